@@ -1,0 +1,34 @@
+cmake_minimum_required(VERSION 3.25)
+project(Coffer VERSION 0.1.0 LANGUAGES CXX)
+
+option(COFFER_TESTS "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
+include_directories(${PROJECT_SOURCE_DIR})
+
+find_package(PkgConfig REQUIRED)
+find_package(Boost 1.81 REQUIRED COMPONENTS iostreams json program_options)
+find_package(fmt REQUIRED)
+pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
+pkg_check_modules(CryptoPP REQUIRED IMPORTED_TARGET libcrypto++)
+pkg_check_modules(Lua REQUIRED IMPORTED_TARGET lua5.4-c++)
+pkg_check_modules(Elf REQUIRED IMPORTED_TARGET libelf)
+find_library(FDT_LIBRARY fdt REQUIRED)
+# Debian builds SystemC as C++17, and the library checks at link time that its users say so.
+target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L SC_INCLUDE_DYNAMIC_PROCESSES)
+
+add_subdirectory(models)
+add_subdirectory(platform)
+
+if(COFFER_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <chrono>
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace coffer {
+
+using ByteSpan = std::span<std::uint8_t>;
+using ByteView = std::span<const std::uint8_t>;
+
+/// Simulated time, at the kernel's resolution. It spans 106 days.
+using Time = std::chrono::duration<std::int64_t, std::pico>;
+using namespace std::chrono_literals;
+
+constexpr double to_ns(Time time) {
+    return std::chrono::duration<double, std::nano>(time).count();
+}
+
+struct Bytes {
+    std::uint64_t count = 0;
+    auto operator<=>(const Bytes&) const = default;
+};
+
+constexpr Bytes operator""_B(unsigned long long n) {
+    return {n};
+}
+constexpr Bytes operator""_KiB(unsigned long long n) {
+    return {n << 10};
+}
+constexpr Bytes operator""_MiB(unsigned long long n) {
+    return {n << 20};
+}
+constexpr Bytes operator""_GiB(unsigned long long n) {
+    return {n << 30};
+}
+
+struct Hertz {
+    std::uint64_t count = 0;
+    auto operator<=>(const Hertz&) const = default;
+
+    /// How long `cycles` take, rounded up.
+    constexpr Time duration_of(std::uint64_t cycles) const {
+        return Time{static_cast<std::int64_t>((static_cast<__uint128_t>(cycles) * std::pico::den + count - 1) / count)};
+    }
+    /// How many cycles end within `time`.
+    constexpr std::uint64_t cycles_in(Time time) const {
+        return static_cast<std::uint64_t>(static_cast<__uint128_t>(time.count()) * count / std::pico::den);
+    }
+};
+
+constexpr Hertz operator""_MHz(unsigned long long n) {
+    return {n * 1'000'000};
+}
+
+/// The bytes of a structure that crosses a bus. Guests and host are both little-endian.
+template <typename T>
+ByteSpan bytes_of(T& object) {
+    return {reinterpret_cast<std::uint8_t*>(&object), sizeof object};
+}
+template <typename T>
+ByteView bytes_of(const T& object) {
+    return {reinterpret_cast<const std::uint8_t*>(&object), sizeof object};
+}
+inline ByteView view_of(std::string_view text) {
+    return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};
+}
+inline std::string_view text_of(ByteView bytes) {
+    return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
+
+namespace kit {
+
+/// Reads a quantity as a user types it ("32KiB", "1.5 ms", "500MHz"), or throws InputError.
+/// T is Bytes, Time, Hertz, std::uint64_t, double or bool.
+template <typename T>
+T parse(std::string_view text);
+
+/// The shortest exact text that `parse` reads back.
+std::string to_text(Bytes value);
+std::string to_text(Time value);
+std::string to_text(Hertz value);
+std::string to_text(std::uint64_t value);
+std::string to_text(double value);
+std::string to_text(bool value);
+
+} // namespace kit
+} // namespace coffer
