@@ -1,0 +1,166 @@
+#include "models/cpu/core.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+namespace coffer::cpu {
+namespace {
+
+/// Leaves threaded code room to add a block's cycles to the budget.
+constexpr std::uint64_t largest_budget = std::numeric_limits<std::int64_t>::max() / 2;
+
+/// Without the cost of a taken branch, which is not known when decoding.
+std::uint64_t cycles_of(Kind kind, const Timing& timing) {
+    constexpr std::uint64_t issue = 1;
+    switch (kind) {
+    case Kind::load:
+    case Kind::load_reserved:
+    case Kind::amo:
+        return issue + timing.load;
+    case Kind::multiply:
+        return issue + timing.multiply;
+    case Kind::divide:
+        return issue + timing.divide;
+    case Kind::mret:
+        return issue + timing.taken_branch;
+    default:
+        return issue;
+    }
+}
+
+/// Whether it would be wasted work to decode what follows.
+bool ends_block(Kind kind) {
+    return kind == Kind::jump || kind == Kind::mret || kind == Kind::fence_i || kind == Kind::ecall ||
+           kind == Kind::ebreak || kind == Kind::illegal;
+}
+
+} // namespace
+
+Core::Core(Environment& environment, unsigned hart_id, Timing timing)
+    : datapath_(environment, timing.taken_branch), csrs_(environment, hart_id), timing_(timing) {}
+
+void Core::reset(std::uint64_t pc) {
+    datapath_.x = {};
+    datapath_.pc = pc & ~std::uint64_t{1};
+    datapath_.memory.revoke(0, std::numeric_limits<std::uint64_t>::max());
+    drop_code();
+    csrs_.reset({cycles(), instructions()});
+    stop_ = Stop::limit;
+    reservation_.reset();
+    last_trap_ = {};
+    trapped_at_.reset();
+}
+
+Stop Core::run(std::uint64_t cycles) {
+    if (stop_ == Stop::wait && !wakeful())
+        return stop_;
+    stop_ = Stop::limit;
+    set_budget(static_cast<std::int64_t>(std::min(cycles, largest_budget)));
+    // Other harts run once this returns, which costs the reservation. So a live one is seen to its end.
+    while (stop_ == Stop::limit && (datapath_.budget > 0 || reserved()))
+        step();
+    reservation_.reset();
+    return stop_;
+}
+
+void Core::yield() {
+    set_budget(0);
+}
+
+void Core::revoke(std::uint64_t first, std::uint64_t last) {
+    datapath_.memory.revoke(first, last);
+    if (datapath_.blocks.covers(first, last))
+        drop_code();
+}
+
+void Core::break_at(std::optional<std::uint64_t> pc) {
+    breakpoint_ = pc;
+    if (pc && datapath_.blocks.covers(*pc, *pc))
+        drop_code();
+}
+
+void Core::set_budget(std::int64_t cycles) {
+    deadline_ += cycles - datapath_.budget;
+    datapath_.budget = cycles;
+}
+
+void Core::step() {
+    if (csrs_.interrupted()) {
+        take({csrs_.interrupt(), pc()});
+        return;
+    }
+    Op* op = next_ != nullptr ? next_ : datapath_.blocks.find(pc());
+    next_ = nullptr;
+    if (op != nullptr) {
+        op = datapath_.run(op);
+        if (op != nullptr)
+            complete(*op);
+    } else if (pc() == breakpoint_) {
+        // No block holds the breakpoint's instruction, so every way to it ends here.
+        stop_ = Stop::breakpoint;
+    } else if (const Outcome fault = decode_block()) {
+        take(*fault);
+    }
+}
+
+void Core::take(const Trap& trap) {
+    const bool nested = trapped_at_ == instructions();
+    const std::uint64_t handler = csrs_.handler_of(trap.cause);
+    next_ = nullptr;
+    reservation_.reset();
+    if (nested && trap.pc == handler) {
+        last_trap_ = first_trap_;
+        stop_ = Stop::lockup;
+        return;
+    }
+    if (!nested)
+        first_trap_ = trap;
+    last_trap_ = trap;
+    trapped_at_ = instructions();
+    csrs_.enter(trap);
+    datapath_.pc = handler;
+    datapath_.budget -= std::int64_t{1} + timing_.trap;
+}
+
+/// Only the first instruction is sure to be executed, so only its fetch may reach the environment or fault. The block
+/// goes on for as long as the direct pointer does.
+Core::Outcome Core::decode_block() {
+    std::uint32_t bits = 0;
+    for (unsigned at = 0; at < length_of(bits); at += 2)
+        if (const MemoryPort::Fault fault = datapath_.memory.fetch(pc() + at, bytes_of(bits).subspan(at, 2)))
+            return exception(Cause::fetch_fault, *fault);
+    if (pc() == breakpoint_) // Set during the fetch
+        return std::nullopt;
+
+    std::array<Op, BlockCache::longest_block + 1> ops;
+    std::uint64_t count = 0;
+    std::uint64_t cycles = 0;
+    std::uint64_t address = pc();
+    const MemoryPort::Window& window = datapath_.memory.window(address);
+    for (;;) {
+        const Instruction instruction = decode(bits);
+        const Behaviour& behaviour = instruction.behaviour();
+        ops[count] = {behaviour.handler, nullptr, address, instruction, count, cycles};
+        ++count;
+        cycles += cycles_of(behaviour.kind, timing_);
+        address += length_of(bits);
+        if (ends_block(behaviour.kind) || count == BlockCache::longest_block || address == breakpoint_ ||
+            !window.admits(address, sizeof bits, Access::read))
+            break;
+        std::memcpy(&bits, window.at(address), sizeof bits);
+    }
+    ops[count] = {close_block, nullptr, address, {}, count, cycles};
+
+    if (datapath_.blocks.full())
+        drop_code();
+    datapath_.blocks.add({ops.data(), count + 1});
+    return std::nullopt;
+}
+
+void Core::drop_code() {
+    datapath_.blocks.clear();
+    next_ = nullptr;
+}
+
+} // namespace coffer::cpu

@@ -1,0 +1,106 @@
+#pragma once
+
+#include "models/cpu/csr_file.hpp"
+#include "models/cpu/datapath.hpp"
+#include "models/cpu/environment.hpp"
+#include "models/cpu/trap.hpp"
+
+#include <cstdint>
+#include <optional>
+
+namespace coffer::cpu {
+
+/// Why `Core::run` returned.
+enum class Stop {
+    limit,      ///< The cycles are spent, or `yield` was called
+    wait,       ///< A WFI found nothing pending; the core sleeps until it is `wakeful`
+    lockup,     ///< The trap handler's first instruction traps too; `last_trap` is the trap that began it
+    breakpoint, ///< The next instruction is the one given to `break_at`
+};
+
+/// Cycles beyond the one that every instruction or trap takes.
+struct Timing {
+    unsigned load, multiply, divide, taken_branch, trap;
+};
+
+/// An in-order RV64IMAC hart with Zicsr, Zifencei, Zba and Zbb, in machine mode.
+///
+/// Arithmetic, jumps and accesses through direct pointers run as threaded code (handlers.hpp). That code hands back to
+/// this class whatever may trap, reach the environment or unmask an interrupt, so only this class looks for those.
+class Core {
+public:
+    Core(Environment& environment, unsigned hart_id, Timing timing);
+
+    /// Also drops decoded code and direct pointers. Interrupt levels, the breakpoint and the two counts are kept.
+    void reset(std::uint64_t pc);
+
+    /// Runs for about `cycles`: it may go on to the end of a block, and from an LR to its SC.
+    Stop run(std::uint64_t cycles);
+
+    /// From inside an Environment call: ends `run` after this instruction or, if that is an LR, after its SC.
+    void yield();
+
+    /// Takes effect by the next instruction, also from inside an Environment call.
+    void set_interrupt(Interrupt line, bool level) { csrs_.set_pending(line, level); }
+    bool wakeful() const { return csrs_.wakeful(); }
+
+    /// Time spent in a bus access or asleep. It counts in `cycles` and mcycle, but not against the budget of `run`.
+    void stall(std::uint64_t cycles) { deadline_ += cycles; }
+
+    /// Forgets the direct pointers and the refusals within a range, and the code that was decoded from it.
+    void revoke(std::uint64_t first, std::uint64_t last);
+
+    /// `run` goes no further than `pc` until the breakpoint is moved or cleared.
+    void break_at(std::optional<std::uint64_t> pc);
+
+    /// Counted from construction: neither a reset nor the guest can change them.
+    std::uint64_t cycles() const { return deadline_ - datapath_.budget; }
+    std::uint64_t instructions() const { return datapath_.retired; }
+
+    std::uint64_t pc() const { return datapath_.pc; }
+    std::uint64_t reg(unsigned index) const { return datapath_.x[index]; }
+    void set_reg(unsigned index, std::uint64_t value) { datapath_.x[destination(index)] = value; }
+    Trap last_trap() const { return last_trap_; }
+
+private:
+    /// What an LR saw.
+    struct Reservation {
+        std::uint64_t address;
+        unsigned size;
+        std::uint64_t value;
+        std::uint64_t expiry;    ///< In retired instructions
+        std::uint64_t transfers; ///< Of the memory port: any further one may let another hart run
+    };
+    using Outcome = std::optional<Trap>;
+
+    void set_budget(std::int64_t cycles);
+    bool reserved() const;
+    void step();
+    void take(const Trap& trap);
+
+    Outcome decode_block();
+    void drop_code();
+
+    void complete(Op& op);
+    Outcome execute(const Instruction& instruction);
+    Outcome load(const Instruction& instruction);
+    Outcome store(const Instruction& instruction);
+    Outcome atomic(const Instruction& instruction);
+    Outcome access_csr(const Instruction& instruction);
+    Trap exception(Cause cause, std::uint64_t value) const { return {cause, pc(), value}; }
+    Trap illegal(const Instruction& instruction) const;
+
+    Datapath datapath_;
+    CsrFile csrs_;
+    Timing timing_;
+    std::uint64_t deadline_ = 0; ///< The cycle count at which the budget is zero
+    Op* next_ = nullptr;         ///< The op at the pc, where that is known without a search
+    Stop stop_ = Stop::limit;    ///< Anything else ends the run
+    std::optional<Reservation> reservation_;
+    std::optional<std::uint64_t> breakpoint_;
+    Trap last_trap_;
+    Trap first_trap_;                         ///< Of those with no instruction retired between them
+    std::optional<std::uint64_t> trapped_at_; ///< The instruction count at the last trap
+};
+
+} // namespace coffer::cpu

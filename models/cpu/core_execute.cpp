@@ -1,0 +1,162 @@
+// The instructions that threaded code hands back to the core.
+
+#include "models/cpu/bits.hpp"
+#include "models/cpu/core.hpp"
+
+namespace coffer::cpu {
+namespace {
+
+/// How many instructions a reservation lasts. A constrained LR/SC loop has 16 at most. That it lapses by count, and
+/// never because a run ended, keeps an SC's result independent of how the core is scheduled.
+constexpr std::uint64_t reservation_life = 64;
+
+std::uint64_t extend(std::uint64_t value, const Behaviour& behaviour) {
+    return behaviour.is_signed ? sign_extend(value, 8 * behaviour.size) : value;
+}
+
+} // namespace
+
+bool Core::reserved() const {
+    return reservation_ && instructions() < reservation_->expiry &&
+           datapath_.memory.transfers() == reservation_->transfers;
+}
+
+void Core::complete(Op& op) {
+    // Copied, because the environment may drop the block. That also clears `next_`.
+    const Instruction instruction = op.instruction;
+    Op* const after = &op + 1;
+    const std::uint64_t next_pc = after->pc;
+    const std::int64_t cost = after->cycles - op.cycles;
+    const Kind kind = instruction.behaviour().kind;
+
+    if (kind == Kind::load_reserved && datapath_.budget <= 0) {
+        // Left for the next run, or a loop that spins on LR would prolong this one for ever.
+        reservation_.reset();
+        next_ = &op;
+        return;
+    }
+    next_ = kind == Kind::mret ? nullptr : after;
+    if (const Outcome trap = execute(instruction)) {
+        take(*trap);
+        return;
+    }
+    datapath_.pc = kind == Kind::mret ? csrs_.leave() : next_pc;
+    datapath_.budget -= cost;
+    ++datapath_.retired;
+}
+
+Core::Outcome Core::execute(const Instruction& instruction) {
+    switch (instruction.behaviour().kind) {
+    case Kind::load:
+        return load(instruction);
+    case Kind::store:
+        return store(instruction);
+    case Kind::load_reserved:
+    case Kind::store_conditional:
+    case Kind::amo:
+        return atomic(instruction);
+    case Kind::csr:
+        return access_csr(instruction);
+    case Kind::fence_i:
+        drop_code();
+        return std::nullopt;
+    case Kind::mret:
+        reservation_.reset();
+        return std::nullopt;
+    case Kind::wfi:
+        if (!wakeful())
+            stop_ = Stop::wait;
+        return std::nullopt;
+    case Kind::ecall:
+        return exception(Cause::environment_call, 0);
+    case Kind::ebreak:
+        return exception(Cause::breakpoint, pc());
+    default:
+        return illegal(instruction);
+    }
+}
+
+Core::Outcome Core::load(const Instruction& instruction) {
+    const Behaviour& behaviour = instruction.behaviour();
+    std::uint64_t value = 0;
+    if (const auto fault = datapath_.memory.load(datapath_.address(instruction), bytes_of(value).first(behaviour.size)))
+        return exception(Cause::load_fault, *fault);
+    datapath_.x[instruction.rd] = extend(value, behaviour);
+    return std::nullopt;
+}
+
+Core::Outcome Core::store(const Instruction& instruction) {
+    const std::uint64_t value = reg(instruction.rs2);
+    const ByteView bytes = bytes_of(value).first(instruction.behaviour().size);
+    if (const auto fault = datapath_.memory.store(datapath_.address(instruction), bytes))
+        return exception(Cause::store_fault, *fault);
+    return std::nullopt;
+}
+
+Core::Outcome Core::atomic(const Instruction& instruction) {
+    const Behaviour& behaviour = instruction.behaviour();
+    const std::uint64_t address = reg(instruction.rs1);
+    const bool reserves = behaviour.kind == Kind::load_reserved;
+    if (address % behaviour.size != 0)
+        return exception(reserves ? Cause::load_misaligned : Cause::store_misaligned, address);
+
+    if (reserves) {
+        const Outcome trap = load(instruction);
+        reservation_ = {address, behaviour.size, datapath_.x[instruction.rd], instructions() + reservation_life,
+                        datapath_.memory.transfers()};
+        return trap;
+    }
+
+    // Sign-extended words order as words do, signed or not, so the 64-bit functions serve both sizes.
+    const std::uint64_t operand = extend(reg(instruction.rs2), behaviour);
+    std::uint64_t cell = 0;
+    std::uint64_t result = 1;
+    const auto modify = [&](const auto& change) {
+        return datapath_.memory.modify(address, bytes_of(cell).first(behaviour.size), std::cref(change));
+    };
+    MemoryPort::Fault fault;
+    if (behaviour.kind == Kind::amo) {
+        fault = modify([&] {
+            result = extend(cell, behaviour);
+            cell = behaviour.combine(result, operand);
+            return true;
+        });
+    } else {
+        // Another hart may have run inside the LR's own access, or may inside this one, so the value is checked too.
+        if (reserved() && reservation_->address == address && reservation_->size == behaviour.size)
+            fault = modify([&] {
+                result = extend(cell, behaviour) == reservation_->value ? 0 : 1;
+                cell = operand;
+                return result == 0;
+            });
+        reservation_.reset();
+    }
+    if (fault)
+        return exception(Cause::store_fault, *fault);
+    datapath_.x[instruction.rd] = result;
+    return std::nullopt;
+}
+
+Core::Outcome Core::access_csr(const Instruction& instruction) {
+    const auto bits = static_cast<std::uint32_t>(instruction.immediate);
+    const unsigned number = field(bits, 31, 20);
+    const std::uint64_t operand = field(bits, 14, 14) != 0 ? instruction.rs1 : reg(instruction.rs1);
+    const alu::Function combine = instruction.behaviour().combine;
+    const bool writes = combine == alu::replace || instruction.rs1 != 0;
+    if (writes && CsrFile::read_only(number))
+        return illegal(instruction);
+
+    const std::optional<std::uint64_t> old = csrs_.read(number, {cycles(), instructions()});
+    if (!old)
+        return illegal(instruction);
+    if (writes)
+        csrs_.write(number, combine(*old, operand), {cycles() + 1, instructions() + 1});
+    datapath_.x[instruction.rd] = *old;
+    return std::nullopt;
+}
+
+Trap Core::illegal(const Instruction& instruction) const {
+    return exception(Cause::illegal_instruction, static_cast<std::uint32_t>(instruction.immediate));
+}
+
+} // namespace coffer::cpu

@@ -1,0 +1,31 @@
+#pragma once
+
+#include "models/cpu/block_cache.hpp"
+#include "models/cpu/memory_port.hpp"
+
+#include <array>
+#include <cstdint>
+
+namespace coffer::cpu {
+
+/// The part of a core that threaded code works on. While that code runs, the pc and the two counts here are stale.
+struct Datapath {
+    Datapath(Environment& environment, unsigned taken_branch_cycles)
+        : taken_branch(taken_branch_cycles), memory(environment) {}
+
+    /// Runs from `op`, which may be anywhere in a block. Returns the op that needs the core, and has not been executed;
+    /// or null after a jump, if the budget is spent or the target is not decoded.
+    Op* run(Op* op) { return op->handler(op, *this, budget + op->cycles, retired - op->retired); }
+
+    std::uint64_t address(const Instruction& instruction) const { return x[instruction.rs1] + instruction.immediate; }
+
+    std::array<std::uint64_t, 33> x{}; ///< See `destination`
+    std::uint64_t pc = 0;
+    std::int64_t budget = 0; ///< The cycles left to run
+    std::uint64_t retired = 0;
+    const std::int64_t taken_branch;
+    MemoryPort memory;
+    BlockCache blocks;
+};
+
+} // namespace coffer::cpu

@@ -1,0 +1,70 @@
+#include "models/cpu/bits.hpp"
+#include "models/cpu/compressed.hpp"
+#include "models/cpu/isa.hpp"
+
+#include <array>
+
+namespace coffer::cpu {
+namespace {
+
+/// The opcode and funct3 fields, which between them nearly identify an instruction.
+constexpr std::uint32_t key_of(std::uint32_t bits) {
+    return field(bits, 6, 2, 3) | field(bits, 14, 12);
+}
+
+/// For each key, the first row that could match.
+std::array<std::uint8_t, 256> index_rows() {
+    std::array<std::uint8_t, 256> first{};
+    for (std::uint32_t key = 0; key < first.size(); ++key)
+        while ((key & key_of(instruction_set[first[key]].mask())) != key_of(instruction_set[first[key]].match))
+            ++first[key];
+    return first;
+}
+
+std::uint8_t row_of(std::uint32_t bits) {
+    static const std::array first = index_rows();
+    std::uint8_t row = first[key_of(bits)];
+    while ((bits & instruction_set[row].mask()) != instruction_set[row].match)
+        ++row;
+    return row;
+}
+
+std::int64_t immediate_of(std::uint32_t bits, Format format) {
+    switch (format) {
+    case Format::i:
+    case Format::shift:
+    case Format::shift_word:
+        return sign_extend(field(bits, 31, 20), 12);
+    case Format::s:
+        return sign_extend(field(bits, 31, 25, 5) | field(bits, 11, 7), 12);
+    case Format::b:
+        return sign_extend(
+            field(bits, 31, 31, 12) | field(bits, 7, 7, 11) | field(bits, 30, 25, 5) | field(bits, 11, 8, 1), 13);
+    case Format::u:
+        return field(bits, 31, 12, 12);
+    case Format::j:
+        return sign_extend(
+            field(bits, 31, 31, 20) | field(bits, 19, 12, 12) | field(bits, 20, 20, 11) | field(bits, 30, 21, 1), 21);
+    case Format::csr:
+        return bits;
+    default:
+        return 0;
+    }
+}
+
+} // namespace
+
+Instruction decode(std::uint32_t bits) {
+    const bool compressed = length_of(bits) == 2;
+    const std::uint32_t fetched = compressed ? field(bits, 15, 0) : bits;
+    const std::uint32_t full = compressed ? expand(fetched) : fetched;
+    const std::uint8_t row = row_of(full);
+    const Format format = instruction_set[row].format;
+    return {.immediate = static_cast<std::int32_t>(format == Format::unknown ? fetched : immediate_of(full, format)),
+            .row = row,
+            .rd = destination(field(full, 11, 7)),
+            .rs1 = static_cast<std::uint8_t>(field(full, 19, 15)),
+            .rs2 = static_cast<std::uint8_t>(field(full, 24, 20))};
+}
+
+} // namespace coffer::cpu

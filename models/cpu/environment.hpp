@@ -1,0 +1,43 @@
+#pragma once
+
+#include "models/kit/units.hpp"
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+
+namespace coffer::cpu {
+
+/// Memory that a core may use without telling anyone, until the range is revoked.
+struct DirectRange {
+    std::uint8_t* data; ///< The byte at `first`
+    std::uint64_t first, last;
+    bool readable, writable;
+};
+
+/// What a core needs from the machine around it.
+///
+/// Every call may block while other cores run, and may throw, after which the core must be reset. During a call, the
+/// core's pc and counts are those from just before the instruction that made it.
+class Environment {
+public:
+    virtual ~Environment() = default;
+
+    /// Fetches and loads that have no direct pointer. No access crosses a 4 KiB page. False is an access fault.
+    virtual bool load(std::uint64_t address, ByteSpan bytes) = 0;
+    virtual bool store(std::uint64_t address, ByteView bytes) = 0;
+
+    /// An AMO or SC that has no direct pointer: loads `bytes`, and stores them if `change` says that it changed them.
+    /// A machine in which another hart could write between the two overrides this to keep them together.
+    virtual bool modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) {
+        return load(address, bytes) && (!change() || store(address, bytes));
+    }
+
+    /// The core may rely on the answer until it is revoked. A refusal stands for the whole page.
+    virtual std::optional<DirectRange> direct(std::uint64_t address) = 0;
+
+    /// The `time` CSR.
+    virtual std::uint64_t time() = 0;
+};
+
+} // namespace coffer::cpu

@@ -1,0 +1,117 @@
+#pragma once
+
+#include "models/cpu/arithmetic.hpp"
+#include "models/cpu/datapath.hpp"
+
+#include <cstring>
+
+/// Threaded code. Each handler ends by calling the next op's, which the compiler turns into a jump: so every kind of
+/// instruction has a dispatch branch of its own for the host to predict, and the four arguments stay in registers.
+/// `budget` and `retired` are as they were at the start of the block.
+///
+/// Any file that takes a handler's address must be compiled with sibling-call optimisation.
+namespace coffer::cpu::handlers {
+
+[[gnu::always_inline]] inline Op* enter(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    return op->handler(op, path, budget, retired);
+}
+
+[[gnu::always_inline]] inline Op* leave(Op* unfinished, Datapath& path, std::int64_t budget, std::uint64_t retired,
+                                        std::uint64_t pc) {
+    path.pc = pc;
+    path.budget = budget;
+    path.retired = retired;
+    return unfinished;
+}
+
+/// Hands an op to the core.
+inline Op* defer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    return leave(op, path, budget - op->cycles, retired + op->retired, op->pc);
+}
+
+/// Goes to the block at `target`, with the counts already brought up to date. The budget is checked only here.
+[[gnu::always_inline]] inline Op* go(Op* block, Datapath& path, std::int64_t budget, std::uint64_t retired,
+                                     std::uint64_t target) {
+    if (block == nullptr || budget <= 0) [[unlikely]]
+        return leave(nullptr, path, budget, retired, target);
+    return enter(block, path, budget, retired);
+}
+
+/// Finds the target of a jump that always goes to one place, and remembers it.
+[[gnu::noinline]] inline Op* link(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    const std::uint64_t target = op->pc + op->instruction.immediate;
+    if (op->link == nullptr)
+        op->link = path.blocks.find(target);
+    return go(op->link, path, budget, retired, target);
+}
+
+[[gnu::always_inline]] inline Op* follow(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    if (op->link == nullptr || budget <= 0) [[unlikely]]
+        return link(op, path, budget, retired);
+    return enter(op->link, path, budget, retired);
+}
+
+[[gnu::always_inline]] inline Op* take(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    return follow(op, path, budget - op[1].cycles - path.taken_branch, retired + op[1].retired);
+}
+
+/// The op that closes a block: a jump to its own address, which costs nothing.
+inline Op* close(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    return follow(op, path, budget - op->cycles, retired + op->retired);
+}
+
+template <alu::Function condition>
+Op* branch(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    if (condition(path.x[op->instruction.rs1], path.x[op->instruction.rs2]))
+        return take(op, path, budget, retired);
+    return enter(op + 1, path, budget, retired);
+}
+
+inline Op* jump(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    path.x[op->instruction.rd] = op[1].pc;
+    return take(op, path, budget, retired);
+}
+
+inline Op* jump_register(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    const std::uint64_t target = path.address(op->instruction) & ~std::uint64_t{1};
+    path.x[op->instruction.rd] = op[1].pc;
+    return go(path.blocks.find(target), path, budget - op[1].cycles - path.taken_branch, retired + op[1].retired,
+              target);
+}
+
+/// Where the operands of a computation come from.
+enum class Operands { registers, immediate, pc, one };
+
+template <auto function, Operands operands>
+Op* compute(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    const Instruction& instruction = op->instruction;
+    const std::uint64_t first = operands == Operands::pc ? op->pc : path.x[instruction.rs1];
+    const std::uint64_t second = operands == Operands::registers ? path.x[instruction.rs2] : instruction.immediate;
+    if constexpr (operands == Operands::one)
+        path.x[instruction.rd] = function(first);
+    else
+        path.x[instruction.rd] = function(first, second);
+    return enter(op + 1, path, budget, retired);
+}
+
+template <typename T, Access access>
+Op* transfer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    const std::uint64_t address = path.address(op->instruction);
+    const MemoryPort::Window& window = path.memory.window(address);
+    if (!window.admits(address, sizeof(T), access)) [[unlikely]]
+        return defer(op, path, budget, retired);
+    T value = path.x[op->instruction.rs2];
+    if constexpr (access == Access::write) {
+        std::memcpy(window.at(address), &value, sizeof value);
+    } else {
+        std::memcpy(&value, window.at(address), sizeof value);
+        path.x[op->instruction.rd] = static_cast<std::int64_t>(value);
+    }
+    return enter(op + 1, path, budget, retired);
+}
+
+inline Op* nothing(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    return enter(op + 1, path, budget, retired);
+}
+
+} // namespace coffer::cpu::handlers

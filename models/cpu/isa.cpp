@@ -1,0 +1,202 @@
+#include "models/cpu/isa.hpp"
+
+#include "models/cpu/handlers.hpp"
+
+#include <array>
+#include <type_traits>
+
+namespace coffer::cpu {
+namespace {
+
+using namespace alu;
+using handlers::Operands;
+
+template <Function function, Kind kind = Kind::simple>
+constexpr Behaviour binary{kind, handlers::compute<function, Operands::registers>};
+template <Function function>
+constexpr Behaviour multiply = binary<function, Kind::multiply>;
+template <Function function>
+constexpr Behaviour divide = binary<function, Kind::divide>;
+template <Function function>
+constexpr Behaviour with_immediate{Kind::simple, handlers::compute<function, Operands::immediate>};
+template <Function function>
+constexpr Behaviour with_pc{Kind::simple, handlers::compute<function, Operands::pc>};
+template <Value (*function)(Value)>
+constexpr Behaviour unary{Kind::simple, handlers::compute<function, Operands::one>};
+
+template <Function condition>
+constexpr Behaviour branch{Kind::simple, handlers::branch<condition>};
+template <Handler handler>
+constexpr Behaviour jump{Kind::jump, handler};
+
+template <typename T>
+constexpr Behaviour load{Kind::load, handlers::transfer<T, Access::read>, sizeof(T), std::is_signed_v<T>};
+template <typename T>
+constexpr Behaviour store{Kind::store, handlers::transfer<T, Access::write>, sizeof(T)};
+/// A core's accesses complete in program order, so there is nothing to wait for.
+constexpr Behaviour fence{Kind::simple, handlers::nothing};
+
+template <Kind kind>
+constexpr Behaviour deferred{kind, handlers::defer};
+template <unsigned size>
+constexpr Behaviour load_reserved{Kind::load_reserved, handlers::defer, size, true};
+template <unsigned size>
+constexpr Behaviour store_conditional{Kind::store_conditional, handlers::defer, size, true};
+template <unsigned size, Function function>
+constexpr Behaviour amo{Kind::amo, handlers::defer, size, true, function};
+template <Function function>
+constexpr Behaviour csr{.kind = Kind::csr, .handler = handlers::defer, .combine = function};
+
+// clang-format off
+constexpr auto table = std::to_array<Definition>({
+    // RV64I
+    {"lui",       0x00000037, Format::u,          with_immediate<replace>},
+    {"auipc",     0x00000017, Format::u,          with_pc<add>},
+    {"jal",       0x0000006f, Format::j,          jump<handlers::jump>},
+    {"jalr",      0x00000067, Format::i,          jump<handlers::jump_register>},
+    {"beq",       0x00000063, Format::b,          branch<eq>},
+    {"bne",       0x00001063, Format::b,          branch<ne>},
+    {"blt",       0x00004063, Format::b,          branch<lt>},
+    {"bge",       0x00005063, Format::b,          branch<ge>},
+    {"bltu",      0x00006063, Format::b,          branch<ltu>},
+    {"bgeu",      0x00007063, Format::b,          branch<geu>},
+    {"lb",        0x00000003, Format::i,          load<std::int8_t>},
+    {"lh",        0x00001003, Format::i,          load<std::int16_t>},
+    {"lw",        0x00002003, Format::i,          load<std::int32_t>},
+    {"ld",        0x00003003, Format::i,          load<std::int64_t>},
+    {"lbu",       0x00004003, Format::i,          load<std::uint8_t>},
+    {"lhu",       0x00005003, Format::i,          load<std::uint16_t>},
+    {"lwu",       0x00006003, Format::i,          load<std::uint32_t>},
+    {"sb",        0x00000023, Format::s,          store<std::uint8_t>},
+    {"sh",        0x00001023, Format::s,          store<std::uint16_t>},
+    {"sw",        0x00002023, Format::s,          store<std::uint32_t>},
+    {"sd",        0x00003023, Format::s,          store<std::uint64_t>},
+    {"addi",      0x00000013, Format::i,          with_immediate<add>},
+    {"slti",      0x00002013, Format::i,          with_immediate<lt>},
+    {"sltiu",     0x00003013, Format::i,          with_immediate<ltu>},
+    {"xori",      0x00004013, Format::i,          with_immediate<bit_xor>},
+    {"ori",       0x00006013, Format::i,          with_immediate<bit_or>},
+    {"andi",      0x00007013, Format::i,          with_immediate<bit_and>},
+    {"slli",      0x00001013, Format::shift,      with_immediate<sll>},
+    {"srli",      0x00005013, Format::shift,      with_immediate<srl>},
+    {"srai",      0x40005013, Format::shift,      with_immediate<sra>},
+    {"addiw",     0x0000001b, Format::i,          with_immediate<addw>},
+    {"slliw",     0x0000101b, Format::shift_word, with_immediate<sllw>},
+    {"srliw",     0x0000501b, Format::shift_word, with_immediate<srlw>},
+    {"sraiw",     0x4000501b, Format::shift_word, with_immediate<sraw>},
+    {"add",       0x00000033, Format::r,          binary<add>},
+    {"sub",       0x40000033, Format::r,          binary<sub>},
+    {"sll",       0x00001033, Format::r,          binary<sll>},
+    {"slt",       0x00002033, Format::r,          binary<lt>},
+    {"sltu",      0x00003033, Format::r,          binary<ltu>},
+    {"xor",       0x00004033, Format::r,          binary<bit_xor>},
+    {"srl",       0x00005033, Format::r,          binary<srl>},
+    {"sra",       0x40005033, Format::r,          binary<sra>},
+    {"or",        0x00006033, Format::r,          binary<bit_or>},
+    {"and",       0x00007033, Format::r,          binary<bit_and>},
+    {"addw",      0x0000003b, Format::r,          binary<addw>},
+    {"subw",      0x4000003b, Format::r,          binary<subw>},
+    {"sllw",      0x0000103b, Format::r,          binary<sllw>},
+    {"srlw",      0x0000503b, Format::r,          binary<srlw>},
+    {"sraw",      0x4000503b, Format::r,          binary<sraw>},
+    {"fence",     0x0000000f, Format::i,          fence},
+    {"ecall",     0x00000073, Format::fixed,      deferred<Kind::ecall>},
+    {"ebreak",    0x00100073, Format::fixed,      deferred<Kind::ebreak>},
+
+    // M
+    {"mul",       0x02000033, Format::r,          multiply<mul>},
+    {"mulh",      0x02001033, Format::r,          multiply<mulh>},
+    {"mulhsu",    0x02002033, Format::r,          multiply<mulhsu>},
+    {"mulhu",     0x02003033, Format::r,          multiply<mulhu>},
+    {"mulw",      0x0200003b, Format::r,          multiply<mulw>},
+    {"div",       0x02004033, Format::r,          divide<alu::div>},
+    {"divu",      0x02005033, Format::r,          divide<divu>},
+    {"rem",       0x02006033, Format::r,          divide<rem>},
+    {"remu",      0x02007033, Format::r,          divide<remu>},
+    {"divw",      0x0200403b, Format::r,          divide<divw>},
+    {"divuw",     0x0200503b, Format::r,          divide<divuw>},
+    {"remw",      0x0200603b, Format::r,          divide<remw>},
+    {"remuw",     0x0200703b, Format::r,          divide<remuw>},
+
+    // Zba
+    {"sh1add",    0x20002033, Format::r,          binary<shift_add<1>>},
+    {"sh2add",    0x20004033, Format::r,          binary<shift_add<2>>},
+    {"sh3add",    0x20006033, Format::r,          binary<shift_add<3>>},
+    {"add.uw",    0x0800003b, Format::r,          binary<shift_add_uw<0>>},
+    {"sh1add.uw", 0x2000203b, Format::r,          binary<shift_add_uw<1>>},
+    {"sh2add.uw", 0x2000403b, Format::r,          binary<shift_add_uw<2>>},
+    {"sh3add.uw", 0x2000603b, Format::r,          binary<shift_add_uw<3>>},
+    {"slli.uw",   0x0800101b, Format::shift,      with_immediate<sll_uw>},
+
+    // Zbb
+    {"andn",      0x40007033, Format::r,          binary<andn>},
+    {"orn",       0x40006033, Format::r,          binary<orn>},
+    {"xnor",      0x40004033, Format::r,          binary<xnor>},
+    {"min",       0x0a004033, Format::r,          binary<min>},
+    {"minu",      0x0a005033, Format::r,          binary<minu>},
+    {"max",       0x0a006033, Format::r,          binary<max>},
+    {"maxu",      0x0a007033, Format::r,          binary<maxu>},
+    {"rol",       0x60001033, Format::r,          binary<rol>},
+    {"ror",       0x60005033, Format::r,          binary<ror>},
+    {"rolw",      0x6000103b, Format::r,          binary<rolw>},
+    {"rorw",      0x6000503b, Format::r,          binary<rorw>},
+    {"rori",      0x60005013, Format::shift,      with_immediate<ror>},
+    {"roriw",     0x6000501b, Format::shift_word, with_immediate<rorw>},
+    {"clz",       0x60001013, Format::unary,      unary<clz>},
+    {"ctz",       0x60101013, Format::unary,      unary<ctz>},
+    {"cpop",      0x60201013, Format::unary,      unary<cpop>},
+    {"clzw",      0x6000101b, Format::unary,      unary<clzw>},
+    {"ctzw",      0x6010101b, Format::unary,      unary<ctzw>},
+    {"cpopw",     0x6020101b, Format::unary,      unary<cpopw>},
+    {"sext.b",    0x60401013, Format::unary,      unary<sext_b>},
+    {"sext.h",    0x60501013, Format::unary,      unary<sext_h>},
+    {"zext.h",    0x0800403b, Format::unary,      unary<zext_h>},
+    {"orc.b",     0x28705013, Format::unary,      unary<orc_b>},
+    {"rev8",      0x6b805013, Format::unary,      unary<rev8>},
+
+    // A
+    {"lr.w",      0x1000202f, Format::lr,         load_reserved<4>},
+    {"sc.w",      0x1800202f, Format::amo,        store_conditional<4>},
+    {"amoswap.w", 0x0800202f, Format::amo,        amo<4, replace>},
+    {"amoadd.w",  0x0000202f, Format::amo,        amo<4, add>},
+    {"amoxor.w",  0x2000202f, Format::amo,        amo<4, bit_xor>},
+    {"amoand.w",  0x6000202f, Format::amo,        amo<4, bit_and>},
+    {"amoor.w",   0x4000202f, Format::amo,        amo<4, bit_or>},
+    {"amomin.w",  0x8000202f, Format::amo,        amo<4, min>},
+    {"amomax.w",  0xa000202f, Format::amo,        amo<4, max>},
+    {"amominu.w", 0xc000202f, Format::amo,        amo<4, minu>},
+    {"amomaxu.w", 0xe000202f, Format::amo,        amo<4, maxu>},
+    {"lr.d",      0x1000302f, Format::lr,         load_reserved<8>},
+    {"sc.d",      0x1800302f, Format::amo,        store_conditional<8>},
+    {"amoswap.d", 0x0800302f, Format::amo,        amo<8, replace>},
+    {"amoadd.d",  0x0000302f, Format::amo,        amo<8, add>},
+    {"amoxor.d",  0x2000302f, Format::amo,        amo<8, bit_xor>},
+    {"amoand.d",  0x6000302f, Format::amo,        amo<8, bit_and>},
+    {"amoor.d",   0x4000302f, Format::amo,        amo<8, bit_or>},
+    {"amomin.d",  0x8000302f, Format::amo,        amo<8, min>},
+    {"amomax.d",  0xa000302f, Format::amo,        amo<8, max>},
+    {"amominu.d", 0xc000302f, Format::amo,        amo<8, minu>},
+    {"amomaxu.d", 0xe000302f, Format::amo,        amo<8, maxu>},
+
+    // Zicsr, Zifencei and machine mode
+    {"csrrw",     0x00001073, Format::csr,        csr<replace>},
+    {"csrrs",     0x00002073, Format::csr,        csr<bit_or>},
+    {"csrrc",     0x00003073, Format::csr,        csr<andn>},
+    {"csrrwi",    0x00005073, Format::csr,        csr<replace>},
+    {"csrrsi",    0x00006073, Format::csr,        csr<bit_or>},
+    {"csrrci",    0x00007073, Format::csr,        csr<andn>},
+    {"fence.i",   0x0000100f, Format::i,          deferred<Kind::fence_i>},
+    {"mret",      0x30200073, Format::fixed,      deferred<Kind::mret>},
+    {"wfi",       0x10500073, Format::fixed,      deferred<Kind::wfi>},
+
+    {"illegal",   0x00000000, Format::unknown,    deferred<Kind::illegal>},
+});
+// clang-format on
+static_assert(table.size() <= 256, "Instruction::row is a byte");
+
+} // namespace
+
+constinit const std::span<const Definition> instruction_set = table;
+constinit const Handler close_block = handlers::close;
+
+} // namespace coffer::cpu

@@ -1,0 +1,114 @@
+#pragma once
+
+#include "models/cpu/arithmetic.hpp"
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace coffer::cpu {
+
+struct Datapath;
+struct Op;
+
+/// Executes an op and goes on to the next (handlers.hpp).
+using Handler = Op* (*)(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired);
+
+/// Which bits of an encoding are operands. All the others identify the instruction.
+enum class Format : std::uint8_t { r, i, s, b, u, j, shift, shift_word, unary, amo, lr, csr, fixed, unknown };
+
+/// Instructions of one kind have the same timing, and the same treatment by the core.
+enum class Kind : std::uint8_t {
+    simple,
+    multiply,
+    divide,
+    jump,
+    load,
+    store,
+    load_reserved,
+    store_conditional,
+    amo,
+    csr,
+    fence_i,
+    ecall,
+    ebreak,
+    mret,
+    wfi,
+    illegal,
+};
+
+struct Behaviour {
+    Kind kind;
+    Handler handler;
+    std::uint8_t size = 0;           ///< Of a memory access
+    bool is_signed = false;          ///< Whether what it reads is sign-extended
+    alu::Function combine = nullptr; ///< The new value of an AMO's location or of a CSR, from the old and the operand
+};
+
+/// One row of the instruction set.
+struct Definition {
+    std::string_view name;
+    std::uint32_t match;
+    Format format;
+    Behaviour behaviour;
+
+    /// The bits that must equal those of `match`.
+    constexpr std::uint32_t mask() const {
+        switch (format) {
+        case Format::u:
+        case Format::j:
+            return 0x0000007f;
+        case Format::i:
+        case Format::s:
+        case Format::b:
+        case Format::csr:
+            return 0x0000707f;
+        case Format::amo:
+            return 0xf800707f;
+        case Format::lr:
+            return 0xf9f0707f;
+        case Format::shift:
+            return 0xfc00707f;
+        case Format::r:
+        case Format::shift_word:
+            return 0xfe00707f;
+        case Format::unary:
+            return 0xfff0707f;
+        case Format::fixed:
+            return 0xffffffff;
+        case Format::unknown:
+            break;
+        }
+        return 0;
+    }
+};
+
+/// Every 32-bit instruction. The last row is the illegal one, which matches whatever the others do not.
+extern const std::span<const Definition> instruction_set;
+
+/// The handler of the op that follows a block's last instruction.
+extern const Handler close_block;
+
+/// Writes to x0 go to a 33rd register that nothing reads, which spares every handler a test.
+constexpr std::uint8_t destination(unsigned index) {
+    return index == 0 ? 32 : index;
+}
+
+struct Instruction {
+    std::int32_t immediate; ///< The encoding itself for CSR and illegal instructions, as mtval may need it
+    std::uint8_t row;
+    std::uint8_t rd, rs1, rs2;
+
+    const Definition& definition() const { return instruction_set[row]; }
+    const Behaviour& behaviour() const { return definition().behaviour; }
+};
+
+/// In bytes, from the first 16 bits.
+constexpr unsigned length_of(std::uint32_t bits) {
+    return (bits & 3) == 3 ? 4 : 2;
+}
+
+/// Ignores the upper half of `bits` if the instruction is compressed.
+Instruction decode(std::uint32_t bits);
+
+} // namespace coffer::cpu

@@ -1,0 +1,118 @@
+#include "models/cpu/memory_port.hpp"
+
+#include <algorithm>
+
+namespace coffer::cpu {
+namespace {
+
+bool contains(const DirectRange& range, std::uint64_t address) {
+    return range.first <= address && address <= range.last;
+}
+
+MemoryPort::Window window_on(const DirectRange& range, std::uint64_t address) {
+    const std::uint64_t first = std::max(range.first, address & ~(page_size - 1));
+    const int length = static_cast<int>(std::min(range.last, address | (page_size - 1)) - first + 1);
+    const auto starts = [&](bool allowed) {
+        std::array<std::uint16_t, 4> counts{};
+        for (unsigned order = 0; allowed && order < counts.size(); ++order)
+            counts[order] = std::max(0, length + 1 - (1 << order));
+        return counts;
+    };
+    return {first, range.data + (first - range.first), {starts(range.readable), starts(range.writable)}};
+}
+
+/// Makes an access in two parts if it crosses into another page, as they may belong to different targets.
+template <typename Span, typename Transfer>
+MemoryPort::Fault by_page(std::uint64_t address, Span bytes, Transfer transfer) {
+    const std::size_t head = std::min(bytes.size(), page_size - address % page_size);
+    if (!transfer(address, bytes.first(head)))
+        return address;
+    if (head < bytes.size() && !transfer(address + head, bytes.subspan(head)))
+        return address + head;
+    return std::nullopt;
+}
+
+} // namespace
+
+MemoryPort::Fault MemoryPort::fetch(std::uint64_t address, ByteSpan bytes) {
+    return read(address, bytes, false) ? Fault{} : address;
+}
+
+MemoryPort::Fault MemoryPort::load(std::uint64_t address, ByteSpan bytes) {
+    return by_page(address, bytes, [this](std::uint64_t at, ByteSpan part) { return read(at, part, true); });
+}
+
+MemoryPort::Fault MemoryPort::store(std::uint64_t address, ByteView bytes) {
+    return by_page(address, bytes, [this](std::uint64_t at, ByteView part) { return write(at, part); });
+}
+
+MemoryPort::Fault MemoryPort::modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) {
+    std::uint8_t* const data = pointer(address, bytes.size(), Access::write);
+    if (data == nullptr || !window(address).admits(address, bytes.size(), Access::read)) {
+        ++transfers_;
+        return environment_.modify(address, bytes, change) ? Fault{} : address;
+    }
+    std::copy_n(data, bytes.size(), bytes.data());
+    if (change())
+        std::copy(bytes.begin(), bytes.end(), data);
+    return std::nullopt;
+}
+
+void MemoryPort::revoke(std::uint64_t first, std::uint64_t last) {
+    const auto within = [&](std::uint64_t page) { return page_of(first) <= page && page <= page_of(last); };
+    for (Window& window : windows_)
+        if (window.data != nullptr && within(page_of(window.first)))
+            window = {};
+    for (std::optional<DirectRange>& range : grants_)
+        if (range && range->first <= last && first <= range->last)
+            range.reset();
+    for (std::optional<std::uint64_t>& page : refused_pages_)
+        if (page && within(*page))
+            page.reset();
+}
+
+bool MemoryPort::read(std::uint64_t address, ByteSpan bytes, bool is_data) {
+    if (const std::uint8_t* data = pointer(address, bytes.size(), Access::read)) {
+        std::copy_n(data, bytes.size(), bytes.data());
+        return true;
+    }
+    transfers_ += is_data ? 1 : 0;
+    return environment_.load(address, bytes);
+}
+
+bool MemoryPort::write(std::uint64_t address, ByteView bytes) {
+    if (std::uint8_t* data = pointer(address, bytes.size(), Access::write)) {
+        std::copy(bytes.begin(), bytes.end(), data);
+        return true;
+    }
+    ++transfers_;
+    return environment_.store(address, bytes);
+}
+
+std::uint8_t* MemoryPort::pointer(std::uint64_t address, std::size_t size, Access access) {
+    Window& window = windows_[slot_of(address)];
+    if (!window.admits(address, 1, Access::read) && !window.admits(address, 1, Access::write))
+        if (const DirectRange* range = grant(address))
+            window = window_on(*range, address);
+    // By its two ends, as a part of an access may have any size.
+    const bool admitted = window.admits(address, 1, access) && window.admits(address + size - 1, 1, access);
+    return admitted ? window.at(address) : nullptr;
+}
+
+const DirectRange* MemoryPort::grant(std::uint64_t address) {
+    std::optional<std::uint64_t>& refused = refused_pages_[page_of(address) % refusal_count];
+    if (refused == page_of(address))
+        return nullptr;
+    for (const std::optional<DirectRange>& range : grants_)
+        if (range && contains(*range, address))
+            return &*range;
+
+    const std::optional<DirectRange> range = environment_.direct(address);
+    if (!range || !contains(*range, address) || !(range->readable || range->writable)) {
+        refused = page_of(address);
+        return nullptr;
+    }
+    return &grants_[next_grant_++ % grants_.size()].emplace(*range);
+}
+
+} // namespace coffer::cpu

@@ -1,0 +1,76 @@
+#pragma once
+
+#include "models/cpu/environment.hpp"
+
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <optional>
+
+namespace coffer::cpu {
+
+constexpr std::uint64_t page_size = 4096;
+
+constexpr std::uint64_t page_of(std::uint64_t address) {
+    return address / page_size;
+}
+
+enum class Access { read, write };
+
+/// A core's way to memory: by a direct pointer where the environment grants one, and through its calls elsewhere.
+class MemoryPort {
+public:
+    /// The address of the part of an access that failed, if one did.
+    using Fault = std::optional<std::uint64_t>;
+
+    /// The part of a grant that lies in one page.
+    struct Window {
+        std::uint64_t first = 0;
+        std::uint8_t* data = nullptr;
+        /// By access and log2 of its size, the number of offsets at which it may start: so one comparison checks both
+        /// bounds and the permission.
+        std::array<std::array<std::uint16_t, 4>, 2> starts{};
+
+        bool admits(std::uint64_t address, std::size_t size, Access access) const {
+            return address - first < starts[static_cast<int>(access)][std::bit_width(size - 1)];
+        }
+        std::uint8_t* at(std::uint64_t address) const { return data + (address - first); }
+    };
+
+    explicit MemoryPort(Environment& environment) : environment_(environment) {}
+
+    /// The only window that could admit `address` without a call to the environment.
+    const Window& window(std::uint64_t address) const { return windows_[slot_of(address)]; }
+
+    Fault fetch(std::uint64_t address, ByteSpan bytes);
+    Fault load(std::uint64_t address, ByteSpan bytes);
+    Fault store(std::uint64_t address, ByteView bytes);
+    /// As Environment::modify. The address is aligned.
+    Fault modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change);
+
+    /// How many data accesses have gone through the environment.
+    std::uint64_t transfers() const { return transfers_; }
+
+    void revoke(std::uint64_t first, std::uint64_t last);
+
+private:
+    static constexpr std::size_t window_count = 256;
+    static constexpr std::size_t refusal_count = 61; ///< A prime, because devices sit at round addresses
+
+    /// Memories begin at round addresses too, and folding in high bits keeps their first pages apart.
+    static std::size_t slot_of(std::uint64_t address) { return (page_of(address) ^ address >> 24) % window_count; }
+
+    std::uint8_t* pointer(std::uint64_t address, std::size_t size, Access access);
+    const DirectRange* grant(std::uint64_t address);
+    bool read(std::uint64_t address, ByteSpan bytes, bool is_data);
+    bool write(std::uint64_t address, ByteView bytes);
+
+    Environment& environment_;
+    std::array<Window, window_count> windows_;
+    std::array<std::optional<DirectRange>, 8> grants_; ///< The latest, from which a large memory refills its windows
+    std::size_t next_grant_ = 0;
+    std::array<std::optional<std::uint64_t>, refusal_count> refused_pages_;
+    std::uint64_t transfers_ = 0;
+};
+
+} // namespace coffer::cpu
