@@ -1,0 +1,178 @@
+#include "platform/workload/fields.hpp"
+
+#include "models/kit/error.hpp"
+#include "platform/workload/workload.hpp"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+
+namespace coffer::workload {
+namespace {
+
+char lower(char c) {
+    return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+}
+
+/// The value is digits * 10^exponent.
+struct Decimal {
+    Timestamp digits = 0;
+    int exponent = 0;
+};
+
+// 10^24: finer digits are below a picosecond, and 128 bits still hold the product with any unit up to a second.
+constexpr Timestamp max_digits = Timestamp{std::pico::den} * std::pico::den;
+
+std::optional<Decimal> decimal(std::string_view text) {
+    Decimal number;
+    bool fraction = false;
+    bool any = false;
+    for (; !text.empty() && (is_digit(text.front()) || (text.front() == '.' && !fraction)); text.remove_prefix(1)) {
+        if (text.front() == '.') {
+            fraction = true;
+        } else if (number.digits < max_digits) {
+            number.digits = number.digits * 10 + (text.front() - '0');
+            number.exponent -= fraction ? 1 : 0;
+            any = true;
+        } else if (!fraction) {
+            ++number.exponent;
+        }
+    }
+    if (begins_with(text, "e")) {
+        text.remove_prefix(begins_with(text, "e+") ? 2 : 1);
+        std::int8_t exponent = 0;
+        const auto [rest, error] = std::from_chars(text.begin(), text.end(), exponent);
+        any = any && error == std::errc{};
+        number.exponent += exponent;
+        text = {rest, text.end()};
+    }
+    return any && text.empty() ? std::optional(number) : std::nullopt;
+}
+
+} // namespace
+
+std::string_view trimmed(std::string_view text) {
+    while (!text.empty() && is_space(text.front()))
+        text.remove_prefix(1);
+    while (!text.empty() && is_space(text.back()))
+        text.remove_suffix(1);
+    return text;
+}
+
+std::string_view unquoted(std::string_view text) {
+    text = trimmed(text);
+    if (text.size() >= 2 && text.front() == text.back() && (text.front() == '"' || text.front() == '\''))
+        return trimmed(text.substr(1, text.size() - 2));
+    return text;
+}
+
+std::string lowered(std::string_view text) {
+    std::string result(text);
+    std::transform(result.begin(), result.end(), result.begin(), lower);
+    return result;
+}
+
+bool matches(std::string_view text, std::string_view word) {
+    return text.size() == word.size() && begins_with(text, word);
+}
+
+bool begins_with(std::string_view text, std::string_view prefix) {
+    return text.size() >= prefix.size() &&
+           std::equal(prefix.begin(), prefix.end(), text.begin(), [](char want, char c) { return want == lower(c); });
+}
+
+bool is_one_of(std::string_view text, std::string_view words) {
+    return any_word(words, [&](std::string_view word) { return matches(text, word); });
+}
+
+std::string shown(std::string_view text) {
+    constexpr std::size_t longest = 60;
+    std::string result = "'";
+    for (const char c : text.substr(0, longest)) {
+        if ((c >= ' ' && c <= '~') || c == '\t')
+            result += c;
+        else
+            result += fmt::format("\\x{:02x}", static_cast<unsigned char>(c));
+    }
+    return result + (text.size() > longest ? "...'" : "'");
+}
+
+std::string shown_blocks(std::uint64_t blocks) {
+    constexpr std::array units{"KiB", "MiB", "GiB", "TiB", "PiB", "EiB"};
+    double size = static_cast<double>(blocks) * block_bytes / 1024;
+    std::size_t unit = 0;
+    for (; size >= 1024 && unit + 1 < units.size(); ++unit)
+        size /= 1024;
+    return fmt::format("{:.5g} {}", size, units[unit]);
+}
+
+void split_words(std::string_view line, Fields& fields) {
+    fields.clear();
+    for (line = trimmed(line); !line.empty();) {
+        const std::string_view word{line.begin(), std::find_if(line.begin(), line.end(), is_space)};
+        fields.push_back(unquoted(word));
+        line = trimmed(line.substr(word.size()));
+    }
+}
+
+void split_at(char separator, std::string_view line, Fields& fields) {
+    fields.clear();
+    std::size_t start = 0;
+    bool quoted = false;
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        quoted = quoted != (line[at] == '"');
+        if (line[at] == separator && !quoted) {
+            fields.push_back(unquoted(line.substr(start, at - start)));
+            start = at + 1;
+        }
+    }
+    fields.push_back(unquoted(line.substr(start)));
+}
+
+void split_row(std::string_view line, Fields& fields) {
+    for (const char separator : {';', ','}) {
+        if (line.find(separator) == std::string_view::npos)
+            continue;
+        split_at(separator, line, fields);
+        while (fields.size() > 1 && fields.back().empty())
+            fields.pop_back();
+        return;
+    }
+    split_words(line, fields);
+}
+
+bool looks_numeric(std::string_view field) {
+    return !field.empty() && (is_digit(field.front()) || field.front() == '.' || field.front() == '-');
+}
+
+std::uint64_t whole_number(std::string_view field, std::string_view what) {
+    std::uint64_t number = 0;
+    const auto [rest, error] = std::from_chars(field.begin(), field.end(), number);
+    if (error == std::errc::result_out_of_range)
+        throw kit::InputError("the {} {} does not fit 64 bits", what, shown(field));
+    if (error != std::errc{} || rest != field.end())
+        throw kit::InputError("the {} {} is not a whole number in plain digits", what, shown(field));
+    return number;
+}
+
+Timestamp timestamp(std::string_view field, Time unit) {
+    const std::optional<Decimal> number = decimal(field);
+    if (!number)
+        throw kit::InputError("the time {} is not an unsigned number such as 12.5", shown(field));
+    Timestamp time = number->digits;
+    std::int64_t scale = unit.count();
+    int exponent = number->exponent;
+    // Cancelling against the unit first spares the usual times any 128-bit division.
+    for (; exponent < 0 && scale % 10 == 0; ++exponent)
+        scale /= 10;
+    for (time *= scale; exponent < 0; ++exponent)
+        time /= 10;
+    for (; exponent > 0; --exponent) {
+        if (time > max_digits * std::pico::den)
+            throw kit::InputError("the time {} is too large", shown(field));
+        time *= 10;
+    }
+    return time;
+}
+
+} // namespace coffer::workload

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "models/kit/units.hpp"
+
+#include <algorithm>
+#include <vector>
+
+/// Cuts lines into fields and reads their values. Errors are kit::InputError without a place, which the caller adds.
+namespace coffer::workload {
+
+using Fields = std::vector<std::string_view>;
+
+/// Picoseconds since whenever a trace's clock started, which for MSR is the year 1601.
+using Timestamp = __int128_t;
+
+constexpr bool is_space(char c) {
+    return c == ' ' || c == '\t';
+}
+constexpr bool is_digit(char c) {
+    return c >= '0' && c <= '9';
+}
+
+std::string_view trimmed(std::string_view text);
+std::string_view unquoted(std::string_view text);
+std::string lowered(std::string_view text);
+
+/// Comparisons that ignore the case of `text`. The other argument is in lower case.
+bool matches(std::string_view text, std::string_view word);
+bool begins_with(std::string_view text, std::string_view prefix);
+bool is_one_of(std::string_view text, std::string_view words);
+
+/// Whether any of `words`, which single spaces separate, passes `test`.
+template <typename Test>
+bool any_word(std::string_view words, Test test) {
+    while (!words.empty()) {
+        const std::string_view word = words.substr(0, words.find(' '));
+        if (test(word))
+            return true;
+        words.remove_prefix(std::min(word.size() + 1, words.size()));
+    }
+    return false;
+}
+
+/// Text from a file as a message may show it: quoted, printable and short.
+std::string shown(std::string_view text);
+
+/// A size for a message, such as "1.5 GiB".
+std::string shown_blocks(std::uint64_t blocks);
+
+/// Splits at runs of spaces and tabs. These three reuse `fields`, so that a line costs no allocation.
+void split_words(std::string_view line, Fields& fields);
+/// Splits at each `separator` outside double quotes, and keeps empty fields.
+void split_at(char separator, std::string_view line, Fields& fields);
+/// Splits at semicolons or commas, or failing those into words.
+void split_row(std::string_view line, Fields& fields);
+
+bool looks_numeric(std::string_view field);
+
+/// `what` names the field in the error.
+std::uint64_t whole_number(std::string_view field, std::string_view what);
+
+/// A decimal number of `unit`s, such as "12.5" or "1e-05", exact to the picosecond.
+Timestamp timestamp(std::string_view field, Time unit);
+
+} // namespace coffer::workload

@@ -1,0 +1,130 @@
+#include "platform/workload/trace.hpp"
+
+#include "platform/workload/footprint.hpp"
+#include "platform/workload/placement.hpp"
+
+namespace coffer::workload {
+namespace {
+
+/// As deep as the queue that Linux gives an NVMe drive, so that it is the drive that holds a burst back.
+constexpr unsigned timed_depth = 1023;
+
+/// What reading a trace through reveals.
+struct Survey {
+    TimeIndex index;
+    Timestamp origin = 0;
+    std::vector<Footprint> footprints; ///< By device
+    std::vector<std::uint32_t> layout; ///< The devices in their order on the drive
+    std::vector<std::string> notes;
+    bool timed = false;
+
+    void touch(const TraceEvent& event) {
+        if (event.device >= footprints.size())
+            footprints.resize(event.device + 1);
+        footprints[event.device].add({event.operation, event.extent.lba, event.extent.blocks});
+    }
+};
+
+Survey survey_of(const TraceSource& source) {
+    Survey survey;
+    TraceReader reader(source);
+    std::optional<Timestamp> latest;
+    while (const auto event = reader.next()) {
+        survey.origin = latest ? std::min(survey.origin, event->time) : event->time;
+        latest = std::max(latest.value_or(0), event->time);
+        if (const Timestamp span = *latest - survey.origin; span > max_duration.count())
+            reader.lines().fail("this time makes the trace last {:.4g} days, over the limit of {}; correct it, or "
+                                "check that the file is {} ('{}')",
+                                static_cast<double>(span) / Time{24h}.count(), max_duration / 24h, source.format.name,
+                                source.format.layout);
+        survey.index.add(event->time);
+        if (survey.index.in_order())
+            survey.touch(*event);
+    }
+    if (!latest)
+        reader.lines().fail("the file ends without a request; {} lines are '{}'{}", source.format.name,
+                            source.format.layout, source.format.name == "blkparse" ? ", and only action D counts" : "");
+    survey.index.finish();
+    survey.layout = reader.devices_by_name();
+    survey.notes = reader.notes();
+    survey.timed = reader.timed();
+
+    // Whether a block is read or written first depends on the order of replay, not that of the lines.
+    if (!survey.index.in_order()) {
+        survey.footprints.clear();
+        SortedTraceReader sorted(source, survey.index);
+        while (const auto event = sorted.next())
+            survey.touch(*event);
+    }
+    return survey;
+}
+
+Placement placement_of(Survey& survey, const TraceSource& source, std::uint64_t drive_blocks) {
+    std::vector<DeviceUse> devices;
+    devices.reserve(survey.layout.size());
+    for (const std::uint32_t device : survey.layout)
+        devices.push_back({device, survey.footprints[device].touched()});
+    try {
+        return {devices, drive_blocks};
+    } catch (const kit::InputError& error) {
+        throw kit::InputError("{}: {}", source.path.string(), error.what());
+    }
+}
+
+class TraceStream : public Stream {
+public:
+    TraceStream(const TraceSource& source, const Survey& survey, Placement placement)
+        : reader_(source, survey.index), placement_(std::move(placement)), origin_(survey.origin) {
+        open_loop = survey.timed;
+        depth = survey.timed ? timed_depth : 1;
+    }
+
+    std::optional<Request> next(Time /*elapsed*/) override {
+        const std::optional<TraceEvent> event = reader_.next();
+        if (!event)
+            return std::nullopt;
+        Request request{.operation = event->operation, .blocks = event->extent.blocks, .fua = event->fua};
+        if (open_loop || event->time != origin_)
+            request.due = Time{static_cast<std::int64_t>(event->time - origin_)};
+        if (event->operation != Operation::flush) {
+            const std::optional<std::uint64_t> lba = placement_.place(event->device, event->extent);
+            if (!lba)
+                reader_.fail_as_changed();
+            request.lba = *lba;
+        }
+        return request;
+    }
+
+private:
+    SortedTraceReader reader_;
+    Placement placement_;
+    Timestamp origin_;
+};
+
+} // namespace
+
+Workload open_trace(const TraceSource& source, std::uint64_t drive_blocks) {
+    Survey survey = survey_of(source);
+    Placement placement = placement_of(survey, source, drive_blocks);
+
+    Workload workload{.format = std::string(source.format.name),
+                      .requests = survey.index.events(),
+                      .squeezed = placement.gap_limit().has_value(),
+                      .notes = survey.notes};
+    for (const std::uint32_t device : survey.layout) {
+        workload.footprint_blocks += survey.footprints[device].blocks();
+        for (const Extent& extent : survey.footprints[device].read_first())
+            append_merged(workload.prefill, {placement.place(device, extent).value(), extent.blocks});
+    }
+    if (survey.layout.size() > 1)
+        workload.notes.push_back(
+            fmt::format("the trace's {} devices are laid end to end on the drive", survey.layout.size()));
+    if (const auto limit = placement.gap_limit())
+        workload.notes.push_back(fmt::format("the trace's addresses exceed the drive's {}, so its gaps are squeezed "
+                                             "to at most {}; order, overlap and alignment are kept",
+                                             shown_blocks(drive_blocks), shown_blocks(*limit)));
+    workload.phases.emplace_back().push_back(std::make_unique<TraceStream>(source, survey, std::move(placement)));
+    return workload;
+}
+
+} // namespace coffer::workload

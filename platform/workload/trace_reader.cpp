@@ -1,0 +1,121 @@
+#include "platform/workload/trace_reader.hpp"
+
+#include <tuple>
+
+namespace coffer::workload {
+
+TraceReader::TraceReader(const TraceSource& source)
+    : format_(source.format), lines_(source.path), state_{.unit_bytes = source.unit_bytes} {}
+
+std::optional<TraceEvent> TraceReader::next() {
+    if (after_flush_)
+        return std::exchange(after_flush_, std::nullopt);
+    while (const auto line = lines_.next()) {
+        const std::optional<Record> record = parse(*line);
+        if (!record)
+            continue;
+        if (record->bytes == 0 && record->operation != Operation::flush) {
+            empty_.seen_at(lines_.number());
+            continue;
+        }
+        if (!record->flush_first)
+            return event_of(*record);
+        after_flush_ = event_of(*record);
+        return event_of({.time = record->time, .device = record->device, .operation = Operation::flush});
+    }
+    return std::nullopt;
+}
+
+std::optional<Record> TraceReader::parse(std::string_view line) {
+    format_.split(line, fields_);
+    try {
+        // A header may come anywhere, as it does in files that were joined.
+        if (!looks_numeric(fields_.front()) && format_.is_header(fields_))
+            return std::nullopt;
+        return format_.parse(fields_, state_);
+    } catch (const kit::InputError& error) {
+        lines_.fail("{}; correct or remove the line ({} lines are '{}')", error.what(), format_.name, format_.layout);
+    }
+}
+
+TraceEvent TraceReader::event_of(const Record& record) {
+    if (record.operation != Operation::trim && record.bytes > max_transfer.count)
+        lines_.fail("a request of {} bytes is over the limit of {}; {}", record.bytes, kit::to_text(max_transfer),
+                    format_.recognises ? "split it" : "split it, or give --unit bytes if sizes are not in sectors");
+    const std::uint64_t end = record.offset + record.bytes;
+    if (end < record.offset)
+        lines_.fail("the request at byte {} ends beyond 64 bits; correct or remove the line", record.offset);
+    if (record.offset % block_bytes != 0 || end % block_bytes != 0)
+        unaligned_.seen_at(lines_.number());
+
+    auto device = devices_.find(record.device);
+    if (device == devices_.end())
+        device = devices_.emplace(record.device, devices_.size()).first;
+    const std::uint64_t lba = record.offset / block_bytes;
+    const std::uint64_t blocks = record.bytes == 0 ? 0 : (end - 1) / block_bytes + 1 - lba;
+    return {record.time, lines_.number(), {lba, blocks}, device->second, record.operation, record.fua};
+}
+
+std::vector<std::uint32_t> TraceReader::devices_by_name() const {
+    std::vector<std::uint32_t> devices;
+    devices.reserve(devices_.size());
+    for (const auto& [name, device] : devices_)
+        devices.push_back(device);
+    return devices;
+}
+
+std::vector<std::string> TraceReader::notes() const {
+    std::vector<std::string> notes;
+    const auto note = [&](const Oddity& oddity, std::string_view what) {
+        if (oddity.count != 0)
+            notes.push_back(fmt::format("{}: {} ({} in all)", lines_.place(oddity.first_line), what, oddity.count));
+    };
+    note(empty_, "a request of no bytes is left out");
+    note(unaligned_, "a request is widened to whole 512-byte blocks");
+    return notes;
+}
+
+void TimeIndex::add(Timestamp time) {
+    if (events_++ % stride == 0)
+        floors_.push_back(time);
+    floors_.back() = std::min(floors_.back(), time);
+    in_order_ = in_order_ && time >= previous_;
+    previous_ = time;
+}
+
+void TimeIndex::finish() {
+    for (std::size_t at = floors_.size(); at > 1; --at)
+        floors_[at - 2] = std::min(floors_[at - 2], floors_[at - 1]);
+}
+
+bool SortedTraceReader::Later::operator()(const TraceEvent& a, const TraceEvent& b) const {
+    // A line's flush has no blocks, so it stays ahead of that line's data.
+    return std::tie(a.time, a.line, a.extent.blocks) > std::tie(b.time, b.line, b.extent.blocks);
+}
+
+std::optional<TraceEvent> SortedTraceReader::next() {
+    while (consumed_ < index_.events() && (held_.empty() || held_.top().time > index_.floor_after(consumed_))) {
+        const std::optional<TraceEvent> event = reader_.next();
+        if (!event || event->time < index_.floor_after(consumed_))
+            fail_as_changed();
+        ++consumed_;
+        if (index_.in_order())
+            return event;
+        if (held_.size() == max_held)
+            reader_.lines().fail("over {} requests so far are later than one that is still to come; "
+                                 "sort the file by time",
+                                 max_held);
+        held_.push(*event);
+    }
+    if (held_.empty())
+        return std::nullopt;
+    const TraceEvent event = held_.top();
+    held_.pop();
+    return event;
+}
+
+void SortedTraceReader::fail_as_changed() const {
+    reader_.lines().fail("the file has changed since it was checked; replay a copy that nothing writes to");
+}
+
+} // namespace coffer::workload
