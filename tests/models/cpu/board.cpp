@@ -1,0 +1,83 @@
+#include "tests/models/cpu/board.hpp"
+
+#include "models/kit/error.hpp"
+#include "tests/support/shell.hpp"
+
+#include <algorithm>
+
+namespace coffer::test {
+
+Program::Program(std::string_view text, const std::vector<std::string>& options) {
+    const std::string source = fmt::format(".option norvc\n.option norelax\n"
+                                           ".equ UART, {}\n.equ MSIP, {}\n.equ FINISHER, {}\n.equ DATA, {}\n"
+                                           ".globl _start\n_start:\n{}\n",
+                                           uart_address, msip_address, finisher_address, data, text);
+    std::vector<std::string> command{"riscv64-unknown-elf-gcc",
+                                     "-march=rv64imac_zicsr_zifencei_zba_zbb",
+                                     "-mabi=lp64",
+                                     "-nostdlib",
+                                     fmt::format("-Wl,-n,-Ttext={:#x}", ram_base),
+                                     scratch_.write("program.s", source),
+                                     "-o",
+                                     path_};
+    command.insert(command.end(), options.begin(), options.end());
+    if (const Finished build = execute(command); build.status != 0)
+        throw kit::Failure("{}", build.output);
+}
+
+Board::Board(const Program& program, cpu::Timing timing, std::size_t ram_size)
+    : image(program.path()), ram(ram_size), core(*this, 0, timing) {
+    for (const cpu::ElfImage::Segment& segment : image.segments()) {
+        if (!in_ram(segment.address) || !in_ram(segment.address + segment.memory_size - 1))
+            throw kit::Failure("the program does not fit in RAM");
+        std::copy(segment.bytes.begin(), segment.bytes.end(), &ram[segment.address - ram_base]);
+    }
+    core.reset(image.entry());
+}
+
+std::uint64_t Board::word_at(std::uint64_t address) {
+    std::uint64_t word = 0;
+    load(address, bytes_of(word));
+    return word;
+}
+
+void Board::finish(std::uint64_t slice) {
+    constexpr std::uint64_t patience = 50'000'000;
+    cpu::Stop stop = cpu::Stop::limit;
+    while (stop == cpu::Stop::limit && core.cycles() < patience)
+        stop = core.run(slice);
+    if (stop != cpu::Stop::wait)
+        throw kit::Failure("stopped at {:#x}; last trap: {}", core.pc(), describe(core.last_trap()));
+}
+
+bool Board::load(std::uint64_t address, ByteSpan bytes) {
+    on_access(address);
+    if (in_ram(address))
+        std::copy_n(&ram[address - ram_base], bytes.size(), bytes.begin());
+    else
+        std::fill(bytes.begin(), bytes.end(), 0xff);
+    return in_ram(address) || address == uart_address;
+}
+
+bool Board::store(std::uint64_t address, ByteView bytes) {
+    on_access(address);
+    if (in_ram(address))
+        std::copy(bytes.begin(), bytes.end(), &ram[address - ram_base]);
+    else if (address == uart_address)
+        console += static_cast<char>(bytes.front());
+    else if (address == msip_address)
+        core.set_interrupt(cpu::Interrupt::software, bytes.front() != 0);
+    else
+        return address == finisher_address;
+    return true;
+}
+
+std::optional<cpu::DirectRange> Board::direct(std::uint64_t address) {
+    ++requests;
+    if (!in_ram(address) || grant_size == 0)
+        return std::nullopt;
+    const std::uint64_t first = address - (address - ram_base) % grant_size;
+    return cpu::DirectRange{&ram[first - ram_base], first, first + grant_size - 1, true, grant_writes};
+}
+
+} // namespace coffer::test

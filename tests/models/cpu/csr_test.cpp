@@ -1,0 +1,71 @@
+#include "tests/models/cpu/board.hpp"
+
+#include <catch2/catch.hpp>
+#include <fmt/core.h>
+
+namespace coffer::test {
+
+TEST_CASE("a CSR keeps only the bits that it implements") {
+    static constexpr std::uint64_t ones = ~std::uint64_t{0};
+    const auto [name, kept] = GENERATE(table<const char*, std::uint64_t>({
+        {"mstatus", 0x1888},
+        {"misa", 0x8000000000001105},
+        {"mie", 0x888},
+        {"mip", 0},
+        {"mtvec", 0}, // The mode is reserved
+        {"mepc", ones - 1},
+        {"mscratch", ones},
+        {"mcountinhibit", 5},
+        {"mcycle", ones},
+        {"minstret", ones},
+        {"mhpmcounter31", 0},
+        {"mhpmevent3", 0},
+        {"pmpcfg0", 0},
+        {"pmpaddr63", 0},
+    }));
+    INFO(name);
+    Board board(fmt::format("li a0, -1; csrw {0}, a0; csrr a0, {0}; wfi", name));
+    board.finish();
+    CHECK(board.core.reg(a0) == kept);
+}
+
+TEST_CASE("the CSRs of absent modes and extensions do not exist") {
+    Board board("csrr a0, " + GENERATE(as<std::string>(), "sstatus", "medeleg", "fcsr", "0x3a1", "0xb01", "0xc80"));
+    CHECK(board.core.run(100) == cpu::Stop::lockup);
+    CHECK(board.core.last_trap().cause == cpu::Cause::illegal_instruction);
+}
+
+TEST_CASE("mhartid and time come from outside the core") {
+    Board board("csrr a0, mhartid; rdtime a1; wfi");
+    cpu::Core third(board, 3, {});
+    third.reset(ram_base);
+    REQUIRE(third.run(100) == cpu::Stop::wait);
+    CHECK(third.reg(a0) == 3);
+    CHECK(third.reg(a1) == board.time());
+}
+
+TEST_CASE("the guest's counters start again at a reset, and the core's own do not") {
+    Board board("mul a0, a0, a0; rdcycle a0; rdinstret a1; csrwi mcycle, 0; csrwi minstret, 0; wfi", {.multiply = 4});
+    for (unsigned boots = 1; boots <= 2; ++boots) {
+        board.core.reset(ram_base);
+        board.core.stall(100);
+        board.finish();
+        CHECK(board.core.reg(a0) == 105);
+        CHECK(board.core.reg(a1) == 2);
+        CHECK(board.core.cycles() == 110 * boots);
+        CHECK(board.core.instructions() == 6 * boots);
+    }
+}
+
+TEST_CASE("mcountinhibit stops each counter on its own") {
+    Board board(R"(
+        csrwi mcountinhibit, 1; nop; nop; rdcycle a0; rdinstret a1
+        csrwi mcountinhibit, 4; nop; nop; rdcycle a2; rdinstret a3; wfi)");
+    board.finish();
+    CHECK(board.core.reg(a0) == 1);
+    CHECK(board.core.reg(a1) == 4);
+    CHECK(board.core.reg(a2) == 3);
+    CHECK(board.core.reg(a3) == 6);
+}
+
+} // namespace coffer::test

@@ -1,0 +1,147 @@
+#include "models/cpu/isa.hpp"
+#include "tests/models/cpu/board.hpp"
+#include "tests/models/cpu/random_program.hpp"
+#include "tests/support/shell.hpp"
+
+#include <catch2/catch.hpp>
+#include <fmt/core.h>
+
+#include <set>
+#include <sstream>
+
+namespace coffer::test {
+namespace {
+
+using cpu::Kind;
+
+std::string console_on_qemu(const Program& program) {
+    const Scratch scratch;
+    const Finished qemu =
+        execute({"timeout", "20", "qemu-system-riscv64", "-M", "virt", "-cpu",
+                 "rv64,f=off,d=off,h=off,s=off,u=off,mmu=off,zbc=off,zbs=off", "-nodefaults", "-display", "none",
+                 "-bios", "none", "-kernel", program.path(), "-serial", "file:" + (scratch / "console").string()});
+    INFO(qemu.output);
+    REQUIRE(qemu.status == 0);
+    return scratch.read("console");
+}
+
+std::string text_of(const RandomProgram::Record& record) {
+    return fmt::format("result {:#x}, mark {:#x}, cause {}, mtval {:#x}", record.result, record.mark, record.cause,
+                       record.trap_value);
+}
+
+/// What ran to its end, or trapped if that is its purpose.
+struct Coverage {
+    std::set<std::string_view> names, taken, not_taken;
+    std::set<std::pair<unsigned, std::string_view>> compressed; ///< By quadrant and funct3, and by expansion
+    std::set<std::uint64_t> causes;
+
+    void add(std::uint32_t bits, const RandomProgram::Record& record) {
+        const cpu::Definition& row = cpu::decode(bits).definition();
+        const Kind kind = row.behaviour.kind;
+        causes.insert(record.cause);
+        if (record.cause != 0 && kind != Kind::ecall && kind != Kind::ebreak && kind != Kind::illegal)
+            return;
+        names.insert(row.name);
+        if (row.format == cpu::Format::b)
+            (record.mark != 0 ? taken : not_taken).insert(row.name);
+        if (cpu::length_of(bits) == 2 && kind != Kind::illegal)
+            compressed.emplace(bits & 0xe003, row.name);
+    }
+};
+
+} // namespace
+
+TEST_CASE("random instruction streams end with the same registers and memory as on QEMU") {
+    Coverage coverage;
+    for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+        INFO("seed " << seed);
+        const RandomProgram stream(seed);
+        const Program program(stream.text);
+        const std::string reference = console_on_qemu(program);
+        const std::vector expected = stream.records(reference);
+
+        // All of RAM, cache lines, and no direct pointers at all.
+        for (const std::uint64_t grant_size : {RandomProgram::ram_size, std::size_t{64}, std::size_t{0}}) {
+            INFO("grants of " << grant_size << " bytes");
+            Board board(program, {}, RandomProgram::ram_size);
+            board.grant_size = grant_size;
+            board.finish();
+            const std::vector actual = stream.records(board.console);
+            for (std::size_t index = 0; index < actual.size(); ++index) {
+                const std::uint32_t bits = stream.probes[index % stream.probes.size()];
+                if (actual[index] != expected[index])
+                    FAIL(fmt::format("probe {} is {:#x} ({})\nours: {}\nQEMU: {}", index, bits,
+                                     cpu::decode(bits).definition().name, text_of(actual[index]),
+                                     text_of(expected[index])));
+                coverage.add(bits, actual[index]);
+            }
+            const bool same_registers_and_memory = board.console == reference;
+            REQUIRE(same_registers_and_memory);
+        }
+    }
+
+    for (const cpu::Definition& row : cpu::instruction_set) {
+        INFO(row.name);
+        CHECK(coverage.names.contains(row.name));
+    }
+    CHECK(coverage.taken.size() == 6);
+    CHECK(coverage.not_taken.size() == 6);
+    CHECK(coverage.causes == std::set<std::uint64_t>{0, 1, 2, 3, 4, 5, 7, 11});
+    Coverage possible;
+    for (std::uint32_t bits = 0; bits <= 0xffff; ++bits)
+        possible.add(bits, {});
+    CHECK(coverage.compressed == possible.compressed);
+}
+
+TEST_CASE("ctzw ignores the upper word") {
+    Board board("li a0, 1 << 40; ctzw a0, a0; wfi");
+    board.finish();
+    CHECK(board.core.reg(a0) == 32);
+}
+
+TEST_CASE("each row of the instruction set has the name that the GNU disassembler gives its encoding") {
+    std::string text;
+    const std::span rows = cpu::instruction_set.first(cpu::instruction_set.size() - 1);
+    for (const cpu::Definition& row : rows)
+        text += fmt::format(".insn {:#x}\n", row.match);
+    const Program program(text);
+    std::istringstream listing(
+        execute({"riscv64-unknown-elf-objdump", "-d", "-Mno-aliases", "--no-show-raw-insn", program.path()}).output);
+
+    std::string line;
+    while (std::getline(listing, line) && !line.ends_with("<_start>:")) {
+    }
+    for (const cpu::Definition& row : rows) {
+        std::string address;
+        std::string name;
+        listing >> address >> name;
+        std::getline(listing, line);
+        CHECK(name == row.name);
+        CHECK(cpu::decode(row.match).definition().name == row.name);
+    }
+}
+
+TEST_CASE("reserved encodings and those of absent extensions are illegal") {
+    const auto [bits, what] = GENERATE(table<std::uint32_t, const char*>({
+        {0x0000, "all zeros"},
+        {0x0004, "c.addi4spn of zero"},
+        {0x2001, "c.addiw to x0"},
+        {0x6101, "c.addi16sp of zero"},
+        {0x6081, "c.lui of zero"},
+        {0x4002, "c.lwsp to x0"},
+        {0x6002, "c.ldsp to x0"},
+        {0x8002, "c.jr to x0"},
+        {0x9c41, "the slot after c.addw"},
+        {0x2000, "c.fld"},
+        {0x0200101b, "slliw by 32"},
+        {0x1010202f, "lr.w with an rs2"},
+        {0x00000053, "fadd.s"},
+        {0x10200073, "sret"},
+        {0xffffffff, "all ones"},
+    }));
+    INFO(what);
+    CHECK(cpu::decode(bits).behaviour().kind == Kind::illegal);
+}
+
+} // namespace coffer::test
