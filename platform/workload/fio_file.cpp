@@ -36,6 +36,8 @@ std::vector<Section> read_job_file(const std::filesystem::path& path) {
     std::vector<Setting>* settings = nullptr;
     while (const auto whole = lines.next()) {
         const std::string_view line = without_comment(*whole);
+        if (line.empty())
+            continue;
         if (!is_section(line)) {
             if (line.starts_with('['))
                 lines.fail("the heading {} does not end with ']'; correct it", shown(line));

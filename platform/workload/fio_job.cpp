@@ -8,8 +8,9 @@ namespace {
 using kit::InputError;
 using Text = std::string_view;
 
-constexpr Text synchronous_engines = "sync psync vsync pvsync pvsync2 mmap splice libpmem pmemblk dev-dax";
-constexpr Text queued_engines = "libaio io_uring io_uring_cmd posixaio windowsaio solarisaio null xnvme spdk nbd";
+constexpr Text synchronous_engines = "sync psync vsync pvsync pvsync2 mmap splice sg libzbc libpmem pmemblk dev-dax";
+constexpr Text engines_without_block_io =
+    "cpuio exec net netsplice rdma falloc ftruncate e4defrag filecreate filedelete filestat";
 
 /// Options about the host, its files, the data or the report. None changes which requests reach a drive opened for
 /// direct I/O. A name that ends in '*' is a prefix.
@@ -137,8 +138,8 @@ void set_distribution(Job& job, Text text) {
 }
 
 void set_engine(Job& job, Text text) {
-    if (!is_one_of(text, synchronous_engines) && !is_one_of(text, queued_engines))
-        throw InputError("not an engine that sends plain block I/O to a drive; use libaio, io_uring or psync");
+    if (is_one_of(text, engines_without_block_io))
+        throw InputError("this engine sends no reads or writes to a drive; use libaio, io_uring or psync");
     job.engine = lowered(text);
 }
 

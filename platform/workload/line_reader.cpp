@@ -9,7 +9,17 @@ namespace {
 
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
+/// A spreadsheet's row whose first cell is an error or empty starts like a comment, and must not vanish as one.
+bool is_damaged_row(std::string_view line) {
+    if (line.starts_with(';'))
+        return std::count(line.begin(), line.end(), ';') >= 4 && is_digit(line.back());
+    return line.starts_with('#') &&
+           is_one_of(line.substr(0, line.find_first_of(",; \t")), "#n/a #ref! #value! #div/0! #num! #name? #null!");
+}
+
 std::string_view without_comment(std::string_view line) {
+    if (is_damaged_row(line))
+        return line;
     if (line.starts_with(';') || line.starts_with('%') || line.starts_with("//") || line.starts_with("\"#"))
         return {};
     // Within a word, '#' may belong to a name.

@@ -44,10 +44,14 @@ Operation direction(std::string_view field) {
     return begins_with(field, "r") ? Operation::read : Operation::write;
 }
 
-// MSR Cambridge and SPC. Both have the operation fourth; MSR has a host's name where SPC has a sector.
+// MSR Cambridge and SPC. Both have the operation fourth. MSR, tried first, has a host's name where SPC has a sector.
+
+bool is_spc(const Fields& fields) {
+    return fields.size() >= 5 && looks_numeric(fields[0]) && is_direction(fields[3]);
+}
 
 bool is_msr(const Fields& fields) {
-    return fields.size() >= 5 && looks_numeric(fields[0]) && is_direction(fields[3]) &&
+    return fields.size() > 5 && is_spc(fields) &&
            (!looks_numeric(fields[1]) || (fields.size() == 7 && fields[3].size() > 1));
 }
 
@@ -60,10 +64,6 @@ std::optional<Record> parse_msr(const Fields& fields, ParseState& state) {
                   .operation = direction(fields[3]),
                   .offset = whole_number(fields[4], "offset"),
                   .bytes = whole_number(fields[5], "size")};
-}
-
-bool is_spc(const Fields& fields) {
-    return fields.size() >= 5 && looks_numeric(fields[0]) && is_direction(fields[3]);
 }
 
 std::optional<Record> parse_spc(const Fields& fields, ParseState& /*state*/) {
@@ -102,7 +102,7 @@ std::optional<Record> parse_mqsim(const Fields& fields, ParseState& state) {
 // blkparse's default output
 
 bool is_major_minor(std::string_view field) {
-    return is_digit(field.empty() ? ' ' : field.front()) && is_digit(field.back()) &&
+    return !field.empty() && is_digit(field.front()) && is_digit(field.back()) &&
            std::count(field.begin(), field.end(), ',') == 1 && field.find_first_not_of("0123456789,") == field.npos;
 }
 

@@ -5,7 +5,8 @@
 namespace coffer::workload {
 
 TraceReader::TraceReader(const TraceSource& source)
-    : format_(source.format), lines_(source.path), state_{.unit_bytes = source.unit_bytes} {}
+    : format_(source.format), lines_(source.path), state_{.unit_bytes = source.unit_bytes},
+      sectors_look_like_bytes_(!format_.recognises && source.unit_bytes == block_bytes) {}
 
 std::optional<TraceEvent> TraceReader::next() {
     if (after_flush_)
@@ -47,6 +48,8 @@ TraceEvent TraceReader::event_of(const Record& record) {
         lines_.fail("the request at byte {} ends beyond 64 bits; correct or remove the line", record.offset);
     if (record.offset % block_bytes != 0 || end % block_bytes != 0)
         unaligned_.seen_at(lines_.number());
+    if ((record.offset | record.bytes) % (block_bytes * block_bytes) != 0)
+        sectors_look_like_bytes_ = false;
 
     auto device = devices_.find(record.device);
     if (device == devices_.end())
@@ -72,6 +75,8 @@ std::vector<std::string> TraceReader::notes() const {
     };
     note(empty_, "a request of no bytes is left out");
     note(unaligned_, "a request is widened to whole 512-byte blocks");
+    if (sectors_look_like_bytes_)
+        notes.emplace_back("every offset and size is a multiple of 512 sectors; if they are bytes, give --unit bytes");
     return notes;
 }
 

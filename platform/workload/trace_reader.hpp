@@ -66,6 +66,7 @@ private:
     std::optional<TraceEvent> after_flush_;
     Oddity empty_;
     Oddity unaligned_;
+    bool sectors_look_like_bytes_;
 };
 
 /// What a first reading learns about how far a trace's times are out of order.

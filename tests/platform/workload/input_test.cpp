@@ -1,0 +1,120 @@
+#include "models/kit/error.hpp"
+#include "tests/platform/workload/replay.hpp"
+#include "tests/support/scratch.hpp"
+
+#include <boost/iostreams/device/back_inserter.hpp>
+#include <boost/iostreams/filter/gzip.hpp>
+#include <boost/iostreams/filter/zstd.hpp>
+#include <boost/iostreams/filtering_stream.hpp>
+#include <catch2/catch.hpp>
+
+#include <sys/stat.h>
+
+namespace coffer::workload::test {
+namespace {
+
+namespace io = boost::iostreams;
+using Catch::Contains;
+using Catch::StartsWith;
+
+std::string packed(std::string_view text, std::string_view method) {
+    std::string archive;
+    io::filtering_ostream out;
+    if (method == "gzip")
+        out.push(io::gzip_compressor());
+    else
+        out.push(io::zstd_compressor());
+    out.push(io::back_inserter(archive));
+    out << text;
+    out.reset();
+    return archive;
+}
+
+/// Long enough to span several buffers and several zstd blocks.
+std::string long_trace() {
+    std::string text;
+    for (int line = 0; line < 12'000; ++line)
+        text += fmt::format("0,{},4096,w,{}.5\n", line * 7919 % 100'003, line);
+    return text;
+}
+
+TEST_CASE("how a file was saved or typed changes nothing") {
+    const std::string variant = GENERATE(
+        "100,db,0,Write,4096,512,7\r\n110,db,0,Read,0,1024,7\r\n", "100,db,0,Write,4096,512,7\r110,db,0,Read,0,1024,7",
+        "\xef\xbb\xbf"
+        "100,db,0,WRITE,4096,512,7\n110,DB,00,read,0,1024,7",
+        "# taken on Monday\n\n100,db,0,Write,4096,512,7 # first\n  \n,,,,,,\n; more\n110,db,0,Read,0,1024,7\n\n",
+        "Timestamp,Hostname,DiskNumber,Type,Offset,Size,ResponseTime\n100,db,0,Write,4096,512,7\n110,db,0,R,0,1024,7",
+        " 100 , db , 0 , Write , 4096 , 512 , 7 ,\n\"110\",\"db\",\"0\",\"Read\",\"0\",\"1024\",\"7\"\n",
+        "100;db;0;Write;4096;512;7\n110\tdb\t0\tRead\t0\t1024\t7\n");
+    CAPTURE(variant);
+    CHECK(drain(open_text(variant)) ==
+          Requests{{Operation::write, 8, 1, false, 0us}, {Operation::read, 0, 2, false, 1us}});
+}
+
+TEST_CASE("a bad first line is not taken for a header or a comment") {
+    const std::string first = GENERATE("garbage", "a,b,c,d,e", "0,abc,512,r,0.1", "x,8,512,r,0.1", "#N/A,8,512,r,0.1",
+                                       ";8;512;r;0.1", "0,8,512");
+    CHECK_THAT(refusal(first + "\n0,8,512,r,0.2\n"), StartsWith("input:1: ") && Contains("spc lines are"));
+}
+
+TEST_CASE("a header that names the columns in another order is refused") {
+    CHECK_THAT(refusal("ASU,Size,LBA,Opcode,Timestamp\n0,512,8,r,0.2\n"),
+               StartsWith("input:1: the header has 'Size' in column 2"));
+}
+
+TEST_CASE("a file without a request is refused") {
+    CHECK_THAT(refusal(""), StartsWith("input:1: the file ends without a request"));
+    CHECK_THAT(refusal("# nothing\n\n", as("spc")), StartsWith("input:2: the file ends without a request"));
+    CHECK_THAT(refusal("fio version 2 iolog\nf add\n"), Contains("without a request"));
+    CHECK_THAT(refusal("8,0 0 1 0.1 9 Q R 8 + 8 [a]\n"), Contains("only action D counts"));
+    CHECK_THAT(refusal("[global]\nrw=read\n"), Contains("without a job"));
+}
+
+TEST_CASE("what is not lines of text is refused with its cause") {
+    CHECK_THAT(refusal(std::string{'\xff', '\xfe', '0', '\0', ',', '\0'}), Contains("UTF-16"));
+    CHECK_THAT(refusal("0,8,512,r,0\n" + std::string(1'000'000, '7')), StartsWith("input:2: the line is longer"));
+    CHECK_THAT(refusal("Dear reader,\n"), StartsWith("input:1: 'Dear reader,'") && Contains("--format"));
+}
+
+TEST_CASE("a pipe, a folder and a missing file are refused") {
+    const coffer::test::Scratch scratch;
+    REQUIRE(mkfifo((scratch / "pipe").c_str(), 0600) == 0);
+    CHECK_THROWS_WITH(open(scratch / "pipe", as()), Contains("cannot be read twice"));
+    CHECK_THROWS_WITH(open(scratch / "", as()), Contains("a folder"));
+    CHECK_THROWS_WITH(open(scratch / "absent", as()), Contains("No such file"));
+}
+
+TEST_CASE("an archive gives the requests of its content, and joined archives give all of theirs") {
+    const std::string method = GENERATE("gzip", "zstd");
+    const std::string text = long_trace();
+    const std::string brief_plain = brief(drain(open_text(text)));
+    CHECK(brief(drain(open_text(packed(text, method)))) == brief_plain);
+    CHECK(brief(drain(open_text(packed(text.substr(0, 999), method) + packed(text.substr(999), method)))) ==
+          brief_plain);
+}
+
+TEST_CASE("an archive cut short anywhere is refused") {
+    const std::string method = GENERATE("gzip", "zstd");
+    const std::string archive = packed(long_trace(), method);
+    for (const std::size_t size : {std::size_t{4}, std::size_t{12}, archive.size() / 2, archive.size() - 1}) {
+        CAPTURE(method, size);
+        CHECK_THAT(refusal(archive.substr(0, size)), Contains("truncated or corrupt"));
+    }
+}
+
+TEST_CASE("an archive with a wrong checksum is refused") {
+    std::string archive = packed(long_trace(), "gzip");
+    archive[archive.size() - 6] ^= 1;
+    CHECK_THAT(refusal(archive), Contains("truncated or corrupt"));
+}
+
+TEST_CASE("a trace that shrinks after it was checked is an error, not a short run") {
+    const coffer::test::Scratch scratch;
+    const Workload workload = open(scratch.write("trace", "0,8,512,r,0\n0,9,512,r,1\n"), as());
+    scratch.write("trace", "0,8,512,r,0\n");
+    CHECK_THROWS_WITH(drain(workload), Contains("has changed"));
+}
+
+} // namespace
+} // namespace coffer::workload::test

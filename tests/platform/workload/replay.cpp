@@ -1,0 +1,66 @@
+#include "tests/platform/workload/replay.hpp"
+
+#include "models/kit/error.hpp"
+#include "tests/support/scratch.hpp"
+
+#include <ostream>
+
+namespace coffer::workload {
+
+std::ostream& operator<<(std::ostream& out, const Request& request) {
+    return out << test::brief({request}) << (request.due ? "@" + kit::to_text(*request.due) : "");
+}
+
+std::ostream& operator<<(std::ostream& out, const Extent& extent) {
+    return out << extent.lba << '+' << extent.blocks;
+}
+
+namespace test {
+
+Options as(const std::string& format, const std::string& unit) {
+    return {format, unit, drive_blocks, 1};
+}
+
+Workload open_text(std::string_view text, const Options& options) {
+    // The stream holds the file open, so it outlives its folder.
+    return open(coffer::test::Scratch().write("input", text), options);
+}
+
+std::string refusal(std::string_view text, const Options& options) {
+    try {
+        open_text(text, options);
+    } catch (const kit::InputError& error) {
+        const std::string message = error.what();
+        const std::size_t folder = message.find("/input");
+        return folder == std::string::npos ? message : message.substr(folder + 1);
+    }
+    return "";
+}
+
+Requests drain(const Workload& workload, Time service) {
+    Requests requests;
+    for (const auto& phase : workload.phases) {
+        for (const auto& stream : phase) {
+            Time elapsed{};
+            while (const auto request = stream->next(elapsed)) {
+                requests.push_back(*request);
+                elapsed = std::max(elapsed, request->due.value_or(elapsed)) + service;
+            }
+        }
+    }
+    return requests;
+}
+
+std::string brief(const Requests& requests) {
+    std::string text;
+    for (const Request& request : requests) {
+        text += text.empty() ? "" : " ";
+        text += "RWTF"[static_cast<int>(request.operation)];
+        if (request.operation != Operation::flush)
+            text += fmt::format("{}+{}{}", request.lba, request.blocks, request.fua ? "!" : "");
+    }
+    return text;
+}
+
+} // namespace test
+} // namespace coffer::workload
