@@ -3,5 +3,5 @@ add_library(coffer_iss STATIC
     memory_port.cpp trap.cpp)
 target_link_libraries(coffer_iss PUBLIC coffer_base PRIVATE PkgConfig::Elf)
 
-# The handlers pass control by tail calls. As ordinary calls they would overflow the stack, whatever the build type.
+# The handlers pass control by tail calls, which become jumps only under optimisation: so every build type has it.
 set_source_files_properties(isa.cpp PROPERTIES COMPILE_OPTIONS "-O2;-foptimize-sibling-calls")

@@ -7,7 +7,7 @@
 namespace coffer::cpu {
 namespace {
 
-/// Leaves threaded code room to add a block's cycles to the budget.
+/// Leaves room to subtract an overspent budget from a new one.
 constexpr std::uint64_t largest_budget = std::numeric_limits<std::int64_t>::max() / 2;
 
 /// Without the cost of a taken branch, which is not known when decoding.

@@ -3,6 +3,7 @@
 #include "models/cpu/block_cache.hpp"
 #include "models/cpu/memory_port.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 
@@ -14,8 +15,15 @@ struct Datapath {
         : taken_branch(taken_branch_cycles), memory(environment) {}
 
     /// Runs from `op`, which may be anywhere in a block. Returns the op that needs the core, and has not been executed;
-    /// or null after a jump, if the budget is spent or the target is not decoded.
-    Op* run(Op* op) { return op->handler(op, *this, budget + op->cycles, retired - op->retired); }
+    /// or null after a jump, if the target is not decoded or it is time to look at the budget.
+    Op* run(Op* op) {
+        // Sanitizers and coverage turn tail calls into real ones, and this bounds the stack that those take.
+        constexpr std::int64_t longest_chain = 2048;
+        const std::int64_t withheld = std::max<std::int64_t>(0, budget - longest_chain);
+        Op* const deferred = op->handler(op, *this, budget - withheld + op->cycles, retired - op->retired);
+        budget += withheld;
+        return deferred;
+    }
 
     std::uint64_t address(const Instruction& instruction) const { return x[instruction.rs1] + instruction.immediate; }
 

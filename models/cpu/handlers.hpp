@@ -8,8 +8,6 @@
 /// Threaded code. Each handler ends by calling the next op's, which the compiler turns into a jump: so every kind of
 /// instruction has a dispatch branch of its own for the host to predict, and the four arguments stay in registers.
 /// `budget` and `retired` are as they were at the start of the block.
-///
-/// Any file that takes a handler's address must be compiled with sibling-call optimisation.
 namespace coffer::cpu::handlers {
 
 [[gnu::always_inline]] inline Op* enter(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
