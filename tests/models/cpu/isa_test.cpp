@@ -138,6 +138,7 @@ TEST_CASE("reserved encodings and those of absent extensions are illegal") {
         {0x1010202f, "lr.w with an rs2"},
         {0x00000053, "fadd.s"},
         {0x10200073, "sret"},
+        {0x12000073, "sfence.vma"},
         {0xffffffff, "all ones"},
     }));
     INFO(what);

@@ -146,6 +146,8 @@ private:
         const Instruction instruction = cpu::decode(bits);
         if (instruction.rd == log_ || instruction.rs1 == log_)
             return false;
+        if ((bits & 0xfe007fff) == 0x12000073) // QEMU has sfence.vma even without supervisor mode
+            return false;
         if (is_relative(instruction))
             return instruction.immediate >= 8 || instruction.immediate <= -8;
         if (instruction.behaviour().size != 0)
