@@ -25,6 +25,16 @@ find_library(FDT_LIBRARY fdt REQUIRED)
 # Debian builds SystemC as C++17, and the library checks at link time that its users say so.
 target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L SC_INCLUDE_DYNAMIC_PROCESSES)
 
+# The program looks for its firmware at this place relative to itself.
+set(FIRMWARE_DIR ${PROJECT_BINARY_DIR}/share/coffer/firmware)
+include(ExternalProject)
+ExternalProject_Add(firmware
+    SOURCE_DIR ${PROJECT_SOURCE_DIR}/firmware
+    BINARY_DIR ${PROJECT_BINARY_DIR}/firmware
+    CMAKE_ARGS --toolchain <SOURCE_DIR>/toolchain.cmake -DCMAKE_RUNTIME_OUTPUT_DIRECTORY=${FIRMWARE_DIR}
+    INSTALL_COMMAND ""
+    BUILD_ALWAYS ON)
+
 add_subdirectory(models)
 add_subdirectory(platform)
 

@@ -1,0 +1,72 @@
+/* The host board. Its memory map is that of QEMU's `virt`, with three devices of ours in the gaps. */
+#pragma once
+
+#define BOARD_FINISHER 0x00100000UL
+#define BOARD_CLINT 0x02000000UL
+#define BOARD_PLIC 0x0c000000UL
+#define BOARD_UART 0x10000000UL
+#define BOARD_MAILBOX 0x10200000UL
+#define BOARD_VAULT 0x10201000UL
+#define BOARD_BOOT_MEMORY 0x20000000UL
+#define BOARD_ECAM 0x30000000UL
+#define BOARD_PCI_WINDOW 0x40000000UL
+#define BOARD_RAM 0x80000000UL
+
+enum {
+    BOARD_DEVICE_SIZE = 0x1000,
+    BOARD_CLINT_SIZE = 0x10000,
+    BOARD_PLIC_SIZE = 0x600000,
+    BOARD_BOOT_MEMORY_SIZE = 0x100000,
+    BOARD_ECAM_SIZE = 0x10000000,
+    BOARD_PCI_WINDOW_SIZE = 0x40000000,
+
+    BOARD_MAX_HARTS = 8,
+    BOARD_TIMEBASE_HZ = 10000000,
+};
+
+enum board_interrupt {
+    BOARD_IRQ_UART = 10,
+    BOARD_IRQ_MAILBOX = 16, /* plus the hart */
+    BOARD_IRQ_PCI = 32,     /* plus (device + pin - 1) % 4 */
+    BOARD_IRQ_COUNT = 64,
+};
+
+/* The low half is the verdict; with FAIL, the high half is the exit status. */
+enum finisher_verdict { FINISHER_FAIL = 0x3333, FINISHER_PASS = 0x5555 };
+
+enum clint_register {
+    CLINT_MSIP = 0x0000,     /* 32 bits a hart */
+    CLINT_MTIMECMP = 0x4000, /* 64 bits a hart */
+    CLINT_MTIME = 0xbff8,
+};
+
+/* A hart has two contexts; the even one is its machine mode's. */
+enum plic_register {
+    PLIC_PRIORITY = 0x000000,
+    PLIC_PENDING = 0x001000,
+    PLIC_ENABLE = 0x002000,
+    PLIC_ENABLE_STRIDE = 0x80,
+    PLIC_THRESHOLD = 0x200000,
+    PLIC_CLAIM = 0x200004,
+    PLIC_CONTEXT_STRIDE = 0x1000,
+};
+
+enum uart_register { UART_DATA, UART_IER, UART_IIR, UART_LCR, UART_MCR, UART_LSR, UART_MSR, UART_SCRATCH };
+enum {
+    UART_IER_RECEIVED = 0x01,
+    UART_IER_EMPTY = 0x02,
+    UART_IIR_NONE = 0x01,
+    UART_IIR_EMPTY = 0x02,
+    UART_IIR_RECEIVED = 0x04,
+    UART_IIR_FIFOS = 0xc0,
+    UART_LCR_DIVISOR = 0x80,
+    UART_LSR_RECEIVED = 0x01,
+    UART_LSR_EMPTY = 0x60,
+};
+
+/* The vault holds the owner's secrets for the boot ROM, which seals it until the next power-on. */
+enum vault_register {
+    VAULT_FILLED = 0x00, /* reads 1 while there are secrets to read */
+    VAULT_SEAL = 0x08,
+    VAULT_SECRETS = 0x10, /* struct security_secrets */
+};

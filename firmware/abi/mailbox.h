@@ -1,0 +1,43 @@
+/* How the test bench hands work to the host firmware's agent, and so to its one NVMe driver. */
+#pragma once
+
+#include "firmware/abi/nvme.h"
+
+/* All hold the address of a struct request. TAKE repeats for each hart. */
+enum mailbox_register {
+    MAILBOX_TAKE = 0x00,     /* the next request for this hart, or 0; the hart's interrupt is high while there is one */
+    MAILBOX_DONE = 0x08,     /* write a request when it has finished */
+    MAILBOX_ANNOUNCE = 0x10, /* write a request of the guest's own before submitting it, so that it is checked too */
+    MAILBOX_STRIDE = 0x20,
+};
+
+/* RAM under the agent, as offsets: its own image, a program that it runs, and the bench's requests and their data. */
+enum {
+    AGENT_PROGRAM = 0x01000000,
+    AGENT_PROGRAM_SIZE = 0x01000000,
+    AGENT_BUFFERS = 0x02000000,
+    AGENT_BUFFERS_SIZE = 0x04000000,
+    AGENT_QUEUE_DEPTH = 256, /* of I/O commands for each hart */
+    AGENT_ADMIN_DEPTH = 16,
+    AGENT_MOST_ARGUMENTS = 32,
+};
+
+enum request_kind {
+    REQUEST_IO,
+    REQUEST_ADMIN,
+    REQUEST_CONNECT,   /* find the drive, reset it and create the queues; all in flight is aborted */
+    REQUEST_SHUT_DOWN, /* an orderly NVMe shutdown */
+    REQUEST_RUN,       /* call command.prp1 with the command.cdw10 strings at `data`; its status is the result */
+};
+
+struct request {
+    struct nvme_command command; /* the driver fills in the identifier and, if there is data, the PRPs */
+    uint64_t data;
+    uint64_t prp_list; /* room for an entry a page of data, and one more for each page of the list */
+    uint32_t length;
+    uint32_t kind;
+
+    uint32_t result;
+    uint16_t status;
+    uint16_t finished;
+};

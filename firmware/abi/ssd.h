@@ -1,0 +1,201 @@
+/* The SSD controller as its firmware sees it.
+ *
+ * The hardware only moves bytes. Firmware writes the address of a job to an engine, and learns of all that happens,
+ * finished jobs and new commands alike, from one queue of events, which drives the core's external interrupt. */
+#pragma once
+
+#include <stdint.h>
+
+#define SSD_CLINT 0x02000000UL
+#define SSD_SYSTEM 0x10000000UL
+#define SSD_FRONT_END 0x10001000UL
+#define SSD_DMA 0x10002000UL
+#define SSD_AES 0x10003000UL
+#define SSD_FLASH 0x10004000UL
+#define SSD_ACM 0x10005000UL /* only if the buffer is an access-control memory */
+#define SSD_BUFFER_TAGS 0x20000000UL
+#define SSD_BUFFER 0x40000000UL
+#define SSD_DRAM 0x80000000UL /* zero at power-on */
+
+enum {
+    SSD_DEVICE_SIZE = 0x1000,
+    SSD_SECTOR_SIZE = 512,
+    SSD_PAGE_SIZE = 4096, /* of flash, and of a buffer slot */
+    SSD_SECTORS_PER_PAGE = SSD_PAGE_SIZE / SSD_SECTOR_SIZE,
+    SSD_SPARE_SIZE = 32,
+    SSD_TAG_SIZE = 8, /* one for each slot, in an array with its own port; a tag's write is atomic */
+    SSD_TIMEBASE_HZ = 10000000,
+    SSD_MAX_NAMESPACES = 16,
+    SSD_MAX_LANES = 64,
+};
+
+/* System control */
+
+enum ssd_system_register {
+    SSD_SYSTEM_EVENT = 0x000,  /* reading takes the oldest event; 0 if there is none */
+    SSD_SYSTEM_CONFIG = 0x100, /* struct ssd_config */
+};
+
+enum ssd_event_kind {
+    SSD_EVENT_JOB = 1, /* detail: the job's status; value: its address */
+    SSD_EVENT_COMMAND, /* detail: the submission queue; value: the command slot */
+    SSD_EVENT_NOTICES, /* value: all the notices raised since the last such event */
+};
+
+enum ssd_notice {
+    SSD_NOTICE_CONTROL = 1 << 0, /* the host wrote CC */
+    SSD_NOTICE_RESET = 1 << 1,   /* the controller was reset, and its queues are gone */
+    SSD_NOTICE_LINK_LOST = 1 << 2,
+    SSD_NOTICE_BAD_DOORBELL = 1 << 3,
+    SSD_NOTICE_BAD_DOORBELL_VALUE = 1 << 4,
+};
+
+enum { SSD_EVENT_KIND_SHIFT = 56, SSD_EVENT_DETAIL_SHIFT = 48 };
+#define SSD_EVENT_VALUE_MASK ((1UL << SSD_EVENT_DETAIL_SHIFT) - 1)
+
+enum ssd_buffer_kind { SSD_BUFFER_NONVOLATILE, SSD_BUFFER_ACM, SSD_BUFFER_VOLATILE, SSD_BUFFER_CAPACITOR };
+enum ssd_encryption { SSD_ENCRYPT_NEVER, SSD_ENCRYPT_BEFORE_BUFFER, SSD_ENCRYPT_AFTER_BUFFER };
+
+/* What the factory tells the firmware about the drive that it runs in. */
+struct ssd_config {
+    uint64_t dram_size;
+    uint64_t idle_ticks;
+    uint64_t age_ticks;
+    uint32_t planes; /* block b lies in plane b / blocks_per_plane; neighbouring planes are on different channels */
+    uint32_t blocks_per_plane;
+    uint32_t pages_per_block;
+    uint32_t endurance;
+    uint32_t namespaces;
+    uint32_t pages_per_namespace;
+    uint32_t free_blocks; /* that collection keeps in hand */
+    uint32_t lanes;       /* blocks open for writing at once */
+    uint32_t wear_spread;
+    uint32_t buffer_slots;
+    uint32_t drain_above; /* slots in use */
+    uint16_t buffer_kind;
+    uint16_t encryption;
+};
+
+/* The blocks that a full drive's data fills, with the map that is stored beside it. */
+static inline uint32_t ssd_blocks_filled(uint32_t host_pages, uint32_t pages_per_block) {
+    return (host_pages + host_pages / 1000 + 8 + pages_per_block - 1) / pages_per_block;
+}
+
+/* The blocks beyond those that collection needs if it is always to find garbage in a block that is not open. */
+static inline uint32_t ssd_blocks_to_collect(uint32_t free_blocks, uint32_t lanes) {
+    return free_blocks + 2 * lanes + 1;
+}
+
+/* NVMe front end. It fetches commands round robin into slots in DRAM; completing a command frees its slot. */
+
+enum {
+    SSD_QUEUE_PAIRS = 17, /* with the admin pair; there are as many MSI-X vectors */
+    SSD_MAX_QUEUE_SIZE = 4096,
+    SSD_ADMIN_SLOTS = 16, /* the first slots, so that I/O cannot crowd admin commands out */
+    SSD_COMMAND_SLOTS = SSD_ADMIN_SLOTS + 64,
+};
+
+enum ssd_front_end_register {
+    SSD_FRONT_CC = 0x00,
+    SSD_FRONT_CSTS = 0x08,
+    SSD_FRONT_AQA = 0x10,
+    SSD_FRONT_ASQ = 0x18,
+    SSD_FRONT_ACQ = 0x20,
+    SSD_FRONT_SLOTS = 0x28,       /* the address of the array of slots */
+    SSD_FRONT_COMPLETE = 0x30,    /* struct ssd_completion */
+    SSD_FRONT_QUEUE_BASE = 0x38,  /* for the next setup */
+    SSD_FRONT_QUEUE_SETUP = 0x40, /* struct ssd_queue_setup */
+    SSD_FRONT_BUSY = 0x100,       /* for each submission queue, 64 bits: how many slots it holds */
+};
+
+struct ssd_completion {
+    uint32_t result;
+    uint16_t status;
+    uint16_t slot;
+};
+
+struct ssd_queue_setup {
+    uint16_t size; /* 0 deletes the queue */
+    uint16_t id;
+    uint16_t target; /* a submission queue's completion queue, or a completion queue's vector */
+    uint8_t is_completion;
+    uint8_t interrupts;
+};
+
+/* The DMA and flash engines */
+
+enum { SSD_ENGINE_SUBMIT = 0x00 };
+
+enum ssd_job_status {
+    SSD_JOB_OK,
+    SSD_JOB_INVALID,
+    SSD_JOB_BUS_ERROR,
+    SSD_JOB_NO_KEY,
+    SSD_JOB_BLANK,
+    SSD_JOB_BAD_DATA,  /* the spare area is sound, and the data is not */
+    SSD_JOB_BAD_SPARE, /* a torn or damaged page */
+    SSD_JOB_BAD_BLOCK, /* the block bears the bad-block mark */
+    SSD_JOB_FAILED,    /* the program or erase did not take */
+};
+
+enum ssd_dma_route { SSD_DMA_LOCAL, SSD_DMA_FROM_HOST, SSD_DMA_TO_HOST };
+enum ssd_cipher { SSD_CIPHER_NONE, SSD_CIPHER_ENCRYPT, SSD_CIPHER_DECRYPT };
+
+/* Copies up to a page, through the AES engine if asked; then the length must be whole sectors. */
+struct ssd_dma_job {
+    uint64_t source;
+    uint64_t destination;
+    uint64_t host_next; /* where the host's side goes on if it crosses a page boundary */
+    uint64_t sector;    /* the tweak of the first sector */
+    uint32_t length;
+    uint8_t route;
+    uint8_t cipher;
+    uint8_t key_slot;
+};
+
+enum ssd_flash_operation {
+    SSD_FLASH_READ,
+    SSD_FLASH_READ_SPARE,
+    SSD_FLASH_PROGRAM,
+    SSD_FLASH_ERASE,
+    SSD_FLASH_MARK_BAD,
+    SSD_FLASH_SEEK, /* erase-verifies from this block to the plane's end; `page` becomes the first block that is not
+                       blank, or else the status is BLANK */
+};
+
+/* A plane carries out its jobs in the order submitted. */
+struct ssd_flash_job {
+    uint64_t data;
+    uint32_t page; /* block * pages_per_block + the page within it */
+    uint32_t operation;
+    uint8_t spare[SSD_SPARE_SIZE];
+};
+
+/* AES engine. Keys cannot be read, and are lost with the power or the link. */
+
+enum ssd_aes_register {
+    SSD_AES_FORGET = 0x000,
+    SSD_AES_KEYS = 0x100, /* the slots of struct security_secrets; a key is taken when its last word is written */
+};
+
+/* Access-control memory. Codes cannot be read. */
+
+enum ssd_acm_register {
+    SSD_ACM_STATUS = 0x00,
+    SSD_ACM_COMMAND = 0x08,
+    SSD_ACM_CODE = 0x10, /* the operand of PRESENT and CHANGE, which clear it */
+};
+
+enum ssd_acm_command {
+    SSD_ACM_PRESENT = 1,
+    SSD_ACM_LOCK,
+    SSD_ACM_CHANGE, /* only while matched, and never to the factory's code */
+    SSD_ACM_ERASE,  /* wipes the cells, then restores the factory's code */
+};
+
+enum ssd_acm_status {
+    SSD_ACM_MATCHED = 1 << 0,
+    SSD_ACM_FACTORY = 1 << 1,
+    SSD_ACM_BUSY = 1 << 2,
+    SSD_ACM_TRIES_SHIFT = 8,
+};

@@ -1,0 +1,70 @@
+/* A fixed amount of ordinary integer work, for timing the simulator against others. It boots on QEMU's `virt` too. */
+#include "firmware/host/machine.h"
+
+#include <stdlib.h>
+
+enum { ROUNDS = 100, KEYS = 32768, SIEVE = 262144, SIDE = 64 };
+
+static uint32_t keys[KEYS];
+static bool composite[SIEVE];
+static int32_t left[SIDE][SIDE], right[SIDE][SIDE];
+
+static uint64_t next_random(void) {
+    static uint64_t state = 1;
+    state ^= state << 13;
+    state ^= state >> 7;
+    return state ^= state << 17;
+}
+
+static int compare(const void* a, const void* b) {
+    return (*(const uint32_t*)a > *(const uint32_t*)b) - (*(const uint32_t*)a < *(const uint32_t*)b);
+}
+
+static uint64_t sort_keys(void) {
+    for (uint32_t index = 0; index < KEYS; ++index)
+        keys[index] = next_random();
+    qsort(keys, KEYS, sizeof *keys, compare);
+    return keys[KEYS / 2];
+}
+
+static uint64_t count_primes(void) {
+    uint64_t primes = 0;
+    for (uint32_t number = 0; number < SIEVE; ++number)
+        composite[number] = false;
+    for (uint32_t number = 2; number < SIEVE; ++number) {
+        primes += !composite[number];
+        for (uint32_t multiple = 2 * number; !composite[number] && multiple < SIEVE; multiple += number)
+            composite[multiple] = true;
+    }
+    return primes;
+}
+
+static uint64_t multiply_matrices(void) {
+    uint64_t sum = 0;
+    for (uint32_t cell = 0; cell < SIDE * SIDE; ++cell) {
+        left[cell / SIDE][cell % SIDE] = (int8_t)next_random();
+        right[cell / SIDE][cell % SIDE] = (int8_t)next_random();
+    }
+    for (uint32_t cell = 0; cell < SIDE * SIDE; ++cell) {
+        int32_t product = 0;
+        for (uint32_t step = 0; step < SIDE; ++step)
+            product += left[cell / SIDE][step] * right[step][cell % SIDE];
+        sum = sum * 31 + product;
+    }
+    return sum;
+}
+
+void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
+    (void)device_tree, (void)next_stage;
+    if (hart != 0)
+        return;
+    const uint64_t start = read_minstret();
+    uint64_t digest = 0;
+    for (uint32_t round = 0; round < ROUNDS; ++round) {
+        digest = digest * 31 + sort_keys();
+        digest = digest * 31 + count_primes();
+        digest = digest * 31 + multiply_matrices();
+    }
+    printf("digest %016lx after %lu instructions\n", digest, read_minstret() - start);
+    machine_finish(0);
+}

@@ -1,0 +1,63 @@
+/* Runs at each power-on. It provisions or unlocks the drive with the owner's secrets and leaves the controller reset,
+ * so that whatever firmware comes next meets an ordinary drive. If it cannot, the drive stays locked and boot goes on. */
+#include "firmware/abi/security.h"
+#include "firmware/host/machine.h"
+#include "firmware/host/nvme_driver.h"
+
+#include <string.h>
+
+static _Alignas(4) struct security_message message;
+
+static enum nvme_status exchange(uint8_t opcode, enum security_operation operation, void* data, uint32_t length) {
+    struct request request = {.kind = REQUEST_ADMIN,
+                              .command = {.opcode = opcode, .cdw10 = security_cdw10(operation), .cdw11 = length},
+                              .data = (uintptr_t)data,
+                              .length = length};
+    return nvme_execute(&request);
+}
+
+static const char* open_drive(void) {
+    static _Alignas(4) struct security_status status;
+    if (exchange(NVME_SECURITY_RECEIVE, SECURITY_STATUS, &status, sizeof status) != NVME_SUCCESS || !status.locked ||
+        !read64(BOARD_VAULT + VAULT_FILLED))
+        return NULL;
+
+    for (size_t offset = 0; offset < sizeof message.secrets; offset += sizeof(uint64_t)) {
+        const uint64_t word = read64(BOARD_VAULT + VAULT_SECRETS + offset);
+        memcpy((char*)&message.secrets + offset, &word, sizeof word);
+    }
+    if (!status.provisioned) {
+        memcpy(message.new_code, message.secrets.code, SECURITY_CODE_SIZE);
+        memset(message.secrets.code, 0, SECURITY_CODE_SIZE);
+    }
+    const enum nvme_status answer = exchange(
+        NVME_SECURITY_SEND, status.provisioned ? SECURITY_UNLOCK : SECURITY_PROVISION, &message, sizeof message);
+    explicit_bzero(&message, sizeof message);
+    return answer == NVME_SUCCESS ? NULL : "the drive refuses the owner's secrets, and stays locked";
+}
+
+static void report(const char* error) {
+    if (error) {
+        fputs("boot ROM: ", stdout);
+        puts(error);
+    }
+}
+
+void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
+    interrupts_start();
+    if (hart == 0) {
+        const char* error = nvme_connect(0);
+        report(error ? error : open_drive());
+        report(nvme_disconnect());
+        write64(BOARD_VAULT + VAULT_SEAL, 1);
+        for (uint32_t other = machine_count_harts(device_tree); --other > 0;)
+            wake_hart(other);
+    } else {
+        /* With interrupts masked, so that the doorbell itself is the signal and none is left ringing. */
+        interrupts_mask();
+        while (!(read_mip() & MIP_SOFTWARE))
+            wait_for_interrupt();
+    }
+    interrupts_stop();
+    ((void (*)(uint64_t, const void*))next_stage)(hart, device_tree);
+}

@@ -1,0 +1,96 @@
+#include "firmware/host/machine.h"
+
+#include <string.h>
+
+static void (*handlers[BOARD_IRQ_COUNT])(void);
+
+_Noreturn void machine_finish(uint32_t status) {
+    write32(BOARD_FINISHER, status == 0 ? FINISHER_PASS : status << 16 | FINISHER_FAIL);
+    for (;;)
+        wait_for_interrupt();
+}
+
+/* A flattened tree is a row of big-endian words: tokens, with names and values in line. */
+uint32_t machine_count_harts(const void* device_tree) {
+    enum { STRUCTURE_OFFSET = 2, BEGIN_NODE = 1, PROPERTY = 3, END = 9 };
+    const uint32_t* word = device_tree;
+    word += __builtin_bswap32(word[STRUCTURE_OFFSET]) / sizeof *word;
+    uint32_t harts = 0;
+    for (uint32_t token; (token = __builtin_bswap32(*word++)) != END;) {
+        if (token == BEGIN_NODE) {
+            harts += strncmp((const char*)word, "cpu@", 4) == 0;
+            word += strlen((const char*)word) / sizeof *word + 1;
+        } else if (token == PROPERTY) {
+            word += 2 + (__builtin_bswap32(*word) + sizeof *word - 1) / sizeof *word;
+        }
+    }
+    return least(harts, BOARD_MAX_HARTS);
+}
+
+static uintptr_t own(uintptr_t first, uintptr_t stride) {
+    return first + read_mhartid() * stride;
+}
+
+static uintptr_t enables(uint32_t source) {
+    return own(BOARD_PLIC + PLIC_ENABLE, 2 * PLIC_ENABLE_STRIDE) + source / 32 * sizeof(uint32_t);
+}
+
+static void set_doorbell(uint32_t hart, bool ringing) {
+    write32(BOARD_CLINT + CLINT_MSIP + hart * sizeof(uint32_t), ringing);
+}
+
+static void set_alarm(uint64_t time) {
+    write64(own(BOARD_CLINT + CLINT_MTIMECMP, sizeof time), time);
+}
+
+__attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
+    const uint64_t cause = read_mcause();
+    const uint64_t line = (int64_t)cause < 0 ? 1UL << (cause & 63) : 0;
+    if (line == MIP_EXTERNAL) {
+        const uintptr_t claim = own(BOARD_PLIC + PLIC_CLAIM, 2 * PLIC_CONTEXT_STRIDE);
+        const uint32_t source = read32(claim);
+        if (source != 0) {
+            handlers[source]();
+            write32(claim, source);
+        }
+    } else if (line == MIP_SOFTWARE) {
+        set_doorbell(read_mhartid(), false);
+    } else if (line == MIP_TIMER) {
+        set_alarm(UINT64_MAX);
+    } else {
+        /* An exception. It happens again with no handler, and the simulator then reports it by name and symbol. */
+        csr_write(mtvec, 0);
+    }
+}
+
+void interrupts_start(void) {
+    set_alarm(UINT64_MAX);
+    csr_write(mtvec, trap);
+    csr_write(mie, MIP_EXTERNAL | MIP_SOFTWARE | MIP_TIMER);
+    interrupts_unmask();
+}
+
+void interrupts_stop(void) {
+    interrupts_mask();
+    csr_write(mie, 0);
+    csr_write(mtvec, 0);
+    set_doorbell(read_mhartid(), false);
+    for (uint32_t source = 0; source < BOARD_IRQ_COUNT; source += 32)
+        write32(enables(source), 0);
+}
+
+void interrupt_attach(uint32_t source, void (*handler)(void)) {
+    handlers[source] = handler;
+    write32(BOARD_PLIC + PLIC_PRIORITY + source * sizeof(uint32_t), 1);
+    write32(enables(source), read32(enables(source)) | 1U << source % 32);
+}
+
+void wake_hart(uint32_t hart) {
+    set_doorbell(hart, true);
+}
+
+void sleep_ticks(uint64_t ticks) {
+    const uint64_t end = read_time() + ticks;
+    set_alarm(end);
+    SLEEP_UNTIL(read_time() >= end);
+}

@@ -1,0 +1,41 @@
+/* The board's console, finisher, timer and interrupts. These work on QEMU's `virt` too. */
+#pragma once
+
+#include "firmware/abi/board.h"
+#include "firmware/runtime/cpu.h"
+
+#include <stdbool.h>
+#include <stdio.h>
+
+/* Ends the simulation with an exit status. */
+_Noreturn void machine_finish(uint32_t status);
+
+uint32_t machine_count_harts(const void* device_tree);
+
+/* Each hart calls this once. It takes interrupts from then on. */
+void interrupts_start(void);
+/* Leaves the hart and the controller as reset did. */
+void interrupts_stop(void);
+/* Routes a source to the calling hart. */
+void interrupt_attach(uint32_t source, void (*handler)(void));
+
+static inline void interrupts_mask(void) {
+    csr_clear(mstatus, MSTATUS_MIE);
+}
+
+static inline void interrupts_unmask(void) {
+    csr_set(mstatus, MSTATUS_MIE);
+}
+
+/* Sleeps until the condition holds. An interrupt, or `wake_hart`, must follow whatever makes it hold. */
+#define SLEEP_UNTIL(condition)                                                                                         \
+    do {                                                                                                               \
+        for (interrupts_mask(); !(condition); interrupts_mask()) {                                                     \
+            wait_for_interrupt();                                                                                      \
+            interrupts_unmask();                                                                                       \
+        }                                                                                                              \
+        interrupts_unmask();                                                                                           \
+    } while (0)
+
+void wake_hart(uint32_t hart);
+void sleep_ticks(uint64_t ticks);

@@ -1,0 +1,200 @@
+#include "firmware/host/nvme_driver.h"
+
+#include "firmware/abi/pci.h"
+#include "firmware/host/machine.h"
+#include "firmware/host/pci.h"
+
+#include <string.h>
+
+/* One more for `nvme_execute`, and a ring is full with one entry to spare. */
+enum { IDS = AGENT_QUEUE_DEPTH + 1, RING = IDS + 1 };
+
+struct queue {
+    _Alignas(NVME_PAGE_SIZE) struct nvme_command submissions[RING];
+    _Alignas(NVME_PAGE_SIZE) volatile struct nvme_completion completions[RING];
+    struct {
+        struct request* volatile request;
+        void (*done)(struct request*);
+    } in_flight[IDS];
+    uint16_t tail, next_id; /* the submitter's */
+    uint16_t head, phase;   /* the reaper's */
+};
+
+static struct queue queues[1 + BOARD_MAX_HARTS];
+static volatile uint32_t queue_count; /* that exist, with the admin queue */
+static struct pci_device drive;
+static uint64_t capabilities;
+
+static void ring_doorbell(const struct queue* queue, bool completions, uint32_t value) {
+    const uint32_t stride = 4U << (capabilities >> NVME_CAP_STRIDE_SHIFT & 0xf);
+    write32(drive.registers + NVME_DOORBELLS + (2 * (queue - queues) + completions) * stride, value);
+}
+
+static uint16_t after(uint16_t index, uint16_t size) {
+    return index + 1 == size ? 0 : index + 1;
+}
+
+/* 4.3: the list's last entry in a page points to its next page, unless the list ends there. */
+static void describe_data(struct request* request) {
+    const uint64_t end = request->data + request->length;
+    uint64_t page = request->data - request->data % NVME_PAGE_SIZE + NVME_PAGE_SIZE;
+    request->command.prp1 = request->data;
+    request->command.prp2 = page < end ? page : 0;
+    if (page + NVME_PAGE_SIZE >= end)
+        return;
+    request->command.prp2 = request->prp_list;
+    for (uint64_t* entry = (uint64_t*)request->prp_list; page < end; page += NVME_PAGE_SIZE) {
+        if ((uintptr_t)(entry + 1) % NVME_PAGE_SIZE == 0 && page + NVME_PAGE_SIZE < end) {
+            *entry = (uintptr_t)(entry + 1);
+            ++entry;
+        }
+        *entry++ = page;
+    }
+}
+
+static void finish(struct request* request, void (*done)(struct request*), uint16_t status, uint32_t result) {
+    request->status = status;
+    request->result = result;
+    __atomic_store_n(&request->finished, true, __ATOMIC_RELEASE);
+    if (done)
+        done(request);
+}
+
+void nvme_submit(struct request* request, void (*done)(struct request*)) {
+    const uint32_t index = request->kind == REQUEST_ADMIN ? 0 : 1 + read_mhartid();
+    struct queue* queue = &queues[index];
+    request->finished = false;
+    if (index >= queue_count) {
+        finish(request, done, NVME_ABORTED_BY_HOST, 0);
+        return;
+    }
+    do
+        queue->next_id = after(queue->next_id, IDS);
+    while (queue->in_flight[queue->next_id].request);
+    queue->in_flight[queue->next_id].done = done;
+    queue->in_flight[queue->next_id].request = request;
+
+    request->command.id = queue->next_id;
+    if (request->length > 0)
+        describe_data(request);
+    queue->submissions[queue->tail] = request->command;
+    queue->tail = after(queue->tail, RING);
+    ring_doorbell(queue, false, queue->tail);
+}
+
+static void retire(struct queue* queue, uint16_t id, uint16_t status, uint32_t result) {
+    struct request* request = id < IDS ? queue->in_flight[id].request : NULL;
+    if (!request)
+        return;
+    void (*done)(struct request*) = queue->in_flight[id].done;
+    __atomic_store_n(&queue->in_flight[id].request, NULL, __ATOMIC_RELEASE);
+    finish(request, done, status, result);
+    if (!done && queue > &queues[1])
+        wake_hart(queue - &queues[1]);
+}
+
+static void reap(void) {
+    for (struct queue* queue = queues; queue < queues + queue_count; ++queue) {
+        const uint16_t head = queue->head;
+        for (volatile struct nvme_completion* entry; ((entry = &queue->completions[queue->head])->status & 1) != queue->phase;) {
+            __atomic_thread_fence(__ATOMIC_ACQUIRE);
+            retire(queue, entry->id, entry->status >> 1, entry->result);
+            queue->head = after(queue->head, RING);
+            queue->phase ^= queue->head == 0;
+        }
+        if (queue->head != head)
+            ring_doorbell(queue, true, queue->head);
+    }
+    /* Doorbells are posted. A read pushes them through, so that the pin has fallen when the handler returns. */
+    read32(drive.registers + NVME_CSTS);
+}
+
+enum nvme_status nvme_execute(struct request* request) {
+    interrupts_mask();
+    nvme_submit(request, NULL);
+    SLEEP_UNTIL(__atomic_load_n(&request->finished, __ATOMIC_ACQUIRE));
+    return request->status & NVME_STATUS_MASK;
+}
+
+/* No interrupt tells of CSTS. The pauses grow with the wait, so a long recovery costs few polls. */
+static const char* await_status(uint32_t mask, uint32_t value) {
+    const uint64_t start = read_time();
+    const uint64_t patience = (capabilities >> NVME_CAP_TIMEOUT_SHIFT & 0xff) * (BOARD_TIMEBASE_HZ / 2);
+    for (;;) {
+        const uint32_t status = read32(drive.registers + NVME_CSTS);
+        const uint64_t waited = read_time() - start;
+        if (status == UINT32_MAX)
+            return "the drive is gone";
+        if ((status & mask) == value)
+            return NULL;
+        if ((status & NVME_CSTS_FATAL) && value != 0)
+            return "the drive reports a fatal error";
+        if (waited > patience)
+            return "the drive does not answer";
+        sleep_ticks(BOARD_TIMEBASE_HZ / 100000 + waited / 16);
+    }
+}
+
+static const char* reset(void) {
+    const uint32_t count = queue_count;
+    queue_count = 0;
+    write32(drive.registers + NVME_CC, 0);
+    const char* error = await_status(NVME_CSTS_READY | NVME_CSTS_FATAL, 0);
+    interrupts_mask();
+    for (struct queue* queue = queues; queue < queues + count; ++queue) {
+        for (uint16_t id = 0; id < IDS; ++id)
+            retire(queue, id, NVME_ABORTED_BY_HOST, 0);
+        memset((void*)queue->completions, 0, sizeof queue->completions);
+        queue->tail = queue->head = queue->phase = 0;
+    }
+    interrupts_unmask();
+    return error;
+}
+
+static bool admin(uint8_t opcode, const volatile void* prp1, uint32_t cdw10, uint32_t cdw11) {
+    struct request request = {.kind = REQUEST_ADMIN,
+                              .command = {.opcode = opcode, .prp1 = (uintptr_t)prp1, .cdw10 = cdw10, .cdw11 = cdw11}};
+    return nvme_execute(&request) == NVME_SUCCESS;
+}
+
+static const char* create_io_queues(uint32_t harts) {
+    if (harts > 0 && !admin(NVME_SET_FEATURES, NULL, NVME_FEATURE_QUEUES, (harts - 1) << 16 | (harts - 1)))
+        return "the drive refuses the number of queues";
+    for (uint32_t id = 1; id <= harts; ++id) {
+        const uint32_t shape = (RING - 1) << 16 | id;
+        if (!admin(NVME_CREATE_CQ, queues[id].completions, shape, NVME_QUEUE_CONTIGUOUS | NVME_QUEUE_INTERRUPTS) ||
+            !admin(NVME_CREATE_SQ, queues[id].submissions, shape, id << 16 | NVME_QUEUE_CONTIGUOUS))
+            return "the drive refuses a queue";
+        queue_count = id + 1;
+    }
+    return NULL;
+}
+
+const char* nvme_connect(uint32_t harts) {
+    if (!pci_claim(PCI_CLASS_NVME, &drive))
+        return "there is no NVMe drive";
+    capabilities = read64(drive.registers + NVME_CAP);
+    const char* error = reset();
+    if (error)
+        return error;
+    interrupt_attach(drive.interrupt, reap);
+    write32(drive.registers + NVME_AQA, (RING - 1) << 16 | (RING - 1));
+    write64(drive.registers + NVME_ASQ, (uintptr_t)queues[0].submissions);
+    write64(drive.registers + NVME_ACQ, (uintptr_t)queues[0].completions);
+    write32(drive.registers + NVME_CC, NVME_CC_ENTRY_SIZES | NVME_CC_ENABLE);
+    if ((error = await_status(NVME_CSTS_READY, NVME_CSTS_READY)))
+        return error;
+    queue_count = 1;
+    return create_io_queues(harts);
+}
+
+const char* nvme_shut_down(void) {
+    write32(drive.registers + NVME_CC, NVME_CC_ENTRY_SIZES | NVME_CC_ENABLE | NVME_CC_SHUTDOWN_NORMAL);
+    return await_status(NVME_CSTS_SHUTDOWN, NVME_CSTS_SHUT_DOWN);
+}
+
+const char* nvme_disconnect(void) {
+    const char* error = reset();
+    pci_release(&drive);
+    return error;
+}

@@ -1,0 +1,15 @@
+/* Finding a device on bus 0 and giving it an address. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct pci_device {
+    uintptr_t config;
+    uintptr_t registers; /* BAR 0 */
+    uint32_t interrupt;  /* the PLIC's source */
+};
+
+/* Sets up the first device of a class, with memory space and bus mastering on. */
+bool pci_claim(uint32_t class_code, struct pci_device* device);
+void pci_release(const struct pci_device* device);

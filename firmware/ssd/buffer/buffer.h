@@ -1,0 +1,47 @@
+/* The host's pages, as the write buffer and the flash hold them together. The buffer's sectors are always the newer.
+ *
+ * This is the only layer in which the three platforms differ: config.encryption says on which side of the buffer a
+ * sector passes through the cipher. */
+#pragma once
+
+#include "firmware/abi/nvme.h"
+#include "firmware/ssd/ftl/ftl.h"
+
+/* Up to a page of the host's memory, which goes on at `next` if it crosses a page boundary. */
+struct host_span {
+    uint64_t address;
+    uint64_t next;
+};
+
+/* In place of a key slot: the sectors are deallocated, and read as zeros under any key. */
+enum { NO_DATA = 0xff };
+
+/* Consecutive sectors of one logical page. */
+struct page_access {
+    struct host_span host;
+    uint32_t page;
+    uint8_t first, count;
+    uint8_t key_slot; /* for a write, or NO_DATA */
+    bool durable; /* for a write: do not leave it in a volatile buffer */
+};
+
+void buffer_start(void);
+
+/* Finds what the buffer holds. It must be unlocked, and the keys loaded. */
+void buffer_open(void);
+/* Ends all use of the buffer and the keys. No command may be under way. */
+void buffer_close(void);
+
+enum nvme_status buffer_read(const struct page_access* access);
+enum nvme_status buffer_write(const struct page_access* access);
+/* Whole pages, which then read as zeros. */
+enum nvme_status buffer_discard(uint32_t first, uint32_t end);
+
+/* Moves all that the buffer holds to flash. Writes wait meanwhile. */
+enum nvme_status buffer_drain_all(void);
+/* Overwrites what free slots still hold. */
+void buffer_scrub_all(void);
+
+/* The buffer drains and scrubs when no command is under way. */
+void buffer_command_begins(void);
+void buffer_command_ends(void);

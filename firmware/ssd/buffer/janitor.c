@@ -1,0 +1,95 @@
+/* Limits how long data lingers in the buffer: it drains pages that have grown old, and when the drive is idle it
+ * drains the rest and overwrites the plaintext in free slots. */
+#include "firmware/ssd/buffer/drain.h"
+
+static uint32_t commands;
+static uint64_t quiet_since;
+static struct waiters new_work;
+static struct mutex scrubbing;
+
+static bool is_idle(void) {
+    return commands == 0 && read_time() >= quiet_since + config.idle_ticks;
+}
+
+static bool has_remains(void) {
+    return config.encryption == SSD_ENCRYPT_AFTER_BUFFER && !list_is_empty(&slots.stale);
+}
+
+static void scrub_one(void) {
+    mutex_lock(&scrubbing);
+    if (drain_claim(1) == NVME_SUCCESS) {
+        drain_unclaim(1);
+        if (!list_is_empty(&slots.stale))
+            slot_scrub_one();
+        drain_review();
+    }
+    mutex_unlock(&scrubbing);
+}
+
+/* Overdue pages go to the head of the list, and further writes leave them there. */
+static void mark_overdue(uint64_t age) {
+    const uint64_t now = read_time();
+    for (struct buffered_page *page = list_first(&slots.by_use), *next; page; page = next) {
+        next = list_next(page);
+        if (!page->overdue && now - page->since >= age) {
+            page->overdue = true;
+            list_remove(&slots.by_use, page);
+            list_prepend(&slots.by_use, page);
+        }
+    }
+    drain_review();
+}
+
+static void janitor(void* argument) {
+    (void)argument;
+    const uint64_t round = config.age_ticks / 4;
+    for (uint64_t next_round = 0;;) {
+        while (!drain_is_possible() || (slots.free == config.buffer_slots && !has_remains()))
+            wait_on(&new_work);
+        if (read_time() >= next_round) {
+            mark_overdue(config.age_ticks - round);
+            next_round = read_time() + round;
+        }
+        if (is_idle()) {
+            drain_while_idle();
+            while (is_idle() && drain_is_possible() && has_remains())
+                scrub_one();
+        }
+        const bool quiet_soon = commands == 0 && !is_idle();
+        sleep_until(least(next_round, (quiet_soon ? quiet_since : read_time()) + config.idle_ticks));
+    }
+}
+
+void buffer_start(void) {
+    slots_start();
+    task_spawn(NULL, janitor, NULL, 0);
+}
+
+void buffer_open(void) {
+    slots_load();
+    drain_enable(true);
+    quiet_since = read_time();
+    wake_all(&new_work);
+}
+
+void buffer_close(void) {
+    drain_enable(false);
+    mutex_lock(&scrubbing);
+    mutex_unlock(&scrubbing);
+}
+
+void buffer_scrub_all(void) {
+    while (drain_is_possible() && !list_is_empty(&slots.stale))
+        scrub_one();
+}
+
+void buffer_command_begins(void) {
+    ++commands;
+    drain_end_idle();
+}
+
+void buffer_command_ends(void) {
+    if (--commands == 0)
+        quiet_since = read_time();
+    wake_all(&new_work);
+}

@@ -1,0 +1,174 @@
+#include "firmware/ssd/buffer/slots.h"
+
+#include "firmware/abi/security.h"
+
+#include <string.h>
+
+enum { LOCKS = 1024 };
+
+union tag {
+    struct {
+        uint32_t page;
+        sector_mask sectors;
+        uint8_t key_slot;
+        uint8_t stale;
+    };
+    uint64_t bits;
+};
+
+struct slots slots;
+
+static struct slot* table;
+static struct buffered_page** buckets;
+static uint32_t bucket_mask;
+static struct list unused_pages;
+static struct mutex locks[LOCKS];
+
+void slots_start(void) {
+    while (bucket_mask < config.buffer_slots)
+        bucket_mask = 2 * bucket_mask + 1;
+    table = dram_reserve(config.buffer_slots * sizeof *table);
+    slots.pages = dram_reserve(config.buffer_slots * sizeof *slots.pages);
+    buckets = dram_reserve((bucket_mask + 1) * sizeof(struct buffered_page*));
+}
+
+struct mutex* page_lock(uint32_t page) {
+    return &locks[page % LOCKS];
+}
+
+static struct buffered_page** place_of(uint32_t page) {
+    struct buffered_page** place = &buckets[(page * 0x9e3779b1U >> 12) & bucket_mask];
+    while (*place && (*place)->page != page)
+        place = &(*place)->next_in_bucket;
+    return place;
+}
+
+struct buffered_page* page_find(uint32_t page) {
+    return *place_of(page);
+}
+
+static struct buffered_page* page_find_or_add(uint32_t page) {
+    struct buffered_page** place = place_of(page);
+    if (!*place) {
+        *place = list_pop(&unused_pages);
+        **place = (struct buffered_page){.page = page, .since = read_time()};
+        list_append(&slots.by_use, *place);
+    }
+    return *place;
+}
+
+sector_mask page_sectors(const struct buffered_page* page) {
+    sector_mask sectors = 0;
+    for (const struct slot* slot = list_first(&page->slots); slot; slot = list_next(slot))
+        sectors |= slot->sectors;
+    return sectors;
+}
+
+uintptr_t slot_address(const struct slot* slot) {
+    return SSD_BUFFER + (slot - table) * SSD_PAGE_SIZE;
+}
+
+static void write_tag(const struct slot* slot, uint32_t page) {
+    union tag tag = {.bits = 0};
+    tag.page = page;
+    tag.sectors = slot->sectors;
+    tag.key_slot = slot->key_slot;
+    tag.stale = slot->stale;
+    write64(SSD_BUFFER_TAGS + (slot - table) * SSD_TAG_SIZE, tag.bits);
+}
+
+void slot_abandon(struct slot* slot) {
+    *slot = (struct slot){.stale = slot->stale};
+    list_prepend(slot->stale ? &slots.stale : &slots.clean, slot);
+    ++slots.free;
+}
+
+struct slot* slot_take(void) {
+    struct slot* slot = list_pop(list_is_empty(&slots.stale) ? &slots.clean : &slots.stale);
+    --slots.free;
+    if (!slot->stale) { /* so that a write which is cut short is scrubbed too */
+        slot->stale = true;
+        write_tag(slot, 0);
+    }
+    return slot;
+}
+
+void slot_release(struct buffered_page* page, struct slot* slot) {
+    list_remove(&page->slots, slot);
+    slot_abandon(slot);
+    write_tag(slot, 0);
+    if (list_is_empty(&page->slots)) {
+        *place_of(page->page) = page->next_in_bucket;
+        list_remove(&slots.by_use, page);
+        list_prepend(&unused_pages, page);
+    }
+}
+
+/* Takes sectors away from all of a page's slots but `holder`. */
+static void supersede(struct buffered_page* page, const struct slot* holder, sector_mask sectors) {
+    for (struct slot *slot = list_first(&page->slots), *next; slot; slot = next) {
+        next = list_next(slot);
+        if (slot == holder || !(slot->sectors & sectors))
+            continue;
+        slot->sectors &= ~sectors;
+        if (slot->sectors)
+            write_tag(slot, page->page);
+        else
+            slot_release(page, slot);
+    }
+}
+
+void slot_commit(struct slot* slot, uint32_t page, sector_mask sectors) {
+    struct buffered_page* entry = page_find_or_add(page);
+    if (!slot->sectors)
+        list_append(&entry->slots, slot);
+    slot->sectors |= sectors;
+    write_tag(slot, page);
+    supersede(entry, slot, sectors);
+    if (!entry->draining && !entry->overdue) {
+        list_remove(&slots.by_use, entry);
+        list_append(&slots.by_use, entry);
+    }
+}
+
+void slot_scrub_one(void) {
+    struct slot* slot = slot_take();
+    dma_run(&(struct ssd_dma_job){
+        .source = (uintptr_t)zero_page, .destination = slot_address(slot), .length = SSD_PAGE_SIZE});
+    slot->stale = false;
+    write_tag(slot, 0);
+    slot_abandon(slot);
+}
+
+static void restore(struct slot* slot, union tag tag) {
+    *slot = (struct slot){.stale = tag.stale};
+    if (!tag.sectors || tag.page >= ftl_host_pages() || (tag.key_slot >= SECURITY_KEY_SLOTS && tag.key_slot != NO_DATA)) {
+        slot_abandon(slot);
+        return;
+    }
+    struct buffered_page* page = page_find_or_add(tag.page);
+    slot->sectors = tag.sectors;
+    slot->key_slot = tag.key_slot;
+    list_append(&page->slots, slot);
+    supersede(page, slot, tag.sectors);
+}
+
+void slots_load(void) {
+    slots = (struct slots){.pages = slots.pages};
+    unused_pages = (struct list){0};
+    memset(buckets, 0, (bucket_mask + 1) * sizeof(struct buffered_page*));
+    for (uint32_t index = 0; index < config.buffer_slots; ++index) {
+        slots.pages[index].slots = (struct list){0};
+        list_append(&unused_pages, &slots.pages[index]);
+    }
+
+    const uint32_t batch = SSD_PAGE_SIZE / SSD_TAG_SIZE;
+    const union tag* tags = task_page();
+    for (uint32_t index = 0; index < config.buffer_slots; ++index) {
+        if (index % batch == 0)
+            dma_run(&(struct ssd_dma_job){.source = SSD_BUFFER_TAGS + index * SSD_TAG_SIZE,
+                                          .destination = (uintptr_t)tags,
+                                          .length = least(batch, config.buffer_slots - index) * SSD_TAG_SIZE});
+        restore(&table[index], tags[index % batch]);
+    }
+}

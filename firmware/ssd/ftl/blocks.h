@@ -1,0 +1,68 @@
+/* The state of each erase block, and which of its pages are valid. */
+#pragma once
+
+#include "firmware/runtime/list.h"
+#include "firmware/ssd/kernel/hardware.h"
+
+#define NO_PAGE UINT32_MAX
+
+enum block_state {
+    BLOCK_FREE,
+    BLOCK_OPEN,       /* a lane writes to it, or its last programs are under way */
+    BLOCK_CLOSED,     /* listed by its number of valid pages */
+    BLOCK_URGENT,     /* to be collected whether or not space is short */
+    BLOCK_COLLECTING,
+    BLOCK_BAD,
+};
+
+struct block {
+    struct link link;
+    uint64_t sequence; /* of its last page; for recovery only */
+    uint32_t erases;
+    uint16_t valid;
+    uint16_t programming;
+    uint8_t state;
+    bool failed; /* a program failed, so it is retired once its data has moved */
+};
+
+extern struct block* blocks;
+
+static inline uint32_t block_count(void) {
+    return config.planes * config.blocks_per_plane;
+}
+
+static inline struct block* block_of(uint32_t physical) {
+    return &blocks[physical / config.pages_per_block];
+}
+
+static inline uint32_t first_page_of(const struct block* block) {
+    return (uint32_t)(block - blocks) * config.pages_per_block;
+}
+
+static inline uint32_t plane_of(const struct block* block) {
+    return (uint32_t)(block - blocks) / config.blocks_per_plane;
+}
+
+void blocks_start(void);
+
+bool page_is_valid(uint32_t physical);
+void page_validate(uint32_t physical);
+void page_invalidate(uint32_t physical);
+
+/* Free blocks. Those from `first` to the end of a plane are added without being touched. */
+void block_add_free(struct block* block);
+void block_add_free_tail(uint32_t plane, uint32_t first);
+/* An erased block does not say how worn it is, so after a restart it is given this count. */
+void blocks_assume_erases(uint32_t erases);
+uint32_t blocks_free(void);
+uint32_t blocks_free_in(uint32_t plane);
+struct block* block_open(uint32_t plane);
+
+void block_close(struct block* block);
+void block_make_urgent(struct block* block);
+void blocks_make_all_garbage_urgent(void);
+/* An urgent block or else, if `for_space`, the one with the fewest valid pages. NULL if there is none with garbage. */
+struct block* block_take_victim(bool for_space);
+
+void block_retire(struct block* block);
+uint32_t blocks_retired(void);

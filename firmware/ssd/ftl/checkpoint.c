@@ -1,0 +1,98 @@
+#include "firmware/ssd/ftl/checkpoint.h"
+
+#include "firmware/ssd/ftl/collect.h"
+#include "firmware/ssd/ftl/log.h"
+#include "firmware/ssd/kernel/task.h"
+
+#include <string.h>
+
+/* The log grows to this many pages for each that its checkpoint writes, which bounds the cost at 1%. */
+enum { PAGES_PER_SEGMENT = 100 };
+
+static struct mutex storing; /* for a whole checkpoint, or for one segment of a trim */
+static struct group background;
+
+static bool store_segment(uint32_t segment, const uint32_t* entries, uint64_t stamp) {
+    return log_append(entries, (struct spare){.logical = home_of(segment), .written = ALL_SECTORS, .stamp = stamp});
+}
+
+/* The host goes on writing meanwhile. What the copy misses comes at or after its stamp, so the log has it. */
+static void checkpoint_segment(void* argument) {
+    const uint32_t segment = *(const uint32_t*)argument;
+    if (!collect_make_room())
+        return;
+    memcpy(task_page(), &map.entries[(size_t)segment * SEGMENT_ENTRIES], SSD_PAGE_SIZE);
+    map_set_dirty(segment, false);
+    store_segment(segment, task_page(), log_unsettled(segment));
+}
+
+void ftl_checkpoint(void) {
+    mutex_lock(&storing);
+    const uint64_t start = log_unsettled(ANY_SEGMENT);
+    struct group writers = {0};
+    map_set_dirty(map.segments - 1, true);
+    for (uint32_t segment = 0; segment < map.segments; ++segment) {
+        /* Above the leaves, a segment says where earlier ones went, and so must wait for them. */
+        if (segment >= map.leaf_segments)
+            group_wait(&writers, 0);
+        if (map.dirty[segment]) {
+            group_wait(&writers, config.lanes - 1);
+            task_spawn(&writers, checkpoint_segment, &segment, sizeof segment);
+        }
+    }
+    group_wait(&writers, 0);
+    if (!collect_worn_out())
+        page_log.start = start;
+    mutex_unlock(&storing);
+}
+
+static void checkpoint_task(void* argument) {
+    (void)argument;
+    ftl_checkpoint();
+}
+
+void checkpoint_if_due(void) {
+    const uint64_t length = page_log.next - page_log.start;
+    if (background.running == 0 && length > (uint64_t)PAGES_PER_SEGMENT * (map.dirty_segments + 2))
+        task_spawn(&background, checkpoint_task, NULL, 0);
+}
+
+static bool maps_any(uint32_t first, uint32_t end) {
+    const uint32_t segment = segment_of(first);
+    if (!map.dirty[segment] && map_lookup(home_of(segment)) == NO_PAGE)
+        return false;
+    while (first < end && map_lookup(first) == NO_PAGE)
+        ++first;
+    return first < end;
+}
+
+/* The segment goes to flash before the map forgets the pages. Otherwise their blocks could be erased and written
+ * again while the stored map still pointed into them. */
+static bool trim_segment(uint32_t first, uint32_t end) {
+    const uint32_t segment = segment_of(first);
+    if (!collect_make_room()) /* before the fence, behind which collection could make none */
+        return false;
+    log_fence(segment);
+    log_settle(segment);
+
+    uint32_t* entries = task_page();
+    memcpy(entries, &map.entries[(size_t)segment * SEGMENT_ENTRIES], SSD_PAGE_SIZE);
+    memset(&entries[first % SEGMENT_ENTRIES], 0, (end - first) * sizeof *entries);
+    const bool stored = store_segment(segment, entries, log_unsettled(segment));
+    for (uint32_t logical = first; stored && logical < end; ++logical)
+        map_assign(logical, NO_PAGE);
+    log_fence(ANY_SEGMENT);
+    return stored;
+}
+
+bool ftl_trim(uint32_t first, uint32_t end) {
+    bool trimmed = true;
+    for (uint32_t next; trimmed && first < end; first = next) {
+        next = least(end, (segment_of(first) + 1) * SEGMENT_ENTRIES);
+        mutex_lock(&storing);
+        trimmed = !maps_any(first, next) || trim_segment(first, next);
+        mutex_unlock(&storing);
+    }
+    checkpoint_if_due();
+    return trimmed;
+}

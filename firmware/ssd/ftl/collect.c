@@ -1,0 +1,113 @@
+#include "firmware/ssd/ftl/collect.h"
+
+#include "firmware/ssd/ftl/lanes.h"
+#include "firmware/ssd/ftl/log.h"
+#include "firmware/ssd/kernel/task.h"
+
+void (*ftl_health_changed)(void);
+
+static struct group collectors;
+static uint32_t collecting; /* as `collectors.running`, less one that is choosing its successors */
+static struct waiters room;
+static uint32_t wear_cursor;
+
+int32_t collect_spare_blocks(void) {
+    return (int32_t)(block_count() - blocks_retired() - ssd_blocks_filled(ftl_host_pages(), config.pages_per_block) -
+                     ssd_blocks_to_collect(config.free_blocks, config.lanes));
+}
+
+bool collect_worn_out(void) {
+    return page_log.exhausted || collect_spare_blocks() < 0;
+}
+
+static bool move_page(uint32_t physical) {
+    struct spare spare;
+    const enum ssd_job_status status = log_read(physical, task_page(), &spare);
+    if (!page_is_valid(physical))
+        return true;
+    const bool named = (status == SSD_JOB_OK || status == SSD_JOB_BAD_DATA) && spare.logical < logical_pages() &&
+                       map_lookup(spare.logical) == physical;
+    if (!named)
+        spare = (struct spare){.logical = map_find_owner(physical)};
+    if (!named || status != SSD_JOB_OK)
+        spare.damaged = ALL_SECTORS; /* or the new page's check would vouch for the bad bytes */
+    return log_move(task_page(), spare, physical);
+}
+
+/* Blocks that hold cold data are never chosen for their garbage. Each erase looks at one other block, in turn. */
+static void level_wear(const struct block* erased) {
+    wear_cursor = (wear_cursor + 1) % block_count();
+    struct block* other = &blocks[wear_cursor];
+    if (other->state == BLOCK_CLOSED && other->erases + config.wear_spread < erased->erases)
+        block_make_urgent(other);
+}
+
+static void reclaim(struct block* block) {
+    struct ssd_flash_job job = {.page = first_page_of(block), .operation = SSD_FLASH_ERASE};
+    /* A block that is to be retired is erased too, so that no old data stays in it. */
+    if (flash_run(&job) == SSD_JOB_OK && !block->failed) {
+        ++block->erases;
+        block_add_free(block);
+        level_wear(block);
+    } else {
+        job.operation = SSD_FLASH_MARK_BAD;
+        flash_run(&job);
+        block_retire(block);
+        ftl_health_changed();
+    }
+}
+
+static void start_collectors(void);
+
+static void collector(void* argument) {
+    struct block* victim = *(struct block**)argument;
+    const uint32_t first = first_page_of(victim);
+    for (uint32_t physical = first; physical < first + config.pages_per_block; ++physical)
+        if (page_is_valid(physical) && !move_page(physical))
+            break;
+    if (victim->valid == 0)
+        reclaim(victim);
+    else
+        block_close(victim);
+    --collecting;
+    start_collectors();
+    wake_all(&room);
+}
+
+static uint32_t pages_kept_free(void) {
+    return config.free_blocks * config.pages_per_block;
+}
+
+/* Collection starts a block for each lane early, so that the host need not wait for the first one. */
+static void start_collectors(void) {
+    const bool for_space = lanes_free_pages() < pages_kept_free() + config.lanes * config.pages_per_block;
+    while (collecting < config.lanes && !collect_worn_out() &&
+           (collecting == 0 || lanes_free_pages() >= (collecting + 1) * config.pages_per_block)) {
+        struct block* victim = block_take_victim(for_space);
+        if (!victim)
+            return;
+        ++collecting;
+        task_spawn(&collectors, collector, &victim, sizeof(struct block*));
+    }
+}
+
+bool collect_make_room(void) {
+    start_collectors();
+    while (lanes_free_pages() <= pages_kept_free() && !collect_worn_out()) {
+        if (collecting > 0)
+            wait_on(&room);
+        else
+            sleep_briefly(); /* All the garbage is in blocks whose last programs are under way. */
+        start_collectors();
+    }
+    return !collect_worn_out();
+}
+
+void ftl_purge(void) {
+    group_wait(&collectors, 0);
+    lanes_close_all();
+    log_settle(ANY_SEGMENT);
+    blocks_make_all_garbage_urgent();
+    start_collectors();
+    group_wait(&collectors, 0);
+}

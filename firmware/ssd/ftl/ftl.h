@@ -1,0 +1,49 @@
+/* The flash translation layer: logical pages, each written out of place. It neither has nor needs a key.
+ *
+ * Every page on flash names its logical page and bears a sequence number, so the pages are their own log. The map is
+ * stored as logical pages too, above the host's, and a checkpoint writes those that changed. */
+#pragma once
+
+#include "firmware/ssd/kernel/hardware.h"
+
+/* A bit for each sector of a page. */
+typedef uint8_t sector_mask;
+enum { ALL_SECTORS = 0xff };
+
+struct page_state {
+    sector_mask written; /* the others read as zeros */
+    sector_mask damaged; /* lost to a read error; they stay so until they are written again */
+};
+
+static inline uint32_t ftl_host_pages(void) {
+    return config.namespaces * config.pages_per_namespace;
+}
+
+/* One more logical page, for the drive's own record. */
+static inline uint32_t ftl_record_page(void) {
+    return ftl_host_pages();
+}
+
+/* Rebuilds the tables from flash. False if what is there is not consistent. */
+bool ftl_mount(void);
+/* Called when a block has been retired. */
+extern void (*ftl_health_changed)(void);
+
+struct page_state ftl_read(uint32_t logical, void* data);
+
+/* Durable on return, and false if the flash is worn out. A page may have only one write or trim under way. */
+bool ftl_write(uint32_t logical, const void* data, struct page_state state);
+bool ftl_trim(uint32_t first, uint32_t end);
+
+/* Shortens the next recovery. */
+void ftl_checkpoint(void);
+
+/* Erases every block that holds an old version of a page. The host must be kept waiting. */
+void ftl_purge(void);
+
+struct ftl_health {
+    uint8_t spare_percent;
+    uint8_t used_percent;
+    bool worn_out;
+};
+struct ftl_health ftl_health(void);

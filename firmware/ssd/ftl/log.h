@@ -1,0 +1,43 @@
+/* Programming pages in an order that recovery can rebuild: of a logical page's versions, the highest sequence wins. */
+#pragma once
+
+#include "firmware/ssd/ftl/ftl.h"
+#include "firmware/ssd/ftl/map.h"
+
+#include <assert.h>
+
+struct spare {
+    uint64_t sequence : 48;
+    uint64_t written : 8;
+    uint64_t damaged : 8;
+    uint64_t log_start; /* the stored map reflects every page before this sequence */
+    uint64_t stamp;     /* of a segment: it reflects those of its pages that come before this sequence */
+    uint32_t logical;
+    uint32_t erases; /* of the block */
+};
+static_assert(sizeof(struct spare) == SSD_SPARE_SIZE, "the spare area");
+
+struct log {
+    uint64_t start;
+    uint64_t next;
+    bool exhausted; /* failures have used up the last free page */
+};
+
+extern struct log page_log;
+
+#define ANY_SEGMENT UINT32_MAX
+
+/* Without `data`, reads the spare area alone. */
+enum ssd_job_status log_read(uint32_t physical, void* data, struct spare* spare);
+
+/* Programs a new version of spare.logical and maps it. False if there is no page to be had. */
+bool log_append(const void* data, struct spare spare);
+/* Likewise, for collection. Does nothing once the page at `from` is, or is about to be, out of date. */
+bool log_move(const void* data, struct spare spare, uint32_t from);
+
+/* The lowest sequence that is not yet in the map, among a segment's pages or among all. */
+uint64_t log_unsettled(uint32_t segment);
+/* Waits until the programs that are under way in a segment, or in all, have ended. */
+void log_settle(uint32_t segment);
+/* Keeps collection from moving the pages of a segment, one at a time. ANY_SEGMENT lifts the fence. */
+void log_fence(uint32_t segment);

@@ -1,0 +1,43 @@
+/* The map from logical to physical pages. It changes only when a program has ended, so it never points at a page
+ * that a cut could tear, and a block with no valid page can be erased at once.
+ *
+ * It is stored in segments of a page each. A segment's home is a logical page whose own entry lies in a later segment,
+ * except for the last, the root, which holds its own. Recovery finds the root in the log. */
+#pragma once
+
+#include "firmware/ssd/ftl/blocks.h"
+
+enum { SEGMENT_ENTRIES = SSD_PAGE_SIZE / sizeof(uint32_t) };
+
+struct map {
+    uint32_t* entries; /* a physical page plus one, so that zero is unmapped */
+    bool* dirty;       /* for each segment: changed since it was last stored */
+    uint32_t dirty_segments;
+    uint32_t leaf_segments; /* those for the host's pages and the record */
+    uint32_t segments;
+};
+
+extern struct map map;
+
+static inline uint32_t map_lookup(uint32_t logical) {
+    return map.entries[logical] - 1;
+}
+
+static inline uint32_t segment_of(uint32_t logical) {
+    return logical / SEGMENT_ENTRIES;
+}
+
+static inline uint32_t home_of(uint32_t segment) {
+    return map.leaf_segments * SEGMENT_ENTRIES + segment;
+}
+
+static inline uint32_t logical_pages(void) {
+    return home_of(map.segments);
+}
+
+void map_start(void);
+/* `physical` may be NO_PAGE. */
+void map_assign(uint32_t logical, uint32_t physical);
+void map_set_dirty(uint32_t segment, bool dirty);
+/* Slow: for a page whose spare area cannot be read. */
+uint32_t map_find_owner(uint32_t physical);

@@ -1,0 +1,166 @@
+/* Mounting, which is the same after a shutdown and after a cut, and changes nothing on flash:
+ *
+ *   1. Read the last page of each block in use. That finds where the log starts, and which blocks are in it.
+ *   2. Read the spare areas of those blocks, and keep the newest version of each logical page.
+ *   3. Load the map from its root down, taking each entry from the log if that is newer than the segment's stamp. */
+#include "firmware/ssd/ftl/lanes.h"
+#include "firmware/ssd/ftl/log.h"
+#include "firmware/ssd/kernel/task.h"
+
+#define UNKNOWN_SEQUENCE UINT64_MAX
+
+static uint32_t* used_end;   /* for each plane, the block after its last one in use */
+static uint32_t* logged_age; /* for each logical page: 1 + its newest sequence - scan_start, or 0 */
+static uint64_t scan_start;
+static uint64_t erases_seen, blocks_seen;
+static bool consistent = true;
+
+static void note(struct block* block, const struct spare* spare) {
+    block->erases = spare->erases;
+    page_log.start = most(page_log.start, spare->log_start);
+    page_log.next = most(page_log.next, (uint64_t)spare->sequence + 1);
+}
+
+/* The first block from `block` on that is not blank, or `end`. */
+static uint32_t seek_used(uint32_t block, uint32_t end) {
+    struct ssd_flash_job job = {.page = first_page_of(&blocks[block]), .operation = SSD_FLASH_SEEK};
+    return flash_run(&job) == SSD_JOB_OK ? job.page / config.pages_per_block : end;
+}
+
+static void survey_plane(void* argument) {
+    const uint32_t plane = *(const uint32_t*)argument;
+    const uint32_t end = (plane + 1) * config.blocks_per_plane;
+    uint32_t index = plane * config.blocks_per_plane;
+    while (index < end) {
+        struct block* block = &blocks[index];
+        struct spare spare;
+        const enum ssd_job_status status = log_read(first_page_of(block) + config.pages_per_block - 1, NULL, &spare);
+        const uint32_t used = status == SSD_JOB_BLANK ? seek_used(index, end) : index;
+        if (used == end)
+            break;
+        if (used > index) {
+            while (index < used)
+                block_add_free(&blocks[index++]);
+            continue;
+        }
+        block->state = BLOCK_OPEN;
+        block->sequence = status == SSD_JOB_OK ? spare.sequence : UNKNOWN_SEQUENCE;
+        if (status == SSD_JOB_OK)
+            note(block, &spare);
+        else if (status == SSD_JOB_BAD_BLOCK)
+            block_retire(block);
+        ++index;
+    }
+    used_end[plane] = index;
+    block_add_free_tail(plane, index);
+}
+
+static void replay(uint32_t physical, const struct spare* spare) {
+    if (spare->sequence < scan_start || spare->logical >= logical_pages())
+        return;
+    const uint32_t age = spare->sequence - scan_start + 1;
+    if (age > logged_age[spare->logical]) {
+        logged_age[spare->logical] = age;
+        map.entries[spare->logical] = physical + 1;
+        map_set_dirty(segment_of(spare->logical), true);
+    }
+}
+
+/* Returns how many of the block's pages are not blank. */
+static uint32_t replay_block(struct block* block) {
+    uint32_t page = 0;
+    for (; page < config.pages_per_block; ++page) {
+        struct spare spare;
+        const enum ssd_job_status status = log_read(first_page_of(block) + page, NULL, &spare);
+        if (status == SSD_JOB_BLANK)
+            break;
+        if (status == SSD_JOB_OK) {
+            note(block, &spare);
+            replay(first_page_of(block) + page, &spare);
+        }
+    }
+    return page;
+}
+
+static void replay_plane(void* argument) {
+    const uint32_t plane = *(const uint32_t*)argument;
+    for (struct block* block = &blocks[plane * config.blocks_per_plane]; block < &blocks[used_end[plane]]; ++block) {
+        if (block->state != BLOCK_OPEN)
+            continue;
+        const uint32_t pages = block->sequence >= scan_start ? replay_block(block) : config.pages_per_block;
+        /* Writing on in open blocks keeps a series of cuts from using up the free ones. */
+        if (pages == 0 || pages == config.pages_per_block || !lanes_resume(block, pages))
+            block->state = BLOCK_COLLECTING; /* closed below, when its valid pages are known */
+        erases_seen += block->erases;
+        ++blocks_seen;
+    }
+}
+
+static void adopt(uint32_t physical) {
+    if (physical / config.pages_per_block >= block_count() || block_of(physical)->state == BLOCK_FREE ||
+        block_of(physical)->state == BLOCK_BAD || page_is_valid(physical))
+        consistent = false;
+    else
+        page_validate(physical);
+}
+
+static void load_segment(void* argument) {
+    const uint32_t segment = *(const uint32_t*)argument;
+    const uint32_t home = map_lookup(home_of(segment));
+    const uint32_t* stored = home == NO_PAGE ? (const uint32_t*)zero_page : task_page();
+    struct spare spare = {.logical = home_of(segment)};
+    if (home != NO_PAGE && log_read(home, task_page(), &spare) != SSD_JOB_OK)
+        consistent = false;
+    consistent &= spare.logical == home_of(segment) && !spare.damaged;
+
+    const uint64_t stamp_age = spare.stamp > scan_start ? spare.stamp - scan_start : 0;
+    const uint32_t first = segment * SEGMENT_ENTRIES;
+    for (uint32_t logical = first; consistent && logical < first + SEGMENT_ENTRIES; ++logical) {
+        if (!map.dirty[segment] || logged_age[logical] <= stamp_age)
+            map.entries[logical] = stored[logical - first];
+        if (map_lookup(logical) != NO_PAGE)
+            adopt(map_lookup(logical));
+    }
+}
+
+static void for_each_plane(void (*body)(void* argument)) {
+    struct group readers = {0};
+    for (uint32_t plane = 0; plane < config.planes; ++plane) {
+        group_wait(&readers, SSD_MAX_LANES - 1);
+        task_spawn(&readers, body, &plane, sizeof plane);
+    }
+    group_wait(&readers, 0);
+}
+
+static void load_map(void) {
+    /* A log that does not start at the beginning has a checkpoint before it, whose root is in it. */
+    consistent = page_log.start == 1 || map_lookup(home_of(map.segments - 1)) != NO_PAGE;
+    struct group readers = {0};
+    for (uint32_t segment = map.segments; consistent && segment-- > 0;) {
+        if (!map.dirty[segment] && map_lookup(home_of(segment)) == NO_PAGE)
+            continue;
+        task_spawn(&readers, load_segment, &segment, sizeof segment);
+        group_wait(&readers, segment >= map.leaf_segments ? 0 : config.lanes);
+    }
+    group_wait(&readers, 0);
+}
+
+bool ftl_mount(void) {
+    blocks_start();
+    lanes_start();
+    map_start();
+    used_end = dram_reserve(config.planes * sizeof *used_end);
+    logged_age = dram_reserve((size_t)map.segments * SEGMENT_ENTRIES * sizeof *logged_age);
+
+    for_each_plane(survey_plane);
+    scan_start = page_log.start;
+    for_each_plane(replay_plane);
+    load_map();
+
+    for (uint32_t plane = 0; plane < config.planes; ++plane)
+        for (uint32_t index = plane * config.blocks_per_plane; index < used_end[plane]; ++index)
+            if (blocks[index].state == BLOCK_COLLECTING)
+                block_close(&blocks[index]);
+    blocks_assume_erases(blocks_seen > 0 ? erases_seen / blocks_seen : 0);
+    return consistent;
+}

@@ -1,0 +1,34 @@
+/* The controller's engines as calls that return when their job is done, and its DRAM. */
+#pragma once
+
+#include "firmware/abi/ssd.h"
+#include "firmware/runtime/cpu.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* There is no trap handler, so a broken invariant stops the core where it was found. */
+#define REQUIRE(condition) ((condition) ? (void)0 : __builtin_trap())
+
+extern struct ssd_config config;
+extern const uint8_t zero_page[SSD_PAGE_SIZE];
+
+void hardware_start(void);
+
+/* Zeroed, and never given back. Tables are designed so that zero means untouched, and so cost nothing to set up. */
+void* dram_reserve(size_t size);
+
+enum ssd_job_status dma_run(const struct ssd_dma_job* job);
+/* Updates the job as the controller does. */
+enum ssd_job_status flash_run(struct ssd_flash_job* job);
+
+/* For an SSD_EVENT_JOB. */
+void job_finished(uintptr_t job, enum ssd_job_status status);
+
+static inline bool has_acm(void) {
+    return config.buffer_kind == SSD_BUFFER_ACM;
+}
+
+static inline bool acm_status_has(enum ssd_acm_status flag) {
+    return read64(SSD_ACM + SSD_ACM_STATUS) & flag;
+}

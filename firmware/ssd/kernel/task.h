@@ -1,0 +1,56 @@
+/* Cooperative tasks. A task runs until it waits, so what it does between two waits is atomic. */
+#pragma once
+
+#include "firmware/runtime/list.h"
+
+#include <stdint.h>
+
+/* Tasks that wait for something. All zeros is an empty queue. */
+struct waiters {
+    struct list tasks;
+};
+
+/* First come, first served. All zeros has nothing to give. */
+struct semaphore {
+    uint32_t available;
+    struct waiters waiters;
+};
+
+/* All zeros is unlocked. */
+struct mutex {
+    bool locked;
+    struct waiters waiters;
+};
+
+/* Tasks that someone waits to end. All zeros is an empty group. */
+struct group {
+    uint32_t running;
+    struct waiters waiters;
+};
+
+/* The argument is copied; `group` may be NULL. */
+enum { TASK_ARGUMENT_SIZE = 64 };
+void task_spawn(struct group* group, void (*body)(void* argument), const void* argument, size_t size);
+
+/* A page of DRAM that belongs to the running task, for staging data. */
+void* task_page(void);
+
+/* Runs tasks until none is ready. */
+void tasks_run(void);
+
+void wait_on(struct waiters* waiters);
+void wake_all(struct waiters* waiters);
+
+void sleep_until(uint64_t time);
+void sleep_briefly(void);
+/* For the timer's interrupt. */
+void wake_sleepers(void);
+
+void semaphore_take(struct semaphore* semaphore, uint32_t count);
+void semaphore_give(struct semaphore* semaphore, uint32_t count);
+
+void mutex_lock(struct mutex* mutex);
+void mutex_unlock(struct mutex* mutex);
+
+/* Waits until at most `running` of the group's tasks are left. */
+void group_wait(struct group* group, uint32_t running);

@@ -1,0 +1,109 @@
+#include "firmware/ssd/nvme/controller.h"
+
+#include "firmware/ssd/nvme/events.h"
+#include "firmware/ssd/nvme/features.h"
+#include "firmware/ssd/nvme/io.h"
+#include "firmware/ssd/nvme/logs.h"
+#include "firmware/ssd/nvme/queues.h"
+#include "firmware/ssd/nvme/record.h"
+#include "firmware/ssd/nvme/security.h"
+
+static uint32_t notices;
+static struct waiters noticed;
+static bool mounted;
+
+void controller_notice(uint32_t raised) {
+    notices |= raised;
+    wake_all(&noticed);
+}
+
+static uint32_t status(void) {
+    return read32(SSD_FRONT_END + SSD_FRONT_CSTS);
+}
+
+static void set_status(uint32_t value) {
+    write32(SSD_FRONT_END + SSD_FRONT_CSTS, value);
+}
+
+static void mount(void) {
+    buffer_start();
+    features_reset();
+    ftl_health_changed = logs_review_health;
+    mounted = ftl_mount() && record_load();
+    if (!mounted)
+        return;
+    ++record.power_cycles;
+    record.unsafe_shutdowns += record.running;
+    record.running = false;
+    security_start();
+}
+
+static void enable(uint32_t configuration) {
+    const bool supported = !(configuration & (NVME_CC_COMMAND_SET | NVME_CC_PAGE_SIZE | NVME_CC_ARBITRATION));
+    if (!mounted || !supported || !queues_create_admin()) {
+        set_status(NVME_CSTS_FATAL);
+        return;
+    }
+    if (!record.running) {
+        record.running = true;
+        record_save();
+    }
+    set_status(NVME_CSTS_READY);
+}
+
+/* Ready stays set until no command can touch the host's memory any more. The lock is left as it is. */
+static void reset(void) {
+    for (uint16_t queue = 0; queue < SSD_QUEUE_PAIRS; ++queue)
+        commands_stop(queue, NVME_ABORTED_BY_SQ_DELETION);
+    queues_forget();
+    features_reset();
+    events_reset();
+    set_status(0);
+}
+
+static void shut_down(void) {
+    set_status(status() | NVME_CSTS_SHUTTING_DOWN);
+    if (mounted) {
+        io_pause();
+        if (!security_is_locked())
+            buffer_drain_all();
+        if (config.encryption == SSD_ENCRYPT_AFTER_BUFFER)
+            buffer_scrub_all();
+        ftl_checkpoint();
+        record.running = false;
+        record_save();
+        io_resume();
+    }
+    set_status((status() & ~NVME_CSTS_SHUTDOWN) | NVME_CSTS_SHUT_DOWN);
+}
+
+static void report_doorbell(uint8_t information) {
+    logs_record_error(NULL, NVME_INVALID_FIELD);
+    events_raise(EVENT_ERROR, information);
+}
+
+void controller_task(void* argument) {
+    (void)argument;
+    mount();
+    for (;;) {
+        while (!notices)
+            wait_on(&noticed);
+        const uint32_t raised = notices;
+        notices = 0;
+
+        if (raised & SSD_NOTICE_BAD_DOORBELL)
+            report_doorbell(EVENT_BAD_DOORBELL);
+        if (raised & SSD_NOTICE_BAD_DOORBELL_VALUE)
+            report_doorbell(EVENT_BAD_DOORBELL_VALUE);
+        if (raised & SSD_NOTICE_RESET)
+            reset();
+        if ((raised & SSD_NOTICE_LINK_LOST) && mounted)
+            security_link_lost();
+
+        const uint32_t configuration = read32(SSD_FRONT_END + SSD_FRONT_CC);
+        if ((configuration & NVME_CC_ENABLE) && !(status() & (NVME_CSTS_READY | NVME_CSTS_FATAL)))
+            enable(configuration);
+        if ((configuration & NVME_CC_SHUTDOWN) && !(status() & NVME_CSTS_SHUTDOWN))
+            shut_down();
+    }
+}

@@ -1,0 +1,109 @@
+#include "firmware/ssd/nvme/features.h"
+
+#include "firmware/ssd/nvme/io.h"
+#include "firmware/ssd/nvme/logs.h"
+#include "firmware/ssd/nvme/queues.h"
+
+enum { OVER, UNDER };
+
+static struct features {
+    uint32_t arbitration, power, write_cache, queues, coalescing, atomicity, events;
+    uint32_t thresholds[2];
+    uint32_t error_recovery[SSD_MAX_NAMESPACES];
+    uint32_t vectors[SSD_QUEUE_PAIRS];
+} current;
+
+/* Where a feature is kept, and which of its bits the host may set. The others echo what the command selected. */
+struct feature {
+    enum nvme_status status;
+    uint32_t* value;
+    uint32_t writable;
+};
+
+void features_reset(void) {
+    enum { MOST_QUEUES = SSD_QUEUE_PAIRS - 2 }; /* without the admin pair, and counted from zero */
+    current = (struct features){
+        .write_cache = 1, .queues = MOST_QUEUES << 16 | MOST_QUEUES, .thresholds = {TEMPERATURE_WARNING, 1 << 20}};
+    for (uint32_t vector = 0; vector < SSD_QUEUE_PAIRS; ++vector)
+        current.vectors[vector] = vector;
+}
+
+static struct feature kept_if(bool valid, uint32_t* values, uint32_t index, uint32_t writable) {
+    return valid ? (struct feature){NVME_SUCCESS, &values[index], writable}
+                 : (struct feature){.status = NVME_INVALID_FIELD};
+}
+
+static struct feature select_feature(const struct nvme_command* entry) {
+    const uint32_t sensor = entry->cdw11 >> 16 & 0xf, threshold = entry->cdw11 >> 20 & 3, vector = entry->cdw11 & 0xffff;
+    switch (entry->cdw10 & 0xff) {
+    case NVME_FEATURE_ARBITRATION:
+        return kept_if(true, &current.arbitration, 0, 0xffffff07);
+    case NVME_FEATURE_POWER:
+        return kept_if(entry->opcode == NVME_GET_FEATURES || (entry->cdw11 & 0x1f) == 0, &current.power, 0, 0xe0);
+    case NVME_FEATURE_TEMPERATURE:
+        return kept_if((sensor == 0 || sensor == 0xf) && threshold <= UNDER, current.thresholds, threshold, 0xffff);
+    case NVME_FEATURE_ERROR_RECOVERY:
+        if (!namespace_exists(entry->nsid) && entry->nsid != NVME_ALL_NAMESPACES)
+            return (struct feature){.status = NVME_INVALID_NAMESPACE};
+        return kept_if(entry->opcode == NVME_GET_FEATURES || entry->cdw11 <= 0xffff, current.error_recovery,
+                       namespace_exists(entry->nsid) ? entry->nsid - 1 : 0, 0xffff);
+    case NVME_FEATURE_WRITE_CACHE:
+        return kept_if(config.buffer_kind == SSD_BUFFER_VOLATILE, &current.write_cache, 0, 1);
+    case NVME_FEATURE_QUEUES:
+        return kept_if(entry->opcode == NVME_GET_FEATURES || (vector != 0xffff && entry->cdw11 >> 16 != 0xffff),
+                       &current.queues, 0, 0);
+    case NVME_FEATURE_COALESCING:
+        return kept_if(true, &current.coalescing, 0, 0xffff);
+    case NVME_FEATURE_VECTOR:
+        return kept_if(vector < SSD_QUEUE_PAIRS, current.vectors, vector, 1 << 16);
+    case NVME_FEATURE_ATOMICITY:
+        return kept_if(true, &current.atomicity, 0, 1);
+    case NVME_FEATURE_EVENTS:
+        return kept_if(true, &current.events, 0, 0xff);
+    default:
+        return (struct feature){.status = NVME_INVALID_FIELD};
+    }
+}
+
+enum nvme_status features_get(struct command* command) {
+    const struct feature feature = select_feature(command->entry);
+    if (command->entry->cdw10 >> 8 & 7) /* anything but the current value */
+        return NVME_INVALID_FIELD;
+    if (feature.status == NVME_SUCCESS)
+        command->result = *feature.value;
+    return feature.status;
+}
+
+enum nvme_status features_set(struct command* command) {
+    const struct nvme_command* entry = command->entry;
+    const uint8_t id = entry->cdw10;
+    const struct feature feature = select_feature(entry);
+    if (feature.status != NVME_SUCCESS)
+        return feature.status;
+    if (entry->cdw10 >> 31)
+        return NVME_FEATURE_NOT_SAVEABLE;
+    if (id != NVME_FEATURE_ERROR_RECOVERY && namespace_exists(entry->nsid))
+        return NVME_FEATURE_NOT_NAMESPACE_SPECIFIC;
+    if (id == NVME_FEATURE_QUEUES && queues_any_for_io())
+        return NVME_COMMAND_SEQUENCE_ERROR;
+
+    const uint32_t copies = id == NVME_FEATURE_ERROR_RECOVERY && !namespace_exists(entry->nsid) ? config.namespaces : 1;
+    for (uint32_t* value = feature.value; value < feature.value + copies; ++value)
+        *value = (*value & ~feature.writable) | (entry->cdw11 & feature.writable);
+    if (id == NVME_FEATURE_QUEUES)
+        command->result = current.queues;
+    logs_review_health();
+    return NVME_SUCCESS;
+}
+
+bool features_write_cache_enabled(void) {
+    return current.write_cache;
+}
+
+bool features_temperature_is_critical(uint32_t kelvins) {
+    return kelvins >= (current.thresholds[OVER] & 0xffff) || kelvins <= (current.thresholds[UNDER] & 0xffff);
+}
+
+uint8_t features_event_mask(void) {
+    return current.events;
+}

@@ -1,0 +1,169 @@
+#include "firmware/ssd/nvme/io.h"
+
+#include "firmware/abi/security.h"
+#include "firmware/ssd/nvme/features.h"
+#include "firmware/ssd/nvme/prp.h"
+#include "firmware/ssd/nvme/record.h"
+#include "firmware/ssd/nvme/security.h"
+
+static struct semaphore gate = {.available = SSD_COMMAND_SLOTS};
+
+/* Tasks for the pages of long commands. Reads have their own, so that they never queue behind a full buffer. */
+static struct semaphore readers = {.available = 128}, writers = {.available = 32};
+
+void io_pause(void) {
+    semaphore_take(&gate, SSD_COMMAND_SLOTS);
+}
+
+void io_resume(void) {
+    semaphore_give(&gate, SSD_COMMAND_SLOTS);
+}
+
+struct page_job {
+    struct command* command;
+    struct page_access access;
+};
+
+static bool is_read(const struct command* command) {
+    return command->entry->opcode == NVME_READ;
+}
+
+static struct semaphore* helpers_for(const struct command* command) {
+    return is_read(command) ? &readers : &writers;
+}
+
+/* The first failure is the command's status. */
+static void note(struct command* command, enum nvme_status status) {
+    if (command->stop == NVME_SUCCESS)
+        command->stop = status;
+}
+
+static void access_page(const struct page_job* job) {
+    if (job->command->stop == NVME_SUCCESS)
+        note(job->command, is_read(job->command) ? buffer_read(&job->access) : buffer_write(&job->access));
+}
+
+static void page_task(void* argument) {
+    const struct page_job* job = argument;
+    access_page(job);
+    semaphore_give(helpers_for(job->command), 1);
+}
+
+/* The sectors from `sector` to `end`, or to the end of its page. Sectors count from the first namespace's start. */
+static struct page_access access_at(const struct command* command, uint64_t sector, uint64_t end) {
+    const uint8_t first = sector % SSD_SECTORS_PER_PAGE;
+    return (struct page_access){
+        .page = sector / SSD_SECTORS_PER_PAGE,
+        .first = first,
+        .count = least(end - sector, SSD_SECTORS_PER_PAGE - first),
+        .key_slot = command->entry->cdw2,
+        .durable = (command->entry->cdw12 & NVME_IO_FUA) || !features_write_cache_enabled(),
+    };
+}
+
+static bool in_range(uint64_t lba, uint64_t blocks) {
+    return lba < namespace_blocks() && blocks <= namespace_blocks() - lba;
+}
+
+static uint64_t sector_at(const struct command* command, uint64_t lba) {
+    return (uint64_t)namespace_first_page(command->entry->nsid) * SSD_SECTORS_PER_PAGE + lba;
+}
+
+static enum nvme_status read_or_write(struct command* command) {
+    const uint64_t lba = nvme_first_block(command->entry);
+    const uint32_t blocks = nvme_block_count(command->entry);
+    if (blocks * NVME_BLOCK_SIZE > MAX_TRANSFER)
+        return NVME_INVALID_FIELD;
+    if (!in_range(lba, blocks))
+        return NVME_LBA_OUT_OF_RANGE;
+
+    struct prp_walk walk;
+    struct group helpers = {0};
+    note(command, prp_begin(&walk, command, blocks * NVME_BLOCK_SIZE));
+    for (uint64_t sector = sector_at(command, lba), end = sector + blocks; sector < end && !command->stop;) {
+        struct page_job job = {command, access_at(command, sector, end)};
+        note(command, prp_take(&walk, job.access.count * SSD_SECTOR_SIZE, &job.access.host));
+        sector += job.access.count;
+        if (job.access.count == blocks) {
+            access_page(&job);
+        } else {
+            semaphore_take(helpers_for(command), 1);
+            task_spawn(&helpers, page_task, &job, sizeof job);
+        }
+    }
+    group_wait(&helpers, 0);
+
+    if (command->stop == NVME_SUCCESS) {
+        struct traffic* traffic = is_read(command) ? &record.read : &record.written;
+        ++traffic->commands;
+        traffic->blocks += blocks;
+    }
+    return command->stop;
+}
+
+/* Whole pages are unmapped. The parts of pages at either end go through the buffer. */
+static void clear(struct command* command, uint64_t lba, uint64_t blocks) {
+    for (uint64_t sector = sector_at(command, lba), end = sector + blocks; sector < end && !command->stop;) {
+        struct page_access access = access_at(command, sector, end);
+        if (access.count == SSD_SECTORS_PER_PAGE) {
+            note(command, buffer_discard(access.page, end / SSD_SECTORS_PER_PAGE));
+            sector = end - end % SSD_SECTORS_PER_PAGE;
+        } else {
+            access.key_slot = NO_DATA;
+            note(command, buffer_write(&access));
+            sector += access.count;
+        }
+    }
+}
+
+static enum nvme_status write_zeroes(struct command* command) {
+    if (!in_range(nvme_first_block(command->entry), nvme_block_count(command->entry)))
+        return NVME_LBA_OUT_OF_RANGE;
+    clear(command, nvme_first_block(command->entry), nvme_block_count(command->entry));
+    return command->stop;
+}
+
+static enum nvme_status manage_dataset(struct command* command) {
+    const uint32_t count = nvme_range_count(command->entry);
+    const struct nvme_range* ranges = task_page();
+    struct prp_walk walk;
+    note(command, prp_begin(&walk, command, count * sizeof *ranges));
+    if (command->stop == NVME_SUCCESS)
+        note(command, prp_fetch(&walk, (uintptr_t)ranges, count * sizeof *ranges));
+    for (uint32_t index = 0; index < count; ++index)
+        if (ranges[index].blocks > 0 && !in_range(ranges[index].lba, ranges[index].blocks))
+            note(command, NVME_LBA_OUT_OF_RANGE);
+    /* The other attributes are hints. */
+    for (uint32_t index = 0; index < count && (command->entry->cdw11 & NVME_DSM_DEALLOCATE); ++index)
+        clear(command, ranges[index].lba, ranges[index].blocks);
+    return command->stop;
+}
+
+static enum nvme_status flush(struct command* command) {
+    (void)command;
+    return config.buffer_kind == SSD_BUFFER_VOLATILE ? buffer_drain_all() : NVME_SUCCESS;
+}
+
+enum nvme_status io_execute(struct command* command) {
+    static enum nvme_status (*const handlers[])(struct command*) = {
+        [NVME_FLUSH] = flush,
+        [NVME_WRITE] = read_or_write,
+        [NVME_READ] = read_or_write,
+        [NVME_WRITE_ZEROES] = write_zeroes,
+        [NVME_DATASET_MANAGEMENT] = manage_dataset,
+    };
+    const struct nvme_command* entry = command->entry;
+    if (entry->opcode >= sizeof handlers / sizeof *handlers || !handlers[entry->opcode])
+        return NVME_INVALID_OPCODE;
+    if (!namespace_exists(entry->nsid) && !(entry->opcode == NVME_FLUSH && entry->nsid == NVME_ALL_NAMESPACES))
+        return NVME_INVALID_NAMESPACE;
+    if (entry->cdw2 >= SECURITY_KEY_SLOTS)
+        return NVME_INVALID_FIELD;
+
+    semaphore_take(&gate, 1);
+    buffer_command_begins();
+    const enum nvme_status status = security_is_locked() ? NVME_ACCESS_DENIED : handlers[entry->opcode](command);
+    buffer_command_ends();
+    semaphore_give(&gate, 1);
+    return status;
+}

@@ -1,0 +1,102 @@
+#include "firmware/ssd/nvme/logs.h"
+
+#include "firmware/abi/nvme_data.h"
+#include "firmware/ssd/nvme/events.h"
+#include "firmware/ssd/nvme/features.h"
+#include "firmware/ssd/nvme/prp.h"
+#include "firmware/ssd/nvme/record.h"
+
+#include <string.h>
+
+enum { SPARE_THRESHOLD = 10, RETAIN_EVENT = 1 << 15, NOT_SPECIFIC = 0xffff };
+
+static struct nvme_error_entry errors[ERROR_LOG_ENTRIES]; /* the newest first */
+
+void put_text(char* field, size_t size, const char* text) {
+    for (size_t index = 0; index < size; ++index)
+        field[index] = *text ? *text++ : ' ';
+}
+
+void logs_record_error(const struct command* command, uint16_t status) {
+    memmove(&errors[1], &errors[0], sizeof errors - sizeof *errors);
+    errors[0] = (struct nvme_error_entry){.count = ++record.errors,
+                                          .sq_id = command ? command->queue : NOT_SPECIFIC,
+                                          .id = command ? command->entry->id : NOT_SPECIFIC,
+                                          .status = status << 1,
+                                          .location = NOT_SPECIFIC,
+                                          .lba = command && command->queue ? nvme_first_block(command->entry) : 0,
+                                          .nsid = command ? command->entry->nsid : 0};
+    record.media_errors += (status & NVME_STATUS_MASK) == NVME_UNRECOVERED_READ_ERROR;
+}
+
+static uint8_t critical_warnings(struct ftl_health flash) {
+    return (flash.spare_percent < SPARE_THRESHOLD ? NVME_WARNING_SPARE : 0) |
+           (features_temperature_is_critical(TEMPERATURE) ? NVME_WARNING_TEMPERATURE : 0) |
+           (flash.worn_out ? NVME_WARNING_READ_ONLY : 0);
+}
+
+void logs_review_health(void) {
+    static uint8_t known;
+    const uint8_t warnings = critical_warnings(ftl_health()) & features_event_mask();
+    const uint8_t fresh = warnings & ~known;
+    known = warnings;
+    if (fresh & NVME_WARNING_READ_ONLY)
+        events_raise(EVENT_HEALTH, EVENT_RELIABILITY);
+    else if (fresh)
+        events_raise(EVENT_HEALTH, fresh & NVME_WARNING_SPARE ? EVENT_SPARE : EVENT_TEMPERATURE);
+}
+
+static uint64_t thousands(uint64_t count) {
+    return (count + 999) / 1000;
+}
+
+static void describe_health(struct nvme_health_log* log) {
+    const struct ftl_health flash = ftl_health();
+    log->critical_warning = critical_warnings(flash);
+    log->temperature[0] = TEMPERATURE & 0xff;
+    log->temperature[1] = TEMPERATURE >> 8;
+    log->available_spare = flash.spare_percent;
+    log->spare_threshold = SPARE_THRESHOLD;
+    log->percentage_used = flash.used_percent;
+    log->units_read.low = thousands(record.read.blocks);
+    log->units_written.low = thousands(record.written.blocks);
+    log->reads.low = record.read.commands;
+    log->writes.low = record.written.commands;
+    log->power_cycles.low = record.power_cycles;
+    log->power_on_hours.low = record_ticks_on() / SSD_TIMEBASE_HZ / 3600;
+    log->unsafe_shutdowns.low = record.unsafe_shutdowns;
+    log->media_errors.low = record.media_errors;
+    log->error_entries.low = record.errors;
+}
+
+enum nvme_status logs_get(struct command* command) {
+    const struct nvme_command* entry = command->entry;
+    const uint8_t id = entry->cdw10;
+    const uint64_t length = (((uint64_t)(entry->cdw11 & 0xffff) << 16 | entry->cdw10 >> 16) + 1) * 4;
+    const uint64_t offset = (uint64_t)entry->cdw13 << 32 | entry->cdw12;
+    void* page = memset(task_page(), 0, SSD_PAGE_SIZE);
+
+    uint32_t size;
+    if (id == NVME_LOG_ERRORS) {
+        size = sizeof errors;
+        memcpy(page, errors, size);
+    } else if (id == NVME_LOG_HEALTH) {
+        size = sizeof(struct nvme_health_log);
+        describe_health(page);
+    } else if (id == NVME_LOG_FIRMWARE) {
+        struct nvme_firmware_log* log = page;
+        size = sizeof *log;
+        log->afi = 1;
+        put_text(log->revision[0], sizeof *log->revision, FIRMWARE_REVISION);
+    } else {
+        return NVME_INVALID_LOG_PAGE;
+    }
+    /* No page is kept for each namespace. */
+    if (offset % 4 != 0 || offset > size || (entry->nsid != 0 && entry->nsid != NVME_ALL_NAMESPACES))
+        return NVME_INVALID_FIELD;
+
+    const enum nvme_status status = reply_with(command, (char*)page + offset, SSD_PAGE_SIZE - offset, length);
+    if (status == NVME_SUCCESS && id != NVME_LOG_FIRMWARE && !(entry->cdw10 & RETAIN_EVENT))
+        events_unmask(id == NVME_LOG_ERRORS ? EVENT_ERROR : EVENT_HEALTH);
+    return status;
+}

@@ -1,0 +1,21 @@
+/* Get Log Page (5.14): errors, health and the firmware's slot. */
+#pragma once
+
+#include "firmware/ssd/nvme/command.h"
+
+#define FIRMWARE_REVISION "1.0"
+
+enum { ERROR_LOG_ENTRIES = 16 };
+/* In kelvins. Heat is not modelled. */
+enum { TEMPERATURE = 313, TEMPERATURE_WARNING = 343, TEMPERATURE_CRITICAL = 358 };
+
+enum nvme_status logs_get(struct command* command);
+
+/* `command` is NULL for an error that belongs to none. */
+void logs_record_error(const struct command* command, uint16_t status);
+
+/* Raises an event for each critical warning that is new and that the host has asked to hear of. */
+void logs_review_health(void);
+
+/* Fills a field with text as the specification has it: padded with spaces, not terminated. */
+void put_text(char* field, size_t size, const char* text);

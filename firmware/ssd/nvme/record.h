@@ -1,0 +1,29 @@
+/* What the drive keeps about itself, in one logical page beyond the host's. */
+#pragma once
+
+#include "firmware/abi/security.h"
+
+#include <stdbool.h>
+
+struct traffic {
+    uint64_t commands;
+    uint64_t blocks;
+};
+
+struct record {
+    uint32_t format; /* of all that this firmware stores, on flash and in the buffer's tags */
+    bool running;    /* not shut down since it was last enabled */
+    bool enrolled;   /* the key checks are the owner's */
+    uint8_t key_checks[SECURITY_KEY_SLOTS][16];
+
+    /* For the health log. A cut loses what was counted since the record was last saved. */
+    struct traffic read, written;
+    uint64_t power_cycles, unsafe_shutdowns, media_errors, errors, ticks_on;
+};
+
+extern struct record record;
+
+/* False if it is damaged, or of a later format. */
+bool record_load(void);
+bool record_save(void);
+uint64_t record_ticks_on(void);

@@ -1,0 +1,187 @@
+#include "firmware/ssd/nvme/security.h"
+
+#include "firmware/ssd/buffer/transfer.h"
+#include "firmware/ssd/nvme/io.h"
+#include "firmware/ssd/nvme/prp.h"
+#include "firmware/ssd/nvme/record.h"
+
+#include <string.h>
+
+static bool locked = true;
+
+static bool has_keys(void) {
+    return config.encryption != SSD_ENCRYPT_NEVER;
+}
+
+static bool is_lockable(void) {
+    return has_keys() || has_acm();
+}
+
+static bool is_provisioned(void) {
+    return record.enrolled && !(has_acm() && acm_status_has(SSD_ACM_FACTORY));
+}
+
+bool security_is_locked(void) {
+    return locked;
+}
+
+static void unlock(void) {
+    buffer_open();
+    locked = false;
+}
+
+void security_start(void) {
+    if (!is_lockable())
+        unlock();
+}
+
+static void tell_acm(enum ssd_acm_command command) {
+    write64(SSD_ACM + SSD_ACM_COMMAND, command);
+    while (acm_status_has(SSD_ACM_BUSY))
+        sleep_briefly();
+}
+
+static void lock(void) {
+    locked = true;
+    buffer_close();
+    write64(SSD_AES + SSD_AES_FORGET, 1);
+    if (has_acm())
+        tell_acm(SSD_ACM_LOCK);
+}
+
+void security_link_lost(void) {
+    if (!is_lockable())
+        return;
+    io_pause();
+    lock();
+    io_resume();
+}
+
+/* Steers the message's next code into the access-control memory. A drive without one skips it. */
+static enum nvme_status use_code(struct prp_walk* message, enum ssd_acm_command command) {
+    struct host_span skipped;
+    if (!has_acm())
+        return prp_take(message, SECURITY_CODE_SIZE, &skipped);
+    const enum nvme_status status = prp_fetch(message, SSD_ACM + SSD_ACM_CODE, SECURITY_CODE_SIZE);
+    if (status != NVME_SUCCESS)
+        return status;
+    tell_acm(command);
+    return acm_status_has(SSD_ACM_MATCHED) ? NVME_SUCCESS : NVME_ACCESS_DENIED;
+}
+
+/* A key's check is the start of a sector of zeros, encrypted under a tweak that no real sector has. */
+static enum nvme_status check_key(uint8_t slot, bool enrol) {
+    const struct ssd_dma_job job = {.source = (uintptr_t)zero_page,
+                                    .destination = (uintptr_t)task_page(),
+                                    .sector = UINT64_MAX,
+                                    .length = SSD_SECTOR_SIZE,
+                                    .cipher = SSD_CIPHER_ENCRYPT,
+                                    .key_slot = slot};
+    const enum nvme_status status = status_of_dma(dma_run(&job));
+    if (enrol)
+        memcpy(record.key_checks[slot], task_page(), sizeof *record.key_checks);
+    return memcmp(record.key_checks[slot], task_page(), sizeof *record.key_checks) == 0 ? status : NVME_ACCESS_DENIED;
+}
+
+/* With a wrong key, buffered data would drain as noise, so the keys are checked before anything else uses them. */
+static enum nvme_status present(struct prp_walk* message, bool enrol) {
+    enum nvme_status status = use_code(message, SSD_ACM_PRESENT);
+    if (status == NVME_SUCCESS)
+        status = prp_fetch(message, SSD_AES + SSD_AES_KEYS, SECURITY_KEY_SLOTS * SECURITY_KEY_SIZE);
+    for (uint8_t slot = 0; status == NVME_SUCCESS && has_keys() && slot < SECURITY_KEY_SLOTS; ++slot)
+        status = check_key(slot, enrol);
+    if (status == NVME_SUCCESS)
+        unlock();
+    return status;
+}
+
+/* A cut at any step leaves the drive unprovisioned, and the factory's code in place. */
+static enum nvme_status provision(struct prp_walk* message) {
+    enum nvme_status status = present(message, true);
+    if (status == NVME_SUCCESS)
+        status = buffer_discard(0, ftl_host_pages());
+    if (status != NVME_SUCCESS)
+        return status;
+    record.enrolled = true;
+    if (!record_save())
+        return NVME_WRITE_FAULT;
+    status = use_code(message, SSD_ACM_CHANGE);
+    return status == NVME_SUCCESS && !is_provisioned() ? NVME_INVALID_FIELD : status;
+}
+
+static enum nvme_status change_code(struct prp_walk* message) {
+    const enum nvme_status status = present(message, false);
+    return status == NVME_SUCCESS ? use_code(message, SSD_ACM_CHANGE) : status;
+}
+
+/* The way out when the secrets are lost. It needs none, and so gives nothing back. */
+static enum nvme_status revert(void) {
+    record.enrolled = false;
+    memset(record.key_checks, 0, sizeof record.key_checks);
+    if (!record_save() || !ftl_trim(0, ftl_host_pages()))
+        return NVME_WRITE_FAULT;
+    if (has_acm())
+        tell_acm(SSD_ACM_ERASE);
+    return NVME_SUCCESS;
+}
+
+static enum nvme_status operate(const struct command* command, enum security_operation operation) {
+    struct prp_walk message;
+    const bool has_message = operation <= SECURITY_CHANGE_CODE;
+    enum nvme_status status = has_message ? prp_begin(&message, command, command->entry->cdw11) : NVME_SUCCESS;
+    if (status != NVME_SUCCESS)
+        return status;
+    if (has_message && is_provisioned() == (operation == SECURITY_PROVISION))
+        return NVME_COMMAND_SEQUENCE_ERROR;
+
+    lock();
+    if (operation == SECURITY_PROVISION)
+        status = provision(&message);
+    else if (operation == SECURITY_UNLOCK)
+        status = present(&message, false);
+    else if (operation == SECURITY_CHANGE_CODE)
+        status = change_code(&message);
+    else if (operation == SECURITY_REVERT)
+        status = revert();
+    if (status != NVME_SUCCESS)
+        lock();
+    return status;
+}
+
+static uint32_t protocol_of(const struct command* command) {
+    return command->entry->cdw10 >> 24;
+}
+
+static uint32_t operation_of(const struct command* command) {
+    return command->entry->cdw10 >> 8 & 0xffff;
+}
+
+enum nvme_status security_send(struct command* command) {
+    const uint32_t operation = operation_of(command), length = command->entry->cdw11;
+    if (protocol_of(command) != SECURITY_PROTOCOL || !is_lockable() || operation == SECURITY_STATUS ||
+        operation > SECURITY_REVERT || (operation == SECURITY_CHANGE_CODE && !has_acm()) ||
+        (operation <= SECURITY_CHANGE_CODE && (length < sizeof(struct security_message) || length > NVME_PAGE_SIZE)))
+        return NVME_INVALID_FIELD;
+    io_pause();
+    const enum nvme_status status = operate(command, operation);
+    io_resume();
+    return status;
+}
+
+enum nvme_status security_receive(struct command* command) {
+    /* Protocol 0 lists the protocols, in the form that SPC-4 gives. */
+    static const uint8_t protocols[] = {[7] = 2, [8] = 0, [9] = SECURITY_PROTOCOL};
+    if (operation_of(command) != SECURITY_STATUS)
+        return NVME_INVALID_FIELD;
+    if (protocol_of(command) == 0)
+        return reply_with(command, protocols, sizeof protocols, command->entry->cdw11);
+    if (protocol_of(command) != SECURITY_PROTOCOL)
+        return NVME_INVALID_FIELD;
+    const struct security_status status = {
+        .lockable = is_lockable(),
+        .provisioned = is_provisioned(),
+        .locked = locked,
+        .tries_left = has_acm() ? read64(SSD_ACM + SSD_ACM_STATUS) >> SSD_ACM_TRIES_SHIFT : UINT8_MAX,
+    };
+    return reply_with(command, &status, sizeof status, command->entry->cdw11);
+}

@@ -1,0 +1,45 @@
+#include "models/board/mailbox.hpp"
+
+#include "firmware/abi/mailbox.h"
+
+namespace coffer::board {
+
+Mailbox::Mailbox(const sc_core::sc_module_name& name, kit::Context& context, unsigned harts)
+    : Device(name, context), waiting_(power(), std::vector<std::deque<std::uint64_t>>(harts)) {
+    for (unsigned hart = 0; hart < harts; ++hart)
+        interrupts.emplace_back(*this, fmt::format("interrupt{}", hart));
+    registers.declare({
+        {.name = "take",
+         .offset = MAILBOX_TAKE,
+         .width = 8,
+         .count = harts,
+         .stride = MAILBOX_STRIDE,
+         .read = std::bind_front(&Mailbox::take, this),
+         .pops = true},
+        {.name = "done",
+         .offset = MAILBOX_DONE,
+         .width = 8,
+         .write = [this](const kit::RegisterWrite& write) { done(write.value); }},
+        {.name = "announce",
+         .offset = MAILBOX_ANNOUNCE,
+         .width = 8,
+         .write = [this](const kit::RegisterWrite& write) { announced(write.value); }},
+    });
+}
+
+void Mailbox::post(unsigned hart, std::uint64_t request) {
+    (*waiting_)[hart].push_back(request);
+    interrupts[hart].set(true);
+}
+
+std::uint64_t Mailbox::take(unsigned hart) {
+    auto& queue = (*waiting_)[hart];
+    if (queue.empty())
+        return 0;
+    const std::uint64_t request = queue.front();
+    queue.pop_front();
+    interrupts[hart].set(!queue.empty());
+    return request;
+}
+
+} // namespace coffer::board

@@ -1,0 +1,106 @@
+#include "models/board/uart.hpp"
+
+#include "firmware/abi/board.h"
+
+namespace coffer::board {
+
+Uart::Uart(const sc_core::sc_module_name& name, kit::Context& context) : Device(name, context) {
+    constexpr std::uint8_t carrier_ready_and_clear = 0xb0;
+    registers.declare({
+        {.name = "data",
+         .offset = UART_DATA,
+         .width = 1,
+         .read = [this](unsigned) { return read_data(); },
+         .write = [this](const kit::RegisterWrite& write) { write_data(write.value); },
+         .pops = true},
+        {.name = "ier",
+         .offset = UART_IER,
+         .width = 1,
+         .read = [this](unsigned) { return divisor_selected() ? live_->divisor_high : live_->enabled; },
+         .write = [this](const kit::RegisterWrite& write) { write_enables(write.value); }},
+        {.name = "iir_fcr",
+         .offset = UART_IIR,
+         .width = 1,
+         .read = [this](unsigned) { return identify(); },
+         .write = kit::store_in(live_->fifos, 1),
+         .pops = true},
+        kit::variable("lcr", UART_LCR, live_->line_control),
+        kit::variable("mcr", UART_MCR, live_->modem_control, 0x1f),
+        {.name = "lsr",
+         .offset = UART_LSR,
+         .width = 1,
+         .read = [this](unsigned) { return line_status(); }},
+        kit::constant("msr", UART_MSR, 1, carrier_ready_and_clear),
+        kit::variable("scratch", UART_SCRATCH, live_->scratch),
+    });
+}
+
+void Uart::receive(std::string_view text) {
+    live_->received.insert(live_->received.end(), text.begin(), text.end());
+    update();
+}
+
+bool Uart::is_listening() {
+    const bool polled = std::exchange(live_->spare_polls, 0) > 0;
+    return !has_unread() && (polled || (live_->enabled & UART_IER_RECEIVED));
+}
+
+std::uint8_t Uart::line_status() {
+    ++live_->spare_polls;
+    return UART_LSR_EMPTY | (has_unread() ? UART_LSR_RECEIVED : 0);
+}
+
+bool Uart::divisor_selected() const {
+    return live_->line_control & UART_LCR_DIVISOR;
+}
+
+std::uint8_t Uart::read_data() {
+    if (divisor_selected())
+        return live_->divisor_low;
+    if (!has_unread())
+        return 0;
+    const char byte = live_->received.front();
+    live_->received.pop_front();
+    update();
+    return byte;
+}
+
+void Uart::write_data(std::uint8_t value) {
+    if (divisor_selected()) {
+        live_->divisor_low = value;
+        return;
+    }
+    transmit(static_cast<char>(value));
+    --live_->spare_polls;
+    live_->emptied = true;
+    update();
+}
+
+void Uart::write_enables(std::uint8_t value) {
+    if (divisor_selected()) {
+        live_->divisor_high = value;
+        return;
+    }
+    live_->emptied |= (value & ~live_->enabled & UART_IER_EMPTY) != 0;
+    live_->enabled = value & 0xf;
+    update();
+}
+
+std::uint8_t Uart::cause() const {
+    if ((live_->enabled & UART_IER_RECEIVED) && has_unread())
+        return UART_IIR_RECEIVED;
+    return (live_->enabled & UART_IER_EMPTY) && live_->emptied ? UART_IIR_EMPTY : UART_IIR_NONE;
+}
+
+std::uint8_t Uart::identify() {
+    const std::uint8_t reported = cause();
+    live_->emptied &= reported != UART_IIR_EMPTY;
+    update();
+    return reported | (live_->fifos ? UART_IIR_FIFOS : 0);
+}
+
+void Uart::update() {
+    interrupt.set(cause() != UART_IIR_NONE);
+}
+
+} // namespace coffer::board

@@ -1,0 +1,170 @@
+#include "models/cpu/hart.hpp"
+
+namespace coffer::cpu {
+namespace {
+
+Timing timing_of(const Processor& processor) {
+    const auto cycles = [](const kit::Number& parameter) { return static_cast<unsigned>(*parameter); };
+    return {cycles(processor.load_cycles), cycles(processor.multiply_cycles), cycles(processor.divide_cycles),
+            cycles(processor.branch_cycles), cycles(processor.trap_cycles)};
+}
+
+} // namespace
+
+Hart::Hart(const sc_core::sc_module_name& name, kit::Context& context, Processor& processor, unsigned id,
+           std::function<std::uint64_t(Time)> timer)
+    : Device(name, context), processor_(processor), id_(id), timer_(std::move(timer)),
+      core_(*this, id, timing_of(processor)) {
+    tlm_utils::tlm_quantumkeeper::set_global_quantum(kit::to_kernel(*context.quantum));
+    bus.revoked = std::bind_front(&Core::revoke, &core_);
+    sc_core::sc_spawn_options options;
+    options.set_stack_size(1 << 20); // Loosely timed, all that an access sets off runs on this stack.
+    power().supply(sc_core::sc_spawn([this] { execute(); }, "execute", &options));
+}
+
+kit::LineInput Hart::input_for(Interrupt line) {
+    return kit::LineInput([this, line](bool level) {
+        core_.set_interrupt(line, level);
+        if (asleep_ && core_.wakeful())
+            wake_.notify();
+    });
+}
+
+void Hart::power_on() {
+    core_.reset(reset_vector.pc);
+    core_.set_reg(10, id_);
+    core_.set_reg(11, reset_vector.a1);
+    core_.set_reg(12, reset_vector.a2);
+    woke_at_ = kit::now();
+    wake_.notify();
+}
+
+void Hart::power_off() {
+    asleep_ = false;
+    for (const Interrupt line : {Interrupt::software, Interrupt::timer, Interrupt::external})
+        core_.set_interrupt(line, false);
+}
+
+void Hart::execute() {
+    while (!power().is_on())
+        wait(wake_);
+    keeper_.reset();
+    for (;;) {
+        const Time allowed = kit::from_kernel(tlm::tlm_global_quantum::instance().compute_local_quantum());
+        const Stop stop = core_.run(processor_.clock->cycles_in(allowed) + 1);
+        synchronise();
+        if (stop == Stop::wait) {
+            sleep();
+        } else if (stop == Stop::breakpoint && reached_breakpoint_) {
+            core_.break_at(std::nullopt);
+            std::exchange(reached_breakpoint_, {})();
+        } else if (stop == Stop::lockup) {
+            const Trap trap = core_.last_trap();
+            context().fault(fmt::format("{} trapped at {} with no handler: {}", name(), place(trap.pc), describe(trap)));
+            wait(wake_); // Nothing but a power cut ends this.
+        }
+    }
+}
+
+void Hart::sleep() {
+    const Time since = kit::now();
+    asleep_ = true;
+    while (!core_.wakeful())
+        wait(wake_);
+    asleep_ = false;
+    woke_at_ = kit::now();
+    stall(kit::now() - since);
+}
+
+void Hart::account() {
+    const std::uint64_t cycles = core_.cycles() - std::exchange(accounted_cycles_, core_.cycles());
+    keeper_.inc(kit::to_kernel(processor_.clock->duration_of(cycles)));
+    processor_.instructions += core_.instructions() - std::exchange(accounted_instructions_, core_.instructions());
+}
+
+void Hart::stall(Time duration) {
+    const std::uint64_t cycles = processor_.clock->cycles_in(duration);
+    core_.stall(cycles);
+    accounted_cycles_ += cycles;
+}
+
+void Hart::synchronise() {
+    account();
+    if (keeper_.get_local_time() != sc_core::SC_ZERO_TIME)
+        keeper_.sync();
+}
+
+void Hart::access(kit::Payload& payload) {
+    // Approximately timed, the port waits for the cursor's time itself.
+    if (context().timing == kit::Timing::loose)
+        synchronise();
+    else
+        account();
+    const Time start = kit::from_kernel(keeper_.get_current_time());
+    kit::Cursor at = cursor(start);
+    const kit::Task task = await_response(payload, at);
+    if (!task.done())
+        wait(responded_);
+    keeper_.set(kit::to_kernel(at.now() - kit::now()));
+    stall(at.now() - start);
+}
+
+kit::Task Hart::await_response(kit::Payload& payload, kit::Cursor& at) {
+    co_await bus.transport(payload, at);
+    responded_.notify();
+}
+
+bool Hart::load(std::uint64_t address, ByteSpan into) {
+    const auto transaction = kit::Transaction::read(address, into);
+    access(*transaction);
+    return transaction.ok();
+}
+
+bool Hart::store(std::uint64_t address, ByteView from) {
+    const auto transaction = kit::Transaction::write(address, from);
+    access(*transaction);
+    return transaction.ok();
+}
+
+std::optional<DirectRange> Hart::direct(std::uint64_t address) {
+    const auto region = bus.direct(address);
+    if (!region)
+        return std::nullopt;
+    return DirectRange{region->get_dmi_ptr(), region->get_start_address(), region->get_end_address(),
+                       region->is_read_allowed(), region->is_write_allowed()};
+}
+
+std::uint64_t Hart::time() {
+    account();
+    return timer_(kit::from_kernel(keeper_.get_current_time()));
+}
+
+void Hart::break_at(std::optional<std::uint64_t> pc, std::function<void()> reached) {
+    core_.break_at(pc);
+    reached_breakpoint_ = std::move(reached);
+}
+
+std::string Hart::place(std::uint64_t pc) const {
+    for (const ElfImage* program : processor_.programs)
+        if (const std::string symbol = program->locate(pc); !symbol.empty())
+            return fmt::format("{:#x} ({})", pc, symbol);
+    return fmt::format("{:#x}", pc);
+}
+
+std::string Hart::whereabouts() const {
+    return fmt::format("{} {} at {}", name(), asleep_ ? "asleep" : "running", place(core_.pc()));
+}
+
+void load_program(const ElfImage& program, kit::InitiatorPort& port) {
+    for (const ElfImage::Segment& segment : program.segments()) {
+        const auto memory = port.direct(segment.address);
+        if (!memory || segment.memory_size - 1 > memory->get_end_address() - segment.address)
+            throw kit::InputError("{}: a segment of {} bytes at {:#x} lies outside memory; link the program for the "
+                                  "memory map that `coffer describe` shows",
+                                  program.path().string(), segment.memory_size, segment.address);
+        if (!segment.bytes.empty())
+            port.debug(*kit::Transaction::write(segment.address, segment.bytes));
+    }
+}
+
+} // namespace coffer::cpu

@@ -1,0 +1,75 @@
+#pragma once
+
+#include "models/cpu/core.hpp"
+#include "models/cpu/processor.hpp"
+#include "models/kit/initiator_port.hpp"
+#include "models/kit/line.hpp"
+
+#include <tlm_utils/tlm_quantumkeeper.h>
+
+namespace coffer::cpu {
+
+/// A core in the SystemC world. It runs up to a quantum ahead of the kernel, reaches plain memory by direct pointers,
+/// synchronises before any other access, and takes no host time while it waits for an interrupt.
+class Hart : public kit::Device, Environment {
+public:
+    /// `timer` gives the value of the time CSR at an instant.
+    Hart(const sc_core::sc_module_name& name, kit::Context& context, Processor& processor, unsigned id,
+         std::function<std::uint64_t(Time)> timer);
+
+    kit::InitiatorPort bus{*this, "bus"};
+    kit::LineInput software_interrupt = input_for(Interrupt::software);
+    kit::LineInput timer_interrupt = input_for(Interrupt::timer);
+    kit::LineInput external_interrupt = input_for(Interrupt::external);
+
+    /// Where the hart starts at the next power-on, with its number in a0.
+    struct ResetVector {
+        std::uint64_t pc = 0, a1 = 0, a2 = 0;
+    } reset_vector;
+
+    /// Calls `reached`, once, at the instant when the hart is about to execute `pc`.
+    void break_at(std::optional<std::uint64_t> pc, std::function<void()> reached = {});
+
+    /// For how long it has run without waiting for an interrupt.
+    Time time_awake() const { return asleep_ || !power().is_on() ? Time{} : kit::now() - woke_at_; }
+    /// "host.hart0 asleep at 0x80000124 (main+0x24)"
+    std::string whereabouts() const;
+
+private:
+    bool load(std::uint64_t address, ByteSpan into) override;
+    bool store(std::uint64_t address, ByteView from) override;
+    std::optional<DirectRange> direct(std::uint64_t address) override;
+    std::uint64_t time() override;
+
+    void power_on() override;
+    void power_off() override;
+
+    kit::LineInput input_for(Interrupt line);
+    void execute();
+    void sleep();
+    void access(kit::Payload& payload);
+    kit::Task await_response(kit::Payload& payload, kit::Cursor& at);
+    /// Moves what the core has done since the last call into local time and the statistics.
+    void account();
+    void stall(Time duration);
+    void synchronise();
+    std::string place(std::uint64_t pc) const;
+
+    Processor& processor_;
+    unsigned id_;
+    std::function<std::uint64_t(Time)> timer_;
+    Core core_;
+    tlm_utils::tlm_quantumkeeper keeper_;
+    std::uint64_t accounted_cycles_ = 0;
+    std::uint64_t accounted_instructions_ = 0;
+    bool asleep_ = false;
+    Time woke_at_{};
+    std::function<void()> reached_breakpoint_;
+    sc_core::sc_event wake_;
+    sc_core::sc_event responded_;
+};
+
+/// Copies a program into memory by debug transport, or throws InputError if a segment lies outside memory.
+void load_program(const ElfImage& program, kit::InitiatorPort& port);
+
+} // namespace coffer::cpu

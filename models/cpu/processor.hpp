@@ -1,0 +1,27 @@
+#pragma once
+
+#include "models/cpu/elf_image.hpp"
+#include "models/kit/parameter.hpp"
+#include "models/kit/statistic.hpp"
+
+namespace coffer::cpu {
+
+/// What the harts of one chip have in common: the pipeline's timing, and the programs that they were given.
+struct Processor {
+    Processor(const kit::Scope& chip, Hertz usual_clock)
+        : clock(chip, "clock", usual_clock, {1_MHz, 10'000_MHz}, "Core clock"),
+          load_cycles(chip, "core.load_cycles", 1, {0, 200}, "Extra cycles of a load from memory"),
+          multiply_cycles(chip, "core.multiply_cycles", 2, {0, 200}, "Extra cycles of a multiplication"),
+          divide_cycles(chip, "core.divide_cycles", 20, {0, 200}, "Extra cycles of a division"),
+          branch_cycles(chip, "core.branch_cycles", 1, {0, 200}, "Extra cycles of a jump or a taken branch"),
+          trap_cycles(chip, "core.trap_cycles", 4, {0, 200}, "Extra cycles of a trap"),
+          instructions(chip, "instructions", "count", "Instructions retired") {}
+
+    kit::Param<Hertz> clock;
+    kit::Number load_cycles, multiply_cycles, divide_cycles, branch_cycles, trap_cycles;
+    kit::Counter instructions;
+
+    std::vector<const ElfImage*> programs; ///< For putting names to addresses
+};
+
+} // namespace coffer::cpu

@@ -1,0 +1,75 @@
+#include "models/kit/bus.hpp"
+
+namespace coffer::kit {
+namespace {
+
+/// Where a target's address appears on the bus, held within its window.
+std::uint64_t on_bus(const Bus::Window& window, std::uint64_t address) {
+    return std::clamp(address, window.seen_as, window.seen_as + window.size - 1) - window.seen_as + window.base;
+}
+
+} // namespace
+
+Bus::Bus(const sc_core::sc_module_name& name, Context& context,
+         const std::vector<tlm::tlm_initiator_socket<64>*>& initiators, std::vector<Window> windows)
+    : Device(name, context), windows_(std::move(windows)) {
+    const TargetPort::Behaviour behaviour{.serve = std::bind_front(&Bus::forward, this),
+                                          .debug = std::bind_front(&Bus::forward_debug, this),
+                                          .direct = std::bind_front(&Bus::forward_direct, this)};
+    for (auto* initiator : initiators)
+        initiator->bind(inputs_.emplace_back(*this, fmt::format("input{}", inputs_.size()), depth, behaviour));
+    for (const Window& window : windows_) {
+        InitiatorPort& output = outputs_.emplace_back(*this, fmt::format("output{}", outputs_.size()));
+        output.bind(*window.target);
+        output.revoked = std::bind_front(&Bus::revoke, this, std::cref(window));
+    }
+}
+
+std::optional<std::size_t> Bus::decode(Payload& payload) const {
+    for (std::size_t index = 0; index < windows_.size(); ++index) {
+        const Window& window = windows_[index];
+        const std::uint64_t offset = payload.get_address() - window.base;
+        if (offset < window.size && payload.get_data_length() <= window.size - offset) {
+            payload.set_address(window.seen_as + offset);
+            return index;
+        }
+    }
+    return std::nullopt;
+}
+
+Task Bus::forward(Payload& payload, Cursor& at) {
+    co_await at.wait(*latency);
+    if (const auto index = decode(payload))
+        co_await outputs_[*index].transport(payload, at);
+    else
+        payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+}
+
+bool Bus::forward_debug(Payload& payload) {
+    const auto index = decode(payload);
+    return index && outputs_[*index].debug(payload);
+}
+
+bool Bus::forward_direct(Payload& payload, tlm::tlm_dmi& region) {
+    const std::uint64_t address = payload.get_address();
+    const auto index = decode(payload);
+    if (!index) {
+        region.set_start_address(address);
+        region.set_end_address(address);
+        return false;
+    }
+    const Window& window = windows_[*index];
+    const bool granted = outputs_[*index]->get_direct_mem_ptr(payload, region);
+    if (granted && region.get_start_address() < window.seen_as)
+        region.set_dmi_ptr(region.get_dmi_ptr() + (window.seen_as - region.get_start_address()));
+    region.set_start_address(on_bus(window, region.get_start_address()));
+    region.set_end_address(on_bus(window, region.get_end_address()));
+    return granted;
+}
+
+void Bus::revoke(const Window& window, std::uint64_t first, std::uint64_t last) {
+    for (TargetPort& input : inputs_)
+        input->invalidate_direct_mem_ptr(on_bus(window, first), on_bus(window, last));
+}
+
+} // namespace coffer::kit

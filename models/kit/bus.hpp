@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/kit/initiator_port.hpp"
+#include "models/kit/target_port.hpp"
+
+#include <deque>
+
+namespace coffer::kit {
+
+/// An on-chip crossbar: it decodes addresses, and passes on transactions, debug transport and direct pointers.
+/// Contention is the targets' to model.
+class Bus : public Device {
+public:
+    struct Window {
+        std::string name;
+        std::uint64_t base;
+        std::uint64_t size;
+        tlm::tlm_target_socket<64>* target;
+        std::uint64_t seen_as = 0; ///< The address at which the target sees `base`
+    };
+
+    Bus(const sc_core::sc_module_name& name, Context& context,
+        const std::vector<tlm::tlm_initiator_socket<64>*>& initiators, std::vector<Window> windows);
+
+    Param<Time> latency{*this, "latency", 4ns, {0ns, 1us}, "From an initiator to a target and back"};
+
+    const std::vector<Window>& windows() const { return windows_; }
+
+private:
+    static constexpr std::size_t depth = 64;
+
+    /// Finds the window that holds the whole transaction, and translates its address.
+    std::optional<std::size_t> decode(Payload& payload) const;
+    Task forward(Payload& payload, Cursor& at);
+    bool forward_debug(Payload& payload);
+    bool forward_direct(Payload& payload, tlm::tlm_dmi& region);
+    void revoke(const Window& window, std::uint64_t first, std::uint64_t last);
+
+    std::vector<Window> windows_;
+    std::deque<TargetPort> inputs_;
+    std::deque<InitiatorPort> outputs_;
+};
+
+} // namespace coffer::kit

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "models/kit/parameter.hpp"
+#include "models/kit/power.hpp"
+#include "models/kit/random.hpp"
+
+namespace coffer::kit {
+
+class Medium;
+
+/// What all the models of one machine share.
+class Context : public sc_core::sc_module, public Scope {
+public:
+    Context(const sc_core::sc_module_name& name, Registry& registry, Timing style, std::uint64_t seed)
+        : sc_module(name), Scope(registry, this->name()), timing(style), random(seed) {}
+
+    const Timing timing;
+    Param<Time> quantum{*this,
+                        "quantum",
+                        timing == Timing::loose ? 10us : 1us,
+                        {10ns, 10ms},
+                        "How far a core may run ahead of the kernel (lt: 10us, at: 1us)"};
+    Flag check_protocol{*this, "check_protocol", false, "Check the TLM-2.0 base protocol at every socket"};
+
+    Scheduler scheduler{"scheduler"};
+    Power power{"power", scheduler};
+    Random random;
+    std::vector<Medium*> media;
+
+    /// Reports that the run cannot go on: a core has locked up, or a model broke the protocol.
+    std::function<void(std::string)> fault = [](const std::string& message) {
+        SC_REPORT_ERROR("coffer", message.c_str());
+    };
+};
+
+} // namespace coffer::kit

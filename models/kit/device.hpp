@@ -1,0 +1,27 @@
+#pragma once
+
+#include "models/kit/context.hpp"
+#include "models/kit/statistic.hpp"
+
+namespace coffer::kit {
+
+/// A block of hardware. Its place in the SystemC hierarchy names its parameters and statistics.
+class Device : public sc_core::sc_module, public Scope, protected PowerClient {
+public:
+    Context& context() const { return context_; }
+    Power& power() const { return context_.power; }
+    Scheduler& scheduler() const { return context_.scheduler; }
+
+    /// Begins an activity of the device's own, at `start` or now.
+    Cursor cursor(Time start = {}) const { return {context_.scheduler, context_.timing, start}; }
+    void spawn(Task task) const { context_.scheduler.spawn(std::move(task)); }
+
+protected:
+    Device(const sc_core::sc_module_name& name, Context& context)
+        : sc_module(name), Scope(context.registry(), this->name()), PowerClient(context.power), context_(context) {}
+
+private:
+    Context& context_;
+};
+
+} // namespace coffer::kit

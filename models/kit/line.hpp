@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/kit/device.hpp"
+
+namespace coffer::kit {
+
+/// A level-sensitive wire, such as an interrupt. Unlike a signal it takes no delta cycle, so a core that clears an
+/// interrupt by a register access sees it gone when the access returns.
+class LineInterface : public virtual sc_core::sc_interface {
+public:
+    virtual void drive(bool level) = 0;
+};
+
+class LineInput : public LineInterface {
+public:
+    explicit LineInput(std::function<void(bool)> changed) : changed_(std::move(changed)) {}
+    void drive(bool level) override { changed_(level); }
+
+private:
+    std::function<void(bool)> changed_;
+};
+
+/// Tells its inputs of each change of level. Without power it is low, and they forget it themselves.
+class LineOutput : public sc_core::sc_port<LineInterface, 0, sc_core::SC_ZERO_OR_MORE_BOUND> {
+public:
+    LineOutput(const Device& owner, const std::string& name) : sc_port(name.c_str()), level_(owner.power()) {}
+
+    void set(bool level) {
+        if (std::exchange(*level_, level) != level)
+            for (int input = 0; input < size(); ++input)
+                (*this)[input]->drive(level);
+    }
+
+private:
+    Powered<bool> level_;
+};
+
+} // namespace coffer::kit

@@ -1,0 +1,58 @@
+#include "models/kit/parameter.hpp"
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace coffer::kit {
+namespace {
+
+const std::string* setting_of(const Scope& scope, const std::string& name) {
+    const auto found = scope.registry().settings.find(name);
+    return found == scope.registry().settings.end() ? nullptr : &found->second;
+}
+
+} // namespace
+
+template <typename T>
+Param<T>::Param(const Scope& scope, std::string_view name, T usual, Range<T> range, std::string_view help,
+                Shapes shapes)
+    : value_(usual) {
+    const std::string full = scope.qualified(name);
+    const std::string limits =
+        fmt::format("{} {} {}", to_text(range.least), std::is_same_v<T, bool> ? "or" : "to", to_text(range.most));
+    if (const std::string* text = setting_of(scope, full)) {
+        try {
+            value_ = parse<T>(*text);
+        } catch (const InputError& error) {
+            throw InputError("{}: {}", full, error.what());
+        }
+        if (value_ < range.least || value_ > range.most)
+            throw InputError("{}: {} is out of range; use {}", full, *text, limits);
+    }
+    scope.registry().parameters.push_back({full, to_text(value_), limits, std::string(help), shapes});
+}
+
+template class Param<Bytes>;
+template class Param<Time>;
+template class Param<Hertz>;
+template class Param<std::uint64_t>;
+template class Param<double>;
+template class Param<bool>;
+
+std::size_t declare_choice(const Scope& scope, std::string_view name, std::size_t usual,
+                           const std::vector<std::string_view>& words, std::string_view help, Shapes shapes) {
+    const std::string full = scope.qualified(name);
+    const std::string choices = fmt::format("{}", fmt::join(words, ", "));
+    std::size_t chosen = usual;
+    if (const std::string* text = setting_of(scope, full)) {
+        chosen = std::ranges::find_if(words, [&](auto word) { return boost::iequals(word, *text); }) - words.begin();
+        if (chosen == words.size())
+            throw InputError("{}: '{}' is not a choice; use one of {}", full, *text, choices);
+    }
+    scope.registry().parameters.push_back({full, std::string(words[chosen]), choices, std::string(help), shapes});
+    return chosen;
+}
+
+} // namespace coffer::kit

@@ -1,0 +1,62 @@
+#include "models/kit/power.hpp"
+
+namespace coffer::kit {
+
+PowerClient::PowerClient(Power& power) {
+    power.clients_.push_back(this);
+}
+
+Power::Power(const sc_core::sc_module_name& name, Scheduler& scheduler) : sc_module(name), scheduler_(scheduler) {
+    sc_core::sc_spawn([this] { fail(); }, "fail");
+}
+
+void Power::turn_on() {
+    state_ = State::on;
+    for (PowerClient* client : clients_)
+        client->power_on();
+}
+
+void Power::cut() {
+    if (state_ != State::on)
+        return;
+    state_ = State::failing;
+    failing_.notify();
+}
+
+bool Power::survives(std::string_view what, bool tearing) {
+    if (is_on() && at_cut_point)
+        at_cut_point(what, tearing);
+    return is_on();
+}
+
+Task Power::apply(Change change) {
+    if (change.tear) {
+        co_await Cursor(scheduler_, Timing::approximate, change.begin).sync();
+        if (!survives(change.what, false))
+            co_await std::suspend_always{};
+        under_way_.push_back(&change);
+    }
+    co_await Cursor(scheduler_, Timing::approximate, change.end).sync();
+    if (!survives(change.what, static_cast<bool>(change.tear)))
+        co_await std::suspend_always{};
+    std::erase(under_way_, &change);
+    change.complete();
+}
+
+void Power::fail() {
+    for (;;) {
+        while (state_ != State::failing)
+            wait(failing_);
+        for (const Change* change : std::exchange(under_way_, {}))
+            change->tear();
+        for (sc_core::sc_process_handle& thread : threads_)
+            thread.reset();
+        scheduler_.discard_all();
+        for (PowerClient* client : clients_)
+            client->power_off();
+        state_ = State::off;
+        went_off_.notify();
+    }
+}
+
+} // namespace coffer::kit

@@ -1,0 +1,89 @@
+#pragma once
+
+#include "models/kit/scheduler.hpp"
+
+#include <functional>
+
+namespace coffer::kit {
+
+class Power;
+
+/// Anything that has something to do when the power comes or goes.
+class PowerClient {
+public:
+    explicit PowerClient(Power& power);
+    PowerClient(const PowerClient&) = delete;
+    PowerClient& operator=(const PowerClient&) = delete;
+    virtual ~PowerClient() = default;
+
+    virtual void power_on() {}
+    virtual void power_off() {}
+};
+
+/// A change of non-volatile state that takes from `begin` to `end`.
+struct Change {
+    std::string_view what; ///< For reports: "flash program"
+    Time begin;
+    Time end;
+    std::function<void()> complete;
+    std::function<void()> tear = {}; ///< What a cut in between leaves; empty if the change is atomic
+};
+
+/// The machine's supply. A cut tears the changes under way, then discards every task, process and volatile state.
+class Power : public sc_core::sc_module {
+public:
+    Power(const sc_core::sc_module_name& name, Scheduler& scheduler);
+
+    bool is_on() const { return state_ == State::on; }
+    bool is_off() const { return state_ == State::off; }
+    void turn_on();
+    /// From this instant nothing non-volatile changes. The rest follows before time advances, and notifies `went_off`.
+    void cut();
+    const sc_core::sc_event& went_off() const { return went_off_; }
+
+    /// The one way in which a model changes non-volatile state. It ends when the change is durable.
+    Task apply(Change change);
+
+    /// Told of each cut point: the last instant at which a change is not made, and the last at which it would be
+    /// torn. Between them, these are all the states that a cut can leave. It may call `cut`.
+    std::function<void(std::string_view what, bool tearing)> at_cut_point;
+
+    /// A thread of a model, which a cut restarts from its beginning.
+    void supply(const sc_core::sc_process_handle& thread) { threads_.push_back(thread); }
+
+private:
+    friend PowerClient;
+    enum class State { off, on, failing };
+
+    bool survives(std::string_view what, bool tearing);
+    void fail();
+
+    Scheduler& scheduler_;
+    State state_ = State::off;
+    std::vector<PowerClient*> clients_;
+    std::vector<sc_core::sc_process_handle> threads_;
+    std::vector<const Change*> under_way_;
+    sc_core::sc_event failing_;
+    sc_core::sc_event went_off_;
+};
+
+/// A model's volatile state, all in one structure, which a cut puts back to its initial value.
+template <typename State>
+class Powered : PowerClient {
+public:
+    explicit Powered(Power& power, State initial = {}) : PowerClient(power), initial_(initial), state_(initial) {}
+
+    State* operator->() { return &state_; }
+    const State* operator->() const { return &state_; }
+    State& operator*() { return state_; }
+    const State& operator*() const { return state_; }
+    void reset() { state_ = initial_; }
+
+private:
+    void power_off() override { reset(); }
+
+    const State initial_;
+    State state_;
+};
+
+} // namespace coffer::kit

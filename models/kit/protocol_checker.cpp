@@ -1,0 +1,78 @@
+#include "models/kit/protocol_checker.hpp"
+
+namespace coffer::kit {
+
+ProtocolChecker::ProtocolChecker(const Device& owner, std::string socket)
+    : context_(owner.context()), socket_(std::move(socket)), enabled_(*context_.check_protocol), live_(owner.power()) {}
+
+bool ProtocolChecker::require(bool condition, std::string_view rule) const {
+    if (!condition)
+        context_.fault(fmt::format("TLM base protocol broken at {}: {}", socket_, rule));
+    return condition;
+}
+
+void ProtocolChecker::begin(const Payload& payload, Time time) {
+    require(!live_->open.contains(&payload), "BEGIN_REQ for a transaction that is in flight");
+    require(live_->requesting == nullptr, "BEGIN_REQ before the END_REQ of the previous request");
+    require(payload.has_mm() && payload.get_ref_count() > 0, "a payload that no memory manager holds");
+    require(payload.get_data_ptr() != nullptr && payload.get_data_length() > 0, "a payload without data");
+    require(payload.get_response_status() == tlm::TLM_INCOMPLETE_RESPONSE, "a request that has a response status");
+    live_->requesting = &payload;
+    live_->open[&payload] = {tlm::BEGIN_REQ, time, payload.get_command(), payload.get_data_ptr(),
+                             payload.get_data_length()};
+}
+
+void ProtocolChecker::step(Path path, const Payload& payload, const tlm::tlm_phase& phase,
+                           const sc_core::sc_time& delay) {
+    const Time time = now() + from_kernel(delay);
+    const bool from_initiator = phase == tlm::BEGIN_REQ || phase == tlm::END_RESP;
+    require(from_initiator == (path == Path::forward), "a phase on the wrong path");
+    if (phase == tlm::BEGIN_REQ)
+        return begin(payload, time);
+
+    const auto found = live_->open.find(&payload);
+    if (!require(found != live_->open.end(), "a phase of a transaction that is not in flight"))
+        return;
+    Open& open = found->second;
+    require(time >= open.time, "a phase annotated earlier than the one before it");
+    require(open.command == payload.get_command() && open.data == payload.get_data_ptr() &&
+                open.length == payload.get_data_length(),
+            "the command, data pointer or length changed in flight");
+    const tlm::tlm_phase previous = std::exchange(open.phase, phase);
+    open.time = time;
+    if (live_->requesting == &payload)
+        live_->requesting = nullptr;
+
+    if (phase == tlm::END_REQ) {
+        require(previous == tlm::BEGIN_REQ, "END_REQ out of order");
+    } else if (phase == tlm::BEGIN_RESP) {
+        require(previous != tlm::BEGIN_RESP, "BEGIN_RESP twice");
+        require(live_->responding == nullptr, "BEGIN_RESP before the END_RESP of the previous response");
+        require(payload.get_response_status() != tlm::TLM_INCOMPLETE_RESPONSE, "a response without a status");
+        live_->responding = &payload;
+    } else {
+        require(previous == tlm::BEGIN_RESP, "END_RESP before BEGIN_RESP");
+        close(payload);
+    }
+}
+
+void ProtocolChecker::returned(Path path, const Payload& payload, tlm::tlm_sync_enum status, bool same_phase,
+                               bool same_delay, const tlm::tlm_phase& phase, const sc_core::sc_time& delay) {
+    if (status == tlm::TLM_ACCEPTED) {
+        require(same_phase && same_delay, "TLM_ACCEPTED with a changed phase or delay");
+    } else if (status == tlm::TLM_UPDATED) {
+        step(path == Path::forward ? Path::backward : Path::forward, payload, phase, delay);
+    } else {
+        require(payload.get_response_status() != tlm::TLM_INCOMPLETE_RESPONSE, "TLM_COMPLETED without a status");
+        close(payload);
+    }
+}
+
+void ProtocolChecker::close(const Payload& payload) {
+    live_->open.erase(&payload);
+    for (const Payload** channel : {&live_->requesting, &live_->responding})
+        if (*channel == &payload)
+            *channel = nullptr;
+}
+
+} // namespace coffer::kit

@@ -1,0 +1,55 @@
+#include "models/kit/registers.hpp"
+
+#include <cstring>
+
+namespace coffer::kit {
+
+void RegisterFile::declare(std::initializer_list<Register> registers) {
+    for (const Register& declared : registers) {
+        registers_.push_back(declared);
+        if (declared.stride == 0)
+            registers_.back().stride = declared.width;
+    }
+}
+
+Task RegisterFile::serve(Payload& payload, Cursor& at) const {
+    access(payload, at.now(), false);
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    return {};
+}
+
+bool RegisterFile::debug(Payload& payload) const {
+    access(payload, now(), true);
+    return true;
+}
+
+void RegisterFile::access(Payload& payload, Time time, bool debugging) const {
+    std::uint64_t address = payload.get_address();
+    for (ByteSpan rest = data_of(payload); !rest.empty();) {
+        const auto found = std::ranges::find_if(registers_, [address](const Register& candidate) {
+            const std::uint64_t from_first = address - candidate.offset;
+            return from_first < std::uint64_t{candidate.count} * candidate.stride &&
+                   (from_first & (candidate.stride - 1)) < candidate.width;
+        });
+        std::size_t length = 1;
+        if (found != registers_.end()) {
+            const auto index = static_cast<unsigned>((address - found->offset) / found->stride);
+            const std::size_t within = (address - found->offset) & (found->stride - 1);
+            length = std::min(rest.size(), found->width - within);
+            const bool may_read = found->read && !(found->pops && (debugging || payload.is_write()));
+            std::uint64_t value = may_read && (payload.is_read() || length < found->width) ? found->read(index) : 0;
+            if (payload.is_read()) {
+                std::memcpy(rest.data(), &bytes_of(value)[within], length);
+            } else if (found->write) {
+                std::memcpy(&bytes_of(value)[within], rest.data(), length);
+                found->write({index, value, time});
+            }
+        } else if (payload.is_read()) {
+            rest[0] = 0;
+        }
+        address += length;
+        rest = rest.subspan(length);
+    }
+}
+
+} // namespace coffer::kit

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "models/kit/target_port.hpp"
+
+namespace coffer::kit {
+
+struct RegisterWrite {
+    unsigned index; ///< Which element of an array
+    std::uint64_t value;
+    Time time; ///< When it arrives, which loosely timed may be ahead of the kernel
+};
+
+/// One line of a data sheet. Without `read` it is write-only and reads as zero; without `write` it ignores writes.
+struct Register {
+    std::string_view name;
+    std::uint64_t offset;
+    unsigned width; ///< 1, 2, 4 or 8 bytes
+    unsigned count = 1;
+    unsigned stride = 0; ///< A power of two; by default, the width
+    std::function<std::uint64_t(unsigned index)> read = {};
+    std::function<void(const RegisterWrite&)> write = {};
+    bool pops = false; ///< Reading has a side effect, so debug transport reads zero instead
+};
+
+/// A block of registers. An access may cover part of a register, or several; gaps are reserved and read as zero.
+class RegisterFile {
+public:
+    void declare(std::initializer_list<Register> registers);
+
+    Task serve(Payload& payload, Cursor& at) const;
+    bool debug(Payload& payload) const;
+
+private:
+    void access(Payload& payload, Time time, bool debugging) const;
+
+    std::vector<Register> registers_;
+};
+
+/// A block of registers behind a port of its own. The bus in front of it accounts for the time of an access.
+class RegisterBank : public RegisterFile, public TargetPort {
+public:
+    RegisterBank(const Device& owner, const std::string& name)
+        : TargetPort(owner, name, 1,
+                     {.serve = std::bind_front(&RegisterFile::serve, this),
+                      .debug = std::bind_front(&RegisterFile::debug, this)}) {}
+};
+
+/// Accessors for a plain variable, of which only the bits in `mask` can be written.
+template <typename T>
+auto value_of(const T& variable) {
+    return [&variable](unsigned) -> std::uint64_t { return variable; };
+}
+template <typename T>
+auto store_in(T& variable, std::uint64_t mask = ~0ULL) {
+    return [&variable, mask](const RegisterWrite& write) { variable = static_cast<T>(write.value & mask); };
+}
+
+/// Registers that do nothing but hold a value.
+inline Register constant(std::string_view name, std::uint64_t offset, unsigned width, std::uint64_t value) {
+    return {.name = name, .offset = offset, .width = width, .read = [value](unsigned) { return value; }};
+}
+template <typename T>
+Register read_only(std::string_view name, std::uint64_t offset, const T& value) {
+    return {.name = name, .offset = offset, .width = sizeof value, .read = value_of(value)};
+}
+template <typename T>
+Register variable(std::string_view name, std::uint64_t offset, T& value, std::uint64_t mask = ~0ULL) {
+    return {name, offset, sizeof value, 1, 0, value_of(value), store_in(value, mask)};
+}
+
+} // namespace coffer::kit

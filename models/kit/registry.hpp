@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+namespace coffer::kit {
+
+/// Parameter values by full name, as text that has not been checked yet.
+using Settings = std::map<std::string, std::string, std::less<>>;
+using Metrics = std::map<std::string, double, std::less<>>;
+
+/// Whether a parameter decides how stored state is laid out, so that a saved machine opens only with the same value.
+enum class Shapes : bool { behaviour, storage };
+
+struct ParameterInfo {
+    std::string name;
+    std::string value;
+    std::string range;
+    std::string help;
+    Shapes shapes = Shapes::behaviour;
+};
+
+struct StatisticInfo {
+    std::string name;
+    std::string unit;
+    std::string help;
+    std::function<double()> read;
+    std::uint64_t* count = nullptr; ///< None for a statistic that is worked out from others
+};
+
+/// All that one machine declares. Settings, descriptions, results and the manual's tables are read from here.
+struct Registry {
+    Settings settings;
+    std::vector<ParameterInfo> parameters;
+    std::vector<StatisticInfo> statistics;
+
+    Metrics metrics() const {
+        Metrics metrics;
+        for (const StatisticInfo& statistic : statistics)
+            metrics[statistic.name] = statistic.read();
+        return metrics;
+    }
+};
+
+/// A named place in the machine, such as "ssd.buffer", that parameters and statistics belong to.
+class Scope {
+public:
+    Scope(Registry& registry, std::string path) : registry_(registry), path_(std::move(path)) {}
+
+    Registry& registry() const { return registry_; }
+    std::string qualified(std::string_view name) const { return path_ + '.' + std::string(name); }
+
+private:
+    Registry& registry_;
+    std::string path_;
+};
+
+} // namespace coffer::kit

@@ -1,0 +1,54 @@
+#include "models/kit/scheduler.hpp"
+
+namespace coffer::kit {
+
+Scheduler::Scheduler(const sc_core::sc_module_name& name) : sc_module(name) {
+    sc_core::sc_spawn_options options;
+    options.set_sensitivity(&due_);
+    options.set_stack_size(1 << 20); // Observers of the machine, scripts among them, run on this stack.
+    thread_ = sc_core::sc_spawn([this] { dispatch(); }, "dispatch", &options);
+}
+
+void Scheduler::spawn(Task task) {
+    if (task.done())
+        return;
+    if (tasks_.size() >= sweep_at_) {
+        std::erase_if(tasks_, [](const Task& kept) { return kept.done(); });
+        sweep_at_ = 2 * tasks_.size() + 16;
+    }
+    tasks_.push_back(std::move(task));
+}
+
+void Scheduler::resume_at(Time time, std::coroutine_handle<> waiter) {
+    agenda_.push({time, appointments_++, waiter});
+    if (dispatching_)
+        return;
+    if (time > now())
+        due_.notify(to_kernel(time - now()));
+    else
+        due_.notify();
+}
+
+void Scheduler::discard_all() {
+    agenda_ = {};
+    due_.cancel();
+    thread_.reset(); // It may be inside a target's b_transport.
+    tasks_.clear();
+}
+
+void Scheduler::dispatch() {
+    for (;;) {
+        dispatching_ = true;
+        while (!agenda_.empty() && agenda_.top().time <= now()) {
+            const std::coroutine_handle<> waiter = agenda_.top().waiter;
+            agenda_.pop();
+            waiter.resume();
+        }
+        dispatching_ = false;
+        if (!agenda_.empty())
+            due_.notify(to_kernel(agenda_.top().time - now()));
+        wait();
+    }
+}
+
+} // namespace coffer::kit

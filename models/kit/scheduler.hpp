@@ -1,0 +1,95 @@
+#pragma once
+
+#include "models/kit/task.hpp"
+#include "models/kit/units.hpp"
+
+#include <systemc>
+
+#include <queue>
+#include <vector>
+
+namespace coffer::kit {
+
+enum class Timing { loose, approximate };
+
+inline Time from_kernel(const sc_core::sc_time& time) {
+    return Time{time.value()};
+}
+inline sc_core::sc_time to_kernel(Time time) {
+    return sc_core::sc_time::from_value(time.count());
+}
+/// The kernel's time, which temporally decoupled initiators may be ahead of.
+inline Time now() {
+    return from_kernel(sc_core::sc_get_curr_simcontext()->time_stamp());
+}
+
+/// Resumes a machine's tasks from one SystemC thread, in order of time and then of arrival.
+/// Because all that is pending is here, a power cut can forget it in one step.
+class Scheduler : public sc_core::sc_module {
+public:
+    explicit Scheduler(const sc_core::sc_module_name& name);
+
+    /// Keeps a task that nobody awaits until it ends.
+    void spawn(Task task);
+    void resume_at(Time time, std::coroutine_handle<> waiter);
+    void resume_soon(std::coroutine_handle<> waiter) { resume_at(now(), waiter); }
+    void discard_all();
+
+private:
+    struct Appointment {
+        Time time;
+        std::uint64_t order;
+        std::coroutine_handle<> waiter;
+
+        bool operator<(const Appointment& other) const {
+            return time != other.time ? time > other.time : order > other.order;
+        }
+    };
+
+    void dispatch();
+
+    std::priority_queue<Appointment> agenda_;
+    std::uint64_t appointments_ = 0;
+    std::vector<Task> tasks_;
+    std::size_t sweep_at_ = 0;
+    bool dispatching_ = false;
+    sc_core::sc_event due_;
+    sc_core::sc_process_handle thread_;
+};
+
+/// Where one activity stands in time. Models describe their delays to it once, and it gives both timings: loosely
+/// timed it runs ahead of the kernel and becomes the annotated delay; approximately timed it waits for the kernel.
+class Cursor {
+public:
+    Cursor(Scheduler& scheduler, Timing timing, Time start) : scheduler_(&scheduler), time_(start), timing_(timing) {}
+
+    Timing timing() const { return timing_; }
+    Time now() const { return std::max(time_, kit::now()); }
+
+    struct Pause {
+        Scheduler* scheduler;
+        Time time;
+        bool needless;
+
+        bool await_ready() const { return needless; }
+        void await_suspend(std::coroutine_handle<> waiter) const { scheduler->resume_at(time, waiter); }
+        void await_resume() const {}
+    };
+
+    [[nodiscard]] Pause until(Time time) {
+        time_ = std::max(time, now());
+        return {scheduler_, time_, timing_ == Timing::loose || time_ == kit::now()};
+    }
+    [[nodiscard]] Pause wait(Time duration) { return until(now() + duration); }
+    /// Lets the kernel catch up, in either timing. Do this before anything that others can observe.
+    [[nodiscard]] Pause sync() const { return {scheduler_, time_, time_ <= kit::now()}; }
+    /// As `sync`, but always lets all that is already due go first.
+    [[nodiscard]] Pause yield() const { return {scheduler_, now(), false}; }
+
+private:
+    Scheduler* scheduler_;
+    Time time_;
+    Timing timing_;
+};
+
+} // namespace coffer::kit

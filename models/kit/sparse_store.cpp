@@ -1,0 +1,72 @@
+#include "models/kit/sparse_store.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace coffer::kit {
+
+SparseStore::SparseStore(Layout layout) : layout_(layout), leaves_((layout.chunks + fan_out - 1) / fan_out) {}
+
+void SparseStore::read(std::uint64_t offset, ByteSpan into) const {
+    while (!into.empty()) {
+        const std::size_t within = offset % layout_.chunk_size;
+        const std::size_t length = std::min(into.size(), layout_.chunk_size - within);
+        if (const ByteView chunk = find(offset / layout_.chunk_size); chunk.empty())
+            std::memset(into.data(), layout_.blank, length);
+        else
+            std::memcpy(into.data(), &chunk[within], length);
+        offset += length;
+        into = into.subspan(length);
+    }
+}
+
+void SparseStore::write(std::uint64_t offset, ByteView from) {
+    while (!from.empty()) {
+        const std::size_t within = offset % layout_.chunk_size;
+        const std::size_t length = std::min(from.size(), layout_.chunk_size - within);
+        std::memcpy(&touch(offset / layout_.chunk_size)[within], from.data(), length);
+        offset += length;
+        from = from.subspan(length);
+    }
+}
+
+ByteView SparseStore::find(std::uint64_t chunk) const {
+    const auto& leaf = leaves_.at(chunk / fan_out);
+    if (!leaf || !(*leaf)[chunk % fan_out])
+        return {};
+    return {(*leaf)[chunk % fan_out].get(), layout_.chunk_size};
+}
+
+ByteSpan SparseStore::touch(std::uint64_t chunk) {
+    auto& leaf = leaves_.at(chunk / fan_out);
+    if (!leaf)
+        leaf = std::make_unique<Leaf>();
+    auto& bytes = (*leaf)[chunk % fan_out];
+    if (!bytes) {
+        bytes = std::make_unique_for_overwrite<std::uint8_t[]>(layout_.chunk_size);
+        std::memset(bytes.get(), layout_.blank, layout_.chunk_size);
+    }
+    return {bytes.get(), layout_.chunk_size};
+}
+
+std::uint64_t SparseStore::next_present(std::uint64_t chunk) const {
+    while (chunk < layout_.chunks) {
+        const auto& leaf = leaves_[chunk / fan_out];
+        if (leaf && (*leaf)[chunk % fan_out])
+            return chunk;
+        chunk += leaf ? 1 : fan_out - chunk % fan_out;
+    }
+    return layout_.chunks;
+}
+
+void SparseStore::discard(std::uint64_t chunk) {
+    if (const auto& leaf = leaves_.at(chunk / fan_out))
+        (*leaf)[chunk % fan_out].reset();
+}
+
+void SparseStore::clear() {
+    for (auto& leaf : leaves_)
+        leaf.reset();
+}
+
+} // namespace coffer::kit

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "models/kit/units.hpp"
+
+#include <array>
+#include <memory>
+#include <vector>
+
+namespace coffer::kit {
+
+/// A very large array of bytes that takes memory only for the chunks that were written.
+class SparseStore {
+public:
+    struct Layout {
+        std::uint64_t chunks;
+        std::uint32_t chunk_size;
+        std::uint8_t blank = 0; ///< What every byte of an absent chunk reads as
+    };
+
+    explicit SparseStore(Layout layout);
+
+    const Layout& layout() const { return layout_; }
+    std::uint64_t size() const { return layout_.chunks * layout_.chunk_size; }
+
+    void read(std::uint64_t offset, ByteSpan into) const;
+    void write(std::uint64_t offset, ByteView from);
+
+    /// A chunk's bytes, or an empty view if it is absent.
+    ByteView find(std::uint64_t chunk) const;
+    /// A chunk's bytes, made blank first if it was absent.
+    ByteSpan touch(std::uint64_t chunk);
+    /// The first chunk from `chunk` on that is present, or the number of chunks.
+    std::uint64_t next_present(std::uint64_t chunk) const;
+
+    /// Calls `visit(chunk, bytes)` for each chunk that is present, in order.
+    template <typename Visit>
+    void for_each(Visit visit) const {
+        for (std::uint64_t chunk = next_present(0); chunk < layout_.chunks; chunk = next_present(chunk + 1))
+            visit(chunk, find(chunk));
+    }
+
+    void discard(std::uint64_t chunk);
+    void clear();
+
+private:
+    static constexpr std::size_t fan_out = 512;
+    using Leaf = std::array<std::unique_ptr<std::uint8_t[]>, fan_out>;
+
+    Layout layout_;
+    std::vector<std::unique_ptr<Leaf>> leaves_;
+};
+
+} // namespace coffer::kit

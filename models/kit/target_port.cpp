@@ -1,0 +1,80 @@
+#include "models/kit/target_port.hpp"
+
+namespace coffer::kit {
+
+TargetPort::TargetPort(const Device& owner, const std::string& name, std::size_t depth, Behaviour behaviour)
+    : tlm_target_socket(name.c_str()), scheduler_(owner.scheduler()), behaviour_(std::move(behaviour)),
+      checker_(owner, this->name()), live_(owner.power(), {Semaphore(depth), Semaphore(1)}) {
+    bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
+}
+
+Task TargetPort::serve(Payload& payload, Cursor& at) const {
+    if (payload.get_command() == tlm::TLM_IGNORE_COMMAND)
+        payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    else if (payload.get_byte_enable_ptr() != nullptr)
+        payload.set_response_status(tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
+    else if (payload.get_streaming_width() < payload.get_data_length())
+        payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
+    else
+        return behaviour_.serve(payload, at);
+    return {};
+}
+
+void TargetPort::b_transport(Payload& payload, sc_core::sc_time& delay) {
+    Cursor at(scheduler_, Timing::loose, now() + from_kernel(delay));
+    const Task task = serve(payload, at);
+    sc_assert(task.done());
+    delay = to_kernel(at.now() - now());
+}
+
+tlm::tlm_sync_enum TargetPort::nb_transport_fw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
+    return checker_.watch(ProtocolChecker::Path::forward, payload, phase, delay, [&] {
+        if (phase == tlm::END_RESP) {
+            end_response(delay);
+            return tlm::TLM_COMPLETED;
+        }
+        if (phase != tlm::BEGIN_REQ)
+            return tlm::TLM_ACCEPTED;
+        const bool admitted = live_->places.try_acquire();
+        scheduler_.spawn(four_phase(payload, {scheduler_, Timing::approximate, now() + from_kernel(delay)}, admitted));
+        if (!admitted)
+            return tlm::TLM_ACCEPTED;
+        phase = tlm::END_REQ;
+        return tlm::TLM_UPDATED;
+    });
+}
+
+Task TargetPort::four_phase(Payload& payload, Cursor at, bool admitted) {
+    sc_core::sc_time delay;
+    co_await at.yield(); // The backward path may not be used from within the forward call.
+    if (!admitted) {
+        co_await live_->places.acquire();
+        send(payload, tlm::END_REQ, delay);
+    }
+    co_await serve(payload, at);
+    co_await live_->response_phase.acquire();
+    co_await at.until(live_->response_ended);
+    if (send(payload, tlm::BEGIN_RESP, delay) != tlm::TLM_ACCEPTED)
+        end_response(delay);
+}
+
+tlm::tlm_sync_enum TargetPort::send(Payload& payload, tlm::tlm_phase phase, sc_core::sc_time& delay) {
+    return checker_.watch(ProtocolChecker::Path::backward, payload, phase, delay,
+                          [&] { return (*this)->nb_transport_bw(payload, phase, delay); });
+}
+
+void TargetPort::end_response(const sc_core::sc_time& delay) {
+    live_->response_ended = now() + from_kernel(delay);
+    live_->response_phase.release(scheduler_);
+    live_->places.release(scheduler_);
+}
+
+unsigned TargetPort::transport_dbg(Payload& payload) {
+    return behaviour_.debug && behaviour_.debug(payload) ? payload.get_data_length() : 0;
+}
+
+bool TargetPort::get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& region) {
+    return behaviour_.direct && behaviour_.direct(payload, region);
+}
+
+} // namespace coffer::kit

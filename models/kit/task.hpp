@@ -1,0 +1,58 @@
+#pragma once
+
+#include <coroutine>
+#include <cstddef>
+#include <utility>
+
+namespace coffer::kit {
+
+/// A piece of hardware behaviour, written as straight-line code that may `co_await` time, queues and other tasks.
+///
+/// A task starts at once and runs until it first has to wait. Loosely timed, most never do, and then cost little
+/// more than a call. Destroying a task destroys those that it awaits, which is how a power cut discards them.
+class [[nodiscard]] Task {
+public:
+    struct promise_type {
+        std::coroutine_handle<> continuation = std::noop_coroutine();
+
+        Task get_return_object() { return Task{std::coroutine_handle<promise_type>::from_promise(*this)}; }
+        std::suspend_never initial_suspend() noexcept { return {}; }
+        auto final_suspend() noexcept {
+            struct Continue : std::suspend_always {
+                std::coroutine_handle<> next;
+                std::coroutine_handle<> await_suspend(std::coroutine_handle<>) const noexcept { return next; }
+            };
+            return Continue{{}, continuation};
+        }
+        void return_void() {}
+        [[noreturn]] void unhandled_exception() { throw; }
+
+        // Frames come and go with every transaction, so they are recycled by size.
+        static void* operator new(std::size_t size);
+        static void operator delete(void* frame, std::size_t size);
+    };
+
+    Task() = default;
+    Task(Task&& other) noexcept : frame_(std::exchange(other.frame_, {})) {}
+    Task& operator=(Task&& other) noexcept {
+        std::swap(frame_, other.frame_);
+        return *this;
+    }
+    ~Task() {
+        if (frame_)
+            frame_.destroy();
+    }
+
+    bool done() const { return !frame_ || frame_.done(); }
+
+    bool await_ready() const { return done(); }
+    void await_suspend(std::coroutine_handle<> waiter) const { frame_.promise().continuation = waiter; }
+    void await_resume() const {}
+
+private:
+    explicit Task(std::coroutine_handle<promise_type> frame) : frame_(frame) {}
+
+    std::coroutine_handle<promise_type> frame_;
+};
+
+} // namespace coffer::kit

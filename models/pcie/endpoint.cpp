@@ -1,0 +1,176 @@
+#include "models/pcie/endpoint.hpp"
+
+#include "firmware/abi/pci.h"
+
+#include <bit>
+
+namespace coffer::pcie {
+namespace {
+
+// The list of capabilities.
+constexpr std::uint64_t power_at = 0x40, msix_at = 0x50, express_at = 0x60;
+
+constexpr std::uint64_t capability(pci_capability id, std::uint64_t next) {
+    return id | next << 8;
+}
+
+} // namespace
+
+template <typename Store>
+auto Endpoint::then_update(Store store) {
+    return [this, store](const kit::RegisterWrite& write) {
+        store(write);
+        update();
+    };
+}
+
+Endpoint::Endpoint(const sc_core::sc_module_name& name, kit::Context& context, Link& link, Identity identity)
+    : Device(name, context),
+      mmio_(*this, "mmio", 1,
+            {.serve = [this](auto& payload, auto& at) { return claim(payload) ? bar.serve(payload, at) : kit::Task{}; },
+             .debug = [this](auto& payload) { return claim(payload) && bar.debug(payload); }}),
+      link_lost_([this](bool) { // Losing the link resets the function.
+          live_.reset();
+          update();
+      }),
+      live_(power(), {std::vector<Vector>(identity.vectors)}) {
+    link.config.out.bind(config_);
+    link.mmio.out.bind(mmio_);
+    link.lost.bind(link_lost_);
+    dma_.bind(link.dma.in);
+    interrupt_.bind(link.interrupt_in);
+    declare_header(identity);
+    declare_express(link);
+    declare_msix(identity.vectors);
+}
+
+void Endpoint::declare_header(Identity identity) {
+    constexpr std::uint64_t power_version = 3, no_soft_reset = 1 << 3;
+    config_.declare({
+        kit::constant("vendor", PCI_VENDOR, 2, PCI_VENDOR_COFFER),
+        kit::constant("device", PCI_DEVICE, 2, identity.device),
+        {.name = "command",
+         .offset = PCI_COMMAND,
+         .width = 2,
+         .read = kit::value_of(live_->command),
+         .write = then_update(
+             kit::store_in(live_->command, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_INTX_DISABLE))},
+        {.name = "status",
+         .offset = PCI_STATUS,
+         .width = 2,
+         .read =
+             [this](unsigned) {
+                 return PCI_STATUS_CAPABILITIES | (live_->pin && !uses_msix() ? PCI_STATUS_INTERRUPT : 0);
+             }},
+        kit::constant("class", PCI_CLASS, 4, identity.class_code << 8),
+        {.name = "bar0",
+         .offset = PCI_BAR0,
+         .width = 8,
+         .read = [this](unsigned) { return live_->base | PCI_BAR_64_BIT; },
+         .write = kit::store_in(live_->base, ~(bar_size - 1))},
+        kit::constant("subsystem", PCI_SUBSYSTEM, 4, identity.device << 16 | PCI_VENDOR_COFFER),
+        kit::constant("capabilities", PCI_CAPABILITIES, 1, power_at),
+        kit::variable("interrupt_line", PCI_INTERRUPT_LINE, live_->interrupt_line),
+        kit::constant("interrupt_pin", PCI_INTERRUPT_PIN, 1, 1),
+
+        kit::constant("power", power_at, 4, capability(PCI_CAP_POWER, msix_at) | power_version << 16),
+        {.name = "power_control",
+         .offset = power_at + 4,
+         .width = 2,
+         .read = [this](unsigned) { return live_->power_state | no_soft_reset; },
+         .write = kit::store_in(live_->power_state, 3)},
+    });
+}
+
+void Endpoint::declare_express(const Link& link) {
+    constexpr std::uint64_t version = 2;
+    const std::uint64_t speed_and_width = *link.generation | *link.lanes << 4;
+    config_.declare({
+        kit::constant("express", express_at, 4, capability(PCI_CAP_EXPRESS, 0) | version << 16),
+        kit::constant("device_capabilities", express_at + 0x04, 4, std::countr_zero(link.max_payload->count / 128)),
+        kit::variable("device_control", express_at + 0x08, live_->device_control, 0x7fff),
+        kit::constant("link_capabilities", express_at + 0x0c, 4, speed_and_width),
+        kit::variable("link_control", express_at + 0x10, live_->link_control),
+        kit::constant("link_status", express_at + 0x12, 2, speed_and_width),
+        kit::constant("link_speeds", express_at + 0x2c, 4, (2 << *link.generation) - 2),
+    });
+}
+
+void Endpoint::declare_msix(unsigned vectors) {
+    config_.declare({
+        kit::constant("msix", msix_at, 2, capability(PCI_CAP_MSIX, express_at)),
+        {.name = "msix_control",
+         .offset = msix_at + PCI_MSIX_CONTROL,
+         .width = 2,
+         .read = [this, vectors](unsigned) { return live_->msix_control | (vectors - 1); },
+         .write = then_update(kit::store_in(live_->msix_control, PCI_MSIX_ENABLE | PCI_MSIX_MASK_ALL))},
+        kit::constant("msix_table", msix_at + PCI_MSIX_TABLE, 4, msix_table),
+        kit::constant("msix_pending", msix_at + PCI_MSIX_PENDING, 4, msix_pending),
+    });
+    const auto field = [&]<typename T>(std::string_view name, std::uint64_t offset, unsigned width, T Vector::*member,
+                                       std::uint64_t mask) {
+        return kit::Register{.name = name,
+                             .offset = msix_table + offset,
+                             .width = width,
+                             .count = vectors,
+                             .stride = PCI_MSIX_ENTRY_SIZE,
+                             .read = [this, member](unsigned vector) { return live_->vectors[vector].*member; },
+                             .write = then_update([this, member, mask](const kit::RegisterWrite& write) {
+                                 live_->vectors[write.index].*member = static_cast<T>(write.value & mask);
+                             })};
+    };
+    bar.declare({
+        field("message_address", PCI_MSIX_ENTRY_ADDRESS, 8, &Vector::address, ~3ULL),
+        field("message_data", PCI_MSIX_ENTRY_DATA, 4, &Vector::data, ~0ULL),
+        field("vector_control", PCI_MSIX_ENTRY_MASK, 4, &Vector::masked, 1),
+        kit::read_only("pending", msix_pending, live_->pending),
+    });
+}
+
+bool Endpoint::claim(kit::Payload& payload) const {
+    payload.set_address(payload.get_address() - live_->base);
+    return kit::accept_within(payload, live_->command & PCI_COMMAND_MEMORY ? bar_size : 0);
+}
+
+kit::Task Endpoint::master(kit::Payload& payload, kit::Cursor& at) {
+    if (live_->command & PCI_COMMAND_MASTER)
+        return dma_.transport(payload, at);
+    payload.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE);
+    return {};
+}
+
+bool Endpoint::uses_msix() const {
+    return live_->msix_control & PCI_MSIX_ENABLE;
+}
+
+void Endpoint::set_pin(bool level) {
+    live_->pin = level;
+    update();
+}
+
+void Endpoint::signal(unsigned vector) {
+    if (!uses_msix())
+        return;
+    live_->pending |= 1ULL << vector;
+    update();
+}
+
+void Endpoint::update() {
+    interrupt_.set(live_->pin && !uses_msix() && !(live_->command & PCI_COMMAND_INTX_DISABLE));
+    if (live_->msix_control != PCI_MSIX_ENABLE)
+        return;
+    for (std::size_t index = 0; index < live_->vectors.size(); ++index) {
+        if ((live_->pending >> index & 1) && !live_->vectors[index].masked) {
+            live_->pending &= ~(1ULL << index);
+            spawn(send_message(live_->vectors[index]));
+        }
+    }
+}
+
+kit::Task Endpoint::send_message(Vector vector) {
+    kit::Cursor at = cursor();
+    const auto message = kit::Transaction::write(vector.address, bytes_of(vector.data));
+    co_await master(*message, at);
+}
+
+} // namespace coffer::pcie

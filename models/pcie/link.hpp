@@ -1,0 +1,69 @@
+#pragma once
+
+#include "models/kit/initiator_port.hpp"
+#include "models/kit/line.hpp"
+#include "models/kit/target_port.hpp"
+
+namespace coffer::pcie {
+
+/// A PCI Express link: two wires, each carrying one packet at a time. A transaction is cut into packets of at most
+/// the maximum payload, and pays the framing of each. A read crosses twice, as requests and then as completions.
+class Link : public kit::Device {
+public:
+    enum class Direction { downstream, upstream };
+
+    /// One kind of traffic, from its requester's end to its completer's.
+    struct Path {
+        Path(Link& link, const std::string& name, Direction towards, bool posts_writes);
+
+        kit::TargetPort in;
+        kit::InitiatorPort out;
+        Direction direction;
+        bool posted; ///< The requester of a write goes on as soon as it is on the wire
+    };
+
+    Link(const sc_core::sc_module_name& name, kit::Context& context);
+
+    Path config{*this, "config", Direction::downstream, false};
+    Path mmio{*this, "mmio", Direction::downstream, true};
+    Path dma{*this, "dma", Direction::upstream, false};
+    kit::LineInput interrupt_in{[this](bool level) { spawn(carry_interrupt(level)); }};
+    kit::LineOutput interrupt_out{*this, "interrupt_out"};
+    kit::LineOutput lost{*this, "lost"}; ///< High while the link is down
+
+    kit::Number generation{*this, "generation", 3, {1, 5}, "2.5, 5, 8, 16 or 32 GT/s on each lane"};
+    kit::Number lanes{*this, "lanes", 4, {1, 16}, "Width: 1, 2, 4, 8 or 16"};
+    kit::Param<Bytes> max_payload{*this, "max_payload", 256_B, {128_B, 4_KiB}, "Most data in a packet; a power of two"};
+    kit::Param<Bytes> max_read{*this, "max_read", 512_B, {128_B, 4_KiB}, "Most that a read request asks for; likewise"};
+    kit::Param<Bytes> overhead{*this, "overhead", 24_B, {0_B, 128_B}, "Header, sequence number, CRC and framing"};
+    kit::Param<Time> latency{*this, "latency", 150ns, {0ns, 100us}, "One way, through both ends' link layers"};
+
+    kit::Counter downstream_bytes{*this, "downstream_bytes", "bytes", "On the wire to the drive, with overhead"};
+    kit::Counter upstream_bytes{*this, "upstream_bytes", "bytes", "On the wire to the host, with overhead"};
+
+    void set_connected(bool connected);
+
+    /// A probe on the wires. It sees the data of each memory transaction as it crosses, and may change it.
+    std::function<void(Direction, std::uint64_t address, ByteSpan data)> probe;
+
+private:
+    struct Volatile {
+        kit::Server wires[2];
+        bool down = false;
+    };
+
+    kit::Task carry(Path& path, kit::Payload& payload, kit::Cursor& at);
+    kit::Task carry_read(Path& path, kit::Payload& payload, kit::Cursor& at);
+    kit::Task carry_write(Path& path, kit::Payload& payload, kit::Cursor& at);
+    kit::Task post(Path& path, std::uint64_t address, std::vector<std::uint8_t> data, kit::Cursor at);
+    kit::Task arrive(Path& path, kit::Payload& payload, kit::Cursor& at);
+    kit::Task carry_interrupt(bool level);
+    void show(const Path& path, Direction direction, std::uint64_t address, ByteSpan data) const;
+    /// Puts packets on a wire, and returns when the last has left.
+    Time send(Direction direction, Time earliest, std::uint64_t packets, std::uint64_t data_bytes);
+
+    Hertz byte_rate_;
+    kit::Powered<Volatile> live_{power()};
+};
+
+} // namespace coffer::pcie

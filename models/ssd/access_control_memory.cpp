@@ -1,0 +1,106 @@
+#include "models/ssd/access_control_memory.hpp"
+
+namespace coffer::ssd {
+
+AccessControlMemory::AccessControlMemory(const sc_core::sc_module_name& name, kit::Context& context)
+    : WriteBuffer(name, context, SSD_BUFFER_ACM) {
+    control.declare({
+        {.name = "status", .offset = SSD_ACM_STATUS, .width = 8, .read = [this](unsigned) { return status(); }},
+        {.name = "command",
+         .offset = SSD_ACM_COMMAND,
+         .width = 8,
+         .write = std::bind_front(&AccessControlMemory::command, this)},
+        {.name = "code",
+         .offset = SSD_ACM_CODE,
+         .width = 8,
+         .count = std::tuple_size_v<Code>,
+         .write = [this](const kit::RegisterWrite& write) { live_->operand[write.index] = write.value; }},
+    });
+}
+
+AccessControlMemory::Stored AccessControlMemory::stored() const {
+    Stored value{};
+    code_.read(0, bytes_of(value));
+    return value;
+}
+
+/// The gate follows the match register in every cycle of an access, so a forced one must outlast the access.
+bool AccessControlMemory::admits(Time, Time end) {
+    const bool open = matches() || end <= live_->forced_until;
+    denied += !open;
+    return open;
+}
+
+std::uint64_t AccessControlMemory::status() const {
+    return (matches() || kit::now() < live_->forced_until ? SSD_ACM_MATCHED : 0) |
+           (stored().current() == factory_code ? SSD_ACM_FACTORY : 0) | (live_->busy ? SSD_ACM_BUSY : 0) |
+           (*tries - live_->failures) << SSD_ACM_TRIES_SHIFT;
+}
+
+void AccessControlMemory::command(const kit::RegisterWrite& write) {
+    const Code code = std::exchange(live_->operand, {});
+    if (write.value == SSD_ACM_LOCK)
+        live_->presented.reset();
+    else if (live_->busy)
+        return;
+    else if (write.value == SSD_ACM_PRESENT)
+        present(code);
+    else if (write.value == SSD_ACM_ERASE)
+        spawn(erase(write.time));
+    else if (write.value == SSD_ACM_CHANGE && code != factory_code &&
+             admits(write.time, write.time + time_to_write(sizeof(Code) + sizeof(Stored::selector))))
+        spawn(change(code, write.time));
+}
+
+/// All 128 bits are judged at once, so a guess cannot be improved word by word.
+void AccessControlMemory::present(const Code& code) {
+    live_->presented.reset();
+    if (live_->failures == *tries)
+        return;
+    live_->presented = code;
+    live_->failures += !matches();
+}
+
+Time AccessControlMemory::time_to_write(std::uint64_t bytes) const {
+    return *write_latency * static_cast<std::int64_t>(bytes) / int{SSD_SECTOR_SIZE};
+}
+
+kit::Task AccessControlMemory::change(Code code, Time begin) {
+    live_->busy = true;
+    Stored next = stored();
+    const auto commit = [&] { code_.write(0, bytes_of(next)); };
+
+    kit::Change copy{"access code write", begin, begin + time_to_write(sizeof code)};
+    copy.complete = [&] {
+        next.other() = code;
+        commit();
+    };
+    copy.tear = [&] {
+        next.other().front() = code.front();
+        commit();
+    };
+    co_await power().apply(copy);
+
+    kit::Change select{"access code selection", copy.end, copy.end + time_to_write(sizeof next.selector)};
+    select.complete = [&] {
+        next.selector ^= 1;
+        commit();
+        if (live_->presented)
+            live_->presented = code;
+    };
+    co_await power().apply(select);
+    live_->busy = false;
+}
+
+/// The cells go first, and behind any write that is under way: no instant has the old data under the factory's code.
+kit::Task AccessControlMemory::erase(Time begin) {
+    live_->busy = true;
+    live_->presented.reset();
+    const Time end = std::max(slots.busy->book(begin, time_to_write(slots.cells.size())),
+                              tags.busy->book(begin, time_to_write(tags.cells.size())));
+    kit::Change cells{"buffer erase", begin, end, [this] { wipe(); }, [this] { tags.cells.clear(); }};
+    co_await power().apply(cells);
+    co_await change(factory_code, end);
+}
+
+} // namespace coffer::ssd

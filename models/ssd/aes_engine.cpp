@@ -1,0 +1,46 @@
+#include "models/ssd/aes_engine.hpp"
+
+namespace coffer::ssd {
+
+AesEngine::AesEngine(const sc_core::sc_module_name& name, kit::Context& context) : Device(name, context) {
+    registers.declare({
+        {.name = "forget", .offset = SSD_AES_FORGET, .width = 8, .write = [this](const auto&) { forget(); }},
+        {.name = "keys",
+         .offset = SSD_AES_KEYS,
+         .width = 8,
+         .count = SECURITY_KEY_SLOTS * words_per_key,
+         .write = std::bind_front(&AesEngine::write_key, this)},
+    });
+}
+
+void AesEngine::write_key(const kit::RegisterWrite& write) {
+    Slot& slot = live_->slots[write.index / words_per_key];
+    slot.key[write.index % words_per_key] = write.value;
+    slot.cipher.reset();
+    if (write.index % words_per_key == words_per_key - 1) {
+        slot.cipher = std::make_shared<crypto::Xts>(bytes_of(slot.key));
+        // Otherwise firmware could replace a key one word at a time, and so guess it one word at a time.
+        slot.key = {};
+    }
+}
+
+kit::Task AesEngine::transform(ssd_cipher cipher, unsigned slot, std::uint64_t first_sector, ByteSpan sectors,
+                               kit::Cursor& at, ssd_job_status& status) {
+    const std::int64_t count = std::ssize(sectors) / SSD_SECTOR_SIZE;
+    co_await at.sync();
+    co_await live_->unit.acquire(cipher == SSD_CIPHER_DECRYPT);
+    if (crypto::Xts* xts = live_->slots[slot].cipher.get(); xts == nullptr) {
+        status = SSD_JOB_NO_KEY;
+    } else if (cipher == SSD_CIPHER_ENCRYPT) {
+        xts->encrypt(first_sector, sectors, SSD_SECTOR_SIZE);
+        encrypted += count;
+    } else {
+        xts->decrypt(first_sector, sectors, SSD_SECTOR_SIZE);
+        decrypted += count;
+    }
+    co_await at.wait(*latency * count);
+    co_await at.sync();
+    live_->unit.release(scheduler());
+}
+
+} // namespace coffer::ssd

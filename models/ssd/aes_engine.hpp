@@ -1,0 +1,49 @@
+#pragma once
+
+#include "firmware/abi/security.h"
+#include "firmware/abi/ssd.h"
+#include "models/crypto/xts.hpp"
+#include "models/kit/line.hpp"
+#include "models/kit/registers.hpp"
+
+#include <array>
+
+namespace coffer::ssd {
+
+/// One XTS-AES-128 unit in the DMA engine's path, with volatile, write-only key slots.
+/// A host waits for decryption and seldom for encryption, so decryption goes first.
+class AesEngine : public kit::Device {
+public:
+    AesEngine(const sc_core::sc_module_name& name, kit::Context& context);
+
+    kit::RegisterBank registers{*this, "registers"};
+    kit::LineInput link_lost{[this](bool) { forget(); }};
+
+    kit::Param<Time> latency{*this, "latency", 1720ns, {0ns, 1ms}, "For each 512-byte sector, either way"};
+    kit::Flag pipelined{*this, "pipelined", false, "Pass each sector on when it is done, not the whole job at its end"};
+    kit::Counter encrypted{*this, "encrypted", "sectors", "Encrypted"};
+    kit::Counter decrypted{*this, "decrypted", "sectors", "Decrypted"};
+
+    /// Transforms whole sectors in place. If the slot has no key when their turn comes, it sets `status` instead.
+    kit::Task transform(ssd_cipher cipher, unsigned slot, std::uint64_t first_sector, ByteSpan sectors, kit::Cursor& at,
+                        ssd_job_status& status);
+
+private:
+    static constexpr unsigned words_per_key = SECURITY_KEY_SIZE / 8;
+
+    struct Slot {
+        std::array<std::uint64_t, words_per_key> key{};
+        std::shared_ptr<crypto::Xts> cipher;
+    };
+    struct Volatile {
+        std::array<Slot, SECURITY_KEY_SLOTS> slots;
+        kit::Semaphore unit;
+    };
+
+    void write_key(const kit::RegisterWrite& write);
+    void forget() { live_->slots = {}; }
+
+    kit::Powered<Volatile> live_{power()};
+};
+
+} // namespace coffer::ssd

@@ -1,0 +1,75 @@
+#include "models/ssd/dma_engine.hpp"
+
+#include "firmware/abi/nvme.h"
+
+namespace coffer::ssd {
+namespace {
+
+bool well_formed(const ssd_dma_job& job) {
+    const bool cipher_fits = job.cipher == SSD_CIPHER_NONE ||
+                             (job.length % SSD_SECTOR_SIZE == 0 && job.key_slot < SECURITY_KEY_SLOTS);
+    return job.length > 0 && job.length <= SSD_PAGE_SIZE && job.route <= SSD_DMA_TO_HOST &&
+           job.cipher <= SSD_CIPHER_DECRYPT && cipher_fits;
+}
+
+} // namespace
+
+kit::Task DmaEngine::carry_out(Work& work) {
+    if (!well_formed(work.job)) {
+        work.status = SSD_JOB_INVALID;
+        co_return;
+    }
+    std::array<std::uint8_t, SSD_PAGE_SIZE> fifo;
+    const ByteSpan data(fifo.data(), work.job.length);
+    co_await access(work, tlm::TLM_READ_COMMAND, 0, data);
+    if (work.ok() && work.job.cipher != SSD_CIPHER_NONE) {
+        if (*aes_.pipelined) {
+            co_await pipeline(work, data);
+            co_return;
+        }
+        co_await transform(work, 0, data);
+    }
+    co_await work.at.sync(); // A port serves in the order asked, so it must not be booked ahead of time.
+    if (work.ok())
+        co_await access(work, tlm::TLM_WRITE_COMMAND, 0, data);
+}
+
+kit::Task DmaEngine::pipeline(Work& work, ByteSpan data) {
+    std::vector<Work> stages;
+    std::vector<kit::Task> writes;
+    stages.reserve(SSD_SECTORS_PER_PAGE);
+    for (std::size_t offset = 0; offset < data.size() && work.ok(); offset += SSD_SECTOR_SIZE) {
+        const ByteSpan sector = data.subspan(offset, SSD_SECTOR_SIZE);
+        co_await transform(work, offset, sector);
+        if (work.ok())
+            writes.push_back(access(stages.emplace_back(work), tlm::TLM_WRITE_COMMAND, offset, sector));
+    }
+    for (std::size_t stage = 0; stage < writes.size(); ++stage) {
+        co_await std::move(writes[stage]);
+        co_await work.at.until(stages[stage].at.now());
+        if (!stages[stage].ok())
+            work.status = stages[stage].status;
+    }
+}
+
+kit::Task DmaEngine::transform(Work& work, std::size_t offset, ByteSpan sectors) {
+    return aes_.transform(static_cast<ssd_cipher>(work.job.cipher), work.job.key_slot,
+                          work.job.sector + offset / SSD_SECTOR_SIZE, sectors, work.at, work.status);
+}
+
+kit::Task DmaEngine::access(Work& work, tlm::tlm_command command, std::size_t offset, ByteSpan data) {
+    const bool reading = command == tlm::TLM_READ_COMMAND;
+    const std::uint64_t start = reading ? work.job.source : work.job.destination;
+    if (work.job.route != (reading ? SSD_DMA_FROM_HOST : SSD_DMA_TO_HOST)) {
+        co_await move(bus, command, start + offset, data, work);
+        co_return;
+    }
+    const std::size_t in_first_page = NVME_PAGE_SIZE - start % NVME_PAGE_SIZE;
+    const std::size_t head = offset < in_first_page ? std::min(data.size(), in_first_page - offset) : 0;
+    if (head > 0)
+        co_await move(host, command, start + offset, data.first(head), work);
+    if (head < data.size())
+        co_await move(host, command, work.job.host_next + (offset + head - in_first_page), data.subspan(head), work);
+}
+
+} // namespace coffer::ssd

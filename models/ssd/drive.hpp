@@ -1,0 +1,62 @@
+#pragma once
+
+#include "models/board/clint.hpp"
+#include "models/cpu/hart.hpp"
+#include "models/kit/bus.hpp"
+#include "models/memory/ram.hpp"
+#include "models/ssd/access_control_memory.hpp"
+#include "models/ssd/dma_engine.hpp"
+#include "models/ssd/flash.hpp"
+#include "models/ssd/nvme_front_end.hpp"
+
+namespace coffer::ssd {
+
+/// An NVMe SSD: a RISC-V core and its engines around one bus. firmware/abi/ssd.h is its data sheet.
+class Drive : public kit::Device {
+public:
+    Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link);
+
+    Geometry geometry{*this};
+    kit::Choice<ssd_encryption> encryption{*this,
+                                           "encryption",
+                                           SSD_ENCRYPT_NEVER,
+                                           {"none", "before-buffer", "after-buffer"},
+                                           "Where on its way to the flash the firmware encrypts data",
+                                           kit::Shapes::storage};
+    kit::Choice<ssd_buffer_kind> buffer_kind{*this,
+                                             "buffer.kind",
+                                             SSD_BUFFER_NONVOLATILE,
+                                             {"nonvolatile", "acm", "volatile", "capacitor"},
+                                             "STT-RAM, the same behind an access code, DRAM, or DRAM with hold-up power",
+                                             kit::Shapes::storage};
+    std::unique_ptr<WriteBuffer> buffer = make_buffer();
+    AccessControlMemory* const acm = dynamic_cast<AccessControlMemory*>(buffer.get()); ///< If the buffer is one
+
+    kit::Param<double> drain_above{*this, "buffer.drain_above", 0.75, {0, 1}, "Drain while more than this is in use"};
+    kit::Param<Time> idle_after{*this, "buffer.idle_after", 2ms, {10us, 1h}, "Drain and scrub after this much quiet"};
+    kit::Param<Time> age_limit{*this, "buffer.age_limit", 1s, {100us, 1h}, "Drain a page this long after it came"};
+    kit::Number endurance{*this, "nand.endurance", 100'000, {1, 10'000'000}, "Erases that a block survives"};
+    kit::Number wear_spread{*this, "ftl.wear_spread", 32, {1, 10'000'000}, "Empty a block that lags by this many erases"};
+    cpu::Processor processor{*this, 500_MHz};
+
+    memory::Ram dram{"dram", context(), geometry.dram_size(), 400_MHz};
+    board::Clint clint{"clint", context(), 1, Hertz{SSD_TIMEBASE_HZ}};
+    cpu::Hart core{"core", context(), processor, 0, std::bind_front(&board::Clint::time_at, &clint)};
+    SystemControl system{"system", context(), configuration()};
+    NvmeFrontEnd front_end;
+    AesEngine aes{"aes", context()};
+    DmaEngine dma{"dma", context(), system, aes};
+    Flash flash{"nand", context(), system, geometry, static_cast<std::uint32_t>(*endurance)};
+    kit::Bus bus{"bus", context(), {&core.bus, &front_end.bus, &dma.bus, &flash.bus}, memory_map()};
+
+    /// Loaded into DRAM at each power-on.
+    const cpu::ElfImage* firmware = nullptr;
+
+private:
+    std::unique_ptr<WriteBuffer> make_buffer();
+    ssd_config configuration() const;
+    std::vector<kit::Bus::Window> memory_map();
+    void power_on() override;
+};
+
+} // namespace coffer::ssd

@@ -1,0 +1,240 @@
+#include "models/ssd/flash.hpp"
+
+namespace coffer::ssd {
+namespace {
+
+constexpr std::uint32_t counts_per_chunk = 1024;
+constexpr std::size_t spare_transfer = sizeof(NandPage) - SSD_PAGE_SIZE;
+
+/// The two kinds of read are one operation to the die.
+std::uint32_t kind_of(const ssd_flash_job& job) {
+    return job.operation == SSD_FLASH_READ_SPARE ? std::uint32_t{SSD_FLASH_READ} : job.operation;
+}
+
+} // namespace
+
+Flash::Flash(const sc_core::sc_module_name& name, kit::Context& context, SystemControl& system,
+             const Geometry& geometry, std::uint32_t endurance)
+    : JobEngine(name, context, system), cells(*this, "cells", NandArray::layout(geometry.pages()), kit::Trust::drive),
+      geometry_(geometry), endurance_(endurance),
+      wear_(*this, "wear", {geometry.blocks() / counts_per_chunk + 1, counts_per_chunk * sizeof(std::uint32_t)},
+            kit::Trust::drive),
+      array_(cells, *geometry.pages_per_block, context.random),
+      live_(power(), {std::vector(geometry.dies(), Die{std::vector<std::deque<Operation*>>(*geometry.planes_per_die)}),
+                      std::vector<kit::Server>(*geometry.channels)}) {
+    for (std::uint64_t marked = 0; marked < *geometry.factory_bad_blocks;) {
+        const std::uint32_t block = context.random.below(geometry.blocks());
+        marked += !array_.is_marked_bad(block);
+        array_.mark_bad(block);
+    }
+}
+
+Time Flash::blank_check_time() const {
+    return *read_time * geometry_.blocks_per_plane() * (*multi_plane ? 1 : *geometry_.planes_per_die);
+}
+
+std::uint32_t Flash::block_of(const Operation& operation) const {
+    return operation.work.job.page / *geometry_.pages_per_block;
+}
+
+kit::Task Flash::carry_out(Work& work) {
+    ssd_flash_job& job = work.job;
+    if (job.page >= geometry_.pages() || job.operation > SSD_FLASH_SEEK) {
+        work.status = SSD_JOB_INVALID;
+        co_return;
+    }
+    Operation operation(work);
+    if (job.operation == SSD_FLASH_PROGRAM) {
+        co_await move(bus, tlm::TLM_READ_COMMAND, job.data, operation.page.data, work);
+        if (!work.ok())
+            co_return;
+        std::ranges::copy(job.spare, operation.page.spare.begin());
+        operation.page.seal();
+    }
+    co_await work.at.sync();
+
+    struct Turn : std::suspend_always {
+        Flash* flash;
+        Operation* operation;
+        void await_suspend(std::coroutine_handle<> waiter) const {
+            operation->waiter = waiter;
+            flash->enqueue(*operation);
+        }
+    };
+    co_await Turn{{}, this, &operation};
+
+    if (job.operation == SSD_FLASH_READ)
+        co_await move(bus, tlm::TLM_WRITE_COMMAND, job.data, operation.page.data, work);
+    if (kind_of(job) == SSD_FLASH_READ)
+        std::ranges::copy(operation.page.spare, job.spare);
+    if (kind_of(job) == SSD_FLASH_READ || job.operation == SSD_FLASH_SEEK)
+        co_await move(bus, tlm::TLM_WRITE_COMMAND, work.address, bytes_of(job), work);
+}
+
+void Flash::enqueue(Operation& operation) {
+    const std::uint32_t plane = geometry_.plane_of(block_of(operation));
+    Die& die = live_->dies[plane % geometry_.dies()];
+    operation.order = live_->jobs++;
+    die.planes[plane / geometry_.dies()].push_back(&operation);
+    if (!std::exchange(die.busy, true))
+        spawn(run_die(plane % geometry_.dies()));
+}
+
+void Flash::take_batch(Die& die, Batch& batch) const {
+    batch.clear();
+    const Operation* oldest = nullptr;
+    for (const auto& queue : die.planes)
+        if (!queue.empty() && (oldest == nullptr || queue.front()->order < oldest->order))
+            oldest = queue.front();
+    for (auto& queue : die.planes) {
+        if (queue.empty() || kind_of(queue.front()->work.job) != kind_of(oldest->work.job))
+            continue;
+        if (*multi_plane || queue.front() == oldest) {
+            batch.push_back(queue.front());
+            queue.pop_front();
+        }
+    }
+}
+
+kit::Task Flash::run_die(unsigned die) {
+    kit::Server& channel = live_->channels[die % *geometry_.channels];
+    kit::Cursor at = cursor();
+    Batch batch;
+    for (take_batch(live_->dies[die], batch); !batch.empty(); take_batch(live_->dies[die], batch)) {
+        const std::uint32_t kind = kind_of(batch.front()->work.job);
+        if (kind == SSD_FLASH_READ)
+            co_await read(batch, channel, at);
+        else if (kind == SSD_FLASH_PROGRAM)
+            co_await program(batch, channel, at);
+        else if (kind == SSD_FLASH_ERASE)
+            co_await erase(batch, at);
+        else if (kind == SSD_FLASH_MARK_BAD)
+            co_await mark_bad(batch, at);
+        else
+            co_await seek(batch, at);
+        if (kind != SSD_FLASH_READ)
+            for (const Operation* operation : batch)
+                scheduler().resume_at(at.now(), operation->waiter);
+        co_await at.sync();
+    }
+    live_->dies[die].busy = false;
+}
+
+/// Each job goes on when its own page has crossed the channel; the die is busy until the last has.
+kit::Task Flash::read(const Batch& batch, kit::Server& channel, kit::Cursor& at) {
+    co_await at.wait(*read_time);
+    co_await at.sync();
+    Time crossed{};
+    for (Operation* operation : batch) {
+        const bool with_data = operation->work.job.operation == SSD_FLASH_READ;
+        operation->work.status = array_.read(operation->work.job.page, operation->page, with_data);
+        crossed = channel.book(at.now(), rate->duration_of(with_data ? sizeof(NandPage) : spare_transfer));
+        scheduler().resume_at(crossed, operation->waiter);
+        ++reads;
+    }
+    co_await at.until(crossed);
+}
+
+kit::Task Flash::program(const Batch& batch, kit::Server& channel, kit::Cursor& at) {
+    for (Operation* operation : batch)
+        if (!array_.may_program(operation->work.job.page))
+            operation->work.status = SSD_JOB_INVALID;
+    const Time loaded = channel.book(at.now(), rate->duration_of(batch.size() * sizeof(NandPage)));
+    return change_cells(batch, "flash program", loaded, *program_time, &Flash::end_program);
+}
+
+kit::Task Flash::erase(const Batch& batch, kit::Cursor& at) {
+    for (Operation* operation : batch)
+        if (array_.is_marked_bad(block_of(*operation)))
+            operation->work.status = SSD_JOB_BAD_BLOCK;
+    return change_cells(batch, "flash erase", at.now(), *erase_time, &Flash::end_erase);
+}
+
+kit::Task Flash::change_cells(const Batch& batch, std::string_view what, Time begin, Time duration,
+                              void (Flash::*outcome)(Operation&, bool)) {
+    const auto complete = [this, &batch, outcome] {
+        for (Operation* operation : batch)
+            if (operation->work.ok())
+                (this->*outcome)(*operation, !fails_by_chance());
+    };
+    // Planes do not finish in step, so a cut may find each untouched, spoilt or whole. The first is always spoilt.
+    const auto tear = [this, &batch, outcome] {
+        for (Operation* operation : batch) {
+            const std::uint64_t progress = operation == batch.front() ? 1 : context().random.below(3);
+            if (operation->work.ok() && progress > 0)
+                (this->*outcome)(*operation, progress == 2);
+        }
+    };
+    return power().apply({what, begin, begin + duration, complete, tear});
+}
+
+bool Flash::fails_by_chance() {
+    return *failure_rate > 0 && context().random.fraction() < *failure_rate;
+}
+
+void Flash::end_program(Operation& operation, bool whole) {
+    ++programs;
+    if (whole)
+        return array_.program(operation.work.job.page, operation.page);
+    array_.spoil_program(operation.work.job.page, operation.page);
+    operation.work.status = SSD_JOB_FAILED;
+    failures += power().is_on();
+}
+
+void Flash::end_erase(Operation& operation, bool whole) {
+    const std::uint32_t block = block_of(operation);
+    const std::uint32_t wear = wear_of(block) + 1;
+    wear_.write(std::uint64_t{block} * sizeof wear, bytes_of(wear));
+    ++erases;
+    if (whole && wear <= endurance_)
+        return array_.erase(block);
+    array_.spoil_erase(block);
+    operation.work.status = SSD_JOB_FAILED;
+    failures += power().is_on();
+}
+
+kit::Task Flash::mark_bad(const Batch& batch, kit::Cursor& at) {
+    return power().apply({"bad-block mark", at.now(), at.now() + *program_time, [this, &batch] {
+                              for (const Operation* operation : batch)
+                                  array_.mark_bad(block_of(*operation));
+                              marked_bad += batch.size();
+                          }});
+}
+
+/// One erase-verify takes as long as a read. They are charged in bulk, so that untouched flash costs no host time.
+kit::Task Flash::seek(const Batch& batch, kit::Cursor& at) {
+    std::uint32_t longest = 0;
+    for (Operation* operation : batch) {
+        const std::uint32_t first = block_of(*operation);
+        const std::uint32_t end = (geometry_.plane_of(first) + 1) * geometry_.blocks_per_plane();
+        const std::uint32_t found = array_.next_used_block(first);
+        longest = std::max(longest, std::min(found + 1, end) - first);
+        if (found < end)
+            operation->work.job.page = found * *geometry_.pages_per_block;
+        else
+            operation->work.status = SSD_JOB_BLANK;
+    }
+    co_await at.wait(*read_time * longest);
+}
+
+std::uint32_t Flash::wear_of(std::uint32_t block) const {
+    std::uint32_t wear = 0;
+    wear_.read(std::uint64_t{block} * sizeof wear, bytes_of(wear));
+    return wear;
+}
+
+std::pair<std::uint32_t, std::uint32_t> Flash::wear_extremes() const {
+    std::uint32_t least = ~0U, most = 0;
+    for (std::uint32_t block = 0; block < geometry_.blocks(); ++block) {
+        if (wear_.find(block / counts_per_chunk).empty()) {
+            least = 0;
+            block += counts_per_chunk - 1;
+        } else if (!array_.is_marked_bad(block)) {
+            least = std::min(least, wear_of(block));
+            most = std::max(most, wear_of(block));
+        }
+    }
+    return {std::min(least, most), most};
+}
+
+} // namespace coffer::ssd

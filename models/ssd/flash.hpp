@@ -1,0 +1,87 @@
+#pragma once
+
+#include "models/kit/medium.hpp"
+#include "models/ssd/geometry.hpp"
+#include "models/ssd/job_engine.hpp"
+#include "models/ssd/nand_array.hpp"
+
+namespace coffer::ssd {
+
+/// The flash controller and the NAND behind it. A channel carries one page at a time. A die does one operation at a
+/// time: it takes its oldest job, and with it each other plane's next job if that is of the same kind.
+class Flash : public JobEngine<ssd_flash_job> {
+public:
+    Flash(const sc_core::sc_module_name& name, kit::Context& context, SystemControl& system, const Geometry& geometry,
+          std::uint32_t endurance);
+
+    kit::Param<Time> read_time{*this, "read_time", 25us, {1ns, 10ms}, "From the cells to the page register"};
+    kit::Param<Time> program_time{*this, "program_time", 200us, {1ns, 100ms}, "From the page register to the cells"};
+    kit::Param<Time> erase_time{*this, "erase_time", 1500us, {1ns, 100ms}, "Of a block"};
+    kit::Param<Hertz> rate{*this, "rate", 333_MHz, {1_MHz, 100'000_MHz}, "Transfers per second on an 8-bit channel"};
+    kit::Flag multi_plane{*this, "multi_plane", true, "Whether the planes of a die can work together"};
+    kit::Param<double> failure_rate{*this, "failure_rate", 0, {0, 1}, "Chance that a program or an erase fails"};
+
+    kit::Counter reads{*this, "reads", "pages", "Read, whole or for the spare area"};
+    kit::Counter programs{*this, "programs", "pages", "Programmed, for whatever purpose"};
+    kit::Counter erases{*this, "erases", "blocks", "Erased"};
+    kit::Counter failures{*this, "failures", "count", "Programs and erases that failed"};
+    kit::Counter marked_bad{*this, "marked_bad", "blocks", "Retired by the firmware"};
+
+    kit::Medium cells;
+
+    /// How long the dies take to find that a new drive is blank.
+    Time blank_check_time() const;
+
+private:
+    struct Operation {
+        explicit Operation(Work& job) : work(job) {}
+
+        Work& work;
+        std::uint64_t order = 0;
+        NandPage page;
+        std::coroutine_handle<> waiter;
+    };
+    using Batch = std::vector<Operation*>;
+    struct Die {
+        std::vector<std::deque<Operation*>> planes;
+        bool busy = false;
+    };
+    struct Volatile {
+        std::vector<Die> dies;
+        std::vector<kit::Server> channels;
+        std::uint64_t jobs = 0;
+    };
+
+    kit::Task carry_out(Work& work) override;
+    void enqueue(Operation& operation);
+    kit::Task run_die(unsigned die);
+    void take_batch(Die& die, Batch& batch) const;
+
+    kit::Task read(const Batch& batch, kit::Server& channel, kit::Cursor& at);
+    kit::Task program(const Batch& batch, kit::Server& channel, kit::Cursor& at);
+    kit::Task erase(const Batch& batch, kit::Cursor& at);
+    kit::Task mark_bad(const Batch& batch, kit::Cursor& at);
+    kit::Task seek(const Batch& batch, kit::Cursor& at);
+    /// A non-volatile change to each member of a batch. `outcome` is told whether the member came out whole.
+    kit::Task change_cells(const Batch& batch, std::string_view what, Time begin, Time duration,
+                           void (Flash::*outcome)(Operation&, bool whole));
+    void end_program(Operation& operation, bool whole);
+    void end_erase(Operation& operation, bool whole);
+
+    std::uint32_t block_of(const Operation& operation) const;
+    bool fails_by_chance();
+    std::uint32_t wear_of(std::uint32_t block) const;
+    std::pair<std::uint32_t, std::uint32_t> wear_extremes() const;
+
+    const Geometry& geometry_;
+    std::uint32_t endurance_;
+    kit::Medium wear_; ///< Erases of each block: a property of the silicon, which the firmware cannot read
+    NandArray array_;
+    kit::Gauge least_wear_{*this, "least_wear", "erases", "Of the least worn good block, in its life",
+                           [this] { return wear_extremes().first; }};
+    kit::Gauge most_wear_{*this, "most_wear", "erases", "Of the most worn good block, in its life",
+                          [this] { return wear_extremes().second; }};
+    kit::Powered<Volatile> live_;
+};
+
+} // namespace coffer::ssd

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "firmware/abi/ssd.h"
+#include "models/kit/parameter.hpp"
+
+namespace coffer::ssd {
+
+/// The shape of the flash, and the share of it that the firmware is told to keep for itself. The defaults are FESSD's
+/// Table 1. A shape in which collection could not make progress is an InputError.
+class Geometry {
+public:
+    explicit Geometry(const kit::Scope& drive);
+
+    kit::Param<Bytes> capacity;
+    kit::Number channels, dies_per_channel, planes_per_die, pages_per_block, factory_bad_blocks, namespaces;
+    kit::Param<double> spare, keep_free;
+
+    std::uint32_t dies() const { return *channels * *dies_per_channel; }
+    std::uint32_t planes() const { return dies() * *planes_per_die; }
+    std::uint32_t blocks_per_plane() const { return capacity->count / (planes() * *pages_per_block * SSD_PAGE_SIZE); }
+    std::uint32_t blocks() const { return planes() * blocks_per_plane(); }
+    std::uint32_t pages() const { return blocks() * *pages_per_block; }
+
+    std::uint32_t plane_of(std::uint32_t block) const { return block / blocks_per_plane(); }
+
+    std::uint32_t pages_per_namespace() const { return static_cast<std::uint32_t>(pages() * (1 - *spare)) / *namespaces; }
+    std::uint64_t sectors_per_namespace() const { return std::uint64_t{pages_per_namespace()} * SSD_SECTORS_PER_PAGE; }
+
+    /// How many blocks are written side by side: one a plane, or as many as a small drive can spare.
+    std::uint32_t lanes() const;
+    /// At least one for each collector to fill, so that none waits for another.
+    std::uint32_t free_blocks() const;
+    /// What the firmware's tables need.
+    Bytes dram_size() const;
+
+private:
+    /// Those left when the host's data and the map are packed tight.
+    std::int64_t spare_blocks() const;
+    std::int64_t blocks_asked_free() const;
+};
+
+} // namespace coffer::ssd

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "models/kit/initiator_port.hpp"
+#include "models/ssd/system_control.hpp"
+
+namespace coffer::ssd {
+
+/// An engine that the firmware starts with the address of a job in memory, and that answers with an event.
+template <typename Job>
+class JobEngine : public kit::Device {
+public:
+    kit::RegisterBank registers{*this, "registers"};
+    kit::InitiatorPort bus{*this, "bus"};
+
+protected:
+    struct Work {
+        std::uint64_t address;
+        kit::Cursor at;
+        Job job{};
+        ssd_job_status status = SSD_JOB_OK;
+
+        bool ok() const { return status == SSD_JOB_OK; }
+    };
+
+    JobEngine(const sc_core::sc_module_name& name, kit::Context& context, SystemControl& system)
+        : Device(name, context), system_(system) {
+        registers.declare(
+            {{.name = "submit", .offset = SSD_ENGINE_SUBMIT, .width = 8, .write = [this](const auto& write) {
+                  if (system_.reserve_for_job())
+                      spawn(run({write.value, cursor(write.time)}));
+              }}});
+    }
+
+    virtual kit::Task carry_out(Work& work) = 0;
+
+    /// A step of a job, which fails the job if the bus refuses it.
+    static kit::Task move(kit::InitiatorPort& port, tlm::tlm_command command, std::uint64_t address, ByteSpan data,
+                          Work& work) {
+        const kit::Transaction transaction(command, address, data);
+        co_await port.transport(*transaction, work.at);
+        if (!transaction.ok())
+            work.status = SSD_JOB_BUS_ERROR;
+    }
+
+private:
+    kit::Task run(Work work) {
+        co_await move(bus, tlm::TLM_READ_COMMAND, work.address, bytes_of(work.job), work);
+        if (work.ok())
+            co_await carry_out(work);
+        co_await work.at.sync();
+        system_.post(SSD_EVENT_JOB, work.status, work.address);
+    }
+
+    SystemControl& system_;
+};
+
+} // namespace coffer::ssd

@@ -1,0 +1,81 @@
+#include "models/ssd/nand_array.hpp"
+
+#include "models/kit/checksum.hpp"
+
+#include <cstddef>
+#include <functional>
+
+namespace coffer::ssd {
+namespace {
+
+constexpr std::uint32_t good = ~0U;
+constexpr std::size_t mark_offset = offsetof(NandPage, good_block_mark);
+
+} // namespace
+
+void NandPage::seal() {
+    good_block_mark = good;
+    data_check = kit::checksum(data);
+    spare_check = kit::checksum(spare);
+}
+
+ssd_job_status NandArray::read(std::uint32_t page, NandPage& into, bool with_data) const {
+    if (is_marked_bad(page / pages_per_block_))
+        return SSD_JOB_BAD_BLOCK;
+    const ByteView cells = cells_.find(page);
+    const std::size_t from = with_data ? 0 : mark_offset;
+    cells_.read(std::uint64_t{page} * sizeof into + from, bytes_of(into).subspan(from));
+    if (cells.empty())
+        return SSD_JOB_BLANK;
+    if (kit::checksum(into.spare) != into.spare_check)
+        return SSD_JOB_BAD_SPARE;
+    return with_data && kit::checksum(into.data) != into.data_check ? SSD_JOB_BAD_DATA : SSD_JOB_OK;
+}
+
+std::uint32_t NandArray::next_used_block(std::uint32_t block) const {
+    return cells_.next_present(std::uint64_t{block} * pages_per_block_) / pages_per_block_;
+}
+
+bool NandArray::is_marked_bad(std::uint32_t block) const {
+    std::uint32_t mark = 0;
+    cells_.read(std::uint64_t{block} * pages_per_block_ * sizeof(NandPage) + mark_offset, bytes_of(mark));
+    return mark != good;
+}
+
+bool NandArray::may_program(std::uint32_t page) const {
+    return cells_.find(page).empty() && (page % pages_per_block_ == 0 || !cells_.find(page - 1).empty()) &&
+           !is_marked_bad(page / pages_per_block_);
+}
+
+void NandArray::program(std::uint32_t page, const NandPage& content) {
+    cells_.write(std::uint64_t{page} * sizeof content, bytes_of(content));
+}
+
+void NandArray::erase(std::uint32_t block) {
+    for (std::uint32_t page = 0; page < pages_per_block_; ++page)
+        cells_.discard(block * pages_per_block_ + page);
+}
+
+void NandArray::mark_bad(std::uint32_t block) {
+    std::ranges::fill(cells_.touch(std::uint64_t{block} * pages_per_block_).subspan(mark_offset, sizeof good), 0);
+}
+
+void NandArray::spoil_program(std::uint32_t page, const NandPage& content) {
+    program(page, content);
+    fade(cells_.touch(page));
+}
+
+void NandArray::spoil_erase(std::uint32_t block) {
+    for (std::uint32_t page = block * pages_per_block_; page < (block + 1) * pages_per_block_; ++page)
+        if (!cells_.find(page).empty() && random_.below(2) == 0)
+            fade(cells_.touch(page));
+}
+
+void NandArray::fade(ByteSpan page) {
+    NandPage noise;
+    random_.fill(bytes_of(noise));
+    noise.good_block_mark = 0;
+    std::ranges::transform(page, bytes_of(noise), page.begin(), std::bit_or<std::uint8_t>());
+}
+
+} // namespace coffer::ssd

@@ -1,0 +1,55 @@
+#pragma once
+
+#include "firmware/abi/ssd.h"
+#include "models/kit/random.hpp"
+#include "models/kit/sparse_store.hpp"
+
+namespace coffer::ssd {
+
+/// A page as the cells hold it. The two checks stand for the controller's error-correcting code, of which only the
+/// verdict matters here: a page that fails its check is beyond correction.
+struct NandPage {
+    std::array<std::uint8_t, SSD_PAGE_SIZE> data;
+    std::uint32_t good_block_mark; ///< All ones, unless this is the first page of a bad block
+    std::uint32_t data_check;
+    std::uint32_t spare_check;
+    std::array<std::uint8_t, SSD_SPARE_SIZE> spare;
+
+    /// Fills in the mark and the checks.
+    void seal();
+};
+
+/// What NAND cells do, with no notion of time: programming only clears bits, erasing sets a whole block's, and a
+/// block's pages are programmed once each and in order.
+class NandArray {
+public:
+    static kit::SparseStore::Layout layout(std::uint32_t pages) { return {pages, sizeof(NandPage), 0xff}; }
+
+    NandArray(kit::SparseStore& cells, std::uint32_t pages_per_block, kit::Random& random)
+        : cells_(cells), pages_per_block_(pages_per_block), random_(random) {}
+
+    /// Without `with_data`, neither copies nor judges the data.
+    ssd_job_status read(std::uint32_t page, NandPage& into, bool with_data) const;
+    /// The first block from `block` on that has any programmed cell, or one beyond the array's last.
+    std::uint32_t next_used_block(std::uint32_t block) const;
+    bool is_marked_bad(std::uint32_t block) const;
+    bool may_program(std::uint32_t page) const;
+
+    void program(std::uint32_t page, const NandPage& content);
+    void erase(std::uint32_t block);
+    void mark_bad(std::uint32_t block);
+
+    /// What an operation leaves if it fails or loses power: each cell has, or has not, got there.
+    void spoil_program(std::uint32_t page, const NandPage& content);
+    void spoil_erase(std::uint32_t block);
+
+private:
+    /// Sets a random half of the page's cleared bits, but not the mark's.
+    void fade(ByteSpan page);
+
+    kit::SparseStore& cells_;
+    std::uint32_t pages_per_block_;
+    kit::Random& random_;
+};
+
+} // namespace coffer::ssd

@@ -1,0 +1,113 @@
+// The front end's two register blocks. Its rings are in nvme_rings.cpp.
+#include "firmware/abi/pci.h"
+#include "models/ssd/nvme_front_end.hpp"
+
+#include <bit>
+
+namespace coffer::ssd {
+
+NvmeFrontEnd::NvmeFrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link,
+                           SystemControl& system)
+    : Device(name, context),
+      endpoint("endpoint", context, link, {.device = 1, .class_code = PCI_CLASS_NVME, .vectors = SSD_QUEUE_PAIRS}),
+      system_(system), link_lost_([this](bool lost) {
+          if (!lost)
+              return;
+          live_->configuration = 0;
+          reset();
+          system_.notice(SSD_NOTICE_RESET | SSD_NOTICE_LINK_LOST);
+      }) {
+    link.lost.bind(link_lost_);
+    declare_host_registers();
+    declare_firmware_registers();
+}
+
+void NvmeFrontEnd::declare_host_registers() {
+    constexpr std::uint64_t longest_timeout = 0xff; // Recovery takes time in proportion to the capacity.
+    constexpr std::uint64_t capabilities = (SSD_MAX_QUEUE_SIZE - 1) | 1ULL << NVME_CAP_CONTIGUOUS_SHIFT |
+                                           longest_timeout << NVME_CAP_TIMEOUT_SHIFT | 1ULL << NVME_CAP_NVM_SET_SHIFT;
+    const auto mask_register = [this](std::string_view name, std::uint64_t offset, bool sets) {
+        return kit::Register{.name = name,
+                             .offset = offset,
+                             .width = 4,
+                             .read = kit::value_of(live_->interrupt_mask),
+                             .write = [this, sets](const kit::RegisterWrite& write) {
+                                 std::uint32_t& mask = live_->interrupt_mask;
+                                 mask = sets ? mask | write.value : mask & ~write.value;
+                                 update_pin();
+                             }};
+    };
+    endpoint.bar.declare({
+        {.name = "doorbells",
+         .offset = NVME_DOORBELLS,
+         .width = 4,
+         .count = (pcie::Endpoint::msix_table - NVME_DOORBELLS) / 4,
+         .write = std::bind_front(&NvmeFrontEnd::ring_doorbell, this)},
+        kit::constant("cap", NVME_CAP, 8, capabilities),
+        kit::constant("vs", NVME_VS, 4, NVME_VERSION_1_4),
+        mask_register("intms", NVME_INTMS, true),
+        mask_register("intmc", NVME_INTMC, false),
+        {.name = "cc",
+         .offset = NVME_CC,
+         .width = 4,
+         .read = kit::value_of(live_->configuration),
+         .write = std::bind_front(&NvmeFrontEnd::configure, this)},
+        kit::read_only("csts", NVME_CSTS, live_->status),
+        kit::variable("aqa", NVME_AQA, live_->admin_sizes, 0x0fff0fff),
+        kit::variable("asq", NVME_ASQ, live_->admin_submissions, ~0xfffULL),
+        kit::variable("acq", NVME_ACQ, live_->admin_completions, ~0xfffULL),
+    });
+}
+
+void NvmeFrontEnd::declare_firmware_registers() {
+    registers.declare({
+        {.name = "complete",
+         .offset = SSD_FRONT_COMPLETE,
+         .width = 8,
+         .write = [this](const auto& write) { complete(std::bit_cast<ssd_completion>(write.value), write.time); }},
+        kit::read_only("cc", SSD_FRONT_CC, live_->configuration),
+        kit::variable("csts", SSD_FRONT_CSTS, live_->status),
+        kit::read_only("aqa", SSD_FRONT_AQA, live_->admin_sizes),
+        kit::read_only("asq", SSD_FRONT_ASQ, live_->admin_submissions),
+        kit::read_only("acq", SSD_FRONT_ACQ, live_->admin_completions),
+        kit::variable("slots", SSD_FRONT_SLOTS, live_->slots_base),
+        kit::variable("queue_base", SSD_FRONT_QUEUE_BASE, live_->queue_base),
+        {.name = "queue_setup",
+         .offset = SSD_FRONT_QUEUE_SETUP,
+         .width = 8,
+         .write = [this](const auto& write) { set_up_queue(std::bit_cast<ssd_queue_setup>(write.value)); }},
+        {.name = "busy",
+         .offset = SSD_FRONT_BUSY,
+         .width = 8,
+         .count = SSD_QUEUE_PAIRS,
+         .read =
+             [this](unsigned queue) {
+                 return std::ranges::count_if(live_->slots, [queue](const Slot& slot) {
+                     return slot.state != Slot::State::free && slot.queue == queue;
+                 });
+             }},
+    });
+}
+
+void NvmeFrontEnd::configure(const kit::RegisterWrite& write) {
+    constexpr std::uint32_t defined = 0x00fffff1;
+    const bool disables = live_->configuration & ~write.value & NVME_CC_ENABLE;
+    live_->configuration = write.value & defined;
+    if (disables)
+        reset();
+    spawn(notify(SSD_NOTICE_CONTROL | (disables ? SSD_NOTICE_RESET : 0), write.time));
+}
+
+void NvmeFrontEnd::reset() {
+    live_->interrupt_mask = 0;
+    for (const std::uint8_t is_completion : {0, 1})
+        for (std::uint16_t id = 0; id < SSD_QUEUE_PAIRS; ++id)
+            set_up_queue({.size = 0, .id = id, .target = 0, .is_completion = is_completion, .interrupts = 0});
+}
+
+kit::Task NvmeFrontEnd::notify(std::uint32_t notices, Time time) {
+    co_await cursor(time).sync();
+    system_.notice(notices);
+}
+
+} // namespace coffer::ssd

@@ -1,0 +1,93 @@
+#include "models/ssd/write_buffer.hpp"
+
+namespace coffer::ssd {
+namespace {
+
+constexpr std::size_t word = 8;
+
+/// FESSD's STT-RAM, or else DRAM at 3.2 GB/s.
+Time usual_latency(ssd_buffer_kind kind, Time stt_ram) {
+    return kind == SSD_BUFFER_VOLATILE || kind == SSD_BUFFER_CAPACITOR ? 160ns : stt_ram;
+}
+
+kit::Trust trust_in(ssd_buffer_kind kind) {
+    return kind == SSD_BUFFER_ACM ? kit::Trust::on_chip : kit::Trust::drive;
+}
+
+} // namespace
+
+WriteBuffer::Array::Array(WriteBuffer& buffer, const std::string& name, std::uint32_t element_size, kit::Trust trust)
+    : port(buffer, name, 4,
+           {.serve = std::bind_front(&WriteBuffer::serve, &buffer, std::ref(*this)),
+            .debug = std::bind_front(&WriteBuffer::debug, &buffer, std::ref(*this))}),
+      cells(buffer, name, {buffer.slot_count(), element_size}, trust), busy(buffer.power()) {}
+
+WriteBuffer::WriteBuffer(const sc_core::sc_module_name& name, kit::Context& context, ssd_buffer_kind kind)
+    : Device(name, context), read_latency(*this, "read_latency", usual_latency(kind, 1870ns), {1ns, 1ms},
+                                          "For each 512-byte sector (volatile and capacitor: 160ns)"),
+      write_latency(*this, "write_latency", usual_latency(kind, 3240ns), {1ns, 1ms},
+                    "For each 512-byte sector (volatile and capacitor: 160ns)"),
+      slots(*this, "slots", SSD_PAGE_SIZE, trust_in(kind)), tags(*this, "tags", SSD_TAG_SIZE, trust_in(kind)),
+      volatile_(kind == SSD_BUFFER_VOLATILE) {
+    if (size->count % SSD_PAGE_SIZE != 0)
+        throw kit::InputError("{}: {} is not a whole number of 4 KiB slots; use {}, say", qualified("size"),
+                              kit::to_text(*size), kit::to_text(Bytes{slot_count() * std::uint64_t{SSD_PAGE_SIZE}}));
+}
+
+kit::Task WriteBuffer::serve(Array& array, kit::Payload& payload, kit::Cursor& at) {
+    if (!kit::accept_within(payload, array.cells.size()))
+        co_return;
+    const ByteSpan data = kit::data_of(payload);
+    const std::int64_t whole_words = (data.size() + word - 1) / word * word;
+    const Time duration = (payload.is_write() ? *write_latency : *read_latency) * whole_words / int{SSD_SECTOR_SIZE};
+    const Time end = array.busy->book(at.now(), duration);
+    const bool admitted = admits(end - duration, end);
+    if (payload.is_write() && admitted) {
+        written_bytes += data.size();
+        spawn(store(array, payload.get_address(), {data.begin(), data.end()}, end - duration, end));
+    }
+    co_await at.until(end);
+    if (payload.is_read() && admitted) {
+        read_bytes += data.size();
+        array.cells.read(payload.get_address(), data);
+    } else if (payload.is_read()) {
+        std::ranges::fill(data, 0);
+    }
+}
+
+kit::Task WriteBuffer::store(Array& array, std::uint64_t offset, std::vector<std::uint8_t> data, Time begin, Time end) {
+    if (volatile_) {
+        array.cells.write(offset, data);
+        co_return;
+    }
+    kit::Change change{&array == &tags ? "buffer tag write" : "buffer write", begin, end,
+                       [&] { array.cells.write(offset, data); }};
+    if (offset % word + data.size() > word)
+        change.tear = [&] {
+            const std::uint64_t boundaries = (offset % word + data.size() - 1) / word;
+            array.cells.write(offset, ByteView(data).first((1 + context().random.below(boundaries)) * word - offset % word));
+        };
+    co_await power().apply(std::move(change));
+}
+
+bool WriteBuffer::debug(Array& array, kit::Payload& payload) const {
+    if (!admits_debugger() || !kit::accept_within(payload, array.cells.size()))
+        return false;
+    if (payload.is_write())
+        array.cells.write(payload.get_address(), kit::data_of(payload));
+    else
+        array.cells.read(payload.get_address(), kit::data_of(payload));
+    return true;
+}
+
+void WriteBuffer::wipe() {
+    slots.cells.clear();
+    tags.cells.clear();
+}
+
+void WriteBuffer::power_off() {
+    if (volatile_)
+        wipe();
+}
+
+} // namespace coffer::ssd

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "firmware/abi/ssd.h"
+#include "models/kit/medium.hpp"
+#include "models/kit/target_port.hpp"
+
+namespace coffer::ssd {
+
+/// The memory in which the drive keeps writes until they are on flash: an array of slots and a small one of tags, each
+/// with a single port. Time is in proportion to the bytes moved. A cut leaves a write done up to some word.
+class WriteBuffer : public kit::Device {
+public:
+    WriteBuffer(const sc_core::sc_module_name& name, kit::Context& context, ssd_buffer_kind kind);
+
+    kit::Param<Bytes> size{*this, "size", 1_MiB, {4_KiB, 256_MiB}, "A multiple of 4 KiB", kit::Shapes::storage};
+    kit::Param<Time> read_latency;
+    kit::Param<Time> write_latency;
+    kit::Counter read_bytes{*this, "read_bytes", "bytes", "Read from slots and tags"};
+    kit::Counter written_bytes{*this, "written_bytes", "bytes", "Written to slots and tags"};
+
+    struct Array {
+        Array(WriteBuffer& buffer, const std::string& name, std::uint32_t element_size, kit::Trust trust);
+
+        kit::TargetPort port;
+        kit::Medium cells;
+        kit::Powered<kit::Server> busy;
+    };
+    Array slots;
+    Array tags;
+
+    std::uint32_t slot_count() const { return size->count / SSD_PAGE_SIZE; }
+
+protected:
+    /// Whether an access that lasts from `begin` to `end` reaches the cells. If not, it reads zeros or writes nothing.
+    virtual bool admits(Time /*begin*/, Time /*end*/) { return true; }
+    virtual bool admits_debugger() const { return true; }
+    void wipe();
+
+private:
+    kit::Task serve(Array& array, kit::Payload& payload, kit::Cursor& at);
+    bool debug(Array& array, kit::Payload& payload) const;
+    kit::Task store(Array& array, std::uint64_t offset, std::vector<std::uint8_t> data, Time begin, Time end);
+    void power_off() override;
+
+    bool volatile_;
+};
+
+} // namespace coffer::ssd

@@ -1,0 +1,202 @@
+#include "platform/bench/agent.hpp"
+
+#include "firmware/abi/nvme_data.h"
+#include "platform/bench/nvme_names.hpp"
+
+#include <boost/algorithm/string/trim.hpp>
+
+#include <cstring>
+
+namespace coffer::bench {
+namespace {
+
+constexpr std::size_t longest_console = 1 << 20;
+
+constexpr std::uint64_t whole_pages(std::uint64_t bytes) {
+    return (bytes + NVME_PAGE_SIZE - 1) / NVME_PAGE_SIZE * NVME_PAGE_SIZE;
+}
+
+bool has_data_for_host(const request& contents) {
+    return contents.kind <= REQUEST_ADMIN && (contents.command.opcode & NVME_DATA_TO_HOST);
+}
+
+template <typename Page>
+Page identify(Agent& agent, nvme_identify_what what, std::uint32_t nsid) {
+    const Completion completion = agent.execute(
+        {.kind = REQUEST_ADMIN, .entry = {.opcode = NVME_IDENTIFY, .nsid = nsid, .cdw10 = what}, .length = sizeof(Page)});
+    completion.require_success("Identify");
+    Page page;
+    std::memcpy(&page, completion.data.data(), sizeof page);
+    return page;
+}
+
+} // namespace
+
+void Completion::require_success(std::string_view what) const {
+    if (!ok())
+        throw kit::Failure("{} failed: {}", what, describe_status(status));
+}
+
+Agent::Agent(machines::Machine& machine, Supervisor& supervisor)
+    : PowerClient(machine.context.power), monitor(std::uint64_t{machine.drive.geometry.pages()} * SSD_SECTORS_PER_PAGE),
+      host_(machine.host), supervisor_(supervisor), live_(machine.context.power) {
+    host_.mailbox.done = std::bind_front(&Agent::finished, this);
+    host_.mailbox.announced = std::bind_front(&Agent::announced, this);
+    host_.uart.transmit = [this](char character) {
+        if (console_.size() < longest_console) {
+            console_ += character;
+            supervisor_.pet();
+        }
+    };
+    host_.finisher.finished = [this](int status) {
+        supervisor_.fault(fmt::format("the host's firmware ended the simulation with status {}", status));
+    };
+}
+
+void Agent::submit(const Command& command, Done done) {
+    supervisor_.require_own_thread();
+    if (!host_.power().is_on())
+        throw kit::Failure("the power is off");
+    if (std::max<std::size_t>(command.length, command.data.size()) > longest_buffer)
+        throw kit::InputError("a command's data may be at most {} long", kit::to_text(Bytes{longest_buffer}));
+    if (command.data_offset >= NVME_PAGE_SIZE || command.list_offset < sizeof(request) ||
+        command.list_offset >= NVME_PAGE_SIZE || command.list_offset % 8 != 0)
+        throw kit::InputError("data_offset must be 0 to 4095, and list_offset a multiple of 8 from {} to 4088",
+                              sizeof(request));
+    const auto length = std::max<std::uint32_t>(command.length, command.data.size());
+    const std::uint64_t data_size = whole_pages(command.data_offset + length);
+    const std::uint64_t list_entries = data_size / NVME_PAGE_SIZE;
+    const std::uint64_t head_size = whole_pages(command.list_offset + (list_entries + list_entries / 256 + 1) * 8);
+    unsigned& queued = command.kind == REQUEST_IO ? live_->io_queued.at(command.hart) : live_->admin_queued;
+    const unsigned depth = command.kind == REQUEST_IO ? AGENT_QUEUE_DEPTH : AGENT_ADMIN_DEPTH;
+
+    std::optional<std::uint64_t> address;
+    supervisor_.await([&] { return queued < depth && (address = live_->pool.take(head_size + data_size)); });
+    ++queued;
+
+    const request contents{.command = command.entry,
+                           .data = *address + head_size + command.data_offset,
+                           .prp_list = *address + command.list_offset,
+                           .length = length,
+                           .kind = command.kind};
+    // What the drive does not fill in must not pass for data, as the remains of an earlier request could.
+    poison_.resize(std::max<std::size_t>(poison_.size(), length), 0xa5);
+    const ByteView rest = ByteView(poison_).first(length - command.data.size());
+    host_.debugger.debug(*kit::Transaction::write(*address, bytes_of(contents)));
+    if (!command.data.empty())
+        host_.debugger.debug(*kit::Transaction::write(contents.data, command.data));
+    if (!rest.empty())
+        host_.debugger.debug(*kit::Transaction::write(contents.data + command.data.size(), rest));
+
+    live_->in_flight[*address] = {contents, monitor.begin(contents, command.data), std::move(done),
+                                  head_size + data_size, &queued};
+    host_.mailbox.post(command.hart, *address);
+}
+
+Completion Agent::execute(const Command& command) {
+    // If a fault breaks the wait off, the command may still finish.
+    const auto result = std::make_shared<std::optional<Completion>>();
+    submit(command, [this, result](const Completion& completion) {
+        executed_.assign(completion.data.begin(), completion.data.end());
+        result->emplace(completion).data = executed_;
+    });
+    supervisor_.await([&] { return result->has_value(); });
+    return **result;
+}
+
+ByteView Agent::read_buffer(const request& contents) {
+    buffer_.resize(std::min(contents.length, longest_buffer));
+    return !buffer_.empty() && host_.debugger.debug(*kit::Transaction::read(contents.data, buffer_)) ? buffer_
+                                                                                                     : ByteView{};
+}
+
+void Agent::announced(std::uint64_t address) {
+    request contents{};
+    if (live_->in_flight.contains(address) || !host_.debugger.debug(*kit::Transaction::read(address, bytes_of(contents))))
+        return supervisor_.fault(fmt::format("the host announced a request at {:#x} that cannot be one", address));
+    live_->in_flight[address] = {contents, monitor.begin(contents, read_buffer(contents)),
+                                 [this, contents, began = kit::now()](const Completion& completion) {
+                                     guest_finished(contents, completion, kit::now() - began);
+                                 }};
+}
+
+void Agent::finished(std::uint64_t address) {
+    auto entry = live_->in_flight.extract(address);
+    if (!entry)
+        return supervisor_.fault(fmt::format("the host finished a request at {:#x} that is not in flight", address));
+    const InFlight& flight = entry.mapped();
+    request answer{};
+    host_.debugger.debug(*kit::Transaction::read(address, bytes_of(answer)));
+
+    Completion completion{static_cast<std::uint16_t>(answer.status & NVME_STATUS_MASK), answer.result};
+    if (has_data_for_host(flight.contents))
+        completion.data = read_buffer(flight.contents);
+    completion.verified_bytes = monitor.end(flight.watch, completion.ok(), completion.data);
+    if (flight.queue != nullptr) {
+        --*flight.queue;
+        live_->pool.give_back(address, flight.size);
+    }
+    if (finished_count != nullptr)
+        ++*finished_count;
+    flight.done(completion);
+    supervisor_.progress();
+}
+
+void Agent::power_off() {
+    monitor.scoreboard.power_cut();
+    console_.clear();
+}
+
+Completion Agent::chore(std::string_view what, const Command& command) {
+    console_.clear();
+    const Completion completion = execute(command);
+    if (!completion.ok()) {
+        boost::trim(console_);
+        throw kit::Failure("{} failed: {}", what, console_.substr(console_.rfind('\n') + 1));
+    }
+    return completion;
+}
+
+void Agent::connect() {
+    chore("starting the drive", {.kind = REQUEST_CONNECT});
+    const auto controller = identify<nvme_controller_data>(*this, NVME_IDENTIFY_CONTROLLER, 0);
+    const auto first = identify<nvme_namespace_data>(*this, NVME_IDENTIFY_NAMESPACE, 1);
+    monitor.identified({.namespaces = controller.nn,
+                        .blocks = first.nsze,
+                        .volatile_cache = (controller.vwc & 1) != 0,
+                        .encrypts = controller.encryption != SSD_ENCRYPT_NEVER});
+}
+
+void Agent::shut_down() {
+    chore("shutting the drive down", {.kind = REQUEST_SHUT_DOWN});
+}
+
+std::string Agent::run_program(const std::filesystem::path& path, const std::vector<std::string>& arguments) {
+    cpu::ElfImage program(path);
+    if (arguments.size() > AGENT_MOST_ARGUMENTS)
+        throw kit::InputError("a program takes at most {} arguments", AGENT_MOST_ARGUMENTS - 1);
+    constexpr std::uint64_t area = BOARD_RAM + AGENT_PROGRAM;
+    for (const auto& segment : program.segments()) {
+        if (segment.address - area >= AGENT_PROGRAM_SIZE ||
+            segment.memory_size > area + AGENT_PROGRAM_SIZE - segment.address)
+            throw kit::InputError("{}: a program for host.exec must lie in the 16 MiB at {:#x}; link it there",
+                                  path.string(), area);
+        host_.debugger.debug(*kit::Transaction::write(segment.address, std::vector<std::uint8_t>(segment.memory_size)));
+    }
+    cpu::load_program(program, host_.debugger);
+    program_ = std::move(program);
+    if (std::ranges::count(host_.processor.programs, &*program_) == 0)
+        host_.processor.programs.push_back(&*program_);
+
+    std::string strings;
+    for (const std::string& argument : arguments)
+        strings.append(argument.c_str()).push_back('\0');
+    const nvme_command call{.prp1 = program_->entry(), .cdw10 = static_cast<std::uint32_t>(arguments.size())};
+    const Completion completion = chore("the program", {.kind = REQUEST_RUN, .entry = call, .data = view_of(strings)});
+    if (completion.result != 0)
+        throw kit::Failure("{} ended with status {}: {}", arguments.front(), static_cast<int>(completion.result),
+                           boost::trim_copy(console_));
+    return console_;
+}
+
+} // namespace coffer::bench

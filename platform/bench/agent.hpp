@@ -1,0 +1,89 @@
+#pragma once
+
+#include "platform/bench/io_monitor.hpp"
+#include "platform/bench/page_pool.hpp"
+#include "platform/bench/supervisor.hpp"
+
+#include <atomic>
+#include <unordered_map>
+
+namespace coffer::bench {
+
+struct Command {
+    request_kind kind = REQUEST_IO;
+    nvme_command entry{};
+    ByteView data;            ///< For the drive
+    std::uint32_t length = 0; ///< Of the buffer, if that is to be longer than `data`
+    unsigned hart = 0;
+    std::uint32_t data_offset = 0;               ///< Of the buffer within its first page
+    std::uint32_t list_offset = sizeof(request); ///< Of the PRP list within its first page
+};
+
+struct Completion {
+    std::uint16_t status = 0; ///< Without the flags
+    std::uint32_t result = 0;
+    ByteView data; ///< From the drive; valid until the next completion
+    std::uint64_t verified_bytes = 0;
+
+    bool ok() const { return status == NVME_SUCCESS; }
+    /// Throws Failure, "`what` failed: ...", unless it is.
+    void require_success(std::string_view what) const;
+};
+
+/// The bench's end of the mailbox. It lays requests and their data out in the host's memory, as an application would
+/// have, and hands them to the firmware's driver. All that passes is shown to the monitor.
+class Agent : kit::PowerClient {
+public:
+    using Done = std::function<void(const Completion&)>;
+    static constexpr std::uint32_t longest_buffer = 32 << 20;
+
+    Agent(machines::Machine& machine, Supervisor& supervisor);
+
+    IoMonitor monitor;
+    /// Told of each request that a program in the guest made for itself, when it has finished.
+    std::function<void(const request&, const Completion&, Time latency)> guest_finished;
+
+    std::atomic<std::uint64_t>* finished_count = nullptr; ///< For whoever shows progress
+
+    /// Blocks only while the hart's queue or the memory for requests is full. A cut drops `done` uncalled.
+    void submit(const Command& command, Done done);
+    /// Blocks until the command has finished. The data is the caller's until its next call.
+    Completion execute(const Command& command);
+
+    /// Has the firmware find and reset the drive, and learns what it is.
+    void connect();
+    void shut_down();
+    /// Runs a program on hart 0, and returns what it printed. Throws Failure unless its status is zero.
+    std::string run_program(const std::filesystem::path& path, const std::vector<std::string>& arguments);
+
+private:
+    struct InFlight {
+        request contents;
+        IoMonitor::Watch watch;
+        Done done;
+        std::uint64_t size = 0;    ///< Of its memory in the pool
+        unsigned* queue = nullptr; ///< The count that it is one of
+    };
+    struct Volatile {
+        PagePool pool{BOARD_RAM + AGENT_BUFFERS, AGENT_BUFFERS_SIZE};
+        std::unordered_map<std::uint64_t, InFlight> in_flight;
+        std::array<unsigned, BOARD_MAX_HARTS> io_queued{};
+        unsigned admin_queued = 0;
+    };
+
+    void announced(std::uint64_t address);
+    void finished(std::uint64_t address);
+    ByteView read_buffer(const request& contents);
+    /// Executes one of the agent's own requests, and throws Failure with what the firmware printed if it fails.
+    Completion chore(std::string_view what, const Command& command);
+    void power_off() override;
+
+    board::Host& host_;
+    Supervisor& supervisor_;
+    kit::Powered<Volatile> live_;
+    std::vector<std::uint8_t> buffer_, executed_, poison_;
+    std::string console_;
+    std::optional<cpu::ElfImage> program_;
+};
+
+} // namespace coffer::bench

@@ -1,0 +1,75 @@
+#include "platform/bench/bench.hpp"
+
+#include "platform/bench/state_folder.hpp"
+#include "platform/support/firmware.hpp"
+
+namespace coffer::bench {
+namespace {
+
+/// What the bench itself keeps from one run to the next.
+struct Keepsakes {
+    security_secrets secrets;
+    std::uint64_t random_position;
+};
+
+MachineState state_of(Bench& bench, kit::SparseStore& keepsakes) {
+    MachineState state{.platform = bench.setup.platform};
+    for (const kit::ParameterInfo& parameter : bench.machine.registry.parameters)
+        if (parameter.shapes == kit::Shapes::storage)
+            state.geometry[parameter.name] = parameter.value;
+    state.images = {{"flash.img", true}, {"chip.img", false}, {"bench.img", false}};
+    for (kit::Medium* medium : bench.machine.context.media)
+        state.images[medium->trust() == kit::Trust::drive ? 0 : 1].stores[medium->name()] = medium;
+    state.images[2].stores = {{"owner", &keepsakes}, {"scoreboard", &bench.agent.monitor.scoreboard.saved_form()}};
+    return state;
+}
+
+} // namespace
+
+Bench::Bench(const Setup& given)
+    : setup(given),
+      machine(given.settings, given.approximately_timed ? kit::Timing::approximate : kit::Timing::loose, given.seed),
+      boot_rom_(support::firmware_path("boot-rom")), host_firmware_(support::firmware_path(given.host_firmware)),
+      ssd_firmware_(support::firmware_path(given.ssd_firmware)) {
+    machine.host.boot_rom = &boot_rom_;
+    machine.host.firmware = &host_firmware_;
+    machine.drive.firmware = &ssd_firmware_;
+    if (setup.progress != nullptr)
+        agent.finished_count = &setup.progress->commands;
+    kit::Gauge({machine.registry, "scoreboard"}, "findings", "count", "Reads with wrong data, in the whole run",
+               [this] { return agent.monitor.findings(); });
+}
+
+void Bench::run(const std::function<void()>& body) {
+    std::optional<StateFolder> folder;
+    Keepsakes kept{};
+    kit::SparseStore keepsakes({1, sizeof kept});
+    if (!setup.state.empty() && folder.emplace(setup.state, setup.saves_state).holds_state()) {
+        attacker.has_tampered = folder->load(state_of(*this, keepsakes)).edited;
+        keepsakes.read(0, bytes_of(kept));
+        owner.remember(kept.secrets);
+        machine.context.random = kit::Random(kept.random_position);
+    }
+
+    supervisor.run([&] {
+        body();
+        require_clean();
+        const Measurement::Interlude ending(measurement);
+        power.cut();
+    });
+
+    if (setup.saves_state) {
+        kept = {owner.secrets(), machine.context.random.position()};
+        keepsakes.write(0, bytes_of(kept));
+        folder->save(state_of(*this, keepsakes));
+    }
+}
+
+void Bench::require_clean() const {
+    supervisor.throw_if_faulted();
+    if (agent.monitor.findings() > 0 && !attacker.has_tampered)
+        throw kit::Failure("scoreboard: {} ({} such reads in all)", agent.monitor.first_finding(),
+                           agent.monitor.findings());
+}
+
+} // namespace coffer::bench

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "platform/bench/attacker.hpp"
+#include "platform/bench/disk.hpp"
+#include "platform/bench/owner.hpp"
+#include "platform/bench/power_control.hpp"
+#include "platform/bench/setup.hpp"
+
+namespace coffer::bench {
+
+/// A machine, and all that stands around it to drive and check it.
+class Bench {
+public:
+    explicit Bench(const Setup& setup);
+
+    const Setup& setup;
+    machines::Machine machine;
+    Supervisor supervisor{machine};
+    Measurement measurement{machine};
+    Agent agent{machine, supervisor};
+    Disk disk{agent, supervisor, measurement, machine.context.random};
+    PowerControl power{machine, supervisor, agent, measurement};
+    Owner owner{machine, agent};
+    Attacker attacker{machine, supervisor, agent};
+
+    /// Opens the saved state if there is one, simulates `body`, and, unless that throws or the scoreboard objects,
+    /// saves the state as a cut leaves it. The statistics stay as `body` left them.
+    void run(const std::function<void()>& body);
+
+    /// Throws Failure if a model has reported a fault, or the scoreboard has a finding that no attack explains.
+    void require_clean() const;
+
+private:
+    cpu::ElfImage boot_rom_, host_firmware_, ssd_firmware_;
+};
+
+} // namespace coffer::bench

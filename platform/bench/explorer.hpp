@@ -1,0 +1,16 @@
+#pragma once
+
+#include "platform/bench/bench.hpp"
+
+namespace coffer::bench {
+
+struct Exploration {
+    std::uint64_t points = 0;
+    std::map<std::string, std::uint64_t> outcomes; ///< How often `check` returned each text, the empty one aside
+};
+
+/// Runs `work` once. At each cut point, and after its end, a copy of the whole simulation loses power, boots and runs
+/// `check`, while the original goes on untouched. Throws what the first failing `check` threw, with the point named.
+Exploration explore(Bench& bench, const std::function<void()>& work, const std::function<std::string()>& check);
+
+} // namespace coffer::bench

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "models/kit/sparse_store.hpp"
+
+#include <filesystem>
+#include <map>
+
+namespace coffer::bench {
+
+/// Named sparse stores, as one file holds them. docs/state.md gives the format.
+using Stores = std::map<std::string, kit::SparseStore*>;
+
+/// Both return a checksum of the contents.
+std::uint32_t write_image(const std::filesystem::path& path, const Stores& stores);
+/// Throws InputError unless the file holds exactly these stores, with these layouts.
+std::uint32_t read_image(const std::filesystem::path& path, const Stores& stores);
+
+} // namespace coffer::bench

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "platform/bench/io_tally.hpp"
+#include "platform/machines/machine.hpp"
+
+namespace coffer::bench {
+
+/// The measured phase: the stretch of a run that the statistics cover, less its boots and prefills.
+class Measurement {
+public:
+    explicit Measurement(machines::Machine& machine);
+
+    IoTally io;
+
+    /// Ends the warm-up: everything counts from zero again.
+    void restart();
+    Time elapsed() const { return kit::now() - start_; }
+
+    /// Leaves out of the statistics whatever happens while it exists.
+    class Interlude {
+    public:
+        explicit Interlude(Measurement& measurement);
+        ~Interlude();
+        Interlude(const Interlude&) = delete;
+        Interlude& operator=(const Interlude&) = delete;
+
+    private:
+        Measurement& measurement_;
+        IoTally io_;
+        Time elapsed_;
+        std::vector<std::pair<std::uint64_t*, std::uint64_t>> counts_;
+    };
+
+private:
+    kit::Registry& registry_;
+    Time start_{};
+};
+
+} // namespace coffer::bench

@@ -1,0 +1,102 @@
+#pragma once
+
+#include "models/kit/sparse_store.hpp"
+
+#include <deque>
+#include <list>
+#include <map>
+#include <optional>
+
+namespace coffer::bench {
+
+/// Knows what each sector may hold, by the rules that NVMe promises and no others:
+///
+/// - Commands in flight together take effect in any order, sector by sector.
+/// - A write that fails or is cut short may or may not have taken effect.
+/// - A write that has completed is what later reads see. It survives a cut once it is durable.
+///
+/// Most sectors have one possible content, and cost four bytes. Those in doubt also list their versions.
+class Scoreboard {
+public:
+    static constexpr std::size_t sector_size = 512;
+    using Digest = std::uint32_t;
+    using Tick = std::uint64_t;
+
+    struct Write {
+        std::uint64_t first, end;
+        std::vector<Digest> digests; ///< Empty for zeros
+        Tick began, ended = ~Tick{};
+        bool succeeded = false, durable = false;
+    };
+    using WriteTicket = std::shared_ptr<Write>;
+
+    struct Read {
+        struct Version {
+            std::uint64_t first, end;
+            WriteTicket write;
+        };
+        std::uint64_t first, end;
+        Tick began;
+        std::vector<Digest> settled;
+        std::vector<Version> versions;
+    };
+    using ReadTicket = std::list<Read>::iterator;
+
+    struct Verdict {
+        std::uint64_t verified = 0;         ///< Sectors known to be right
+        std::optional<std::uint64_t> wrong; ///< The first that is known not to be
+    };
+
+    explicit Scoreboard(std::uint64_t sectors);
+
+    /// `key` tells contents apart that a drive encrypts under different keys: under another, they read as noise.
+    WriteTicket begin_write(std::uint64_t first, ByteView data, unsigned key);
+    /// For a write whose data the bench cannot find.
+    WriteTicket begin_unseen_write(std::uint64_t first, std::uint64_t end);
+    WriteTicket begin_zeroing(std::uint64_t first, std::uint64_t end);
+    void end_write(const WriteTicket& write, bool succeeded, bool durable);
+
+    Tick begin_flush() { return ++clock_; }
+    /// A flush of these sectors has succeeded.
+    void end_flush(Tick began, std::uint64_t first, std::uint64_t end);
+
+    ReadTicket begin_read(std::uint64_t first, std::uint64_t end);
+    /// `data` is empty if the read failed.
+    Verdict end_read(ReadTicket read, ByteView data, unsigned key);
+
+    /// All in flight is over, and whatever was not durable may be gone. The tickets are void.
+    void power_cut();
+
+    /// Whether a sector holds, or may hold, anything but zeros.
+    bool is_stored(std::uint64_t sector) const;
+    /// For when software that the bench cannot see has had the drive. Sectors are then learnt as they are read.
+    void forget_all();
+
+    /// All that is known, as it is saved with a machine. Sectors in doubt count as unknown from then on.
+    kit::SparseStore& saved_form();
+
+private:
+    struct Doubt {
+        std::uint64_t end;
+        bool settled_is_gone = false;
+        std::vector<WriteTicket> versions;
+    };
+    using Doubts = std::map<std::uint64_t, Doubt>;
+
+    WriteTicket begin(Write write);
+    /// Splits so that no entry straddles `first` or `end`, and returns the first from `first` on.
+    Doubts::iterator isolate(std::uint64_t first, std::uint64_t end);
+    void prune(std::uint64_t first, std::uint64_t end);
+    void settle(std::uint64_t first, std::uint64_t end, const Write& write);
+    void settle_by_reading(const Read& read, const std::vector<Digest>& seen);
+    bool absent_is_unknown() const;
+
+    std::uint64_t sectors_;
+    kit::SparseStore settled_; ///< A digest for each sector, and then one that says what an absent digest means
+    Doubts doubts_;
+    std::deque<WriteTicket> not_durable_;
+    std::list<Read> reads_;
+    Tick clock_ = 0;
+};
+
+} // namespace coffer::bench

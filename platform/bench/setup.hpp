@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/kit/registry.hpp"
+
+#include <atomic>
+#include <filesystem>
+
+namespace coffer::bench {
+
+/// How far a run has come, in memory that it shares with whoever shows it.
+struct Progress {
+    enum class Stage { running, prefilling, replaying, exploring };
+    std::atomic<Stage> stage;
+    std::atomic<std::uint64_t> done, total; ///< A total of zero is unknown
+    std::atomic<std::uint64_t> commands;
+};
+
+/// All that decides one run, apart from what it is to do.
+struct Setup {
+    std::string platform;
+    kit::Settings settings;
+    bool approximately_timed = true;
+    std::uint64_t seed = 1;
+    std::string host_firmware = "agent";
+    std::string ssd_firmware = "ssd";
+    std::filesystem::path state;
+    bool saves_state = false;
+    Progress* progress = nullptr;
+
+    void report(Progress::Stage stage, std::uint64_t done = 0, std::uint64_t total = 0) const {
+        if (progress == nullptr)
+            return;
+        progress->stage.store(stage, std::memory_order_relaxed);
+        progress->done.store(done, std::memory_order_relaxed);
+        progress->total.store(total, std::memory_order_relaxed);
+    }
+};
+
+} // namespace coffer::bench

@@ -1,0 +1,116 @@
+#include "platform/bench/supervisor.hpp"
+
+#include "platform/workload/workload.hpp"
+
+namespace coffer::bench {
+
+Supervisor::Supervisor(machines::Machine& machine)
+    : PowerClient(machine.context.power), machine_(machine),
+      timeout_(machine.context, "watchdog", 5s, {1ms, 24h},
+               "A machine is hung after this long with no request finished and nothing printed") {
+    machine.context.fault = [this](const std::string& message) { fault(message); };
+}
+
+void Supervisor::run(const std::function<void()>& body) {
+    std::exception_ptr thrown;
+    sc_core::sc_spawn_options options;
+    options.set_stack_size(16 << 20); // Scripts recurse on it.
+    options.set_sensitivity(&wake_);
+    options.set_sensitivity(&alarm_);
+    thread_ = sc_core::sc_spawn(
+        [&] {
+            try {
+                body();
+            } catch (...) {
+                thrown = std::current_exception();
+            }
+            sc_core::sc_pause();
+        },
+        "bench", &options);
+    sc_core::sc_spawn([this] { watch(); }, "watchdog");
+    sc_core::sc_start();
+    throw_if_faulted();
+    if (thrown)
+        std::rethrow_exception(thrown);
+}
+
+void Supervisor::require_own_thread() const {
+    if (sc_core::sc_get_current_process_handle() != thread_)
+        throw kit::InputError("a tap may look at the data and return other data, but cannot wait, do I/O or switch the "
+                              "power");
+}
+
+void Supervisor::await(const std::function<bool()>& done, std::optional<Time> deadline) {
+    require_own_thread();
+    const std::uint64_t cuts = cuts_;
+    const kit::Power& power = machine_.context.power;
+    pet();
+    for (;;) {
+        throw_if_faulted();
+        if (cuts_ != cuts) {
+            if (on_interruption)
+                on_interruption();
+            throw kit::Failure("the power was cut");
+        }
+        // While the power is failing, nothing more may be seen to finish.
+        if ((power.is_on() || power.is_off()) && (done() || (deadline && kit::now() >= *deadline)))
+            return;
+        if (deadline && *deadline > kit::now())
+            alarm_.notify(kit::to_kernel(*deadline - kit::now()));
+        armed_ = !deadline;
+        sc_core::wait();
+        armed_ = false;
+    }
+}
+
+void Supervisor::wait(Time duration) {
+    if (duration > workload::max_duration - kit::now())
+        throw kit::InputError("a run may last {} of simulated time; wait less", kit::to_text(workload::max_duration));
+    await([] { return false; }, kit::now() + duration);
+}
+
+void Supervisor::progress() {
+    pet();
+    wake_.notify();
+}
+
+void Supervisor::power_off() {
+    ++cuts_;
+    progress();
+}
+
+void Supervisor::fault(const std::string& message) {
+    fault(std::make_exception_ptr(kit::Failure("{}", message)));
+}
+
+void Supervisor::fault(const std::exception_ptr& error) {
+    if (!fault_)
+        fault_ = error;
+    wake_.notify(sc_core::SC_ZERO_TIME);
+}
+
+void Supervisor::throw_if_faulted() const {
+    if (fault_)
+        std::rethrow_exception(fault_);
+}
+
+/// Mounting is silent, and reads at worst the last page of every block and then all of the log.
+Time Supervisor::patience() const {
+    return *timeout_ + 2 * machine_.drive.flash.blank_check_time();
+}
+
+void Supervisor::watch() {
+    for (;;) {
+        sc_core::wait(kit::to_kernel(patience() / 8));
+        const std::vector<cpu::Hart*> cores = machine_.cores();
+        const bool spinning = std::ranges::any_of(cores, [&](auto* core) { return core->time_awake() >= patience(); });
+        if (kit::now() - last_progress_ < patience() || !(armed_ || spinning))
+            continue;
+        std::string message = fmt::format("watchdog: no progress for {:.3g} s", to_ns(kit::now() - last_progress_) / 1e9);
+        for (const cpu::Hart* core : cores)
+            message += "; " + core->whereabouts();
+        fault(message + " (if it is only slow, raise sim.watchdog)");
+    }
+}
+
+} // namespace coffer::bench

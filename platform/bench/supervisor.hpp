@@ -1,0 +1,54 @@
+#pragma once
+
+#include "platform/machines/machine.hpp"
+
+#include <optional>
+
+namespace coffer::bench {
+
+/// Runs the bench's one thread, which drives the machine with calls that block in simulated time. It breaks those
+/// calls off with a Failure when the power goes, a model reports a fault, or the watchdog finds the machine hung.
+class Supervisor : kit::PowerClient {
+public:
+    explicit Supervisor(machines::Machine& machine);
+
+    /// Simulates until `body` ends, and passes on what it throws. Once in a process.
+    void run(const std::function<void()>& body);
+
+    /// Blocks until `done` holds or the deadline comes. Without a deadline the watchdog is armed.
+    void await(const std::function<bool()>& done, std::optional<Time> deadline = {});
+    void wait(Time duration);
+    /// Throws InputError in a callback from the machine, which must not block.
+    void require_own_thread() const;
+
+    /// The machine has got something done: `await` should look again, and the watchdog starts afresh.
+    void progress();
+    /// The machine is alive, though nothing that anyone waits for has happened.
+    void pet() { last_progress_ = kit::now(); }
+
+    /// Fails the run. Every blocking call throws from now on, so a script cannot catch it and carry on.
+    void fault(const std::string& message);
+    void fault(const std::exception_ptr& error);
+    void throw_if_faulted() const;
+
+    std::uint64_t cuts() const { return cuts_; }
+    /// Called when a cut interrupts a blocking call, before that throws. It need not return.
+    std::function<void()> on_interruption;
+
+private:
+    void power_off() override;
+    void watch();
+    Time patience() const;
+
+    machines::Machine& machine_;
+    kit::Param<Time> timeout_;
+    std::exception_ptr fault_;
+    std::uint64_t cuts_ = 0;
+    bool armed_ = false;
+    Time last_progress_{};
+    sc_core::sc_event wake_;
+    sc_core::sc_event alarm_;
+    sc_core::sc_process_handle thread_;
+};
+
+} // namespace coffer::bench

@@ -1,0 +1,188 @@
+#include "platform/cli/options.hpp"
+
+#include "models/kit/error.hpp"
+#include "models/kit/units.hpp"
+#include "platform/support/spelling.hpp"
+
+#include <boost/algorithm/string.hpp>
+#include <boost/program_options.hpp>
+
+#include <iostream>
+#include <thread>
+#include <unistd.h>
+
+namespace coffer::cli {
+namespace {
+
+namespace fs = std::filesystem;
+namespace po = boost::program_options;
+using Words = std::vector<std::string>;
+
+struct Usage {
+    std::string_view operands;
+    std::size_t least, most;
+    std::string_view summary;
+};
+
+const std::map<std::string, Usage, std::less<>> commands{
+    {"list", {"", 0, 0, "Name the platforms"}},
+    {"describe", {"PLATFORM", 1, 1, "Show its block diagram, memory maps, parameters and statistics"}},
+    {"run", {"SCENARIO.lua|DIR ...", 1, SIZE_MAX, "Run scenarios"}},
+    {"replay", {"TRACE|JOB.fio", 1, 1, "Replay a block trace or a fio job, verifying every read"}},
+    {"boot", {"--host-firmware ELF", 0, 0, "Boot your own host firmware, with its UART on the terminal"}},
+};
+
+void print_commands() {
+    for (const auto& [name, usage] : commands)
+        fmt::print("coffer {:<30} {}\n", fmt::format("{} {}", name, usage.operands), usage.summary);
+    fmt::print("\n`coffer COMMAND --help` lists a command's options.\n");
+}
+
+auto* text(const char* name) {
+    return po::value<std::string>()->value_name(name);
+}
+
+po::options_description options_of(const std::string& command) {
+    po::options_description known("Options", 110);
+    auto add = known.add_options();
+    add("help,h", "Show this");
+    if (command == "list")
+        return known;
+    add("set", po::value<Words>()->value_name("NAME=VALUE"), "Set a parameter; may be repeated");
+    if (command == "describe") {
+        add("markdown", "Write only the parameters and statistics, as Markdown");
+        return known;
+    }
+    add("platform,p", po::value<Words>()->value_name("NAME[,NAME...]"), "The platforms to run on");
+    add("timing", text("lt|at"), "Loosely or approximately timed (default: at; lt for boot)");
+    add("seed", text("N"), "Of secrets, data and random workloads (default: 1)");
+    add("jobs,j", text("N"), "Runs at a time (default: one for each core)");
+    add("json", text("FILE"), "Write the results here");
+    add("state", text("DIR"), "Open the machine's non-volatile state here if there is one, and save it here");
+    add("state-from", text("DIR"), "Open it here, and do not save it");
+    add("ssd-firmware", text("ELF"), "Run this on the SSD's core");
+    if (command == "boot")
+        add("host-firmware", text("ELF"), "Run this on the host, after the boot ROM");
+    if (command == "replay") {
+        add("format", text("NAME"), "msr, spc, blkparse, iolog, disksim, mqsim or fio (default: by content)");
+        add("unit", text("bytes|sectors"), "Of a five-column trace's offsets and sizes");
+        add("warmup", text("N"), "Do not measure the first N requests");
+        add("latencies", text("FILE"), "Write each request's latency here, as CSV");
+    }
+    return known;
+}
+
+/// A long run must not end in finding that its results have nowhere to go, nor overwrite what it read.
+void check_output(const fs::path& path, const Words& other_files) {
+    if (path.empty())
+        return;
+    std::error_code error;
+    const fs::path folder = fs::absolute(path).parent_path();
+    if (fs::is_directory(path, error) || !fs::is_directory(folder, error) ||
+        access((fs::exists(path, error) ? path : folder).c_str(), W_OK) != 0)
+        throw kit::InputError("{}: cannot be written; name a file in a folder that exists", path.string());
+    for (const std::string& other : other_files)
+        if (fs::equivalent(path, other, error) || path == other)
+            throw kit::InputError("{}: this command uses that file for something else; name another", path.string());
+}
+
+Options interpret(const std::string& command, const po::variables_map& given) {
+    const auto words = [&](const char* name) { return given.contains(name) ? given[name].as<Words>() : Words{}; };
+    const auto word = [&](const char* name, const std::string& usual = "") {
+        if (given.contains(name) && given[name].as<std::string>().empty())
+            throw kit::InputError("--{} is empty; give it a value, or leave it out", name);
+        return given.contains(name) ? given[name].as<std::string>() : usual;
+    };
+    const auto number = [&](const char* name, std::uint64_t usual) {
+        try {
+            return kit::parse<std::uint64_t>(word(name, std::to_string(usual)));
+        } catch (const kit::InputError& error) {
+            throw kit::InputError("--{}: {}", name, error.what());
+        }
+    };
+
+    Options options{.command = command, .inputs = words("input")};
+    for (const std::string& list : words("platform")) {
+        Words names;
+        for (std::string& name : boost::split(names, list, boost::is_any_of(",")))
+            if (boost::trim(name); std::ranges::count(options.platforms, name) == 0)
+                options.platforms.push_back(name);
+    }
+    for (const std::string& setting : words("set")) {
+        const std::size_t equals = setting.find('=');
+        if (equals == std::string::npos)
+            throw kit::InputError("--set {}: write it as name=value", setting);
+        options.setup.settings[boost::trim_copy(setting.substr(0, equals))] = boost::trim_copy(setting.substr(equals + 1));
+    }
+
+    const std::string timing = boost::to_lower_copy(word("timing", command == "boot" ? "lt" : "at"));
+    if (timing != "lt" && timing != "at")
+        throw kit::InputError("--timing {}: use lt or at", timing);
+    if (given.contains("state") && given.contains("state-from"))
+        throw kit::InputError("--state and --state-from exclude each other; copy the folder to go on from it");
+    if (command == "boot" && !given.contains("host-firmware"))
+        throw kit::InputError("boot needs --host-firmware ELF");
+    options.setup.approximately_timed = timing == "at";
+    options.setup.seed = number("seed", options.setup.seed);
+    options.setup.state = word("state", word("state-from"));
+    options.setup.saves_state = given.contains("state");
+    options.setup.host_firmware = word("host-firmware", options.setup.host_firmware);
+    options.setup.ssd_firmware = word("ssd-firmware", options.setup.ssd_firmware);
+    options.jobs = std::min<std::uint64_t>(number("jobs", std::max(std::thread::hardware_concurrency(), 1U)), 256);
+    if (options.jobs == 0)
+        throw kit::InputError("-j 0: use 1 or more");
+    options.json = word("json");
+    options.format = word("format");
+    options.unit = word("unit");
+    options.warmup = number("warmup", 0);
+    options.latencies = word("latencies");
+    options.markdown = given.contains("markdown");
+
+    Words files = options.inputs;
+    files.insert(files.end(), {options.setup.host_firmware, options.setup.ssd_firmware});
+    check_output(options.json, files);
+    files.push_back(options.json);
+    check_output(options.latencies, files);
+    return options;
+}
+
+} // namespace
+
+std::optional<Options> parse_options(const Words& arguments) {
+    if (arguments.empty())
+        throw kit::InputError("give a command; `coffer --help` lists them");
+    const std::string& command = arguments.front();
+    if (command == "--help" || command == "-h" || command == "help")
+        return print_commands(), std::nullopt;
+    if (command == "--version")
+        return fmt::print("coffer {}\n", COFFER_VERSION), std::nullopt;
+    if (!commands.contains(command))
+        throw kit::InputError("there is no command '{}'; did you mean '{}'?", command,
+                              support::nearest_key(command, commands));
+
+    const Usage& usage = commands.at(command);
+    const po::options_description known = options_of(command);
+    po::options_description all;
+    all.add(known).add_options()("input", po::value<Words>());
+    po::variables_map given;
+    try {
+        po::store(po::command_line_parser(Words(arguments.begin() + 1, arguments.end()))
+                      .options(all)
+                      .positional(po::positional_options_description().add("input", -1))
+                      .style(po::command_line_style::unix_style ^ po::command_line_style::allow_guessing)
+                      .run(),
+                  given);
+    } catch (const po::error& error) {
+        throw kit::InputError("{}; `coffer {} --help` lists the options", error.what(), command);
+    }
+    if (given.contains("help")) {
+        std::cout << fmt::format("coffer {} {}\n{}.\n\n", command, usage.operands, usage.summary) << known;
+        return std::nullopt;
+    }
+    Options options = interpret(command, given);
+    if (options.inputs.size() < usage.least || options.inputs.size() > usage.most)
+        throw kit::InputError("usage: coffer {} {}", command, usage.operands);
+    return options;
+}
+
+} // namespace coffer::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "platform/bench/setup.hpp"
+
+#include <optional>
+
+namespace coffer::cli {
+
+struct Options {
+    std::string command;
+    std::vector<std::string> inputs;
+    std::vector<std::string> platforms;
+    bench::Setup setup; ///< All but the platform; its settings are those of --set
+    unsigned jobs = 1;
+    std::filesystem::path json;
+
+    std::string format, unit;
+    std::uint64_t warmup = 0;
+    std::filesystem::path latencies;
+
+    bool markdown = false;
+};
+
+/// Throws InputError for bad usage. Returns nothing if the arguments asked only for help or the version.
+std::optional<Options> parse_options(const std::vector<std::string>& arguments);
+
+} // namespace coffer::cli

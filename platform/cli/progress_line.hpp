@@ -1,0 +1,35 @@
+#pragma once
+
+#include "platform/bench/setup.hpp"
+
+#include <chrono>
+
+namespace coffer::cli {
+
+/// One line on standard error that tells a slow run from a stuck one. It shows only at a terminal, after a second.
+class ProgressLine {
+public:
+    static constexpr int refresh_ms = 200;
+
+    explicit ProgressLine(std::size_t runs);
+    ~ProgressLine();
+    ProgressLine(const ProgressLine&) = delete;
+    ProgressLine& operator=(const ProgressLine&) = delete;
+
+    /// Returns where the run, in a child process, is to report.
+    bench::Progress& begin(std::size_t run, std::string label);
+    void end(std::size_t run);
+
+    void show();
+    void clear();
+
+private:
+    std::size_t runs_;
+    std::size_t finished_ = 0;
+    bench::Progress* shared_;
+    std::map<std::size_t, std::string> active_;
+    std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    bool visible_ = false;
+};
+
+} // namespace coffer::cli

@@ -1,0 +1,134 @@
+#include "platform/cli/runner.hpp"
+
+#include "platform/bench/bench.hpp"
+#include "platform/cli/progress_line.hpp"
+#include "platform/support/fork.hpp"
+
+#include <fcntl.h>
+#include <list>
+#include <poll.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+namespace coffer::cli {
+namespace {
+
+report::Result blank_result(const Job& job) {
+    return {job.scenario, job.setup.platform, job.setup.approximately_timed ? "at" : "lt", job.setup.seed};
+}
+
+/// In a child. The bench outlives the reply, as SystemC cannot take a design apart.
+[[noreturn]] void with_bench(const support::Fork& fork, const Job& job,
+                             const std::function<void(bench::Bench&, report::Result&)>& use) {
+    report::Result result = blank_result(job);
+    std::unique_ptr<bench::Bench> bench;
+    result.attempt([&] {
+        bench = std::make_unique<bench::Bench>(job.setup);
+        for (const kit::ParameterInfo& parameter : bench->machine.registry.parameters)
+            result.parameters[parameter.name] = parameter.value;
+        use(*bench, result);
+    });
+    if (bench)
+        result.metrics.merge(bench->machine.registry.metrics());
+    fork.reply(report::pack(result));
+}
+
+[[noreturn]] void simulate(const support::Fork& fork, const Job& job) {
+    with_bench(fork, job, [&](bench::Bench& bench, report::Result& result) { bench.run([&] { job.body(bench, result); }); });
+}
+
+report::Result collect(support::Fork& fork, const Job& job) {
+    const support::Fork::Ending ending = fork.collect();
+    if (ending.crash.empty())
+        return report::unpack(ending.reply);
+    report::Result result = blank_result(job);
+    result.outcome = report::Outcome::crashed;
+    result.message = "the simulator crashed: " + ending.crash;
+    return result;
+}
+
+/// A job in progress, whose output is held back so that runs do not interleave.
+class Running {
+public:
+    Running(std::size_t index, Job job, bench::Progress& progress) : number(index), job_(std::move(job)) {
+        if (!fork_.is_child())
+            return;
+        dup2(output_, STDOUT_FILENO);
+        job_.setup.progress = &progress;
+        simulate(fork_, job_);
+    }
+    ~Running() { close(output_); }
+    Running(const Running&) = delete;
+    Running& operator=(const Running&) = delete;
+
+    const std::size_t number;
+
+    pollfd ending() const { return {fork_.descriptor(), POLLIN, 0}; }
+    std::pair<report::Result, std::string> finish() {
+        report::Result result = collect(fork_, job_);
+        lseek(output_, 0, SEEK_SET);
+        return {std::move(result), support::read_all(output_)};
+    }
+
+private:
+    Job job_;
+    int output_ = memfd_create("output", 0);
+    support::Fork fork_;
+};
+
+} // namespace
+
+void run_jobs(const std::vector<Job>& jobs, unsigned at_once, const std::function<void(report::Result)>& finished) {
+    ProgressLine line(jobs.size());
+    std::list<Running> running;
+    std::map<std::size_t, std::pair<report::Result, std::string>> held;
+    for (std::size_t started = 0, reported = 0; reported < jobs.size();) {
+        for (; started < jobs.size() && running.size() < at_once; ++started)
+            running.emplace_back(started, jobs[started], line.begin(started, jobs[started].setup.platform));
+
+        std::vector<pollfd> endings;
+        for (const Running& run : running)
+            endings.push_back(run.ending());
+        poll(endings.data(), endings.size(), ProgressLine::refresh_ms);
+        auto ending = endings.begin();
+        std::erase_if(running, [&](Running& run) {
+            if ((ending++)->revents == 0)
+                return false;
+            held[run.number] = run.finish();
+            line.end(run.number);
+            return true;
+        });
+
+        for (; held.contains(reported); held.erase(reported++)) {
+            line.clear();
+            fmt::print("{}", held[reported].second);
+            finished(std::move(held[reported].first));
+            std::fflush(stdout);
+        }
+        line.show();
+    }
+}
+
+report::Result run_attached(const Job& job) {
+    support::Fork fork;
+    if (fork.is_child())
+        simulate(fork, job);
+    return collect(fork, job);
+}
+
+Survey survey(const bench::Setup& setup) {
+    const Job job{.setup = setup};
+    support::Fork fork;
+    if (fork.is_child())
+        with_bench(fork, job, [](bench::Bench& bench, report::Result& result) {
+            result.record("blocks", static_cast<double>(bench.machine.drive.geometry.sectors_per_namespace()));
+        });
+    report::Result result = collect(fork, job);
+    if (result.outcome == report::Outcome::crashed)
+        throw std::runtime_error(result.message);
+    if (result.outcome != report::Outcome::passed)
+        throw kit::InputError("{}", result.message);
+    return {std::move(result.parameters), static_cast<std::uint64_t>(result.metrics.at("blocks"))};
+}
+
+} // namespace coffer::cli

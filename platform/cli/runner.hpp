@@ -1,0 +1,34 @@
+#pragma once
+
+#include "platform/bench/setup.hpp"
+#include "platform/report/result.hpp"
+
+namespace coffer::bench {
+class Bench;
+}
+
+namespace coffer::cli {
+
+/// One run: a machine, and what to do on its bench's thread.
+struct Job {
+    std::string scenario;
+    bench::Setup setup;
+    std::function<void(bench::Bench&, report::Result&)> body;
+};
+
+/// Runs each job in a process of its own, `at_once` at a time, so that a crash fails only that one. `finished` is
+/// called for each in the order given, just after whatever it printed. Long runs show a progress line at a terminal.
+void run_jobs(const std::vector<Job>& jobs, unsigned at_once, const std::function<void(report::Result)>& finished);
+
+/// Runs one job that has the terminal to itself.
+report::Result run_attached(const Job& job);
+
+/// What building a machine shows, without running it.
+struct Survey {
+    kit::Settings parameters;
+    std::uint64_t drive_blocks;
+};
+/// Throws InputError if the machine cannot be built.
+Survey survey(const bench::Setup& setup);
+
+} // namespace coffer::cli

@@ -1,0 +1,75 @@
+#include "platform/cli/selection.hpp"
+
+#include "platform/machines/catalog.hpp"
+#include "platform/support/spelling.hpp"
+
+#include <algorithm>
+
+namespace coffer::cli {
+namespace {
+
+void require_known(const kit::Settings& settings, const kit::Settings& parameters, const std::string& origin) {
+    for (const auto& [name, value] : settings)
+        if (!parameters.contains(name))
+            throw kit::InputError("{}: no selected platform has a parameter '{}'; did you mean '{}'?", origin, name,
+                                  support::nearest_key(name, parameters));
+}
+
+kit::Settings overlaid(kit::Settings top, const kit::Settings& below) {
+    top.insert(below.begin(), below.end());
+    return top;
+}
+
+} // namespace
+
+const Survey& Selection::surveyed(const bench::Setup& setup) {
+    const auto known = surveys_.find(setup.settings);
+    return known != surveys_.end() ? known->second : surveys_[setup.settings] = survey(setup);
+}
+
+std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>& usual, const kit::Settings& settings,
+                                                 const std::string& origin) {
+    std::vector<std::string> names = options_.platforms.empty() ? usual : options_.platforms;
+    if (names.empty())
+        for (const machines::Platform& platform : machines::catalog().platforms())
+            names.push_back(platform.name);
+
+    const auto setup_for = [&](const std::string& name) {
+        bench::Setup setup = options_.setup;
+        setup.platform = name;
+        setup.settings = overlaid(overlaid(setup.settings, settings), machines::catalog().find(name).settings);
+        return setup;
+    };
+    std::vector<Chosen> chosen;
+    kit::Settings parameters;
+    try {
+        for (const std::string& name : names) {
+            chosen.push_back({setup_for(name), surveyed(setup_for(name)).drive_blocks});
+            platforms_.insert(name);
+        }
+        // A scenario's settings are written for its own platforms, whichever -p picks.
+        names.insert(names.end(), usual.begin(), usual.end());
+        for (const std::string& name : names)
+            parameters = overlaid(parameters, surveyed(setup_for(name)).parameters);
+    } catch (const kit::InputError& error) {
+        const std::string_view message = error.what();
+        const auto blames = [&](const auto& setting) {
+            return message.starts_with(setting.first + ':') && !options_.setup.settings.contains(setting.first);
+        };
+        throw kit::InputError("{}{}", std::ranges::any_of(settings, blames) ? origin + ": " : "", message);
+    }
+    require_known(settings, parameters, origin);
+    if (options_.setup.saves_state && platforms_.size() > 1)
+        throw kit::InputError("{}: a state folder holds one machine; choose its platform with -p",
+                              options_.setup.state.string());
+    return chosen;
+}
+
+void Selection::finish() const {
+    kit::Settings parameters;
+    for (const auto& entry : surveys_)
+        parameters = overlaid(parameters, entry.second.parameters);
+    require_known(options_.setup.settings, parameters, "--set");
+}
+
+} // namespace coffer::cli

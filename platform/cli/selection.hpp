@@ -1,0 +1,38 @@
+#pragma once
+
+#include "platform/cli/options.hpp"
+#include "platform/cli/runner.hpp"
+
+#include <set>
+
+namespace coffer::cli {
+
+/// Turns platforms' names into setups, and checks every setting against the machines that it is for before any runs.
+class Selection {
+public:
+    explicit Selection(const Options& options) : options_(options) {}
+
+    struct Chosen {
+        bench::Setup setup;
+        std::uint64_t drive_blocks;
+    };
+    /// The platforms of -p, or else the `usual`, or else all. --set overrides `settings`, which override the
+    /// platform's own. `origin` is where those come from, for messages.
+    std::vector<Chosen> choose(const std::vector<std::string>& usual = {}, const kit::Settings& settings = {},
+                               const std::string& origin = "");
+
+    /// Throws InputError for a name in --set that none of the platforms chosen so far has.
+    void finish() const;
+
+    /// How many may run at once.
+    unsigned jobs() const { return options_.setup.saves_state ? 1 : options_.jobs; }
+
+private:
+    const Survey& surveyed(const bench::Setup& setup);
+
+    const Options& options_;
+    std::map<kit::Settings, Survey> surveys_;
+    std::set<std::string> platforms_;
+};
+
+} // namespace coffer::cli

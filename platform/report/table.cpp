@@ -1,0 +1,94 @@
+#include "platform/report/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace coffer::report {
+namespace {
+
+struct Line {
+    std::string label;
+    std::string metric;
+    double unit = 1;
+};
+
+std::string side_by_side(const std::vector<Result>& runs, const std::vector<Line>& lines) {
+    std::vector<const Result*> passed;
+    Rows rows{{""}};
+    for (const Result& run : runs) {
+        if (run.outcome == Outcome::passed) {
+            passed.push_back(&run);
+            rows.front().push_back(run.platform);
+        }
+    }
+    for (const Line& line : lines) {
+        const auto value_in = [&](const Result* run) {
+            const auto found = run->metrics.find(line.metric);
+            return found == run->metrics.end() ? NAN : found->second / line.unit;
+        };
+        const bool whole = std::ranges::none_of(passed, [&](auto* run) { return std::abs(std::fmod(value_in(run), 1)) > 0; });
+        auto& row = rows.emplace_back(1, line.label);
+        for (const Result* run : passed)
+            row.push_back(std::isnan(value_in(run)) ? "-" : fmt::format("{:.{}f}", value_in(run), whole ? 0 : 2));
+    }
+    return passed.empty() || lines.empty() ? "" : plain_table(rows, 1);
+}
+
+} // namespace
+
+std::string plain_table(const Rows& rows, std::size_t left) {
+    std::vector<std::size_t> widths(rows.front().size());
+    for (const auto& row : rows)
+        for (std::size_t column = 0; column < row.size(); ++column)
+            widths[column] = std::max(widths[column], row[column].size());
+    std::string text;
+    for (const auto& row : rows) {
+        for (std::size_t column = 0; column < row.size(); ++column)
+            text += fmt::format(fmt::runtime(column < left ? "  {:<{}}" : "  {:>{}}"), row[column], widths[column]);
+        text.erase(text.find_last_not_of(' ') + 1);
+        text += '\n';
+    }
+    return text;
+}
+
+std::string markdown_table(const Rows& rows) {
+    const std::vector<std::string> rules(rows.front().size(), "---");
+    std::string text = fmt::format("| {} |\n|{}|\n", fmt::join(rows.front(), " | "), fmt::join(rules, "|"));
+    for (auto row = rows.begin() + 1; row != rows.end(); ++row)
+        text += fmt::format("| `{}` | {} |\n", row->front(), fmt::join(row->begin() + 1, row->end(), " | "));
+    return text;
+}
+
+std::string headline_table(const std::vector<Result>& runs) {
+    std::vector<Line> lines;
+    for (const Result& run : runs)
+        for (const std::string& name : run.headline)
+            if (run.outcome == Outcome::passed && std::ranges::count(lines, name, &Line::metric) == 0)
+                lines.push_back({name, name});
+    return side_by_side(runs, lines);
+}
+
+std::string replay_table(const std::vector<Result>& runs) {
+    return side_by_side(runs, {{"reads", "io.reads"},
+                               {"writes", "io.writes"},
+                               {"trims", "io.trims"},
+                               {"flushes", "io.flushes"},
+                               {"bytes read", "io.read_bytes"},
+                               {"bytes verified", "io.verified_bytes"},
+                               {"bytes written", "io.write_bytes"},
+                               {"mean latency (us)", "io.mean_ns", 1e3},
+                               {"  of reads", "io.read_mean_ns", 1e3},
+                               {"  of writes", "io.write_mean_ns", 1e3},
+                               {"median (us)", "io.p50_ns", 1e3},
+                               {"99th percentile (us)", "io.p99_ns", 1e3},
+                               {"99.9th percentile (us)", "io.p999_ns", 1e3},
+                               {"longest (us)", "io.max_ns", 1e3},
+                               {"requests/s", "io.requests_per_s"},
+                               {"throughput (MB/s)", "io.bytes_per_s", 1e6},
+                               {"write amplification", "flash.write_amplification"},
+                               {"simulated time (s)", "sim.time_ns", 1e9}});
+}
+
+} // namespace coffer::report

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "platform/report/result.hpp"
+
+namespace coffer::report {
+
+using Rows = std::vector<std::vector<std::string>>;
+
+/// Indented columns for a terminal. All but the first `left` are aligned to the right.
+std::string plain_table(const Rows& rows, std::size_t left);
+/// The first row is the heading, and the first column is set as code.
+std::string markdown_table(const Rows& rows);
+
+/// A row for each metric that a scenario recorded, and a column for each run that passed. Empty if there is none.
+std::string headline_table(const std::vector<Result>& runs);
+/// Likewise, of the figures by which one judges a drive.
+std::string replay_table(const std::vector<Result>& runs);
+
+} // namespace coffer::report

@@ -1,0 +1,66 @@
+#include "platform/bench/bench.hpp"
+#include "platform/script/script.hpp"
+#include "platform/support/firmware.hpp"
+
+namespace coffer::script {
+namespace {
+
+/// No call of the script's is under way to fail when the observer does, so its error ends the run.
+auto probe_for(Script& script, const Function& observer) {
+    return [&script, observer](pcie::Link::Direction direction, std::uint64_t address, ByteSpan data) {
+        bench::Bench& bench = script.bench();
+        try {
+            const char* towards = direction == pcie::Link::Direction::upstream ? "host" : "drive";
+            const Value reply = observer({Value(ByteView(data)), towards, address});
+            if (!reply.is_string() || reply.as<std::string>("") == text_of(data))
+                return;
+            const auto replacement = reply.as<std::string>("");
+            if (replacement.size() != data.size())
+                throw kit::InputError("a tap was given {} bytes and returned {}; return as many, or nothing", data.size(),
+                                      replacement.size());
+            std::ranges::copy(replacement, data.begin());
+            bench.attacker.has_tampered = true;
+        } catch (const kit::Error&) {
+            bench.supervisor.fault(std::current_exception());
+        }
+    };
+}
+
+} // namespace
+
+void define_attacker(Script& script) {
+    Interpreter& lua = script.lua;
+    const auto attacker = [&]() -> bench::Attacker& { return script.bench().attacker; };
+
+    lua.define("attacker.find", [attacker](const std::string& medium, const std::string& bytes) {
+        return attacker().find(medium, bytes);
+    });
+    lua.define("attacker.flip",
+               [attacker](const std::string& medium, std::uint64_t offset, const std::optional<Table>& fields) {
+                   Options options(fields);
+                   const auto bits = options.get<std::uint8_t>("bits", 1);
+                   const bool reseal = options.get("reseal", true);
+                   options.finish();
+                   attacker().flip(medium, offset, bits, reseal);
+               });
+    lua.define("attacker.snapshot", [attacker](const std::string& medium) { return attacker().snapshot(medium); });
+    lua.define("attacker.restore", [attacker](std::size_t snapshot) { attacker().restore(snapshot); });
+    lua.define("attacker.tap", [&script, attacker](const std::string& link, const std::optional<Function>& observer) {
+        attacker().tap(link, observer ? probe_for(script, *observer) : decltype(pcie::Link::probe){});
+    });
+
+    lua.define("attacker.steal", [&script] {
+        script.bench().power.cut();
+        script.bench().owner.withhold();
+    });
+    lua.define("attacker.reflash", [&script, attacker](const std::string& firmware) {
+        attacker().reflash(support::firmware_path(script.resolve(firmware)));
+    });
+    lua.define("attacker.hot_plug", [attacker] { attacker().hot_plug(); });
+    lua.define("attacker.glitch", [&script, attacker](Time duration) {
+        if (!attacker().glitch(duration))
+            script.skip("the drive has no access-control memory");
+    });
+}
+
+} // namespace coffer::script

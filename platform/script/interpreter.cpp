@@ -1,0 +1,213 @@
+#include "platform/script/interpreter.hpp"
+
+#include <lauxlib.h>
+#include <lua.h>
+#include <lualib.h>
+
+namespace coffer::script {
+namespace {
+
+/// Lua orders a table's keys by a hash that differs from run to run. And a script that exits would leave no result.
+constexpr const char* make_repeatable = R"(
+    local seed, sorted_keys = ...
+    math.randomseed(seed)
+    os.exit = nil
+    local unordered = pairs
+    function pairs(t)
+        local step, subject, first = unordered(t)
+        if step ~= next or type(t) ~= "table" then return step, subject, first end
+        local keys, index = sorted_keys(t), 0
+        return function()
+            repeat index = index + 1 until keys[index] == nil or rawget(t, keys[index]) ~= nil
+            return keys[index], rawget(t, keys[index])
+        end
+    end
+)";
+
+/// Of the innermost Lua function.
+std::pair<std::string, int> source_and_line(lua_State* state) {
+    lua_Debug frame{};
+    for (int level = 0; lua_getstack(state, level, &frame) != 0; ++level)
+        if (lua_getinfo(state, "Sl", &frame) != 0 && frame.currentline > 0)
+            return {frame.short_src, frame.currentline};
+    return {};
+}
+
+std::string located(lua_State* state, const std::string& prefix, const std::string& message) {
+    const auto [source, line] = source_and_line(state);
+    return message.starts_with(source) || message.find(".lua:") < LUA_IDSIZE ? message : fmt::format("{}:{}: {}{}", source, line, prefix, message);
+}
+
+bool is_global(lua_State* state, const char* name, lua_CFunction function) {
+    lua_getglobal(state, name);
+    const bool same = function != nullptr && lua_tocfunction(state, -1) == function;
+    lua_pop(state, 1);
+    return same;
+}
+
+} // namespace
+
+Interpreter::Interpreter(std::uint64_t seed) : state_(luaL_newstate()) {
+    luaL_openlibs(state_);
+    *static_cast<Interpreter**>(lua_getextraspace(state_)) = this;
+    const Value sorted_keys = wrap("pairs", adapt(std::function([this](const Table& table) {
+        const Table keys = new_table();
+        std::int64_t count = 0;
+        for (const auto& entry : table.entries())
+            keys.set(++count, entry.first);
+        return keys;
+    })));
+    luaL_loadbuffer(state_, make_repeatable, std::char_traits<char>::length(make_repeatable), "=pairs");
+    call(pop(), {seed, sorted_keys});
+}
+
+void Interpreter::run_file(const std::filesystem::path& path) {
+    lua_getglobal(state_, "package");
+    const Table package(pop());
+    package.set("path", (path.parent_path() / "?.lua;").string() + package.get("path").as<std::string>("package.path"));
+    const bool loaded = luaL_loadfilex(state_, path.c_str(), "t") == LUA_OK;
+    const Value chunk = pop();
+    if (!loaded)
+        throw kit::InputError("{}", chunk.as<std::string>("the error"));
+    call(chunk, {});
+}
+
+Value Interpreter::call(const Value& function, const Values& arguments) {
+    luaL_checkstack(state_, static_cast<int>(arguments.size()) + LUA_MINSTACK, nullptr);
+    lua_pushcfunction(state_, classify_error);
+    const int handler = lua_gettop(state_);
+    push(function);
+    for (const Value& argument : arguments)
+        push(argument);
+    const int status = lua_pcall(state_, static_cast<int>(arguments.size()), 1, handler);
+    lua_remove(state_, handler);
+    Value result = pop();
+    if (status == LUA_OK)
+        return result;
+    const auto message = result.as<std::string>("the error");
+    if (status != LUA_ERRRUN || message == last_mistake_)
+        throw kit::InputError("{}", message);
+    throw kit::Failure("{}", message);
+}
+
+int Interpreter::classify_error(lua_State* state) {
+    Interpreter& self = **static_cast<Interpreter**>(lua_getextraspace(state));
+    lua_Debug thrower{};
+    lua_getstack(state, 1, &thrower);
+    lua_getinfo(state, "f", &thrower);
+    const lua_CFunction function = lua_tocfunction(state, -1);
+    const bool deliberate = is_global(state, "error", function) || is_global(state, "assert", function);
+
+    const std::string given = luaL_tolstring(state, 1, nullptr);
+    const std::string message = given == self.last_mistake_ ? given : located(state, "", given);
+    if (!deliberate && function != call_native)
+        self.last_mistake_ = message;
+    lua_pushlstring(state, message.data(), message.size());
+    return 1;
+}
+
+Value Interpreter::wrap(const std::string& name, std::function<Values(const Values&)> body) {
+    lua_pushlightuserdata(state_, &natives_.emplace_back(Native{this, name, std::move(body)}));
+    lua_pushcclosure(state_, call_native, 1);
+    return pop();
+}
+
+void Interpreter::publish(const std::string& name, const Value& value) {
+    lua_pushglobaltable(state_);
+    Table table(pop());
+    const std::size_t dot = name.find('.');
+    if (dot != std::string::npos) {
+        if (table.get(name.substr(0, dot)).is_nil())
+            table.set(name.substr(0, dot), new_table());
+        table = Table(table.get(name.substr(0, dot)));
+    }
+    table.set(name.substr(dot + 1), value);
+}
+
+/// The caller may be a coroutine. Values live on the main state's stack, so they are moved across.
+int Interpreter::call_native(lua_State* caller) {
+    const Native& native = *static_cast<Native*>(lua_touserdata(caller, lua_upvalueindex(1)));
+    Interpreter& self = *native.owner;
+    luaL_checkstack(self.state_, LUA_MINSTACK, nullptr);
+    Values arguments(lua_gettop(caller));
+    for (auto argument = arguments.rbegin(); argument != arguments.rend(); ++argument) {
+        lua_xmove(caller, self.state_, 1);
+        *argument = self.pop();
+    }
+
+    Values results;
+    bool failed = true;
+    try {
+        results = native.body(arguments);
+        failed = false;
+    } catch (const kit::Failure& error) {
+        results = {located(caller, "", error.what())};
+    } catch (const kit::InputError& error) {
+        results = {self.last_mistake_ = located(caller, native.name + ": ", error.what())};
+    } catch (const std::exception&) {
+        std::terminate(); // The simulator's own fault, which Lua would swallow. The parent reports the crash.
+    }
+    for (const Value& result : results) {
+        self.push(result);
+        lua_xmove(self.state_, caller, 1);
+    }
+    return failed ? lua_error(caller) : static_cast<int>(results.size());
+}
+
+void Interpreter::push(const Value& value) const {
+    std::visit(
+        [this]<typename T>(const T& contents) {
+            if constexpr (std::is_same_v<T, std::monostate>)
+                lua_pushnil(state_);
+            else if constexpr (std::is_same_v<T, bool>)
+                lua_pushboolean(state_, contents);
+            else if constexpr (std::is_same_v<T, std::int64_t>)
+                lua_pushinteger(state_, contents);
+            else if constexpr (std::is_same_v<T, double>)
+                lua_pushnumber(state_, contents);
+            else if constexpr (std::is_same_v<T, std::string>)
+                lua_pushlstring(state_, contents.data(), contents.size());
+            else
+                lua_rawgeti(state_, LUA_REGISTRYINDEX, contents->slot);
+        },
+        value.contents());
+}
+
+Value Interpreter::pop() {
+    Value::Contents contents;
+    const int type = lua_type(state_, -1);
+    if (type == LUA_TBOOLEAN)
+        contents = lua_toboolean(state_, -1) != 0;
+    else if (lua_isinteger(state_, -1) != 0)
+        contents = static_cast<std::int64_t>(lua_tointeger(state_, -1));
+    else if (type == LUA_TNUMBER)
+        contents = lua_tonumber(state_, -1);
+    else if (type == LUA_TSTRING)
+        contents = std::string(lua_tostring(state_, -1), lua_rawlen(state_, -1));
+    else if (type != LUA_TNIL)
+        contents = std::make_shared<Value::Reference>(*this, -1);
+    lua_pop(state_, 1);
+    return Value(std::move(contents));
+}
+
+Table Interpreter::new_table(const std::vector<std::pair<Value, Value>>& entries) {
+    lua_newtable(state_);
+    Table table(pop());
+    for (const auto& [key, value] : entries)
+        table.set(key, value);
+    return table;
+}
+
+void Interpreter::inherit(const Table& table, const Table& fallback) {
+    push(table);
+    push(new_table({{"__index", fallback}}));
+    lua_setmetatable(state_, -2);
+    lua_pop(state_, 1);
+}
+
+std::string Interpreter::place() const {
+    const auto [source, line] = source_and_line(state_);
+    return fmt::format("{}:{}", source, line);
+}
+
+} // namespace coffer::script

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "platform/script/value.hpp"
+
+#include <deque>
+#include <filesystem>
+#include <functional>
+
+struct lua_State;
+
+namespace coffer::script {
+
+/// One Lua state, and the bridge that makes any C++ callable a Lua function.
+///
+/// Errors cross the bridge as strings, and keep their kind: a Failure, `error` and `assert` fail a check, and all else
+/// is the script's own mistake. `pairs` goes in order of keys and `math.random` is seeded, so scripts are repeatable.
+class Interpreter {
+public:
+    using Values = std::vector<Value>;
+
+    explicit Interpreter(std::uint64_t seed);
+    Interpreter(const Interpreter&) = delete;
+    Interpreter& operator=(const Interpreter&) = delete;
+
+    /// Runs a file. `require` then looks in its folder first.
+    void run_file(const std::filesystem::path& path);
+    Value call(const Value& function, const Values& arguments);
+
+    /// Defines "name" or "table.name". Parameters are converted by Value::as, or a last one of type Values takes the
+    /// rest. The result is nothing, Values, or whatever converts to a Value.
+    template <typename Callable>
+    void define(const std::string& name, Callable callable) {
+        publish(name, wrap(name, adapt(std::function(std::move(callable)))));
+    }
+
+    Table new_table(const std::vector<std::pair<Value, Value>>& entries = {});
+    /// Makes `fallback` answer for the keys that `table` lacks.
+    void inherit(const Table& table, const Table& fallback);
+    /// "file:line" of the Lua code that is running.
+    std::string place() const;
+
+    lua_State* state() const { return state_; }
+    void push(const Value& value) const;
+    Value pop();
+
+private:
+    struct Native {
+        Interpreter* owner;
+        std::string name;
+        std::function<Values(const Values&)> body;
+    };
+
+    template <typename T>
+    static T argument(const Values& all, std::size_t index) {
+        if constexpr (std::is_same_v<T, Values>)
+            return {all.begin() + std::min(index, all.size()), all.end()};
+        else
+            return (index < all.size() ? all[index] : Value()).as<T>(fmt::format("argument {}", index + 1));
+    }
+
+    template <typename... Parameters, std::size_t... Index>
+    static std::tuple<Parameters...> arguments(const Values& all, std::index_sequence<Index...>) {
+        return {argument<Parameters>(all, Index)...};
+    }
+
+    template <typename Result, typename... Parameters>
+    static auto adapt(std::function<Result(Parameters...)> body) {
+        return [body](const Values& all) -> Values {
+            if (all.size() > sizeof...(Parameters) && !(std::is_same_v<std::decay_t<Parameters>, Values> || ...))
+                throw kit::InputError("it takes at most {} arguments, and was given {}", sizeof...(Parameters), all.size());
+            const auto converted = arguments<std::decay_t<Parameters>...>(all, std::index_sequence_for<Parameters...>());
+            if constexpr (std::is_void_v<Result>)
+                return std::apply(body, converted), Values{};
+            else if constexpr (std::is_same_v<Result, Values>)
+                return std::apply(body, converted);
+            else
+                return {Value(std::apply(body, converted))};
+        };
+    }
+
+    Value wrap(const std::string& name, std::function<Values(const Values&)> body);
+    void publish(const std::string& name, const Value& value);
+    static int call_native(lua_State* caller);
+    static int classify_error(lua_State* state);
+
+    lua_State* state_; ///< Lasts as long as the process, like the simulation whose callbacks refer to it
+    std::deque<Native> natives_;
+    std::string last_mistake_; ///< The message of the latest error that was the script's own mistake
+};
+
+} // namespace coffer::script

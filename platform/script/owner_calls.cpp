@@ -1,0 +1,66 @@
+#include "platform/bench/bench.hpp"
+#include "platform/script/script.hpp"
+
+namespace coffer::script {
+namespace {
+
+void assign(ByteSpan secret, const Value& value, std::string_view what) {
+    const auto bytes = value.as<std::string>(what);
+    if (bytes.size() != secret.size())
+        throw kit::InputError("{} must be {} bytes long, not {}", what, secret.size(), bytes.size());
+    std::ranges::copy(bytes, secret.begin());
+}
+
+/// The owner's secrets, but for those that `changes` gives.
+security_secrets secrets_with(const bench::Owner& owner, const std::optional<Table>& changes) {
+    security_secrets secrets = owner.secrets();
+    Options options(changes);
+    if (const auto code = options.get<Value>("code"); !code.is_nil())
+        assign(secrets.code, code, "a code");
+    if (const auto keys = options.get<std::optional<Table>>("keys")) {
+        for (const auto& [slot, key] : keys->entries()) {
+            if (slot.as<std::uint64_t>("a key's slot") >= SECURITY_KEY_SLOTS)
+                throw kit::InputError("a key's slot must be 0 to {}, not {}", SECURITY_KEY_SLOTS - 1, slot.describe());
+            assign(secrets.keys[slot.as<std::uint64_t>("")], key, "a key");
+        }
+    }
+    options.finish();
+    return secrets;
+}
+
+} // namespace
+
+void define_owner(Script& script) {
+    Interpreter& lua = script.lua;
+    const auto owner = [&]() -> bench::Owner& { return script.bench().owner; };
+    using Changes = std::optional<Table>;
+
+    lua.define("owner.secrets", [&lua, owner] {
+        const Table keys = lua.new_table();
+        for (int slot = 0; slot < SECURITY_KEY_SLOTS; ++slot)
+            keys.set(slot, ByteView(owner().secrets().keys[slot]));
+        return lua.new_table({{"code", ByteView(owner().secrets().code)}, {"keys", keys}});
+    });
+    lua.define("owner.remember", [owner](const Changes& changes) { owner().remember(secrets_with(owner(), changes)); });
+
+    lua.define("owner.status", [&lua, owner] {
+        const security_status status = owner().status();
+        return lua.new_table({{"provisioned", status.provisioned != 0},
+                              {"locked", status.locked != 0},
+                              {"tries_left", status.tries_left}});
+    });
+    lua.define("owner.lock", [owner] { owner().send(SECURITY_LOCK); });
+    lua.define("owner.revert", [owner] { owner().send(SECURITY_REVERT); });
+    lua.define("owner.unlock", [owner](const Changes& changes) {
+        owner().send(SECURITY_UNLOCK, {.secrets = secrets_with(owner(), changes)});
+    });
+    lua.define("owner.change_code", [owner](const Value& code) {
+        security_message message{.secrets = owner().secrets()};
+        assign(message.new_code, code, "a code");
+        owner().send(SECURITY_CHANGE_CODE, message);
+        std::ranges::copy(message.new_code, message.secrets.code);
+        owner().remember(message.secrets);
+    });
+}
+
+} // namespace coffer::script

@@ -1,0 +1,99 @@
+#include "platform/script/script.hpp"
+
+#include "platform/machines/catalog.hpp"
+
+#include <algorithm>
+
+namespace coffer::script {
+
+Script::Script(const std::filesystem::path& path, std::uint64_t seed) : lua(seed), path_(path) {
+    lua.define("scenario", [this](const Table& fields) { declare(fields); });
+    define_expect(lua);
+    for (const auto define : {define_attacker, define_host, define_owner, define_power, define_sim})
+        define(*this);
+    lua.run_file(path);
+    loaded_ = true;
+    if (scenarios_.empty())
+        throw kit::InputError("{}: it declares no scenario; add scenario {{ name = ..., run = function() ... end }}",
+                              path.string());
+}
+
+void Script::declare(const Table& fields) {
+    if (loaded_)
+        throw kit::InputError("a scenario must be declared as the file loads, not within another");
+    Options options(fields);
+    const auto run = options.get<Value>("run");
+    Scenario scenario{.name = options.get("name", path_.stem().string()),
+                      .place = lua.place(),
+                      .run = Function(run),
+                      .compare = options.get<std::optional<Function>>("compare")};
+    const auto platforms = options.get("platforms", lua.new_table()), settings = options.get("set", lua.new_table());
+    options.finish();
+    run.as<Function>("run");
+
+    for (const auto& entry : platforms.entries())
+        scenario.platforms.push_back(machines::catalog().find(entry.second.as<std::string>("a platform")).name);
+    for (const auto& [key, value] : settings.entries()) {
+        const auto name = key.as<std::string>("a parameter's name");
+        scenario.settings[name] = setting_text(value, name);
+    }
+    if (std::ranges::count(scenarios_, scenario.name, &Scenario::name) > 0)
+        throw kit::InputError("this file has another scenario named \"{}\"; give each a name of its own", scenario.name);
+    scenarios_.push_back(std::move(scenario));
+}
+
+void Script::run(const Scenario& scenario, bench::Bench& bench, report::Result& result) {
+    bench_ = &bench;
+    result_ = &result;
+    try {
+        scenario.run({result.platform});
+    } catch (const kit::Failure&) {
+        if (!skipped_)
+            throw;
+    }
+    if (skipped_)
+        throw report::Skipped("{}", *skipped_);
+}
+
+void Script::compare(const Scenario& scenario, const std::vector<report::Result>& results) {
+    const Table by_name = lua.new_table(), in_order = lua.new_table();
+    std::int64_t count = 0;
+    for (const report::Result& result : results) {
+        const Table parameters = lua.new_table({result.parameters.begin(), result.parameters.end()});
+        const Table run = lua.new_table(
+            {{"platform", result.platform}, {"metrics", table_of(result.metrics)}, {"parameters", parameters}});
+        by_name.set(result.platform, run);
+        in_order.set(++count, run);
+    }
+    lua.inherit(by_name, in_order);
+    (*scenario.compare)({by_name});
+}
+
+bench::Bench& Script::bench() const {
+    if (bench_ == nullptr)
+        throw kit::InputError("there is no machine here; call it from a scenario's run function");
+    return *bench_;
+}
+
+report::Result& Script::result() const {
+    bench();
+    return *result_;
+}
+
+void Script::skip(const std::string& reason) {
+    bench();
+    skipped_ = reason;
+    throw kit::Failure("skipped: {}", reason);
+}
+
+std::filesystem::path Script::resolve(const std::string& name) const {
+    const std::filesystem::path beside = path_.parent_path() / name;
+    std::error_code not_there;
+    return std::filesystem::is_regular_file(beside, not_there) ? beside : std::filesystem::path(name);
+}
+
+Table Script::table_of(const kit::Metrics& metrics) {
+    return lua.new_table({metrics.begin(), metrics.end()});
+}
+
+} // namespace coffer::script

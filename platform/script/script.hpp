@@ -1,0 +1,62 @@
+#pragma once
+
+#include "platform/report/result.hpp"
+#include "platform/script/interpreter.hpp"
+
+namespace coffer::bench {
+class Bench;
+}
+
+namespace coffer::script {
+
+/// What one `scenario { ... }` declares.
+struct Scenario {
+    std::string name;
+    std::string place; ///< "file:line"
+    std::vector<std::string> platforms;
+    kit::Settings settings;
+    Function run;
+    std::optional<Function> compare;
+};
+
+/// A scenario file. It is loaded once; each run then happens in a copy of the process, so none sees another's traces.
+class Script {
+public:
+    Script(const std::filesystem::path& path, std::uint64_t seed);
+
+    const std::vector<Scenario>& scenarios() const { return scenarios_; }
+
+    /// On the bench's thread. Throws report::Skipped if the scenario does not apply.
+    void run(const Scenario& scenario, bench::Bench& bench, report::Result& result);
+    void compare(const Scenario& scenario, const std::vector<report::Result>& results);
+
+    // For the tables of calls.
+    Interpreter lua;
+    /// Both throw InputError outside a scenario's `run`.
+    bench::Bench& bench() const;
+    report::Result& result() const;
+    [[noreturn]] void skip(const std::string& reason);
+    /// A file beside the script if there is one, or else relative to the working folder.
+    std::filesystem::path resolve(const std::string& name) const;
+    Table table_of(const kit::Metrics& metrics);
+
+private:
+    void declare(const Table& fields);
+
+    std::filesystem::path path_;
+    std::vector<Scenario> scenarios_;
+    bool loaded_ = false;
+    bench::Bench* bench_ = nullptr;
+    report::Result* result_ = nullptr;
+    std::optional<std::string> skipped_;
+};
+
+// docs/scenarios.md describes these.
+void define_attacker(Script& script);
+void define_expect(Interpreter& lua);
+void define_host(Script& script);
+void define_owner(Script& script);
+void define_power(Script& script);
+void define_sim(Script& script);
+
+} // namespace coffer::script
