@@ -3,15 +3,20 @@ include(Catch)
 
 add_library(test_support STATIC support/main.cpp support/scratch.cpp support/shell.cpp)
 target_link_libraries(test_support PUBLIC Catch2::Catch2 coffer_base)
+target_compile_options(test_support PUBLIC -O0)
+target_compile_definitions(test_support PUBLIC
+    COFFER_PROGRAM="$<TARGET_FILE:coffer>" COFFER_FIRMWARE="${FIRMWARE_DIR}" COFFER_SOURCE="${PROJECT_SOURCE_DIR}")
 
 # coffer_add_tests(NAME SOURCES file... LIBRARIES target...): one program, with one CTest process per case.
 function(coffer_add_tests name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
     add_executable(${name}_tests ${arg_SOURCES})
     target_link_libraries(${name}_tests PRIVATE test_support ${arg_LIBRARIES})
-    target_compile_options(${name}_tests PRIVATE -O0)
-    catch_discover_tests(${name}_tests TEST_PREFIX "${name}: " PROPERTIES TIMEOUT 300)
+    catch_discover_tests(${name}_tests TEST_PREFIX "${name}/" PROPERTIES TIMEOUT 300)
 endfunction()
 
-add_subdirectory(models/cpu)
+add_subdirectory(firmware)
+add_subdirectory(models)
+add_subdirectory(platform/bench)
+add_subdirectory(platform/cli)
 add_subdirectory(platform/workload)

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-
-
 static uint32_t harts;
 /* A request that may sleep, and so cannot be served in the interrupt handler. One comes at a time. */
 static struct request* volatile chore;

@@ -1,5 +1,6 @@
 /* Runs at each power-on. It provisions or unlocks the drive with the owner's secrets and leaves the controller reset,
- * so that whatever firmware comes next meets an ordinary drive. If it cannot, the drive stays locked and boot goes on. */
+ * so that whatever firmware comes next meets an ordinary drive. If it cannot, the drive stays locked and boot goes on.
+ */
 #include "firmware/abi/security.h"
 #include "firmware/host/machine.h"
 #include "firmware/host/nvme_driver.h"

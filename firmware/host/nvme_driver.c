@@ -96,7 +96,8 @@ static void retire(struct queue* queue, uint16_t id, uint16_t status, uint32_t r
 static void reap(void) {
     for (struct queue* queue = queues; queue < queues + queue_count; ++queue) {
         const uint16_t head = queue->head;
-        for (volatile struct nvme_completion* entry; ((entry = &queue->completions[queue->head])->status & 1) != queue->phase;) {
+        for (volatile struct nvme_completion* entry;
+             ((entry = &queue->completions[queue->head])->status & 1) != queue->phase;) {
             __atomic_thread_fence(__ATOMIC_ACQUIRE);
             retire(queue, entry->id, entry->status >> 1, entry->result);
             queue->head = after(queue->head, RING);

@@ -9,12 +9,13 @@ namespace coffer::board {
 class Finisher : public kit::Device {
 public:
     Finisher(const sc_core::sc_module_name& name, kit::Context& context) : Device(name, context) {
-        registers.declare({{.name = "finish", .offset = 0, .width = 4, .write = [this](const kit::RegisterWrite& write) {
-                                if ((write.value & 0xffff) == FINISHER_PASS)
-                                    finished(0);
-                                else if ((write.value & 0xffff) == FINISHER_FAIL)
-                                    finished(static_cast<int>(write.value >> 16));
-                            }}});
+        registers.declare(
+            {{.name = "finish", .offset = 0, .width = 4, .write = [this](const kit::RegisterWrite& write) {
+                  if ((write.value & 0xffff) == FINISHER_PASS)
+                      finished(0);
+                  else if ((write.value & 0xffff) == FINISHER_FAIL)
+                      finished(static_cast<int>(write.value >> 16));
+              }}});
     }
 
     kit::RegisterBank registers{*this, "registers"};

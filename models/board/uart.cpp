@@ -26,10 +26,7 @@ Uart::Uart(const sc_core::sc_module_name& name, kit::Context& context) : Device(
          .pops = true},
         kit::variable("lcr", UART_LCR, live_->line_control),
         kit::variable("mcr", UART_MCR, live_->modem_control, 0x1f),
-        {.name = "lsr",
-         .offset = UART_LSR,
-         .width = 1,
-         .read = [this](unsigned) { return line_status(); }},
+        {.name = "lsr", .offset = UART_LSR, .width = 1, .read = [this](unsigned) { return line_status(); }},
         kit::constant("msr", UART_MSR, 1, carrier_ready_and_clear),
         kit::variable("scratch", UART_SCRATCH, live_->scratch),
     });

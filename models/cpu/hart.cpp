@@ -60,7 +60,8 @@ void Hart::execute() {
             std::exchange(reached_breakpoint_, {})();
         } else if (stop == Stop::lockup) {
             const Trap trap = core_.last_trap();
-            context().fault(fmt::format("{} trapped at {} with no handler: {}", name(), place(trap.pc), describe(trap)));
+            context().fault(
+                fmt::format("{} trapped at {} with no handler: {}", name(), place(trap.pc), describe(trap)));
             wait(wake_); // Nothing but a power cut ends this.
         }
     }

@@ -12,7 +12,7 @@ using Tweak = std::array<std::uint64_t, 2>;
 
 void transform(CryptoPP::SymmetricCipher& cipher, std::uint64_t first, ByteSpan sectors, std::size_t sector_size) {
     for (Tweak tweak{first, 0}; !sectors.empty(); ++tweak[0], sectors = sectors.subspan(sector_size)) {
-        cipher.Resynchronize(bytes_of(tweak).data());
+        cipher.Resynchronize(bytes_of(tweak).data(), sizeof tweak);
         cipher.ProcessData(sectors.data(), sectors.data(), sector_size);
     }
 }

@@ -6,8 +6,8 @@ namespace coffer::ssd {
 namespace {
 
 bool well_formed(const ssd_dma_job& job) {
-    const bool cipher_fits = job.cipher == SSD_CIPHER_NONE ||
-                             (job.length % SSD_SECTOR_SIZE == 0 && job.key_slot < SECURITY_KEY_SLOTS);
+    const bool cipher_fits =
+        job.cipher == SSD_CIPHER_NONE || (job.length % SSD_SECTOR_SIZE == 0 && job.key_slot < SECURITY_KEY_SLOTS);
     return job.length > 0 && job.length <= SSD_PAGE_SIZE && job.route <= SSD_DMA_TO_HOST &&
            job.cipher <= SSD_CIPHER_DECRYPT && cipher_fits;
 }

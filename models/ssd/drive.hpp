@@ -23,12 +23,13 @@ public:
                                            {"none", "before-buffer", "after-buffer"},
                                            "Where on its way to the flash the firmware encrypts data",
                                            kit::Shapes::storage};
-    kit::Choice<ssd_buffer_kind> buffer_kind{*this,
-                                             "buffer.kind",
-                                             SSD_BUFFER_NONVOLATILE,
-                                             {"nonvolatile", "acm", "volatile", "capacitor"},
-                                             "STT-RAM, the same behind an access code, DRAM, or DRAM with hold-up power",
-                                             kit::Shapes::storage};
+    kit::Choice<ssd_buffer_kind> buffer_kind{
+        *this,
+        "buffer.kind",
+        SSD_BUFFER_NONVOLATILE,
+        {"nonvolatile", "acm", "volatile", "capacitor"},
+        "STT-RAM, the same behind an access code, DRAM, or DRAM with hold-up power",
+        kit::Shapes::storage};
     std::unique_ptr<WriteBuffer> buffer = make_buffer();
     AccessControlMemory* const acm = dynamic_cast<AccessControlMemory*>(buffer.get()); ///< If the buffer is one
 
@@ -36,7 +37,8 @@ public:
     kit::Param<Time> idle_after{*this, "buffer.idle_after", 2ms, {10us, 1h}, "Drain and scrub after this much quiet"};
     kit::Param<Time> age_limit{*this, "buffer.age_limit", 1s, {100us, 1h}, "Drain a page this long after it came"};
     kit::Number endurance{*this, "nand.endurance", 100'000, {1, 10'000'000}, "Erases that a block survives"};
-    kit::Number wear_spread{*this, "ftl.wear_spread", 32, {1, 10'000'000}, "Empty a block that lags by this many erases"};
+    kit::Number wear_spread{
+        *this, "ftl.wear_spread", 32, {1, 10'000'000}, "Empty a block that lags by this many erases"};
     cpu::Processor processor{*this, 500_MHz};
 
     memory::Ram dram{"dram", context(), geometry.dram_size(), 400_MHz};

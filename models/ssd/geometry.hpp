@@ -23,7 +23,9 @@ public:
 
     std::uint32_t plane_of(std::uint32_t block) const { return block / blocks_per_plane(); }
 
-    std::uint32_t pages_per_namespace() const { return static_cast<std::uint32_t>(pages() * (1 - *spare)) / *namespaces; }
+    std::uint32_t pages_per_namespace() const {
+        return static_cast<std::uint32_t>(pages() * (1 - *spare)) / *namespaces;
+    }
     std::uint64_t sectors_per_namespace() const { return std::uint64_t{pages_per_namespace()} * SSD_SECTORS_PER_PAGE; }
 
     /// How many blocks are written side by side: one a plane, or as many as a small drive can spare.

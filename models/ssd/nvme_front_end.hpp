@@ -29,7 +29,9 @@ private:
         std::uint64_t generation = 0; ///< Tells work begun for an earlier queue of this number
 
         std::uint32_t after(std::uint32_t index) const { return index + 1 == size ? 0 : index + 1; }
-        std::uint32_t distance(std::uint32_t from, std::uint32_t to) const { return to >= from ? to - from : to + size - from; }
+        std::uint32_t distance(std::uint32_t from, std::uint32_t to) const {
+            return to >= from ? to - from : to + size - from;
+        }
     };
     struct SubmissionQueue : Ring {
         std::uint32_t to_fetch = 0; ///< Ahead of the head by the fetches in flight

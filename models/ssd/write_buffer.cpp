@@ -65,7 +65,8 @@ kit::Task WriteBuffer::store(Array& array, std::uint64_t offset, std::vector<std
     if (offset % word + data.size() > word)
         change.tear = [&] {
             const std::uint64_t boundaries = (offset % word + data.size() - 1) / word;
-            array.cells.write(offset, ByteView(data).first((1 + context().random.below(boundaries)) * word - offset % word));
+            array.cells.write(offset,
+                              ByteView(data).first((1 + context().random.below(boundaries)) * word - offset % word));
         };
     co_await power().apply(std::move(change));
 }

@@ -22,8 +22,9 @@ bool has_data_for_host(const request& contents) {
 
 template <typename Page>
 Page identify(Agent& agent, nvme_identify_what what, std::uint32_t nsid) {
-    const Completion completion = agent.execute(
-        {.kind = REQUEST_ADMIN, .entry = {.opcode = NVME_IDENTIFY, .nsid = nsid, .cdw10 = what}, .length = sizeof(Page)});
+    const Completion completion = agent.execute({.kind = REQUEST_ADMIN,
+                                                 .entry = {.opcode = NVME_IDENTIFY, .nsid = nsid, .cdw10 = what},
+                                                 .length = sizeof(Page)});
     completion.require_success("Identify");
     Page page;
     std::memcpy(&page, completion.data.data(), sizeof page);
@@ -112,7 +113,8 @@ ByteView Agent::read_buffer(const request& contents) {
 
 void Agent::announced(std::uint64_t address) {
     request contents{};
-    if (live_->in_flight.contains(address) || !host_.debugger.debug(*kit::Transaction::read(address, bytes_of(contents))))
+    if (live_->in_flight.contains(address) ||
+        !host_.debugger.debug(*kit::Transaction::read(address, bytes_of(contents))))
         return supervisor_.fault(fmt::format("the host announced a request at {:#x} that cannot be one", address));
     live_->in_flight[address] = {contents, monitor.begin(contents, read_buffer(contents)),
                                  [this, contents, began = kit::now()](const Completion& completion) {

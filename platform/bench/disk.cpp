@@ -26,7 +26,8 @@ void address_blocks(nvme_command& command, std::uint64_t lba, std::uint32_t bloc
 void Disk::Outcome::require_success(const Request& request) const {
     if (status == NVME_SUCCESS)
         return;
-    const std::string range = request.operation == Operation::flush ? "" : fmt::format(" of {} blocks at {}", request.blocks, request.lba);
+    const std::string range =
+        request.operation == Operation::flush ? "" : fmt::format(" of {} blocks at {}", request.blocks, request.lba);
     throw kit::Failure("{}{} failed: {}", name_of(request.operation), range, describe_status(status));
 }
 
@@ -106,7 +107,9 @@ void Disk::perform(const Request& request) {
 void Disk::tally(request_kind kind, const nvme_command& command, const Completion& completion, Time latency) {
     if (kind != REQUEST_IO || !completion.ok() || command.opcode > NVME_READ)
         return;
-    const auto operation = command.opcode == NVME_FLUSH ? Operation::flush : command.opcode == NVME_READ ? Operation::read : Operation::write;
+    const auto operation = command.opcode == NVME_FLUSH  ? Operation::flush
+                           : command.opcode == NVME_READ ? Operation::read
+                                                         : Operation::write;
     measurement_.io.record(operation, std::uint64_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE,
                            completion.verified_bytes, latency);
 }

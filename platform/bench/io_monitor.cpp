@@ -47,7 +47,8 @@ void IoMonitor::begin_io(Watch& watch, ByteView data) {
     const nvme_command& command = watch.command;
     const auto sectors = locate(command.nsid, nvme_first_block(&command), nvme_block_count(&command));
     const std::size_t length = std::size_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE;
-    watch.durable = !drive_.volatile_cache || (command.opcode != NVME_DATASET_MANAGEMENT && (command.cdw12 & NVME_IO_FUA));
+    watch.durable =
+        !drive_.volatile_cache || (command.opcode != NVME_DATASET_MANAGEMENT && (command.cdw12 & NVME_IO_FUA));
 
     if (command.opcode == NVME_READ && sectors) {
         watch.read = scoreboard.begin_read(sectors->first, sectors->end);
@@ -61,8 +62,8 @@ void IoMonitor::begin_io(Watch& watch, ByteView data) {
         watch.flush = scoreboard.begin_flush();
     } else if (command.opcode == NVME_DATASET_MANAGEMENT && (command.cdw11 & NVME_DSM_DEALLOCATE)) {
         nvme_range range{};
-        for (std::size_t index = 0; index < std::min<std::size_t>(nvme_range_count(&command), data.size() / sizeof range);
-             ++index) {
+        for (std::size_t index = 0;
+             index < std::min<std::size_t>(nvme_range_count(&command), data.size() / sizeof range); ++index) {
             std::memcpy(&range, &data[index * sizeof range], sizeof range);
             zero(watch, locate(command.nsid, range.lba, range.blocks));
         }

@@ -55,7 +55,8 @@ void IoTally::declare(const kit::Scope& scope, const std::function<Time()>& elap
     add("mean_ns", "ns", "Mean latency of reads and writes, from arrival to completion",
         [both] { return ratio(both(&Total::latency_ns), both(&Total::requests)); });
     add("read_mean_ns", "ns", "The same of reads", [this] { return ratio(of(read).latency_ns, of(read).requests); });
-    add("write_mean_ns", "ns", "The same of writes", [this] { return ratio(of(write).latency_ns, of(write).requests); });
+    add("write_mean_ns", "ns", "The same of writes",
+        [this] { return ratio(of(write).latency_ns, of(write).requests); });
     add("p50_ns", "ns", "Median latency of reads and writes, to 0.1%", [this] { return percentile(0.5); });
     add("p99_ns", "ns", "Their 99th percentile", [this] { return percentile(0.99); });
     add("p999_ns", "ns", "Their 99.9th percentile", [this] { return percentile(0.999); });

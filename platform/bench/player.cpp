@@ -25,7 +25,8 @@ struct Flight {
     }
 };
 
-/// Writes in address order, and ends with the buffer drained and the machine restarted, so that measurement starts cold.
+/// Writes in address order, and ends with the buffer drained and the machine restarted, so that measurement starts
+/// cold.
 void prefill(Bench& bench, const std::vector<workload::Extent>& extents) {
     constexpr std::uint64_t longest = 256, depth = 16;
     const Scoreboard& scoreboard = bench.agent.monitor.scoreboard;
@@ -95,7 +96,8 @@ public:
 
     kit::Metrics summary() const {
         if (!measured_since_)
-            throw kit::InputError("the warm-up or ramp takes all {} requests, so none is measured; shorten it", issued_);
+            throw kit::InputError("the warm-up or ramp takes all {} requests, so none is measured; shorten it",
+                                  issued_);
         kit::Registry registry;
         results_->tally.declare({registry, "io"}, [this] { return kit::now() - *measured_since_; });
         return registry.metrics();
@@ -128,7 +130,8 @@ private:
         }
         // A program waits for its writes before it syncs, and for a trim before it uses the blocks again.
         const workload::Request& next = *track.next;
-        const bool meets_trim = flight.trim && next.lba < flight.trim->end() && flight.trim->lba < next.lba + next.blocks;
+        const bool meets_trim =
+            flight.trim && next.lba < flight.trim->end() && flight.trim->lba < next.lba + next.blocks;
         if (!track.stream.open_loop && (meets_trim || (next.operation == Operation::flush && flight.requests > 0)))
             return std::nullopt;
         return track.start + next.due.value_or(Time{});

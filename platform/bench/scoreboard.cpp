@@ -16,8 +16,8 @@ constexpr Digest key_bits = 7, marker = 8;
 constexpr std::uint64_t per_chunk = 128;
 
 Digest digest_of(ByteView data, std::size_t index, unsigned key) {
-    return (kit::checksum(data.subspan(index * Scoreboard::sector_size, Scoreboard::sector_size)) & ~key_bits) | marker |
-           (key & key_bits);
+    return (kit::checksum(data.subspan(index * Scoreboard::sector_size, Scoreboard::sector_size)) & ~key_bits) |
+           marker | (key & key_bits);
 }
 
 ByteSpan storage_of(std::span<Digest> digests) {
@@ -215,7 +215,8 @@ bool Scoreboard::is_stored(std::uint64_t sector) const {
     Digest digest = absent;
     settled_.read(sector * sizeof digest, bytes_of(digest));
     const auto after = doubts_.upper_bound(sector);
-    return digest != absent || absent_is_unknown() || (after != doubts_.begin() && std::prev(after)->second.end > sector);
+    return digest != absent || absent_is_unknown() ||
+           (after != doubts_.begin() && std::prev(after)->second.end > sector);
 }
 
 void Scoreboard::forget_all() {

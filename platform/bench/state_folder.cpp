@@ -31,10 +31,12 @@ Manifest read_manifest(const fs::path& path) {
     try {
         const json::value root = json::parse(file);
         if ((found = root.at("format").as_int64()) == format)
-            return {json::value_to<std::string>(root.at("platform")), json::value_to<kit::Settings>(root.at("geometry")),
+            return {json::value_to<std::string>(root.at("platform")),
+                    json::value_to<kit::Settings>(root.at("geometry")),
                     json::value_to<decltype(Manifest::checksums)>(root.at("checksums"))};
     } catch (const std::exception&) {
-        throw kit::InputError("{}: it is missing or damaged; put back a copy, or use a new state folder", path.string());
+        throw kit::InputError("{}: it is missing or damaged; put back a copy, or use a new state folder",
+                              path.string());
     }
     throw kit::InputError("{}: it has format {}, and this Coffer reads {}; use the Coffer that wrote it", path.string(),
                           found, format);
@@ -88,8 +90,8 @@ StateFolder::Loaded StateFolder::load(const MachineState& state) const {
             throw kit::InputError("{}: it does not record {}; put back a copy, or use a new state folder",
                                   current(manifest_file).string(), name);
         if (stored->second != value)
-            throw kit::InputError("{}: its machine has {}={}, not {}; use --set {}={} or another folder", path_.string(),
-                                  name, stored->second, value, name, stored->second);
+            throw kit::InputError("{}: its machine has {}={}, not {}; use --set {}={} or another folder",
+                                  path_.string(), name, stored->second, value, name, stored->second);
     }
 
     Loaded loaded{false};

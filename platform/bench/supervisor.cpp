@@ -106,7 +106,8 @@ void Supervisor::watch() {
         const bool spinning = std::ranges::any_of(cores, [&](auto* core) { return core->time_awake() >= patience(); });
         if (kit::now() - last_progress_ < patience() || !(armed_ || spinning))
             continue;
-        std::string message = fmt::format("watchdog: no progress for {:.3g} s", to_ns(kit::now() - last_progress_) / 1e9);
+        std::string message =
+            fmt::format("watchdog: no progress for {:.3g} s", to_ns(kit::now() - last_progress_) / 1e9);
         for (const cpu::Hart* core : cores)
             message += "; " + core->whereabouts();
         fault(message + " (if it is only slow, raise sim.watchdog)");

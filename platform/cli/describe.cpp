@@ -84,9 +84,10 @@ int describe(const Options& options) {
     if (options.markdown)
         fmt::print("{}\n{}", report::markdown_table(parameters), report::markdown_table(statistics));
     else
-        fmt::print("{}: {}\n\n{}\nHost memory map\n{}\nSSD memory map\n{}\nParameters\n{}\nStatistics\n{}", platform.name,
-                   platform.summary, diagram(machine), memory_map(machine.host.bus), memory_map(machine.drive.bus),
-                   report::plain_table(parameters, 4), report::plain_table(statistics, 3));
+        fmt::print("{}: {}\n\n{}\nHost memory map\n{}\nSSD memory map\n{}\nParameters\n{}\nStatistics\n{}",
+                   platform.name, platform.summary, diagram(machine), memory_map(machine.host.bus),
+                   memory_map(machine.drive.bus), report::plain_table(parameters, 4),
+                   report::plain_table(statistics, 3));
     return 0;
 }
 

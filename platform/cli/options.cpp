@@ -112,7 +112,8 @@ Options interpret(const std::string& command, const po::variables_map& given) {
         const std::size_t equals = setting.find('=');
         if (equals == std::string::npos)
             throw kit::InputError("--set {}: write it as name=value", setting);
-        options.setup.settings[boost::trim_copy(setting.substr(0, equals))] = boost::trim_copy(setting.substr(equals + 1));
+        options.setup.settings[boost::trim_copy(setting.substr(0, equals))] =
+            boost::trim_copy(setting.substr(equals + 1));
     }
 
     const std::string timing = boost::to_lower_copy(word("timing", command == "boot" ? "lt" : "at"));

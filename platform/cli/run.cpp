@@ -94,7 +94,8 @@ int run(const Options& options) {
         return std::ranges::count(verdicts.results(), outcome, &report::Result::outcome);
     };
     const auto passed = count(report::Outcome::passed), skipped = count(report::Outcome::skipped);
-    fmt::print("{} passed, {} failed, {} skipped\n", passed, std::ssize(verdicts.results()) - passed - skipped, skipped);
+    fmt::print("{} passed, {} failed, {} skipped\n", passed, std::ssize(verdicts.results()) - passed - skipped,
+               skipped);
     return verdicts.conclude(options);
 }
 

@@ -34,7 +34,8 @@ report::Result blank_result(const Job& job) {
 }
 
 [[noreturn]] void simulate(const support::Fork& fork, const Job& job) {
-    with_bench(fork, job, [&](bench::Bench& bench, report::Result& result) { bench.run([&] { job.body(bench, result); }); });
+    with_bench(fork, job,
+               [&](bench::Bench& bench, report::Result& result) { bench.run([&] { job.body(bench, result); }); });
 }
 
 report::Result collect(support::Fork& fork, const Job& job) {

@@ -28,7 +28,8 @@ kit::Settings drive(const char* encryption, const char* buffer) {
 void add_fessd(Catalog& catalog) {
     catalog.add("ssd-plain", "An SSD with no protection", drive("none", "nonvolatile"));
     catalog.add("ssd-encrypted", "Encrypts each write before it is buffered", drive("before-buffer", "nonvolatile"));
-    catalog.add("fessd", "Buffers plaintext behind an access code, and encrypts it later", drive("after-buffer", "acm"));
+    catalog.add("fessd", "Buffers plaintext behind an access code, and encrypts it later",
+                drive("after-buffer", "acm"));
 }
 
 } // namespace coffer::machines

@@ -28,7 +28,8 @@ std::string side_by_side(const std::vector<Result>& runs, const std::vector<Line
             const auto found = run->metrics.find(line.metric);
             return found == run->metrics.end() ? NAN : found->second / line.unit;
         };
-        const bool whole = std::ranges::none_of(passed, [&](auto* run) { return std::abs(std::fmod(value_in(run), 1)) > 0; });
+        const bool whole =
+            std::ranges::none_of(passed, [&](auto* run) { return std::abs(std::fmod(value_in(run), 1)) > 0; });
         auto& row = rows.emplace_back(1, line.label);
         for (const Result* run : passed)
             row.push_back(std::isnan(value_in(run)) ? "-" : fmt::format("{:.{}f}", value_in(run), whole ? 0 : 2));

@@ -16,8 +16,8 @@ auto probe_for(Script& script, const Function& observer) {
                 return;
             const auto replacement = reply.as<std::string>("");
             if (replacement.size() != data.size())
-                throw kit::InputError("a tap was given {} bytes and returned {}; return as many, or nothing", data.size(),
-                                      replacement.size());
+                throw kit::InputError("a tap was given {} bytes and returned {}; return as many, or nothing",
+                                      data.size(), replacement.size());
             std::ranges::copy(replacement, data.begin());
             bench.attacker.has_tampered = true;
         } catch (const kit::Error&) {

@@ -19,13 +19,14 @@ std::string difference(const Value& actual, const Value& expected, int depth = 0
             throw kit::InputError("the tables are nested too deeply, or contain themselves");
         for (const Table& either : {Table(expected), Table(actual)})
             for (const auto& entry : either.entries())
-                if (const auto inner = difference(Table(actual).get(entry.first), Table(expected).get(entry.first), depth + 1);
+                if (const auto inner =
+                        difference(Table(actual).get(entry.first), Table(expected).get(entry.first), depth + 1);
                     !inner.empty())
                     return fmt::format("at key {}, {}", entry.first.describe(), inner);
         return "";
     }
-    const bool mixed_numbers = actual.is_number() && expected.is_number() &&
-                               actual.contents().index() != expected.contents().index();
+    const bool mixed_numbers =
+        actual.is_number() && expected.is_number() && actual.contents().index() != expected.contents().index();
     if (mixed_numbers ? actual.as<double>("") == expected.as<double>("") : actual.contents() == expected.contents())
         return "";
 

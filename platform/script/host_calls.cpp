@@ -65,7 +65,8 @@ public:
         Options options(fields);
         const auto data = options.get<std::string>("data", "");
         const bench::Command command = command_from(options, data);
-        const auto pending = std::make_shared<Pending>(Pending{options.get("may_fail", false), bench.supervisor.cuts()});
+        const auto pending =
+            std::make_shared<Pending>(Pending{options.get("may_fail", false), bench.supervisor.cuts()});
         options.finish();
         bench.agent.submit(command, [pending, &bench, kind = command.kind, entry = command.entry,
                                      began = kit::now()](const bench::Completion& completion) {
@@ -158,7 +159,9 @@ private:
 void define_blocks(Script& script) {
     Interpreter& lua = script.lua;
     lua.define("host.write", [&](std::uint64_t lba, const std::string& data, const Fields& fields) {
-        perform(script.bench(), {.operation = Operation::write, .lba = lba, .blocks = blocks_in(data.size()), .source = view_of(data)}, fields);
+        perform(script.bench(),
+                {.operation = Operation::write, .lba = lba, .blocks = blocks_in(data.size()), .source = view_of(data)},
+                fields);
     });
     lua.define("host.read", [&](std::uint64_t lba, std::uint64_t blocks, const Fields& fields) {
         return perform(script.bench(), {Operation::read, lba, blocks}, fields);

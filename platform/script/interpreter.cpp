@@ -35,7 +35,9 @@ std::pair<std::string, int> source_and_line(lua_State* state) {
 
 std::string located(lua_State* state, const std::string& prefix, const std::string& message) {
     const auto [source, line] = source_and_line(state);
-    return message.starts_with(source) || message.find(".lua:") < LUA_IDSIZE ? message : fmt::format("{}:{}: {}{}", source, line, prefix, message);
+    return message.starts_with(source) || message.find(".lua:") < LUA_IDSIZE
+               ? message
+               : fmt::format("{}:{}: {}{}", source, line, prefix, message);
 }
 
 bool is_global(lua_State* state, const char* name, lua_CFunction function) {
@@ -51,12 +53,12 @@ Interpreter::Interpreter(std::uint64_t seed) : state_(luaL_newstate()) {
     luaL_openlibs(state_);
     *static_cast<Interpreter**>(lua_getextraspace(state_)) = this;
     const Value sorted_keys = wrap("pairs", adapt(std::function([this](const Table& table) {
-        const Table keys = new_table();
-        std::int64_t count = 0;
-        for (const auto& entry : table.entries())
-            keys.set(++count, entry.first);
-        return keys;
-    })));
+                                       const Table keys = new_table();
+                                       std::int64_t count = 0;
+                                       for (const auto& entry : table.entries())
+                                           keys.set(++count, entry.first);
+                                       return keys;
+                                   })));
     luaL_loadbuffer(state_, make_repeatable, std::char_traits<char>::length(make_repeatable), "=pairs");
     call(pop(), {seed, sorted_keys});
 }

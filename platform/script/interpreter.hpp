@@ -67,8 +67,10 @@ private:
     static auto adapt(std::function<Result(Parameters...)> body) {
         return [body](const Values& all) -> Values {
             if (all.size() > sizeof...(Parameters) && !(std::is_same_v<std::decay_t<Parameters>, Values> || ...))
-                throw kit::InputError("it takes at most {} arguments, and was given {}", sizeof...(Parameters), all.size());
-            const auto converted = arguments<std::decay_t<Parameters>...>(all, std::index_sequence_for<Parameters...>());
+                throw kit::InputError("it takes at most {} arguments, and was given {}", sizeof...(Parameters),
+                                      all.size());
+            const auto converted =
+                arguments<std::decay_t<Parameters>...>(all, std::index_sequence_for<Parameters...>());
             if constexpr (std::is_void_v<Result>)
                 return std::apply(body, converted), Values{};
             else if constexpr (std::is_same_v<Result, Values>)

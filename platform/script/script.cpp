@@ -38,7 +38,8 @@ void Script::declare(const Table& fields) {
         scenario.settings[name] = setting_text(value, name);
     }
     if (std::ranges::count(scenarios_, scenario.name, &Scenario::name) > 0)
-        throw kit::InputError("this file has another scenario named \"{}\"; give each a name of its own", scenario.name);
+        throw kit::InputError("this file has another scenario named \"{}\"; give each a name of its own",
+                              scenario.name);
     scenarios_.push_back(std::move(scenario));
 }
 

@@ -58,7 +58,8 @@ std::string Value::describe() const {
             } else if constexpr (std::is_same_v<T, std::string>) {
                 std::string shown = "\"";
                 for (const unsigned char byte : value.substr(0, longest))
-                    shown += std::isprint(byte) ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
+                    shown +=
+                        std::isprint(byte) ? std::string(1, static_cast<char>(byte)) : fmt::format("\\x{:02x}", byte);
                 return shown + (value.size() > longest ? fmt::format("\"... ({} bytes)", value.size()) : "\"");
             } else if constexpr (std::is_arithmetic_v<T>) {
                 return fmt::format("{}", value);

@@ -22,7 +22,7 @@ struct page_access {
     uint32_t page;
     uint8_t first, count;
     uint8_t key_slot; /* for a write, or NO_DATA */
-    bool durable; /* for a write: do not leave it in a volatile buffer */
+    bool durable;     /* for a write: do not leave it in a volatile buffer */
 };
 
 void buffer_start(void);

@@ -142,7 +142,8 @@ void slot_scrub_one(void) {
 
 static void restore(struct slot* slot, union tag tag) {
     *slot = (struct slot){.stale = tag.stale};
-    if (!tag.sectors || tag.page >= ftl_host_pages() || (tag.key_slot >= SECURITY_KEY_SLOTS && tag.key_slot != NO_DATA)) {
+    if (!tag.sectors || tag.page >= ftl_host_pages() ||
+        (tag.key_slot >= SECURITY_KEY_SLOTS && tag.key_slot != NO_DATA)) {
         slot_abandon(slot);
         return;
     }

@@ -22,7 +22,8 @@ static enum nvme_status move_runs(const struct ssd_dma_job* whole, uint32_t sect
             const uint64_t start = run.route == SSD_DMA_FROM_HOST ? whole->source : whole->destination;
             const uint64_t offset = start % NVME_PAGE_SIZE + (first - host_first) * SSD_SECTOR_SIZE;
             *(run.route == SSD_DMA_FROM_HOST ? &run.source : &run.destination) =
-                offset < NVME_PAGE_SIZE ? start - start % NVME_PAGE_SIZE + offset : run.host_next + offset - NVME_PAGE_SIZE;
+                offset < NVME_PAGE_SIZE ? start - start % NVME_PAGE_SIZE + offset
+                                        : run.host_next + offset - NVME_PAGE_SIZE;
         }
         const enum ssd_job_status status = dma_run(&run);
         if (status != SSD_JOB_OK)

@@ -8,9 +8,9 @@
 
 enum block_state {
     BLOCK_FREE,
-    BLOCK_OPEN,       /* a lane writes to it, or its last programs are under way */
-    BLOCK_CLOSED,     /* listed by its number of valid pages */
-    BLOCK_URGENT,     /* to be collected whether or not space is short */
+    BLOCK_OPEN,   /* a lane writes to it, or its last programs are under way */
+    BLOCK_CLOSED, /* listed by its number of valid pages */
+    BLOCK_URGENT, /* to be collected whether or not space is short */
     BLOCK_COLLECTING,
     BLOCK_BAD,
 };

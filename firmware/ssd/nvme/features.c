@@ -34,7 +34,8 @@ static struct feature kept_if(bool valid, uint32_t* values, uint32_t index, uint
 }
 
 static struct feature select_feature(const struct nvme_command* entry) {
-    const uint32_t sensor = entry->cdw11 >> 16 & 0xf, threshold = entry->cdw11 >> 20 & 3, vector = entry->cdw11 & 0xffff;
+    const uint32_t sensor = entry->cdw11 >> 16 & 0xf, threshold = entry->cdw11 >> 20 & 3,
+                   vector = entry->cdw11 & 0xffff;
     switch (entry->cdw10 & 0xff) {
     case NVME_FEATURE_ARBITRATION:
         return kept_if(true, &current.arbitration, 0, 0xffffff07);
