@@ -25,11 +25,11 @@ Bus::Bus(const sc_core::sc_module_name& name, Context& context,
     }
 }
 
-std::optional<std::size_t> Bus::decode(Payload& payload) const {
+std::optional<std::size_t> Bus::decode(Payload& payload, std::uint64_t length) const {
     for (std::size_t index = 0; index < windows_.size(); ++index) {
         const Window& window = windows_[index];
         const std::uint64_t offset = payload.get_address() - window.base;
-        if (offset < window.size && payload.get_data_length() <= window.size - offset) {
+        if (offset < window.size && length <= window.size - offset) {
             payload.set_address(window.seen_as + offset);
             return index;
         }
@@ -39,20 +39,20 @@ std::optional<std::size_t> Bus::decode(Payload& payload) const {
 
 Task Bus::forward(Payload& payload, Cursor& at) {
     co_await at.wait(*latency);
-    if (const auto index = decode(payload))
+    if (const auto index = decode(payload, payload.get_data_length()))
         co_await outputs_[*index].transport(payload, at);
     else
         payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
 }
 
 bool Bus::forward_debug(Payload& payload) {
-    const auto index = decode(payload);
+    const auto index = decode(payload, payload.get_data_length());
     return index && outputs_[*index].debug(payload);
 }
 
 bool Bus::forward_direct(Payload& payload, tlm::tlm_dmi& region) {
     const std::uint64_t address = payload.get_address();
-    const auto index = decode(payload);
+    const auto index = decode(payload, 1); // Only the command and the address of such a request mean anything.
     if (!index) {
         region.set_start_address(address);
         region.set_end_address(address);
@@ -68,6 +68,8 @@ bool Bus::forward_direct(Payload& payload, tlm::tlm_dmi& region) {
 }
 
 void Bus::revoke(const Window& window, std::uint64_t first, std::uint64_t last) {
+    if (last < window.seen_as || first > window.seen_as + window.size - 1)
+        return;
     for (TargetPort& input : inputs_)
         input->invalidate_direct_mem_ptr(on_bus(window, first), on_bus(window, last));
 }

@@ -29,8 +29,8 @@ public:
 private:
     static constexpr std::size_t depth = 64;
 
-    /// Finds the window that holds the whole transaction, and translates its address.
-    std::optional<std::size_t> decode(Payload& payload) const;
+    /// Finds the window that holds `length` bytes at the transaction's address, and translates that address.
+    std::optional<std::size_t> decode(Payload& payload, std::uint64_t length) const;
     Task forward(Payload& payload, Cursor& at);
     bool forward_debug(Payload& payload);
     bool forward_direct(Payload& payload, tlm::tlm_dmi& region);

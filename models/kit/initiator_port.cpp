@@ -12,7 +12,7 @@ Task InitiatorPort::transport(Payload& payload, Cursor& at) {
     if (at.timing() == Timing::approximate)
         return four_phase(payload, at);
     sc_core::sc_time delay = to_kernel(at.now() - now());
-    (*this)->b_transport(payload, delay);
+    checker_.watch_blocking(payload, delay, [&] { (*this)->b_transport(payload, delay); });
     at = Cursor(scheduler_, Timing::loose, now() + from_kernel(delay));
     return {};
 }
@@ -65,6 +65,8 @@ void InitiatorPort::end_request(const Payload& payload, const sc_core::sc_time& 
 
 tlm::tlm_sync_enum InitiatorPort::nb_transport_bw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
     return checker_.watch(ProtocolChecker::Path::backward, payload, phase, delay, [&] {
+        if (is_ignorable(phase))
+            return tlm::TLM_ACCEPTED;
         end_request(payload, delay); // BEGIN_RESP implies END_REQ.
         const auto found = std::ranges::find(live_->in_flight, &payload, &InFlight::payload);
         if (phase != tlm::BEGIN_RESP || found == live_->in_flight.end())

@@ -11,12 +11,18 @@ bool ProtocolChecker::require(bool condition, std::string_view rule) const {
     return condition;
 }
 
+void ProtocolChecker::check_request(const Payload& payload) const {
+    require(payload.get_command() == tlm::TLM_IGNORE_COMMAND ||
+                (payload.get_data_ptr() != nullptr && payload.get_data_length() > 0),
+            "a payload without data");
+    require(payload.get_response_status() == tlm::TLM_INCOMPLETE_RESPONSE, "a request that has a response status");
+}
+
 void ProtocolChecker::begin(const Payload& payload, Time time) {
     require(!live_->open.contains(&payload), "BEGIN_REQ for a transaction that is in flight");
     require(live_->requesting == nullptr, "BEGIN_REQ before the END_REQ of the previous request");
     require(payload.has_mm() && payload.get_ref_count() > 0, "a payload that no memory manager holds");
-    require(payload.get_data_ptr() != nullptr && payload.get_data_length() > 0, "a payload without data");
-    require(payload.get_response_status() == tlm::TLM_INCOMPLETE_RESPONSE, "a request that has a response status");
+    check_request(payload);
     live_->requesting = &payload;
     live_->open[&payload] = {tlm::BEGIN_REQ, time, payload.get_command(), payload.get_data_ptr(),
                              payload.get_data_length()};
@@ -56,16 +62,44 @@ void ProtocolChecker::step(Path path, const Payload& payload, const tlm::tlm_pha
     }
 }
 
-void ProtocolChecker::returned(Path path, const Payload& payload, tlm::tlm_sync_enum status, bool same_phase,
-                               bool same_delay, const tlm::tlm_phase& phase, const sc_core::sc_time& delay) {
+ProtocolChecker::Call ProtocolChecker::enter(Path path, Payload& payload, const tlm::tlm_phase& phase,
+                                             const sc_core::sc_time& delay) {
+    require(!std::exchange(live_->in_call, true), "nb_transport from within a call on the other path");
+    if (is_ignorable(phase))
+        require(live_->open.contains(&payload), "an ignorable phase of a transaction that is not in flight");
+    else
+        step(path, payload, phase, delay);
+    const bool managed = payload.has_mm() && payload.get_ref_count() > 0;
+    if (managed)
+        payload.acquire();
+    return {path, phase, delay, managed};
+}
+
+void ProtocolChecker::leave(const Call& sent, Payload& payload, tlm::tlm_sync_enum status, const tlm::tlm_phase& phase,
+                            const sc_core::sc_time& delay) {
+    live_->in_call = false;
     if (status == tlm::TLM_ACCEPTED) {
-        require(same_phase && same_delay, "TLM_ACCEPTED with a changed phase or delay");
-    } else if (status == tlm::TLM_UPDATED) {
-        step(path == Path::forward ? Path::backward : Path::forward, payload, phase, delay);
-    } else {
+        require(phase == sent.phase && delay == sent.delay, "TLM_ACCEPTED with a changed phase or delay");
+    } else if (status == tlm::TLM_COMPLETED) {
         require(payload.get_response_status() != tlm::TLM_INCOMPLETE_RESPONSE, "TLM_COMPLETED without a status");
+        require(delay >= sent.delay, "TLM_COMPLETED with a shorter delay than the call's");
         close(payload);
+    } else if (require(!is_ignorable(phase), "TLM_UPDATED with an ignorable phase")) {
+        step(sent.path == Path::forward ? Path::backward : Path::forward, payload, phase, delay);
     }
+    if (sent.holds_payload)
+        payload.release();
+}
+
+Time ProtocolChecker::enter_blocking(const Payload& payload, const sc_core::sc_time& delay) const {
+    require(!live_->open.contains(&payload), "b_transport for a transaction that is in flight");
+    check_request(payload);
+    return now() + from_kernel(delay);
+}
+
+void ProtocolChecker::leave_blocking(Time began, const Payload& payload, const sc_core::sc_time& delay) const {
+    require(payload.get_response_status() != tlm::TLM_INCOMPLETE_RESPONSE, "b_transport returned without a status");
+    require(now() + from_kernel(delay) >= began, "b_transport ended earlier than it began");
 }
 
 void ProtocolChecker::close(const Payload& payload) {

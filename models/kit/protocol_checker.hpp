@@ -7,6 +7,11 @@
 
 namespace coffer::kit {
 
+/// Whether a phase is an extension, which a base-protocol component that does not know it must ignore (15.2.5).
+inline bool is_ignorable(const tlm::tlm_phase& phase) {
+    return phase > tlm::END_RESP;
+}
+
 /// Watches the calls through one socket for breaches of the TLM-2.0 base protocol (IEEE 1666-2011, 15.2): the order of
 /// phases and the path of each, the two exclusion rules, timing annotation, and who may change which attribute.
 class ProtocolChecker {
@@ -16,19 +21,34 @@ public:
     ProtocolChecker(const Device& owner, std::string socket);
 
     /// Makes one nb_transport call, checking what goes in and what comes back.
-    template <typename Call>
-    tlm::tlm_sync_enum watch(Path path, Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay, Call call) {
+    template <typename Transport>
+    tlm::tlm_sync_enum watch(Path path, Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay,
+                             Transport call) {
         if (!enabled_)
             return call();
-        const tlm::tlm_phase sent = phase;
-        const sc_core::sc_time annotated = delay;
-        step(path, payload, phase, delay);
+        const Call sent = enter(path, payload, phase, delay);
         const tlm::tlm_sync_enum status = call();
-        returned(path, payload, status, phase == sent, delay == annotated, phase, delay);
+        leave(sent, payload, status, phase, delay);
         return status;
     }
 
+    /// The same for a b_transport call.
+    template <typename Transport>
+    void watch_blocking(const Payload& payload, const sc_core::sc_time& delay, Transport call) {
+        if (!enabled_)
+            return call();
+        const Time began = enter_blocking(payload, delay);
+        call();
+        leave_blocking(began, payload, delay);
+    }
+
 private:
+    struct Call {
+        Path path;
+        tlm::tlm_phase phase;
+        sc_core::sc_time delay;
+        bool holds_payload; ///< So that it can still be judged if the callee lets go of it
+    };
     struct Open {
         tlm::tlm_phase phase;
         Time time;
@@ -40,12 +60,17 @@ private:
         std::map<const Payload*, Open> open;
         const Payload* requesting = nullptr;
         const Payload* responding = nullptr;
+        bool in_call = false;
     };
 
+    Call enter(Path path, Payload& payload, const tlm::tlm_phase& phase, const sc_core::sc_time& delay);
+    void leave(const Call& sent, Payload& payload, tlm::tlm_sync_enum status, const tlm::tlm_phase& phase,
+               const sc_core::sc_time& delay);
+    Time enter_blocking(const Payload& payload, const sc_core::sc_time& delay) const;
+    void leave_blocking(Time began, const Payload& payload, const sc_core::sc_time& delay) const;
     void step(Path path, const Payload& payload, const tlm::tlm_phase& phase, const sc_core::sc_time& delay);
+    void check_request(const Payload& payload) const;
     void begin(const Payload& payload, Time time);
-    void returned(Path path, const Payload& payload, tlm::tlm_sync_enum status, bool same_phase, bool same_delay,
-                  const tlm::tlm_phase& phase, const sc_core::sc_time& delay);
     void close(const Payload& payload);
     bool require(bool condition, std::string_view rule) const;
 

@@ -21,10 +21,12 @@ Task TargetPort::serve(Payload& payload, Cursor& at) const {
 }
 
 void TargetPort::b_transport(Payload& payload, sc_core::sc_time& delay) {
-    Cursor at(scheduler_, Timing::loose, now() + from_kernel(delay));
-    const Task task = serve(payload, at);
-    sc_assert(task.done());
-    delay = to_kernel(at.now() - now());
+    checker_.watch_blocking(payload, delay, [&] {
+        Cursor at(scheduler_, Timing::loose, now() + from_kernel(delay));
+        const Task task = serve(payload, at);
+        sc_assert(task.done());
+        delay = to_kernel(at.now() - now());
+    });
 }
 
 tlm::tlm_sync_enum TargetPort::nb_transport_fw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
@@ -49,6 +51,7 @@ Task TargetPort::four_phase(Payload& payload, Cursor at, bool admitted) {
     co_await at.yield(); // The backward path may not be used from within the forward call.
     if (!admitted) {
         co_await live_->places.acquire();
+        co_await at.until(live_->response_ended); // The place is free only from END_RESP's annotated time.
         send(payload, tlm::END_REQ, delay);
     }
     co_await serve(payload, at);
@@ -70,7 +73,8 @@ void TargetPort::end_response(const sc_core::sc_time& delay) {
 }
 
 unsigned TargetPort::transport_dbg(Payload& payload) {
-    return behaviour_.debug && behaviour_.debug(payload) ? payload.get_data_length() : 0;
+    const bool moves_data = payload.get_command() != tlm::TLM_IGNORE_COMMAND && payload.get_data_length() > 0;
+    return moves_data && behaviour_.debug && behaviour_.debug(payload) ? payload.get_data_length() : 0;
 }
 
 bool TargetPort::get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& region) {
