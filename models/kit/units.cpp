@@ -52,7 +52,7 @@ std::string_view trimmed(std::string_view text) {
 
 std::uint64_t scaled(std::string_view text, std::span<const Unit> units, std::string_view example) {
     text = trimmed(text);
-    double number = 0;
+    long double number = 0; // A double would drop the last digits of a 63-bit count.
     const auto [rest, error] = std::from_chars(text.begin(), text.end(), number);
     if (error == std::errc{} && number >= 0) {
         const std::string_view suffix = trimmed({rest, text.end()});
@@ -61,7 +61,7 @@ std::uint64_t scaled(std::string_view text, std::span<const Unit> units, std::st
         for (const Unit& unit : units) {
             if (!boost::iequals(unit.name, suffix))
                 continue;
-            const long double value = std::round(static_cast<long double>(number) * unit.scale);
+            const long double value = std::round(number * unit.scale);
             if (value >= static_cast<long double>(std::numeric_limits<std::int64_t>::max()))
                 throw InputError("'{}' is too large", text);
             return static_cast<std::uint64_t>(value);
