@@ -68,9 +68,9 @@ Plic::Plic(const sc_core::sc_module_name& name, kit::Context& context, unsigned 
     });
 }
 
-unsigned Plic::most_urgent(const Target& target) const {
+unsigned Plic::most_urgent(const Target& target, std::uint8_t floor) const {
     unsigned best = 0;
-    std::uint8_t highest = target.threshold;
+    std::uint8_t highest = floor;
     for (Sources rest = pending() & target.enabled; rest != 0; rest &= rest - 1) {
         const auto source = static_cast<unsigned>(std::countr_zero(rest));
         if (live_->priority[source] > highest) {
@@ -82,7 +82,7 @@ unsigned Plic::most_urgent(const Target& target) const {
 }
 
 unsigned Plic::claim(unsigned target) {
-    const unsigned source = most_urgent(live_->targets[target]);
+    const unsigned source = most_urgent(live_->targets[target], 0); // A claim ignores the threshold.
     live_->claimed |= bit(source);
     update();
     return source;
@@ -95,7 +95,7 @@ void Plic::complete(const kit::RegisterWrite& write) {
 
 void Plic::update() {
     for (std::size_t target = 0; target < targets.size(); ++target)
-        targets[target].set(most_urgent(live_->targets[target]) != 0);
+        targets[target].set(most_urgent(live_->targets[target], live_->targets[target].threshold) != 0);
 }
 
 } // namespace coffer::board

@@ -32,7 +32,8 @@ private:
     };
 
     Sources pending() const { return live_->raised & ~live_->claimed; }
-    unsigned most_urgent(const Target& target) const;
+    /// Of the enabled, pending sources whose priority is above `floor`; 0 if there is none.
+    unsigned most_urgent(const Target& target, std::uint8_t floor) const;
     unsigned claim(unsigned target);
     void complete(const kit::RegisterWrite& write);
     void update();

@@ -5,7 +5,6 @@
 namespace coffer::board {
 
 Uart::Uart(const sc_core::sc_module_name& name, kit::Context& context) : Device(name, context) {
-    constexpr std::uint8_t carrier_ready_and_clear = 0xb0;
     registers.declare({
         {.name = "data",
          .offset = UART_DATA,
@@ -27,7 +26,7 @@ Uart::Uart(const sc_core::sc_module_name& name, kit::Context& context) : Device(
         kit::variable("lcr", UART_LCR, live_->line_control),
         kit::variable("mcr", UART_MCR, live_->modem_control, 0x1f),
         {.name = "lsr", .offset = UART_LSR, .width = 1, .read = [this](unsigned) { return line_status(); }},
-        kit::constant("msr", UART_MSR, 1, carrier_ready_and_clear),
+        {.name = "msr", .offset = UART_MSR, .width = 1, .read = [this](unsigned) { return modem_status(); }},
         kit::variable("scratch", UART_SCRATCH, live_->scratch),
     });
 }
@@ -45,6 +44,18 @@ bool Uart::is_listening() {
 std::uint8_t Uart::line_status() {
     ++live_->spare_polls;
     return UART_LSR_EMPTY | (has_unread() ? UART_LSR_RECEIVED : 0);
+}
+
+/// In loopback RTS, DTR, OUT1 and OUT2 come back as CTS, DSR, RI and DCD.
+std::uint8_t Uart::modem_status() const {
+    constexpr std::uint8_t carrier_ready_and_clear = 0xb0;
+    const unsigned outputs = live_->modem_control;
+    return loops_back() ? (outputs & 2) << 3 | (outputs & 1) << 5 | (outputs & 0xc) << 4 : carrier_ready_and_clear;
+}
+
+bool Uart::loops_back() const {
+    constexpr std::uint8_t loopback = 0x10;
+    return live_->modem_control & loopback;
 }
 
 bool Uart::divisor_selected() const {
@@ -67,7 +78,10 @@ void Uart::write_data(std::uint8_t value) {
         live_->divisor_low = value;
         return;
     }
-    transmit(static_cast<char>(value));
+    if (loops_back())
+        live_->received.push_back(static_cast<char>(value));
+    else
+        transmit(static_cast<char>(value));
     --live_->spare_polls;
     live_->emptied = true;
     update();

@@ -32,7 +32,9 @@ private:
 
     bool has_unread() const { return !live_->received.empty(); }
     bool divisor_selected() const;
+    bool loops_back() const;
     std::uint8_t line_status();
+    std::uint8_t modem_status() const;
     std::uint8_t read_data();
     void write_data(std::uint8_t value);
     void write_enables(std::uint8_t value);
