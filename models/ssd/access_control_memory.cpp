@@ -12,9 +12,9 @@ AccessControlMemory::AccessControlMemory(const sc_core::sc_module_name& name, ki
          .write = std::bind_front(&AccessControlMemory::command, this)},
         {.name = "code",
          .offset = SSD_ACM_CODE,
-         .width = 8,
-         .count = std::tuple_size_v<Code>,
-         .write = [this](const kit::RegisterWrite& write) { live_->operand[write.index] = write.value; }},
+         .width = 1,
+         .count = sizeof(Code),
+         .write = [this](const kit::RegisterWrite& write) { bytes_of(live_->operand)[write.index] = write.value; }},
     });
 }
 

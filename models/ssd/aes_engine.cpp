@@ -7,18 +7,18 @@ AesEngine::AesEngine(const sc_core::sc_module_name& name, kit::Context& context)
         {.name = "forget", .offset = SSD_AES_FORGET, .width = 8, .write = [this](const auto&) { forget(); }},
         {.name = "keys",
          .offset = SSD_AES_KEYS,
-         .width = 8,
-         .count = SECURITY_KEY_SLOTS * words_per_key,
+         .width = 1,
+         .count = SECURITY_KEY_SLOTS * SECURITY_KEY_SIZE,
          .write = std::bind_front(&AesEngine::write_key, this)},
     });
 }
 
 void AesEngine::write_key(const kit::RegisterWrite& write) {
-    Slot& slot = live_->slots[write.index / words_per_key];
-    slot.key[write.index % words_per_key] = write.value;
+    Slot& slot = live_->slots[write.index / SECURITY_KEY_SIZE];
+    slot.key[write.index % SECURITY_KEY_SIZE] = write.value;
     slot.cipher.reset();
-    if (write.index % words_per_key == words_per_key - 1) {
-        slot.cipher = std::make_shared<crypto::Xts>(bytes_of(slot.key));
+    if (write.index % SECURITY_KEY_SIZE == SECURITY_KEY_SIZE - 1) {
+        slot.cipher = std::make_shared<crypto::Xts>(slot.key);
         // Otherwise firmware could replace a key one word at a time, and so guess it one word at a time.
         slot.key = {};
     }

@@ -29,10 +29,8 @@ public:
                         ssd_job_status& status);
 
 private:
-    static constexpr unsigned words_per_key = SECURITY_KEY_SIZE / 8;
-
     struct Slot {
-        std::array<std::uint64_t, words_per_key> key{};
+        std::array<std::uint8_t, SECURITY_KEY_SIZE> key{};
         std::shared_ptr<crypto::Xts> cipher;
     };
     struct Volatile {

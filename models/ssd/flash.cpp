@@ -44,10 +44,14 @@ kit::Task Flash::carry_out(Work& work) {
         co_return;
     }
     Operation operation(work);
+    queue_of(operation).push_back(&operation);
     if (job.operation == SSD_FLASH_PROGRAM) {
         co_await move(bus, tlm::TLM_READ_COMMAND, job.data, operation.page.data, work);
-        if (!work.ok())
+        if (!work.ok()) {
+            std::erase(queue_of(operation), &operation);
+            wake_die_of(operation);
             co_return;
+        }
         std::ranges::copy(job.spare, operation.page.spare.begin());
         operation.page.seal();
     }
@@ -58,7 +62,8 @@ kit::Task Flash::carry_out(Work& work) {
         Operation* operation;
         void await_suspend(std::coroutine_handle<> waiter) const {
             operation->waiter = waiter;
-            flash->enqueue(*operation);
+            operation->order = flash->live_->jobs++;
+            flash->wake_die_of(*operation);
         }
     };
     co_await Turn{{}, this, &operation};
@@ -71,23 +76,26 @@ kit::Task Flash::carry_out(Work& work) {
         co_await move(bus, tlm::TLM_WRITE_COMMAND, work.address, bytes_of(job), work);
 }
 
-void Flash::enqueue(Operation& operation) {
+std::deque<Flash::Operation*>& Flash::queue_of(const Operation& operation) {
     const std::uint32_t plane = geometry_.plane_of(block_of(operation));
-    Die& die = live_->dies[plane % geometry_.dies()];
-    operation.order = live_->jobs++;
-    die.planes[plane / geometry_.dies()].push_back(&operation);
-    if (!std::exchange(die.busy, true))
-        spawn(run_die(plane % geometry_.dies()));
+    return live_->dies[plane % geometry_.dies()].planes[plane / geometry_.dies()];
+}
+
+void Flash::wake_die_of(const Operation& operation) {
+    const unsigned die = geometry_.plane_of(block_of(operation)) % geometry_.dies();
+    if (!std::exchange(live_->dies[die].busy, true))
+        spawn(run_die(die));
 }
 
 void Flash::take_batch(Die& die, Batch& batch) const {
     batch.clear();
+    const auto ready = [](const std::deque<Operation*>& queue) { return !queue.empty() && queue.front()->waiter; };
     const Operation* oldest = nullptr;
     for (const auto& queue : die.planes)
-        if (!queue.empty() && (oldest == nullptr || queue.front()->order < oldest->order))
+        if (ready(queue) && (oldest == nullptr || queue.front()->order < oldest->order))
             oldest = queue.front();
     for (auto& queue : die.planes) {
-        if (queue.empty() || kind_of(queue.front()->work.job) != kind_of(oldest->work.job))
+        if (!ready(queue) || kind_of(queue.front()->work.job) != kind_of(oldest->work.job))
             continue;
         if (*multi_plane || queue.front() == oldest) {
             batch.push_back(queue.front());

@@ -39,7 +39,7 @@ private:
         Work& work;
         std::uint64_t order = 0;
         NandPage page;
-        std::coroutine_handle<> waiter;
+        std::coroutine_handle<> waiter; ///< None until it is ready for the die, and till then it holds up its plane
     };
     using Batch = std::vector<Operation*>;
     struct Die {
@@ -53,7 +53,8 @@ private:
     };
 
     kit::Task carry_out(Work& work) override;
-    void enqueue(Operation& operation);
+    std::deque<Operation*>& queue_of(const Operation& operation);
+    void wake_die_of(const Operation& operation);
     kit::Task run_die(unsigned die);
     void take_batch(Die& die, Batch& batch) const;
 

@@ -20,12 +20,11 @@ void NandPage::seal() {
 }
 
 ssd_job_status NandArray::read(std::uint32_t page, NandPage& into, bool with_data) const {
-    if (is_marked_bad(page / pages_per_block_))
-        return SSD_JOB_BAD_BLOCK;
-    const ByteView cells = cells_.find(page);
     const std::size_t from = with_data ? 0 : mark_offset;
     cells_.read(std::uint64_t{page} * sizeof into + from, bytes_of(into).subspan(from));
-    if (cells.empty())
+    if (is_marked_bad(page / pages_per_block_))
+        return SSD_JOB_BAD_BLOCK;
+    if (cells_.find(page).empty())
         return SSD_JOB_BLANK;
     if (kit::checksum(into.spare) != into.spare_check)
         return SSD_JOB_BAD_SPARE;

@@ -28,7 +28,7 @@ public:
     NandArray(kit::SparseStore& cells, std::uint32_t pages_per_block, kit::Random& random)
         : cells_(cells), pages_per_block_(pages_per_block), random_(random) {}
 
-    /// Without `with_data`, neither copies nor judges the data.
+    /// Copies the cells whatever the verdict. Without `with_data`, neither copies nor judges the data.
     ssd_job_status read(std::uint32_t page, NandPage& into, bool with_data) const;
     /// The first block from `block` on that has any programmed cell, or one beyond the array's last.
     std::uint32_t next_used_block(std::uint32_t block) const;

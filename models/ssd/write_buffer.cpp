@@ -20,7 +20,7 @@ WriteBuffer::Array::Array(WriteBuffer& buffer, const std::string& name, std::uin
     : port(buffer, name, 4,
            {.serve = std::bind_front(&WriteBuffer::serve, &buffer, std::ref(*this)),
             .debug = std::bind_front(&WriteBuffer::debug, &buffer, std::ref(*this))}),
-      cells(buffer, name, {buffer.slot_count(), element_size}, trust), busy(buffer.power()) {}
+      cells(buffer, name, {buffer.slot_count(), element_size}, trust), busy(buffer.power()), pending(buffer.power()) {}
 
 WriteBuffer::WriteBuffer(const sc_core::sc_module_name& name, kit::Context& context, ssd_buffer_kind kind)
     : Device(name, context), read_latency(*this, "read_latency", usual_latency(kind, 1870ns), {1ns, 1ms},
@@ -45,13 +45,23 @@ kit::Task WriteBuffer::serve(Array& array, kit::Payload& payload, kit::Cursor& a
     if (payload.is_write() && admitted) {
         written_bytes += data.size();
         spawn(store(array, payload.get_address(), {data.begin(), data.end()}, end - duration, end));
-    }
-    co_await at.until(end);
-    if (payload.is_read() && admitted) {
+    } else if (admitted) {
         read_bytes += data.size();
-        array.cells.read(payload.get_address(), data);
+        read_in_turn(array, payload.get_address(), data);
     } else if (payload.is_read()) {
         std::ranges::fill(data, 0);
+    }
+    co_await at.until(end);
+}
+
+/// What the cells will hold when the writes booked so far are done. Loosely timed, a read cannot wait for them.
+void WriteBuffer::read_in_turn(const Array& array, std::uint64_t offset, ByteSpan into) {
+    array.cells.read(offset, into);
+    for (const PendingWrite& write : *array.pending) {
+        const std::uint64_t first = std::max(offset, write.offset);
+        const std::uint64_t end = std::min(offset + into.size(), write.offset + write.data.size());
+        if (first < end)
+            std::copy_n(&write.data[first - write.offset], end - first, &into[first - offset]);
     }
 }
 
@@ -68,7 +78,9 @@ kit::Task WriteBuffer::store(Array& array, std::uint64_t offset, std::vector<std
             array.cells.write(offset,
                               ByteView(data).first((1 + context().random.below(boundaries)) * word - offset % word));
         };
+    array.pending->push_back({offset, data});
     co_await power().apply(std::move(change));
+    std::erase_if(*array.pending, [&](const PendingWrite& write) { return write.data.data() == data.data(); });
 }
 
 bool WriteBuffer::debug(Array& array, kit::Payload& payload) const {

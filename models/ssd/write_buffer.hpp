@@ -18,12 +18,17 @@ public:
     kit::Counter read_bytes{*this, "read_bytes", "bytes", "Read from slots and tags"};
     kit::Counter written_bytes{*this, "written_bytes", "bytes", "Written to slots and tags"};
 
+    struct PendingWrite {
+        std::uint64_t offset;
+        ByteView data;
+    };
     struct Array {
         Array(WriteBuffer& buffer, const std::string& name, std::uint32_t element_size, kit::Trust trust);
 
         kit::TargetPort port;
         kit::Medium cells;
         kit::Powered<kit::Server> busy;
+        kit::Powered<std::vector<PendingWrite>> pending; ///< Booked on the port and not yet durable, oldest first
     };
     Array slots;
     Array tags;
@@ -38,6 +43,7 @@ protected:
 
 private:
     kit::Task serve(Array& array, kit::Payload& payload, kit::Cursor& at);
+    static void read_in_turn(const Array& array, std::uint64_t offset, ByteSpan into);
     bool debug(Array& array, kit::Payload& payload) const;
     kit::Task store(Array& array, std::uint64_t offset, std::vector<std::uint8_t> data, Time begin, Time end);
     void power_off() override;
