@@ -1,0 +1,87 @@
+#include "models/cpu/hart.hpp"
+#include "models/kit/bus.hpp"
+#include "models/memory/ram.hpp"
+#include "tests/support/stand_ins.hpp"
+
+namespace coffer::test {
+namespace {
+
+constexpr auto program = std::to_array<std::uint32_t>({
+    0x100002b7, // lui  t0, 0x10000
+    0x30445073, // csrwi mie, 8
+    0x7d000313, // li   t1, 2000
+    0xfff30313, // addi t1, t1, -1
+    0xfe031ee3, // bnez t1, .-4
+    0x0062a023, // sw   t1, 0(t0)
+    0x0062a223, // sw   t1, 4(t0)
+    0x10500073, // wfi
+    0x0062a423, // sw   t1, 8(t0)
+    0x00000000, // illegal
+});
+
+/// A hart at 1 GHz, and behind a bus of 4 ns a device that takes 100 ns.
+struct Computer : Simulation {
+    explicit Computer(kit::Timing timing) : Simulation(timing, {{"sim.quantum", "700ns"}}) {
+        device.latency = [](std::uint64_t) { return 100ns; };
+        hart.reset_vector.pc = ram_base;
+    }
+
+    struct Loader : kit::PowerClient {
+        explicit Loader(Computer& owner) : PowerClient(owner.context.power), computer(owner) {}
+        void power_on() override { computer.hart.bus.debug(*kit::Transaction::write(ram_base, bytes_of(program))); }
+        Computer& computer;
+    };
+
+    static constexpr std::uint64_t ram_base = 0x80000000;
+    Loader loader{*this};
+    cpu::Processor processor{chip, 1000_MHz};
+    cpu::Hart hart{"hart", context, processor, 0, [](Time) { return 0; }};
+    memory::Ram ram{"ram", context, 64_KiB, 1000_MHz};
+    Memory device{"device", context};
+    kit::Bus bus{
+        "bus", context, {&hart.bus}, {{"ram", ram_base, 65536, &ram.port}, {"io", 0x10000000, 16, &device.port}}};
+};
+
+/// Three instructions, 2000 rounds of two, a cycle for each branch taken, and the bus.
+constexpr Time first_store = 3ns + 4000ns + 1999ns + 4ns;
+
+TEST_IN_BOTH_TIMINGS("a hart's time is the sum of its cycles and its stalls") {
+    Computer rig(timing);
+    rig.run([&] {
+        pass(10us);
+        REQUIRE(rig.device.visits.size() == 2);
+        CHECK(rig.device.visits[0].time == first_store);
+        CHECK(rig.device.visits[1].time == first_store + 100ns + 1ns + 4ns);
+        CHECK(rig.statistic("chip.instructions") == 4006);
+    });
+}
+
+TEST_IN_BOTH_TIMINGS("a sleeping hart schedules nothing and wakes only for an enabled interrupt") {
+    Computer rig(timing);
+    rig.run([&] {
+        pass(10us);
+        rig.hart.timer_interrupt.drive(true);
+        pass(1h - 10us);
+        CHECK_FALSE(sc_core::sc_pending_activity());
+        CHECK_THAT(rig.hart.whereabouts(), Catch::StartsWith("hart asleep"));
+        rig.hart.software_interrupt.drive(true);
+        pass(1us);
+        CHECK(rig.device.visits.at(2).time == 1h + 4ns);
+        CHECK_THAT(rig.take_faults(), Catch::Contains("hart trapped at 0x80000024 with no handler"));
+    });
+}
+
+TEST_IN_BOTH_TIMINGS("a hart that is cut off in an access starts afresh") {
+    Computer rig(timing);
+    rig.run([&] {
+        pass(first_store + 50ns);
+        rig.cycle_power();
+        const Time restarted = now();
+        pass(10us);
+        REQUIRE(rig.device.visits.size() == 3);
+        CHECK(rig.device.visits[1].time == restarted + first_store);
+    });
+}
+
+} // namespace
+} // namespace coffer::test

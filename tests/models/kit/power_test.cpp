@@ -1,0 +1,105 @@
+#include "tests/support/stand_ins.hpp"
+
+namespace coffer::test {
+namespace {
+
+struct Cell : Simulation {
+    using Simulation::Simulation;
+
+    /// Changes the cell from 10 ns to 30 ns from now.
+    void change(bool can_tear) {
+        state = "old";
+        kit::Change write{"cell write", now() + 10ns, now() + 30ns, [this] { state = "new"; }};
+        if (can_tear)
+            write.tear = [this] { state = "torn"; };
+        chip.spawn(context.power.apply(write));
+    }
+
+    std::string state_after_cut(bool can_tear, Time delay) {
+        change(can_tear);
+        pass(delay);
+        cycle_power();
+        pass(1us);
+        return state;
+    }
+
+    std::string state;
+};
+
+TEST_IN_BOTH_TIMINGS("a change is durable from its end and a cut before that tears it") {
+    Cell rig(timing);
+    rig.run([&] {
+        CHECK(rig.state_after_cut(true, 10ns - Time{1}) == "old");
+        CHECK(rig.state_after_cut(true, 10ns) == "torn");
+        CHECK(rig.state_after_cut(true, 30ns - Time{1}) == "torn");
+        CHECK(rig.state_after_cut(true, 30ns) == "new");
+        CHECK(rig.state_after_cut(false, 30ns - Time{1}) == "old");
+        CHECK(rig.state_after_cut(false, 30ns) == "new");
+    });
+}
+
+TEST_CASE("cut points offer every state that a cut can leave") {
+    Cell rig;
+    int to_pass = 0;
+    std::string offered;
+    rig.context.power.at_cut_point = [&](std::string_view what, bool tearing) {
+        offered = fmt::format("{} {} {}", tearing ? "during" : "before", what, kit::to_text(now() % 100ns));
+        if (to_pass-- == 0)
+            rig.context.power.cut();
+    };
+    const auto cut_at_point = [&](bool can_tear, int point) {
+        to_pass = point;
+        const std::string state = rig.state_after_cut(can_tear, 100ns);
+        return offered + ": " + state;
+    };
+    rig.run([&] {
+        CHECK(cut_at_point(true, 0) == "before cell write 10ns: old");
+        CHECK(cut_at_point(true, 1) == "during cell write 30ns: torn");
+        CHECK(cut_at_point(true, 2) == "during cell write 30ns: new");
+        CHECK(cut_at_point(false, 0) == "before cell write 30ns: old");
+        CHECK(cut_at_point(false, 1) == "before cell write 30ns: new");
+    });
+}
+
+kit::Task keep_for(kit::Cursor at, Time duration, std::shared_ptr<int> count) {
+    co_await at.wait(duration);
+    ++*count;
+}
+
+kit::Task keep_nested(kit::Cursor at, Time duration, std::shared_ptr<int> count) {
+    co_await keep_for(at, duration, std::move(count));
+}
+
+TEST_CASE("a cut destroys tasks and those that they await") {
+    Simulation rig;
+    rig.run([&] {
+        const auto count = std::make_shared<int>();
+        rig.chip.spawn(keep_nested(rig.chip.cursor(), 10ns, count));
+        CHECK(count.use_count() == 2);
+        rig.cycle_power();
+        CHECK(count.use_count() == 1);
+        pass(1us);
+        CHECK(*count == 0);
+    });
+}
+
+TEST_CASE("a cut resets volatile state and restarts threads but keeps statistics") {
+    Simulation rig;
+    kit::Powered<int> level(rig.context.power, 7);
+    kit::Counter starts(rig.chip, "starts", "count", "Of the thread");
+    sc_core::sc_event never;
+    rig.context.power.supply(sc_core::sc_spawn([&] {
+        ++starts;
+        sc_core::wait(never);
+    }));
+    rig.run([&] {
+        *level = 8;
+        rig.cut_power();
+        CHECK(*level == 7);
+        CHECK(rig.statistic("chip.starts") == 2);
+        CHECK(now() == 0ns);
+    });
+}
+
+} // namespace
+} // namespace coffer::test
