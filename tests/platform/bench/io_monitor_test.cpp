@@ -1,0 +1,110 @@
+#include "firmware/abi/security.h"
+#include "models/kit/error.hpp"
+#include "platform/bench/io_monitor.hpp"
+#include "tests/platform/bench/model_drive.hpp"
+
+namespace coffer::test {
+namespace {
+
+/// Two namespaces of 100 blocks behind a volatile cache.
+struct Monitored {
+    Monitored() { monitor.identified({2, 100, true, true}); }
+
+    std::uint64_t perform(request_kind kind, const nvme_command& command, ByteView data = {}, bool succeeds = true) {
+        return monitor.end(monitor.begin({.command = command, .kind = kind}, data), succeeds, data);
+    }
+
+    void write(std::uint32_t nsid, std::uint32_t lba, std::uint64_t content, std::uint32_t flags = 0) {
+        perform(REQUEST_IO, {.opcode = NVME_WRITE, .nsid = nsid, .cdw10 = lba, .cdw12 = flags}, sectors_of({content}));
+    }
+
+    bool may_read(std::uint32_t nsid, std::uint32_t lba, std::uint64_t content, std::uint32_t key = 0) {
+        const std::uint64_t before = monitor.findings();
+        perform(REQUEST_IO, {.opcode = NVME_READ, .nsid = nsid, .cdw2 = key, .cdw10 = lba}, sectors_of({content}));
+        return monitor.findings() == before;
+    }
+
+    /// Whether a write to each namespace may be lost at a cut, if it has the flags and then `next` happens.
+    std::pair<bool, bool> may_lose(std::uint32_t flags, const std::function<void()>& next) {
+        ++fresh;
+        write(1, fresh, 1, flags);
+        write(2, fresh, 1, flags);
+        next();
+        monitor.scoreboard.power_cut();
+        return {may_read(1, fresh, 0), may_read(2, fresh, 0)};
+    }
+
+    bench::IoMonitor monitor{256};
+    std::uint32_t fresh = 0;
+};
+
+TEST_CASE_METHOD(Monitored, "the monitor counts verified bytes and names the first block that was wrong") {
+    write(2, 7, 1);
+    const nvme_command read{.opcode = NVME_READ, .nsid = 2, .cdw10 = 6, .cdw12 = 1};
+    CHECK(perform(REQUEST_IO, read, sectors_of({0, 1})) == 1024);
+    CHECK(perform(REQUEST_IO, read, sectors_of({5, 5}), false) == 0);
+    CHECK(monitor.findings() == 0);
+    CHECK(perform(REQUEST_IO, read, sectors_of({0, 2})) == 512);
+    CHECK_FALSE(may_read(1, 7, 1));
+    CHECK(monitor.findings() == 2);
+    CHECK_THAT(monitor.first_finding(), Catch::StartsWith("block 7 of namespace 2"));
+}
+
+TEST_CASE_METHOD(Monitored, "the monitor knows each way in which a write becomes durable") {
+    const auto flush = [&](std::uint32_t nsid, bool succeeds = true) {
+        return [this, nsid, succeeds] { perform(REQUEST_IO, {.opcode = NVME_FLUSH, .nsid = nsid}, {}, succeeds); };
+    };
+    CHECK(may_lose(0, [] {}) == std::pair(true, true));
+    CHECK(may_lose(NVME_IO_FUA, [] {}) == std::pair(false, false));
+    CHECK(may_lose(0, flush(2)) == std::pair(true, false));
+    CHECK(may_lose(0, flush(NVME_ALL_NAMESPACES)) == std::pair(false, false));
+    CHECK(may_lose(0, flush(NVME_ALL_NAMESPACES, false)) == std::pair(true, true));
+    CHECK(may_lose(0, [&] { perform(REQUEST_SHUT_DOWN, {}); }) == std::pair(false, false));
+    monitor.identified({2, 100, false, true});
+    CHECK(may_lose(0, [] {}) == std::pair(false, false));
+}
+
+TEST_CASE_METHOD(Monitored, "the monitor knows each command that zeroes blocks") {
+    const auto zeroes = [&](request_kind kind, const nvme_command& command, ByteView data = {}) {
+        write(1, 5, 1);
+        write(2, 5, 1);
+        perform(kind, command, data);
+        return std::pair(!may_read(1, 5, 1), !may_read(2, 5, 1));
+    };
+    const std::array<nvme_range, 2> ranges{{{0, 1, 50}, {0, 2, 4}}};
+    const auto manage = [&](std::uint32_t last_range, std::uint32_t attributes) {
+        return zeroes(REQUEST_IO,
+                      {.opcode = NVME_DATASET_MANAGEMENT, .nsid = 1, .cdw10 = last_range, .cdw11 = attributes},
+                      bytes_of(ranges));
+    };
+    const auto secure = [&](security_operation operation) {
+        return zeroes(REQUEST_ADMIN, {.opcode = NVME_SECURITY_SEND, .cdw10 = security_cdw10(operation)});
+    };
+    CHECK(zeroes(REQUEST_IO, {.opcode = NVME_WRITE_ZEROES, .nsid = 2, .cdw10 = 5}) == std::pair(false, true));
+    CHECK(zeroes(REQUEST_ADMIN, {.opcode = NVME_FORMAT, .nsid = 1}) == std::pair(true, false));
+    CHECK(manage(1, NVME_DSM_DEALLOCATE) == std::pair(true, false));
+    CHECK(manage(0, NVME_DSM_DEALLOCATE) == std::pair(false, false));
+    CHECK(manage(1, 0) == std::pair(false, false));
+    CHECK(secure(SECURITY_REVERT) == std::pair(true, true));
+    CHECK(secure(SECURITY_LOCK) == std::pair(false, false));
+}
+
+TEST_CASE_METHOD(Monitored, "a write beyond its namespace excuses nothing in the next") {
+    perform(REQUEST_IO, {.opcode = NVME_WRITE, .nsid = 1, .cdw10 = 99, .cdw12 = 1}, sectors_of({1, 1}), false);
+    CHECK_FALSE(may_read(2, 0, 1));
+}
+
+TEST_CASE_METHOD(Monitored, "a key slot excuses a read only on a drive that encrypts") {
+    write(1, 0, 1);
+    CHECK(may_read(1, 0, 9, 2));
+    monitor.identified({2, 100, true, false});
+    CHECK_FALSE(may_read(1, 0, 9, 2));
+}
+
+TEST_CASE_METHOD(Monitored, "a drive that claims more than its flash holds fails the run") {
+    CHECK_THROWS_AS(monitor.identified({2, 129}), kit::Failure);
+    CHECK_THROWS_AS(monitor.identified({0, 1}), kit::Failure);
+}
+
+} // namespace
+} // namespace coffer::test
