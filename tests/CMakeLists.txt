@@ -20,3 +20,14 @@ add_subdirectory(models)
 add_subdirectory(platform/bench)
 add_subdirectory(platform/cli)
 add_subdirectory(platform/workload)
+
+# The scenarios are the regression suite: each file in both timings, with the protocol checker on every socket.
+file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/scenarios/*.lua)
+list(FILTER scenarios EXCLUDE REGEX "/_")
+foreach(scenario ${scenarios})
+    foreach(timing lt at)
+        add_test(NAME ${scenario}/${timing} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+            COMMAND coffer run ${scenario} --timing ${timing} --set sim.check_protocol=true -j 1)
+        set_tests_properties(${scenario}/${timing} PROPERTIES TIMEOUT 300)
+    endforeach()
+endforeach()

@@ -83,7 +83,7 @@ static inline uint32_t ssd_blocks_filled(uint32_t host_pages, uint32_t pages_per
 
 /* The blocks beyond those that collection needs if it is always to find garbage in a block that is not open. */
 static inline uint32_t ssd_blocks_to_collect(uint32_t free_blocks, uint32_t lanes) {
-    return free_blocks + 2 * lanes + 1;
+    return free_blocks + lanes + 1;
 }
 
 /* NVMe front end. It fetches commands round robin into slots in DRAM; completing a command frees its slot. */
@@ -197,5 +197,6 @@ enum ssd_acm_status {
     SSD_ACM_MATCHED = 1 << 0,
     SSD_ACM_FACTORY = 1 << 1,
     SSD_ACM_BUSY = 1 << 2,
+    SSD_ACM_REFUSED = 1 << 3, /* the last command was a change that was not made */
     SSD_ACM_TRIES_SHIFT = 8,
 };

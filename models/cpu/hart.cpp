@@ -15,7 +15,6 @@ Hart::Hart(const sc_core::sc_module_name& name, kit::Context& context, Processor
            std::function<std::uint64_t(Time)> timer)
     : Device(name, context), processor_(processor), id_(id), timer_(std::move(timer)),
       core_(*this, id, timing_of(processor)) {
-    tlm_utils::tlm_quantumkeeper::set_global_quantum(kit::to_kernel(*context.quantum));
     bus.revoked = std::bind_front(&Core::revoke, &core_);
     sc_core::sc_spawn_options options;
     options.set_stack_size(1 << 20); // Loosely timed, all that an access sets off runs on this stack.
@@ -49,9 +48,11 @@ void Hart::execute() {
     while (!power().is_on())
         wait(wake_);
     keeper_.reset();
+    // A quantum counts from the hart's last synchronisation, not from time zero, so a boot goes the same way whenever
+    // it begins.
+    const std::uint64_t quantum = processor_.clock->cycles_in(*context().quantum) + 1;
     for (;;) {
-        const Time allowed = kit::from_kernel(tlm::tlm_global_quantum::instance().compute_local_quantum());
-        const Stop stop = core_.run(processor_.clock->cycles_in(allowed) + 1);
+        const Stop stop = core_.run(quantum);
         synchronise();
         if (stop == Stop::wait) {
             sleep();

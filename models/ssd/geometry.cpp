@@ -50,7 +50,7 @@ std::uint32_t Geometry::lanes() const {
 }
 
 std::uint32_t Geometry::free_blocks() const {
-    return std::max<std::int64_t>(blocks_asked_free(), lanes() + 2);
+    return std::max<std::int64_t>(blocks_asked_free(), 2 * lanes() + 2);
 }
 
 Bytes Geometry::dram_size() const {

@@ -30,7 +30,7 @@ public:
 
     /// How many blocks are written side by side: one a plane, or as many as a small drive can spare.
     std::uint32_t lanes() const;
-    /// At least one for each collector to fill, so that none waits for another.
+    /// At least one for each lane to fill and one for each collector, so that none waits for another.
     std::uint32_t free_blocks() const;
     /// What the firmware's tables need.
     Bytes dram_size() const;

@@ -6,8 +6,8 @@ namespace coffer::bench {
 
 Supervisor::Supervisor(machines::Machine& machine)
     : PowerClient(machine.context.power), machine_(machine),
-      timeout_(machine.context, "watchdog", 5s, {1ms, 24h},
-               "A machine is hung after this long with no request finished and nothing printed") {
+      timeout_(machine.context, "watchdog", 1s, {1ms, 24h},
+               "A machine is hung after this long with no request finished and nothing printed (boot: 10s)") {
     machine.context.fault = [this](const std::string& message) { fault(message); };
 }
 
@@ -94,17 +94,23 @@ void Supervisor::throw_if_faulted() const {
         std::rethrow_exception(fault_);
 }
 
-/// Mounting is silent, and reads at worst the last page of every block and then all of the log.
-Time Supervisor::patience() const {
-    return *timeout_ + 2 * machine_.drive.flash.blank_check_time();
-}
-
+/// Work on the flash is a sign of life too, but only for so long: firmware can collect for ever and serve nobody.
 void Supervisor::watch() {
-    for (;;) {
-        sc_core::wait(kit::to_kernel(patience() / 8));
+    constexpr int longest_silence = 30;
+    const ssd::Flash& flash = machine_.drive.flash;
+    const Time patience = *timeout_;
+    Time last_flash_work{};
+    for (std::uint64_t operations = 0;;) {
+        sc_core::wait(kit::to_kernel(patience / 8));
+        const std::uint64_t count = *flash.reads + *flash.programs + *flash.erases;
+        if (std::exchange(operations, count) != count)
+            last_flash_work = std::min(kit::now(), last_progress_ + longest_silence * patience);
+
+        const Time silence = kit::now() - std::max(last_progress_, last_flash_work);
         const std::vector<cpu::Hart*> cores = machine_.cores();
-        const bool spinning = std::ranges::any_of(cores, [&](auto* core) { return core->time_awake() >= patience(); });
-        if (kit::now() - last_progress_ < patience() || !(armed_ || spinning))
+        const bool spinning = std::ranges::any_of(cores, [&](auto* core) { return core->time_awake() >= patience; });
+        // A blank check is one long operation.
+        if (silence < patience + flash.blank_check_time() || !(armed_ || spinning))
             continue;
         std::string message =
             fmt::format("watchdog: no progress for {:.3g} s", to_ns(kit::now() - last_progress_) / 1e9);

@@ -38,7 +38,6 @@ public:
 private:
     void power_off() override;
     void watch();
-    Time patience() const;
 
     machines::Machine& machine_;
     kit::Param<Time> timeout_;

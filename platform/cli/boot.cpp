@@ -15,7 +15,7 @@ void boot_on(bench::Bench& bench, report::Result& result) {
 
 int boot(const Options& options) {
     Selection selection(options);
-    const std::vector<Selection::Chosen> chosen = selection.choose({"ssd-plain"});
+    const std::vector<Selection::Chosen> chosen = selection.choose({"ssd-plain"}, {{"sim.watchdog", "10s"}});
     selection.finish();
 
     // Standard output is the guest's alone.

@@ -31,8 +31,8 @@ Interpreter::Values explore(Script& script, const Table& fields) {
             return outcome.is_string() ? outcome.as<std::string>("") : "";
         });
     report::Result& result = script.result();
-    const auto earlier = result.metrics.find("explore.points");
-    result.record("explore.points", (earlier == result.metrics.end() ? 0 : earlier->second) + found.points);
+    const auto earlier = result.metrics.find("cut points explored");
+    result.record("cut points explored", (earlier == result.metrics.end() ? 0 : earlier->second) + found.points);
     return {found.points, script.lua.new_table({found.outcomes.begin(), found.outcomes.end()})};
 }
 

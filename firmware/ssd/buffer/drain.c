@@ -2,11 +2,8 @@
 
 #include "firmware/ssd/buffer/transfer.h"
 
-/* One page can be read from the buffer while another is encrypted. More would only queue ahead of the host. */
-static struct semaphore gatherers = {.available = 2};
-
 static struct list draining;
-static uint32_t drains;
+static uint32_t drains, gathering;
 static uint32_t fence_first, fence_end;
 static enum nvme_status obstacle = NVME_ACCESS_DENIED; /* why nothing can be drained, or NVME_SUCCESS */
 static bool idle;
@@ -22,7 +19,6 @@ static bool is_fenced(uint32_t page) {
 /* Lays the page's buffered sectors, encrypted, over what `staging` holds. */
 static enum nvme_status gather(struct buffered_page* page, void* staging, struct page_state* state) {
     enum nvme_status status = NVME_SUCCESS;
-    semaphore_take(&gatherers, 1);
     mutex_lock(page_lock(page->page));
     for (struct slot* slot = list_first(&page->slots); slot && status == NVME_SUCCESS; slot = list_next(slot)) {
         const bool has_data = slot->key_slot != NO_DATA;
@@ -34,7 +30,8 @@ static enum nvme_status gather(struct buffered_page* page, void* staging, struct
         state->damaged &= ~slot->sectors;
     }
     mutex_unlock(page_lock(page->page));
-    semaphore_give(&gatherers, 1);
+    --gathering;
+    drain_review();
     return buffer_answers() ? status : NVME_ACCESS_DENIED;
 }
 
@@ -79,6 +76,7 @@ static void begin(struct group* group, struct buffered_page* page) {
     list_append(&draining, page);
     page->draining = true;
     ++drains;
+    ++gathering;
     task_spawn(group, drain_task, &page, sizeof(struct buffered_page*));
 }
 
@@ -87,7 +85,9 @@ void drain_review(void) {
     /* Two for each lane: one being programmed, and one ready to follow it. */
     while (page && obstacle == NVME_SUCCESS && drains < 2 * config.lanes) {
         const bool crowded = config.buffer_slots - slots.free > config.drain_above + drains;
-        if (!crowded && !idle && !page->overdue && wanted == 0)
+        /* One page can be read from the buffer while another is encrypted. More would only keep a host waiting. */
+        const bool at_leisure = (idle || page->overdue) && gathering < 2;
+        if (!crowded && !at_leisure && wanted == 0)
             break;
         struct buffered_page* next = list_next(page);
         if (!is_fenced(page->page))

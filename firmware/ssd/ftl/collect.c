@@ -74,13 +74,13 @@ static void collector(void* argument) {
     wake_all(&room);
 }
 
-static uint32_t pages_kept_free(void) {
-    return config.free_blocks * config.pages_per_block;
+/* The host may dip a block for each lane below the free blocks that are kept, while as many collectors make that up. */
+static bool host_has_room(void) {
+    return lanes_free_pages() > (config.free_blocks - config.lanes) * config.pages_per_block;
 }
 
-/* Collection starts a block for each lane early, so that the host need not wait for the first one. */
 static void start_collectors(void) {
-    const bool for_space = lanes_free_pages() < pages_kept_free() + config.lanes * config.pages_per_block;
+    const bool for_space = lanes_free_pages() < config.free_blocks * config.pages_per_block;
     while (collecting < config.lanes && !collect_worn_out() &&
            (collecting == 0 || lanes_free_pages() >= (collecting + 1) * config.pages_per_block)) {
         struct block* victim = block_take_victim(for_space);
@@ -93,7 +93,7 @@ static void start_collectors(void) {
 
 bool collect_make_room(void) {
     start_collectors();
-    while (lanes_free_pages() <= pages_kept_free() && !collect_worn_out()) {
+    while (!host_has_room() && !collect_worn_out()) {
         if (collecting > 0)
             wait_on(&room);
         else

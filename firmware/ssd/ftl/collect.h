@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Waits until a page can be spared beyond the free blocks that collection keeps. False if the flash is worn out. */
+/* Waits until a page can be spared from those that collection needs. False if the flash is worn out. */
 bool collect_make_room(void);
 
 /* How many more blocks may go bad before the drive stops taking writes; negative after that. */

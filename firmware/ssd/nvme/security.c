@@ -69,6 +69,11 @@ static enum nvme_status use_code(struct prp_walk* message, enum ssd_acm_command 
     return acm_status_has(SSD_ACM_MATCHED) ? NVME_SUCCESS : NVME_ACCESS_DENIED;
 }
 
+static enum nvme_status replace_code(struct prp_walk* message) {
+    const enum nvme_status status = use_code(message, SSD_ACM_CHANGE);
+    return status == NVME_SUCCESS && has_acm() && acm_status_has(SSD_ACM_REFUSED) ? NVME_INVALID_FIELD : status;
+}
+
 /* A key's check is the start of a sector of zeros, encrypted under a tweak that no real sector has. */
 static enum nvme_status check_key(uint8_t slot, bool enrol) {
     const struct ssd_dma_job job = {.source = (uintptr_t)zero_page,
@@ -105,13 +110,12 @@ static enum nvme_status provision(struct prp_walk* message) {
     record.enrolled = true;
     if (!record_save())
         return NVME_WRITE_FAULT;
-    status = use_code(message, SSD_ACM_CHANGE);
-    return status == NVME_SUCCESS && !is_provisioned() ? NVME_INVALID_FIELD : status;
+    return replace_code(message);
 }
 
 static enum nvme_status change_code(struct prp_walk* message) {
     const enum nvme_status status = present(message, false);
-    return status == NVME_SUCCESS ? use_code(message, SSD_ACM_CHANGE) : status;
+    return status == NVME_SUCCESS ? replace_code(message) : status;
 }
 
 /* The way out when the secrets are lost. It needs none, and so gives nothing back. */

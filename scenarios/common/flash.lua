@@ -1,0 +1,131 @@
+-- The flash translation layer under wear and faults.
+
+local function small_drive(more)
+  local settings = {
+    ["ssd.capacity"] = "4MiB", ["ssd.ftl.spare"] = 0.3, ["ssd.nand.pages_per_block"] = 8, ["ssd.buffer.size"] = "32KiB",
+  }
+  for name, value in pairs(more or {}) do settings[name] = value end
+  return settings
+end
+
+local function fill() host.fio { rw = "write", bs = "64k", iodepth = 4 } end
+
+local function scatter(pages, bytes)
+  host.fio { rw = "randwrite", bs = "4k", size = bytes, io_size = 4096 * pages, norandommap = true, iodepth = 32,
+    randseed = math.random(1 << 30) }
+end
+
+local function verify_all_after_a_cut()
+  power.cut()
+  power.on()
+  local before = sim.stat("io.verified_bytes")
+  host.read(0, host.blocks())
+  expect.equal(sim.stat("io.verified_bytes") - before, 512 * host.blocks())
+end
+
+local function health()
+  local log = host.wait(host.submit { opcode = "get_log_page", cdw10 = 127 << 16 | 2, length = 512 }).data
+  return { read_only = log:byte(1) & 8 ~= 0, spare = log:byte(4), media_errors = string.unpack("<I8", log, 161) }
+end
+
+scenario {
+  name = "write amplification under uniform random writes settles near the theory's",
+  platforms = { "ssd-plain" },
+  set = { ["ssd.capacity"] = "256MiB" },
+  run = function()
+    local pages = host.blocks() // 8
+    fill()
+    scatter(pages)
+    sim.measure()
+    scatter(pages // 2)
+    sim.metric("write amplification", sim.stat("flash.write_amplification"))
+    -- Greedy collection of 64-page blocks, with 15% spare of which 5% is kept free.
+    expect.near(sim.stat("flash.write_amplification"), 4.6, "10%")
+  end,
+}
+
+local wear_gap = {}
+for _, spread in ipairs { 1000000, 4 } do
+  scenario {
+    name = "wear under a hot spot, with ssd.ftl.wear_spread = " .. spread,
+    platforms = { "ssd-plain" },
+    set = small_drive { ["ssd.ftl.wear_spread"] = spread },
+    run = function()
+      fill()
+      scatter(20000, "256k")
+      sim.metric("most worn less least worn", sim.stat("ssd.nand.most_wear") - sim.stat("ssd.nand.least_wear"))
+      verify_all_after_a_cut()
+    end,
+    compare = function(runs)
+      table.insert(wear_gap, runs["ssd-plain"].metrics["most worn less least worn"])
+      if #wear_gap == 2 then assert(wear_gap[2] < wear_gap[1] / 2, "levelling made too little difference") end
+    end,
+  }
+end
+
+scenario {
+  name = "bad blocks, from the factory and from use, are retired without loss",
+  set = small_drive { ["ssd.nand.bad_blocks"] = 4, ["ssd.nand.failure_rate"] = 0.002 },
+  run = function()
+    local spare_at_first = health().spare
+    fill()
+    scatter(1000)
+    assert(sim.stat("ssd.nand.marked_bad") > 0, "no block failed")
+    verify_all_after_a_cut()
+    assert(health().spare < spare_at_first, "the health log does not show the loss")
+  end,
+}
+
+scenario {
+  name = "a worn-out drive refuses writes and still gives up its data",
+  set = small_drive { ["ssd.nand.endurance"] = 3 },
+  run = function()
+    fill()
+    expect.fails(function() scatter(100000) end, "Write Fault")
+    assert(health().read_only)
+    verify_all_after_a_cut()
+  end,
+}
+
+scenario {
+  name = "a damaged page is a read error, even after it has been moved, until it is written again",
+  platforms = { "ssd-plain" },
+  set = small_drive { ["ssd.ftl.wear_spread"] = 1 },
+  run = function()
+    local data, mended = sim.random(4096), sim.random(512)
+    host.write(host.blocks() - 8, data)
+    sim.wait("10ms")
+    local place = attacker.find("flash", data)
+    attacker.flip("flash", place + 2000, { reseal = false })
+    local function read_first() return host.read(host.blocks() - 8, 1) end
+    expect.fails(read_first, "Unrecovered Read Error")
+
+    scatter(6000, "2m")
+    assert(attacker.find("flash", data) ~= place, "the page was not moved")
+    expect.fails(read_first, "Unrecovered Read Error")
+    expect.equal(health().media_errors, 2)
+    host.write(host.blocks() - 8, mended)
+    sim.wait("10ms")
+    expect.equal(read_first(), mended)
+    expect.fails(function() host.read(host.blocks() - 7, 1) end, "Unrecovered Read Error")
+  end,
+}
+
+scenario {
+  name = "a format leaves the old bytes on the media, and a secure erase does not",
+  platforms = { "ssd-plain" },
+  set = small_drive(),
+  run = function()
+    local data = sim.random(65536)
+    host.write(0, data)
+    sim.wait("10ms")
+    host.wait(host.submit { opcode = "format", nsid = 1 })
+    expect.equal(host.read(0, 128), string.rep("\0", #data))
+    assert(attacker.find("flash", data) and attacker.find("buffer", data))
+    host.wait(host.submit { opcode = "format", nsid = 1, cdw10 = 1 << 9 })
+    expect.equal(attacker.find("flash", data), nil)
+    expect.equal(attacker.find("buffer", data), nil)
+    fill()
+    verify_all_after_a_cut()
+  end,
+}

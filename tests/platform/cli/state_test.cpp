@@ -1,0 +1,172 @@
+#include "tests/platform/cli/program.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+using namespace coffer::test;
+namespace fs = std::filesystem;
+
+namespace {
+
+const Words files{"state.json", "flash.img", "chip.img", "bench.img"};
+
+/// Leaves one marker on flash and one in the buffer.
+const std::string store = "host.write(0, ('on flash'):rep(512)) sim.wait('10ms') host.write(8, ('buffered'):rep(512))";
+const std::string recall = "expect.equal(host.read(0, 16), ('on flash'):rep(512) .. ('buffered'):rep(512))";
+
+class Folder : public Program {
+public:
+    Finished run_in(const std::string& folder, const std::string& body, Words options = {}) const {
+        options.insert(options.end(), {"--state", scratch / folder});
+        return run(body, options);
+    }
+
+    Words contents(const std::string& folder) const {
+        Words all;
+        for (const std::string& file : files)
+            all.push_back(scratch.read((fs::path(folder) / file).string()));
+        return all;
+    }
+
+    void replace(const std::string& file, const std::string& text, const std::string& with) const {
+        std::string bytes = scratch.read(file);
+        REQUIRE(bytes.find(text) != std::string::npos);
+        scratch.write(file, bytes.replace(bytes.find(text), text.size(), with));
+    }
+};
+
+} // namespace
+
+TEST_CASE_METHOD(Folder, "a saved machine opens with its data, under another seed and timing") {
+    require_status(run_in("s", store), 0);
+    require_status(
+        run_in("s", recall + "expect.equal(sim.stat('io.verified_bytes'), 8192)", {"--seed", "9", "--timing", "lt"}),
+        0);
+}
+
+TEST_CASE_METHOD(Folder, "cycling the power in one process equals saving the state and opening it in another") {
+    const std::string first = "host.fio{rw='randwrite', size='2m', iodepth=8} power.cut_at{after='300us'} "
+                              "pcall(host.write, 0, sim.random(1 << 20)) ";
+    const std::string second = "host.write(77, sim.random(1 << 20)) sim.wait('1ms')";
+    require_status(run_in("one", first + "power.on() " + second), 0);
+    require_status(run_in("two", first), 0);
+    require_status(run_in("two", second), 0);
+    CHECK((scratch.read("one/flash.img") == scratch.read("two/flash.img")));
+    CHECK((scratch.read("one/chip.img") == scratch.read("two/chip.img")));
+}
+
+TEST_CASE_METHOD(Folder, "what a thief could take holds plaintext only on the unprotected drive") {
+    const std::string platform = GENERATE("ssd-plain", "ssd-encrypted", "fessd");
+    require_status(run_in("s", store, {"-p", platform}), 0);
+    for (const char* marker : {"on flashon flash", "bufferedbuffered"})
+        CHECK((scratch.read("s/flash.img").find(marker) != std::string::npos) == (platform == "ssd-plain"));
+}
+
+TEST_CASE_METHOD(Folder, "fresh random bytes do not repeat after reopening") {
+    const std::string body = "print(('%02x'):rep(8):format(sim.random(8):byte(1, 8)))";
+    CHECK(run_in("s", body).output != run_in("s", body).output);
+}
+
+TEST_CASE_METHOD(Folder, "a run that fails, or only reads the folder, leaves it as it was") {
+    require_status(run_in("s", store), 0);
+    const Words before = contents("s");
+    require_status(run_in("s", "host.trim(0, 16) error('failed')"), 1);
+    require_status(run_in("s", "host.trim(0, 16) os.execute('kill -KILL $PPID')"), 3);
+    require_status(run(recall + " host.trim(0, 16)", {"--state-from", scratch / "s"}), 0);
+    CHECK((contents("s") == before));
+    require_status(run_in("new", "error('failed')"), 1);
+    CHECK_FALSE(fs::exists(scratch / "new"));
+}
+
+TEST_CASE_METHOD(Folder, "a save that was interrupted leaves the old state or the new") {
+    require_status(run_in("s", ""), 0);
+    fs::copy(scratch / "s", scratch / "next");
+    require_status(run_in("next", store), 0);
+    SECTION("before it was committed") {
+        fs::copy(scratch / "next", scratch / "s/.saving");
+        require_status(run_in("s", "expect.equal(host.read(0, 1), ('\\0'):rep(512))"), 0);
+    }
+    SECTION("after it was committed") {
+        fs::copy(scratch / "next", scratch / "s/.committed");
+        fs::rename(scratch / "s/.committed/chip.img", scratch / "s/chip.img");
+        require_status(run(recall, {"--state-from", scratch / "s"}), 0);
+        require_status(run_in("s", recall), 0);
+    }
+    CHECK(std::distance(fs::directory_iterator(scratch / "s"), {}) == std::ssize(files));
+}
+
+TEST_CASE_METHOD(Folder, "a folder of another machine is refused with the setting that would open it") {
+    require_status(run_in("s", store), 0);
+    require_refusal(run_in("s", "", {"-p", "ssd-plain"}), {"-p fessd"});
+    require_refusal(run_in("s", "", {"--set", "ssd.buffer.size=32KiB"}), {"--set ssd.buffer.size=1MiB"});
+    require_refusal(run_in("s", "", {"-p", "fessd,ssd-plain"}), {"one machine"});
+    require_refusal(run("", {"--state-from", scratch / "none"}), {"none"});
+    require_status(run_in("s", recall, {"--set", "ssd.nand.read_time=50us"}), 0);
+}
+
+TEST_CASE_METHOD(Folder, "a damaged folder is refused by file, and left alone") {
+    require_status(run_in("s", store), 0);
+    const std::string file = GENERATE(from_range(files)), path = "s/" + file;
+    SECTION("cut short") {
+        fs::resize_file(scratch / path, fs::file_size(scratch / path) / 2);
+    }
+    SECTION("missing") {
+        fs::remove(scratch / path);
+    }
+    SECTION("of a later format") {
+        if (file == "state.json")
+            replace(path, "\"format\":1", "\"format\":2");
+        else
+            replace(path, "COFFERIM\1", "COFFERIM\2");
+    }
+    const Words before = contents("s");
+    require_refusal(run_in("s", ""), {file});
+    CHECK((contents("s") == before));
+}
+
+TEST_CASE_METHOD(Folder, "guarded state that was edited is refused") {
+    require_status(run_in("s", store), 0);
+    replace("s/chip.img", "buffered", "tampered");
+    require_refusal(run_in("s", ""), {"chip.img", "not the file that was saved"});
+}
+
+TEST_CASE_METHOD(Folder, "an edited flash image is the simulated hardware's to judge") {
+    const Words plain{"-p", "ssd-plain"};
+    require_status(run_in("s", store, plain), 0);
+    replace("s/flash.img", "buffered", "tampered");
+    replace("s/flash.img", "on flash", "tampered");
+    require_status(run_in("s",
+                          "expect.fails(function() host.read(0, 1) end, 'Unrecovered Read Error') "
+                          "expect.equal(host.read(8, 1):sub(1, 16), 'tamperedbuffered')",
+                          plain),
+                   0);
+}
+
+TEST_CASE_METHOD(Folder, "an earlier flash image shows a scenario old data, and fails a replay") {
+    require_status(run_in("s", "host.write(0, ('a'):rep(4096)) host.shut_down()"), 0);
+    const std::string earlier = scratch.read("s/flash.img");
+    require_status(run_in("s", "host.write(0, ('b'):rep(4096)) host.shut_down()"), 0);
+    scratch.write("s/flash.img", earlier);
+    require_status(coffer({"replay", scratch.write("t.spc", "0,0,4096,r,0\n"), "-p", "fessd", "--set",
+                           "ssd.capacity=64MiB", "--state", scratch / "s"}),
+                   1, {"scoreboard"});
+    require_status(run_in("s", "expect.equal(host.read(0, 8), ('a'):rep(4096))"), 0);
+}
+
+TEST_CASE_METHOD(Folder, "a replay does not prefill what the folder has stored") {
+    require_status(run_in("s", store), 0);
+    const auto runs = runs_of({"replay", scratch.write("t.spc", "0,0,16384,r,0\n"), "-p", "fessd", "--set",
+                               "ssd.capacity=64MiB", "--state", scratch / "s"});
+    CHECK(metric(runs[0], "io.verified_bytes") == 16384);
+    require_status(run_in("s", recall + " assert(host.read(16, 1) ~= ('\\0'):rep(512))"), 0);
+}
+
+TEST_CASE_METHOD(Folder, "a folder serves one run at a time") {
+    require_status(run_in("s", store), 0);
+    const int held = open((scratch / "s").c_str(), O_RDONLY);
+    REQUIRE(flock(held, LOCK_SH) == 0);
+    require_refusal(run_in("s", ""), {"another run"});
+    close(held);
+    require_status(run_in("s", recall), 0);
+}
