@@ -97,6 +97,7 @@ enum nvme_io_opcode {
 enum {
     NVME_QUEUE_CONTIGUOUS = 1 << 0, /* in cdw11 of the queue creations */
     NVME_QUEUE_INTERRUPTS = 1 << 1,
+    NVME_FORMAT_ERASE = 1 << 9,   /* in cdw10: the user data erase */
     NVME_IO_FUA = 1 << 30,        /* in cdw12 */
     NVME_DSM_DEALLOCATE = 1 << 2, /* in cdw11 */
 };
@@ -115,7 +116,6 @@ enum nvme_status {
     NVME_INVALID_PRP_OFFSET = 0x013,
     NVME_OPERATION_DENIED = 0x015,
     NVME_LBA_OUT_OF_RANGE = 0x080,
-    NVME_FORMAT_IN_PROGRESS = 0x084,
 
     NVME_INVALID_CQ = 0x100,
     NVME_INVALID_QUEUE_ID = 0x101,

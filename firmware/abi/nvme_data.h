@@ -25,9 +25,7 @@ struct nvme_controller_data {
     uint8_t fna, vwc;
     uint8_t reserved526[242];
     char subnqn[256];
-    uint8_t reserved1024[1024];
-    uint16_t max_power; /* of power state 0, in centiwatts */
-    uint8_t reserved2050[1022];
+    uint8_t reserved1024[2048];
     uint8_t buffer_kind; /* vendor specific: enum ssd_buffer_kind */
     uint8_t encryption;  /* vendor specific: enum ssd_encryption */
     uint8_t reserved3074[1022];

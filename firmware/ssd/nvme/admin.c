@@ -43,17 +43,17 @@ static enum nvme_status erase_namespaces(uint32_t nsid, bool securely) {
 }
 
 static enum nvme_status format(struct command* command) {
-    enum { LAYOUT = 0xef, USER_DATA_ERASE = 1 }; /* The layout is the LBA format and protection information. */
+    enum { LAYOUT = 0xef, ERASE_SETTINGS = 7 << 9 }; /* The layout is the LBA format and protection information. */
     const struct nvme_command* entry = command->entry;
-    const uint32_t erase = entry->cdw10 >> 9 & 7;
+    const uint32_t erase = entry->cdw10 & ERASE_SETTINGS;
     if (!namespace_exists(entry->nsid) && entry->nsid != NVME_ALL_NAMESPACES)
         return NVME_INVALID_NAMESPACE;
     if (entry->cdw10 & LAYOUT)
         return NVME_INVALID_FORMAT;
-    if (erase > USER_DATA_ERASE) /* The keys are the host's, so the drive has none to destroy. */
+    if (erase > NVME_FORMAT_ERASE) /* The keys are the host's, so the drive has none to destroy. */
         return NVME_INVALID_FIELD;
     io_pause();
-    const enum nvme_status status = erase_namespaces(entry->nsid, erase == USER_DATA_ERASE);
+    const enum nvme_status status = erase_namespaces(entry->nsid, erase == NVME_FORMAT_ERASE);
     io_resume();
     return status;
 }

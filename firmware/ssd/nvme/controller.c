@@ -53,11 +53,12 @@ static void enable(uint32_t configuration) {
 
 /* Ready stays set until no command can touch the host's memory any more. The lock is left as it is. */
 static void reset(void) {
-    for (uint16_t queue = 0; queue < SSD_QUEUE_PAIRS; ++queue)
+    for (uint32_t queue = 0; queue < SSD_QUEUE_PAIRS; ++queue)
         commands_stop(queue, NVME_ABORTED_BY_SQ_DELETION);
     queues_forget();
     features_reset();
     events_reset();
+    logs_reset();
     set_status(0);
 }
 
@@ -99,6 +100,8 @@ void controller_task(void* argument) {
             reset();
         if ((raised & SSD_NOTICE_LINK_LOST) && mounted)
             security_link_lost();
+        if (notices & SSD_NOTICE_RESET) /* It came meanwhile, and would undo an enable that the host has seen. */
+            continue;
 
         const uint32_t configuration = read32(SSD_FRONT_END + SSD_FRONT_CC);
         if ((configuration & NVME_CC_ENABLE) && !(status() & (NVME_CSTS_READY | NVME_CSTS_FATAL)))

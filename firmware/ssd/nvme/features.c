@@ -5,6 +5,7 @@
 #include "firmware/ssd/nvme/queues.h"
 
 enum { OVER, UNDER };
+enum { ALL_SENSORS = 0xf };
 
 static struct features {
     uint32_t arbitration, power, write_cache, queues, coalescing, atomicity, events;
@@ -36,23 +37,24 @@ static struct feature kept_if(bool valid, uint32_t* values, uint32_t index, uint
 static struct feature select_feature(const struct nvme_command* entry) {
     const uint32_t sensor = entry->cdw11 >> 16 & 0xf, threshold = entry->cdw11 >> 20 & 3,
                    vector = entry->cdw11 & 0xffff;
+    const bool gets = entry->opcode == NVME_GET_FEATURES;
     switch (entry->cdw10 & 0xff) {
     case NVME_FEATURE_ARBITRATION:
         return kept_if(true, &current.arbitration, 0, 0xffffff07);
     case NVME_FEATURE_POWER:
-        return kept_if(entry->opcode == NVME_GET_FEATURES || (entry->cdw11 & 0x1f) == 0, &current.power, 0, 0xe0);
+        return kept_if(gets || (entry->cdw11 & 0x1f) == 0, &current.power, 0, 0xe0);
     case NVME_FEATURE_TEMPERATURE:
-        return kept_if((sensor == 0 || sensor == 0xf) && threshold <= UNDER, current.thresholds, threshold, 0xffff);
+        return kept_if((sensor == 0 || (sensor == ALL_SENSORS && !gets)) && threshold <= UNDER, current.thresholds,
+                       threshold, 0xffff);
     case NVME_FEATURE_ERROR_RECOVERY:
-        if (!namespace_exists(entry->nsid) && entry->nsid != NVME_ALL_NAMESPACES)
+        if (!namespace_exists(entry->nsid) && (gets || entry->nsid != NVME_ALL_NAMESPACES))
             return (struct feature){.status = NVME_INVALID_NAMESPACE};
-        return kept_if(entry->opcode == NVME_GET_FEATURES || entry->cdw11 <= 0xffff, current.error_recovery,
+        return kept_if(gets || entry->cdw11 <= 0xffff, current.error_recovery,
                        namespace_exists(entry->nsid) ? entry->nsid - 1 : 0, 0xffff);
     case NVME_FEATURE_WRITE_CACHE:
         return kept_if(config.buffer_kind == SSD_BUFFER_VOLATILE, &current.write_cache, 0, 1);
     case NVME_FEATURE_QUEUES:
-        return kept_if(entry->opcode == NVME_GET_FEATURES || (vector != 0xffff && entry->cdw11 >> 16 != 0xffff),
-                       &current.queues, 0, 0);
+        return kept_if(gets || (vector != 0xffff && entry->cdw11 >> 16 != 0xffff), &current.queues, 0, 0);
     case NVME_FEATURE_COALESCING:
         return kept_if(true, &current.coalescing, 0, 0xffff);
     case NVME_FEATURE_VECTOR:
@@ -83,8 +85,8 @@ enum nvme_status features_set(struct command* command) {
         return feature.status;
     if (entry->cdw10 >> 31)
         return NVME_FEATURE_NOT_SAVEABLE;
-    if (id != NVME_FEATURE_ERROR_RECOVERY && namespace_exists(entry->nsid))
-        return NVME_FEATURE_NOT_NAMESPACE_SPECIFIC;
+    if (id != NVME_FEATURE_ERROR_RECOVERY && entry->nsid != 0 && entry->nsid != NVME_ALL_NAMESPACES)
+        return namespace_exists(entry->nsid) ? NVME_FEATURE_NOT_NAMESPACE_SPECIFIC : NVME_INVALID_NAMESPACE;
     if (id == NVME_FEATURE_QUEUES && queues_any_for_io())
         return NVME_COMMAND_SEQUENCE_ERROR;
 

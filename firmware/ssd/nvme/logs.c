@@ -11,21 +11,33 @@
 enum { SPARE_THRESHOLD = 10, RETAIN_EVENT = 1 << 15, NOT_SPECIFIC = 0xffff };
 
 static struct nvme_error_entry errors[ERROR_LOG_ENTRIES]; /* the newest first */
+static uint8_t announced;                                 /* the critical warnings that have had their event */
 
 void put_text(char* field, size_t size, const char* text) {
     for (size_t index = 0; index < size; ++index)
         field[index] = *text ? *text++ : ' ';
 }
 
+void logs_reset(void) {
+    memset(errors, 0, sizeof errors);
+    announced = 0;
+}
+
+static bool names_a_block(const struct command* command) {
+    const uint8_t opcode = command->entry->opcode;
+    return command->queue != 0 && (opcode == NVME_READ || opcode == NVME_WRITE || opcode == NVME_WRITE_ZEROES);
+}
+
 void logs_record_error(const struct command* command, uint16_t status) {
     memmove(&errors[1], &errors[0], sizeof errors - sizeof *errors);
-    errors[0] = (struct nvme_error_entry){.count = ++record.errors,
-                                          .sq_id = command ? command->queue : NOT_SPECIFIC,
-                                          .id = command ? command->entry->id : NOT_SPECIFIC,
-                                          .status = status << 1,
-                                          .location = NOT_SPECIFIC,
-                                          .lba = command && command->queue ? nvme_first_block(command->entry) : 0,
-                                          .nsid = command ? command->entry->nsid : 0};
+    errors[0] =
+        (struct nvme_error_entry){.count = ++record.errors,
+                                  .sq_id = command ? command->queue : NOT_SPECIFIC,
+                                  .id = command ? command->entry->id : NOT_SPECIFIC,
+                                  .status = status << 1,
+                                  .location = NOT_SPECIFIC,
+                                  .lba = command && names_a_block(command) ? nvme_first_block(command->entry) : 0,
+                                  .nsid = command ? command->entry->nsid : 0};
     record.media_errors += (status & NVME_STATUS_MASK) == NVME_UNRECOVERED_READ_ERROR;
 }
 
@@ -36,10 +48,9 @@ static uint8_t critical_warnings(struct ftl_health flash) {
 }
 
 void logs_review_health(void) {
-    static uint8_t known;
     const uint8_t warnings = critical_warnings(ftl_health()) & features_event_mask();
-    const uint8_t fresh = warnings & ~known;
-    known = warnings;
+    const uint8_t fresh = warnings & ~announced;
+    announced = warnings;
     if (fresh & NVME_WARNING_READ_ONLY)
         events_raise(EVENT_HEALTH, EVENT_RELIABILITY);
     else if (fresh)

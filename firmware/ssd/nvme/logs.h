@@ -10,6 +10,8 @@ enum { ERROR_LOG_ENTRIES = 16 };
 enum { TEMPERATURE = 313, TEMPERATURE_WARNING = 343, TEMPERATURE_CRITICAL = 358 };
 
 enum nvme_status logs_get(struct command* command);
+/* For a controller reset, which empties the error log but keeps its count. */
+void logs_reset(void);
 
 /* `command` is NULL for an error that belongs to none. */
 void logs_record_error(const struct command* command, uint16_t status);
