@@ -9,6 +9,7 @@ enum pci_header {
     PCI_COMMAND = 0x04,
     PCI_STATUS = 0x06,
     PCI_CLASS = 0x08, /* above the revision's byte */
+    PCI_CACHE_LINE = 0x0c,
     PCI_BAR0 = 0x10,
     PCI_SUBSYSTEM = 0x2c,
     PCI_CAPABILITIES = 0x34,
@@ -19,6 +20,7 @@ enum pci_header {
 enum {
     PCI_COMMAND_MEMORY = 1 << 1,
     PCI_COMMAND_MASTER = 1 << 2,
+    PCI_COMMAND_ERROR_REPORTS = 1 << 6 | 1 << 8,
     PCI_COMMAND_INTX_DISABLE = 1 << 10,
     PCI_STATUS_INTERRUPT = 1 << 3,
     PCI_STATUS_CAPABILITIES = 1 << 4,
@@ -30,6 +32,20 @@ enum {
 };
 
 enum pci_capability { PCI_CAP_POWER = 0x01, PCI_CAP_EXPRESS = 0x10, PCI_CAP_MSIX = 0x11 };
+
+/* Each of these three has a capability's offsets, then its bits. */
+enum pci_power { PCI_POWER_CONTROL = 4, PCI_POWER_D0 = 0, PCI_POWER_D3_HOT = 3, PCI_POWER_STATE = 3 };
+
+enum pci_express {
+    PCI_EXPRESS_DEVICE_CAPABILITIES = 0x04,
+    PCI_EXPRESS_DEVICE_CONTROL = 0x08,
+    PCI_EXPRESS_LINK_CAPABILITIES = 0x0c,
+    PCI_EXPRESS_LINK_CONTROL = 0x10,
+    PCI_EXPRESS_LINK_STATUS = 0x12,
+    PCI_EXPRESS_LINK_SPEEDS = 0x2c,
+    PCI_EXPRESS_CAN_RESET_FUNCTION = 1 << 28,
+    PCI_EXPRESS_RESET_FUNCTION = 1 << 15,
+};
 
 enum pci_msix {
     PCI_MSIX_CONTROL = 2,

@@ -24,14 +24,15 @@ auto Endpoint::then_update(Store store) {
     };
 }
 
-Endpoint::Endpoint(const sc_core::sc_module_name& name, kit::Context& context, Link& link, Identity identity)
+Endpoint::Endpoint(const sc_core::sc_module_name& name, kit::Context& context, Link& link, Identity identity,
+                   std::function<void()> reset_owner)
     : Device(name, context),
       mmio_(*this, "mmio", 1,
             {.serve = [this](auto& payload, auto& at) { return claim(payload) ? bar.serve(payload, at) : kit::Task{}; },
              .debug = [this](auto& payload) { return claim(payload) && bar.debug(payload); }}),
-      link_lost_([this](bool) { // Losing the link resets the function.
-          live_.reset();
-          update();
+      reset_owner_(std::move(reset_owner)), link_lost_([this](bool lost) {
+          if (lost)
+              reset();
       }),
       live_(power(), {std::vector<Vector>(identity.vectors)}) {
     link.config.out.bind(config_);
@@ -40,12 +41,14 @@ Endpoint::Endpoint(const sc_core::sc_module_name& name, kit::Context& context, L
     dma_.bind(link.dma.in);
     interrupt_.bind(link.interrupt_in);
     declare_header(identity);
+    declare_power();
     declare_express(link);
     declare_msix(identity.vectors);
 }
 
 void Endpoint::declare_header(Identity identity) {
-    constexpr std::uint64_t power_version = 3, no_soft_reset = 1 << 3;
+    constexpr std::uint64_t commands =
+        PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_ERROR_REPORTS | PCI_COMMAND_INTX_DISABLE;
     config_.declare({
         kit::constant("vendor", PCI_VENDOR, 2, PCI_VENDOR_COFFER),
         kit::constant("device", PCI_DEVICE, 2, identity.device),
@@ -53,8 +56,7 @@ void Endpoint::declare_header(Identity identity) {
          .offset = PCI_COMMAND,
          .width = 2,
          .read = kit::value_of(live_->command),
-         .write = then_update(
-             kit::store_in(live_->command, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER | PCI_COMMAND_INTX_DISABLE))},
+         .write = then_update(kit::store_in(live_->command, commands))},
         {.name = "status",
          .offset = PCI_STATUS,
          .width = 2,
@@ -63,6 +65,7 @@ void Endpoint::declare_header(Identity identity) {
                  return PCI_STATUS_CAPABILITIES | (live_->pin && !uses_msix() ? PCI_STATUS_INTERRUPT : 0);
              }},
         kit::constant("class", PCI_CLASS, 4, identity.class_code << 8),
+        kit::variable("cache_line", PCI_CACHE_LINE, live_->cache_line),
         {.name = "bar0",
          .offset = PCI_BAR0,
          .width = 8,
@@ -72,27 +75,47 @@ void Endpoint::declare_header(Identity identity) {
         kit::constant("capabilities", PCI_CAPABILITIES, 1, power_at),
         kit::variable("interrupt_line", PCI_INTERRUPT_LINE, live_->interrupt_line),
         kit::constant("interrupt_pin", PCI_INTERRUPT_PIN, 1, 1),
+    });
+}
 
-        kit::constant("power", power_at, 4, capability(PCI_CAP_POWER, msix_at) | power_version << 16),
+void Endpoint::declare_power() {
+    constexpr std::uint64_t version = 3, no_soft_reset = 1 << 3;
+    config_.declare({
+        kit::constant("power", power_at, 4, capability(PCI_CAP_POWER, msix_at) | version << 16),
         {.name = "power_control",
-         .offset = power_at + 4,
+         .offset = power_at + PCI_POWER_CONTROL,
          .width = 2,
          .read = [this](unsigned) { return live_->power_state | no_soft_reset; },
-         .write = kit::store_in(live_->power_state, 3)},
+         .write = then_update([this](const kit::RegisterWrite& write) {
+             const std::uint16_t state = write.value & PCI_POWER_STATE;
+             if (state == PCI_POWER_D0 || state == PCI_POWER_D3_HOT) // 7.5.2.2: an unsupported state is discarded.
+                 live_->power_state = state;
+         })},
     });
 }
 
 void Endpoint::declare_express(const Link& link) {
-    constexpr std::uint64_t version = 2;
+    constexpr std::uint64_t version = 2, role_based_errors = 1 << 15, device_controls = 0x78ff, link_controls = 0x00cb;
     const std::uint64_t speed_and_width = *link.generation | *link.lanes << 4;
+    const std::uint64_t payload_code = std::countr_zero(link.max_payload->count / 128);
     config_.declare({
         kit::constant("express", express_at, 4, capability(PCI_CAP_EXPRESS, 0) | version << 16),
-        kit::constant("device_capabilities", express_at + 0x04, 4, std::countr_zero(link.max_payload->count / 128)),
-        kit::variable("device_control", express_at + 0x08, live_->device_control, 0x7fff),
-        kit::constant("link_capabilities", express_at + 0x0c, 4, speed_and_width),
-        kit::variable("link_control", express_at + 0x10, live_->link_control),
-        kit::constant("link_status", express_at + 0x12, 2, speed_and_width),
-        kit::constant("link_speeds", express_at + 0x2c, 4, (2 << *link.generation) - 2),
+        kit::constant("device_capabilities", express_at + PCI_EXPRESS_DEVICE_CAPABILITIES, 4,
+                      payload_code | role_based_errors | PCI_EXPRESS_CAN_RESET_FUNCTION),
+        {.name = "device_control",
+         .offset = express_at + PCI_EXPRESS_DEVICE_CONTROL,
+         .width = 2,
+         .read = kit::value_of(live_->device_control),
+         .write =
+             [this](const kit::RegisterWrite& write) {
+                 live_->device_control = write.value & device_controls;
+                 if (write.value & PCI_EXPRESS_RESET_FUNCTION)
+                     reset();
+             }},
+        kit::constant("link_capabilities", express_at + PCI_EXPRESS_LINK_CAPABILITIES, 4, speed_and_width),
+        kit::variable("link_control", express_at + PCI_EXPRESS_LINK_CONTROL, live_->link_control, link_controls),
+        kit::constant("link_status", express_at + PCI_EXPRESS_LINK_STATUS, 2, speed_and_width),
+        kit::constant("link_speeds", express_at + PCI_EXPRESS_LINK_SPEEDS, 4, (2 << *link.generation) - 2),
     });
 }
 
@@ -127,13 +150,24 @@ void Endpoint::declare_msix(unsigned vectors) {
     });
 }
 
+void Endpoint::reset() {
+    live_.reset();
+    update();
+    reset_owner_();
+}
+
+/// 5.3.1.4: in D3hot a function answers only configuration requests.
+bool Endpoint::may(std::uint16_t enable) const {
+    return (live_->command & enable) && live_->power_state == PCI_POWER_D0;
+}
+
 bool Endpoint::claim(kit::Payload& payload) const {
     payload.set_address(payload.get_address() - live_->base);
-    return kit::accept_within(payload, live_->command & PCI_COMMAND_MEMORY ? bar_size : 0);
+    return kit::accept_within(payload, may(PCI_COMMAND_MEMORY) ? bar_size : 0);
 }
 
 kit::Task Endpoint::master(kit::Payload& payload, kit::Cursor& at) {
-    if (live_->command & PCI_COMMAND_MASTER)
+    if (may(PCI_COMMAND_MASTER))
         return dma_.transport(payload, at);
     payload.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE);
     return {};
@@ -143,8 +177,9 @@ bool Endpoint::uses_msix() const {
     return live_->msix_control & PCI_MSIX_ENABLE;
 }
 
-void Endpoint::set_pin(bool level) {
-    live_->pin = level;
+void Endpoint::set_causes(std::uint64_t vectors, bool pin_masked) {
+    live_->pin = vectors != 0 && !pin_masked;
+    live_->pending &= vectors;
     update();
 }
 
@@ -156,8 +191,9 @@ void Endpoint::signal(unsigned vector) {
 }
 
 void Endpoint::update() {
-    interrupt_.set(live_->pin && !uses_msix() && !(live_->command & PCI_COMMAND_INTX_DISABLE));
-    if (live_->msix_control != PCI_MSIX_ENABLE)
+    interrupt_.set(live_->pin && !uses_msix() && !(live_->command & PCI_COMMAND_INTX_DISABLE) &&
+                   live_->power_state == PCI_POWER_D0);
+    if (live_->msix_control != PCI_MSIX_ENABLE || !may(PCI_COMMAND_MASTER))
         return;
     for (std::size_t index = 0; index < live_->vectors.size(); ++index) {
         if ((live_->pending >> index & 1) && !live_->vectors[index].masked) {

@@ -17,15 +17,19 @@ public:
 
     static constexpr std::uint64_t msix_table = 0x2000, msix_pending = 0x3000, bar_size = 0x4000;
 
-    Endpoint(const sc_core::sc_module_name& name, kit::Context& context, Link& link, Identity identity);
+    /// `reset_owner` is called when the function is reset, by the host or by the loss of the link.
+    Endpoint(const sc_core::sc_module_name& name, kit::Context& context, Link& link, Identity identity,
+             std::function<void()> reset_owner);
 
     kit::RegisterFile bar;
 
     /// A read or write of the host's memory. It fails while bus mastering is off.
     kit::Task master(kit::Payload& payload, kit::Cursor& at);
 
-    /// Whichever of the two kinds of interrupt the host has not chosen does nothing.
-    void set_pin(bool level);
+    /// Which vectors have a cause that the host has not yet served. The pin is high while any has, and a masked
+    /// message is withdrawn with its cause (6.1.4.5).
+    void set_causes(std::uint64_t vectors, bool pin_masked);
+    /// Sends a message for a new cause, if the host has chosen MSI-X.
     void signal(unsigned vector);
 
 private:
@@ -41,19 +45,24 @@ private:
         std::uint16_t command = 0;
         std::uint16_t msix_control = 0;
         std::uint16_t power_state = 0;
-        std::uint16_t device_control = 0;
+        std::uint16_t device_control = 0x2810; ///< Relaxed ordering, no snoop, and reads of 512 bytes
         std::uint16_t link_control = 0;
+        std::uint8_t cache_line = 0;
         std::uint8_t interrupt_line = 0;
         bool pin = false;
     };
 
     void declare_header(Identity identity);
+    void declare_power();
     void declare_express(const Link& link);
     void declare_msix(unsigned vectors);
     /// A write that may unmask an interrupt.
     template <typename Store>
     auto then_update(Store store);
 
+    void reset();
+    /// Whether a bit of the command register is in force.
+    bool may(std::uint16_t enable) const;
     bool claim(kit::Payload& payload) const;
     bool uses_msix() const;
     void update();
@@ -63,6 +72,7 @@ private:
     kit::TargetPort mmio_;
     kit::InitiatorPort dma_{*this, "dma"};
     kit::LineOutput interrupt_{*this, "interrupt"};
+    std::function<void()> reset_owner_;
     kit::LineInput link_lost_;
     kit::Powered<Volatile> live_;
 };

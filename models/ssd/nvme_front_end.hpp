@@ -36,16 +36,19 @@ private:
     struct SubmissionQueue : Ring {
         std::uint32_t to_fetch = 0; ///< Ahead of the head by the fetches in flight
         std::uint16_t completion_queue = 0;
+        bool halted = false; ///< By an invalid doorbell value
     };
     struct CompletionQueue : Ring {
         std::uint16_t vector = 0;
         bool interrupts = false;
         bool phase = true;
         std::uint32_t in_flight = 0;
-        std::vector<ssd_completion> waiting; ///< For room in the ring
+        std::vector<nvme_completion> waiting; ///< For room in the ring. Nothing is fetched for it meanwhile.
+
+        bool is_full() const { return after(tail) == head; }
     };
     struct Slot {
-        enum class State { free, fetching, with_firmware, completing } state = State::free;
+        enum class State { free, fetching, with_firmware } state = State::free;
         std::uint16_t queue = 0;
         std::uint16_t command_id = 0;
         std::uint64_t generation = 0; ///< Of the completion queue
@@ -57,6 +60,7 @@ private:
         std::array<SubmissionQueue, SSD_QUEUE_PAIRS> submission{};
         std::array<CompletionQueue, SSD_QUEUE_PAIRS> completion{};
         std::array<Slot, SSD_COMMAND_SLOTS> slots{};
+        std::array<std::uint32_t, SSD_QUEUE_PAIRS> busy{}; ///< Each queue's commands in slots or on their way back
         std::uint64_t generations = 0;
         unsigned turn = 0; ///< The queue that arbitration last served
     };
@@ -64,7 +68,9 @@ private:
     void declare_host_registers();
     void declare_firmware_registers();
     void configure(const kit::RegisterWrite& write);
-    void reset();
+    void set_status(const kit::RegisterWrite& write);
+    void reset_controller(Time time);
+    void reset_function();
     void set_up_queue(ssd_queue_setup setup);
     void ring_doorbell(const kit::RegisterWrite& write);
     /// Tells the firmware once the kernel has reached `time`.
@@ -74,9 +80,9 @@ private:
     kit::Task fetch(unsigned queue, unsigned slot, Time time);
     void complete(ssd_completion completion, Time time);
     void post_waiting(unsigned queue, Time time);
-    kit::Task post(unsigned queue, ssd_completion completion, Time time);
+    kit::Task post(unsigned queue, nvme_completion entry, Time time);
     void release(unsigned slot, Time time);
-    void update_pin();
+    void update_interrupts();
 
     SystemControl& system_;
     kit::LineInput link_lost_;

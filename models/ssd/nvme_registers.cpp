@@ -9,13 +9,11 @@ namespace coffer::ssd {
 NvmeFrontEnd::NvmeFrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link,
                            SystemControl& system)
     : Device(name, context),
-      endpoint("endpoint", context, link, {.device = 1, .class_code = PCI_CLASS_NVME, .vectors = SSD_QUEUE_PAIRS}),
+      endpoint("endpoint", context, link, {.device = 1, .class_code = PCI_CLASS_NVME, .vectors = SSD_QUEUE_PAIRS},
+               [this] { reset_function(); }),
       system_(system), link_lost_([this](bool lost) {
-          if (!lost)
-              return;
-          live_->configuration = 0;
-          reset();
-          system_.notice(SSD_NOTICE_RESET | SSD_NOTICE_LINK_LOST);
+          if (lost)
+              system_.notice(SSD_NOTICE_LINK_LOST);
       }) {
     link.lost.bind(link_lost_);
     declare_host_registers();
@@ -34,7 +32,7 @@ void NvmeFrontEnd::declare_host_registers() {
                              .write = [this, sets](const kit::RegisterWrite& write) {
                                  std::uint32_t& mask = live_->interrupt_mask;
                                  mask = sets ? mask | write.value : mask & ~write.value;
-                                 update_pin();
+                                 update_interrupts();
                              }};
     };
     endpoint.bar.declare({
@@ -66,7 +64,11 @@ void NvmeFrontEnd::declare_firmware_registers() {
          .width = 8,
          .write = [this](const auto& write) { complete(std::bit_cast<ssd_completion>(write.value), write.time); }},
         kit::read_only("cc", SSD_FRONT_CC, live_->configuration),
-        kit::variable("csts", SSD_FRONT_CSTS, live_->status),
+        {.name = "csts",
+         .offset = SSD_FRONT_CSTS,
+         .width = 4,
+         .read = kit::value_of(live_->status),
+         .write = std::bind_front(&NvmeFrontEnd::set_status, this)},
         kit::read_only("aqa", SSD_FRONT_AQA, live_->admin_sizes),
         kit::read_only("asq", SSD_FRONT_ASQ, live_->admin_submissions),
         kit::read_only("acq", SSD_FRONT_ACQ, live_->admin_completions),
@@ -80,12 +82,7 @@ void NvmeFrontEnd::declare_firmware_registers() {
          .offset = SSD_FRONT_BUSY,
          .width = 8,
          .count = SSD_QUEUE_PAIRS,
-         .read =
-             [this](unsigned queue) {
-                 return std::ranges::count_if(live_->slots, [queue](const Slot& slot) {
-                     return slot.state != Slot::State::free && slot.queue == queue;
-                 });
-             }},
+         .read = [this](unsigned queue) { return live_->busy[queue]; }},
     });
 }
 
@@ -94,15 +91,30 @@ void NvmeFrontEnd::configure(const kit::RegisterWrite& write) {
     const bool disables = live_->configuration & ~write.value & NVME_CC_ENABLE;
     live_->configuration = write.value & defined;
     if (disables)
-        reset();
-    spawn(notify(SSD_NOTICE_CONTROL | (disables ? SSD_NOTICE_RESET : 0), write.time));
+        reset_controller(write.time);
+    spawn(notify(SSD_NOTICE_CONTROL, write.time));
 }
 
-void NvmeFrontEnd::reset() {
+/// A reset may overtake the firmware as it enables the controller, which then must not appear ready without queues.
+void NvmeFrontEnd::set_status(const kit::RegisterWrite& write) {
+    const bool may_be_ready =
+        (live_->status & NVME_CSTS_READY) || (live_->submission[0].size > 0 && live_->completion[0].size > 0);
+    live_->status = may_be_ready ? write.value : write.value & ~NVME_CSTS_READY;
+}
+
+/// 7.3.2: only a reset through CC spares the admin queue's registers.
+void NvmeFrontEnd::reset_function() {
+    live_->configuration = live_->admin_sizes = 0;
+    live_->admin_submissions = live_->admin_completions = 0;
+    reset_controller(kit::now());
+}
+
+void NvmeFrontEnd::reset_controller(Time time) {
     live_->interrupt_mask = 0;
     for (const std::uint8_t is_completion : {0, 1})
         for (std::uint16_t id = 0; id < SSD_QUEUE_PAIRS; ++id)
             set_up_queue({.size = 0, .id = id, .target = 0, .is_completion = is_completion, .interrupts = 0});
+    spawn(notify(SSD_NOTICE_RESET, time));
 }
 
 kit::Task NvmeFrontEnd::notify(std::uint32_t notices, Time time) {

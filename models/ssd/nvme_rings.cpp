@@ -10,18 +10,22 @@ void NvmeFrontEnd::set_up_queue(ssd_queue_setup setup) {
     const std::uint32_t size = live_->configuration & NVME_CC_ENABLE ? setup.size : 0;
     const Ring ring{.base = live_->queue_base, .size = size, .generation = ++live_->generations};
     if (setup.is_completion) {
-        for (const ssd_completion& dropped : live_->completion[setup.id].waiting)
-            live_->slots[dropped.slot] = {};
         live_->completion[setup.id] = {ring, setup.target, setup.interrupts != 0};
-        update_pin();
+        update_interrupts();
     } else if (size > 0) {
         live_->submission[setup.id] = {ring, 0, setup.target};
     } else {
-        live_->submission[setup.id].size = 0; // What was fetched from it still completes.
+        // 5.6: what was fetched from it still completes if there is room, and is otherwise aborted without an entry.
+        SubmissionQueue& deleted = live_->submission[setup.id];
+        deleted.size = 0;
+        std::erase_if(live_->completion[deleted.completion_queue].waiting,
+                      [&](const nvme_completion& entry) { return entry.sq_id == setup.id; });
     }
 }
 
 void NvmeFrontEnd::ring_doorbell(const kit::RegisterWrite& write) {
+    if (!(live_->configuration & NVME_CC_ENABLE) || !(live_->status & NVME_CSTS_READY))
+        return;
     const unsigned queue = write.index / 2;
     const bool is_completion = write.index % 2 == 1;
     const std::uint32_t value = write.value & 0xffff;
@@ -33,12 +37,14 @@ void NvmeFrontEnd::ring_doorbell(const kit::RegisterWrite& write) {
 
     // A head may not pass the tail, nor a tail go back or lap the head.
     const std::uint32_t filled = ring->distance(ring->head, ring->tail), asked = ring->distance(ring->head, value);
-    if (value >= ring->size || (is_completion ? asked > filled : asked < filled))
+    if (value >= ring->size || (is_completion ? asked > filled : asked < filled)) {
+        live_->submission[queue].halted |= !is_completion; // 4.1: no more commands are consumed from it.
         return spawn(notify(SSD_NOTICE_BAD_DOORBELL_VALUE, write.time));
+    }
 
     if (is_completion) {
         ring->head = value;
-        update_pin();
+        update_interrupts();
         post_waiting(queue, write.time);
     } else {
         ring->tail = value;
@@ -51,7 +57,8 @@ void NvmeFrontEnd::arbitrate(Time time) {
     for (unsigned passed = 0, queue = live_->turn; passed++ < SSD_QUEUE_PAIRS;) {
         queue = queue + 1 == SSD_QUEUE_PAIRS ? 0 : queue + 1;
         const SubmissionQueue& ring = live_->submission[queue];
-        if (ring.size == 0 || ring.to_fetch == ring.tail || (live_->status & NVME_CSTS_FATAL))
+        if (ring.size == 0 || ring.to_fetch == ring.tail || ring.halted || (live_->status & NVME_CSTS_FATAL) ||
+            !live_->completion[ring.completion_queue].waiting.empty())
             continue;
         const auto first = live_->slots.begin() + (queue == 0 ? 0 : SSD_ADMIN_SLOTS);
         const auto last = queue == 0 ? first + SSD_ADMIN_SLOTS : live_->slots.end();
@@ -70,6 +77,7 @@ kit::Task NvmeFrontEnd::fetch(unsigned queue, unsigned slot, Time time) {
     const std::uint32_t index = std::exchange(ring.to_fetch, ring.after(ring.to_fetch));
     live_->slots[slot] = {Slot::State::fetching, static_cast<std::uint16_t>(queue), 0,
                           live_->completion[ring.completion_queue].generation};
+    ++live_->busy[queue];
 
     kit::Cursor at = cursor(time);
     nvme_command command{};
@@ -96,61 +104,70 @@ kit::Task NvmeFrontEnd::fetch(unsigned queue, unsigned slot, Time time) {
 void NvmeFrontEnd::complete(ssd_completion completion, Time time) {
     if (completion.slot >= SSD_COMMAND_SLOTS || live_->slots[completion.slot].state != Slot::State::with_firmware)
         return;
-    Slot& slot = live_->slots[completion.slot];
-    const unsigned queue = live_->submission[slot.queue].completion_queue;
-    if (live_->completion[queue].size == 0 || live_->completion[queue].generation != slot.generation)
-        return release(completion.slot, time);
-    slot.state = Slot::State::completing;
-    live_->completion[queue].waiting.push_back(completion);
-    post_waiting(queue, time);
+    const Slot& slot = live_->slots[completion.slot];
+    const SubmissionQueue& source = live_->submission[slot.queue];
+    CompletionQueue& ring = live_->completion[source.completion_queue];
+    const nvme_completion entry{.result = completion.result,
+                                .sq_id = slot.queue,
+                                .id = slot.command_id,
+                                .status = static_cast<std::uint16_t>(completion.status << 1)};
+    const bool wanted = ring.size > 0 && ring.generation == slot.generation;
+    if (wanted && !ring.is_full())
+        spawn(post(source.completion_queue, entry, time));
+    else if (wanted && source.size > 0)
+        ring.waiting.push_back(entry); // 4.1: it gives up its slot, for a full queue must not hold up the others.
+    release(completion.slot, time);
 }
 
 void NvmeFrontEnd::post_waiting(unsigned queue, Time time) {
     CompletionQueue& ring = live_->completion[queue];
-    while (!ring.waiting.empty() && ring.after(ring.tail) != ring.head) {
-        const ssd_completion next = ring.waiting.front();
+    if (ring.waiting.empty())
+        return;
+    while (!ring.waiting.empty() && !ring.is_full()) {
+        const nvme_completion next = ring.waiting.front();
         ring.waiting.erase(ring.waiting.begin());
         spawn(post(queue, next, time));
     }
+    arbitrate(time);
 }
 
-kit::Task NvmeFrontEnd::post(unsigned queue, ssd_completion completion, Time time) {
+kit::Task NvmeFrontEnd::post(unsigned queue, nvme_completion entry, Time time) {
     CompletionQueue& ring = live_->completion[queue];
-    const Slot& slot = live_->slots[completion.slot];
     const std::uint64_t generation = ring.generation;
-    const nvme_completion entry{.result = completion.result,
-                                .sq_head = static_cast<std::uint16_t>(live_->submission[slot.queue].head),
-                                .sq_id = slot.queue,
-                                .id = slot.command_id,
-                                .status = static_cast<std::uint16_t>(completion.status << 1 | ring.phase)};
+    entry.sq_head = static_cast<std::uint16_t>(live_->submission[entry.sq_id].head);
+    entry.status |= ring.phase;
     const auto write = kit::Transaction::write(ring.base + ring.tail * sizeof entry, bytes_of(entry));
     ring.tail = ring.after(ring.tail);
     ring.phase ^= ring.tail == 0;
     ++ring.in_flight;
+    ++live_->busy[entry.sq_id];
 
     kit::Cursor at = cursor(time);
     co_await endpoint.master(*write, at);
     co_await at.yield();
-    if (ring.generation == generation) {
-        --ring.in_flight;
-        live_->status |= write.ok() ? 0 : NVME_CSTS_FATAL;
-        if (ring.interrupts)
-            endpoint.signal(ring.vector);
-        update_pin();
-    }
-    release(completion.slot, at.now());
+    --live_->busy[entry.sq_id];
+    if (ring.generation != generation)
+        co_return;
+    --ring.in_flight;
+    live_->status |= write.ok() ? 0 : NVME_CSTS_FATAL;
+    update_interrupts();
+    if (ring.interrupts)
+        endpoint.signal(ring.vector);
 }
 
 void NvmeFrontEnd::release(unsigned slot, Time time) {
+    --live_->busy[live_->slots[slot].queue];
     live_->slots[slot] = {};
     arbitrate(time);
 }
 
-/// 7.5.1.1: the pin is high while an unmasked queue holds an entry that the host has not acknowledged.
-void NvmeFrontEnd::update_pin() {
-    endpoint.set_pin(!(live_->interrupt_mask & 1) && std::ranges::any_of(live_->completion, [](const auto& ring) {
-        return ring.interrupts && ring.distance(ring.head, ring.tail) > ring.in_flight;
-    }));
+/// 7.5.1.1: the cause of an interrupt is an entry that the host has not acknowledged.
+void NvmeFrontEnd::update_interrupts() {
+    std::uint64_t causes = 0;
+    for (const CompletionQueue& ring : live_->completion)
+        if (ring.interrupts && ring.distance(ring.head, ring.tail) > ring.in_flight)
+            causes |= 1ULL << ring.vector;
+    endpoint.set_causes(causes, live_->interrupt_mask & 1);
 }
 
 } // namespace coffer::ssd
