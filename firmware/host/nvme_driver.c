@@ -9,15 +9,22 @@
 /* One more for `nvme_execute`, and a ring is full with one entry to spare. */
 enum { IDS = AGENT_QUEUE_DEPTH + 1, RING = IDS + 1 };
 
-struct queue {
+/* The rings lie apart, so that the rest is within the reach of a load's offset. */
+static struct rings {
     _Alignas(NVME_PAGE_SIZE) struct nvme_command submissions[RING];
-    _Alignas(NVME_PAGE_SIZE) volatile struct nvme_completion completions[RING];
+    _Alignas(NVME_PAGE_SIZE) struct nvme_completion completions[RING];
+} rings[1 + BOARD_MAX_HARTS];
+
+struct queue {
+    struct nvme_command* submissions;
+    volatile struct nvme_completion* completions;
+    uintptr_t tail_doorbell, head_doorbell;
+    uint32_t tail, next_id; /* the submitter's */
+    uint32_t head, phase;   /* the reaper's */
     struct {
         struct request* volatile request;
         void (*done)(struct request*);
     } in_flight[IDS];
-    uint16_t tail, next_id; /* the submitter's */
-    uint16_t head, phase;   /* the reaper's */
 };
 
 static struct queue queues[1 + BOARD_MAX_HARTS];
@@ -25,12 +32,7 @@ static volatile uint32_t queue_count; /* that exist, with the admin queue */
 static struct pci_device drive;
 static uint64_t capabilities;
 
-static void ring_doorbell(const struct queue* queue, bool completions, uint32_t value) {
-    const uint32_t stride = 4U << (capabilities >> NVME_CAP_STRIDE_SHIFT & 0xf);
-    write32(drive.registers + NVME_DOORBELLS + (2 * (queue - queues) + completions) * stride, value);
-}
-
-static uint16_t after(uint16_t index, uint16_t size) {
+static uint32_t after(uint32_t index, uint32_t size) {
     return index + 1 == size ? 0 : index + 1;
 }
 
@@ -79,7 +81,7 @@ void nvme_submit(struct request* request, void (*done)(struct request*)) {
         describe_data(request);
     queue->submissions[queue->tail] = request->command;
     queue->tail = after(queue->tail, RING);
-    ring_doorbell(queue, false, queue->tail);
+    write32(queue->tail_doorbell, queue->tail);
 }
 
 static void retire(struct queue* queue, uint16_t id, uint16_t status, uint32_t result) {
@@ -93,9 +95,10 @@ static void retire(struct queue* queue, uint16_t id, uint16_t status, uint32_t r
         wake_hart(queue - &queues[1]);
 }
 
-static void reap(void) {
-    for (struct queue* queue = queues; queue < queues + queue_count; ++queue) {
-        const uint16_t head = queue->head;
+static bool reap_queues(void) {
+    bool found = false;
+    for (struct queue *queue = queues, *end = queues + queue_count; queue < end; ++queue) {
+        const uint32_t head = queue->head;
         for (volatile struct nvme_completion* entry;
              ((entry = &queue->completions[queue->head])->status & 1) != queue->phase;) {
             __atomic_thread_fence(__ATOMIC_ACQUIRE);
@@ -103,11 +106,19 @@ static void reap(void) {
             queue->head = after(queue->head, RING);
             queue->phase ^= queue->head == 0;
         }
-        if (queue->head != head)
-            ring_doorbell(queue, true, queue->head);
+        if (queue->head != head) {
+            write32(queue->head_doorbell, queue->head);
+            found = true;
+        }
     }
-    /* Doorbells are posted. A read pushes them through, so that the pin has fallen when the handler returns. */
-    read32(drive.registers + NVME_CSTS);
+    return found;
+}
+
+/* The pin must have fallen when this returns, for QEMU's PLIC sees only its rise. So it ends with a pass that finds
+ * nothing, after a read that has pushed the posted doorbells through. */
+static void reap(void) {
+    while (reap_queues())
+        read32(drive.registers + NVME_CSTS);
 }
 
 enum nvme_status nvme_execute(struct request* request) {
@@ -136,23 +147,42 @@ static const char* await_status(uint32_t mask, uint32_t value) {
     }
 }
 
-static const char* reset(void) {
+static void open_queue(uint32_t id) {
+    const uint32_t stride = 4U << (capabilities >> NVME_CAP_STRIDE_SHIFT & 0xf);
+    queues[id].submissions = rings[id].submissions;
+    queues[id].completions = rings[id].completions;
+    queues[id].tail_doorbell = drive.registers + NVME_DOORBELLS + 2 * id * stride;
+    queues[id].head_doorbell = queues[id].tail_doorbell + stride;
+    queue_count = id + 1;
+}
+
+static void close_queues(void) {
     const uint32_t count = queue_count;
-    queue_count = 0;
-    write32(drive.registers + NVME_CC, 0);
-    const char* error = await_status(NVME_CSTS_READY | NVME_CSTS_FATAL, 0);
     interrupts_mask();
+    queue_count = 0;
     for (struct queue* queue = queues; queue < queues + count; ++queue) {
-        for (uint16_t id = 0; id < IDS; ++id)
+        for (uint32_t id = 0; id < IDS; ++id)
             retire(queue, id, NVME_ABORTED_BY_HOST, 0);
-        memset((void*)queue->completions, 0, sizeof queue->completions);
+        memset((void*)queue->completions, 0, sizeof rings->completions);
         queue->tail = queue->head = queue->phase = 0;
     }
     interrupts_unmask();
+}
+
+/* With interrupts masked and the device quiet, so that the reaping is final: what has completed keeps its status, and
+ * no entry is left unacknowledged, which would keep QEMU 7.2's pin high for good. */
+static const char* reset(void) {
+    reap();
+    /* 3.1.5: a controller may not be disabled while it is becoming ready. */
+    if (read32(drive.registers + NVME_CC) & NVME_CC_ENABLE)
+        await_status(NVME_CSTS_READY, NVME_CSTS_READY);
+    write32(drive.registers + NVME_CC, 0);
+    const char* error = await_status(NVME_CSTS_READY | NVME_CSTS_FATAL, 0);
+    close_queues();
     return error;
 }
 
-static bool admin(uint8_t opcode, const volatile void* prp1, uint32_t cdw10, uint32_t cdw11) {
+static bool admin(uint8_t opcode, const void* prp1, uint32_t cdw10, uint32_t cdw11) {
     struct request request = {.kind = REQUEST_ADMIN,
                               .command = {.opcode = opcode, .prp1 = (uintptr_t)prp1, .cdw10 = cdw10, .cdw11 = cdw11}};
     return nvme_execute(&request) == NVME_SUCCESS;
@@ -163,29 +193,33 @@ static const char* create_io_queues(uint32_t harts) {
         return "the drive refuses the number of queues";
     for (uint32_t id = 1; id <= harts; ++id) {
         const uint32_t shape = (RING - 1) << 16 | id;
-        if (!admin(NVME_CREATE_CQ, queues[id].completions, shape, NVME_QUEUE_CONTIGUOUS | NVME_QUEUE_INTERRUPTS) ||
-            !admin(NVME_CREATE_SQ, queues[id].submissions, shape, id << 16 | NVME_QUEUE_CONTIGUOUS))
+        if (!admin(NVME_CREATE_CQ, rings[id].completions, shape, NVME_QUEUE_CONTIGUOUS | NVME_QUEUE_INTERRUPTS) ||
+            !admin(NVME_CREATE_SQ, rings[id].submissions, shape, id << 16 | NVME_QUEUE_CONTIGUOUS))
             return "the drive refuses a queue";
-        queue_count = id + 1;
+        open_queue(id);
     }
     return NULL;
 }
 
 const char* nvme_connect(uint32_t harts) {
-    if (!pci_claim(PCI_CLASS_NVME, &drive))
+    interrupts_mask();
+    if (!pci_claim(PCI_CLASS_NVME, &drive)) {
+        close_queues();
         return "there is no NVMe drive";
+    }
     capabilities = read64(drive.registers + NVME_CAP);
     const char* error = reset();
     if (error)
         return error;
     interrupt_attach(drive.interrupt, reap);
+    pci_activate(&drive);
     write32(drive.registers + NVME_AQA, (RING - 1) << 16 | (RING - 1));
-    write64(drive.registers + NVME_ASQ, (uintptr_t)queues[0].submissions);
-    write64(drive.registers + NVME_ACQ, (uintptr_t)queues[0].completions);
+    write64(drive.registers + NVME_ASQ, (uintptr_t)rings[0].submissions);
+    write64(drive.registers + NVME_ACQ, (uintptr_t)rings[0].completions);
     write32(drive.registers + NVME_CC, NVME_CC_ENTRY_SIZES | NVME_CC_ENABLE);
     if ((error = await_status(NVME_CSTS_READY, NVME_CSTS_READY)))
         return error;
-    queue_count = 1;
+    open_queue(0);
     return create_io_queues(harts);
 }
 
@@ -195,6 +229,10 @@ const char* nvme_shut_down(void) {
 }
 
 const char* nvme_disconnect(void) {
+    if (!drive.config)
+        return NULL;
+    interrupts_mask();
+    pci_quiet(&drive);
     const char* error = reset();
     pci_release(&drive);
     return error;

@@ -17,18 +17,26 @@ bool pci_claim(uint32_t class_code, struct pci_device* device) {
             continue;
 
         /* The bits of a BAR that cannot be set give its size. */
-        write16(config + PCI_COMMAND, 0);
+        write16(config + PCI_COMMAND, PCI_COMMAND_INTX_DISABLE);
         write32(config + PCI_BAR0, UINT32_MAX);
         const uint32_t size = -(read32(config + PCI_BAR0) & ~PCI_BAR_FLAGS);
         if (size == 0 || size > BOARD_PCI_WINDOW_SIZE)
             return false;
         set_bar(config, BOARD_PCI_WINDOW);
-        write16(config + PCI_COMMAND, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER);
         const uint32_t pin = read8(config + PCI_INTERRUPT_PIN);
         *device = (struct pci_device){config, BOARD_PCI_WINDOW, BOARD_IRQ_PCI + (slot + pin - 1) % 4};
+        pci_quiet(device);
         return true;
     }
     return false;
+}
+
+void pci_quiet(const struct pci_device* device) {
+    write16(device->config + PCI_COMMAND, PCI_COMMAND_MEMORY | PCI_COMMAND_INTX_DISABLE);
+}
+
+void pci_activate(const struct pci_device* device) {
+    write16(device->config + PCI_COMMAND, PCI_COMMAND_MEMORY | PCI_COMMAND_MASTER);
 }
 
 void pci_release(const struct pci_device* device) {
