@@ -50,3 +50,8 @@ function(add_program name)
     target_link_options(${name} PRIVATE -e program_main)
 endfunction()
 add_program(copy apps/copy.c)
+
+# A folder of further images, to be built by these rules. The tests keep theirs out of the product so.
+if(MORE_FIRMWARE)
+    add_subdirectory(${MORE_FIRMWARE} more)
+endif()

@@ -1,0 +1,170 @@
+/* Random abuse of the drive's registers, doorbells, configuration space and commands. The seed comes from the console.
+ *
+ * Pointers lead to an arena, to the drive itself or to nowhere, and no command names the witness namespace. But stray
+ * queues lie in the arena and run whatever lands there, so a rare seed does format the witness, and fails unjustly. */
+#include "firmware/abi/security.h"
+#include "tests/firmware/guest/bare_host.h"
+
+#include <string.h>
+
+enum { ROUNDS = 60, STEPS = 150, BAR_SIZE = 0x4000, ARENA_PAGES = 8, WITNESS = 3 };
+
+/* Far above the program, so that a pointer with a few bits changed does not land in it. */
+static uint64_t* const arena = (uint64_t*)(BOARD_RAM + 0x5000000);
+static uint64_t state;
+
+static uint64_t below(uint64_t bound) {
+    return random_below(&state, bound);
+}
+
+#define ONE_OF(...) ((const uint64_t[]){__VA_ARGS__})[below(COUNT(((const uint64_t[]){__VA_ARGS__})))]
+
+/* Mostly small, for those pass the first checks and reach the later ones. */
+static uint32_t number(void) {
+    const uint32_t wild = below(1UL << 32);
+    return ONE_OF(0, 0, 1, wild % 4, wild % 20, wild % 300, 1U << wild % 32, UINT32_MAX, wild);
+}
+
+static uint64_t address(void) {
+    const uint64_t page = (uintptr_t)arena + below(ARENA_PAGES) * NVME_PAGE_SIZE;
+    if (below(8) > 0)
+        return page;
+    const uint64_t base = ONE_OF(page, page, NOWHERE, -(uint64_t)NVME_PAGE_SIZE, drive.config, drive.registers,
+                                 drive.registers + NVME_DOORBELLS, drive.registers + 2 * NVME_PAGE_SIZE);
+    return base + (below(2) ? 0 : below(NVME_PAGE_SIZE) & -ONE_OF(1, 4, 8, 512));
+}
+
+static struct nvme_command any_command(void) {
+    return COMMAND(below(256), .flags = below(30) ? 0 : number(), .nsid = below(4) ? 1 + below(2) : number(),
+                   .cdw2 = below(8) ? 0 : number(), .prp1 = address(), .prp2 = address(), .cdw10 = number(),
+                   .cdw11 = below(4) ? 0 : number(), .cdw12 = number(), .cdw13 = below(8) ? 0 : number());
+}
+
+static void submit_io(void) {
+    struct nvme_command command = any_command();
+    command.opcode = ONE_OF(NVME_FLUSH, NVME_WRITE, NVME_WRITE, NVME_READ, NVME_READ, NVME_WRITE_ZEROES,
+                            NVME_DATASET_MANAGEMENT, command.opcode);
+    if (command.opcode == NVME_DATASET_MANAGEMENT) {
+        command.cdw11 = number() | NVME_DSM_DEALLOCATE;
+        *(struct nvme_range*)arena = (struct nvme_range){.blocks = number() % 5000, .lba = number() % 5000};
+    }
+    if (command.nsid != WITNESS)
+        submit(IO, command);
+}
+
+static void submit_admin(void) {
+    struct nvme_command command = any_command();
+    command.opcode = ONE_OF(NVME_DELETE_SQ, NVME_CREATE_SQ, NVME_CREATE_SQ, NVME_GET_LOG_PAGE, NVME_DELETE_CQ,
+                            NVME_CREATE_CQ, NVME_CREATE_CQ, NVME_IDENTIFY, NVME_ABORT, NVME_SET_FEATURES,
+                            NVME_GET_FEATURES, NVME_ASYNC_EVENT, NVME_FORMAT, NVME_SECURITY_RECEIVE, command.opcode);
+    command.cdw11 = number();
+    if (command.opcode == NVME_CREATE_SQ || command.opcode == NVME_CREATE_CQ) {
+        command.cdw10 = below(64) << 16 | below(RINGS);
+        command.cdw11 = below(RINGS) << 16 | below(4) | NVME_QUEUE_CONTIGUOUS;
+    } else if (command.opcode == NVME_ABORT) {
+        const struct submission_ring* ring = &submission_rings[below(2)];
+        command.cdw10 = (uint32_t)ring->entries[below(ring->tail + 1)].id << 16 | (ring - submission_rings);
+    } else if (command.opcode == NVME_FORMAT) {
+        command.nsid = below(WITNESS);
+        command.cdw10 = ONE_OF(0, NVME_FORMAT_ERASE, command.cdw10);
+    } else if (command.opcode == NVME_SECURITY_RECEIVE) {
+        command.cdw10 = ONE_OF(0, security_cdw10(SECURITY_STATUS), command.cdw10);
+    } else if (command.opcode == NVME_SECURITY_SEND) {
+        command.cdw10 = 0; /* The vendor's protocol would lock the drive, as it should. */
+    }
+    submit(ADMIN, command);
+}
+
+static void take_all(void) {
+    for (uint32_t queue = ADMIN; queue <= IO; ++queue)
+        while (has_entry(queue))
+            take(queue);
+}
+
+static void pause(void) {
+    sleep_ticks(below(300 * MICROSECOND));
+}
+
+static void ring_any_doorbell(void) {
+    (below(2) ? ring_tail : ring_head)(below(4) ? 2 + below(2) : number() % 512, number());
+}
+
+static void touch(uintptr_t at) {
+    const uint32_t value = number();
+    switch (below(6)) {
+    case 0:
+        write8(at, value);
+        break;
+    case 1:
+        write16(at & -2, value);
+        break;
+    case 2:
+        write64(at & -8, address());
+        break;
+    case 3:
+        read64(at & -8);
+        break;
+    default:
+        write32(at & -4, value);
+    }
+}
+
+static void touch_register(void) {
+    touch(drive.registers + ONE_OF(below(NVME_ASQ), below(BAR_SIZE - NVME_DOORBELLS) + NVME_DOORBELLS));
+}
+
+static void touch_configuration(void) {
+    touch(drive.config + below(ONE_OF(0x100, 0x100, PCI_CONFIG_SIZE)));
+}
+
+static void aim_vector(void) {
+    const uintptr_t msix = capability(PCI_CAP_MSIX);
+    const uintptr_t entry = drive.registers + read32(msix + PCI_MSIX_TABLE) + below(RINGS) * PCI_MSIX_ENTRY_SIZE;
+    write64(entry + PCI_MSIX_ENTRY_ADDRESS, address());
+    write64(entry + PCI_MSIX_ENTRY_DATA, number());
+    write16(msix + PCI_MSIX_CONTROL, PCI_MSIX_ENABLE);
+}
+
+static void change_state(void) {
+    write64(drive.registers + ONE_OF(NVME_ASQ, NVME_ACQ), address());
+    put(NVME_CC, ONE_OF(0, ENABLED, ENABLED, ENABLED | NVME_CC_SHUTDOWN_NORMAL, NVME_CC_SHUTDOWN));
+}
+
+/* The later kinds soon stop the controller, so a round uses only the first few. */
+static void (*const steps[])(void) = {
+    submit_io, submit_io, submit_io,         submit_io,  submit_admin,   submit_admin,        take_all,
+    pause,     pause,     ring_any_doorbell, aim_vector, touch_register, touch_configuration, change_state,
+};
+enum { GENTLE_STEPS = 9 };
+
+/* What a driver does to a drive in any state. */
+static void recover(void) {
+    write16(drive.config + PCI_COMMAND, 0); /* or the drive's writes to itself could undo what follows */
+    settle();
+    write16(capability(PCI_CAP_POWER) + PCI_POWER_CONTROL, PCI_POWER_D0);
+    write16(capability(PCI_CAP_MSIX) + PCI_MSIX_CONTROL, 0);
+    write32(drive.config + PCI_BAR0 + 4, 0);
+    write32(drive.config + PCI_BAR0, drive.registers);
+    pci_quiet(&drive);
+    disable();
+    enable();
+}
+
+TEST("after any abuse, a reset brings back a working drive with its data") {
+    CHECK(scanf("%lu", &state) == 1 && state != 0);
+    write_blocks(WITNESS, 0, 32, 1);
+    memset(submission_rings[IO].entries, 0, sizeof submission_rings[IO].entries); /* or a doorbell could repeat that */
+    for (uint32_t round = 1; round <= ROUNDS; ++round) {
+        for (uint32_t index = 0; index < ARENA_PAGES * NVME_PAGE_SIZE / sizeof *arena; ++index)
+            arena[index] = address();
+        const uint32_t kinds = GENTLE_STEPS + round % (COUNT(steps) - GENTLE_STEPS + 1);
+        for (uint32_t step = 0; step < STEPS; ++step)
+            steps[below(kinds)]();
+        if (below(2))
+            recover();
+        else
+            before_each_test();
+        write_blocks(1, round, 16, round);
+        CHECK(reads_as(1, round, 16, round) && reads_as(WITNESS, 0, 32, 1));
+    }
+}

@@ -1,0 +1,76 @@
+// Runs the test firmware of guest/, which holds the checks themselves.
+#include "firmware/abi/ssd.h"
+#include "tests/support/scratch.hpp"
+#include "tests/support/shell.hpp"
+
+#include <catch2/catch.hpp>
+#include <fmt/format.h>
+
+namespace coffer::test {
+namespace {
+
+std::string image(std::string_view guest) {
+    return fmt::format("{}/{}-test.elf", COFFER_GUESTS, guest);
+}
+
+std::string require_pass(const std::vector<std::string>& command, const std::string& input = "") {
+    const Finished run = execute(command, input);
+    INFO(fmt::format("{} <<< '{}'\n{}", fmt::join(command, " "), input, run.output));
+    REQUIRE(run.status == 0);
+    REQUIRE_THAT(run.output, Catch::Contains("ok ") && Catch::EndsWith(" 0 failed\n"));
+    return run.output;
+}
+
+std::string boot(std::string_view guest, const char* platform, const char* timing,
+                 std::initializer_list<const char*> settings, const std::string& input = "") {
+    std::vector<std::string> command{COFFER_PROGRAM, "boot",   "--host-firmware", image(guest),
+                                     "-p",           platform, "--timing",        timing};
+    for (const auto& list : {{"sim.check_protocol=true", "ssd.capacity=64MiB"}, settings})
+        for (const char* setting : list)
+            command.insert(command.end(), {"--set", setting});
+    return require_pass(command, input);
+}
+
+Catch::StdString::ContainsMatcher identifies(ssd_buffer_kind buffer, ssd_encryption encryption) {
+    return Catch::Contains(fmt::format("buffer kind {:d}, encryption {:d}", +buffer, +encryption));
+}
+
+} // namespace
+
+TEST_CASE("the host's driver works with each drive") {
+    const char* platform = GENERATE("ssd-plain", "ssd-encrypted", "fessd");
+    boot("driver", platform, GENERATE("lt", "at"), {"host.harts=2"});
+}
+
+TEST_CASE("the host's driver works with QEMU's drive") {
+    const Scratch scratch;
+    const std::filesystem::path disk = scratch.write("disk.img", "");
+    std::filesystem::resize_file(disk, 64 << 20);
+    require_pass({"timeout", "60", "qemu-system-riscv64", "-M", "virt", "-smp", "2", "-nographic", "-bios", "none",
+                  "-kernel", image("driver"), "-drive",
+                  "if=none,id=disk,format=raw,discard=unmap,file=" + disk.string(), "-device",
+                  "nvme,drive=disk,serial=scratch,mdts=10"});
+}
+
+TEST_CASE("each drive conforms to PCI Express and NVMe 1.4") {
+    const auto [platform, buffer, encryption] = GENERATE(table<const char*, ssd_buffer_kind, ssd_encryption>({
+        {"ssd-plain", SSD_BUFFER_NONVOLATILE, SSD_ENCRYPT_NEVER},
+        {"ssd-encrypted", SSD_BUFFER_NONVOLATILE, SSD_ENCRYPT_BEFORE_BUFFER},
+        {"fessd", SSD_BUFFER_ACM, SSD_ENCRYPT_AFTER_BUFFER},
+    }));
+    CHECK_THAT(boot("conformance", platform, GENERATE("lt", "at"), {"ssd.namespaces=3"}),
+               identifies(buffer, encryption));
+}
+
+TEST_CASE("a drive with a volatile buffer conforms, and reports a write cache") {
+    CHECK_THAT(boot("conformance", "ssd-plain", GENERATE("lt", "at"), {"ssd.namespaces=3", "ssd.buffer.kind=volatile"}),
+               identifies(SSD_BUFFER_VOLATILE, SSD_ENCRYPT_NEVER));
+}
+
+TEST_CASE("no abuse by a guest crashes or hangs the drive") {
+    const auto [platform, seed] =
+        GENERATE(table<const char*, int>({{"ssd-plain", 1}, {"ssd-encrypted", 2}, {"fessd", 3}}));
+    boot("fuzz", platform, GENERATE("lt", "at"), {"ssd.namespaces=3"}, fmt::format("{}\n", seed));
+}
+
+} // namespace coffer::test
