@@ -6,7 +6,7 @@
 namespace coffer::kit {
 
 /// A standard target socket that puts one behaviour behind both blocking transport and the four-phase base protocol.
-class TargetPort : public tlm::tlm_target_socket<64>, tlm::tlm_fw_transport_if<> {
+class TargetPort : public tlm::tlm_target_socket<64>, protected tlm::tlm_fw_transport_if<> {
 public:
     struct Behaviour {
         /// Carries out a transaction and sets its response. It waits only through the cursor's `until` and `wait`

@@ -15,7 +15,7 @@ struct DmaRig : Controller {
     void load_key() { core.write_data(key_address, key); }
 
     /// Copies the plain page to a fresh place.
-    ssd_dma_job local(ssd_cipher cipher) {
+    ssd_dma_job local(std::uint8_t cipher) {
         return {source, allocate(Data(SSD_PAGE_SIZE)), 0, first_sector, SSD_PAGE_SIZE, SSD_DMA_LOCAL, cipher, slot};
     }
     std::uint64_t start(const ssd_dma_job& job) { return submit(SSD_DMA, bytes_of(job)); }
