@@ -30,7 +30,9 @@ Flash::Flash(const sc_core::sc_module_name& name, kit::Context& context, SystemC
 }
 
 Time Flash::blank_check_time() const {
-    return *read_time * geometry_.blocks_per_plane() * (*multi_plane ? 1 : *geometry_.planes_per_die);
+    // An idle die starts on the first seek alone, and the other planes' seeks make a second batch.
+    const std::uint64_t planes = *geometry_.planes_per_die;
+    return *read_time * geometry_.blocks_per_plane() * (*multi_plane ? std::min<std::uint64_t>(planes, 2) : planes);
 }
 
 std::uint32_t Flash::block_of(const Operation& operation) const {

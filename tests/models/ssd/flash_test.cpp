@@ -258,5 +258,11 @@ TEST_IN_BOTH_TIMINGS("a seek finds the plane's next used block and costs a read 
     });
 }
 
+TEST_CASE_METHOD(FlashRig, "the time allowed for a blank check is what the seeks of a die's planes take") {
+    run([&] {
+        CHECK(times_of({{SSD_FLASH_SEEK, 0}, {SSD_FLASH_SEEK, page_at(4)}}).at(1) == flash.blank_check_time());
+    });
+}
+
 } // namespace
 } // namespace coffer::test
