@@ -75,7 +75,7 @@ static bool trim_segment(uint32_t first, uint32_t end) {
     log_fence(segment);
     log_settle(segment);
 
-    uint32_t* entries = task_page();
+    static uint32_t entries[SEGMENT_ENTRIES]; /* under `storing`; the task's own page is its caller's to use */
     memcpy(entries, &map.entries[(size_t)segment * SEGMENT_ENTRIES], SSD_PAGE_SIZE);
     memset(&entries[first % SEGMENT_ENTRIES], 0, (end - first) * sizeof *entries);
     const bool stored = store_segment(segment, entries, log_unsettled(segment));

@@ -123,18 +123,6 @@ static enum nvme_status write_zeroes(struct command* command) {
     return command->stop;
 }
 
-struct range_job {
-    struct command* command;
-    const struct nvme_range* ranges;
-};
-
-/* A task of its own, because the ranges lie in the command's page, and a discard overwrites the page of its task. */
-static void deallocate_task(void* argument) {
-    const struct range_job* job = argument;
-    for (uint32_t index = 0; index < nvme_range_count(job->command->entry); ++index)
-        clear(job->command, job->ranges[index].lba, job->ranges[index].blocks);
-}
-
 static enum nvme_status manage_dataset(struct command* command) {
     const uint32_t count = nvme_range_count(command->entry);
     const struct nvme_range* ranges = task_page();
@@ -145,10 +133,9 @@ static enum nvme_status manage_dataset(struct command* command) {
     for (uint32_t index = 0; index < count; ++index)
         if (ranges[index].blocks > 0 && !in_range(ranges[index].lba, ranges[index].blocks))
             note(command, NVME_LBA_OUT_OF_RANGE);
-    struct group helper = {0};
-    if (command->entry->cdw11 & NVME_DSM_DEALLOCATE) /* The other attributes are hints. */
-        task_spawn(&helper, deallocate_task, &(struct range_job){command, ranges}, sizeof(struct range_job));
-    group_wait(&helper, 0);
+    /* The other attributes are hints. */
+    for (uint32_t index = 0; index < count && (command->entry->cdw11 & NVME_DSM_DEALLOCATE); ++index)
+        clear(command, ranges[index].lba, ranges[index].blocks);
     return command->stop;
 }
 
