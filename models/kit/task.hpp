@@ -14,6 +14,7 @@ class [[nodiscard]] Task {
 public:
     struct promise_type {
         std::coroutine_handle<> continuation = std::noop_coroutine();
+        bool threw = false;
 
         Task get_return_object() { return Task{std::coroutine_handle<promise_type>::from_promise(*this)}; }
         std::suspend_never initial_suspend() noexcept { return {}; }
@@ -25,7 +26,12 @@ public:
             return Continue{{}, continuation};
         }
         void return_void() {}
-        [[noreturn]] void unhandled_exception() { throw; }
+        /// A cut can unwind a thread through a task. If that has not yet suspended, GCC 12 frees its frame on the way
+        /// and destroys the Task as well, so such a frame is left alone. It stays readable, as frames are recycled.
+        [[noreturn]] void unhandled_exception() {
+            threw = true;
+            throw;
+        }
 
         // Frames come and go with every transaction, so they are recycled by size.
         static void* operator new(std::size_t size);
@@ -39,7 +45,7 @@ public:
         return *this;
     }
     ~Task() {
-        if (frame_)
+        if (frame_ && !frame_.promise().threw)
             frame_.destroy();
     }
 

@@ -34,21 +34,23 @@ bool AccessControlMemory::admits(Time, Time end) {
 std::uint64_t AccessControlMemory::status() const {
     return (matches() || kit::now() < live_->forced_until ? SSD_ACM_MATCHED : 0) |
            (stored().current() == factory_code ? SSD_ACM_FACTORY : 0) | (live_->busy ? SSD_ACM_BUSY : 0) |
-           (*tries - live_->failures) << SSD_ACM_TRIES_SHIFT;
+           (live_->refused ? SSD_ACM_REFUSED : 0) | (*tries - live_->failures) << SSD_ACM_TRIES_SHIFT;
 }
 
 void AccessControlMemory::command(const kit::RegisterWrite& write) {
     const Code code = std::exchange(live_->operand, {});
+    const Time changed_by = write.time + time_to_write(sizeof(Code) + sizeof(Stored::selector));
+    live_->refused =
+        write.value == SSD_ACM_CHANGE && (live_->busy || code == factory_code || !admits(write.time, changed_by));
     if (write.value == SSD_ACM_LOCK)
         live_->presented.reset();
-    else if (live_->busy)
+    else if (live_->busy || live_->refused)
         return;
     else if (write.value == SSD_ACM_PRESENT)
         present(code);
     else if (write.value == SSD_ACM_ERASE)
         spawn(erase(write.time));
-    else if (write.value == SSD_ACM_CHANGE && code != factory_code &&
-             admits(write.time, write.time + time_to_write(sizeof(Code) + sizeof(Stored::selector))))
+    else if (write.value == SSD_ACM_CHANGE)
         spawn(change(code, write.time));
 }
 

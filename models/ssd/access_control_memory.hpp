@@ -42,6 +42,7 @@ private:
         std::uint64_t failures = 0;
         Time forced_until{};
         bool busy = false;
+        bool refused = false;
     };
 
     Stored stored() const;

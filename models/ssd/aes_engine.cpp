@@ -24,11 +24,14 @@ void AesEngine::write_key(const kit::RegisterWrite& write) {
     }
 }
 
+kit::Task AesEngine::claim(ssd_cipher cipher, kit::Cursor& at) {
+    co_await at.sync();
+    co_await live_->unit.acquire(cipher == SSD_CIPHER_DECRYPT);
+}
+
 kit::Task AesEngine::transform(ssd_cipher cipher, unsigned slot, std::uint64_t first_sector, ByteSpan sectors,
                                kit::Cursor& at, ssd_job_status& status) {
     const std::int64_t count = std::ssize(sectors) / SSD_SECTOR_SIZE;
-    co_await at.sync();
-    co_await live_->unit.acquire(cipher == SSD_CIPHER_DECRYPT);
     if (crypto::Xts* xts = live_->slots[slot].cipher.get(); xts == nullptr) {
         status = SSD_JOB_NO_KEY;
     } else if (cipher == SSD_CIPHER_ENCRYPT) {
@@ -40,7 +43,6 @@ kit::Task AesEngine::transform(ssd_cipher cipher, unsigned slot, std::uint64_t f
     }
     co_await at.wait(*latency * count);
     co_await at.sync();
-    live_->unit.release(scheduler());
 }
 
 } // namespace coffer::ssd

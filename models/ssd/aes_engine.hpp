@@ -20,11 +20,15 @@ public:
     kit::LineInput link_lost{[this](bool) { forget(); }};
 
     kit::Param<Time> latency{*this, "latency", 1720ns, {0ns, 1ms}, "For each 512-byte sector, either way"};
-    kit::Flag pipelined{*this, "pipelined", false, "Pass each sector on when it is done, not the whole job at its end"};
+    kit::Flag pipelined{*this, "pipelined", false,
+                        "Pass each sector on as it is done, instead of holding a job until it is written out"};
     kit::Counter encrypted{*this, "encrypted", "sectors", "Encrypted"};
     kit::Counter decrypted{*this, "decrypted", "sectors", "Decrypted"};
 
-    /// Transforms whole sectors in place. If the slot has no key when their turn comes, it sets `status` instead.
+    /// A job has the unit from when `claim` ends until it calls `release`.
+    kit::Task claim(ssd_cipher cipher, kit::Cursor& at);
+    void release() { live_->unit.release(scheduler()); }
+    /// Transforms whole sectors in place. If the slot has no key, it sets `status` instead.
     kit::Task transform(ssd_cipher cipher, unsigned slot, std::uint64_t first_sector, ByteSpan sectors, kit::Cursor& at,
                         ssd_job_status& status);
 

@@ -22,16 +22,27 @@ kit::Task DmaEngine::carry_out(Work& work) {
     std::array<std::uint8_t, SSD_PAGE_SIZE> fifo;
     const ByteSpan data(fifo.data(), work.job.length);
     co_await access(work, tlm::TLM_READ_COMMAND, 0, data);
-    if (work.ok() && work.job.cipher != SSD_CIPHER_NONE) {
-        if (*aes_.pipelined) {
-            co_await pipeline(work, data);
-            co_return;
-        }
-        co_await transform(work, 0, data);
-    }
     co_await work.at.sync(); // A port serves in the order asked, so it must not be booked ahead of time.
+    if (!work.ok())
+        co_return;
+    if (work.job.cipher == SSD_CIPHER_NONE) {
+        co_await access(work, tlm::TLM_WRITE_COMMAND, 0, data);
+        co_return;
+    }
+    co_await aes_.claim(static_cast<ssd_cipher>(work.job.cipher), work.at);
+    if (*aes_.pipelined)
+        co_await pipeline(work, data);
+    else
+        co_await in_series(work, data);
+}
+
+/// The result lies in the cipher's one page of storage, so the next job waits until it has been written out.
+kit::Task DmaEngine::in_series(Work& work, ByteSpan data) {
+    co_await transform(work, 0, data);
     if (work.ok())
         co_await access(work, tlm::TLM_WRITE_COMMAND, 0, data);
+    co_await work.at.sync();
+    aes_.release();
 }
 
 kit::Task DmaEngine::pipeline(Work& work, ByteSpan data) {
@@ -44,6 +55,7 @@ kit::Task DmaEngine::pipeline(Work& work, ByteSpan data) {
         if (work.ok())
             writes.push_back(access(stages.emplace_back(work), tlm::TLM_WRITE_COMMAND, offset, sector));
     }
+    aes_.release();
     for (std::size_t stage = 0; stage < writes.size(); ++stage) {
         co_await std::move(writes[stage]);
         co_await work.at.until(stages[stage].at.now());

@@ -16,6 +16,8 @@ public:
 
 private:
     kit::Task carry_out(Work& work) override;
+    /// Both take a job that has claimed the cipher from there to its destination.
+    kit::Task in_series(Work& work, ByteSpan data);
     kit::Task pipeline(Work& work, ByteSpan data);
     kit::Task transform(Work& work, std::size_t offset, ByteSpan sectors);
     /// Reads from the job's source, or writes to its destination, `offset` bytes in.

@@ -96,6 +96,21 @@ scenario {
 }
 
 scenario {
+  name = "one command deallocates many ranges",
+  run = function()
+    local data, ranges, expected = sim.random(4096), {}, {}
+    host.write(0, data:rep(40))
+    drain()
+    for page = 0, 39 do
+      if page % 3 == 0 then ranges[#ranges + 1] = string.pack("<I4I4I8", 0, 8, 8 * page) end
+      expected[page + 1] = page % 3 == 0 and zeros(8) or data
+    end
+    host.wait(host.submit { opcode = "dataset_management", cdw10 = #ranges - 1, cdw11 = 4, data = table.concat(ranges) })
+    expect.equal(host.read(0, 320), table.concat(expected))
+  end,
+}
+
+scenario {
   name = "the last block is usable and the one after it is refused",
   set = { ["ssd.capacity"] = "512GB" },
   run = function()

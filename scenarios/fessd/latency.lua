@@ -35,6 +35,18 @@ scenario {
 }
 
 scenario {
+  name = "a burst that fits the buffer goes in at the buffer's speed, or at that of cipher and buffer in series",
+  platforms = { "ssd-encrypted", "fessd" },
+  run = function()
+    sim.metric("ingest (MB/s)", host.fio { rw = "write", bs = "4k", size = "512k", iodepth = 32 }["io.bytes_per_s"] / 1e6)
+  end,
+  compare = function(runs)
+    expect.near(runs.fessd.metrics["ingest (MB/s)"], 512 / 3.240, "2%")
+    expect.near(runs["ssd-encrypted"].metrics["ingest (MB/s)"], 512 / (1.720 + 3.240), "2%")
+  end,
+}
+
+scenario {
   name = "a page that is rewritten in the buffer is encrypted once",
   platforms = { "ssd-encrypted", "fessd" },
   run = function()

@@ -113,6 +113,32 @@ TEST_CASE("a b_transport may wait behind a bus") {
     rig.run([&] { CHECK(rig.core.finish(rig.core.start_read(plain_base, 8)).took == 4ns + 100ns); });
 }
 
+kit::Task read_later(Requester& core, std::uint64_t address) {
+    co_await core.cursor(now() + 1ns).sync();
+    core.start_read(address, 8);
+}
+
+TEST_CASE("a cut unwinds a b_transport that waits behind a bus") {
+    Crossbar rig(kit::Timing::loose);
+    int entered = 0, left = 0;
+    rig.plain.on_blocking = [&](kit::Payload& payload, sc_core::sc_time&) {
+        ++entered;
+        sc_core::wait(kit::to_kernel(100ns));
+        ++left;
+        payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    };
+    rig.run([&] {
+        for (int round = 0; round < 3; ++round) {
+            rig.core.spawn(read_later(rig.core, plain_base));
+            pass(50ns);
+            rig.cycle_power();
+        }
+        rig.core.read(plain_base);
+        CHECK(entered == 4);
+        CHECK(left == 1);
+    });
+}
+
 TEST_IN_BOTH_TIMINGS("RAM overlaps latencies and takes turns on its data bus") {
     Crossbar rig(timing, {{"bus.latency", "0"}, {"ram.latency", "30ns"}});
     rig.run([&] {
