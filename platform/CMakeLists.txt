@@ -2,8 +2,8 @@ add_subdirectory(workload)
 
 # What needs no SystemC.
 add_library(coffer_tools STATIC
-    bench/image_file.cpp bench/io_monitor.cpp bench/io_tally.cpp bench/nvme_names.cpp bench/scoreboard.cpp
-    bench/state_folder.cpp
+    bench/fragments.cpp bench/image_file.cpp bench/io_monitor.cpp bench/io_tally.cpp bench/nvme_names.cpp
+    bench/scoreboard.cpp bench/state_folder.cpp
     cli/options.cpp cli/progress_line.cpp cli/verdicts.cpp
     machines/catalog.cpp machines/fessd.cpp
     report/result.cpp report/table.cpp

@@ -42,8 +42,8 @@ static uint64_t count_primes(void) {
 static uint64_t multiply_matrices(void) {
     uint64_t sum = 0;
     for (uint32_t cell = 0; cell < SIDE * SIDE; ++cell) {
-        left[cell / SIDE][cell % SIDE] = (int8_t)next_random();
-        right[cell / SIDE][cell % SIDE] = (int8_t)next_random();
+        left[cell / SIDE][cell % SIDE] = next_random() % 256;
+        right[cell / SIDE][cell % SIDE] = next_random() % 256;
     }
     for (uint32_t cell = 0; cell < SIDE * SIDE; ++cell) {
         int32_t product = 0;

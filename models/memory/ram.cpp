@@ -10,7 +10,10 @@ Ram::Ram(const sc_core::sc_module_name& name, kit::Context& context, Bytes size,
       rate(*this, "rate", usual_rate, {1_MHz, 100'000_MHz}, "Transfers per second on the 64-bit data bus") {
     void* cells = mmap(nullptr, size.count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (cells == MAP_FAILED)
-        throw std::bad_alloc();
+        throw kit::InputError(
+            "{} needs {} of address space, which this process may not have; make the machine smaller, "
+            "or raise `ulimit -v`",
+            this->name(), kit::to_text(size));
     madvise(cells, size.count, MADV_NOHUGEPAGE); // Huge pages would undo the sparseness.
     cells_ = {static_cast<std::uint8_t*>(cells), size.count};
 }

@@ -19,10 +19,10 @@ Geometry::Geometry(const kit::Scope& drive)
       spare(drive, "ftl.spare", 0.15, {0.01, 0.9}, "Share of the flash that the host does not see", storage),
       keep_free(drive, "ftl.keep_free", 0.05, {0, 0.5}, "Share of the blocks that collection keeps erased") {
     if (blocks_per_plane() == 0)
-        throw kit::InputError("{}: {} is less than one block in each of the {} planes; raise it to {} or use fewer "
-                              "channels, dies or planes",
-                              drive.qualified("capacity"), kit::to_text(*capacity), planes(),
-                              kit::to_text(Bytes{planes() * *pages_per_block * SSD_PAGE_SIZE}));
+        throw kit::InputError(
+            "{}: {} is less than one block in each of the {} planes; raise it, or use fewer channels, "
+            "dies, planes or pages in a block",
+            drive.qualified("capacity"), kit::to_text(*capacity), planes());
     if (pages_per_namespace() == 0)
         throw kit::InputError("{}: {} namespaces do not fit; use fewer", drive.qualified("namespaces"), *namespaces);
     if (const std::int64_t needed = ssd_blocks_to_collect(free_blocks(), lanes()); spare_blocks() < needed)

@@ -55,9 +55,7 @@ Agent::Agent(machines::Machine& machine, Supervisor& supervisor)
 }
 
 void Agent::submit(const Command& command, Done done) {
-    supervisor_.require_own_thread();
-    if (!host_.power().is_on())
-        throw kit::Failure("the power is off");
+    supervisor_.require_power();
     if (std::max<std::size_t>(command.length, command.data.size()) > longest_buffer)
         throw kit::InputError("a command's data may be at most {} long", kit::to_text(Bytes{longest_buffer}));
     if (command.data_offset >= NVME_PAGE_SIZE || command.list_offset < sizeof(request) ||
@@ -175,6 +173,7 @@ void Agent::shut_down() {
 
 std::string Agent::run_program(const std::filesystem::path& path, const std::vector<std::string>& arguments) {
     cpu::ElfImage program(path);
+    supervisor_.require_power();
     if (arguments.size() > AGENT_MOST_ARGUMENTS)
         throw kit::InputError("a program takes at most {} arguments", AGENT_MOST_ARGUMENTS - 1);
     constexpr std::uint64_t area = BOARD_RAM + AGENT_PROGRAM;
@@ -192,7 +191,7 @@ std::string Agent::run_program(const std::filesystem::path& path, const std::vec
 
     std::string strings;
     for (const std::string& argument : arguments)
-        strings.append(argument.c_str()).push_back('\0');
+        strings.append(argument, 0, argument.find('\0')).push_back('\0');
     const nvme_command call{.prp1 = program_->entry(), .cdw10 = static_cast<std::uint32_t>(arguments.size())};
     const Completion completion = chore("the program", {.kind = REQUEST_RUN, .entry = call, .data = view_of(strings)});
     if (completion.result != 0)

@@ -50,6 +50,8 @@ public:
     /// Blocks until the command has finished. The data is the caller's until its next call.
     Completion execute(const Command& command);
 
+    bool has_io_in_flight() const { return live_->io_queued != decltype(live_->io_queued){}; }
+
     /// Has the firmware find and reset the drive, and learns what it is.
     void connect();
     void shut_down();

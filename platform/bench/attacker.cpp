@@ -1,5 +1,7 @@
 #include "platform/bench/attacker.hpp"
 
+#include "platform/bench/fragments.hpp"
+
 namespace coffer::bench {
 namespace {
 
@@ -33,28 +35,14 @@ std::optional<std::uint64_t> Attacker::find(std::string_view medium, std::string
     if (cells.trust() == kit::Trust::on_chip)
         return std::nullopt;
 
-    // A sector of zeros would be found anywhere, and a short tail by chance.
-    std::unordered_map<std::string_view, std::size_t> sectors;
-    for (std::size_t at = 0; at + SSD_SECTOR_SIZE <= bytes.size(); at += SSD_SECTOR_SIZE)
-        if (const auto sector = bytes.substr(at, SSD_SECTOR_SIZE); sector.find_first_not_of('\0') != sector.npos)
-            sectors.emplace(sector, at);
-    const std::string_view head = bytes.substr(0, SSD_SECTOR_SIZE);
-    const bool search_head = sectors.empty() || sectors.contains(head);
-    const std::boyer_moore_horspool_searcher searcher(head.begin(), head.end());
-
-    std::optional<std::pair<std::size_t, std::uint64_t>> best; // The earliest part of `bytes`, and where it is.
-    cells.for_each([&](std::uint64_t chunk, ByteView contents) {
-        const std::string_view page = text_of(contents);
-        const auto found = [&](std::size_t part, std::size_t at) {
-            best = std::min(best.value_or(std::pair{bytes.size(), 0}), {part, chunk * page.size() + at});
-        };
-        if (const auto hit = searcher(page.begin(), page.end()).first; search_head && hit != page.end())
-            found(0, hit - page.begin());
-        for (std::size_t at = 0; !sectors.empty() && at < SSD_PAGE_SIZE; at += SSD_SECTOR_SIZE)
-            if (const auto sector = sectors.find(page.substr(at, SSD_SECTOR_SIZE)); sector != sectors.end())
-                found(sector->second, at);
+    const Fragments fragments(bytes);
+    std::optional<Fragments::Match> best;
+    cells.for_each([&](std::uint64_t chunk, ByteView page) {
+        if (auto match = fragments.find_in(text_of(page.first(SSD_PAGE_SIZE)));
+            match && (!best || match->part < best->part))
+            best = {match->part, chunk * page.size() + match->offset};
     });
-    return best ? std::optional(best->second) : std::nullopt;
+    return best ? std::optional(best->offset) : std::nullopt;
 }
 
 void Attacker::flip(std::string_view medium, std::uint64_t offset, std::uint8_t bits, bool reseal) {
@@ -101,9 +89,7 @@ void Attacker::reflash(const std::filesystem::path& firmware) {
 }
 
 void Attacker::hot_plug() {
-    supervisor_.require_own_thread();
-    if (!machine_.context.power.is_on())
-        throw kit::Failure("the power is off");
+    supervisor_.require_power();
     machine_.pcie.link.set_connected(false);
     supervisor_.wait(1ms);
     machine_.pcie.link.set_connected(true);

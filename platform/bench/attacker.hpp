@@ -13,7 +13,8 @@ public:
     /// Once data may have been changed on purpose, the scoreboard's findings are outcomes and not failures.
     bool has_tampered = false;
 
-    /// The offset in a medium ("flash" or "buffer") of `bytes` or, as a drive scatters them, of any one of its sectors.
+    /// The offset in a medium ("flash" or "buffer") of `bytes` or, as a drive scatters them, of the earliest fragment
+    /// of them.
     std::optional<std::uint64_t> find(std::string_view medium, std::string_view bytes) const;
     /// With `reseal`, a flash page gets the checks that fit its new contents, as a chip programmer would give it.
     void flip(std::string_view medium, std::uint64_t offset, std::uint8_t bits, bool reseal);

@@ -10,6 +10,7 @@ namespace {
 struct Keepsakes {
     security_secrets secrets;
     std::uint64_t random_position;
+    std::uint32_t stolen, tampered;
 };
 
 MachineState state_of(Bench& bench, kit::SparseStore& keepsakes) {
@@ -45,9 +46,12 @@ void Bench::run(const std::function<void()>& body) {
     Keepsakes kept{};
     kit::SparseStore keepsakes({1, sizeof kept});
     if (!setup.state.empty() && folder.emplace(setup.state, setup.saves_state).holds_state()) {
-        attacker.has_tampered = folder->load(state_of(*this, keepsakes)).edited;
+        const bool edited = folder->load(state_of(*this, keepsakes)).edited;
         keepsakes.read(0, bytes_of(kept));
         owner.remember(kept.secrets);
+        if (kept.stolen)
+            owner.withhold();
+        attacker.has_tampered = opened_tampered = edited || kept.tampered;
         machine.context.random = kit::Random(kept.random_position);
     }
 
@@ -59,7 +63,7 @@ void Bench::run(const std::function<void()>& body) {
     });
 
     if (setup.saves_state) {
-        kept = {owner.secrets(), machine.context.random.position()};
+        kept = {owner.secrets(), machine.context.random.position(), !machine.host.vault.secrets, attacker.has_tampered};
         keepsakes.write(0, bytes_of(kept));
         folder->save(state_of(*this, keepsakes));
     }
@@ -67,9 +71,8 @@ void Bench::run(const std::function<void()>& body) {
 
 void Bench::require_clean() const {
     supervisor.throw_if_faulted();
-    if (agent.monitor.findings() > 0 && !attacker.has_tampered)
-        throw kit::Failure("scoreboard: {} ({} such reads in all)", agent.monitor.first_finding(),
-                           agent.monitor.findings());
+    if (!attacker.has_tampered)
+        agent.monitor.require_no_findings();
 }
 
 } // namespace coffer::bench

@@ -11,7 +11,7 @@ namespace coffer::bench {
 /// A machine, and all that stands around it to drive and check it.
 class Bench {
 public:
-    explicit Bench(const Setup& setup);
+    explicit Bench(const Setup& given);
 
     const Setup& setup;
     machines::Machine machine;
@@ -22,6 +22,8 @@ public:
     PowerControl power{machine, supervisor, agent, measurement};
     Owner owner{machine, agent};
     Attacker attacker{machine, supervisor, agent};
+
+    bool opened_tampered = false; ///< The saved state was edited from outside, or attacked in an earlier run
 
     /// Opens the saved state if there is one, simulates `body`, and, unless that throws or the scoreboard objects,
     /// saves the state as a cut leaves it. The statistics stay as `body` left them.

@@ -37,13 +37,19 @@ public:
             branch("after the work");
         if (fork_)
             recover_and_check();
+        throw_verdict();
+        return result_;
+    }
+
+    void throw_verdict() const {
+        if (fork_) // A copy whose machine had faulted before the cut must not go on as if it were the original.
+            fork_->reply(failed + std::string("the work failed"));
         if (verdict_.starts_with(mistaken))
             throw kit::InputError("{}", verdict_.substr(1));
         if (verdict_.starts_with(failed))
             throw kit::Failure("{}", verdict_.substr(1));
         if (!verdict_.empty())
             throw std::runtime_error(verdict_);
-        return result_;
     }
 
 private:
@@ -93,7 +99,12 @@ private:
 
 Exploration explore(Bench& bench, const std::function<void()>& work, const std::function<std::string()>& check) {
     Explorer explorer(bench, check);
-    work();
+    try {
+        work();
+    } catch (const kit::Error&) {
+        explorer.throw_verdict(); // It came first.
+        throw;
+    }
     bench.setup.report(Progress::Stage::running);
     return explorer.finish();
 }

@@ -14,6 +14,11 @@ void IoMonitor::identified(const DriveIdentity& drive) {
     drive_ = drive;
 }
 
+void IoMonitor::require_no_findings() const {
+    if (findings_ > 0)
+        throw kit::Failure("scoreboard: {} ({} such reads in all)", first_finding_, findings_);
+}
+
 std::optional<IoMonitor::Sectors> IoMonitor::locate(std::uint32_t nsid, std::uint64_t lba, std::uint64_t blocks) const {
     if (nsid == 0 || nsid > drive_.namespaces || lba >= drive_.blocks || blocks > drive_.blocks - lba || blocks == 0)
         return std::nullopt;
@@ -56,8 +61,8 @@ void IoMonitor::begin_io(Watch& watch, ByteView data) {
         watch.writes.push_back(data.size() >= length
                                    ? scoreboard.begin_write(sectors->first, data.first(length), key_of(watch))
                                    : scoreboard.begin_unseen_write(sectors->first, sectors->end));
-    } else if (command.opcode == NVME_WRITE_ZEROES) {
-        zero(watch, sectors);
+    } else if (command.opcode == NVME_WRITE_ZEROES && sectors) {
+        watch.writes.push_back(scoreboard.begin_write_of_zeros(sectors->first, sectors->end));
     } else if (command.opcode == NVME_FLUSH) {
         watch.flush = scoreboard.begin_flush();
     } else if (command.opcode == NVME_DATASET_MANAGEMENT && (command.cdw11 & NVME_DSM_DEALLOCATE)) {

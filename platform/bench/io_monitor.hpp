@@ -42,6 +42,8 @@ public:
 
     std::uint64_t findings() const { return findings_; }
     const std::string& first_finding() const { return first_finding_; }
+    /// Throws Failure if there is one.
+    void require_no_findings() const;
 
 private:
     struct Sectors {

@@ -16,6 +16,8 @@ public:
     void restart();
     Time elapsed() const { return kit::now() - start_; }
 
+    void leave_out(Time time) { start_ += time; }
+
     /// Leaves out of the statistics whatever happens while it exists.
     class Interlude {
     public:

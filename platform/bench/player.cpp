@@ -25,40 +25,58 @@ struct Flight {
     }
 };
 
-/// Writes in address order, and ends with the buffer drained and the machine restarted, so that measurement starts
-/// cold.
-void prefill(Bench& bench, const std::vector<workload::Extent>& extents) {
-    constexpr std::uint64_t longest = 256, depth = 16;
-    const Scoreboard& scoreboard = bench.agent.monitor.scoreboard;
-    const Measurement::Interlude unmeasured(bench.measurement);
+/// The next run of blocks from `lba` on, short of `end`, that the drive has never been given. It may be empty.
+workload::Extent next_hole(const Scoreboard& scoreboard, std::uint64_t lba, std::uint64_t end) {
+    constexpr std::uint64_t longest = 256;
+    while (lba < end && scoreboard.is_stored(lba))
+        ++lba;
+    workload::Extent hole{lba, 0};
+    end = std::min(end, (lba / longest + 1) * longest);
+    while (hole.end() < end && !scoreboard.is_stored(hole.end()))
+        ++hole.blocks;
+    return hole;
+}
+
+void fill_holes(Bench& bench, const std::vector<workload::Extent>& extents) {
+    constexpr unsigned depth = 16;
     const auto flight = std::make_shared<Flight>();
-    std::uint64_t total = 0, passed = 0, written = 0;
+    std::uint64_t total = 0, passed = 0;
     for (const workload::Extent& extent : extents)
         total += extent.blocks;
-
     for (const workload::Extent& extent : extents) {
-        for (std::uint64_t lba = extent.lba, end = lba; lba < extent.end(); lba = end = std::max(end, lba + 1)) {
-            while (end < extent.end() && (end == lba || end % longest != 0) && !scoreboard.is_stored(end))
-                ++end;
-            if (end == lba)
-                continue;
-            bench.setup.report(Progress::Stage::prefilling, passed + lba - extent.lba, total);
+        workload::Extent hole{extent.lba, 0};
+        while ((hole = next_hole(bench.agent.monitor.scoreboard, hole.end(), extent.end())).blocks > 0) {
+            bench.setup.report(Progress::Stage::prefilling, passed + hole.lba - extent.lba, total);
             bench.supervisor.await([&] { return flight->requests < depth; });
             flight->throw_if_failed();
             ++flight->requests;
-            ++written;
-            bench.disk.start({Operation::write, lba, end - lba}, std::bind_front(&Flight::land, flight));
+            bench.disk.start({Operation::write, hole.lba, hole.blocks}, std::bind_front(&Flight::land, flight));
         }
         passed += extent.blocks;
     }
     bench.supervisor.await([&] { return flight->requests == 0; });
     flight->throw_if_failed();
-    if (written == 0)
+}
+
+/// Ends with the buffer drained and the machine restarted, so that measurement starts cold. What came before is
+/// finished and counted first, and a cut that was armed waits for the workload itself.
+void prefill(Bench& bench, const std::vector<workload::Extent>& extents) {
+    if (std::ranges::none_of(extents, [&](const workload::Extent& extent) {
+            return next_hole(bench.agent.monitor.scoreboard, extent.lba, extent.end()).blocks > 0;
+        }))
         return;
+    const PowerControl::Triggers armed = bench.power.disarm();
+    bench.supervisor.await([&] { return !bench.agent.has_io_in_flight(); });
+    if (bench.measurement.io.written_bytes() > 0)
+        let_drain(bench);
+
+    const Measurement::Interlude unmeasured(bench.measurement);
+    fill_holes(bench, extents);
     bench.disk.perform({Operation::flush});
     bench.agent.shut_down();
     bench.power.cut();
     bench.power.on();
+    bench.power.arm(armed);
 }
 
 class Player {
@@ -142,7 +160,7 @@ private:
         const bool measured = issued_ >= options_.warmup && kit::now() - track.start >= track.stream.ramp;
         if (measured && !measured_since_) {
             measured_since_ = kit::now();
-            if (options_.owns_measurement)
+            if (issued_ > 0)
                 bench_.measurement.restart();
         }
         ++track.flight->requests;
@@ -179,6 +197,18 @@ private:
 };
 
 } // namespace
+
+void let_drain(Bench& bench) {
+    const ssd::Drive& drive = bench.machine.drive;
+    const Time start = kit::now(),
+               quiet = *drive.idle_after + 16 * (*drive.flash.erase_time + *drive.flash.program_time);
+    // Other firmware may never rest, so there is a limit.
+    for (std::uint64_t programs = ~0ULL; programs != *drive.flash.programs && kit::now() - start < quiet + 30s;) {
+        programs = *drive.flash.programs;
+        bench.supervisor.wait(quiet);
+    }
+    bench.measurement.leave_out(kit::now() - start);
+}
 
 kit::Metrics play(Bench& bench, workload::Workload& workload, const PlayOptions& options) {
     prefill(bench, workload.prefill);

@@ -29,11 +29,41 @@ void PowerControl::cut() {
     sc_core::wait(power_.went_off());
 }
 
-void PowerControl::cut_after(Time delay) {
-    timer_.notify(kit::to_kernel(delay));
+void PowerControl::arm(const Triggers& triggers) {
+    if (triggers.after) {
+        if (*triggers.after > workload::max_duration - kit::now())
+            throw kit::InputError("a run may last {} of simulated time; cut sooner",
+                                  kit::to_text(workload::max_duration));
+        timer_.notify(kit::to_kernel(*triggers.after));
+        armed_.after = std::min(armed_.after.value_or(Time::max()), kit::now() + *triggers.after);
+    }
+    if (triggers.symbol) {
+        break_at(*triggers.symbol);
+        armed_.symbol = triggers.symbol;
+    }
+    if (triggers.point) {
+        if (power_.at_cut_point)
+            throw kit::InputError("cut points are being counted already, by power.explore or an earlier power.cut_at");
+        armed_.point = triggers.point;
+        power_.at_cut_point = [this](std::string_view, bool) {
+            if (--*armed_.point == 0)
+                power_.cut();
+        };
+    }
 }
 
-void PowerControl::cut_at_symbol(const std::string& symbol) {
+PowerControl::Triggers PowerControl::disarm() {
+    timer_.cancel();
+    for (cpu::Hart* core : machine_.cores())
+        core->break_at(std::nullopt);
+    if (armed_.point)
+        power_.at_cut_point = {};
+    if (armed_.after)
+        armed_.after = std::max(*armed_.after - kit::now(), Time{});
+    return std::exchange(armed_, {});
+}
+
+void PowerControl::break_at(const std::string& symbol) {
     const auto cut = [this] { power_.cut(); };
     if (const auto address = machine_.drive.firmware->symbol(symbol))
         return machine_.drive.core.break_at(address, cut);
@@ -42,24 +72,6 @@ void PowerControl::cut_at_symbol(const std::string& symbol) {
         throw kit::InputError("neither firmware has a symbol '{}'; name a function that is not inlined", symbol);
     for (cpu::Hart& hart : machine_.host.harts)
         hart.break_at(address, cut);
-}
-
-void PowerControl::cut_at_point(std::uint64_t number) {
-    if (power_.at_cut_point)
-        throw kit::InputError("cut points are being counted already, by power.explore or an earlier power.cut_at");
-    counting_ = true;
-    power_.at_cut_point = [this, number](std::string_view, bool) mutable {
-        if (--number == 0)
-            power_.cut();
-    };
-}
-
-void PowerControl::power_off() {
-    timer_.cancel();
-    for (cpu::Hart* core : machine_.cores())
-        core->break_at(std::nullopt);
-    if (std::exchange(counting_, false))
-        power_.at_cut_point = {};
 }
 
 } // namespace coffer::bench

@@ -8,20 +8,28 @@ namespace coffer::bench {
 /// The mains switch, and triggers that throw it at a chosen instant. Any cut disarms them all.
 class PowerControl : kit::PowerClient {
 public:
+    struct Triggers {
+        std::optional<Time> after;
+        /// When a core is next about to execute a function of the SSD's firmware or, failing that, of the host's.
+        std::optional<std::string> symbol;
+        /// A cut point, numbered from one as an exploration that began now would number it.
+        std::optional<std::uint64_t> point;
+    };
+
     PowerControl(machines::Machine& machine, Supervisor& supervisor, Agent& agent, Measurement& measurement);
 
     /// Blocks until the host has booted and found the drive. Both do nothing if there is nothing to do.
     void on();
     void cut();
 
-    void cut_after(Time delay);
-    /// When a core is next about to execute a function of the SSD's firmware or, failing that, of the host's.
-    void cut_at_symbol(const std::string& symbol);
-    /// At a cut point, numbered from one as an exploration that began now would number it.
-    void cut_at_point(std::uint64_t number);
+    /// Adds to those that are armed.
+    void arm(const Triggers& triggers);
+    /// Returns what was left of them.
+    Triggers disarm();
 
 private:
-    void power_off() override;
+    void break_at(const std::string& symbol);
+    void power_off() override { disarm(); }
 
     machines::Machine& machine_;
     kit::Power& power_;
@@ -29,7 +37,7 @@ private:
     Agent& agent_;
     Measurement& measurement_;
     sc_core::sc_event timer_;
-    bool counting_ = false;
+    Triggers armed_; ///< With its time counted from zero
 };
 
 } // namespace coffer::bench

@@ -11,7 +11,7 @@ namespace {
 using Digest = Scoreboard::Digest;
 
 // A real digest is a checksum above a marker bit and the key. The values without the marker are these.
-constexpr Digest absent = 0, unknown = 1, impossible = 2;
+constexpr Digest absent = 0, unknown = 1, impossible = 2, written_zeros = 3;
 constexpr Digest key_bits = 7, marker = 8;
 constexpr std::uint64_t per_chunk = 128;
 
@@ -51,6 +51,10 @@ Scoreboard::WriteTicket Scoreboard::begin_write(std::uint64_t first, ByteView da
 
 Scoreboard::WriteTicket Scoreboard::begin_unseen_write(std::uint64_t first, std::uint64_t end) {
     return begin({first, end, std::vector(end - first, unknown)});
+}
+
+Scoreboard::WriteTicket Scoreboard::begin_write_of_zeros(std::uint64_t first, std::uint64_t end) {
+    return begin({first, end, std::vector(end - first, written_zeros)});
 }
 
 Scoreboard::WriteTicket Scoreboard::begin_zeroing(std::uint64_t first, std::uint64_t end) {
@@ -156,7 +160,8 @@ Scoreboard::Verdict Scoreboard::end_read(ReadTicket read, ByteView data, unsigne
         const Digest actual = digest_of(data, index, key);
         bool right = false, unjudged = false;
         const auto consider = [&](Digest expected) {
-            if (expected == actual || (expected == absent && (actual & ~key_bits) == zeros)) {
+            if (expected == actual ||
+                ((expected == absent || expected == written_zeros) && (actual & ~key_bits) == zeros)) {
                 right = true;
                 seen[index] = expected;
             }

@@ -53,6 +53,8 @@ public:
     WriteTicket begin_write(std::uint64_t first, ByteView data, unsigned key);
     /// For a write whose data the bench cannot find.
     WriteTicket begin_unseen_write(std::uint64_t first, std::uint64_t end);
+    WriteTicket begin_write_of_zeros(std::uint64_t first, std::uint64_t end);
+    /// Of any length. The sectors then count as never written.
     WriteTicket begin_zeroing(std::uint64_t first, std::uint64_t end);
     void end_write(const WriteTicket& write, bool succeeded, bool durable);
 
@@ -67,7 +69,7 @@ public:
     /// All in flight is over, and whatever was not durable may be gone. The tickets are void.
     void power_cut();
 
-    /// Whether a sector holds, or may hold, anything but zeros.
+    /// Whether a sector holds, or may hold, anything that was written.
     bool is_stored(std::uint64_t sector) const;
     /// For when software that the bench cannot see has had the drive. Sectors are then learnt as they are read.
     void forget_all();

@@ -17,7 +17,7 @@ namespace fs = std::filesystem;
 namespace json = boost::json;
 
 constexpr int format = 1;
-constexpr std::string_view manifest_file = "state.json", saving = ".saving", committed = ".committed";
+constexpr std::string_view manifest_file = StateFolder::files.front(), saving = ".saving", committed = ".committed";
 
 struct Manifest {
     std::string platform;
@@ -52,6 +52,12 @@ void flush_to_disk(const fs::path& path) {
 
 } // namespace
 
+std::optional<std::string> StateFolder::platform_in(const fs::path& path) {
+    std::error_code unreadable;
+    return fs::exists(path / manifest_file, unreadable) ? std::optional(read_manifest(path / manifest_file).platform)
+                                                        : std::nullopt;
+}
+
 StateFolder::StateFolder(fs::path path, bool writable) : path_(std::move(path)) {
     std::error_code failed_to_create;
     created_ = writable && fs::create_directories(path_, failed_to_create);
@@ -75,8 +81,7 @@ fs::path StateFolder::current(std::string_view file) const {
 }
 
 bool StateFolder::holds_state() const {
-    return std::ranges::any_of(std::array<std::string_view, 4>{manifest_file, "flash.img", "chip.img", "bench.img"},
-                               [this](std::string_view file) { return fs::exists(current(file)); });
+    return std::ranges::any_of(files, [this](std::string_view file) { return fs::exists(current(file)); });
 }
 
 StateFolder::Loaded StateFolder::load(const MachineState& state) const {
@@ -138,8 +143,8 @@ void StateFolder::save(const MachineState& state) const {
 void StateFolder::finish_commit() const {
     if (!fs::exists(path_ / committed))
         return;
-    const std::vector<fs::path> files(fs::directory_iterator(path_ / committed), {});
-    for (const fs::path& file : files)
+    const std::vector<fs::path> moved(fs::directory_iterator(path_ / committed), {});
+    for (const fs::path& file : moved)
         fs::rename(file, path_ / file.filename());
     fs::remove(path_ / committed);
 }

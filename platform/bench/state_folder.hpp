@@ -3,6 +3,8 @@
 #include "models/kit/registry.hpp"
 #include "platform/bench/image_file.hpp"
 
+#include <optional>
+
 namespace coffer::bench {
 
 /// A machine's non-volatile state, sorted into the files that it is kept in.
@@ -24,6 +26,11 @@ struct MachineState {
 /// the folder after a crash sees the old state or the new, whole.
 class StateFolder {
 public:
+    static constexpr std::array<std::string_view, 4> files{"state.json", "flash.img", "chip.img", "bench.img"};
+
+    /// The platform of the machine that a folder holds, if it holds one.
+    static std::optional<std::string> platform_in(const std::filesystem::path& path);
+
     StateFolder(std::filesystem::path path, bool writable);
     ~StateFolder();
     StateFolder(const StateFolder&) = delete;

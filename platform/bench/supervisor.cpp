@@ -40,6 +40,12 @@ void Supervisor::require_own_thread() const {
                               "power");
 }
 
+void Supervisor::require_power() const {
+    require_own_thread();
+    if (!machine_.context.power.is_on())
+        throw kit::Failure("the power is off");
+}
+
 void Supervisor::await(const std::function<bool()>& done, std::optional<Time> deadline) {
     require_own_thread();
     const std::uint64_t cuts = cuts_;
@@ -99,6 +105,9 @@ void Supervisor::watch() {
     constexpr int longest_silence = 30;
     const ssd::Flash& flash = machine_.drive.flash;
     const Time patience = *timeout_;
+    const ssd::WriteBuffer& buffer = *machine_.drive.buffer;
+    const Time buffer_erase = *buffer.write_latency * (std::int64_t{buffer.slot_count()} * SSD_SECTORS_PER_PAGE);
+    const Time longest_operation = std::max(flash.blank_check_time(), buffer_erase);
     Time last_flash_work{};
     for (std::uint64_t operations = 0;;) {
         sc_core::wait(kit::to_kernel(patience / 8));
@@ -109,8 +118,7 @@ void Supervisor::watch() {
         const Time silence = kit::now() - std::max(last_progress_, last_flash_work);
         const std::vector<cpu::Hart*> cores = machine_.cores();
         const bool spinning = std::ranges::any_of(cores, [&](auto* core) { return core->time_awake() >= patience; });
-        // A blank check is one long operation.
-        if (silence < patience + flash.blank_check_time() || !(armed_ || spinning))
+        if (silence < patience + longest_operation || !(armed_ || spinning))
             continue;
         std::string message =
             fmt::format("watchdog: no progress for {:.3g} s", to_ns(kit::now() - last_progress_) / 1e9);

@@ -21,6 +21,9 @@ public:
     /// Throws InputError in a callback from the machine, which must not block.
     void require_own_thread() const;
 
+    /// Likewise, and Failure if the power is off.
+    void require_power() const;
+
     /// The machine has got something done: `await` should look again, and the watchdog starts afresh.
     void progress();
     /// The machine is alive, though nothing that anyone waits for has happened.

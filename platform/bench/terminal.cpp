@@ -18,6 +18,25 @@ bool forward_input(board::Uart& uart) {
     return length > 0;
 }
 
+/// A guest that waits for someone to type is not hung, nor one that keeps the drive busy.
+void serve_terminal(Bench& bench) {
+    constexpr int polls_in_vain = 20;
+    board::Uart& uart = bench.machine.host.uart;
+    bool input_open = true;
+    int unanswered = 0;
+    for (std::uint64_t commands = 0;; sc_core::wait(kit::to_kernel(1ms))) {
+        std::fflush(stdout);
+        const bool listening = uart.is_listening();
+        const std::uint64_t fetched = *bench.machine.drive.front_end.commands;
+        if (std::exchange(commands, fetched) != fetched || (listening && input_open))
+            bench.supervisor.pet();
+        if (listening && input_open)
+            input_open = forward_input(uart);
+        else if (listening && ++unanswered == polls_in_vain)
+            fmt::print(stderr, "note: the guest listens for input, which has ended\n");
+    }
+}
+
 } // namespace
 
 int boot_at_terminal(Bench& bench) {
@@ -35,19 +54,7 @@ int boot_at_terminal(Bench& bench) {
     // This firmware's commands do not come through the mailbox.
     bench.agent.monitor.scoreboard.forget_all();
 
-    // A guest that waits for someone to type is not hung, nor one that keeps the drive busy.
-    sc_core::sc_spawn([&bench, &host] {
-        bool input_open = true;
-        for (std::uint64_t commands = 0;; sc_core::wait(kit::to_kernel(1ms))) {
-            std::fflush(stdout);
-            const bool listening = host.uart.is_listening() && input_open;
-            if (listening)
-                input_open = forward_input(host.uart);
-            const std::uint64_t fetched = *bench.machine.drive.front_end.commands;
-            if (std::exchange(commands, fetched) != fetched || listening)
-                bench.supervisor.pet();
-        }
-    });
+    sc_core::sc_spawn([&bench] { serve_terminal(bench); });
     bench.machine.context.power.turn_on();
     bench.supervisor.await([&] { return status->has_value(); });
     return **status;

@@ -17,6 +17,8 @@ int sc_main(int argc, char* argv[]) {
     whole.attempt([&] {
         if (const auto options = cli::parse_options({argv + 1, argv + argc}))
             status = commands.at(options->command)(*options);
+        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+            throw kit::InputError("standard output cannot be written; send it elsewhere");
     });
     if (whole.outcome == report::Outcome::passed)
         return status;

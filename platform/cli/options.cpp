@@ -2,6 +2,7 @@
 
 #include "models/kit/error.hpp"
 #include "models/kit/units.hpp"
+#include "platform/bench/state_folder.hpp"
 #include "platform/support/spelling.hpp"
 
 #include <boost/algorithm/string.hpp>
@@ -81,9 +82,12 @@ void check_output(const fs::path& path, const Words& other_files) {
     if (fs::is_directory(path, error) || !fs::is_directory(folder, error) ||
         access((fs::exists(path, error) ? path : folder).c_str(), W_OK) != 0)
         throw kit::InputError("{}: cannot be written; name a file in a folder that exists", path.string());
-    for (const std::string& other : other_files)
-        if (fs::equivalent(path, other, error) || path == other)
-            throw kit::InputError("{}: this command uses that file for something else; name another", path.string());
+    const auto is = [&](const fs::path& other) {
+        return fs::equivalent(path, other, error) ||
+               fs::weakly_canonical(fs::absolute(path), error) == fs::weakly_canonical(fs::absolute(other), error);
+    };
+    if (path.extension() == ".lua" || std::ranges::any_of(other_files, is))
+        throw kit::InputError("{}: this command may use that file for something else; name another", path.string());
 }
 
 Options interpret(const std::string& command, const po::variables_map& given) {
@@ -141,8 +145,12 @@ Options interpret(const std::string& command, const po::variables_map& given) {
 
     Words files = options.inputs;
     files.insert(files.end(), {options.setup.host_firmware, options.setup.ssd_firmware});
+    if (!options.setup.state.empty())
+        for (const std::string_view file : bench::StateFolder::files)
+            files.push_back(options.setup.state / file);
     check_output(options.json, files);
-    files.push_back(options.json);
+    if (!options.json.empty())
+        files.push_back(options.json);
     check_output(options.latencies, files);
     return options;
 }

@@ -33,16 +33,21 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
 };
 
-void replay_on(bench::Bench& bench, workload::Workload& work, std::uint64_t warmup, const LatencyRows* rows) {
-    bench::PlayOptions playing{.warmup = warmup, .owns_measurement = true};
+void replay_on(bench::Bench& bench, workload::Workload& work, std::uint64_t warmup, const LatencyRows* rows,
+               report::Result& result) {
+    bench::PlayOptions playing{.warmup = warmup};
     if (rows != nullptr)
         playing.finished = [&bench, rows](std::uint64_t number, const auto& request, const auto& outcome) {
             rows->add(bench.setup.platform, number, request, bench.measurement.elapsed() - outcome.latency,
                       outcome.latency);
         };
     bench.power.on();
-    bench.attacker.has_tampered = false; // A trace asserts nothing, so wrong data fails it whatever the cause.
-    bench::play(bench, work, playing);
+    const kit::Metrics io = bench::play(bench, work, playing);
+    bench::let_drain(bench);
+    bench.agent.monitor.require_no_findings(); // A trace asserts nothing, so wrong data fails it whatever the cause.
+    if (io.at("io.verified_bytes") < io.at("io.read_bytes"))
+        result.add_notes({"some blocks were neither prefilled nor verified: the state folder has them, from `coffer "
+                          "boot` or a write that a cut left in doubt, and their contents are not known"});
 }
 
 } // namespace
@@ -66,9 +71,8 @@ int replay(const Options& options) {
         const LatencyRows* rows = options.latencies.empty() ? nullptr : &latencies.emplace_back();
         jobs.push_back({std::filesystem::path(path).filename(), platform.setup,
                         [&, rows](bench::Bench& bench, report::Result& result) {
-                            result.add_notes(work.notes);
-                            result.metrics["workload.squeezed"] = work.squeezed;
-                            replay_on(bench, work, options.warmup, rows);
+                            result.describe(work);
+                            replay_on(bench, work, options.warmup, rows, result);
                         }});
     }
 

@@ -1,6 +1,7 @@
 #include "platform/bench/bench.hpp"
 #include "platform/cli/commands.hpp"
 #include "platform/cli/selection.hpp"
+#include "platform/machines/catalog.hpp"
 #include "platform/report/table.hpp"
 #include "platform/script/script.hpp"
 
@@ -8,6 +9,9 @@ namespace coffer::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr const char* tampered_note = "the state folder's flash has been tampered with, so wrong data is counted in "
+                                      "scoreboard.findings and does not by itself fail a scenario";
 
 /// In a folder, a name that begins with an underscore is a module for others to require, and one with a dot is hidden.
 std::vector<fs::path> scenario_files(const fs::path& input) {
@@ -53,7 +57,11 @@ struct Group {
             return fmt::print("note: \"{}\" compares its platforms only when all of them pass\n", scenario.name);
         report::Result claim{scenario.name, "compare", results.front().timing, results.front().seed};
         claim.attempt([this] { script.compare(scenario, results); });
-        if (claim.outcome != report::Outcome::passed)
+        // One that names no platforms is written for all, and may well trip over those that -p left out.
+        const bool partial = scenario.platforms.empty() && runs < machines::catalog().platforms().size();
+        if (claim.outcome == report::Outcome::bad_input && partial)
+            fmt::print("note: \"{}\" cannot compare these platforms alone: {}\n", scenario.name, claim.message);
+        else if (claim.outcome != report::Outcome::passed)
             verdicts.announce(claim);
     }
 };
@@ -73,6 +81,8 @@ int run(const Options& options) {
                 groups.push_back({script, scenario, chosen.size()});
                 for (const Selection::Chosen& platform : chosen)
                     jobs.push_back({scenario.name, platform.setup, [&](bench::Bench& bench, report::Result& result) {
+                                        if (bench.opened_tampered)
+                                            result.add_notes({tampered_note});
                                         bench.power.on();
                                         script.run(scenario, bench, result);
                                     }});

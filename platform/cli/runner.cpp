@@ -126,7 +126,7 @@ Survey survey(const bench::Setup& setup) {
         });
     report::Result result = collect(fork, job);
     if (result.outcome == report::Outcome::crashed)
-        throw std::runtime_error(result.message);
+        throw std::runtime_error(fmt::format("building {}", setup.platform));
     if (result.outcome != report::Outcome::passed)
         throw kit::InputError("{}", result.message);
     return {std::move(result.parameters), static_cast<std::uint64_t>(result.metrics.at("blocks"))};

@@ -1,5 +1,6 @@
 #include "platform/cli/selection.hpp"
 
+#include "platform/bench/state_folder.hpp"
 #include "platform/machines/catalog.hpp"
 #include "platform/support/spelling.hpp"
 
@@ -30,6 +31,9 @@ const Survey& Selection::surveyed(const bench::Setup& setup) {
 std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>& usual, const kit::Settings& settings,
                                                  const std::string& origin) {
     std::vector<std::string> names = options_.platforms.empty() ? usual : options_.platforms;
+    if (options_.platforms.empty() && !options_.setup.state.empty())
+        if (const auto stored = bench::StateFolder::platform_in(options_.setup.state))
+            names = {*stored};
     if (names.empty())
         for (const machines::Platform& platform : machines::catalog().platforms())
             names.push_back(platform.name);

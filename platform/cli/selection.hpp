@@ -16,8 +16,8 @@ public:
         bench::Setup setup;
         std::uint64_t drive_blocks;
     };
-    /// The platforms of -p, or else the `usual`, or else all. --set overrides `settings`, which override the
-    /// platform's own. `origin` is where those come from, for messages.
+    /// The platforms of -p, or else that of the saved state, or else the `usual`, or else all. --set overrides
+    /// `settings`, which override the platform's own. `origin` is where those come from, for messages.
     std::vector<Chosen> choose(const std::vector<std::string>& usual = {}, const kit::Settings& settings = {},
                                const std::string& origin = "");
 

@@ -57,6 +57,12 @@ void Result::add_notes(const std::vector<std::string>& more) {
             notes.push_back(note);
 }
 
+void Result::describe(const workload::Workload& work) {
+    add_notes(work.notes);
+    double& squeezed = metrics["workload.squeezed"];
+    squeezed = squeezed != 0 || work.squeezed;
+}
+
 void Result::attempt(const std::function<void()>& action) {
     const auto end = [this](Outcome how, std::string why) {
         outcome = how;

@@ -2,6 +2,7 @@
 
 #include "models/kit/error.hpp"
 #include "models/kit/registry.hpp"
+#include "platform/workload/workload.hpp"
 
 namespace coffer::report {
 
@@ -32,6 +33,8 @@ struct Result {
 
     void record(const std::string& name, double value);
     void add_notes(const std::vector<std::string>& more);
+    /// Says what was done to a workload to make it fit.
+    void describe(const workload::Workload& work);
     /// Runs `action`, and takes the outcome and message from what it throws.
     void attempt(const std::function<void()>& action);
 };

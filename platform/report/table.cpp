@@ -89,7 +89,7 @@ std::string replay_table(const std::vector<Result>& runs) {
                                {"requests/s", "io.requests_per_s"},
                                {"throughput (MB/s)", "io.bytes_per_s", 1e6},
                                {"write amplification", "flash.write_amplification"},
-                               {"simulated time (s)", "sim.time_ns", 1e9}});
+                               {"simulated time (ms)", "sim.time_ns", 1e6}});
 }
 
 } // namespace coffer::report

@@ -51,7 +51,11 @@ double tolerance_of(const Value& given, double expected) {
 } // namespace
 
 void define_expect(Interpreter& lua) {
-    lua.define("expect.equal", [](const Value& actual, const Value& expected, const Label& label) {
+    lua.define("expect.equal", [](const Interpreter::Values& given) {
+        if (given.size() < 2 || given.size() > 3)
+            throw kit::InputError("give the actual value, the expected one and perhaps a label");
+        const Value &actual = given[0], &expected = given[1];
+        const auto label = (given.size() == 3 ? given[2] : Value()).as<Label>("the label");
         if (const std::string problem = difference(actual, expected); !problem.empty())
             fail(label, problem);
     });

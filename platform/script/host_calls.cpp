@@ -45,13 +45,12 @@ Value perform(bench::Bench& bench, bench::Disk::Request request, const Fields& f
 }
 
 Table play(Script& script, workload::Workload work, std::uint64_t warmup) {
-    script.result().add_notes(work.notes);
+    script.result().describe(work);
     return script.table_of(bench::play(script.bench(), work, {.warmup = warmup}));
 }
 
 workload::Options workload_options(bench::Bench& bench) {
-    if (!bench.machine.context.power.is_on())
-        throw kit::Failure("the power is off");
+    bench.supervisor.require_power();
     return {.drive_blocks = bench.agent.monitor.drive().blocks, .seed = bench.setup.seed};
 }
 
@@ -65,8 +64,8 @@ public:
         Options options(fields);
         const auto data = options.get<std::string>("data", "");
         const bench::Command command = command_from(options, data);
-        const auto pending =
-            std::make_shared<Pending>(Pending{options.get("may_fail", false), bench.supervisor.cuts()});
+        const auto pending = std::make_shared<Pending>(
+            Pending{options.get("may_fail", false), bench.supervisor.cuts(), script_.lua.place()});
         options.finish();
         bench.agent.submit(command, [pending, &bench, kind = command.kind, entry = command.entry,
                                      began = kit::now()](const bench::Completion& completion) {
@@ -96,17 +95,30 @@ public:
                                       {"latency", to_ns(pending.latency)}});
     }
 
+    /// Those that an earlier cut swallowed are forgotten.
     void wait_for_all() {
-        const std::uint64_t cuts = script_.bench().supervisor.cuts();
-        std::erase_if(pending_, [cuts](const auto& entry) { return entry.second->cuts != cuts; });
+        bench::Bench& bench = script_.bench();
+        bench.supervisor.require_power();
+        std::erase_if(pending_, [&](const auto& entry) {
+            return !entry.second->completion && entry.second->cuts != bench.supervisor.cuts();
+        });
         while (!pending_.empty())
             wait(pending_.begin()->first);
+    }
+
+    /// A device error that nobody waited for is an uncaught one.
+    void require_none_failed() const {
+        for (const auto& [handle, pending] : pending_)
+            if (pending->completion && !pending->may_fail && pending->completion->status != NVME_ABORTED_BY_HOST)
+                pending->completion->require_success(
+                    fmt::format("{}: a command that was never waited for", pending->place));
     }
 
 private:
     struct Pending {
         bool may_fail;
         std::uint64_t cuts; ///< That came before it
+        std::string place;
         std::optional<bench::Completion> completion = {};
         std::string data = {};
         Time latency{};
@@ -133,6 +145,11 @@ private:
                 throw kit::InputError("a command takes 1 to 65536 blocks, not {}", count);
             bench::address_blocks(entry, *lba, count, fua);
             command.length = opcode.value == NVME_READ || opcode.value == NVME_WRITE ? count * NVME_BLOCK_SIZE : 0;
+            if (!data.empty() && data.size() != command.length)
+                throw kit::InputError("the data is {} bytes long, and the command takes {}", data.size(),
+                                      command.length);
+        } else if (opcode.admin && opcode.value == NVME_IDENTIFY) {
+            command.length = NVME_PAGE_SIZE;
         } else if (blocks || fua) {
             throw kit::InputError("blocks and fua need an lba");
         }
@@ -209,6 +226,7 @@ void define_host(Script& script) {
     define_blocks(script);
     define_workloads(script);
     const auto submissions = std::make_shared<Submissions>(script);
+    script.after_run = [submissions] { submissions->require_none_failed(); };
     script.lua.define("host.submit", [submissions](const Table& fields) { return submissions->submit(fields); });
     script.lua.define("host.wait", [submissions](std::optional<std::uint64_t> handle) -> Value {
         if (handle)

@@ -7,9 +7,10 @@
 namespace coffer::script {
 namespace {
 
-/// Lua orders a table's keys by a hash that differs from run to run. And a script that exits would leave no result.
-constexpr const char* make_repeatable = R"(
-    local seed, sorted_keys = ...
+/// Lua orders a table's keys by a hash that differs from run to run. A script that exits would leave no result. And an
+/// error must be classified where it is raised, which in a coroutine no handler of ours would otherwise see.
+constexpr const char* prelude = R"(
+    local seed, sorted_keys, classify = ...
     math.randomseed(seed)
     os.exit = nil
     local unordered = pairs
@@ -22,14 +23,22 @@ constexpr const char* make_repeatable = R"(
             return keys[index], rawget(t, keys[index])
         end
     end
+    local function pass_on(ok, ...)
+        if ok then return ... end
+        error(..., 0)
+    end
+    for _, name in ipairs { "create", "wrap" } do
+        local make = coroutine[name]
+        coroutine[name] = function(body) return make(function(...) return pass_on(xpcall(body, classify, ...)) end) end
+    end
 )";
 
-/// Of the innermost Lua function.
+/// Of the innermost function that came from a file.
 std::pair<std::string, int> source_and_line(lua_State* state) {
     lua_Debug frame{};
     for (int level = 0; lua_getstack(state, level, &frame) != 0; ++level)
-        if (lua_getinfo(state, "Sl", &frame) != 0 && frame.currentline > 0)
-            return {frame.short_src, frame.currentline};
+        if (lua_getinfo(state, "Sl", &frame) != 0 && frame.source[0] == '@')
+            return {frame.source + 1, frame.currentline};
     return {};
 }
 
@@ -52,15 +61,17 @@ bool is_global(lua_State* state, const char* name, lua_CFunction function) {
 Interpreter::Interpreter(std::uint64_t seed) : state_(luaL_newstate()) {
     luaL_openlibs(state_);
     *static_cast<Interpreter**>(lua_getextraspace(state_)) = this;
-    const Value sorted_keys = wrap("pairs", adapt(std::function([this](const Table& table) {
-                                       const Table keys = new_table();
-                                       std::int64_t count = 0;
-                                       for (const auto& entry : table.entries())
-                                           keys.set(++count, entry.first);
-                                       return keys;
-                                   })));
-    luaL_loadbuffer(state_, make_repeatable, std::char_traits<char>::length(make_repeatable), "=pairs");
-    call(pop(), {seed, sorted_keys});
+    const Value sorted_keys = function("pairs", [this](const Table& table) {
+        const Table keys = new_table();
+        std::int64_t count = 0;
+        for (const auto& entry : table.entries())
+            keys.set(++count, entry.first);
+        return keys;
+    });
+    lua_pushcfunction(state_, classify_error);
+    const Value classify = pop();
+    luaL_loadbuffer(state_, prelude, std::char_traits<char>::length(prelude), "=prelude");
+    call(pop(), {seed, sorted_keys, classify});
 }
 
 void Interpreter::run_file(const std::filesystem::path& path) {
@@ -71,7 +82,11 @@ void Interpreter::run_file(const std::filesystem::path& path) {
     const Value chunk = pop();
     if (!loaded)
         throw kit::InputError("{}", chunk.as<std::string>("the error"));
-    call(chunk, {});
+    try {
+        call(chunk, {});
+    } catch (const kit::Failure& error) { // Nothing has run, so no check can have failed.
+        throw kit::InputError("{}", error.what());
+    }
 }
 
 Value Interpreter::call(const Value& function, const Values& arguments) {
@@ -98,12 +113,17 @@ int Interpreter::classify_error(lua_State* state) {
     lua_getstack(state, 1, &thrower);
     lua_getinfo(state, "f", &thrower);
     const lua_CFunction function = lua_tocfunction(state, -1);
-    const bool deliberate = is_global(state, "error", function) || is_global(state, "assert", function);
+    const bool deliberate =
+        function == call_native || is_global(state, "error", function) || is_global(state, "assert", function);
 
-    const std::string given = luaL_tolstring(state, 1, nullptr);
-    const std::string message = given == self.last_mistake_ ? given : located(state, "", given);
-    if (!deliberate && function != call_native)
-        self.last_mistake_ = message;
+    const bool printable = lua_isstring(state, 1) != 0 || luaL_getmetafield(state, 1, "__tostring") != LUA_TNIL;
+    const std::string given = printable ? luaL_tolstring(state, 1, nullptr)
+                                        : fmt::format("an error was raised with a {}", luaL_typename(state, 1));
+    const auto repeats = [&](const std::string& earlier) { return !earlier.empty() && given.ends_with(earlier); };
+    const bool mistake = repeats(self.last_mistake_) || (!repeats(self.last_failure_) && !deliberate);
+    std::string& message = mistake ? self.last_mistake_ : self.last_failure_;
+    if (deliberate || !repeats(message)) // coroutine.wrap would name the place a second time
+        message = located(state, "", given);
     lua_pushlstring(state, message.data(), message.size());
     return 1;
 }
@@ -200,9 +220,9 @@ Table Interpreter::new_table(const std::vector<std::pair<Value, Value>>& entries
     return table;
 }
 
-void Interpreter::inherit(const Table& table, const Table& fallback) {
+void Interpreter::set_metatable(const Table& table, const Table& metatable) {
     push(table);
-    push(new_table({{"__index", fallback}}));
+    push(metatable);
     lua_setmetatable(state_, -2);
     lua_pop(state_, 1);
 }

@@ -30,12 +30,16 @@ public:
     /// rest. The result is nothing, Values, or whatever converts to a Value.
     template <typename Callable>
     void define(const std::string& name, Callable callable) {
-        publish(name, wrap(name, adapt(std::function(std::move(callable)))));
+        publish(name, function(name, std::move(callable)));
+    }
+    /// Likewise, as a value. The name is for messages.
+    template <typename Callable>
+    Value function(const std::string& name, Callable callable) {
+        return wrap(name, adapt(std::function(std::move(callable))));
     }
 
     Table new_table(const std::vector<std::pair<Value, Value>>& entries = {});
-    /// Makes `fallback` answer for the keys that `table` lacks.
-    void inherit(const Table& table, const Table& fallback);
+    void set_metatable(const Table& table, const Table& metatable);
     /// "file:line" of the Lua code that is running.
     std::string place() const;
 
@@ -87,7 +91,8 @@ private:
 
     lua_State* state_; ///< Lasts as long as the process, like the simulation whose callbacks refer to it
     std::deque<Native> natives_;
-    std::string last_mistake_; ///< The message of the latest error that was the script's own mistake
+    /// The latest error of each kind, by which it is known when a script or a coroutine passes it on.
+    std::string last_mistake_, last_failure_;
 };
 
 } // namespace coffer::script

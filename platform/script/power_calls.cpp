@@ -12,12 +12,7 @@ void cut_at(bench::PowerControl& power, const Table& fields) {
     options.finish();
     if (after.has_value() + symbol.has_value() + change.has_value() != 1 || change == 0U)
         throw kit::InputError("give one of after = time, symbol = name and change = number, counted from 1");
-    if (after)
-        power.cut_after(*after);
-    else if (symbol)
-        power.cut_at_symbol(*symbol);
-    else
-        power.cut_at_point(*change);
+    power.arm({after, symbol, change});
 }
 
 Interpreter::Values explore(Script& script, const Table& fields) {
@@ -28,6 +23,8 @@ Interpreter::Values explore(Script& script, const Table& fields) {
         script.bench(), [&] { work(); },
         [&] {
             const Value outcome = check();
+            if (outcome.contents() == Value(false).contents())
+                throw kit::Failure("check returned false");
             return outcome.is_string() ? outcome.as<std::string>("") : "";
         });
     report::Result& result = script.result();

@@ -31,8 +31,11 @@ void Script::declare(const Table& fields) {
     options.finish();
     run.as<Function>("run");
 
-    for (const auto& entry : platforms.entries())
-        scenario.platforms.push_back(machines::catalog().find(entry.second.as<std::string>("a platform")).name);
+    for (const auto& entry : platforms.entries()) {
+        const std::string& name = machines::catalog().find(entry.second.as<std::string>("a platform")).name;
+        if (std::ranges::count(scenario.platforms, name) == 0)
+            scenario.platforms.push_back(name);
+    }
     for (const auto& [key, value] : settings.entries()) {
         const auto name = key.as<std::string>("a parameter's name");
         scenario.settings[name] = setting_text(value, name);
@@ -48,6 +51,7 @@ void Script::run(const Scenario& scenario, bench::Bench& bench, report::Result& 
     result_ = &result;
     try {
         scenario.run({result.platform});
+        after_run();
     } catch (const kit::Failure&) {
         if (!skipped_)
             throw;
@@ -66,7 +70,8 @@ void Script::compare(const Scenario& scenario, const std::vector<report::Result>
         by_name.set(result.platform, run);
         in_order.set(++count, run);
     }
-    lua.inherit(by_name, in_order);
+    const Value length = lua.function("#runs", [count](const Interpreter::Values&) { return count; });
+    lua.set_metatable(by_name, lua.new_table({{"__index", in_order}, {"__len", length}}));
     (*scenario.compare)({by_name});
 }
 

@@ -32,6 +32,7 @@ public:
 
     // For the tables of calls.
     Interpreter lua;
+    std::function<void()> after_run; ///< May still fail it
     /// Both throw InputError outside a scenario's `run`.
     bench::Bench& bench() const;
     report::Result& result() const;

@@ -43,7 +43,10 @@ void define_sim(Script& script) {
         script.result().record(name, value);
     });
 
-    lua.define("sim.random", [&](std::uint32_t length) {
+    lua.define("sim.random", [&](std::uint64_t length) {
+        if (length > workload::max_transfer.count)
+            throw kit::InputError("{} bytes are more than {}; ask for less", length,
+                                  kit::to_text(workload::max_transfer));
         std::vector<std::uint8_t> bytes(length);
         script.bench().machine.context.random.fill(bytes);
         return Value(ByteView(bytes));

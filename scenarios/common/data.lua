@@ -105,7 +105,8 @@ scenario {
       if page % 3 == 0 then ranges[#ranges + 1] = string.pack("<I4I4I8", 0, 8, 8 * page) end
       expected[page + 1] = page % 3 == 0 and zeros(8) or data
     end
-    host.wait(host.submit { opcode = "dataset_management", cdw10 = #ranges - 1, cdw11 = 4, data = table.concat(ranges) })
+    local list = table.concat(ranges)
+    host.wait(host.submit { opcode = "dataset_management", cdw10 = #ranges - 1, cdw11 = 4, data = list })
     expect.equal(host.read(0, 320), table.concat(expected))
   end,
 }

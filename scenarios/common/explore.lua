@@ -56,7 +56,9 @@ local function mixed_step(model, durable)
   else
     local data = sim.random(512 * blocks)
     model.propose(lba, data)
-    host.write(lba, data)
+    local forced = math.random(6) == 1
+    host.write(lba, data, { fua = forced })
+    durable = durable or forced
   end
   if durable then model.settle(lba, blocks) end
 end
@@ -163,5 +165,19 @@ scenario {
       end, "the power was cut")
       power.explore { work = power.on, check = function() model.check() end }
     end
+  end,
+}
+
+scenario {
+  name = "a trim of a buffered page never uncovers the older one on flash",
+  set = tiny_drive(),
+  run = function()
+    local model, data = aged_drive(), sim.random(4096)
+    sim.wait("20ms")
+    model.propose(0, data)
+    host.write(0, data)
+    model.settle(0, 8)
+    model.propose(0, ZEROS:rep(8))
+    power.explore { work = function() host.trim(0, 8) end, check = function() model.check() end }
   end,
 }

@@ -8,6 +8,11 @@ local function small_drive(more)
   return settings
 end
 
+local cramped_drive = small_drive {
+  ["ssd.capacity"] = "768KiB", ["ssd.ftl.spare"] = 0.5, ["ssd.buffer.size"] = "16KiB",
+  ["ssd.nand.channels"] = 2, ["ssd.nand.planes"] = 2, ["ssd.nand.pages_per_block"] = 4,
+}
+
 local function fill() host.fio { rw = "write", bs = "64k", iodepth = 4 } end
 
 local function scatter(pages, bytes)
@@ -108,6 +113,73 @@ scenario {
     sim.wait("10ms")
     expect.equal(read_first(), mended)
     expect.fails(function() host.read(host.blocks() - 7, 1) end, "Unrecovered Read Error")
+  end,
+}
+
+scenario {
+  name = "trimmed pages stay gone when collection was moving them",
+  platforms = { "ssd-plain" },
+  set = cramped_drive,
+  run = function()
+    for _ = 1, 40 do
+      fill()
+      for _ = 1, 150 do host.write(8 * math.random(0, 95), sim.random(4096)) end
+      host.trim(8 * math.random(0, 64), 256)
+      sim.wait("1ms")
+      verify_all_after_a_cut()
+    end
+  end,
+}
+
+scenario {
+  name = "a long series of cuts soon after boot does not use up the free blocks",
+  platforms = { "ssd-plain" },
+  set = small_drive { ["ssd.ftl.spare"] = 0.15 },
+  run = function()
+    fill()
+    scatter(host.blocks() // 8)
+    for _ = 1, 100 do
+      power.cut()
+      power.cut_at { change = math.random(2, 20) }
+      expect.fails(function()
+        power.on()
+        scatter(1000)
+      end, "the power was cut")
+    end
+    verify_all_after_a_cut()
+    scatter(100)
+  end,
+}
+
+scenario {
+  name = "a map of several segments is recovered wherever a cut finds its checkpoint",
+  platforms = { "ssd-plain" },
+  set = small_drive { ["ssd.capacity"] = "16MiB" },
+  run = function()
+    scatter(450)
+    power.explore {
+      work = function()
+        host.trim(8000, 9000)
+        host.shut_down()
+      end,
+      check = verify_all_after_a_cut,
+    }
+  end,
+}
+
+scenario {
+  name = "a secure erase fails if a block will not erase",
+  platforms = { "ssd-plain" },
+  set = small_drive { ["ssd.nand.endurance"] = 1 },
+  run = function()
+    expect.fails(function()
+      for _ = 1, 3 do
+        local data = sim.random(2 << 20)
+        host.write(0, data)
+        host.wait(host.submit { opcode = "format", nsid = 1, cdw10 = 1 << 9 })
+        expect.equal(attacker.find("flash", data), nil)
+      end
+    end, "the command failed: Write Fault")
   end,
 }
 

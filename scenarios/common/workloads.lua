@@ -28,10 +28,11 @@ scenario {
   run = function()
     local kept = sim.random(1024)
     host.write(9, kept)
-    sim.measure()
+    host.wait(host.submit { opcode = "write_zeroes", lba = 11, blocks = 1 })
     host.fio { rw = "read", bs = "4k", size = "256k" }
     expect.equal(sim.stat("ssd.nand.reads"), 64, "every read reaches the flash")
-    expect.equal(sim.stat("io.writes"), 0, "the prefill is not measured")
-    expect.equal(host.read(9, 2), kept)
+    expect.equal(sim.stat("io.writes"), 1, "the prefill is not measured")
+    expect.equal(sim.stat("ssd.nand.programs"), 1, "but the write before it is, to the end")
+    expect.equal(host.read(9, 3), kept .. string.rep("\0", 512))
   end,
 }

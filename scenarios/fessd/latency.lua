@@ -38,7 +38,8 @@ scenario {
   name = "a burst that fits the buffer goes in at the buffer's speed, or at that of cipher and buffer in series",
   platforms = { "ssd-encrypted", "fessd" },
   run = function()
-    sim.metric("ingest (MB/s)", host.fio { rw = "write", bs = "4k", size = "512k", iodepth = 32 }["io.bytes_per_s"] / 1e6)
+    local job = host.fio { rw = "write", bs = "4k", size = "512k", iodepth = 32 }
+    sim.metric("ingest (MB/s)", job["io.bytes_per_s"] / 1e6)
   end,
   compare = function(runs)
     expect.near(runs.fessd.metrics["ingest (MB/s)"], 512 / 3.240, "2%")

@@ -28,9 +28,9 @@ scenario {
     local data = sim.random(4096)
     host.write(0, data)
     drain()
-    -- The drive has one lane, so the data follows its record, which it wrote once more if it was provisioned.
+    -- The drive has one lane, so the data follows the two copies of its record, and two more if it was provisioned.
     local FLASH_PAGE = 4140
-    attacker.flip("flash", (platform == "ssd-plain" and 1 or 2) * FLASH_PAGE + 100)
+    attacker.flip("flash", (platform == "ssd-plain" and 2 or 4) * FLASH_PAGE + 100)
     local found, changed = host.read(0, 8), 0
     for at = 1, #data do
       if found:byte(at) ~= data:byte(at) then changed = changed + 1 end

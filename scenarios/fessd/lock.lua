@@ -132,11 +132,19 @@ scenario {
     owner.remember { code = sim.random(16), keys = { [0] = sim.random(32) } }
     cycle()
     expect_locked()
-    owner.revert()
-    assert(not owner.status().provisioned)
     power.explore {
-      work = cycle, -- The boot ROM provisions it.
-      check = function() expect.equal(host.read(0, 16), string.rep("\0", 8192)) end,
+      work = function()
+        owner.revert()
+        assert(not owner.status().provisioned)
+        cycle() -- The boot ROM provisions it.
+      end,
+      check = function()
+        if owner.status().locked then
+          assert(owner.status().provisioned, "the drive is neither the old owner's nor the new one's")
+        else
+          expect.equal(host.read(0, 16), string.rep("\0", 8192))
+        end
+      end,
     }
     expect.equal(store(), host.read(0, 16))
   end,
@@ -156,5 +164,44 @@ scenario {
       cycle()
     end
     expect.fails(function() host.read(0, 1, { key = 8 }) end, "Invalid Field")
+  end,
+}
+
+scenario {
+  name = "damage to any one page of the drive's record neither wipes it nor locks its owner out",
+  platforms = lockable,
+  set = { ["ssd.capacity"] = "16MiB", ["ssd.nand.channels"] = 1, ["ssd.nand.planes"] = 1 },
+  run = function()
+    local FLASH_PAGE, data = 4140, sim.random(4096)
+    host.write(0, data)
+    host.shut_down()
+    power.cut()
+    local whole = attacker.snapshot("flash")
+    -- With one lane: two copies from the first boot, two from provisioning, the data, three of the map, two more.
+    for _, page in ipairs { 0, 1, 2, 3, 8, 9 } do
+      for _, offset in ipairs { 10, FLASH_PAGE - 10 } do
+        attacker.flip("flash", page * FLASH_PAGE + offset, { reseal = false })
+        power.on()
+        expect.equal(host.read(0, 8), data)
+        power.cut()
+        attacker.restore(whole)
+      end
+    end
+  end,
+}
+
+scenario {
+  name = "locking drains a volatile buffer, and a shutdown that cannot do so says that it failed",
+  platforms = lockable,
+  set = { ["ssd.buffer.kind"] = "volatile" },
+  run = function()
+    local data = store()
+    owner.lock()
+    host.shut_down()
+    cycle()
+    expect.equal(host.read(0, 16), data)
+    host.write(0, data)
+    attacker.hot_plug()
+    expect.fails(host.shut_down, "fatal")
   end,
 }

@@ -35,7 +35,7 @@ scenario {
 }
 
 scenario {
-  name = "the code and the keys can be read from nowhere, even while the drive is unlocked",
+  name = "unlocking leaves no copy of the code or the keys that firmware could read",
   platforms = { "fessd" },
   set = thief.drive,
   run = function()
@@ -110,7 +110,7 @@ scenario {
     local _, buffered = thief.plant_secrets()
     thief.take_over()
     -- The secret is in the first slot to be used, which is the last. Its first word is read with a glitch of one
-    -- clock cycle at each cycle of the command in turn.
+    -- clock cycle at each cycle of the command in turn. An access takes many cycles, so this shows that none latches.
     local word = thief.BUFFER + 32768 - 4096
     local function peek_with_glitch(delay, duration)
       local peek = host.submit { opcode = 0xc2, admin = true, cdw10 = word, cdw12 = 8, length = 8 }
@@ -127,7 +127,7 @@ scenario {
 }
 
 scenario {
-  name = "plaintext leaves the buffer when the drive is idle, and hot pages within the age limit",
+  name = "plaintext leaves the buffer when the drive is idle or locked, and with age when it is busy",
   platforms = { "fessd" },
   set = { ["ssd.capacity"] = "64MiB", ["ssd.buffer.size"] = "32KiB", ["ssd.buffer.age_limit"] = "5ms" },
   run = function()
@@ -139,9 +139,21 @@ scenario {
     sim.wait("10ms")
     expect.equal(thief.dump_buffer(), string.rep("\0", 32768))
 
+    host.write(0, buffered:rep(128))
+    owner.lock()
+    owner.unlock()
+    assert(not thief.holds(thief.dump_buffer(), buffered), "after locking")
+
+    local function keep_busy(nanoseconds, action)
+      local start = sim.now()
+      while sim.now() - start < nanoseconds do action() end
+    end
+    host.write(0, buffered:rep(128))
+    keep_busy(8e6, function() host.read(800, 8) end)
+    assert(not thief.holds(thief.dump_buffer(), buffered), "on a drive that is never idle")
+
     sim.measure()
-    local start = sim.now()
-    while sim.now() - start < 21e6 do host.write(0, sim.random(4096)) end
+    keep_busy(21e6, function() host.write(0, sim.random(4096)) end)
     expect.near(sim.stat("ssd.nand.programs"), 4.5, 0.5, "drains of a page that never rests")
   end,
 }

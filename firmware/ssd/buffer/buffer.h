@@ -39,6 +39,8 @@ enum nvme_status buffer_discard(uint32_t first, uint32_t end);
 
 /* Moves all that the buffer holds to flash. Writes wait meanwhile. */
 enum nvme_status buffer_drain_all(void);
+/* Does that if it can, and overwrites any plaintext that should not stay. True if no data is left. */
+bool buffer_empty(void);
 /* Overwrites what free slots still hold. */
 void buffer_scrub_all(void);
 

@@ -1,5 +1,5 @@
-/* Limits how long data lingers in the buffer: it drains pages that have grown old, and when the drive is idle it
- * drains the rest and overwrites the plaintext in free slots. */
+/* Limits how long data lingers in the buffer: it drains pages and overwrites the plaintext in free slots when they
+ * have grown old, and all of them when the drive is idle. */
 #include "firmware/ssd/buffer/drain.h"
 
 static uint32_t commands;
@@ -40,6 +40,14 @@ static void mark_overdue(uint64_t age) {
     drain_review();
 }
 
+/* Free slots are reused newest first, so those that a busy drive leaves unused for a whole round are at the far end. */
+static void scrub_lingering(void) {
+    while (drain_is_possible() && has_remains() && ((const struct slot*)slots.stale.last)->lingering)
+        scrub_one();
+    for (struct slot* slot = list_first(&slots.stale); slot; slot = list_next(slot))
+        slot->lingering = true;
+}
+
 static void janitor(void* argument) {
     (void)argument;
     const uint64_t round = config.age_ticks / 4;
@@ -49,6 +57,7 @@ static void janitor(void* argument) {
         if (read_time() >= next_round) {
             mark_overdue(config.age_ticks - round);
             next_round = read_time() + round;
+            scrub_lingering();
         }
         if (is_idle()) {
             drain_while_idle();
@@ -81,6 +90,13 @@ void buffer_close(void) {
 void buffer_scrub_all(void) {
     while (drain_is_possible() && !list_is_empty(&slots.stale))
         scrub_one();
+}
+
+bool buffer_empty(void) {
+    buffer_drain_all();
+    if (has_remains())
+        buffer_scrub_all();
+    return list_is_empty(&slots.by_use);
 }
 
 void buffer_command_begins(void) {

@@ -132,7 +132,9 @@ void slot_commit(struct slot* slot, uint32_t page, sector_mask sectors) {
 }
 
 void slot_scrub_one(void) {
-    struct slot* slot = slot_take();
+    struct slot* slot = (struct slot*)slots.stale.last;
+    list_remove(&slots.stale, slot);
+    --slots.free;
     dma_run(&(struct ssd_dma_job){
         .source = (uintptr_t)zero_page, .destination = slot_address(slot), .length = SSD_PAGE_SIZE});
     slot->stale = false;

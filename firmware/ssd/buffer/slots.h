@@ -13,8 +13,9 @@ struct slot {
     struct link link; /* in its page's list, or among the free */
     sector_mask sectors;
     uint8_t key_slot;
-    bool stale;    /* it may hold remains of old data; the tag says so too */
-    bool gathered; /* a drain has copied it, and will free it */
+    bool stale;     /* it may hold remains of old data; the tag says so too */
+    bool lingering; /* it has been free and stale since the janitor's last round */
+    bool gathered;  /* a drain has copied it, and will free it */
 };
 
 struct buffered_page {
@@ -58,7 +59,7 @@ void slot_commit(struct slot* slot, uint32_t page, sector_mask sectors);
 void slot_abandon(struct slot* slot);
 /* Frees one of a page's slots, and with the last of them the page's entry. */
 void slot_release(struct buffered_page* page, struct slot* slot);
-/* Overwrites a stale slot, which is not free meanwhile. */
+/* Overwrites the stale slot that has been free the longest, which is not free meanwhile. */
 void slot_scrub_one(void);
 
 /* After the link is lost the access-control memory reads as zeros and ignores writes. Only firmware can unlock it

@@ -12,18 +12,13 @@ enum { PAGES_PER_SEGMENT = 100 };
 static struct mutex storing; /* for a whole checkpoint, or for one segment of a trim */
 static struct group background;
 
-static bool store_segment(uint32_t segment, const uint32_t* entries, uint64_t stamp) {
-    return log_append(entries, (struct spare){.logical = home_of(segment), .written = ALL_SECTORS, .stamp = stamp});
-}
-
-/* The host goes on writing meanwhile. What the copy misses comes at or after its stamp, so the log has it. */
+/* The host goes on writing meanwhile. */
 static void checkpoint_segment(void* argument) {
     const uint32_t segment = *(const uint32_t*)argument;
     if (!collect_make_room())
         return;
-    memcpy(task_page(), &map.entries[(size_t)segment * SEGMENT_ENTRIES], SSD_PAGE_SIZE);
     map_set_dirty(segment, false);
-    store_segment(segment, task_page(), log_unsettled(segment));
+    log_append(task_page(), log_snapshot(segment, task_page()));
 }
 
 void ftl_checkpoint(void) {
@@ -76,9 +71,9 @@ static bool trim_segment(uint32_t first, uint32_t end) {
     log_settle(segment);
 
     static uint32_t entries[SEGMENT_ENTRIES]; /* under `storing`; the task's own page is its caller's to use */
-    memcpy(entries, &map.entries[(size_t)segment * SEGMENT_ENTRIES], SSD_PAGE_SIZE);
+    const struct spare spare = log_snapshot(segment, entries);
     memset(&entries[first % SEGMENT_ENTRIES], 0, (end - first) * sizeof *entries);
-    const bool stored = store_segment(segment, entries, log_unsettled(segment));
+    const bool stored = log_append(entries, spare);
     for (uint32_t logical = first; stored && logical < end; ++logical)
         map_assign(logical, NO_PAGE);
     log_fence(ANY_SEGMENT);

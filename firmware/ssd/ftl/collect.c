@@ -9,7 +9,7 @@ void (*ftl_health_changed)(void);
 static struct group collectors;
 static uint32_t collecting; /* as `collectors.running`, less one that is choosing its successors */
 static struct waiters room;
-static uint32_t wear_cursor;
+static uint32_t wear_cursor, failed_erases;
 
 int32_t collect_spare_blocks(void) {
     return (int32_t)(block_count() - blocks_retired() - ssd_blocks_filled(ftl_host_pages(), config.pages_per_block) -
@@ -29,8 +29,13 @@ static bool move_page(uint32_t physical) {
                        map_lookup(spare.logical) == physical;
     if (!named)
         spare = (struct spare){.logical = map_find_owner(physical)};
-    if (!named || status != SSD_JOB_OK)
-        spare.damaged = ALL_SECTORS; /* or the new page's check would vouch for the bad bytes */
+    if (named && status == SSD_JOB_OK)
+        return log_move(task_page(), spare, physical);
+
+    if (spare.logical >= home_of(0))
+        spare = log_snapshot(spare.logical - home_of(0), task_page()); /* DRAM has the segment whole. */
+    else
+        spare.damaged = ALL_SECTORS; /* Or the new page's check would vouch for the bad bytes. */
     return log_move(task_page(), spare, physical);
 }
 
@@ -45,7 +50,9 @@ static void level_wear(const struct block* erased) {
 static void reclaim(struct block* block) {
     struct ssd_flash_job job = {.page = first_page_of(block), .operation = SSD_FLASH_ERASE};
     /* A block that is to be retired is erased too, so that no old data stays in it. */
-    if (flash_run(&job) == SSD_JOB_OK && !block->failed) {
+    const bool erased = flash_run(&job) == SSD_JOB_OK;
+    failed_erases += !erased;
+    if (erased && !block->failed) {
         ++block->erases;
         block_add_free(block);
         level_wear(block);
@@ -103,11 +110,13 @@ bool collect_make_room(void) {
     return !collect_worn_out();
 }
 
-void ftl_purge(void) {
+bool ftl_purge(void) {
+    const uint32_t failed_before = failed_erases;
     group_wait(&collectors, 0);
     lanes_close_all();
     log_settle(ANY_SEGMENT);
     blocks_make_all_garbage_urgent();
     start_collectors();
     group_wait(&collectors, 0);
+    return failed_erases == failed_before && !collect_worn_out();
 }

@@ -19,9 +19,10 @@ static inline uint32_t ftl_host_pages(void) {
     return config.namespaces * config.pages_per_namespace;
 }
 
-/* One more logical page, for the drive's own record. */
-static inline uint32_t ftl_record_page(void) {
-    return ftl_host_pages();
+/* Two more logical pages, for the copies of the drive's own record. */
+enum { RECORD_COPIES = 2 };
+static inline uint32_t ftl_record_page(uint32_t copy) {
+    return ftl_host_pages() + copy;
 }
 
 /* Rebuilds the tables from flash. False if what is there is not consistent. */
@@ -38,8 +39,8 @@ bool ftl_trim(uint32_t first, uint32_t end);
 /* Shortens the next recovery. */
 void ftl_checkpoint(void);
 
-/* Erases every block that holds an old version of a page. The host must be kept waiting. */
-void ftl_purge(void);
+/* Erases every block that holds an old version of a page. The host must be kept waiting. False if one could not be. */
+bool ftl_purge(void);
 
 struct ftl_health {
     uint8_t spare_percent;

@@ -89,6 +89,11 @@ uint64_t log_unsettled(uint32_t segment) {
     return page_log.next;
 }
 
+struct spare log_snapshot(uint32_t segment, uint32_t* entries) {
+    memcpy(entries, &map.entries[(size_t)segment * SEGMENT_ENTRIES], SSD_PAGE_SIZE);
+    return (struct spare){.logical = home_of(segment), .written = ALL_SECTORS, .stamp = log_unsettled(segment)};
+}
+
 void log_settle(uint32_t segment) {
     const uint64_t end = page_log.next;
     while (log_unsettled(segment) < end)

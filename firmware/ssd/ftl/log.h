@@ -37,6 +37,9 @@ bool log_move(const void* data, struct spare spare, uint32_t from);
 
 /* The lowest sequence that is not yet in the map, among a segment's pages or among all. */
 uint64_t log_unsettled(uint32_t segment);
+/* Copies a segment of the map, and returns the spare area to store it with. What the copy misses comes at or after its
+ * stamp, so the log has it. */
+struct spare log_snapshot(uint32_t segment, uint32_t* entries);
 /* Waits until the programs that are under way in a segment, or in all, have ended. */
 void log_settle(uint32_t segment);
 /* Keeps collection from moving the pages of a segment, one at a time. ANY_SEGMENT lifts the fence. */

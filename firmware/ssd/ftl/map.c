@@ -5,7 +5,7 @@
 struct map map;
 
 void map_start(void) {
-    map.leaf_segments = segment_of(ftl_record_page()) + 1;
+    map.leaf_segments = segment_of(ftl_record_page(RECORD_COPIES - 1)) + 1;
     map.segments = map.leaf_segments;
     while (logical_pages() > map.segments * SEGMENT_ENTRIES)
         ++map.segments;

@@ -35,11 +35,10 @@ static enum nvme_status erase_namespaces(uint32_t nsid, bool securely) {
     const bool all = nsid == NVME_ALL_NAMESPACES;
     const enum nvme_status status =
         buffer_discard(all ? 0 : namespace_first_page(nsid), all ? ftl_host_pages() : namespace_first_page(nsid + 1));
-    if (status == NVME_SUCCESS && securely) {
-        ftl_purge();
-        buffer_scrub_all();
-    }
-    return status;
+    if (status != NVME_SUCCESS || !securely)
+        return status;
+    buffer_scrub_all();
+    return ftl_purge() ? NVME_SUCCESS : NVME_WRITE_FAULT;
 }
 
 static enum nvme_status format(struct command* command) {

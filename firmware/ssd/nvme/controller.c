@@ -62,20 +62,19 @@ static void reset(void) {
     set_status(0);
 }
 
+/* A shutdown that leaves data in a volatile buffer, for want of keys or of good flash, must not pass for complete. */
 static void shut_down(void) {
     set_status(status() | NVME_CSTS_SHUTTING_DOWN);
+    bool safe = true;
     if (mounted) {
         io_pause();
-        if (!security_is_locked())
-            buffer_drain_all();
-        if (config.encryption == SSD_ENCRYPT_AFTER_BUFFER)
-            buffer_scrub_all();
+        safe = buffer_empty() || config.buffer_kind != SSD_BUFFER_VOLATILE;
         ftl_checkpoint();
-        record.running = false;
+        record.running = !safe;
         record_save();
         io_resume();
     }
-    set_status((status() & ~NVME_CSTS_SHUTDOWN) | NVME_CSTS_SHUT_DOWN);
+    set_status(safe ? (status() & ~NVME_CSTS_SHUTDOWN) | NVME_CSTS_SHUT_DOWN : status() | NVME_CSTS_FATAL);
 }
 
 static void report_doorbell(uint8_t information) {

@@ -10,10 +10,17 @@ enum { FORMAT = 1 };
 struct record record = {.format = FORMAT};
 
 bool record_load(void) {
-    const struct page_state state = ftl_read(ftl_record_page(), task_page());
-    if (state.written)
-        memcpy(&record, task_page(), sizeof record);
-    return !state.damaged && record.format == FORMAT;
+    const struct record* copy = task_page();
+    bool found = false, damaged = false;
+    for (uint32_t index = 0; index < RECORD_COPIES; ++index) {
+        const struct page_state state = ftl_read(ftl_record_page(index), task_page());
+        damaged |= state.damaged;
+        if (state.written && !state.damaged && copy->saves >= record.saves) {
+            record = *copy;
+            found = true;
+        }
+    }
+    return (found || !damaged) && record.format == FORMAT;
 }
 
 uint64_t record_ticks_on(void) {
@@ -24,9 +31,13 @@ bool record_save(void) {
     static struct mutex saving;
     mutex_lock(&saving);
     struct record* copy = memset(task_page(), 0, SSD_PAGE_SIZE);
+    ++record.saves;
     *copy = record;
     copy->ticks_on = record_ticks_on();
-    const bool saved = ftl_write(ftl_record_page(), copy, (struct page_state){.written = ALL_SECTORS});
+    /* One copy is a save, as the newer wins. */
+    bool saved = false;
+    for (uint32_t index = 0; index < RECORD_COPIES; ++index)
+        saved |= ftl_write(ftl_record_page(index), copy, (struct page_state){.written = ALL_SECTORS});
     mutex_unlock(&saving);
     return saved;
 }

@@ -1,4 +1,5 @@
-/* What the drive keeps about itself, in one logical page beyond the host's. */
+/* What the drive keeps about itself, beyond the host's pages. There are two copies, because losing it would lose the
+ * drive: an earlier record may say that it has no owner yet. */
 #pragma once
 
 #include "firmware/abi/security.h"
@@ -12,6 +13,7 @@ struct traffic {
 
 struct record {
     uint32_t format; /* of all that this firmware stores, on flash and in the buffer's tags */
+    uint32_t saves;  /* tells the newer copy */
     bool running;    /* not shut down since it was last enabled */
     bool enrolled;   /* the key checks are the owner's */
     uint8_t key_checks[SECURITY_KEY_SLOTS][16];

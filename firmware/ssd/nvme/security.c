@@ -102,6 +102,8 @@ static enum nvme_status present(struct prp_walk* message, bool enrol) {
 
 /* A cut at any step leaves the drive unprovisioned, and the factory's code in place. */
 static enum nvme_status provision(struct prp_walk* message) {
+    if (has_acm() && !acm_status_has(SSD_ACM_FACTORY)) /* A revert was cut short. */
+        tell_acm(SSD_ACM_ERASE);
     enum nvme_status status = present(message, true);
     if (status == NVME_SUCCESS)
         status = buffer_discard(0, ftl_host_pages());
@@ -120,13 +122,15 @@ static enum nvme_status change_code(struct prp_walk* message) {
 
 /* The way out when the secrets are lost. It needs none, and so gives nothing back. */
 static enum nvme_status revert(void) {
+    const bool was_enrolled = record.enrolled;
     record.enrolled = false;
-    memset(record.key_checks, 0, sizeof record.key_checks);
-    if (!record_save() || !ftl_trim(0, ftl_host_pages()))
+    if (!record_save()) {
+        record.enrolled = was_enrolled;
         return NVME_WRITE_FAULT;
+    }
     if (has_acm())
         tell_acm(SSD_ACM_ERASE);
-    return NVME_SUCCESS;
+    return ftl_trim(0, ftl_host_pages()) ? NVME_SUCCESS : NVME_WRITE_FAULT;
 }
 
 static enum nvme_status operate(const struct command* command, enum security_operation operation) {
@@ -138,6 +142,9 @@ static enum nvme_status operate(const struct command* command, enum security_ope
     if (has_message && is_provisioned() == (operation == SECURITY_PROVISION))
         return NVME_COMMAND_SEQUENCE_ERROR;
 
+    /* Any of these may end with the drive locked, and then it cannot drain. */
+    if (operation == SECURITY_LOCK || config.buffer_kind == SSD_BUFFER_VOLATILE)
+        buffer_empty();
     lock();
     if (operation == SECURITY_PROVISION)
         status = provision(&message);

@@ -26,6 +26,7 @@ TEST_CASE_METHOD(Program, "a trace is replayed on every platform with each byte 
         CHECK(metric(run, "io.read_bytes") == 1229824);
         CHECK(metric(run, "io.verified_bytes") == 1229824);
         CHECK(metric(run, "ssd.nand.reads") >= 300);
+        CHECK(metric(run, "flash.write_amplification") == Approx(3 * 4096.0 / 8704)); // The last write's page too.
         CHECK(metric(run, "workload.squeezed") == 1);
         CHECK_FALSE(run.at("notes").as_array().empty());
     }

@@ -13,6 +13,15 @@ TEST_CASE_METHOD(Program, "a failed check or an uncaught device error is status 
         {"expect.fails(function() end)", "there was none"},
         {"assert(false)", "assertion failed"},
         {"error('no good')", "no good"},
+        {"error({})", "raised with a table"},
+        {"local _, why = pcall(host.read, 1 << 40, 1) error('while reading: ' .. why)", "while reading: "},
+        {"coroutine.wrap(function() coroutine.yield() end)() coroutine.wrap(function() assert(false, 'inside') end)()",
+         "inside"},
+        {"coroutine.wrap(function() host.read(1 << 40, 1) end)()", "LBA Out of Range"},
+        {"host.submit{opcode = 0x77} sim.wait('1ms')", "never waited for failed: Invalid Command Opcode"},
+        {"host.submit{opcode = 'flush'} power.cut() host.wait()", "the power is off"},
+        {"power.explore{work = host.flush, check = function() return false end}", "check returned false"},
+        {"power.cut_at{after = '1ms'} host.fio{rw = 'read', size = '1m'}", "the power was cut"},
         {"host.read(host.blocks(), 1)", "LBA Out of Range"},
         {"power.cut() host.flush()", "the power is off"},
         {"attacker.flip('buffer', 0)", "inside the controller's chip"},
@@ -39,6 +48,9 @@ TEST_CASE_METHOD(Program, "a mistake in a script is status 2, with its line") {
         {"power.explore{work = host.flush, check = function() return undefined.field end}", "undefined"},
         {"attacker.tap('pcie', function() host.flush() end) host.flush()", "a tap may"},
         {"os.exit(0)", "exit"},
+        {"assert(coroutine.resume(coroutine.create(function() return undefined.field end)))", "undefined"},
+        {"expect.equal(host.raed)", "the expected one"},
+        {"host.submit{opcode = 'write', lba = 0, blocks = 8, data = 'abc'}", "takes 4096"},
     }));
     require_refusal(run(body, {"-p", "ssd-plain,fessd"}), {"test.lua:3: ", message});
 }
@@ -52,6 +64,7 @@ TEST_CASE_METHOD(Program, "a mistake in a declaration is refused before anything
         {"scenario { run = print, set = {['ssd.size'] = 1} }", "no selected platform has"},
         {"scenario { run = print, set = {['ssd.capacity'] = 'big'} }", "not a size"},
         {"host.flush()", "run function"},
+        {"assert(io.open('/no/such/file'))", "No such file"},
     }));
     require_refusal(coffer({"run", scratch.write("bad.lua", text)}), {"bad.lua", message});
 }
@@ -76,7 +89,7 @@ TEST_CASE_METHOD(Program, "a claim across platforms that does not hold fails the
     const auto file = scratch.write("claim.lua", R"(scenario {
         platforms = {'ssd-plain', 'ssd-encrypted'},
         run = function() host.write(0, sim.random(512)) end,
-        compare = function(runs) expect.equal(runs[1].metrics['io.mean_ns'], runs['ssd-encrypted'].metrics['io.mean_ns']) end
+        compare = function(runs) expect.equal(runs[#runs - 1].metrics['io.mean_ns'], runs['ssd-encrypted'].metrics['io.mean_ns']) end
     })");
     require_status(coffer({"run", file}), 1, {"[compare]", "2 passed, 1 failed"});
     require_status(coffer({"run", file, "-p", "fessd"}), 0, {"only when all of them pass"});

@@ -71,4 +71,8 @@ TEST_CASE_METHOD(Program, "results are never written over an input") {
     const auto trace = scratch.write("trace.spc", "0,0,512,w,0.0\n");
     require_refusal(coffer({"replay", trace, "--json", trace}), {"name another"});
     CHECK(scratch.read("trace.spc") == "0,0,512,w,0.0\n");
+    require_refusal(coffer({"replay", trace, "--json", scratch / "out", "--latencies", scratch / "./out"}),
+                    {"another"});
+    require_refusal(coffer({"replay", trace, "--json", scratch / "state.json", "--state", scratch / ""}), {"another"});
+    require_refusal(coffer({"run", scratch / "", "--json", scratch / "any.lua"}), {"another"});
 }

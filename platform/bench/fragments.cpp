@@ -1,0 +1,44 @@
+#include "platform/bench/fragments.hpp"
+
+#include <algorithm>
+
+namespace coffer::bench {
+namespace {
+
+constexpr std::size_t sector = 512, shortest = 8;
+
+bool is_telling(std::string_view piece) {
+    return piece.size() >= shortest && piece.find_first_not_of('\0') != std::string_view::npos;
+}
+
+} // namespace
+
+Fragments::Fragments(std::string_view bytes)
+    : bytes_(bytes), head_(bytes.substr(0, sector)), head_searcher_(head_.begin(), head_.end()) {
+    for (std::size_t part = sector; part + sector <= bytes.size(); part += sector)
+        if (is_telling(bytes.substr(part, sector)))
+            sectors_.emplace(bytes.substr(part, sector), part);
+}
+
+std::optional<Fragments::Match> Fragments::find_in(std::string_view page) const {
+    const auto whole = head_searcher_(page.begin(), page.end()).first;
+    if (whole != page.end() && (head_ == bytes_ || is_telling(head_)))
+        return Match{0, static_cast<std::size_t>(whole - page.begin())};
+
+    // Of the two sides of an edge, the longer: a common prefix alone is no evidence.
+    for (std::size_t cut = 1; cut < head_.size(); ++cut) {
+        const std::string_view before = head_.substr(0, cut), after = bytes_.substr(cut, sector);
+        if (before.size() >= after.size() && page.ends_with(before) && is_telling(before))
+            return Match{0, page.size() - cut};
+        if (before.size() < after.size() && page.starts_with(after) && is_telling(after))
+            return Match{cut, 0};
+    }
+
+    std::optional<Match> best;
+    for (std::size_t offset = 0; offset < page.size() && !sectors_.empty(); offset += sector)
+        if (const auto found = sectors_.find(page.substr(offset, sector)); found != sectors_.end())
+            best = !best || found->second < best->part ? Match{found->second, offset} : best;
+    return best;
+}
+
+} // namespace coffer::bench
