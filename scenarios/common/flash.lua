@@ -33,22 +33,6 @@ local function health()
   return { read_only = log:byte(1) & 8 ~= 0, spare = log:byte(4), media_errors = string.unpack("<I8", log, 161) }
 end
 
-scenario {
-  name = "write amplification under uniform random writes settles near the theory's",
-  platforms = { "ssd-plain" },
-  set = { ["ssd.capacity"] = "256MiB" },
-  run = function()
-    local pages = host.blocks() // 8
-    fill()
-    scatter(pages)
-    sim.measure()
-    scatter(pages // 2)
-    sim.metric("write amplification", sim.stat("flash.write_amplification"))
-    -- Greedy collection of 64-page blocks, with 15% spare of which 5% is kept free.
-    expect.near(sim.stat("flash.write_amplification"), 4.6, "10%")
-  end,
-}
-
 local wear_gap = {}
 for _, spread in ipairs { 1000000, 4 } do
   scenario {

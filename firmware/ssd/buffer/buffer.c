@@ -3,6 +3,10 @@
 #include "firmware/ssd/buffer/drain.h"
 #include "firmware/ssd/buffer/transfer.h"
 
+/* The buffer's one port serves in order, so each write that waits at it also delays reads and drains. Two keep it busy.
+ */
+static struct semaphore fillers = {.available = 2};
+
 static bool encrypts_before_buffer(void) {
     return config.encryption == SSD_ENCRYPT_BEFORE_BUFFER;
 }
@@ -22,6 +26,7 @@ enum nvme_status buffer_write(const struct page_access* access) {
     enum nvme_status status = drain_claim(1); /* before the page's lock, which a drain may need */
     if (status != NVME_SUCCESS)
         return status;
+    semaphore_take(&fillers, 1);
     mutex_lock(page_lock(access->page));
     struct slot* slot = slot_for(access);
     drain_unclaim(1);
@@ -33,6 +38,7 @@ enum nvme_status buffer_write(const struct page_access* access) {
     else if (!slot->sectors)
         slot_abandon(slot);
     mutex_unlock(page_lock(access->page));
+    semaphore_give(&fillers, 1);
     drain_review();
 
     const bool must_drain = access->durable && config.buffer_kind == SSD_BUFFER_VOLATILE;
