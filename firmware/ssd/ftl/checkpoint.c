@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* The log grows to this many pages for each that its checkpoint writes, which bounds the cost at 1%. */
+/* The log grows to this many pages for each that its checkpoint writes, which bounds them at 1% of all programs. */
 enum { PAGES_PER_SEGMENT = 100 };
 
 static struct mutex storing; /* for a whole checkpoint, or for one segment of a trim */
