@@ -21,7 +21,7 @@ add_executable(coffer
     bench/owner.cpp bench/player.cpp bench/power_control.cpp bench/supervisor.cpp bench/terminal.cpp
     cli/boot.cpp cli/describe.cpp cli/main.cpp cli/replay.cpp cli/run.cpp cli/runner.cpp cli/selection.cpp
     script/attacker_calls.cpp script/host_calls.cpp script/owner_calls.cpp script/power_calls.cpp script/script.cpp
-    script/sim_calls.cpp)
+    script/sim_calls.cpp script/submit_calls.cpp)
 target_link_libraries(coffer PRIVATE coffer_models coffer_tools)
 target_precompile_headers(coffer PRIVATE machines/machine.hpp)
 set_target_properties(coffer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -5,6 +5,7 @@
 
 #include <gelf.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -39,8 +40,11 @@ public:
             if (segment.p_type != PT_LOAD || segment.p_memsz == 0)
                 continue;
             require_intact(segment.p_filesz <= segment.p_memsz && segment.p_memsz - 1 <= ~segment.p_paddr);
-            const ByteView bytes = part(segment.p_offset, segment.p_filesz);
-            found.push_back({segment.p_paddr, {bytes.begin(), bytes.end()}, segment.p_memsz});
+            // A linker maps the file's own headers just below the code if it can, which may be below the start of RAM.
+            const std::uint64_t headers = segment.p_offset == 0 ? std::min(first_section(), segment.p_filesz) : 0;
+            const ByteView bytes = part(segment.p_offset, segment.p_filesz).subspan(headers);
+            if (headers < segment.p_memsz)
+                found.push_back({segment.p_paddr + headers, {bytes.begin(), bytes.end()}, segment.p_memsz - headers});
         }
         if (found.empty())
             refuse("has no loadable segment", "check that the linker script places the code in memory");
@@ -125,6 +129,15 @@ private:
         GElf_Shdr header;
         require_intact(gelf_getshdr(section, &header) != nullptr);
         return header;
+    }
+
+    /// The offset in the file of the first section that is loaded, or zero if the file lists none.
+    std::uint64_t first_section() const {
+        std::optional<std::uint64_t> first;
+        for (Elf_Scn* section = nullptr; (section = elf_nextscn(elf_.get(), section)) != nullptr;)
+            if (const GElf_Shdr header = header_of(section); (header.sh_flags & SHF_ALLOC) != 0)
+                first = std::min(first.value_or(header.sh_offset), header.sh_offset);
+        return first.value_or(0);
     }
 
     ElfImage::Symbol convert(const GElf_Sym& symbol, const char* name) const {

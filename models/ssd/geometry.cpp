@@ -7,8 +7,10 @@ namespace coffer::ssd {
 
 using enum kit::Shapes;
 
+constexpr Bytes largest = 2048_GiB;
+
 Geometry::Geometry(const kit::Scope& drive)
-    : capacity(drive, "capacity", 8_GiB, {64_KiB, 2048_GiB}, "Raw flash, rounded down to whole blocks in every plane",
+    : capacity(drive, "capacity", 8_GiB, {64_KiB, largest}, "Raw flash, rounded down to whole blocks in every plane",
                storage),
       channels(drive, "nand.channels", 4, {1, 32}, "Buses to the flash", storage),
       dies_per_channel(drive, "nand.dies", 1, {1, 16}, "Dies on each channel", storage),
@@ -18,39 +20,32 @@ Geometry::Geometry(const kit::Scope& drive)
       namespaces(drive, "namespaces", 1, {1, SSD_MAX_NAMESPACES}, "Namespaces, which share the space equally", storage),
       spare(drive, "ftl.spare", 0.15, {0.01, 0.9}, "Share of the flash that the host does not see", storage),
       keep_free(drive, "ftl.keep_free", 0.05, {0, 0.5}, "Share of the blocks that collection keeps erased") {
-    if (blocks_per_plane() == 0)
-        throw kit::InputError(
-            "{}: {} is less than one block in each of the {} planes; raise it, or use fewer channels, "
-            "dies, planes or pages in a block",
-            drive.qualified("capacity"), kit::to_text(*capacity), planes());
-    if (pages_per_namespace() == 0)
-        throw kit::InputError("{}: {} namespaces do not fit; use fewer", drive.qualified("namespaces"), *namespaces);
-    if (const std::int64_t needed = ssd_blocks_to_collect(free_blocks(), lanes()); spare_blocks() < needed)
-        throw kit::InputError("{}: {} leaves {} of {} blocks spare, and collection needs {}; raise it or {}, or lower "
-                              "{}, {} or {}",
-                              drive.qualified("capacity"), kit::to_text(*capacity),
-                              std::max<std::int64_t>(spare_blocks(), 0), blocks(), needed, drive.qualified("ftl.spare"),
-                              drive.qualified("ftl.keep_free"), drive.qualified("nand.pages_per_block"),
-                              drive.qualified("nand.bad_blocks"));
+    if (budget_for(blocks()).fits)
+        return;
+    const auto name = [&](std::string_view parameter) { return drive.qualified(parameter); };
+    const std::uint64_t row_size = planes() * *pages_per_block * SSD_PAGE_SIZE;
+    for (std::uint64_t rows = blocks_per_plane() + 1; rows * row_size <= largest.count; rows += 1 + rows / 64)
+        if (budget_for(rows * planes()).fits)
+            throw kit::InputError("{}: {} leaves too few spare blocks to collect with; raise it to {}, or raise {} or "
+                                  "lower {} or {}",
+                                  name("capacity"), kit::to_text(*capacity), kit::to_text(Bytes{rows * row_size}),
+                                  name("ftl.spare"), name("nand.pages_per_block"), name("nand.bad_blocks"));
+    throw kit::InputError("{}: {} leaves too few blocks to collect with, beyond the {} of {}; raise it or lower that",
+                          name("ftl.spare"), *spare, *keep_free, name("ftl.keep_free"));
 }
 
-std::int64_t Geometry::spare_blocks() const {
-    const std::int64_t filled = ssd_blocks_filled(pages_per_namespace() * *namespaces, *pages_per_block);
-    return blocks() - filled - static_cast<std::int64_t>(*factory_bad_blocks);
-}
-
-std::int64_t Geometry::blocks_asked_free() const {
-    return std::llround(*keep_free * blocks());
-}
-
-std::uint32_t Geometry::lanes() const {
+Geometry::Budget Geometry::budget_for(std::int64_t blocks) const {
     constexpr std::int64_t blocks_per_lane = 6;
-    return std::clamp<std::int64_t>((spare_blocks() - blocks_asked_free()) / blocks_per_lane, 1,
-                                    std::min<std::int64_t>(planes(), SSD_MAX_LANES));
-}
-
-std::uint32_t Geometry::free_blocks() const {
-    return std::max<std::int64_t>(blocks_asked_free(), 2 * lanes() + 2);
+    const auto host_pages = static_cast<std::uint32_t>(static_cast<double>(blocks * *pages_per_block) * (1 - *spare));
+    const std::uint32_t pages_each = host_pages / *namespaces;
+    const std::int64_t spare_blocks = blocks - ssd_blocks_filled(pages_each * *namespaces, *pages_per_block) -
+                                      static_cast<std::int64_t>(*factory_bad_blocks);
+    const std::int64_t asked_free = std::llround(*keep_free * static_cast<double>(blocks));
+    const std::uint32_t lanes = std::clamp<std::int64_t>((spare_blocks - asked_free) / blocks_per_lane, 1,
+                                                         std::min<std::int64_t>(planes(), SSD_MAX_LANES));
+    const std::uint32_t free_blocks = std::max<std::int64_t>(asked_free, 2 * lanes + 2);
+    return {pages_each, lanes, free_blocks,
+            pages_each > 0 && spare_blocks >= ssd_blocks_to_collect(free_blocks, lanes)};
 }
 
 Bytes Geometry::dram_size() const {

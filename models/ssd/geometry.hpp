@@ -23,22 +23,24 @@ public:
 
     std::uint32_t plane_of(std::uint32_t block) const { return block / blocks_per_plane(); }
 
-    std::uint32_t pages_per_namespace() const {
-        return static_cast<std::uint32_t>(pages() * (1 - *spare)) / *namespaces;
-    }
+    std::uint32_t pages_per_namespace() const { return budget_for(blocks()).pages_per_namespace; }
     std::uint64_t sectors_per_namespace() const { return std::uint64_t{pages_per_namespace()} * SSD_SECTORS_PER_PAGE; }
 
     /// How many blocks are written side by side: one a plane, or as many as a small drive can spare.
-    std::uint32_t lanes() const;
+    std::uint32_t lanes() const { return budget_for(blocks()).lanes; }
     /// At least one for each lane to fill and one for each collector, so that none waits for another.
-    std::uint32_t free_blocks() const;
+    std::uint32_t free_blocks() const { return budget_for(blocks()).free_blocks; }
     /// What the firmware's tables need.
     Bytes dram_size() const;
 
 private:
-    /// Those left when the host's data and the map are packed tight.
-    std::int64_t spare_blocks() const;
-    std::int64_t blocks_asked_free() const;
+    struct Budget {
+        std::uint32_t pages_per_namespace, lanes, free_blocks;
+        bool fits;
+    };
+
+    /// How a drive of this shape would share out so many blocks.
+    Budget budget_for(std::int64_t blocks) const;
 };
 
 } // namespace coffer::ssd

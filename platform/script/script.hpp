@@ -59,5 +59,6 @@ void define_host(Script& script);
 void define_owner(Script& script);
 void define_power(Script& script);
 void define_sim(Script& script);
+void define_submit(Script& script);
 
 } // namespace coffer::script

@@ -20,17 +20,21 @@ TEST_CASE("capacity is rounded down to whole blocks in every plane") {
     CHECK(geometry.pages_per_namespace() == 53'124'864);
 }
 
-TEST_CASE("an impossible geometry is refused with its remedy") {
-    CHECK_THROWS_WITH(geometry_of({{"ssd.capacity", "1MiB"}}),
-                      Contains("ssd.capacity: 1MiB is less than one block") && Contains("raise it to 4MiB"));
-    CHECK_THROWS_WITH(geometry_of({{"ssd.capacity", "4MiB"}}), Contains("collection needs"));
-    CHECK_THROWS_WITH(geometry_of({{"ssd.ftl.keep_free", "0.2"}}), Contains("lower ssd.ftl.keep_free"));
-    CHECK_THROWS_WITH(geometry_of({{"ssd.nand.bad_blocks", "5000"}}), Contains("leaves 0 of 32768 blocks spare"));
-    CHECK_THROWS_WITH(geometry_of({{"ssd.capacity", "64KiB"},
-                                   {"ssd.nand.channels", "1"},
-                                   {"ssd.nand.pages_per_block", "4"},
-                                   {"ssd.namespaces", "16"}}),
-                      Contains("ssd.namespaces: 16 namespaces do not fit"));
+TEST_CASE("a drive that is too small is refused with a capacity that does") {
+    const auto [too_small, enough] = GENERATE(table<kit::Settings, std::string>({
+        {{{"ssd.capacity", "1MiB"}}, "12MiB"},
+        {{{"ssd.capacity", "8MiB"}}, "12MiB"},
+        {{{"ssd.capacity", "64MiB"}, {"ssd.nand.bad_blocks", "50"}}, "132MiB"},
+    }));
+    CHECK_THROWS_WITH(geometry_of(too_small), Contains("ssd.capacity: ") && Contains("raise it to " + enough));
+    kit::Settings mended = too_small;
+    mended["ssd.capacity"] = enough;
+    CHECK_NOTHROW(geometry_of(mended));
+}
+
+TEST_CASE("a drive that keeps more free than it has spare is refused at any size") {
+    CHECK_THROWS_WITH(geometry_of({{"ssd.ftl.keep_free", "0.2"}}),
+                      Contains("ssd.ftl.spare: 0.15") && Contains("0.2 of ssd.ftl.keep_free"));
 }
 
 } // namespace

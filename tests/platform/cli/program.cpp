@@ -41,10 +41,10 @@ void Program::require_refusal(const Finished& finished, const Words& parts) {
 
 std::string Program::assemble(const std::string& source, const std::string& base) const {
     std::string program = scratch / "guest.elf";
-    require_status(execute({"riscv64-unknown-elf-gcc", "-march=rv64imac_zicsr", "-mabi=lp64", "-nostdlib", "-Wl,-N",
-                            "-Wl,-Ttext=" + base, "-o", program,
-                            scratch.write("guest.S", ".globl _start\n_start:\n" + source + "\n")}),
-                   0);
+    require_status(
+        execute({"riscv64-unknown-elf-gcc", "-march=rv64imac_zicsr", "-mabi=lp64", "-nostdlib", "-Wl,-Ttext=" + base,
+                 "-o", program, scratch.write("guest.S", ".globl _start\n_start:\n" + source + "\n")}),
+        0);
     return program;
 }
 

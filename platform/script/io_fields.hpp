@@ -1,0 +1,22 @@
+#pragma once
+
+#include "platform/bench/bench.hpp"
+#include "platform/script/value.hpp"
+
+// What the calls for blocks and those for raw commands check alike.
+namespace coffer::script {
+
+inline unsigned hart_from(Options& options, const bench::Bench& bench) {
+    const auto hart = options.get<unsigned>("hart", 0);
+    if (hart >= bench.machine.host.harts.size())
+        throw kit::InputError("there is no hart {}; raise host.harts", hart);
+    return hart;
+}
+
+inline std::uint64_t blocks_in(std::size_t bytes) {
+    if (bytes == 0 || bytes % NVME_BLOCK_SIZE != 0)
+        throw kit::InputError("the data is {} bytes long; make it a whole number of 512-byte blocks", bytes);
+    return bytes / NVME_BLOCK_SIZE;
+}
+
+} // namespace coffer::script
