@@ -23,6 +23,29 @@ scenario {
 }
 
 scenario {
+  name = "two versions of a page on flash do not give away how they differ",
+  platforms = { "ssd-plain", "ssd-encrypted", "fessd" },
+  set = thief.drive,
+  run = function(platform)
+    local old, new = sim.random(4096), sim.random(4096)
+    for _, version in ipairs { old, new } do
+      host.write(0, version)
+      sim.wait("10ms")
+    end
+    thief.take_over()
+    -- A counter mode would cover both with one pad, which cancels.
+    local function word(bytes, at) return (string.unpack("<i8", bytes, at)) end
+    local flash, cancels = thief.dump_flash(), false
+    for first = 1, #flash, 4096 do
+      for second = first + 4096, #flash, 4096 do
+        cancels = cancels or word(flash, first) ~ word(flash, second) == word(old, 1) ~ word(new, 1)
+      end
+    end
+    expect.equal(cancels, platform == "ssd-plain")
+  end,
+}
+
+scenario {
   name = "without the access-control memory, encrypting late leaks the buffer",
   platforms = { "fessd" },
   set = { ["ssd.capacity"] = "64MiB", ["ssd.buffer.size"] = "32KiB", ["ssd.buffer.kind"] = "nonvolatile" },
