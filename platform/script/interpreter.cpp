@@ -62,7 +62,7 @@ Interpreter::Interpreter(std::uint64_t seed) : state_(luaL_newstate()) {
     luaL_openlibs(state_);
     *static_cast<Interpreter**>(lua_getextraspace(state_)) = this;
     const Value sorted_keys = function("pairs", [this](const Table& table) {
-        const Table keys = new_table();
+        Table keys = new_table();
         std::int64_t count = 0;
         for (const auto& entry : table.entries())
             keys.set(++count, entry.first);
@@ -152,9 +152,9 @@ int Interpreter::call_native(lua_State* caller) {
     Interpreter& self = *native.owner;
     luaL_checkstack(self.state_, LUA_MINSTACK, nullptr);
     Values arguments(lua_gettop(caller));
-    for (auto argument = arguments.rbegin(); argument != arguments.rend(); ++argument) {
+    for (std::size_t index = arguments.size(); index-- > 0;) {
         lua_xmove(caller, self.state_, 1);
-        *argument = self.pop();
+        arguments[index] = self.pop();
     }
 
     Values results;
