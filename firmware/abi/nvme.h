@@ -67,8 +67,8 @@ struct nvme_completion {
 };
 static_assert(sizeof(struct nvme_completion) == 16, "a completion queue entry");
 
-/* The low two bits of an opcode give the direction of its data. */
-enum { NVME_DATA_TO_DRIVE = 1, NVME_DATA_TO_HOST = 2 };
+/* Set in the opcode of a command that returns data. */
+enum { NVME_DATA_TO_HOST = 2 };
 
 enum nvme_admin_opcode {
     NVME_DELETE_SQ = 0x00,
@@ -114,7 +114,6 @@ enum nvme_status {
     NVME_INVALID_NAMESPACE = 0x00b,
     NVME_COMMAND_SEQUENCE_ERROR = 0x00c,
     NVME_INVALID_PRP_OFFSET = 0x013,
-    NVME_OPERATION_DENIED = 0x015,
     NVME_LBA_OUT_OF_RANGE = 0x080,
 
     NVME_INVALID_CQ = 0x100,

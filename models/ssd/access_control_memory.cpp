@@ -63,10 +63,6 @@ void AccessControlMemory::present(const Code& code) {
     live_->failures += !matches();
 }
 
-Time AccessControlMemory::time_to_write(std::uint64_t bytes) const {
-    return *write_latency * static_cast<std::int64_t>(bytes) / int{SSD_SECTOR_SIZE};
-}
-
 kit::Task AccessControlMemory::change(Code code, Time begin) {
     live_->busy = true;
     Stored next = stored();

@@ -55,7 +55,6 @@ private:
     void present(const Code& code);
     kit::Task change(Code code, Time begin);
     kit::Task erase(Time begin);
-    Time time_to_write(std::uint64_t bytes) const;
 
     kit::Medium code_{*this, "code", {1, sizeof(Stored)}, kit::Trust::on_chip};
     kit::Powered<Volatile> live_{power()};

@@ -20,15 +20,14 @@ Geometry::Geometry(const kit::Scope& drive)
       namespaces(drive, "namespaces", 1, {1, SSD_MAX_NAMESPACES}, "Namespaces, which share the space equally", storage),
       spare(drive, "ftl.spare", 0.15, {0.01, 0.9}, "Share of the flash that the host does not see", storage),
       keep_free(drive, "ftl.keep_free", 0.05, {0, 0.5}, "Share of the blocks that collection keeps erased") {
-    if (budget_for(blocks()).fits)
+    if (budget_.fits)
         return;
     const auto name = [&](std::string_view parameter) { return drive.qualified(parameter); };
-    const std::uint64_t row_size = planes() * *pages_per_block * SSD_PAGE_SIZE;
-    for (std::uint64_t rows = blocks_per_plane() + 1; rows * row_size <= largest.count; rows += 1 + rows / 64)
+    for (std::uint64_t rows = blocks_per_plane() + 1; rows * row_size() <= largest.count; rows += 1 + rows / 64)
         if (budget_for(rows * planes()).fits)
             throw kit::InputError("{}: {} leaves too few spare blocks to collect with; raise it to {}, or raise {} or "
                                   "lower {} or {}",
-                                  name("capacity"), kit::to_text(*capacity), kit::to_text(Bytes{rows * row_size}),
+                                  name("capacity"), kit::to_text(*capacity), kit::to_text(Bytes{rows * row_size()}),
                                   name("ftl.spare"), name("nand.pages_per_block"), name("nand.bad_blocks"));
     throw kit::InputError("{}: {} leaves too few blocks to collect with, beyond the {} of {}; raise it or lower that",
                           name("ftl.spare"), *spare, *keep_free, name("ftl.keep_free"));

@@ -17,19 +17,19 @@ public:
 
     std::uint32_t dies() const { return *channels * *dies_per_channel; }
     std::uint32_t planes() const { return dies() * *planes_per_die; }
-    std::uint32_t blocks_per_plane() const { return capacity->count / (planes() * *pages_per_block * SSD_PAGE_SIZE); }
+    std::uint32_t blocks_per_plane() const { return blocks_per_plane_; }
     std::uint32_t blocks() const { return planes() * blocks_per_plane(); }
     std::uint32_t pages() const { return blocks() * *pages_per_block; }
 
     std::uint32_t plane_of(std::uint32_t block) const { return block / blocks_per_plane(); }
 
-    std::uint32_t pages_per_namespace() const { return budget_for(blocks()).pages_per_namespace; }
+    std::uint32_t pages_per_namespace() const { return budget_.pages_per_namespace; }
     std::uint64_t sectors_per_namespace() const { return std::uint64_t{pages_per_namespace()} * SSD_SECTORS_PER_PAGE; }
 
     /// How many blocks are written side by side: one a plane, or as many as a small drive can spare.
-    std::uint32_t lanes() const { return budget_for(blocks()).lanes; }
+    std::uint32_t lanes() const { return budget_.lanes; }
     /// At least one for each lane to fill and one for each collector, so that none waits for another.
-    std::uint32_t free_blocks() const { return budget_for(blocks()).free_blocks; }
+    std::uint32_t free_blocks() const { return budget_.free_blocks; }
     /// What the firmware's tables need.
     Bytes dram_size() const;
 
@@ -41,6 +41,11 @@ private:
 
     /// How a drive of this shape would share out so many blocks.
     Budget budget_for(std::int64_t blocks) const;
+    /// Of one block in every plane.
+    std::uint64_t row_size() const { return planes() * *pages_per_block * SSD_PAGE_SIZE; }
+
+    std::uint32_t blocks_per_plane_ = capacity->count / row_size();
+    Budget budget_ = budget_for(blocks());
 };
 
 } // namespace coffer::ssd

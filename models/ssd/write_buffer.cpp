@@ -10,6 +10,11 @@ Time usual_latency(ssd_buffer_kind kind, Time stt_ram) {
     return kind == SSD_BUFFER_VOLATILE || kind == SSD_BUFFER_CAPACITOR ? 160ns : stt_ram;
 }
 
+Time time_for(std::uint64_t bytes, Time per_sector) {
+    const std::int64_t whole_words = (bytes + word - 1) / word * word;
+    return per_sector * whole_words / int{SSD_SECTOR_SIZE};
+}
+
 kit::Trust trust_in(ssd_buffer_kind kind) {
     return kind == SSD_BUFFER_ACM ? kit::Trust::on_chip : kit::Trust::drive;
 }
@@ -34,12 +39,15 @@ WriteBuffer::WriteBuffer(const sc_core::sc_module_name& name, kit::Context& cont
                               kit::to_text(*size), kit::to_text(Bytes{slot_count() * std::uint64_t{SSD_PAGE_SIZE}}));
 }
 
+Time WriteBuffer::time_to_write(std::uint64_t bytes) const {
+    return time_for(bytes, *write_latency);
+}
+
 kit::Task WriteBuffer::serve(Array& array, kit::Payload& payload, kit::Cursor& at) {
     if (!kit::accept_within(payload, array.cells.size()))
         co_return;
     const ByteSpan data = kit::data_of(payload);
-    const std::int64_t whole_words = (data.size() + word - 1) / word * word;
-    const Time duration = (payload.is_write() ? *write_latency : *read_latency) * whole_words / int{SSD_SECTOR_SIZE};
+    const Time duration = time_for(data.size(), payload.is_write() ? *write_latency : *read_latency);
     const Time end = array.busy->book(at.now(), duration);
     const bool admitted = admits(end - duration, end);
     if (payload.is_write() && admitted) {

@@ -34,6 +34,7 @@ public:
     Array tags;
 
     std::uint32_t slot_count() const { return size->count / SSD_PAGE_SIZE; }
+    Time time_to_write(std::uint64_t bytes) const;
 
 protected:
     /// Whether an access that lasts from `begin` to `end` reaches the cells. If not, it reads zeros or writes nothing.

@@ -31,11 +31,8 @@ void PowerControl::cut() {
 
 void PowerControl::arm(const Triggers& triggers) {
     if (triggers.after) {
-        if (*triggers.after > workload::max_duration - kit::now())
-            throw kit::InputError("a run may last {} of simulated time; cut sooner",
-                                  kit::to_text(workload::max_duration));
+        armed_.after = std::min(armed_.after.value_or(Time::max()), Supervisor::instant_after(*triggers.after));
         timer_.notify(kit::to_kernel(*triggers.after));
-        armed_.after = std::min(armed_.after.value_or(Time::max()), kit::now() + *triggers.after);
     }
     if (triggers.symbol) {
         break_at(*triggers.symbol);

@@ -69,10 +69,15 @@ void Supervisor::await(const std::function<bool()>& done, std::optional<Time> de
     }
 }
 
-void Supervisor::wait(Time duration) {
+Time Supervisor::instant_after(Time duration) {
     if (duration > workload::max_duration - kit::now())
-        throw kit::InputError("a run may last {} of simulated time; wait less", kit::to_text(workload::max_duration));
-    await([] { return false; }, kit::now() + duration);
+        throw kit::InputError("a run may last {} of simulated time; give a shorter time",
+                              kit::to_text(workload::max_duration));
+    return kit::now() + duration;
+}
+
+void Supervisor::wait(Time duration) {
+    await([] { return false; }, instant_after(duration));
 }
 
 void Supervisor::progress() {
@@ -106,7 +111,7 @@ void Supervisor::watch() {
     const ssd::Flash& flash = machine_.drive.flash;
     const Time patience = *timeout_;
     const ssd::WriteBuffer& buffer = *machine_.drive.buffer;
-    const Time buffer_erase = *buffer.write_latency * (std::int64_t{buffer.slot_count()} * SSD_SECTORS_PER_PAGE);
+    const Time buffer_erase = buffer.time_to_write(buffer.size->count);
     const Time longest_operation = std::max(flash.blank_check_time(), buffer_erase);
     Time last_flash_work{};
     for (std::uint64_t operations = 0;;) {

@@ -18,6 +18,8 @@ public:
     /// Blocks until `done` holds or the deadline comes. Without a deadline the watchdog is armed.
     void await(const std::function<bool()>& done, std::optional<Time> deadline = {});
     void wait(Time duration);
+    /// Throws InputError if no run can last until then.
+    static Time instant_after(Time duration);
     /// Throws InputError in a callback from the machine, which must not block.
     void require_own_thread() const;
 
