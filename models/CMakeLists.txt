@@ -1,7 +1,8 @@
 # Logic that needs no SystemC.
 add_library(coffer_base STATIC
     crypto/xts.cpp
-    kit/checksum.cpp kit/parameter.cpp kit/sparse_store.cpp kit/task.cpp kit/units.cpp
+    kit/calendar.cpp kit/checksum.cpp kit/parameter.cpp kit/sparse_store.cpp kit/task.cpp kit/units.cpp
+    nvdimm/media.cpp
     ssd/geometry.cpp ssd/nand_array.cpp)
 target_link_libraries(coffer_base PUBLIC fmt::fmt PRIVATE PkgConfig::CryptoPP)
 

@@ -1,0 +1,37 @@
+#include "models/kit/calendar.hpp"
+
+#include <algorithm>
+
+namespace coffer::kit {
+
+Time Calendar::book(Time earliest, Time duration) {
+    if (duration == Time{})
+        return earliest;
+    if (busy_.size() == 2 * memory) {
+        forgotten_ = busy_[memory - 1].end;
+        busy_.erase(busy_.begin(), busy_.begin() + memory);
+    }
+    Time begin = std::max(earliest, forgotten_);
+    auto next = busy_.end();
+    if (!busy_.empty() && busy_.back().end > begin)
+        next = std::ranges::upper_bound(busy_, begin, {}, &Interval::end);
+    for (; next != busy_.end() && next->begin < begin + duration; ++next)
+        begin = next->end;
+
+    const Time end = begin + duration;
+    const bool joins_previous = next != busy_.begin() && next[-1].end == begin;
+    const bool joins_next = next != busy_.end() && next->begin == end;
+    if (joins_previous && joins_next) {
+        next[-1].end = next->end;
+        busy_.erase(next);
+    } else if (joins_previous) {
+        next[-1].end = end;
+    } else if (joins_next) {
+        next->begin = begin;
+    } else {
+        busy_.insert(next, {begin, end});
+    }
+    return end;
+}
+
+} // namespace coffer::kit

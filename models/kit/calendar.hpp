@@ -1,0 +1,28 @@
+#pragma once
+
+#include "models/kit/units.hpp"
+
+#include <vector>
+
+namespace coffer::kit {
+
+/// An engine or a bank that does one thing at a time, and may be booked out of order: work that is booked for later
+/// leaves the time before it free.
+class Calendar {
+public:
+    /// Books the first gap from `earliest` on that is long enough, and returns the end of the work.
+    Time book(Time earliest, Time duration);
+
+private:
+    struct Interval {
+        Time begin, end;
+    };
+
+    /// How many intervals are remembered. No gap before them can be booked any more.
+    static constexpr std::size_t memory = 512;
+
+    std::vector<Interval> busy_; ///< In order, and not touching
+    Time forgotten_{};
+};
+
+} // namespace coffer::kit
