@@ -5,7 +5,7 @@ set(CMAKE_ASM_COMPILER riscv64-unknown-elf-gcc)
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 
 set(target "-march=rv64imac_zicbom_zicsr_zifencei_zba_zbb -mabi=lp64 -mcmodel=medany")
-set(CMAKE_C_FLAGS_INIT "${target} --specs=picolibc.specs --picolibc-buildtype=release")
-set(CMAKE_ASM_FLAGS_INIT "${target}")
+set(CMAKE_C_FLAGS "${target} --specs=picolibc.specs --picolibc-buildtype=release")
+set(CMAKE_ASM_FLAGS "${target}")
 # The driver finds a C library only for the architecture strings that it was built with.
-set(CMAKE_EXE_LINKER_FLAGS_INIT "-march=rv64imac -nostartfiles -DPICOLIBC_INTEGER_PRINTF_SCANF")
+set(CMAKE_EXE_LINKER_FLAGS "-march=rv64imac -nostartfiles -DPICOLIBC_INTEGER_PRINTF_SCANF")
