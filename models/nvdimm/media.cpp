@@ -1,25 +1,122 @@
 #include "models/nvdimm/media.hpp"
 
 namespace coffer::nvdimm {
+namespace {
+
+std::int64_t rmw_blocks(const MediaSpec& spec) {
+    return spec.rmw_size->count / MediaSpec::block_size;
+}
+
+/// The time to fetch the rest of a block, and for the media to write a buffer full of blocks with that one last.
+Time longest_stay(const MediaSpec& spec) {
+    const std::int64_t writers = *spec.parallel_writes, rounds = (rmw_blocks(spec) + writers - 1) / writers;
+    return *spec.ait_miss_time + *spec.read_time + *spec.rmw_fill_time + rounds * *spec.write_time;
+}
+
+} // namespace
 
 MediaSpec::MediaSpec(const kit::Scope& scope, const Profile& profile)
     : read_time(scope, "media.read_time", profile.read_time, {1ns, 100us}, "Of a 256-byte block"),
-      write_time(scope, "media.write_time", profile.write_time, {1ns, 100us}, "Of a 256-byte block") {}
+      write_time(scope, "media.write_time", profile.write_time, {1ns, 100us}, "Of a 256-byte block"),
+      parallel_reads(scope, "media.parallel_reads", profile.parallel_reads, {1, 256}, "Blocks being read at once"),
+      parallel_writes(scope, "media.parallel_writes", profile.parallel_writes, {1, 256},
+                      "Blocks being written at once"),
+      merge_lines(scope, "merge.lines", 64, {0, 1024}, "Written lines that can wait for the rest of their blocks"),
+      merge_hits(scope, "merge.hits", "lines", "Reads answered from the merge queue"),
+      rmw_size(scope, "rmw.size", 16_KiB, {{block_size}, 1_MiB}, "Of the read-modify-write buffer"),
+      rmw_read_time(scope, "rmw.read_time", profile.rmw_read_time, {0ns, 100us}, "To read a line from the buffers"),
+      rmw_write_time(scope, "rmw.write_time", Time{7500}, {0ns, 100us}, "To take a line into the buffers"),
+      rmw_fill_time(scope, "rmw.fill_time", profile.rmw_fill_time, {0ns, 100us},
+                    "To move a block from the media to the buffer"),
+      rmw_hits(scope, "rmw.hits", "accesses", "Reads and partial writes that found their block in the buffer"),
+      rmw_misses(scope, "rmw.misses", "accesses", "Reads and partial writes that fetched their block"),
+      ait_size(scope, "ait.size", 16_MiB, {{page_size}, 1_GiB},
+               "Memory that the buffer of the address indirection table covers"),
+      ait_miss_time(scope, "ait.miss_time", profile.ait_miss_time, {0ns, 100us},
+                    "To read a translation from the module's DRAM"),
+      ait_hits(scope, "ait.hits", "accesses", "Media accesses whose translation was in the buffer"),
+      ait_misses(scope, "ait.misses", "accesses", "Media accesses that fetched their translation"),
+      wear_period(scope, "wear.period", profile.wear_period, {1, 1'000'000'000},
+                  "Writes of one block after which it is moved"),
+      wear_blocks(scope, "wear.blocks", 256, {1, 65'536}, "Recently written blocks whose writes are counted"),
+      wear_stall_time(scope, "wear.stall_time", 52us, {0ns, 10ms}, "To move a worn block"),
+      wear_stalls(scope, "wear.stalls", "stalls", "Worn blocks moved") {}
 
-Media::Media(MediaSpec& spec, Traffic traffic) : spec_(&spec), traffic_(std::move(traffic)) {}
+Media::Media(MediaSpec& spec, Traffic traffic)
+    : spec_(&spec), traffic_(std::move(traffic)), longest_stay_(longest_stay(spec)), merging_(*spec.merge_lines),
+      rmw_(rmw_blocks(spec)), ait_(spec.ait_size->count / MediaSpec::page_size), readers_(*spec.parallel_reads),
+      writers_(*spec.parallel_writes), writes_since_move_(*spec.wear_blocks) {}
 
 Time Media::read(std::uint64_t address, Time start) {
-    traffic_(address, false);
-    return start + *spec_->read_time;
+    if (merging_.holds(address / MediaSpec::line_size)) {
+        ++spec_->merge_hits;
+        return start + *spec_->rmw_read_time;
+    }
+    return fetch(address / MediaSpec::block_size, start) + *spec_->rmw_read_time;
 }
 
 Time Media::write(std::uint64_t address, Time start) {
-    traffic_(address, true);
-    return start;
+    Time taken = after_stall(start);
+    if (const auto leaving = merging_.add(address / MediaSpec::line_size))
+        taken = std::max(taken, write_back(*leaving, taken) - longest_stay_);
+    return taken + *spec_->rmw_write_time;
 }
 
 Time Media::flush(Time start) {
-    return start + *spec_->write_time;
+    while (const auto block = merging_.take_oldest())
+        write_back(*block, start);
+    return after_stall(std::max(start, written_));
+}
+
+Time Media::fetch(std::uint64_t block, Time start) {
+    Span& fill = rmw_[block];
+    if (fill.begin <= start) {
+        ++spec_->rmw_hits;
+        return std::max(start, fill.end);
+    }
+    ++spec_->rmw_misses;
+    traffic_(block * MediaSpec::block_size, false);
+    fill = {start, readers_.book(after_stall(translate(block, start)), *spec_->read_time) + *spec_->rmw_fill_time};
+    return fill.end;
+}
+
+Time Media::write_back(MergeQueue::Block block, Time start) {
+    if (block.whole())
+        rmw_[block.number] = {start, start};
+    const Time complete = block.whole() ? start : fetch(block.number, start);
+    const Time ready = std::max(complete, translate(block.number, start));
+    traffic_(block.number * MediaSpec::block_size, true);
+    const Time done = writers_.book(after_stall(ready), *spec_->write_time);
+    written_ = std::max(written_, done);
+    wear(block.number, done);
+    return done;
+}
+
+Time Media::translate(std::uint64_t block, Time start) {
+    Span& fill = ait_[block * MediaSpec::block_size / MediaSpec::page_size];
+    if (fill.begin <= start) {
+        ++spec_->ait_hits;
+    } else {
+        ++spec_->ait_misses;
+        fill = {start, start + *spec_->ait_miss_time};
+    }
+    return std::max(start, fill.end);
+}
+
+void Media::wear(std::uint64_t block, Time written) {
+    std::uint64_t& writes = writes_since_move_[block];
+    if (++writes < *spec_->wear_period)
+        return;
+    writes = 0;
+    ++spec_->wear_stalls;
+    // Blocks that wear out together are moved one after the other.
+    if (written < stall_.begin || written > stall_.end)
+        stall_ = {written, written};
+    stall_.end += *spec_->wear_stall_time;
+}
+
+Time Media::after_stall(Time time) const {
+    return time < stall_.begin ? time : std::max(time, stall_.end);
 }
 
 } // namespace coffer::nvdimm

@@ -5,22 +5,49 @@
 namespace coffer::nvdimm {
 
 /// The usual values of the parameters that say what kind of module this is. Rates are in bytes a second.
+/// docs/nvdimm.md says where each value comes from.
 struct Profile {
+    Time fence_latency; ///< What the processor spends on a fence that had something to wait for
     Time controller_latency;
     Time link_latency;
     Bytes link_write_rate, link_read_rate;
     Time read_time, write_time;
+    std::uint64_t parallel_reads, parallel_writes;
+    Time rmw_read_time, rmw_fill_time;
+    Time ait_miss_time;
+    std::uint64_t wear_period;
 };
 
-/// Table III of the iMIV paper, with Optane's write bandwidth charged to the link as that paper does.
-inline constexpr Profile paper_profile{.controller_latency = 10ns,
+/// Table III of the iMIV paper, with Optane's write bandwidth charged to the link as that paper does. The media keeps
+/// up with the whole RMW buffer, and the other times are those of VANS, which the paper's simulator extends.
+inline constexpr Profile paper_profile{.fence_latency = 0ns,
+                                       .controller_latency = 10ns,
                                        .link_latency = 10ns,
                                        .link_write_rate = {2'300'000'000},
                                        .link_read_rate = {6'600'000'000},
                                        .read_time = 100ns,
-                                       .write_time = 300ns};
+                                       .write_time = 300ns,
+                                       .parallel_reads = 64,
+                                       .parallel_writes = 64,
+                                       .rmw_read_time = 135ns,
+                                       .rmw_fill_time = Time{112'500},
+                                       .ait_miss_time = 46ns,
+                                       .wear_period = 14'336};
 
-/// Fitted to measurements of one Optane module.
-inline constexpr Profile optane_profile = paper_profile;
+/// Fitted to measurements of one Optane module. The link runs at the rate of DDR4-2666, so the media sets the
+/// bandwidth.
+inline constexpr Profile optane_profile{.fence_latency = 165ns,
+                                        .controller_latency = 10ns,
+                                        .link_latency = 10ns,
+                                        .link_write_rate = {21'300'000'000},
+                                        .link_read_rate = {21'300'000'000},
+                                        .read_time = 152ns,
+                                        .write_time = 330ns,
+                                        .parallel_reads = 4,
+                                        .parallel_writes = 3,
+                                        .rmw_read_time = 83ns,
+                                        .rmw_fill_time = 23ns,
+                                        .ait_miss_time = 68ns,
+                                        .wear_period = 15'982};
 
 } // namespace coffer::nvdimm

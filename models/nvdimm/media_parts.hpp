@@ -1,0 +1,104 @@
+#pragma once
+
+#include "models/kit/calendar.hpp"
+#include "models/kit/tag_array.hpp"
+
+#include <bit>
+
+namespace coffer::nvdimm {
+
+/// Gathers written lines by block, in the order in which the blocks were first written.
+class MergeQueue {
+public:
+    static constexpr std::uint64_t lines_per_block = 4;
+
+    struct Block {
+        std::uint64_t number : 64 - lines_per_block;
+        std::uint64_t lines : lines_per_block; ///< A bit for each that has been written
+
+        bool whole() const { return lines == (1U << lines_per_block) - 1; }
+    };
+
+    explicit MergeQueue(std::size_t capacity) : capacity_(capacity) {}
+
+    bool holds(std::uint64_t line) const {
+        const std::size_t index = index_of(line);
+        return index < blocks_.size() && (blocks_[index].lines & bit_of(line)) != 0;
+    }
+
+    /// Returns the block that leaves, if any: the line's own once it is whole, or else the oldest to make room.
+    std::optional<Block> add(std::uint64_t line) {
+        const std::size_t index = index_of(line);
+        if (index == blocks_.size())
+            blocks_.push_back({line / lines_per_block, 0});
+        Block& block = blocks_[index];
+        lines_ += (block.lines & bit_of(line)) == 0;
+        block.lines |= bit_of(line);
+        if (block.whole())
+            return take(index);
+        return lines_ > capacity_ ? take_oldest() : std::nullopt;
+    }
+
+    std::optional<Block> take_oldest() { return blocks_.empty() ? std::nullopt : std::optional(take(0)); }
+
+private:
+    static std::uint64_t bit_of(std::uint64_t line) { return 1U << line % lines_per_block; }
+
+    std::size_t index_of(std::uint64_t line) const {
+        return std::ranges::find_if(blocks_, [&](Block block) { return block.number == line / lines_per_block; }) -
+               blocks_.begin();
+    }
+
+    Block take(std::size_t index) {
+        const Block block = blocks_[index];
+        blocks_.erase(blocks_.begin() + index);
+        lines_ -= std::popcount(std::uint64_t{block.lines});
+        return block;
+    }
+
+    std::size_t capacity_, lines_ = 0;
+    std::vector<Block> blocks_;
+};
+
+/// Keeps a value for each of the keys that were used last.
+template <typename Value>
+class Recent {
+public:
+    explicit Recent(std::size_t entries) : tags_(entries, ways), values_(tags_.size()) {}
+
+    /// A key that is not there takes the place of the least recently used, and starts from `Value{}`.
+    Value& operator[](std::uint64_t key) {
+        if (const auto slot = tags_.find(key)) {
+            tags_.touch(*slot);
+            return values_[*slot];
+        }
+        const kit::TagArray::Slot slot = tags_.victim(key);
+        tags_.fill(slot, key);
+        return values_[slot] = {};
+    }
+
+private:
+    static constexpr std::size_t ways = 16;
+
+    kit::TagArray tags_;
+    std::vector<Value> values_;
+};
+
+/// Equal units that take jobs in turn.
+class Units {
+public:
+    explicit Units(std::size_t count) : units_(count) {}
+
+    /// Returns the end of the job.
+    Time book(Time earliest, Time duration) {
+        if (++turn_ == units_.size())
+            turn_ = 0;
+        return units_[turn_].book(earliest, duration);
+    }
+
+private:
+    std::vector<kit::Calendar> units_;
+    std::size_t turn_ = 0;
+};
+
+} // namespace coffer::nvdimm
