@@ -2,7 +2,7 @@ add_subdirectory(cpu)
 
 coffer_add_tests(logic
     SOURCES board/device_tree_test.cpp crypto/xts_test.cpp kit/parameter_test.cpp kit/sparse_store_test.cpp
-        ssd/geometry_test.cpp ${PROJECT_SOURCE_DIR}/models/board/device_tree.cpp
+        nvdimm/media_test.cpp ssd/geometry_test.cpp ${PROJECT_SOURCE_DIR}/models/board/device_tree.cpp
     LIBRARIES ${FDT_LIBRARY})
 target_precompile_headers(logic_tests PRIVATE <catch2/catch.hpp> <fmt/core.h> <chrono> <functional> <map> <span>)
 
