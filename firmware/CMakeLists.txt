@@ -50,6 +50,7 @@ function(add_program name)
     target_link_options(${name} PRIVATE -e program_main)
 endfunction()
 add_program(copy apps/copy.c)
+add_subdirectory(apps/pmem)
 
 # A folder of further images, to be built by these rules. The tests keep theirs out of the product so.
 if(MORE_FIRMWARE)
