@@ -7,8 +7,14 @@ add_library(coffer_workload STATIC
     fio_stream.cpp
     fio_values.cpp
     footprint.cpp
+    format_choice.cpp
     input_file.cpp
+    line_format.cpp
     line_reader.cpp
+    memory_formats.cpp
+    memory_reader.cpp
+    memory_trace.cpp
+    page_packing.cpp
     placement.cpp
     trace.cpp
     trace_formats.cpp

@@ -49,6 +49,23 @@ std::optional<Decimal> decimal(std::string_view text) {
     return any && text.empty() ? std::optional(number) : std::nullopt;
 }
 
+std::string_view without_hex_prefix(std::string_view field) {
+    return field.substr(begins_with(field, "0x") ? 2 : 0);
+}
+
+/// Reads `digits`, which are part of `field`.
+template <int Base>
+std::uint64_t number_in(std::string_view field, std::string_view digits, std::string_view what) {
+    std::uint64_t number = 0;
+    const auto [rest, error] = std::from_chars(digits.begin(), digits.end(), number, Base);
+    if (error == std::errc::result_out_of_range)
+        throw kit::InputError("the {} {} does not fit 64 bits", what, shown(field));
+    if (error != std::errc{} || rest != digits.end())
+        throw kit::InputError("the {} {} is not a {}", what, shown(field),
+                              Base == 10 ? "whole number in plain digits" : "hexadecimal number");
+    return number;
+}
+
 } // namespace
 
 std::string_view trimmed(std::string_view text) {
@@ -141,18 +158,60 @@ void split_row(std::string_view line, Fields& fields) {
     split_words(line, fields);
 }
 
+void split_tokens(std::string_view line, Fields& fields) {
+    const auto separates = [](char c) { return is_space(c) || c == ',' || c == ';' || c == '"' || c == '\''; };
+    fields.clear();
+    for (const char* at = line.begin(); (at = std::find_if_not(at, line.end(), separates)) != line.end();) {
+        const char* end = std::find_if(at, line.end(), [&](char c) { return separates(c) || c == ':'; });
+        end += end != line.end() && *end == ':' ? 1 : 0;
+        fields.emplace_back(at, end);
+        at = end;
+    }
+    if (fields.empty())
+        fields.push_back(line);
+}
+
+void expect_fields(const Fields& fields, std::size_t least, std::size_t most) {
+    if (fields.size() < least || fields.size() > most)
+        throw kit::InputError("the line starting {} has {} field{} instead of {}", shown(fields.front()), fields.size(),
+                              fields.size() == 1 ? "" : "s", least);
+}
+
 bool looks_numeric(std::string_view field) {
     return !field.empty() && (is_digit(field.front()) || field.front() == '.' || field.front() == '-');
 }
 
+bool is_whole_number(std::string_view field) {
+    return !field.empty() && std::all_of(field.begin(), field.end(), is_digit);
+}
+
+bool is_hex_number(std::string_view field) {
+    const std::string_view digits = without_hex_prefix(field);
+    return !digits.empty() && std::all_of(digits.begin(), digits.end(),
+                                          [](char c) { return is_digit(c) || (lower(c) >= 'a' && lower(c) <= 'f'); });
+}
+
 std::uint64_t whole_number(std::string_view field, std::string_view what) {
-    std::uint64_t number = 0;
-    const auto [rest, error] = std::from_chars(field.begin(), field.end(), number);
-    if (error == std::errc::result_out_of_range)
-        throw kit::InputError("the {} {} does not fit 64 bits", what, shown(field));
-    if (error != std::errc{} || rest != field.end())
-        throw kit::InputError("the {} {} is not a whole number in plain digits", what, shown(field));
-    return number;
+    return number_in<10>(field, field, what);
+}
+
+std::uint64_t hex_number(std::string_view field, std::string_view what) {
+    return number_in<16>(field, without_hex_prefix(field), what);
+}
+
+std::vector<std::uint8_t> hex_bytes(std::string_view field, std::string_view what) {
+    constexpr std::size_t word_digits = 2 * sizeof(std::uint64_t);
+    std::string_view digits = without_hex_prefix(field);
+    std::vector<std::uint8_t> bytes;
+    bytes.reserve((digits.size() + 1) / 2);
+    do {
+        const std::size_t count = std::min(digits.size(), word_digits);
+        const std::uint64_t word = number_in<16>(field, digits.substr(digits.size() - count), what);
+        const ByteView low = bytes_of(word).first((count + 1) / 2);
+        bytes.insert(bytes.end(), low.begin(), low.end());
+        digits.remove_suffix(count);
+    } while (!digits.empty());
+    return bytes;
 }
 
 Timestamp timestamp(std::string_view field, Time unit) {

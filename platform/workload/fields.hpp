@@ -3,6 +3,7 @@
 #include "models/kit/units.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <vector>
 
 /// Cuts lines into fields and reads their values. Errors are kit::InputError without a place, which the caller adds.
@@ -47,17 +48,27 @@ std::string shown(std::string_view text);
 /// A size for a message, such as "1.5 GiB".
 std::string shown_blocks(std::uint64_t blocks);
 
-/// Splits at runs of spaces and tabs. These three reuse `fields`, so that a line costs no allocation.
+/// Splits at runs of spaces and tabs. These four reuse `fields`, so that a line costs no allocation.
 void split_words(std::string_view line, Fields& fields);
 /// Splits at each `separator` outside double quotes, and keeps empty fields.
 void split_at(char separator, std::string_view line, Fields& fields);
 /// Splits at semicolons or commas, or failing those into words.
 void split_row(std::string_view line, Fields& fields);
+/// Splits at every run of spaces, tabs, commas, semicolons and quotes, and after each colon.
+void split_tokens(std::string_view line, Fields& fields);
+
+void expect_fields(const Fields& fields, std::size_t least, std::size_t most = std::numeric_limits<std::size_t>::max());
 
 bool looks_numeric(std::string_view field);
+bool is_whole_number(std::string_view field);
+bool is_hex_number(std::string_view field);
 
 /// `what` names the field in the error.
 std::uint64_t whole_number(std::string_view field, std::string_view what);
+/// With or without "0x".
+std::uint64_t hex_number(std::string_view field, std::string_view what);
+/// The bytes of a hexadecimal number of any length, least significant first.
+std::vector<std::uint8_t> hex_bytes(std::string_view field, std::string_view what);
 
 /// A decimal number of `unit`s, such as "12.5" or "1e-05", exact to the picosecond.
 Timestamp timestamp(std::string_view field, Time unit);

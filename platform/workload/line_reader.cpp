@@ -37,6 +37,26 @@ std::string LineReader::place(std::uint64_t line) const {
     return fmt::format("{}:{}", name_, std::max<std::uint64_t>(line, 1));
 }
 
+void LineReader::fail_as_changed() const {
+    fail("the file has changed since it was checked; replay a copy that nothing writes to");
+}
+
+void LineReader::note(std::string_view what) {
+    const auto oddity = std::ranges::find(oddities_, what, &Oddity::what);
+    if (oddity == oddities_.end())
+        oddities_.push_back({what, number_, 1});
+    else
+        ++oddity->count;
+}
+
+std::vector<std::string> LineReader::notes() const {
+    std::vector<std::string> notes;
+    notes.reserve(oddities_.size());
+    for (const Oddity& oddity : oddities_)
+        notes.push_back(fmt::format("{}: {} ({} in all)", place(oddity.first_line), oddity.what, oddity.count));
+    return notes;
+}
+
 std::optional<std::string_view> LineReader::next() {
     while (auto line = next_raw()) {
         if (line->find('\0') != std::string_view::npos)

@@ -32,7 +32,20 @@ public:
         throw kit::InputError("{}: {}", place(), fmt::format(format, std::forward<Args>(args)...));
     }
 
+    [[noreturn]] void fail_as_changed() const;
+
+    /// Counts the latest line among those of which `what`, a literal, is true.
+    void note(std::string_view what);
+    /// For the user: each `what` so far, with its first place and its count.
+    std::vector<std::string> notes() const;
+
 private:
+    struct Oddity {
+        std::string_view what;
+        std::uint64_t first_line;
+        std::uint64_t count;
+    };
+
     std::optional<std::string_view> next_raw();
     bool refill();
 
@@ -42,6 +55,7 @@ private:
     std::string_view unread_;
     bool drained_ = false;
     std::uint64_t number_ = 0;
+    std::vector<Oddity> oddities_;
 };
 
 } // namespace coffer::workload

@@ -33,17 +33,13 @@ Survey survey_of(const TraceSource& source) {
         survey.origin = latest ? std::min(survey.origin, event->time) : event->time;
         latest = std::max(latest.value_or(0), event->time);
         if (const Timestamp span = *latest - survey.origin; span > max_duration.count())
-            reader.lines().fail("this time makes the trace last {:.4g} days, over the limit of {}; correct it, or "
-                                "check that the file is {} ('{}')",
-                                static_cast<double>(span) / Time{24h}.count(), max_duration / 24h, source.format.name,
-                                source.format.layout);
+            source.format.fail_as_too_long(reader.lines(), std::chrono::duration<double, std::pico>(span));
         survey.index.add(event->time);
         if (survey.index.in_order())
             survey.touch(*event);
     }
     if (!latest)
-        reader.lines().fail("the file ends without a request; {} lines are '{}'{}", source.format.name,
-                            source.format.layout, source.format.name == "blkparse" ? ", and only action D counts" : "");
+        source.format.fail_as_empty(reader.lines());
     survey.index.finish();
     survey.layout = reader.devices_by_name();
     survey.notes = reader.notes();
@@ -89,7 +85,7 @@ public:
         if (event->operation != Operation::flush) {
             const std::optional<std::uint64_t> lba = placement_.place(event->device, event->extent);
             if (!lba)
-                reader_.fail_as_changed();
+                reader_.lines().fail_as_changed();
             request.lba = *lba;
         }
         return request;

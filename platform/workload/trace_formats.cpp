@@ -2,19 +2,10 @@
 
 #include "models/kit/error.hpp"
 
-#include <limits>
-
 namespace coffer::workload {
 namespace {
 
 using kit::InputError;
-
-void expect_fields(const Fields& fields, std::size_t least,
-                   std::size_t most = std::numeric_limits<std::size_t>::max()) {
-    if (fields.size() < least || fields.size() > most)
-        throw InputError("the line starting {} has {} field{} instead of {}", shown(fields.front()), fields.size(),
-                         fields.size() == 1 ? "" : "s", least);
-}
 
 std::uint64_t in_bytes(std::string_view field, std::uint64_t unit_bytes, std::string_view what) {
     std::uint64_t bytes = 0;
@@ -221,24 +212,6 @@ std::optional<Record> parse_iolog(const Fields& fields, ParseState& state) {
 
 } // namespace
 
-bool TraceFormat::is_header(const Fields& fields) const {
-    if (fields.size() < headings.size() || std::any_of(fields.begin(), fields.end(), looks_numeric))
-        return false;
-    std::size_t named = 0;
-    for (std::size_t column = 0; column < headings.size(); ++column) {
-        const std::string heading = lowered(fields[column]);
-        const auto describes = [&](std::string_view words) {
-            return any_word(words, [&](std::string_view word) { return heading.find(word) != heading.npos; });
-        };
-        if (describes(headings[column]))
-            ++named;
-        else if (std::any_of(headings.begin(), headings.end(), describes))
-            throw InputError("the header has {} in column {}, which holds something else", shown(fields[column]),
-                             column + 1);
-    }
-    return named >= 2;
-}
-
 const std::vector<TraceFormat>& trace_formats() {
     constexpr std::string_view time = "time arriv sec ts";
     constexpr std::string_view device = "dev disk unit asu lun vol";
@@ -246,31 +219,29 @@ const std::vector<TraceFormat>& trace_formats() {
     constexpr std::string_view offset = "offset lba lbn lsn sector block blk addr start";
     constexpr std::string_view size = "size len bytes count sectors blocks";
     static const std::vector<TraceFormat> formats{
-        {"iolog", "[microseconds] file action [offset bytes]", {}, split_words, is_iolog, parse_iolog},
-        {"blkparse",
-         "major,minor cpu sequence seconds pid action RWBS sector + sectors [process]",
-         {"dev maj", "cpu", "seq", time},
-         split_words,
-         is_blkparse,
+        {{"iolog", "[microseconds] file action [offset bytes]", {}, split_words, is_iolog}, parse_iolog},
+        {{"blkparse",
+          "major,minor cpu sequence seconds pid action RWBS sector + sectors [process]",
+          {"dev maj", "cpu", "seq", time},
+          split_words,
+          is_blkparse,
+          ", and only action D counts"},
          parse_blkparse},
-        {"msr",
-         "100 ns ticks,host,disk,Read|Write,byte offset,bytes,response time",
-         {time, "host", device, operation, offset, size},
-         split_row,
-         is_msr,
+        {{"msr",
+          "100 ns ticks,host,disk,Read|Write,byte offset,bytes,response time",
+          {time, "host", device, operation, offset, size},
+          split_row,
+          is_msr},
          parse_msr},
-        {"spc", "unit,sector,bytes,r|w,seconds", {device, offset, size, operation, time}, split_row, is_spc, parse_spc},
-        {"disksim",
-         "milliseconds device offset size 1|0",
-         {time, device, offset, size, operation},
-         split_row,
-         nullptr,
+        {{"spc", "unit,sector,bytes,r|w,seconds", {device, offset, size, operation, time}, split_row, is_spc},
+         parse_spc},
+        {{"disksim",
+          "milliseconds device offset size 1|0",
+          {time, device, offset, size, operation},
+          split_row,
+          nullptr},
          parse_disksim},
-        {"mqsim",
-         "nanoseconds device offset size 1|0",
-         {time, device, offset, size, operation},
-         split_row,
-         nullptr,
+        {{"mqsim", "nanoseconds device offset size 1|0", {time, device, offset, size, operation}, split_row, nullptr},
          parse_mqsim},
     };
     return formats;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "platform/workload/fields.hpp"
+#include "platform/workload/line_format.hpp"
 #include "platform/workload/workload.hpp"
 
 namespace coffer::workload {
@@ -25,19 +25,9 @@ struct ParseState {
     bool timed = true; ///< Whether the times are arrivals, rather than pauses between synchronous requests
 };
 
-struct TraceFormat {
-    std::string_view name;
-    std::string_view layout; ///< A line's columns, for messages
-    /// For each leading column, words of which a header row's name for it would contain one.
-    std::vector<std::string_view> headings;
-    void (*split)(std::string_view line, Fields& fields);
-    /// Null where content cannot tell, because the columns state no units. These are the formats that take --unit.
-    bool (*recognises)(const Fields& fields);
+struct TraceFormat : LineFormat {
     /// None for a valid line that is no request. Throws kit::InputError without a place.
     std::optional<Record> (*parse)(const Fields& fields, ParseState& state);
-
-    /// Throws if it is one, but names the columns in another order.
-    bool is_header(const Fields& fields) const;
 };
 
 const std::vector<TraceFormat>& trace_formats();

@@ -12,11 +12,12 @@ std::optional<TraceEvent> TraceReader::next() {
     if (after_flush_)
         return std::exchange(after_flush_, std::nullopt);
     while (const auto line = lines_.next()) {
-        const std::optional<Record> record = parse(*line);
+        const std::optional<Record> record =
+            format_.read(lines_, *line, fields_, [this] { return format_.parse(fields_, state_); });
         if (!record)
             continue;
         if (record->bytes == 0 && record->operation != Operation::flush) {
-            empty_.seen_at(lines_.number());
+            lines_.note("a request of no bytes is left out");
             continue;
         }
         if (!record->flush_first)
@@ -27,18 +28,6 @@ std::optional<TraceEvent> TraceReader::next() {
     return std::nullopt;
 }
 
-std::optional<Record> TraceReader::parse(std::string_view line) {
-    format_.split(line, fields_);
-    try {
-        // A header may come anywhere, as it does in files that were joined.
-        if (!looks_numeric(fields_.front()) && format_.is_header(fields_))
-            return std::nullopt;
-        return format_.parse(fields_, state_);
-    } catch (const kit::InputError& error) {
-        lines_.fail("{}; correct or remove the line ({} lines are '{}')", error.what(), format_.name, format_.layout);
-    }
-}
-
 TraceEvent TraceReader::event_of(const Record& record) {
     if (record.operation != Operation::trim && record.bytes > max_transfer.count)
         lines_.fail("a request of {} bytes is over the limit of {}; {}", record.bytes, kit::to_text(max_transfer),
@@ -47,7 +36,7 @@ TraceEvent TraceReader::event_of(const Record& record) {
     if (end < record.offset)
         lines_.fail("the request at byte {} ends beyond 64 bits; correct or remove the line", record.offset);
     if (record.offset % block_bytes != 0 || end % block_bytes != 0)
-        unaligned_.seen_at(lines_.number());
+        lines_.note("a request is widened to whole 512-byte blocks");
     if ((record.offset | record.bytes) % (block_bytes * block_bytes) != 0)
         sectors_look_like_bytes_ = false;
 
@@ -68,13 +57,7 @@ std::vector<std::uint32_t> TraceReader::devices_by_name() const {
 }
 
 std::vector<std::string> TraceReader::notes() const {
-    std::vector<std::string> notes;
-    const auto note = [&](const Oddity& oddity, std::string_view what) {
-        if (oddity.count != 0)
-            notes.push_back(fmt::format("{}: {} ({} in all)", lines_.place(oddity.first_line), what, oddity.count));
-    };
-    note(empty_, "a request of no bytes is left out");
-    note(unaligned_, "a request is widened to whole 512-byte blocks");
+    std::vector<std::string> notes = lines_.notes();
     if (sectors_look_like_bytes_)
         notes.emplace_back("every offset and size is a multiple of 512 sectors; if they are bytes, give --unit bytes");
     return notes;
@@ -102,14 +85,14 @@ std::optional<TraceEvent> SortedTraceReader::next() {
     while (consumed_ < index_.events() && (held_.empty() || held_.top().time > index_.floor_after(consumed_))) {
         const std::optional<TraceEvent> event = reader_.next();
         if (!event || event->time < index_.floor_after(consumed_))
-            fail_as_changed();
+            lines().fail_as_changed();
         ++consumed_;
         if (index_.in_order())
             return event;
         if (held_.size() == max_held)
-            reader_.lines().fail("over {} requests so far are later than one that is still to come; "
-                                 "sort the file by time",
-                                 max_held);
+            lines().fail("over {} requests so far are later than one that is still to come; "
+                         "sort the file by time",
+                         max_held);
         held_.push(*event);
     }
     if (held_.empty())
@@ -117,10 +100,6 @@ std::optional<TraceEvent> SortedTraceReader::next() {
     const TraceEvent event = held_.top();
     held_.pop();
     return event;
-}
-
-void SortedTraceReader::fail_as_changed() const {
-    reader_.lines().fail("the file has changed since it was checked; replay a copy that nothing writes to");
 }
 
 } // namespace coffer::workload

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "platform/workload/line_reader.hpp"
 #include "platform/workload/trace_formats.hpp"
 
 #include <map>
@@ -39,14 +38,6 @@ public:
     std::vector<std::string> notes() const;
 
 private:
-    /// Lines that deserve a note.
-    struct Oddity {
-        std::uint64_t count = 0;
-        std::uint64_t first_line = 0;
-
-        void seen_at(std::uint64_t line) { first_line = count++ == 0 ? line : first_line; }
-    };
-
     /// Shorter names first, so that numbers sort as numbers.
     struct NameOrder {
         using is_transparent = void;
@@ -55,7 +46,6 @@ private:
         }
     };
 
-    std::optional<Record> parse(std::string_view line);
     TraceEvent event_of(const Record& record);
 
     const TraceFormat& format_;
@@ -64,8 +54,6 @@ private:
     Fields fields_;
     std::map<std::string, std::uint32_t, NameOrder> devices_;
     std::optional<TraceEvent> after_flush_;
-    Oddity empty_;
-    Oddity unaligned_;
     bool sectors_look_like_bytes_;
 };
 
@@ -101,7 +89,7 @@ public:
 
     std::optional<TraceEvent> next();
 
-    [[noreturn]] void fail_as_changed() const;
+    const LineReader& lines() const { return reader_.lines(); }
 
 private:
     struct Later {

@@ -1,0 +1,35 @@
+#include "platform/workload/line_format.hpp"
+
+#include "platform/workload/workload.hpp"
+
+namespace coffer::workload {
+
+bool LineFormat::is_header(const Fields& fields) const {
+    if (fields.size() < headings.size() || std::any_of(fields.begin(), fields.end(), looks_numeric))
+        return false;
+    std::size_t named = 0;
+    for (std::size_t column = 0; column < headings.size(); ++column) {
+        const std::string heading = lowered(fields[column]);
+        const auto describes = [&](std::string_view words) {
+            return any_word(words, [&](std::string_view word) { return heading.find(word) != heading.npos; });
+        };
+        if (describes(headings[column]))
+            ++named;
+        else if (std::any_of(headings.begin(), headings.end(), describes))
+            throw kit::InputError("the header has {} in column {}, which holds something else", shown(fields[column]),
+                                  column + 1);
+    }
+    return named >= 2;
+}
+
+void LineFormat::fail_as_empty(const LineReader& lines) const {
+    lines.fail("the file ends without a request; {} lines are '{}'{}", name, layout, why_empty);
+}
+
+void LineFormat::fail_as_too_long(const LineReader& lines, std::chrono::duration<double> span) const {
+    lines.fail("this time makes the trace last {:.4g} days, over the limit of {}; correct it, or check that the file "
+               "is {} ('{}')",
+               span / 24h, max_duration / 24h, name, layout);
+}
+
+} // namespace coffer::workload

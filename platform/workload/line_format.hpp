@@ -1,0 +1,49 @@
+#pragma once
+
+#include "platform/workload/fields.hpp"
+#include "platform/workload/line_reader.hpp"
+
+namespace coffer::workload {
+
+/// What every format with a request to a line has, whether of blocks or of memory.
+struct LineFormat {
+    std::string_view name;
+    std::string_view layout; ///< A line's columns, for messages
+    /// For each leading column, words of which a header row's name for it would contain one.
+    std::vector<std::string_view> headings;
+    void (*split)(std::string_view line, Fields& fields);
+    /// Null where content cannot tell, because the columns state no units. These are the formats that take --unit.
+    bool (*recognises)(const Fields& fields);
+    std::string_view why_empty = {}; ///< How a file of valid lines can hold no request, as a clause to follow `layout`
+
+    /// Splits the latest of `lines` into `fields` and returns `parse()`, whose errors gain their place and remedy.
+    /// A header row gives an empty result.
+    template <typename Parse>
+    auto read(const LineReader& lines, std::string_view line, Fields& fields, Parse parse) const -> decltype(parse()) {
+        split(line, fields);
+        try {
+            // A header may come anywhere, as it does in files that were joined.
+            if (!looks_numeric(fields.front()) && is_header(fields))
+                return {};
+            return parse();
+        } catch (const kit::InputError& error) {
+            lines.fail("{}; correct or remove the line ({} lines are '{}')", error.what(), name, layout);
+        }
+    }
+
+    /// Throws if it is one, but names the columns in another order.
+    bool is_header(const Fields& fields) const;
+
+    [[noreturn]] void fail_as_empty(const LineReader& lines) const;
+    /// For the line that takes a trace past `max_duration`.
+    [[noreturn]] void fail_as_too_long(const LineReader& lines, std::chrono::duration<double> span) const;
+};
+
+/// Null if none has the name.
+template <typename Format>
+const Format* find_format(const std::vector<Format>& formats, std::string_view name) {
+    const auto format = std::ranges::find(formats, name, &Format::name);
+    return format == formats.end() ? nullptr : &*format;
+}
+
+} // namespace coffer::workload

@@ -1,0 +1,214 @@
+#include "platform/workload/memory_formats.hpp"
+
+namespace coffer::workload {
+namespace {
+
+using kit::InputError;
+using Use = MemoryRecord::Use;
+
+/// A format's words for reading and for writing, the commonest first.
+struct Spellings {
+    std::string_view reads;
+    std::string_view writes;
+
+    bool include(std::string_view field) const { return is_one_of(field, reads) || is_one_of(field, writes); }
+
+    Use use(std::string_view field) const {
+        if (is_one_of(field, reads))
+            return Use::read;
+        if (is_one_of(field, writes))
+            return Use::write;
+        throw InputError("the operation {} is neither a read nor a write", shown(field));
+    }
+};
+
+std::string_view without_colon(std::string_view field) {
+    return field.substr(0, field.size() - (field.ends_with(':') ? 1 : 0));
+}
+
+bool has_hex_prefix(std::string_view field) {
+    return begins_with(field, "0x");
+}
+
+// DRAMSys
+
+constexpr Spellings dramsys_words{"read r", "write w"};
+
+std::size_t dramsys_operation_column(const Fields& fields) {
+    return fields.size() > 1 && fields[1].starts_with('(') && fields[1].ends_with(')') ? 2 : 1;
+}
+
+/// With neither the colon nor "0x" the line is DRAMsim3's, in which the two numbers have changed places.
+bool is_dramsys(const Fields& fields) {
+    const std::size_t operation = dramsys_operation_column(fields);
+    return fields.size() > operation + 1 && is_whole_number(without_colon(fields[0])) &&
+           (fields[0].ends_with(':')
+                ? dramsys_words.include(fields[operation])
+                : is_one_of(fields[operation], "read write") && has_hex_prefix(fields[operation + 1]));
+}
+
+MemoryRecord parse_dramsys(const Fields& fields) {
+    const std::size_t operation = dramsys_operation_column(fields);
+    expect_fields(fields, operation + 2, operation + 3);
+    MemoryRecord record{.use = dramsys_words.use(fields[operation]),
+                        .address = hex_number(fields[operation + 1], "address"),
+                        .cycle = whole_number(without_colon(fields[0]), "cycle")};
+    if (operation == 2)
+        record.bytes = whole_number(fields[1].substr(1, fields[1].size() - 2), "size");
+    if (fields.size() == operation + 3) {
+        record.data = hex_bytes(fields.back(), "data");
+        // DRAMSys takes the default size from its configuration, which the data must match.
+        record.bytes = record.bytes.value_or(record.data.size());
+    }
+    return record;
+}
+
+// DRAMsim3, which also takes the bus commands of DRAMSim2's traces. Both of them replay P_LOCK_WR as a read.
+
+constexpr Spellings dramsim3_words{"read r ifetch p_mem_rd p_fetch p_lock_rd p_lock_wr", "write w p_mem_wr boff"};
+
+/// After a single letter, the number could as well be VANS's idle cycles.
+bool is_dramsim3(const Fields& fields) {
+    return fields.size() == 3 && is_hex_number(fields[0]) && fields[1].size() > 1 && dramsim3_words.include(fields[1]);
+}
+
+MemoryRecord parse_dramsim3(const Fields& fields) {
+    expect_fields(fields, 3, 3);
+    return {.use = dramsim3_words.use(fields[1]),
+            .address = hex_number(fields[0], "address"),
+            .cycle = whole_number(fields[2], "cycle")};
+}
+
+// VANS, whose lines without C or idle cycles are also Ramulator 1's
+
+constexpr Spellings vans_words{"r c read", "w write"};
+
+bool is_vans(const Fields& fields) {
+    return fields.size() > 1 && fields.size() == (fields[1].ends_with(':') ? 3 : 2) && is_hex_number(fields[0]) &&
+           is_one_of(without_colon(fields[1]), "r w c");
+}
+
+MemoryRecord parse_vans(const Fields& fields) {
+    if (fields.size() == 1 && has_hex_prefix(fields[0]))
+        return {.use = Use::read,
+                .address = hex_number(fields[0], "address"),
+                .note = "an address without an operation is read, as in VANS"};
+    const bool idles = fields.size() > 1 && fields[1].ends_with(':');
+    expect_fields(fields, idles ? 3 : 2, idles ? 3 : 2);
+    const std::string_view operation = without_colon(fields[1]);
+    return {.use = vans_words.use(operation),
+            .address = hex_number(fields[0], "address"),
+            .blocking = matches(operation, "c"),
+            .idle_cycles = idles ? whole_number(fields[2], "count of idle cycles") : 0};
+}
+
+// Ramulator 2
+
+constexpr Spellings ramulator_words{"ld r read", "st w write"};
+
+bool is_ramulator2(const Fields& fields) {
+    return fields.size() > 1 && ramulator_words.include(fields[0]) && looks_numeric(fields[1]);
+}
+
+MemoryRecord parse_ramulator2(const Fields& fields) {
+    if (fields.size() > 2 && is_one_of(fields[0], "r w") &&
+        std::all_of(fields.begin() + 1, fields.end(), is_whole_number))
+        throw InputError("the {} numbers after {} are coordinates in one DRAM's banks and rows, not an address",
+                         fields.size() - 1, shown(fields[0]));
+    if (fields.size() > 1 && is_whole_number(fields[0]) && looks_numeric(fields[1]))
+        throw InputError("the line starts with a count of instructions, {}, so it is for Ramulator's processor model "
+                         "and not for its memory",
+                         shown(fields[0]));
+    expect_fields(fields, 2, 2);
+    const bool is_version_1 = !is_ramulator2(fields) && is_hex_number(fields[0]);
+    const std::string_view address = fields[is_version_1 ? 0 : 1];
+    return {.use = ramulator_words.use(fields[is_version_1 ? 1 : 0]),
+            .address = is_version_1 || has_hex_prefix(address) ? hex_number(address, "address")
+                                                               : whole_number(address, "address without 0x")};
+}
+
+// Valgrind's lackey, whose log shares standard error with the traced program unless --log-file is given
+
+/// "==PID==", or "--PID--" with -v. --time-stamp puts more digits first.
+bool is_valgrind_message(std::string_view first) {
+    return first.size() > 2 && (first.starts_with("==") || first.starts_with("--")) && is_digit(first[2]);
+}
+
+/// Wide enough to take in a damaged access, so that it is refused and not left out as the program's output.
+bool resembles_access(const Fields& fields) {
+    return fields.size() > 1 && is_one_of(fields[0], "i l s m") &&
+           (looks_numeric(fields[1]) || (fields.size() == 3 && looks_numeric(fields[2])));
+}
+
+/// Output without a newline runs on into the next access, whose address lackey pads to eight digits.
+bool ends_in_access(const Fields& fields) {
+    const std::size_t count = fields.size();
+    return count > 3 && is_one_of(fields[count - 3], "l s m") && fields[count - 2].size() >= 8 &&
+           is_hex_number(fields[count - 2]) && is_whole_number(fields[count - 1]);
+}
+
+bool is_lackey(const Fields& fields) {
+    return (fields[0].starts_with("==") && is_valgrind_message(fields[0])) ||
+           (fields.size() == 3 && resembles_access(fields));
+}
+
+MemoryRecord parse_lackey(const Fields& fields) {
+    MemoryRecord record{.blocking = true};
+    if (resembles_access(fields)) {
+        if (matches(fields[0], "i"))
+            return {.note = "an instruction fetch is left out"};
+        expect_fields(fields, 3, 3);
+    } else if (is_valgrind_message(fields[0]) || (fields.size() == 2 && matches(fields[0], "sb"))) {
+        return {};
+    } else {
+        record.note = "what seems to be the program's own output is left out; valgrind's --log-file keeps it apart";
+        if (!ends_in_access(fields))
+            return record;
+    }
+    const auto access = std::span(fields).last<3>();
+    record.use = matches(access[0], "l") ? Use::read : matches(access[0], "s") ? Use::write : Use::modify;
+    record.address = hex_number(access[1], "address");
+    record.bytes = whole_number(access[2], "size");
+    return record;
+}
+
+} // namespace
+
+const std::vector<MemoryFormat>& memory_formats() {
+    constexpr std::string_view cycle = "cycle clock clk tick time";
+    constexpr std::string_view operation = "type op command cmd rw r/w access";
+    constexpr std::string_view address = "addr offset";
+    // A size may come second, and moves the other columns along.
+    constexpr std::string_view size_or_operation = "size len bytes type op command cmd rw r/w access";
+    constexpr std::string_view operation_or_address = "type op command cmd rw r/w access addr offset";
+    static const std::vector<MemoryFormat> formats{
+        {{"dramsys",
+          "cycle: [(bytes)] read|write 0xADDRESS [0xDATA]",
+          {cycle, size_or_operation, operation_or_address},
+          split_tokens,
+          is_dramsys},
+         parse_dramsys,
+         /*has_cycles=*/true,
+         /*before_caches=*/false,
+         ".rstl"},
+        {{"dramsim3", "0xADDRESS READ|WRITE cycle", {address, operation, cycle}, split_tokens, is_dramsim3},
+         parse_dramsim3,
+         /*has_cycles=*/true},
+        {{"ramulator2", "LD|ST address", {operation, address}, split_tokens, is_ramulator2}, parse_ramulator2},
+        {{"vans", "0xADDRESS R|W|C[:idle cycles]", {address, operation}, split_tokens, is_vans},
+         parse_vans,
+         /*has_cycles=*/true},
+        {{"lackey",
+          "L|S|M ADDRESS,bytes",
+          {},
+          split_tokens,
+          is_lackey,
+          ", which valgrind writes with --tool=lackey --trace-mem=yes"},
+         parse_lackey,
+         /*has_cycles=*/false,
+         /*before_caches=*/true},
+    };
+    return formats;
+}
+
+} // namespace coffer::workload
