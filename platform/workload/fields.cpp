@@ -14,6 +14,13 @@ char lower(char c) {
     return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
 }
 
+constexpr std::array<bool, 256> ends_token = [] {
+    std::array<bool, 256> table{};
+    for (const unsigned char c : std::string_view(" \t,;\"':"))
+        table[c] = true;
+    return table;
+}();
+
 /// The value is digits * 10^exponent.
 struct Decimal {
     Timestamp digits = 0;
@@ -159,13 +166,14 @@ void split_row(std::string_view line, Fields& fields) {
 }
 
 void split_tokens(std::string_view line, Fields& fields) {
-    const auto separates = [](char c) { return is_space(c) || c == ',' || c == ';' || c == '"' || c == '\''; };
     fields.clear();
-    for (const char* at = line.begin(); (at = std::find_if_not(at, line.end(), separates)) != line.end();) {
-        const char* end = std::find_if(at, line.end(), [&](char c) { return separates(c) || c == ':'; });
-        end += end != line.end() && *end == ':' ? 1 : 0;
-        fields.emplace_back(at, end);
-        at = end;
+    for (const char* at = line.begin(); at != line.end();) {
+        const char* end =
+            std::find_if(at, line.end(), [](char c) { return ends_token[static_cast<unsigned char>(c)]; });
+        const bool is_last = end == line.end();
+        if (const char* kept = !is_last && *end == ':' ? end + 1 : end; kept != at)
+            fields.emplace_back(at, kept);
+        at = is_last ? end : end + 1;
     }
     if (fields.empty())
         fields.push_back(line);

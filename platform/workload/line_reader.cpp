@@ -80,7 +80,8 @@ std::optional<std::string_view> LineReader::next_raw() {
     }
     if (unread_.empty())
         return std::nullopt;
-    const auto* end = std::find_if(unread_.begin(), unread_.end(), [](char c) { return c == '\n' || c == '\r'; });
+    const auto* end =
+        std::find_if(unread_.begin(), unread_.end(), [](char c) { return c <= '\r' && (c == '\n' || c == '\r'); });
     const std::string_view line{unread_.begin(), end};
     unread_.remove_prefix(line.size());
     if (unread_.starts_with('\r'))

@@ -1,26 +1,32 @@
 #include "platform/workload/memory_formats.hpp"
 
+#include <array>
+
 namespace coffer::workload {
 namespace {
 
 using kit::InputError;
 using Use = MemoryRecord::Use;
 
-/// A format's words for reading and for writing, the commonest first.
-struct Spellings {
-    std::string_view reads;
-    std::string_view writes;
-
-    bool include(std::string_view field) const { return is_one_of(field, reads) || is_one_of(field, writes); }
-
-    Use use(std::string_view field) const {
-        if (is_one_of(field, reads))
-            return Use::read;
-        if (is_one_of(field, writes))
-            return Use::write;
-        throw InputError("the operation {} is neither a read nor a write", shown(field));
-    }
+struct Spelling {
+    std::string_view word;
+    Use use;
 };
+
+/// None if `field` is not among `spellings`, which have the commonest first.
+Use find_use(std::span<const Spelling> spellings, std::string_view field) {
+    for (const Spelling& spelling : spellings)
+        if (matches(field, spelling.word))
+            return spelling.use;
+    return Use::none;
+}
+
+Use use_of(std::span<const Spelling> spellings, std::string_view field) {
+    const Use use = find_use(spellings, field);
+    if (use == Use::none)
+        throw InputError("the operation {} is neither a read nor a write", shown(field));
+    return use;
+}
 
 std::string_view without_colon(std::string_view field) {
     return field.substr(0, field.size() - (field.ends_with(':') ? 1 : 0));
@@ -32,7 +38,8 @@ bool has_hex_prefix(std::string_view field) {
 
 // DRAMSys
 
-constexpr Spellings dramsys_words{"read r", "write w"};
+constexpr auto dramsys_words =
+    std::to_array<Spelling>({{"read", Use::read}, {"write", Use::write}, {"r", Use::read}, {"w", Use::write}});
 
 std::size_t dramsys_operation_column(const Fields& fields) {
     return fields.size() > 1 && fields[1].starts_with('(') && fields[1].ends_with(')') ? 2 : 1;
@@ -42,15 +49,14 @@ std::size_t dramsys_operation_column(const Fields& fields) {
 bool is_dramsys(const Fields& fields) {
     const std::size_t operation = dramsys_operation_column(fields);
     return fields.size() > operation + 1 && is_whole_number(without_colon(fields[0])) &&
-           (fields[0].ends_with(':')
-                ? dramsys_words.include(fields[operation])
-                : is_one_of(fields[operation], "read write") && has_hex_prefix(fields[operation + 1]));
+           is_one_of(fields[operation], "read write") &&
+           (fields[0].ends_with(':') || has_hex_prefix(fields[operation + 1]));
 }
 
 MemoryRecord parse_dramsys(const Fields& fields) {
     const std::size_t operation = dramsys_operation_column(fields);
     expect_fields(fields, operation + 2, operation + 3);
-    MemoryRecord record{.use = dramsys_words.use(fields[operation]),
+    MemoryRecord record{.use = use_of(dramsys_words, fields[operation]),
                         .address = hex_number(fields[operation + 1], "address"),
                         .cycle = whole_number(without_colon(fields[0]), "cycle")};
     if (operation == 2)
@@ -65,23 +71,35 @@ MemoryRecord parse_dramsys(const Fields& fields) {
 
 // DRAMsim3, which also takes the bus commands of DRAMSim2's traces. Both of them replay P_LOCK_WR as a read.
 
-constexpr Spellings dramsim3_words{"read r ifetch p_mem_rd p_fetch p_lock_rd p_lock_wr", "write w p_mem_wr boff"};
+constexpr auto dramsim3_words = std::to_array<Spelling>({{"read", Use::read},
+                                                         {"write", Use::write},
+                                                         {"p_mem_rd", Use::read},
+                                                         {"p_mem_wr", Use::write},
+                                                         {"p_fetch", Use::read},
+                                                         {"ifetch", Use::read},
+                                                         {"p_lock_rd", Use::read},
+                                                         {"p_lock_wr", Use::read},
+                                                         {"boff", Use::write},
+                                                         {"r", Use::read},
+                                                         {"w", Use::write}});
 
 /// After a single letter, the number could as well be VANS's idle cycles.
 bool is_dramsim3(const Fields& fields) {
-    return fields.size() == 3 && is_hex_number(fields[0]) && fields[1].size() > 1 && dramsim3_words.include(fields[1]);
+    return fields.size() == 3 && is_hex_number(fields[0]) && fields[1].size() > 1 &&
+           find_use(dramsim3_words, fields[1]) != Use::none;
 }
 
 MemoryRecord parse_dramsim3(const Fields& fields) {
     expect_fields(fields, 3, 3);
-    return {.use = dramsim3_words.use(fields[1]),
+    return {.use = use_of(dramsim3_words, fields[1]),
             .address = hex_number(fields[0], "address"),
             .cycle = whole_number(fields[2], "cycle")};
 }
 
 // VANS, whose lines without C or idle cycles are also Ramulator 1's
 
-constexpr Spellings vans_words{"r c read", "w write"};
+constexpr auto vans_words = std::to_array<Spelling>(
+    {{"r", Use::read}, {"w", Use::write}, {"c", Use::read}, {"read", Use::read}, {"write", Use::write}});
 
 bool is_vans(const Fields& fields) {
     return fields.size() > 1 && fields.size() == (fields[1].ends_with(':') ? 3 : 2) && is_hex_number(fields[0]) &&
@@ -96,18 +114,23 @@ MemoryRecord parse_vans(const Fields& fields) {
     const bool idles = fields.size() > 1 && fields[1].ends_with(':');
     expect_fields(fields, idles ? 3 : 2, idles ? 3 : 2);
     const std::string_view operation = without_colon(fields[1]);
-    return {.use = vans_words.use(operation),
+    return {.use = use_of(vans_words, operation),
             .address = hex_number(fields[0], "address"),
             .blocking = matches(operation, "c"),
             .idle_cycles = idles ? whole_number(fields[2], "count of idle cycles") : 0};
 }
 
-// Ramulator 2
+// Ramulator 2. Version 1 had the address first, and always in hexadecimal.
 
-constexpr Spellings ramulator_words{"ld r read", "st w write"};
+constexpr auto ramulator_words = std::to_array<Spelling>({{"ld", Use::read},
+                                                          {"st", Use::write},
+                                                          {"r", Use::read},
+                                                          {"w", Use::write},
+                                                          {"read", Use::read},
+                                                          {"write", Use::write}});
 
 bool is_ramulator2(const Fields& fields) {
-    return fields.size() > 1 && ramulator_words.include(fields[0]) && looks_numeric(fields[1]);
+    return fields.size() > 1 && is_one_of(fields[0], "ld st r w") && looks_numeric(fields[1]);
 }
 
 MemoryRecord parse_ramulator2(const Fields& fields) {
@@ -115,16 +138,17 @@ MemoryRecord parse_ramulator2(const Fields& fields) {
         std::all_of(fields.begin() + 1, fields.end(), is_whole_number))
         throw InputError("the {} numbers after {} are coordinates in one DRAM's banks and rows, not an address",
                          fields.size() - 1, shown(fields[0]));
-    if (fields.size() > 1 && is_whole_number(fields[0]) && looks_numeric(fields[1]))
+    const bool is_version_1 = is_hex_number(fields[0]);
+    if (is_whole_number(fields[0]) && fields.size() > 1 && looks_numeric(fields[1]))
         throw InputError("the line starts with a count of instructions, {}, so it is for Ramulator's processor model "
                          "and not for its memory",
                          shown(fields[0]));
     expect_fields(fields, 2, 2);
-    const bool is_version_1 = !is_ramulator2(fields) && is_hex_number(fields[0]);
-    const std::string_view address = fields[is_version_1 ? 0 : 1];
-    return {.use = ramulator_words.use(fields[is_version_1 ? 1 : 0]),
-            .address = is_version_1 || has_hex_prefix(address) ? hex_number(address, "address")
-                                                               : whole_number(address, "address without 0x")};
+    if (is_version_1)
+        return {.use = use_of(ramulator_words, fields[1]), .address = hex_number(fields[0], "address")};
+    return {.use = use_of(ramulator_words, fields[0]),
+            .address = has_hex_prefix(fields[1]) ? hex_number(fields[1], "address")
+                                                 : whole_number(fields[1], "decimal address")};
 }
 
 // Valgrind's lackey, whose log shares standard error with the traced program unless --log-file is given

@@ -20,7 +20,7 @@ struct Survey {
     std::vector<std::string> notes;
 };
 
-/// None as soon as an address does not fit. So a trace that does fit needs no list of its pages.
+/// None as soon as an address does not fit. So a trace that does fit needs no record of its pages.
 std::optional<Survey> survey_in_place(const MemorySource& source, std::uint64_t capacity) {
     MemoryReader reader(source);
     std::uint64_t requests = 0;
@@ -33,27 +33,21 @@ std::optional<Survey> survey_in_place(const MemorySource& source, std::uint64_t 
 }
 
 Survey survey_packed(const MemorySource& source, std::uint64_t capacity) {
+    // Counting past the capacity tells the user what size would do, but takes memory too.
+    const std::uint64_t most_pages = std::max(capacity, (64_GiB).count) / page_bytes;
     MemoryReader reader(source);
     std::uint64_t requests = 0;
     PagePacking packing;
-    const auto overflows = [&] { return packing.pages() > capacity / page_bytes; };
-    bool whole = true;
-    for (; const auto request = reader.next(); ++requests) {
+    for (std::optional<Access> request; packing.pages() <= most_pages && (request = reader.next()); ++requests)
         packing.add(request->offset, request->size);
-        // Reading on tells the user what capacity would do, but only while the list of pages stays small.
-        constexpr std::uint64_t pages_worth_counting = 1 << 24;
-        whole = !overflows() || packing.pages() < pages_worth_counting;
-        if (!whole)
-            break;
-    }
-    packing.finish();
 
     const std::string footprint = shown_blocks(packing.pages() * (page_bytes / block_bytes));
-    if (overflows())
+    if (packing.pages() > capacity / page_bytes)
         throw kit::InputError("{}: the trace touches {}{} of 4 KiB pages, but the persistent memory holds {}; "
                               "choose a larger one with --set nvdimm.capacity=SIZE",
-                              source.path.string(), whole ? "" : "at least ", footprint,
+                              source.path.string(), packing.pages() > most_pages ? "over " : "", footprint,
                               shown_blocks(capacity / block_bytes));
+    packing.finish();
     std::vector<std::string> notes = reader.notes();
     notes.push_back(
         fmt::format("the trace's addresses exceed the persistent memory's {}, so the {} of 4 KiB pages that "
