@@ -2,10 +2,6 @@
 #include "tests/platform/workload/replay.hpp"
 #include "tests/support/scratch.hpp"
 
-#include <boost/iostreams/device/back_inserter.hpp>
-#include <boost/iostreams/filter/gzip.hpp>
-#include <boost/iostreams/filter/zstd.hpp>
-#include <boost/iostreams/filtering_stream.hpp>
 #include <catch2/catch.hpp>
 
 #include <sys/stat.h>
@@ -13,22 +9,8 @@
 namespace coffer::workload::test {
 namespace {
 
-namespace io = boost::iostreams;
 using Catch::Contains;
 using Catch::StartsWith;
-
-std::string packed(std::string_view text, std::string_view method) {
-    std::string archive;
-    io::filtering_ostream out;
-    if (method == "gzip")
-        out.push(io::gzip_compressor());
-    else
-        out.push(io::zstd_compressor());
-    out.push(io::back_inserter(archive));
-    out << text;
-    out.reset();
-    return archive;
-}
 
 /// Long enough to span several buffers and several zstd blocks.
 std::string long_trace() {
@@ -89,14 +71,14 @@ TEST_CASE("an archive gives the requests of its content, and joined archives giv
     const std::string method = GENERATE("gzip", "zstd");
     const std::string text = long_trace();
     const std::string brief_plain = brief(drain(open_text(text)));
-    CHECK(brief(drain(open_text(packed(text, method)))) == brief_plain);
-    CHECK(brief(drain(open_text(packed(text.substr(0, 999), method) + packed(text.substr(999), method)))) ==
+    CHECK(brief(drain(open_text(compressed(text, method)))) == brief_plain);
+    CHECK(brief(drain(open_text(compressed(text.substr(0, 999), method) + compressed(text.substr(999), method)))) ==
           brief_plain);
 }
 
 TEST_CASE("an archive cut short anywhere is refused") {
     const std::string method = GENERATE("gzip", "zstd");
-    const std::string archive = packed(long_trace(), method);
+    const std::string archive = compressed(long_trace(), method);
     for (const std::size_t size : {std::size_t{4}, std::size_t{12}, archive.size() / 2, archive.size() - 1}) {
         CAPTURE(method, size);
         CHECK_THAT(refusal(archive.substr(0, size)), Contains("truncated or corrupt"));
@@ -104,7 +86,7 @@ TEST_CASE("an archive cut short anywhere is refused") {
 }
 
 TEST_CASE("an archive with a wrong checksum is refused") {
-    std::string archive = packed(long_trace(), "gzip");
+    std::string archive = compressed(long_trace(), "gzip");
     archive[archive.size() - 6] ^= 1;
     CHECK_THAT(refusal(archive), Contains("truncated or corrupt"));
 }

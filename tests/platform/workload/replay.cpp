@@ -3,6 +3,11 @@
 #include "models/kit/error.hpp"
 #include "tests/support/scratch.hpp"
 
+#include <boost/iostreams/device/back_inserter.hpp>
+#include <boost/iostreams/filter/gzip.hpp>
+#include <boost/iostreams/filter/zstd.hpp>
+#include <boost/iostreams/filtering_stream.hpp>
+
 #include <ostream>
 
 namespace coffer::workload {
@@ -17,6 +22,8 @@ std::ostream& operator<<(std::ostream& out, const Extent& extent) {
 
 namespace test {
 
+namespace io = boost::iostreams;
+
 Options as(const std::string& format, const std::string& unit) {
     return {format, unit, drive_blocks, 1};
 }
@@ -26,15 +33,32 @@ Workload open_text(std::string_view text, const Options& options) {
     return open(coffer::test::Scratch().write("input", text), options);
 }
 
-std::string refusal(std::string_view text, const Options& options) {
+std::string refusal_by(const std::function<void()>& opening) {
     try {
-        open_text(text, options);
+        opening();
     } catch (const kit::InputError& error) {
         const std::string message = error.what();
         const std::size_t folder = message.find("/input");
         return folder == std::string::npos ? message : message.substr(folder + 1);
     }
     return "";
+}
+
+std::string refusal(std::string_view text, const Options& options) {
+    return refusal_by([&] { open_text(text, options); });
+}
+
+std::string compressed(std::string_view text, std::string_view method) {
+    std::string archive;
+    io::filtering_ostream out;
+    if (method == "gzip")
+        out.push(io::gzip_compressor());
+    else
+        out.push(io::zstd_compressor());
+    out.push(io::back_inserter(archive));
+    out << text;
+    out.reset();
+    return archive;
 }
 
 Requests drain(const Workload& workload, Time service) {

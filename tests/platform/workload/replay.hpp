@@ -2,6 +2,7 @@
 
 #include "platform/workload/workload.hpp"
 
+#include <functional>
 #include <iosfwd>
 
 namespace coffer::workload {
@@ -22,8 +23,12 @@ Options as(const std::string& format = "", const std::string& unit = "");
 /// Opens `text` as a file named "input".
 Workload open_text(std::string_view text, const Options& options = as());
 
-/// The message with which `text` is refused, from the file's name on. Empty if it is accepted.
+/// The message with which a file named "input" is refused, from that name on. Empty if it is accepted.
+std::string refusal_by(const std::function<void()>& opening);
 std::string refusal(std::string_view text, const Options& options = as());
+
+/// `method` is "gzip" or "zstd".
+std::string compressed(std::string_view text, std::string_view method);
 
 /// Every request of every stream in turn, from a drive that takes `service` for each.
 Requests drain(const Workload& workload, Time service = {});
