@@ -1,8 +1,9 @@
 # Logic that needs no SystemC.
 add_library(coffer_base STATIC
-    crypto/xts.cpp
+    crypto/counter_mode.cpp crypto/mac.cpp crypto/xts.cpp
     kit/calendar.cpp kit/checksum.cpp kit/parameter.cpp kit/sparse_store.cpp kit/task.cpp kit/units.cpp
-    nvdimm/media.cpp
+    memory/cache_levels.cpp
+    nvdimm/protocol.cpp nvdimm/media.cpp
     ssd/geometry.cpp ssd/nand_array.cpp)
 target_link_libraries(coffer_base PUBLIC fmt::fmt PRIVATE PkgConfig::CryptoPP)
 
@@ -13,7 +14,11 @@ add_library(coffer_models STATIC
     cpu/hart.cpp
     kit/bus.cpp kit/initiator_port.cpp kit/payload.cpp kit/power.cpp kit/protocol_checker.cpp kit/registers.cpp
     kit/scheduler.cpp kit/target_port.cpp
-    memory/ram.cpp
+    memory/bonsai.cpp memory/caches.cpp memory/controller.cpp memory/dram.cpp memory/encryption_engine.cpp
+    memory/hot_tree.cpp memory/link.cpp memory/ram.cpp memory/tree_walker.cpp memory/volatile_cells.cpp
+    memory/write_back_buffer.cpp memory/write_queue.cpp
+    nvdimm/integrity_engine.cpp nvdimm/module.cpp nvdimm/paired_link.cpp nvdimm/persistent_memory.cpp
+    nvdimm/queue_dump.cpp
     pcie/endpoint.cpp pcie/link.cpp pcie/root_complex.cpp
     ssd/access_control_memory.cpp ssd/aes_engine.cpp ssd/dma_engine.cpp ssd/drive.cpp ssd/flash.cpp
     ssd/nvme_registers.cpp ssd/nvme_rings.cpp ssd/system_control.cpp ssd/write_buffer.cpp)

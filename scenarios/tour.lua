@@ -8,6 +8,7 @@ end
 
 scenario {
   name = "tour",
+  needs = "drive",
   run = function()
     local secret = string.rep("The combination is 12-34-56.    ", 128)
 

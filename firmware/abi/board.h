@@ -1,4 +1,4 @@
-/* The host board. Its memory map is that of QEMU's `virt`, with three devices of ours in the gaps. */
+/* The host board. Its memory map is that of QEMU's `virt`, with some devices of ours in the gaps. */
 #pragma once
 
 #define BOARD_FINISHER 0x00100000UL
@@ -7,10 +7,12 @@
 #define BOARD_UART 0x10000000UL
 #define BOARD_MAILBOX 0x10200000UL
 #define BOARD_VAULT 0x10201000UL
+#define BOARD_INVENTORY 0x10202000UL
 #define BOARD_BOOT_MEMORY 0x20000000UL
 #define BOARD_ECAM 0x30000000UL
 #define BOARD_PCI_WINDOW 0x40000000UL
 #define BOARD_RAM 0x80000000UL
+#define BOARD_PMEM 0x2000000000UL
 
 enum {
     BOARD_DEVICE_SIZE = 0x1000,
@@ -21,6 +23,7 @@ enum {
     BOARD_PCI_WINDOW_SIZE = 0x40000000,
 
     BOARD_MAX_HARTS = 8,
+    BOARD_CACHE_LINE = 64,
     BOARD_TIMEBASE_HZ = 10000000,
 };
 
@@ -69,4 +72,12 @@ enum vault_register {
     VAULT_FILLED = 0x00, /* reads 1 while there are secrets to read */
     VAULT_SEAL = 0x08,
     VAULT_SECRETS = 0x10, /* struct security_secrets */
+};
+
+/* What the board is fitted with. */
+enum inventory_register {
+    INVENTORY_DRIVES = 0x00,
+    INVENTORY_PMEM_SIZE = 0x08,
+    INVENTORY_PMEM_NEEDS_FLUSH = 0x10, /* 0 with strict persistency or eADR */
+    INVENTORY_RECOVERING = 0x18,       /* 1 from power-on until persistent memory can be used */
 };

@@ -1,4 +1,4 @@
-/* How the test bench hands work to the host firmware's agent, and so to its one NVMe driver. */
+/* How the test bench hands work to the host firmware's agent, and so to its one NVMe driver or its memory. */
 #pragma once
 
 #include "firmware/abi/nvme.h"
@@ -28,7 +28,15 @@ enum request_kind {
     REQUEST_CONNECT,   /* find the drive, reset it and create the queues; all in flight is aborted */
     REQUEST_SHUT_DOWN, /* an orderly NVMe shutdown */
     REQUEST_RUN,       /* call command.prp1 with the command.cdw10 strings at `data`; its status is the result */
+    /* On the command.cdw10 bytes of persistent memory at command.prp1. */
+    REQUEST_LOAD,
+    REQUEST_STORE,
+    REQUEST_CLEAN, /* and fence */
+    REQUEST_FLUSH, /* and fence */
 };
+
+/* The status of a request that met a bus error in persistent memory. Its address is then in command.prp2. */
+enum { REQUEST_BUS_ERROR = 0x7ff };
 
 struct request {
     struct nvme_command command; /* the driver fills in the identifier and, if there is data, the PRPs */

@@ -1,13 +1,15 @@
-/* The host's stock firmware: it passes the requests that come through the mailbox to the NVMe driver. */
+/* The host's stock firmware: it passes the requests that come through the mailbox to the NVMe driver, or carries them
+ * out on persistent memory. */
 #include "firmware/host/machine.h"
 #include "firmware/host/nvme_driver.h"
 #include "firmware/host/program.h"
+#include "firmware/runtime/persist.h"
 
 #include <string.h>
 
 static uint32_t harts;
 /* A request that may sleep, and so cannot be served in the interrupt handler. One comes at a time. */
-static struct request* volatile chore;
+static struct request* volatile chores[BOARD_MAX_HARTS];
 
 static void report_done(struct request* request) {
     write64(BOARD_MAILBOX + MAILBOX_DONE, (uintptr_t)request);
@@ -18,7 +20,7 @@ static void take_request(void) {
     if (request && request->kind <= REQUEST_ADMIN)
         nvme_submit(request, report_done);
     else if (request)
-        chore = request;
+        chores[read_mhartid()] = request;
 }
 
 static enum nvme_status execute_for_program(struct request* request) {
@@ -29,7 +31,10 @@ static enum nvme_status execute_for_program(struct request* request) {
 }
 
 static int run_program(const struct request* request) {
-    static const struct services services = {.execute = execute_for_program};
+    const struct services services = {.execute = execute_for_program,
+                                      .pmem = {.base = (uint8_t*)BOARD_PMEM,
+                                               .size = read64(BOARD_INVENTORY + INVENTORY_PMEM_SIZE),
+                                               .needs_flush = read64(BOARD_INVENTORY + INVENTORY_PMEM_NEEDS_FLUSH)}};
     char* argv[AGENT_MOST_ARGUMENTS + 1] = {NULL};
     const int argc = least(request->command.cdw10, AGENT_MOST_ARGUMENTS);
     char* next = (char*)request->data;
@@ -39,18 +44,59 @@ static int run_program(const struct request* request) {
     return ((__typeof__(program_main)*)request->command.prp1)(argc, argv, &services);
 }
 
-static void do_chore(struct request* request) {
+/* In ascending order, and by whole words where it can: with strict persistency each store is a write. */
+static void copy(volatile uint8_t* to, const volatile uint8_t* from, uint32_t length) {
+    for (uint32_t done = 0; done < length;) {
+        if (((uintptr_t)(to + done) | (uintptr_t)(from + done)) % sizeof(uint64_t) == 0 &&
+            length - done >= sizeof(uint64_t)) {
+            *(volatile uint64_t*)(to + done) = *(const volatile uint64_t*)(from + done);
+            done += sizeof(uint64_t);
+        } else {
+            to[done] = from[done];
+            ++done;
+        }
+    }
+}
+
+static void carry_out(void* chore) {
+    struct request* request = chore;
+    uint8_t* const memory = (uint8_t*)request->command.prp1;
+    const uint32_t length = request->command.cdw10;
     const char* error = NULL;
     if (request->kind == REQUEST_CONNECT)
-        error = nvme_connect(harts);
+        error = read64(BOARD_INVENTORY + INVENTORY_DRIVES) ? nvme_connect(harts) : NULL;
     else if (request->kind == REQUEST_SHUT_DOWN)
         error = nvme_shut_down();
-    else
+    else if (request->kind == REQUEST_RUN)
         request->result = run_program(request);
+    else if (request->kind == REQUEST_LOAD)
+        copy((uint8_t*)request->data, memory, length);
+    else if (request->kind == REQUEST_STORE)
+        copy(memory, (uint8_t*)request->data, length);
+    else if (request->kind == REQUEST_CLEAN)
+        cache_clean(memory, length);
+    else
+        cache_flush(memory, length);
+    persist_fence();
     if (error)
         puts(error);
     request->status = error ? NVME_INTERNAL_ERROR : NVME_SUCCESS;
-    chore = NULL;
+}
+
+/* Work that was abandoned may have left write-backs on their way, which fail in their turn. */
+static void forget_lost_writes(void* nothing) {
+    (void)nothing;
+    persist_fence();
+}
+
+static void do_chore(struct request* request) {
+    const uintptr_t failed_at = catch_bus_error(carry_out, request);
+    if (failed_at) {
+        catch_bus_error(forget_lost_writes, NULL);
+        request->status = REQUEST_BUS_ERROR;
+        request->command.prp2 = failed_at;
+    }
+    chores[read_mhartid()] = NULL;
     report_done(request);
 }
 
@@ -61,7 +107,7 @@ void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
     interrupt_attach(BOARD_IRQ_MAILBOX + hart, take_request);
     interrupts_start();
     for (;;) {
-        SLEEP_UNTIL(hart == 0 && chore);
-        do_chore(chore);
+        SLEEP_UNTIL(chores[hart]);
+        do_chore(chores[hart]);
     }
 }

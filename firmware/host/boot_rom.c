@@ -1,6 +1,6 @@
 /* Runs at each power-on. It provisions or unlocks the drive with the owner's secrets and leaves the controller reset,
  * so that whatever firmware comes next meets an ordinary drive. If it cannot, the drive stays locked and boot goes on.
- */
+ * It also waits for persistent memory to recover. */
 #include "firmware/abi/security.h"
 #include "firmware/host/machine.h"
 #include "firmware/host/nvme_driver.h"
@@ -44,12 +44,21 @@ static void report(const char* error) {
     }
 }
 
+/* That may take microseconds or minutes, so it looks ever less often. */
+static void await_recovery(void) {
+    for (const uint64_t start = read_time(); read64(BOARD_INVENTORY + INVENTORY_RECOVERING);)
+        sleep_ticks(1 + least((read_time() - start) / 8, BOARD_TIMEBASE_HZ / 10));
+}
+
 void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
     interrupts_start();
     if (hart == 0) {
-        const char* error = nvme_connect(0);
-        report(error ? error : open_drive());
-        report(nvme_disconnect());
+        if (read64(BOARD_INVENTORY + INVENTORY_DRIVES)) {
+            const char* error = nvme_connect(0);
+            report(error ? error : open_drive());
+            report(nvme_disconnect());
+        }
+        await_recovery();
         write64(BOARD_VAULT + VAULT_SEAL, 1);
         for (uint32_t other = machine_count_harts(device_tree); --other > 0;)
             wake_hart(other);

@@ -1,8 +1,10 @@
 #include "firmware/host/machine.h"
 
+#include <setjmp.h>
 #include <string.h>
 
 static void (*handlers[BOARD_IRQ_COUNT])(void);
+static jmp_buf* catchers[BOARD_MAX_HARTS];
 
 _Noreturn void machine_finish(uint32_t status) {
     write32(BOARD_FINISHER, status == 0 ? FINISHER_PASS : status << 16 | FINISHER_FAIL);
@@ -43,6 +45,25 @@ static void set_alarm(uint64_t time) {
     write64(own(BOARD_CLINT + CLINT_MTIMECMP, sizeof time), time);
 }
 
+static bool is_pmem_error(uint64_t cause) {
+    enum { LOAD_FAULT = 5, STORE_FAULT = 7 };
+    return (cause == LOAD_FAULT || cause == STORE_FAULT) &&
+           read_mtval() - BOARD_PMEM < read64(BOARD_INVENTORY + INVENTORY_PMEM_SIZE);
+}
+
+uintptr_t catch_bus_error(void (*work)(void*), void* argument) {
+    jmp_buf catcher;
+    volatile uintptr_t address = 0;
+    catchers[read_mhartid()] = &catcher;
+    if (setjmp(catcher) == 0)
+        work(argument);
+    else
+        address = read_mtval();
+    catchers[read_mhartid()] = NULL;
+    interrupts_unmask();
+    return address;
+}
+
 __attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
     const uint64_t cause = read_mcause();
     const uint64_t line = (int64_t)cause < 0 ? 1UL << (cause & 63) : 0;
@@ -57,6 +78,8 @@ __attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
         set_doorbell(read_mhartid(), false);
     } else if (line == MIP_TIMER) {
         set_alarm(UINT64_MAX);
+    } else if (catchers[read_mhartid()] && is_pmem_error(cause)) {
+        longjmp(*catchers[read_mhartid()], 1);
     } else {
         /* An exception. It happens again with no handler, and the simulator then reports it by name and symbol. */
         csr_write(mtvec, 0);

@@ -19,6 +19,9 @@ void interrupts_stop(void);
 /* Routes a source to the calling hart. */
 void interrupt_attach(uint32_t source, void (*handler)(void));
 
+/* Calls `work`. If that meets a bus error in persistent memory it is abandoned, and the address is returned; else 0. */
+uintptr_t catch_bus_error(void (*work)(void*), void* argument);
+
 static inline void interrupts_mask(void) {
     csr_clear(mstatus, MSTATUS_MIE);
 }

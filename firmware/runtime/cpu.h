@@ -13,6 +13,7 @@ enum { MSTATUS_MIE = 1 << 3, MIP_SOFTWARE = 1 << 3, MIP_TIMER = 1 << 7, MIP_EXTE
     }
 CSR_READER(mhartid)
 CSR_READER(mcause)
+CSR_READER(mtval)
 CSR_READER(mip)
 CSR_READER(minstret)
 CSR_READER(time)

@@ -1,10 +1,12 @@
 /* Making stores to persistent memory durable, with Zicbom. */
 #pragma once
 
+#include "firmware/abi/board.h"
+
 #include <stddef.h>
 #include <stdint.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = BOARD_CACHE_LINE };
 
 /* Starts writing back the lines that hold a range. They stay in the caches. */
 static inline void cache_clean(const void* first, size_t size) {

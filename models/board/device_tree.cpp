@@ -35,10 +35,10 @@ public:
 
     /// A node named for its address, with its `compatible` and `reg`.
     template <typename Body>
-    void device(std::string_view name, std::string_view compatible, std::uint64_t base, std::uint32_t size, Body body) {
+    void device(std::string_view name, std::string_view compatible, std::uint64_t base, std::uint64_t size, Body body) {
         node(fmt::format("{}@{:x}", name, base), [&] {
             text("compatible", compatible);
-            cells("reg", {0, static_cast<std::uint32_t>(base), 0, size});
+            range(base, size);
             body();
         });
     }
@@ -52,6 +52,11 @@ public:
         for (std::uint32_t& value : values)
             value = cpu_to_fdt32(value);
         check(fdt_property(blob_.data(), name, values.data(), static_cast<int>(values.size() * sizeof(fdt32_t))));
+    }
+
+    void range(std::uint64_t base, std::uint64_t size) {
+        const auto cell = [](std::uint64_t value) { return static_cast<std::uint32_t>(value); };
+        cells("reg", {cell(base >> 32), cell(base), cell(size >> 32), cell(size)});
     }
 
     void addressing(std::uint32_t address_cells, std::uint32_t size_cells) {
@@ -96,7 +101,8 @@ void describe_harts(Writer& tree, unsigned harts) {
         tree.node(fmt::format("cpu@{}", hart), [&] {
             tree.text("device_type", "cpu");
             tree.text("compatible", "riscv");
-            tree.text("riscv,isa", "rv64imac_zicsr_zifencei_zba_zbb");
+            tree.text("riscv,isa", "rv64imac_zicbom_zicsr_zifencei_zba_zbb");
+            tree.cells("riscv,cbom-block-size", {BOARD_CACHE_LINE});
             tree.cells("reg", {hart});
             tree.node("interrupt-controller", [&] {
                 tree.text("compatible", "riscv,cpu-intc");
@@ -122,7 +128,7 @@ void describe_pci(Writer& tree) {
     tree.cells("interrupt-map", map);
 }
 
-void describe_devices(Writer& tree, unsigned harts) {
+void describe_devices(Writer& tree, unsigned harts, bool pcie) {
     constexpr std::uint32_t software = 3, timer = 7, supervisor_external = 9, machine_external = 11;
     tree.text("compatible", "simple-bus");
     tree.addressing(2, 2);
@@ -139,12 +145,13 @@ void describe_devices(Writer& tree, unsigned harts) {
         tree.cells("clock-frequency", {3'686'400});
         tree.cells("interrupts-extended", {plic_handle, BOARD_IRQ_UART});
     });
-    tree.device("pci", "pci-host-ecam-generic", BOARD_ECAM, BOARD_ECAM_SIZE, [&] { describe_pci(tree); });
+    if (pcie)
+        tree.device("pci", "pci-host-ecam-generic", BOARD_ECAM, BOARD_ECAM_SIZE, [&] { describe_pci(tree); });
 }
 
 } // namespace
 
-std::vector<std::uint8_t> make_device_tree(unsigned harts, Bytes memory) {
+std::vector<std::uint8_t> make_device_tree(const Fittings& board) {
     Writer tree;
     tree.node("", [&] {
         tree.addressing(2, 2);
@@ -153,11 +160,12 @@ std::vector<std::uint8_t> make_device_tree(unsigned harts, Bytes memory) {
         tree.node("chosen", [&] { tree.text("stdout-path", fmt::format("/soc/serial@{:x}", BOARD_UART)); });
         tree.node(fmt::format("memory@{:x}", BOARD_RAM), [&] {
             tree.text("device_type", "memory");
-            tree.cells("reg", {0, BOARD_RAM, static_cast<std::uint32_t>(memory.count >> 32),
-                               static_cast<std::uint32_t>(memory.count)});
+            tree.range(BOARD_RAM, board.memory.count);
         });
-        tree.node("cpus", [&] { describe_harts(tree, harts); });
-        tree.node("soc", [&] { describe_devices(tree, harts); });
+        if (board.persistent_memory.count > 0)
+            tree.device("pmem", "pmem-region", BOARD_PMEM, board.persistent_memory.count, [] {});
+        tree.node("cpus", [&] { describe_harts(tree, board.harts); });
+        tree.node("soc", [&] { describe_devices(tree, board.harts, board.pcie); });
     });
     return tree.finish();
 }

@@ -2,27 +2,33 @@
 
 #include "models/board/clint.hpp"
 #include "models/board/finisher.hpp"
+#include "models/board/inventory.hpp"
 #include "models/board/mailbox.hpp"
 #include "models/board/plic.hpp"
 #include "models/board/uart.hpp"
 #include "models/board/vault.hpp"
 #include "models/cpu/hart.hpp"
 #include "models/kit/bus.hpp"
+#include "models/memory/dram.hpp"
 #include "models/memory/ram.hpp"
 #include "models/pcie/root_complex.hpp"
 
 namespace coffer::board {
 
-/// The host: harts, memory and the devices of QEMU's `virt`, around a bus that the root complex shares.
+/// The host: harts, memory and the devices of QEMU's `virt`.
+///
+/// Without caches, all of them share one bus with a plain RAM. With caches, everything that initiates goes through
+/// those, which have a controller for DRAM and one for persistent memory behind them, and the bus for the devices.
 class Host : public kit::Device {
 public:
-    Host(const sc_core::sc_module_name& name, kit::Context& context, pcie::RootComplex& root_complex);
+    /// Either may be absent.
+    Host(const sc_core::sc_module_name& name, kit::Context& context, pcie::RootComplex* root_complex,
+         nvdimm::PersistentMemory* pmem);
 
     kit::Number hart_count{*this, "harts", 1, {1, BOARD_MAX_HARTS}, "Cores, each with its own NVMe queue pair"};
     kit::Param<Bytes> ram_size{*this, "ram.size", 256_MiB, {128_MiB, 64_GiB}, "Main memory"};
     cpu::Processor processor{*this, 1000_MHz};
 
-    memory::Ram ram{"ram", context(), *ram_size, 1600_MHz};
     memory::Ram boot_memory{"boot_memory", context(), Bytes{BOARD_BOOT_MEMORY_SIZE}, 1600_MHz};
     Clint clint{"clint", context(), static_cast<unsigned>(*hart_count), Hertz{BOARD_TIMEBASE_HZ}};
     Plic plic{"plic", context(), static_cast<unsigned>(2 * *hart_count)};
@@ -30,18 +36,34 @@ public:
     Finisher finisher{"finisher", context()};
     Mailbox mailbox{"mailbox", context(), static_cast<unsigned>(*hart_count)};
     Vault vault{"vault", context()};
+    Inventory inventory;
     sc_core::sc_vector<cpu::Hart> harts{"hart"};
     kit::InitiatorPort debugger{*this, "debugger"}; ///< Sees what the harts see, by debug transport
-    kit::Bus bus;
+
+    std::optional<memory::Ram> ram;
+    std::optional<memory::Dram> dram;
+    std::optional<memory::Controller> dram_controller;
+    std::optional<memory::Caches> caches;
+    /// With caches: where memory traces enter, as one more core or past the caches.
+    std::optional<kit::InitiatorPort> cached_traffic, uncached_traffic;
+    std::optional<kit::Bus> bus;
 
     /// At each power-on both programs are loaded afresh. The ROM runs first, with the firmware's entry in a2.
     const cpu::ElfImage* boot_rom = nullptr;
     const cpu::ElfImage* firmware = nullptr;
 
+    /// Throws InputError if it does not lie in RAM or the boot memory.
+    void load(const cpu::ElfImage& program);
+
 private:
-    /// Creates the harts, and returns all that initiates on the bus.
-    std::vector<tlm::tlm_initiator_socket<64>*> make_initiators(pcie::RootComplex& root_complex);
+    using Initiators = std::vector<tlm::tlm_initiator_socket<64>*>;
+
+    std::vector<kit::Bus::Window> device_windows(pcie::RootComplex* root_complex);
+    void fit_caches(const Initiators& others, nvdimm::PersistentMemory* pmem);
     void power_on() override;
+
+    bool has_pcie_;
+    std::uint64_t pmem_size_;
 };
 
 } // namespace coffer::board

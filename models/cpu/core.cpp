@@ -44,6 +44,7 @@ void Core::reset(std::uint64_t pc) {
     datapath_.x = {};
     datapath_.pc = pc & ~std::uint64_t{1};
     datapath_.memory.revoke(0, std::numeric_limits<std::uint64_t>::max());
+    datapath_.memory.note_posted(false);
     drop_code();
     csrs_.reset({cycles(), instructions()});
     stop_ = Stop::limit;
@@ -137,7 +138,7 @@ Core::Outcome Core::decode_block() {
     std::uint64_t count = 0;
     std::uint64_t cycles = 0;
     std::uint64_t address = pc();
-    const MemoryPort::Window& window = datapath_.memory.window(address);
+    const MemoryPort::Window* window = datapath_.memory.admitting(address, 1, Access::read);
     for (;;) {
         const Instruction instruction = decode(bits);
         const Behaviour& behaviour = instruction.behaviour();
@@ -146,9 +147,9 @@ Core::Outcome Core::decode_block() {
         cycles += cycles_of(behaviour.kind, timing_);
         address += length_of(bits);
         if (ends_block(behaviour.kind) || count == BlockCache::longest_block || address == breakpoint_ ||
-            !window.admits(address, sizeof bits, Access::read))
+            window == nullptr || !window->admits(address, sizeof bits, Access::read))
             break;
-        std::memcpy(&bits, window.at(address), sizeof bits);
+        std::memcpy(&bits, window->at(address), sizeof bits);
     }
     ops[count] = {close_block, nullptr, address, {}, count, cycles};
 

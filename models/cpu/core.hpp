@@ -23,7 +23,7 @@ struct Timing {
     unsigned load, multiply, divide, taken_branch, trap;
 };
 
-/// An in-order RV64IMAC hart with Zicsr, Zifencei, Zba and Zbb, in machine mode.
+/// An in-order RV64IMAC hart with Zicbom, Zicsr, Zifencei, Zba and Zbb, in machine mode.
 ///
 /// Arithmetic, jumps and accesses through direct pointers run as threaded code (handlers.hpp). That code hands back to
 /// this class whatever may trap, reach the environment or unmask an interrupt, so only this class looks for those.
@@ -50,12 +50,19 @@ public:
     /// Forgets the direct pointers and the refusals within a range, and the code that was decoded from it.
     void revoke(std::uint64_t first, std::uint64_t last);
 
+    /// A direct pointer to one cache line. Unlike `revoke`, taking it back is quick, and leaves decoded code alone.
+    void lend(const DirectRange& line) { datapath_.memory.lend(line); }
+    void take_back(std::uint64_t line) { datapath_.memory.take_back(line); }
+    /// From inside an Environment call: it has left something on its way, for the next fence to wait for.
+    void note_posted() { datapath_.memory.note_posted(true); }
+
     /// `run` goes no further than `pc` until the breakpoint is moved or cleared.
     void break_at(std::optional<std::uint64_t> pc);
 
     /// Counted from construction: neither a reset nor the guest can change them.
     std::uint64_t cycles() const { return deadline_ - datapath_.budget; }
     std::uint64_t instructions() const { return datapath_.retired; }
+    std::uint64_t line_hits() const { return datapath_.memory.line_hits(); }
 
     std::uint64_t pc() const { return datapath_.pc; }
     std::uint64_t reg(unsigned index) const { return datapath_.x[index]; }

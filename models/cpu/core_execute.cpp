@@ -57,6 +57,14 @@ Core::Outcome Core::execute(const Instruction& instruction) {
         return atomic(instruction);
     case Kind::csr:
         return access_csr(instruction);
+    case Kind::fence:
+        if (const auto fault = datapath_.memory.fence())
+            return exception(Cause::store_fault, *fault);
+        return std::nullopt;
+    case Kind::cache_clean:
+    case Kind::cache_flush:
+        datapath_.memory.write_back(reg(instruction.rs1), instruction.behaviour().kind == Kind::cache_flush);
+        return std::nullopt;
     case Kind::fence_i:
         drop_code();
         return std::nullopt;

@@ -33,6 +33,12 @@ public:
         return load(address, bytes) && (!change() || store(address, bytes));
     }
 
+    /// Zicbom: starts writing back the cache line that holds `address` and, with `drop`, takes it out of the caches.
+    virtual void write_back(std::uint64_t /*address*/, bool /*drop*/) {}
+
+    /// Waits for the stores and write-backs that are still on their way. Returns the address of one that failed.
+    virtual std::optional<std::uint64_t> fence() { return std::nullopt; }
+
     /// The core may rely on the answer until it is revoked. A refusal stands for the whole page.
     virtual std::optional<DirectRange> direct(std::uint64_t address) = 0;
 

@@ -95,20 +95,24 @@ Op* compute(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) 
 template <typename T, Access access>
 Op* transfer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     const std::uint64_t address = path.address(op->instruction);
-    const MemoryPort::Window& window = path.memory.window(address);
-    if (!window.admits(address, sizeof(T), access)) [[unlikely]]
+    const MemoryPort::Window* window = path.memory.admitting(address, sizeof(T), access);
+    if (window == nullptr) [[unlikely]]
         return defer(op, path, budget, retired);
     T value = path.x[op->instruction.rs2];
     if constexpr (access == Access::write) {
-        std::memcpy(window.at(address), &value, sizeof value);
+        std::memcpy(window->at(address), &value, sizeof value);
     } else {
-        std::memcpy(&value, window.at(address), sizeof value);
+        std::memcpy(&value, window->at(address), sizeof value);
         path.x[op->instruction.rd] = static_cast<std::int64_t>(value);
     }
     return enter(op + 1, path, budget, retired);
 }
 
-inline Op* nothing(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+/// A core's accesses are seen in program order, so a fence matters only to stores and write-backs that it posted.
+inline Op* fence(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    constexpr std::int32_t earlier_writes = 1 << 4;
+    if (path.memory.has_posted() && (op->instruction.immediate & earlier_writes) != 0)
+        return defer(op, path, budget, retired);
     return enter(op + 1, path, budget, retired);
 }
 

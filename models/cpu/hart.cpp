@@ -9,13 +9,18 @@ Timing timing_of(const Processor& processor) {
             cycles(processor.branch_cycles), cycles(processor.trap_cycles)};
 }
 
+DirectRange range_of(const tlm::tlm_dmi& region) {
+    return {region.get_dmi_ptr(), region.get_start_address(), region.get_end_address(), region.is_read_allowed(),
+            region.is_write_allowed()};
+}
+
 } // namespace
 
 Hart::Hart(const sc_core::sc_module_name& name, kit::Context& context, Processor& processor, unsigned id,
            std::function<std::uint64_t(Time)> timer)
     : Device(name, context), processor_(processor), id_(id), timer_(std::move(timer)),
       core_(*this, id, timing_of(processor)) {
-    bus.revoked = std::bind_front(&Core::revoke, &core_);
+    bus.revoked = std::bind_front(&Hart::revoked, this);
     sc_core::sc_spawn_options options;
     options.set_stack_size(1 << 20); // Loosely timed, all that an access sets off runs on this stack.
     power().supply(sc_core::sc_spawn([this] { execute(); }, "execute", &options));
@@ -82,6 +87,8 @@ void Hart::account() {
     const std::uint64_t cycles = core_.cycles() - std::exchange(accounted_cycles_, core_.cycles());
     keeper_.inc(kit::to_kernel(processor_.clock->duration_of(cycles)));
     processor_.instructions += core_.instructions() - std::exchange(accounted_instructions_, core_.instructions());
+    if (processor_.cache_accesses != nullptr)
+        *processor_.cache_accesses += core_.line_hits() - std::exchange(accounted_line_hits_, core_.line_hits());
 }
 
 void Hart::stall(Time duration) {
@@ -96,7 +103,10 @@ void Hart::synchronise() {
         keeper_.sync();
 }
 
-void Hart::access(kit::Payload& payload) {
+bool Hart::access(const kit::Transaction& transaction, CacheControl& control) {
+    kit::Payload& payload = *transaction;
+    const std::uint64_t address = payload.get_address();
+    const kit::Attachment attached(payload, control);
     // Approximately timed, the port waits for the cursor's time itself.
     if (context().timing == kit::Timing::loose)
         synchronise();
@@ -109,6 +119,20 @@ void Hart::access(kit::Payload& payload) {
         wait(responded_);
     keeper_.set(kit::to_kernel(at.now() - kit::now()));
     stall(at.now() - start);
+
+    if (control.posted)
+        core_.note_posted();
+    if (control.cached && payload.is_dmi_allowed())
+        if (const auto line = bus.direct(address))
+            core_.lend(range_of(*line));
+    return transaction.ok();
+}
+
+void Hart::revoked(std::uint64_t first, std::uint64_t last) {
+    if (processor_.cache_accesses != nullptr && last - first == line_size - 1)
+        core_.take_back(first);
+    else
+        core_.revoke(first, last);
 }
 
 kit::Task Hart::await_response(kit::Payload& payload, kit::Cursor& at) {
@@ -117,23 +141,49 @@ kit::Task Hart::await_response(kit::Payload& payload, kit::Cursor& at) {
 }
 
 bool Hart::load(std::uint64_t address, ByteSpan into) {
-    const auto transaction = kit::Transaction::read(address, into);
-    access(*transaction);
-    return transaction.ok();
+    CacheControl control;
+    return access(kit::Transaction::read(address, into), control);
 }
 
 bool Hart::store(std::uint64_t address, ByteView from) {
-    const auto transaction = kit::Transaction::write(address, from);
-    access(*transaction);
-    return transaction.ok();
+    CacheControl control;
+    return access(kit::Transaction::write(address, from), control);
+}
+
+bool Hart::modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) {
+    for (;;) {
+        if (!load(address, bytes))
+            return false;
+        std::uint64_t loaded = 0;
+        std::ranges::copy(bytes, bytes_of(loaded).begin());
+        if (!change())
+            return true;
+        CacheControl control;
+        control.only_over = bytes_of(loaded).first(bytes.size());
+        if (!access(kit::Transaction::write(address, bytes), control))
+            return false;
+        if (!control.overtaken)
+            return true;
+    }
+}
+
+void Hart::write_back(std::uint64_t address, bool drop) {
+    CacheControl control(drop ? CacheControl::Operation::flush : CacheControl::Operation::clean);
+    access({tlm::TLM_IGNORE_COMMAND, address, {}}, control);
+}
+
+std::optional<std::uint64_t> Hart::fence() {
+    CacheControl control(CacheControl::Operation::fence);
+    access({tlm::TLM_IGNORE_COMMAND, 0, {}}, control);
+    return control.lost;
 }
 
 std::optional<DirectRange> Hart::direct(std::uint64_t address) {
+    // A cache's lines come and go too often for the core to ask for. They are lent as they are used.
     const auto region = bus.direct(address);
-    if (!region)
+    if (!region || region->get_end_address() - region->get_start_address() < line_size)
         return std::nullopt;
-    return DirectRange{region->get_dmi_ptr(), region->get_start_address(), region->get_end_address(),
-                       region->is_read_allowed(), region->is_write_allowed()};
+    return range_of(*region);
 }
 
 std::uint64_t Hart::time() {
@@ -157,10 +207,13 @@ std::string Hart::whereabouts() const {
     return fmt::format("{} {} at {}", name(), asleep_ ? "asleep" : "running", place(core_.pc()));
 }
 
-void load_program(const ElfImage& program, kit::InitiatorPort& port) {
+void load_program(const ElfImage& program, kit::InitiatorPort& port, const std::vector<MemoryRange>& memories) {
     for (const ElfImage::Segment& segment : program.segments()) {
-        const auto memory = port.direct(segment.address);
-        if (!memory || segment.memory_size - 1 > memory->get_end_address() - segment.address)
+        const auto holds = [&](const MemoryRange& memory) {
+            const std::uint64_t offset = segment.address - memory.base;
+            return offset < memory.size && segment.memory_size <= memory.size - offset;
+        };
+        if (std::ranges::none_of(memories, holds))
             throw kit::InputError("{}: a segment of {} bytes at {:#x} lies outside memory; link the program for the "
                                   "memory map that `coffer describe` shows",
                                   program.path().string(), segment.memory_size, segment.address);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/cpu/cache_control.hpp"
 #include "models/cpu/core.hpp"
 #include "models/cpu/processor.hpp"
 #include "models/kit/initiator_port.hpp"
@@ -9,8 +10,9 @@
 
 namespace coffer::cpu {
 
-/// A core in the SystemC world. It runs up to a quantum ahead of the kernel, reaches plain memory by direct pointers,
-/// synchronises before any other access, and takes no host time while it waits for an interrupt.
+/// A core in the SystemC world. It runs up to a quantum ahead of the kernel, reaches plain memory and the lines of
+/// its first-level cache by direct pointers, synchronises before any other access, and takes no host time while it
+/// waits for an interrupt.
 class Hart : public kit::Device, Environment {
 public:
     /// `timer` gives the value of the time CSR at an instant.
@@ -38,6 +40,9 @@ public:
 private:
     bool load(std::uint64_t address, ByteSpan into) override;
     bool store(std::uint64_t address, ByteView from) override;
+    bool modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) override;
+    void write_back(std::uint64_t address, bool drop) override;
+    std::optional<std::uint64_t> fence() override;
     std::optional<DirectRange> direct(std::uint64_t address) override;
     std::uint64_t time() override;
 
@@ -47,7 +52,8 @@ private:
     kit::LineInput input_for(Interrupt line);
     void execute();
     void sleep();
-    void access(kit::Payload& payload);
+    bool access(const kit::Transaction& transaction, CacheControl& control);
+    void revoked(std::uint64_t first, std::uint64_t last);
     kit::Task await_response(kit::Payload& payload, kit::Cursor& at);
     /// Moves what the core has done since the last call into local time and the statistics.
     void account();
@@ -62,6 +68,7 @@ private:
     tlm_utils::tlm_quantumkeeper keeper_;
     std::uint64_t accounted_cycles_ = 0;
     std::uint64_t accounted_instructions_ = 0;
+    std::uint64_t accounted_line_hits_ = 0;
     bool asleep_ = false;
     Time woke_at_{};
     std::function<void()> reached_breakpoint_;
@@ -69,7 +76,11 @@ private:
     sc_core::sc_event responded_;
 };
 
-/// Copies a program into memory by debug transport, or throws InputError if a segment lies outside memory.
-void load_program(const ElfImage& program, kit::InitiatorPort& port);
+struct MemoryRange {
+    std::uint64_t base, size;
+};
+
+/// Copies a program into memory by debug transport, or throws InputError if a segment lies in none of the memories.
+void load_program(const ElfImage& program, kit::InitiatorPort& port, const std::vector<MemoryRange>& memories);
 
 } // namespace coffer::cpu

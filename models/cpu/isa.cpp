@@ -33,8 +33,7 @@ template <typename T>
 constexpr Behaviour load{Kind::load, handlers::transfer<T, Access::read>, sizeof(T), std::is_signed_v<T>};
 template <typename T>
 constexpr Behaviour store{Kind::store, handlers::transfer<T, Access::write>, sizeof(T)};
-/// A core's accesses complete in program order, so there is nothing to wait for.
-constexpr Behaviour fence{Kind::simple, handlers::nothing};
+constexpr Behaviour fence{Kind::fence, handlers::fence};
 
 template <Kind kind>
 constexpr Behaviour deferred{kind, handlers::defer};
@@ -177,6 +176,11 @@ constexpr auto table = std::to_array<Definition>({
     {"amomax.d",  0xa000302f, Format::amo,        amo<8, max>},
     {"amominu.d", 0xc000302f, Format::amo,        amo<8, minu>},
     {"amomaxu.d", 0xe000302f, Format::amo,        amo<8, maxu>},
+
+    // Zicbom. The specification lets an invalidation be carried out as a flush.
+    {"cbo.inval", 0x0000200f, Format::cbo,        deferred<Kind::cache_flush>},
+    {"cbo.clean", 0x0010200f, Format::cbo,        deferred<Kind::cache_clean>},
+    {"cbo.flush", 0x0020200f, Format::cbo,        deferred<Kind::cache_flush>},
 
     // Zicsr, Zifencei and machine mode
     {"csrrw",     0x00001073, Format::csr,        csr<replace>},

@@ -48,7 +48,7 @@ MemoryPort::Fault MemoryPort::store(std::uint64_t address, ByteView bytes) {
 
 MemoryPort::Fault MemoryPort::modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) {
     std::uint8_t* const data = pointer(address, bytes.size(), Access::write);
-    if (data == nullptr || !window(address).admits(address, bytes.size(), Access::read)) {
+    if (data == nullptr || admitting(address, bytes.size(), Access::read) == nullptr) {
         ++transfers_;
         return environment_.modify(address, bytes, change) ? Fault{} : address;
     }
@@ -58,11 +58,32 @@ MemoryPort::Fault MemoryPort::modify(std::uint64_t address, ByteSpan bytes, cons
     return std::nullopt;
 }
 
+void MemoryPort::write_back(std::uint64_t address, bool drop) {
+    ++transfers_;
+    environment_.write_back(address, drop);
+}
+
+MemoryPort::Fault MemoryPort::fence() {
+    ++transfers_;
+    has_posted_ = false;
+    return environment_.fence();
+}
+
+void MemoryPort::lend(const DirectRange& line) {
+    lines_[line.first / line_size % line_count] = window_on(line, line.first);
+}
+
+void MemoryPort::take_back(std::uint64_t line) {
+    if (Window& window = lines_[line / line_size % line_count]; window.first == line)
+        window = {};
+}
+
 void MemoryPort::revoke(std::uint64_t first, std::uint64_t last) {
     const auto within = [&](std::uint64_t page) { return page_of(first) <= page && page <= page_of(last); };
-    for (Window& window : windows_)
-        if (window.data != nullptr && within(page_of(window.first)))
-            window = {};
+    for (const std::span<Window> table : {std::span<Window>(windows_), std::span<Window>(lines_)})
+        for (Window& window : table)
+            if (window.data != nullptr && within(page_of(window.first)))
+                window = {};
     for (std::optional<DirectRange>& range : grants_)
         if (range && range->first <= last && first <= range->last)
             range.reset();
@@ -95,8 +116,8 @@ std::uint8_t* MemoryPort::pointer(std::uint64_t address, std::size_t size, Acces
         if (const DirectRange* range = grant(address))
             window = window_on(*range, address);
     // By its two ends, as a part of an access may have any size.
-    const bool admitted = window.admits(address, 1, access) && window.admits(address + size - 1, 1, access);
-    return admitted ? window.at(address) : nullptr;
+    const Window* found = admitting(address, 1, access);
+    return found != nullptr && found->admits(address + size - 1, 1, access) ? found->at(address) : nullptr;
 }
 
 const DirectRange* MemoryPort::grant(std::uint64_t address) {

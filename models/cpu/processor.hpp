@@ -20,6 +20,7 @@ struct Processor {
     kit::Param<Hertz> clock;
     kit::Number load_cycles, multiply_cycles, divide_cycles, branch_cycles, trap_cycles;
     kit::Counter instructions;
+    kit::Counter* cache_accesses = nullptr; ///< Where there are caches, which cannot count those by direct pointer
 
     std::vector<const ElfImage*> programs; ///< For putting names to addresses
 };

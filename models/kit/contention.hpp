@@ -60,4 +60,80 @@ private:
     std::vector<std::coroutine_handle<>> waiters_;
 };
 
+/// The places of a bounded queue, granted strictly in order of arrival. A place may be given back for a time to come,
+/// so a full queue holds an activity up in either timing. A loosely timed one cannot suspend: if it is not yet known
+/// when a place will be free, it waits as long as the one before it, and owes the place.
+class Places {
+public:
+    Places() : Places(1) {}
+    explicit Places(std::size_t count) : free_(count) {}
+
+    [[nodiscard]] auto take(Cursor& at) {
+        struct Queue {
+            Places* places;
+            Cursor* at;
+            bool suspended = false;
+
+            bool await_ready() const { return places->take_at_once(*at); }
+            void await_suspend(std::coroutine_handle<> waiter) {
+                suspended = true;
+                places->waiters_.push_back({waiter, at});
+                places->grant();
+            }
+            void await_resume() const { places->waking_ -= suspended; }
+        };
+        return Queue{this, &at};
+    }
+
+    void give(Time time) {
+        if (owed_ > 0) {
+            --owed_;
+            granted_ = std::max(granted_, time);
+            return;
+        }
+        free_.insert(std::ranges::upper_bound(free_, time, std::greater{}), time);
+        grant();
+    }
+
+private:
+    struct Waiter {
+        std::coroutine_handle<> task;
+        Cursor* at;
+    };
+
+    Time next_free() {
+        granted_ = std::max(granted_, free_.back());
+        free_.pop_back();
+        return granted_;
+    }
+
+    bool take_at_once(Cursor& at) {
+        if (at.timing() == Timing::loose) {
+            owed_ += free_.empty();
+            at.advance_to(free_.empty() ? granted_ : next_free());
+            return true;
+        }
+        if (free_.empty() || waking_ > 0 || std::max(free_.back(), at.now()) > now())
+            return false;
+        next_free();
+        return true;
+    }
+
+    void grant() {
+        if (waiters_.empty() || free_.empty())
+            return;
+        const Waiter first = waiters_.front();
+        waiters_.erase(waiters_.begin());
+        granted_ = std::max(next_free(), first.at->now());
+        ++waking_;
+        first.at->scheduler().resume_at(granted_, first.task);
+    }
+
+    std::vector<Time> free_; ///< From when each is, the earliest last
+    std::vector<Waiter> waiters_;
+    Time granted_{};
+    std::size_t owed_ = 0;
+    std::size_t waking_ = 0; ///< Have a place and have yet to resume, so nobody may pass them
+};
+
 } // namespace coffer::kit

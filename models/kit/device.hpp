@@ -13,7 +13,9 @@ public:
     Scheduler& scheduler() const { return context_.scheduler; }
 
     /// Begins an activity of the device's own, at `start` or now.
-    Cursor cursor(Time start = {}) const { return {context_.scheduler, context_.timing, start}; }
+    Cursor cursor(Time start = {}) const {
+        return {context_.scheduler, power().is_holding_up() ? Timing::loose : context_.timing, start};
+    }
     void spawn(Task task) const { context_.scheduler.spawn(std::move(task)); }
 
 protected:

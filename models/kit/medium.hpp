@@ -9,10 +9,11 @@ namespace coffer::kit {
 enum class Trust {
     on_chip, ///< Guarded by hardware: no attacker reads or writes it except through the model's ports
     drive,   ///< Whoever holds the drive can read and write it
+    module,  ///< Likewise for a memory module
 };
 
 /// Non-volatile storage: it outlasts a power cut, and is what a saved machine consists of.
-/// Its owner changes it only from within `Power::apply`.
+/// Its owner changes it only through `Power`.
 class Medium : public SparseStore {
 public:
     Medium(const Device& owner, std::string_view name, Layout layout, Trust trust)

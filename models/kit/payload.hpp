@@ -33,4 +33,26 @@ private:
     Payload* payload_;
 };
 
+/// The base of an extension that is a plain structure.
+template <typename Derived>
+struct Extension : tlm::tlm_extension<Derived> {
+    tlm::tlm_extension_base* clone() const override { return new Derived(static_cast<const Derived&>(*this)); }
+    void copy_from(const tlm::tlm_extension_base& other) override {
+        static_cast<Derived&>(*this) = static_cast<const Derived&>(other);
+    }
+};
+
+/// Keeps an extension on a payload for as long as it exists.
+template <typename T>
+class Attachment {
+public:
+    Attachment(Payload& payload, T& extension) : payload_(payload) { payload.set_extension(&extension); }
+    Attachment(const Attachment&) = delete;
+    Attachment& operator=(const Attachment&) = delete;
+    ~Attachment() { payload_.clear_extension<T>(); }
+
+private:
+    Payload& payload_;
+};
+
 } // namespace coffer::kit

@@ -7,7 +7,9 @@ PowerClient::PowerClient(Power& power) {
 }
 
 Power::Power(const sc_core::sc_module_name& name, Scheduler& scheduler) : sc_module(name), scheduler_(scheduler) {
-    sc_core::sc_spawn([this] { fail(); }, "fail");
+    sc_core::sc_spawn_options options;
+    options.set_stack_size(1 << 20); // The hold-up work, and its observers, run on this stack.
+    sc_core::sc_spawn([this] { fail(); }, "fail", &options);
 }
 
 void Power::turn_on() {
@@ -26,10 +28,12 @@ void Power::cut() {
 bool Power::survives(std::string_view what, bool tearing) {
     if (is_on() && at_cut_point)
         at_cut_point(what, tearing);
-    return is_on();
+    return is_supplied();
 }
 
 Task Power::apply(Change change) {
+    if (is_holding_up())
+        co_return change.complete();
     if (change.tear) {
         co_await Cursor(scheduler_, Timing::approximate, change.begin).sync();
         if (!survives(change.what, false))
@@ -54,6 +58,12 @@ void Power::fail() {
         scheduler_.discard_all();
         for (PowerClient* client : clients_)
             client->power_off();
+
+        state_ = State::holding_up;
+        for (const auto& [stage, work] : held_up_)
+            work();
+        for (PowerClient* client : clients_)
+            client->discharged();
         state_ = State::off;
         went_off_.notify();
     }

@@ -63,6 +63,7 @@ class Cursor {
 public:
     Cursor(Scheduler& scheduler, Timing timing, Time start) : scheduler_(&scheduler), time_(start), timing_(timing) {}
 
+    Scheduler& scheduler() const { return *scheduler_; }
     Timing timing() const { return timing_; }
     Time now() const { return std::max(time_, kit::now()); }
 
@@ -76,8 +77,11 @@ public:
         void await_resume() const {}
     };
 
+    /// Moves on without waiting, which spares the kernel an event where the next step waits in any case.
+    void advance_to(Time time) { time_ = std::max(time, now()); }
+
     [[nodiscard]] Pause until(Time time) {
-        time_ = std::max(time, now());
+        advance_to(time);
         return {scheduler_, time_, timing_ == Timing::loose || time_ == kit::now()};
     }
     [[nodiscard]] Pause wait(Time duration) { return until(now() + duration); }

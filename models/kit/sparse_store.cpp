@@ -5,7 +5,7 @@
 
 namespace coffer::kit {
 
-SparseStore::SparseStore(Layout layout) : layout_(layout), leaves_((layout.chunks + fan_out - 1) / fan_out) {}
+SparseStore::SparseStore(Layout layout) : layout_(layout), branches_(layout.chunks / (fan_out * fan_out) + 1) {}
 
 void SparseStore::read(std::uint64_t offset, ByteSpan into) const {
     while (!into.empty()) {
@@ -30,18 +30,26 @@ void SparseStore::write(std::uint64_t offset, ByteView from) {
     }
 }
 
+SparseStore::Leaf* SparseStore::leaf_of(std::uint64_t chunk) const {
+    const auto& branch = branches_.at(chunk / (fan_out * fan_out));
+    return branch ? (*branch)[chunk / fan_out % fan_out].get() : nullptr;
+}
+
 ByteView SparseStore::find(std::uint64_t chunk) const {
-    const auto& leaf = leaves_.at(chunk / fan_out);
-    if (!leaf || !(*leaf)[chunk % fan_out])
+    const Leaf* leaf = leaf_of(chunk);
+    if (leaf == nullptr || !(*leaf)[chunk % fan_out])
         return {};
     return {(*leaf)[chunk % fan_out].get(), layout_.chunk_size};
 }
 
 ByteSpan SparseStore::touch(std::uint64_t chunk) {
-    auto& leaf = leaves_.at(chunk / fan_out);
+    auto& branch = branches_.at(chunk / (fan_out * fan_out));
+    if (!branch)
+        branch = std::make_unique<Branch>();
+    auto& leaf = (*branch)[chunk / fan_out % fan_out];
     if (!leaf)
         leaf = std::make_unique<Leaf>();
-    auto& bytes = (*leaf)[chunk % fan_out];
+    Chunk& bytes = (*leaf)[chunk % fan_out];
     if (!bytes) {
         bytes = std::make_unique_for_overwrite<std::uint8_t[]>(layout_.chunk_size);
         std::memset(bytes.get(), layout_.blank, layout_.chunk_size);
@@ -51,22 +59,23 @@ ByteSpan SparseStore::touch(std::uint64_t chunk) {
 
 std::uint64_t SparseStore::next_present(std::uint64_t chunk) const {
     while (chunk < layout_.chunks) {
-        const auto& leaf = leaves_[chunk / fan_out];
-        if (leaf && (*leaf)[chunk % fan_out])
+        const Leaf* leaf = leaf_of(chunk);
+        if (leaf != nullptr && (*leaf)[chunk % fan_out])
             return chunk;
-        chunk += leaf ? 1 : fan_out - chunk % fan_out;
+        const std::uint64_t absent = leaf ? 1 : branches_[chunk / (fan_out * fan_out)] ? fan_out : fan_out * fan_out;
+        chunk += absent - chunk % absent;
     }
     return layout_.chunks;
 }
 
 void SparseStore::discard(std::uint64_t chunk) {
-    if (const auto& leaf = leaves_.at(chunk / fan_out))
+    if (Leaf* leaf = leaf_of(chunk))
         (*leaf)[chunk % fan_out].reset();
 }
 
 void SparseStore::clear() {
-    for (auto& leaf : leaves_)
-        leaf.reset();
+    for (auto& branch : branches_)
+        branch.reset();
 }
 
 } // namespace coffer::kit

@@ -44,10 +44,14 @@ public:
 
 private:
     static constexpr std::size_t fan_out = 512;
-    using Leaf = std::array<std::unique_ptr<std::uint8_t[]>, fan_out>;
+    using Chunk = std::unique_ptr<std::uint8_t[]>;
+    using Leaf = std::array<Chunk, fan_out>;
+    using Branch = std::array<std::unique_ptr<Leaf>, fan_out>;
+
+    Leaf* leaf_of(std::uint64_t chunk) const;
 
     Layout layout_;
-    std::vector<std::unique_ptr<Leaf>> leaves_;
+    std::vector<std::unique_ptr<Branch>> branches_;
 };
 
 } // namespace coffer::kit

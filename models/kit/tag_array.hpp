@@ -40,6 +40,11 @@ public:
         touch(slot);
     }
     void erase(Slot slot) { tags_[slot] = used_[slot] = 0; }
+    void clear() {
+        for (Slot slot = 0; slot < size(); ++slot)
+            if (tags_[slot] != 0) // So that a copy of the process need not copy the pages that it never used.
+                erase(slot);
+    }
 
 private:
     std::size_t first_of(std::uint64_t key) const { return key % sets_ * ways_; }

@@ -9,6 +9,8 @@ TargetPort::TargetPort(const Device& owner, const std::string& name, std::size_t
 }
 
 Task TargetPort::serve(Payload& payload, Cursor& at) const {
+    if (payload.get_command() == tlm::TLM_IGNORE_COMMAND && behaviour_.control)
+        return behaviour_.control(payload, at);
     if (payload.get_command() == tlm::TLM_IGNORE_COMMAND)
         payload.set_response_status(tlm::TLM_OK_RESPONSE);
     else if (payload.get_byte_enable_ptr() != nullptr)

@@ -15,6 +15,8 @@ public:
         /// Transfers the data at once and without side effects; false if it cannot.
         std::function<bool(Payload&)> debug = {};
         std::function<bool(Payload&, tlm::tlm_dmi&)> direct = {};
+        /// As `serve`, for a transaction that has no command but may have an extension. Without it, they succeed.
+        std::function<Task(Payload&, Cursor&)> control = {};
     };
 
     /// With `depth` transactions in flight, the port withholds END_REQ from the next.

@@ -62,7 +62,7 @@ std::vector<kit::Bus::Window> Drive::memory_map() {
 
 void Drive::power_on() {
     processor.programs = {firmware};
-    cpu::load_program(*firmware, core.bus);
+    cpu::load_program(*firmware, core.bus, {{SSD_DRAM, dram.size()}});
     core.reset_vector = {.pc = firmware->entry()};
 }
 

@@ -17,7 +17,8 @@ constexpr std::uint64_t whole_pages(std::uint64_t bytes) {
 }
 
 bool has_data_for_host(const request& contents) {
-    return contents.kind <= REQUEST_ADMIN && (contents.command.opcode & NVME_DATA_TO_HOST);
+    return contents.kind == REQUEST_LOAD ||
+           (contents.kind <= REQUEST_ADMIN && (contents.command.opcode & NVME_DATA_TO_HOST));
 }
 
 template <typename Page>
@@ -38,9 +39,10 @@ void Completion::require_success(std::string_view what) const {
         throw kit::Failure("{} failed: {}", what, describe_status(status));
 }
 
-Agent::Agent(machines::Machine& machine, Supervisor& supervisor)
-    : PowerClient(machine.context.power), monitor(std::uint64_t{machine.drive.geometry.pages()} * SSD_SECTORS_PER_PAGE),
-      host_(machine.host), supervisor_(supervisor), live_(machine.context.power) {
+Agent::Agent(machines::Machine& machine, Supervisor& supervisor, Findings& findings)
+    : PowerClient(machine.context.power),
+      monitor(machine.drive ? std::uint64_t{machine.drive->geometry.pages()} * SSD_SECTORS_PER_PAGE : 0, findings),
+      host_(machine.host), has_drive_(machine.parts.drive), supervisor_(supervisor), live_(machine.context.power) {
     host_.mailbox.done = std::bind_front(&Agent::finished, this);
     host_.mailbox.announced = std::bind_front(&Agent::announced, this);
     host_.uart.transmit = [this](char character) {
@@ -129,6 +131,7 @@ void Agent::finished(std::uint64_t address) {
     host_.debugger.debug(*kit::Transaction::read(address, bytes_of(answer)));
 
     Completion completion{static_cast<std::uint16_t>(answer.status & NVME_STATUS_MASK), answer.result};
+    completion.failed_at = answer.command.prp2;
     if (has_data_for_host(flight.contents))
         completion.data = read_buffer(flight.contents);
     completion.verified_bytes = monitor.end(flight.watch, completion.ok(), completion.data);
@@ -150,6 +153,8 @@ void Agent::power_off() {
 Completion Agent::chore(std::string_view what, const Command& command) {
     console_.clear();
     const Completion completion = execute(command);
+    if (completion.status == REQUEST_BUS_ERROR)
+        throw kit::Failure("{} failed: {}", what, describe_bus_error(completion.failed_at));
     if (!completion.ok()) {
         boost::trim(console_);
         throw kit::Failure("{} failed: {}", what, console_.substr(console_.rfind('\n') + 1));
@@ -159,6 +164,8 @@ Completion Agent::chore(std::string_view what, const Command& command) {
 
 void Agent::connect() {
     chore("starting the drive", {.kind = REQUEST_CONNECT});
+    if (!has_drive_)
+        return;
     const auto controller = identify<nvme_controller_data>(*this, NVME_IDENTIFY_CONTROLLER, 0);
     const auto first = identify<nvme_namespace_data>(*this, NVME_IDENTIFY_NAMESPACE, 1);
     monitor.identified({.namespaces = controller.nn,
@@ -184,7 +191,7 @@ std::string Agent::run_program(const std::filesystem::path& path, const std::vec
                                   path.string(), area);
         host_.debugger.debug(*kit::Transaction::write(segment.address, std::vector<std::uint8_t>(segment.memory_size)));
     }
-    cpu::load_program(program, host_.debugger);
+    host_.load(program);
     program_ = std::move(program);
     if (std::ranges::count(host_.processor.programs, &*program_) == 0)
         host_.processor.programs.push_back(&*program_);

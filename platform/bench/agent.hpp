@@ -24,6 +24,7 @@ struct Completion {
     std::uint32_t result = 0;
     ByteView data; ///< From the drive; valid until the next completion
     std::uint64_t verified_bytes = 0;
+    std::uint64_t failed_at = 0; ///< With REQUEST_BUS_ERROR
 
     bool ok() const { return status == NVME_SUCCESS; }
     /// Throws Failure, "`what` failed: ...", unless it is.
@@ -37,11 +38,14 @@ public:
     using Done = std::function<void(const Completion&)>;
     static constexpr std::uint32_t longest_buffer = 32 << 20;
 
-    Agent(machines::Machine& machine, Supervisor& supervisor);
+    Agent(machines::Machine& machine, Supervisor& supervisor, Findings& findings);
 
     IoMonitor monitor;
     /// Told of each request that a program in the guest made for itself, when it has finished.
     std::function<void(const request&, const Completion&, Time latency)> guest_finished;
+
+    /// For a request that met one in persistent memory.
+    std::function<std::string(std::uint64_t address)> describe_bus_error;
 
     std::atomic<std::uint64_t>* finished_count = nullptr; ///< For whoever shows progress
 
@@ -50,9 +54,12 @@ public:
     /// Blocks until the command has finished. The data is the caller's until its next call.
     Completion execute(const Command& command);
 
+    /// Executes one of the agent's own requests, and throws Failure with what the firmware said if it fails.
+    Completion chore(std::string_view what, const Command& command);
+
     bool has_io_in_flight() const { return live_->io_queued != decltype(live_->io_queued){}; }
 
-    /// Has the firmware find and reset the drive, and learns what it is.
+    /// Has the firmware find and reset the drive, if there is one, and learns what it is.
     void connect();
     void shut_down();
     /// Runs a program on hart 0, and returns what it printed. Throws Failure unless its status is zero.
@@ -76,11 +83,10 @@ private:
     void announced(std::uint64_t address);
     void finished(std::uint64_t address);
     ByteView read_buffer(const request& contents);
-    /// Executes one of the agent's own requests, and throws Failure with what the firmware printed if it fails.
-    Completion chore(std::string_view what, const Command& command);
     void power_off() override;
 
     board::Host& host_;
+    bool has_drive_;
     Supervisor& supervisor_;
     kit::Powered<Volatile> live_;
     std::vector<std::uint8_t> buffer_, executed_, poison_;

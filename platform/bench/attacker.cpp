@@ -1,6 +1,7 @@
 #include "platform/bench/attacker.hpp"
 
 #include "platform/bench/fragments.hpp"
+#include "platform/workload/workload.hpp"
 
 namespace coffer::bench {
 namespace {
@@ -12,57 +13,133 @@ void copy(const kit::SparseStore& from, kit::SparseStore& to) {
 
 } // namespace
 
-std::vector<kit::Medium*> Attacker::parts_of(std::string_view medium) const {
-    ssd::Drive& drive = machine_.drive;
-    if (medium == "flash")
-        return {&drive.flash.cells};
-    if (medium == "buffer")
-        return {&drive.buffer->slots.cells, &drive.buffer->tags.cells};
-    throw kit::InputError("there is no medium '{}'; use 'flash' or 'buffer'", medium);
+ssd::Drive& Attacker::drive() const {
+    supervisor_.require({.drive = true});
+    return *machine_.drive;
 }
 
-std::vector<kit::Medium*> Attacker::reachable_parts_of(std::string_view medium) const {
-    std::vector<kit::Medium*> parts = parts_of(medium);
-    if (parts.front()->trust() == kit::Trust::on_chip)
+nvdimm::PersistentMemory& Attacker::pmem() const {
+    supervisor_.require({.persistent_memory = true});
+    return *machine_.pmem;
+}
+
+Attacker::Target Attacker::target(std::string_view medium) const {
+    if (medium == "flash")
+        return {{&drive().flash.cells}, 1, drive().flash.cells.layout().chunk_size};
+    if (medium == "buffer") {
+        kit::Medium& slots = drive().buffer->slots.cells;
+        return {{&slots, &drive().buffer->tags.cells}, 1, slots.layout().chunk_size};
+    }
+    if (medium != "nvdimm")
+        throw kit::InputError("there is no medium '{}'; use 'flash', 'buffer' or 'nvdimm'", medium);
+    Target modules{{}, pmem().modules.size(), memory::page_size};
+    for (nvdimm::Module& module : pmem().modules)
+        modules.parts.push_back(&module.storage.cells);
+    return modules;
+}
+
+Attacker::Target Attacker::reachable(std::string_view medium, std::uint64_t offset, std::uint64_t length) const {
+    Target found = target(medium);
+    if (found.parts.front()->trust() == kit::Trust::on_chip)
         throw kit::Failure("the {} is inside the controller's chip, where only firmware reaches it", medium);
-    return parts;
+    const std::uint64_t size = found.parts.front()->size() * found.interleaved;
+    if (offset >= size || length > size - offset)
+        throw kit::InputError("offset {} is beyond the {}'s {} bytes", offset + length - (length > 0), medium, size);
+    return found;
+}
+
+void Attacker::Target::for_pieces(std::uint64_t offset, std::uint64_t length, const Visit& visit) const {
+    for (std::uint64_t done = 0, piece = 0; done < length; done += piece) {
+        const std::uint64_t page = (offset + done) / page_size, within = (offset + done) % page_size;
+        piece = std::min(length - done, page_size - within);
+        visit(*parts[page % interleaved], page / interleaved * page_size + within, done, piece);
+    }
 }
 
 std::optional<std::uint64_t> Attacker::find(std::string_view medium, std::string_view bytes) const {
-    const kit::Medium& cells = *parts_of(medium).front();
+    const Target searched = target(medium);
     if (bytes.empty())
         throw kit::InputError("there is nothing to look for; give at least one byte");
-    if (cells.trust() == kit::Trust::on_chip)
+    if (searched.parts.front()->trust() == kit::Trust::on_chip)
         return std::nullopt;
 
     const Fragments fragments(bytes);
-    std::optional<Fragments::Match> best;
-    cells.for_each([&](std::uint64_t chunk, ByteView page) {
-        if (auto match = fragments.find_in(text_of(page.first(SSD_PAGE_SIZE)));
-            match && (!best || match->part < best->part))
-            best = {match->part, chunk * page.size() + match->offset};
+    std::optional<std::pair<std::size_t, std::uint64_t>> best; // The earliest fragment, at the lowest offset
+    std::array<std::uint8_t, SSD_PAGE_SIZE> data;
+    for (std::size_t part = 0; part < searched.interleaved; ++part) {
+        const kit::Medium& cells = *searched.parts[part];
+        const std::uint64_t chunks = searched.page_size / cells.layout().chunk_size;
+        for (std::uint64_t page = 0;
+             (page = cells.next_present(page * chunks) / chunks) * chunks < cells.layout().chunks; ++page) {
+            cells.read(page * searched.page_size, data);
+            if (const auto match = fragments.find_in(text_of(data))) {
+                const std::pair found{match->part,
+                                      (page * searched.interleaved + part) * searched.page_size + match->offset};
+                best = std::min(best.value_or(found), found);
+            }
+        }
+    }
+    return best ? std::optional(best->second) : std::nullopt;
+}
+
+std::string Attacker::read(std::string_view medium, std::uint64_t offset, std::uint64_t length) const {
+    const Target from = reachable(medium, offset, length);
+    if (length > workload::max_transfer.count)
+        throw kit::InputError("{} bytes are more than {}; read less at a time", length,
+                              kit::to_text(workload::max_transfer));
+    std::vector<std::uint8_t> bytes(length);
+    from.for_pieces(offset, length, [&](kit::Medium& cells, std::uint64_t at, std::uint64_t done, std::uint64_t piece) {
+        cells.read(at, ByteSpan(bytes).subspan(done, piece));
     });
-    return best ? std::optional(best->offset) : std::nullopt;
+    return std::string(text_of(bytes));
+}
+
+void Attacker::write(std::string_view medium, std::uint64_t offset, ByteView bytes, bool reseal) {
+    reachable(medium, offset, bytes.size())
+        .for_pieces(offset, bytes.size(),
+                    [&](kit::Medium& cells, std::uint64_t at, std::uint64_t done, std::uint64_t piece) {
+                        cells.write(at, bytes.subspan(done, piece));
+                        if (!reseal || medium != "flash")
+                            return;
+                        const ByteSpan chunk = cells.touch(at / cells.layout().chunk_size);
+                        ssd::NandPage page;
+                        std::ranges::copy(chunk, bytes_of(page).begin());
+                        page.seal();
+                        std::ranges::copy(bytes_of(page), chunk.begin());
+                    });
+    has_tampered = true;
 }
 
 void Attacker::flip(std::string_view medium, std::uint64_t offset, std::uint8_t bits, bool reseal) {
-    kit::Medium& cells = *reachable_parts_of(medium).front();
-    if (offset >= cells.size())
-        throw kit::InputError("offset {} is beyond the {}'s {} bytes", offset, medium, cells.size());
-    const ByteSpan chunk = cells.touch(offset / cells.layout().chunk_size);
-    chunk[offset % chunk.size()] ^= bits;
-    if (reseal && &cells == &machine_.drive.flash.cells) {
-        ssd::NandPage page;
-        std::ranges::copy(chunk, bytes_of(page).begin());
-        page.seal();
-        std::ranges::copy(bytes_of(page), chunk.begin());
+    const auto flipped = static_cast<std::uint8_t>(read(medium, offset, 1).front() ^ bits);
+    write(medium, offset, bytes_of(flipped), reseal);
+}
+
+Attacker::Places Attacker::locate(std::uint64_t offset) const {
+    const memory::Layout& layout = pmem().layout;
+    if (offset >= layout.capacity())
+        throw kit::InputError("offset {} is beyond the {} of persistent memory", offset,
+                              kit::to_text(Bytes{layout.capacity()}));
+    const std::uint64_t line = memory::line_of(offset);
+    const memory::Layout::Place place = layout.place_of(line);
+    Places found{.data = line,
+                 .mac = layout.macs_of(line) + memory::index_of(line) % memory::macs_per_block * sizeof(std::uint64_t),
+                 .counters = layout.counters_of(memory::page_of(line)),
+                 .dump = layout.address_of({place.module, layout.alone().dump_base()})};
+
+    const bool own_tree = pmem().modules.front().engine.has_value();
+    const crypto::TreeShape tree = own_tree ? layout.alone().tree() : layout.tree();
+    for (unsigned level = 1; level < tree.height(); ++level) {
+        const std::uint64_t node =
+            tree.address(level, crypto::TreeShape::ancestor(memory::page_of(own_tree ? place.address : line), level));
+        found.tree.push_back(own_tree ? layout.address_of({place.module, node}) : node);
     }
-    has_tampered = true;
+    return found;
 }
 
 std::size_t Attacker::snapshot(std::string_view medium) {
     std::vector<Copy> copies;
-    for (kit::Medium* part : reachable_parts_of(medium))
+    for (kit::Medium* part : reachable(medium).parts)
         copy(*part, copies.emplace_back(Copy{part, kit::SparseStore(part->layout())}).contents);
     snapshots_.push_back(std::move(copies));
     return snapshots_.size();
@@ -76,30 +153,46 @@ void Attacker::restore(std::size_t snapshot) {
     has_tampered = true;
 }
 
-void Attacker::tap(std::string_view link, const decltype(pcie::Link::probe)& probe) {
+void Attacker::tap(std::string_view link, const Probe& probe) {
     supervisor_.require_own_thread();
-    if (link != "pcie")
-        throw kit::InputError("there is no link '{}'; use 'pcie'", link);
-    machine_.pcie.link.probe = probe;
+    if (link == "pcie") {
+        drive();
+        machine_.pcie->link.probe = {};
+        if (probe)
+            machine_.pcie->link.probe = [this, probe](pcie::Link::Direction way, std::uint64_t address, ByteSpan data) {
+                if (!probe(way == pcie::Link::Direction::upstream ? "host" : "drive", address, data))
+                    supervisor_.fault(std::make_exception_ptr(kit::InputError(
+                        "a tap on 'pcie' returned false, but cannot drop a transfer; return bytes, or nothing")));
+            };
+    } else if (link == "memory") {
+        pmem().controller.link.probe = {};
+        if (probe)
+            pmem().controller.link.probe = [probe](memory::Link::Direction way, std::uint64_t address, ByteSpan data) {
+                return probe(way == memory::Link::Direction::to_controller ? "host" : "dimm", address, data);
+            };
+    } else {
+        throw kit::InputError("there is no link '{}'; use 'pcie' or 'memory'", link);
+    }
 }
 
 void Attacker::reflash(const std::filesystem::path& firmware) {
-    machine_.drive.firmware = &firmware_.emplace_back(firmware);
+    drive().firmware = &firmware_.emplace_back(firmware);
     has_tampered = true;
 }
 
 void Attacker::hot_plug() {
+    drive();
     supervisor_.require_power();
-    machine_.pcie.link.set_connected(false);
+    machine_.pcie->link.set_connected(false);
     supervisor_.wait(1ms);
-    machine_.pcie.link.set_connected(true);
+    machine_.pcie->link.set_connected(true);
     agent_.connect();
 }
 
-bool Attacker::glitch(Time duration) {
-    if (machine_.drive.acm != nullptr)
-        machine_.drive.acm->glitch(duration);
-    return machine_.drive.acm != nullptr;
+void Attacker::glitch(Time duration) {
+    if (drive().acm == nullptr)
+        supervisor_.skip("the drive has no access-control memory");
+    drive().acm->glitch(duration);
 }
 
 } // namespace coffer::bench

@@ -13,25 +13,36 @@ public:
     /// Once data may have been changed on purpose, the scoreboard's findings are outcomes and not failures.
     bool has_tampered = false;
 
-    /// The offset in a medium ("flash" or "buffer") of `bytes` or, as a drive scatters them, of the earliest fragment
-    /// of them.
+    /// The offset in a medium ("flash", "buffer" or "nvdimm") of `bytes` or, as a drive scatters them, of the earliest
+    /// fragment of them.
     std::optional<std::uint64_t> find(std::string_view medium, std::string_view bytes) const;
+    std::string read(std::string_view medium, std::uint64_t offset, std::uint64_t length) const;
     /// With `reseal`, a flash page gets the checks that fit its new contents, as a chip programmer would give it.
+    void write(std::string_view medium, std::uint64_t offset, ByteView bytes, bool reseal);
     void flip(std::string_view medium, std::uint64_t offset, std::uint8_t bits, bool reseal);
+
+    /// Where in "nvdimm" a line of persistent memory and its metadata lie, which is no secret.
+    struct Places {
+        std::uint64_t data, mac, counters, dump;
+        std::vector<std::uint64_t> tree; ///< From the lowest level, short of the root
+    };
+    Places locate(std::uint64_t offset) const;
 
     /// Returns a number for `restore`.
     std::size_t snapshot(std::string_view medium);
     void restore(std::size_t snapshot);
 
-    /// Puts a probe on a link ("pcie"), or with an empty function takes it off.
-    void tap(std::string_view link, const decltype(pcie::Link::probe)& probe);
+    /// Sees a transfer and may change it. False drops it.
+    using Probe = std::function<bool(const char* towards, std::uint64_t address, ByteSpan data)>;
+    /// Puts a probe on a link ("pcie" or "memory"), or with an empty function takes it off.
+    void tap(std::string_view link, const Probe& probe);
 
     /// The SSD runs this firmware from its next power-on.
     void reflash(const std::filesystem::path& firmware);
     /// Moves the powered drive's cable to a host that does not have the secrets.
     void hot_plug();
-    /// Forces the access-control memory's match register. False if the drive has none.
-    bool glitch(Time duration);
+    /// Forces the access-control memory's match register.
+    void glitch(Time duration);
 
 private:
     struct Copy {
@@ -39,9 +50,22 @@ private:
         kit::SparseStore contents;
     };
 
-    /// The one with the data first.
-    std::vector<kit::Medium*> parts_of(std::string_view medium) const;
-    std::vector<kit::Medium*> reachable_parts_of(std::string_view medium) const;
+    /// A medium's stores. Its offsets are those of the first few, interleaved by page.
+    struct Target {
+        using Visit = std::function<void(kit::Medium&, std::uint64_t at, std::uint64_t done, std::uint64_t length)>;
+
+        std::vector<kit::Medium*> parts;
+        std::size_t interleaved;
+        std::uint64_t page_size;
+
+        void for_pieces(std::uint64_t offset, std::uint64_t length, const Visit& visit) const;
+    };
+
+    /// Both skip the run if the machine has none.
+    ssd::Drive& drive() const;
+    nvdimm::PersistentMemory& pmem() const;
+    Target target(std::string_view medium) const;
+    Target reachable(std::string_view medium, std::uint64_t offset = 0, std::uint64_t length = 0) const;
 
     machines::Machine& machine_;
     Supervisor& supervisor_;

@@ -18,27 +18,40 @@ MachineState state_of(Bench& bench, kit::SparseStore& keepsakes) {
     for (const kit::ParameterInfo& parameter : bench.machine.registry.parameters)
         if (parameter.shapes == kit::Shapes::storage)
             state.geometry[parameter.name] = parameter.value;
-    state.images = {{"flash.img", true}, {"chip.img", false}, {"bench.img", false}};
+    std::map<kit::Trust, Stores> media;
     for (kit::Medium* medium : bench.machine.context.media)
-        state.images[medium->trust() == kit::Trust::drive ? 0 : 1].stores[medium->name()] = medium;
-    state.images[2].stores = {{"owner", &keepsakes}, {"scoreboard", &bench.agent.monitor.scoreboard.saved_form()}};
+        media[medium->trust()][medium->name()] = medium;
+    Stores own{{"owner", &keepsakes}};
+    if (bench.machine.drive) {
+        state.images.push_back({"flash.img", true, media[kit::Trust::drive]});
+        own["scoreboard"] = &bench.agent.monitor.scoreboard.saved_form();
+    }
+    if (bench.pmem) {
+        state.images.push_back({"nvdimm.img", true, media[kit::Trust::module]});
+        own.insert({{"lines", &bench.pmem->monitor.saved_lines()}, {"pads", &bench.pmem->monitor.saved_pads()}});
+    }
+    state.images.push_back({"chip.img", false, media[kit::Trust::on_chip]});
+    state.images.push_back({"bench.img", false, own});
     return state;
 }
 
 } // namespace
 
 Bench::Bench(const Setup& given)
-    : setup(given),
-      machine(given.settings, given.approximately_timed ? kit::Timing::approximate : kit::Timing::loose, given.seed),
+    : setup(given), machine(given.parts, given.settings,
+                            given.approximately_timed ? kit::Timing::approximate : kit::Timing::loose, given.seed),
       boot_rom_(support::firmware_path("boot-rom")), host_firmware_(support::firmware_path(given.host_firmware)),
       ssd_firmware_(support::firmware_path(given.ssd_firmware)) {
     machine.host.boot_rom = &boot_rom_;
     machine.host.firmware = &host_firmware_;
-    machine.drive.firmware = &ssd_firmware_;
+    if (machine.drive)
+        machine.drive->firmware = &ssd_firmware_;
+    if (machine.pmem)
+        pmem.emplace(machine, agent, measurement, findings);
     if (setup.progress != nullptr)
         agent.finished_count = &setup.progress->commands;
-    kit::Gauge({machine.registry, "scoreboard"}, "findings", "count", "Reads with wrong data, in the whole run",
-               [this] { return agent.monitor.findings(); });
+    kit::Gauge({machine.registry, "scoreboard"}, "findings", "count",
+               "Wrong data, repeated pads and alarms, in the whole run", [this] { return findings.count(); });
 }
 
 void Bench::run(const std::function<void()>& body) {
@@ -72,7 +85,7 @@ void Bench::run(const std::function<void()>& body) {
 void Bench::require_clean() const {
     supervisor.throw_if_faulted();
     if (!attacker.has_tampered)
-        agent.monitor.require_no_findings();
+        findings.require_none();
 }
 
 } // namespace coffer::bench

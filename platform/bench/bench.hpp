@@ -3,6 +3,7 @@
 #include "platform/bench/attacker.hpp"
 #include "platform/bench/disk.hpp"
 #include "platform/bench/owner.hpp"
+#include "platform/bench/pmem.hpp"
 #include "platform/bench/power_control.hpp"
 #include "platform/bench/setup.hpp"
 
@@ -17,8 +18,10 @@ public:
     machines::Machine machine;
     Supervisor supervisor{machine};
     Measurement measurement{machine};
-    Agent agent{machine, supervisor};
+    Findings findings;
+    Agent agent{machine, supervisor, findings};
     Disk disk{agent, supervisor, measurement, machine.context.random};
+    std::optional<Pmem> pmem;
     PowerControl power{machine, supervisor, agent, measurement};
     Owner owner{machine, agent};
     Attacker attacker{machine, supervisor, agent};

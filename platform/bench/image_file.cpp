@@ -9,7 +9,7 @@
 namespace coffer::bench {
 namespace {
 
-constexpr std::uint32_t format = 1;
+constexpr std::uint32_t format = 2;
 constexpr std::array<char, 8> magic{'C', 'O', 'F', 'F', 'E', 'R', 'I', 'M'};
 
 struct FileHeader {
@@ -22,8 +22,23 @@ struct StoreHeader {
     std::array<char, 40> name;
     std::uint64_t chunks;
     std::uint64_t chunk_size;
-    std::uint64_t present;
+    std::uint64_t runs;
 };
+
+/// Consecutive chunks that are present. Their bytes follow, unbroken.
+struct Run {
+    std::uint64_t first, count;
+};
+
+std::vector<Run> runs_of(const kit::SparseStore& store) {
+    std::vector<Run> runs;
+    store.for_each([&](std::uint64_t chunk, ByteView) {
+        if (runs.empty() || runs.back().first + runs.back().count != chunk)
+            runs.push_back({chunk, 0});
+        ++runs.back().count;
+    });
+    return runs;
+}
 
 StoreHeader header_of(const std::string& name, const kit::SparseStore& store) {
     StoreHeader header{{}, store.layout().chunks, store.layout().chunk_size, 0};
@@ -47,12 +62,14 @@ std::uint32_t write_image(const std::filesystem::path& path, const Stores& store
     put(bytes_of(FileHeader{magic, format, static_cast<std::uint32_t>(stores.size())}));
     for (const auto& [name, store] : stores) {
         StoreHeader header = header_of(name, *store);
-        store->for_each([&](std::uint64_t, ByteView) { ++header.present; });
+        const std::vector<Run> runs = runs_of(*store);
+        header.runs = runs.size();
         put(bytes_of(header));
-        store->for_each([&](std::uint64_t chunk, ByteView bytes) {
-            put(bytes_of(chunk));
-            put(bytes);
-        });
+        for (const Run& run : runs) {
+            put(bytes_of(run));
+            for (std::uint64_t chunk = run.first; chunk < run.first + run.count; ++chunk)
+                put(store->find(chunk));
+        }
     }
     file.close();
     if (!file)
@@ -86,10 +103,13 @@ std::uint32_t read_image(const std::filesystem::path& path, const Stores& stores
         require(header.chunks == expected.chunks && header.chunk_size == expected.chunk_size,
                 fmt::format("its {} has another geometry", name));
         store->clear();
-        for (std::uint64_t count = 0, next = 0, chunk = 0; count < header.present; ++count, next = chunk + 1) {
-            get(bytes_of(chunk));
-            require(chunk >= next && chunk < header.chunks, "its index is damaged");
-            get(store->touch(chunk));
+        for (std::uint64_t count = 0, chunk = 0; count < header.runs; ++count) {
+            Run run{};
+            get(bytes_of(run));
+            require(run.first >= chunk && run.first < header.chunks && run.count - 1 < header.chunks - run.first,
+                    "its index is damaged");
+            for (chunk = run.first; chunk < run.first + run.count; ++chunk)
+                get(store->touch(chunk));
         }
     }
     require(file.peek() == std::ifstream::traits_type::eof(), "it goes on past its end");

@@ -14,11 +14,6 @@ void IoMonitor::identified(const DriveIdentity& drive) {
     drive_ = drive;
 }
 
-void IoMonitor::require_no_findings() const {
-    if (findings_ > 0)
-        throw kit::Failure("scoreboard: {} ({} such reads in all)", first_finding_, findings_);
-}
-
 std::optional<IoMonitor::Sectors> IoMonitor::locate(std::uint32_t nsid, std::uint64_t lba, std::uint64_t blocks) const {
     if (nsid == 0 || nsid > drive_.namespaces || lba >= drive_.blocks || blocks > drive_.blocks - lba || blocks == 0)
         return std::nullopt;
@@ -97,9 +92,9 @@ std::uint64_t IoMonitor::end(const Watch& watch, bool succeeded, ByteView data) 
     const std::size_t length = std::size_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE;
     const auto verdict = scoreboard.end_read(
         *watch.read, succeeded && data.size() >= length ? data.first(length) : ByteView{}, key_of(watch));
-    if (verdict.wrong && findings_++ == 0)
-        first_finding_ = fmt::format("block {} of namespace {} was read with contents that it should not have",
-                                     *verdict.wrong % drive_.blocks, command.nsid);
+    if (verdict.wrong)
+        findings_.add(fmt::format("block {} of namespace {} was read with contents that it should not have",
+                                  *verdict.wrong % drive_.blocks, command.nsid));
     return verdict.verified * NVME_BLOCK_SIZE;
 }
 

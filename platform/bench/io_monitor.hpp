@@ -1,6 +1,7 @@
 #pragma once
 
 #include "firmware/abi/mailbox.h"
+#include "platform/bench/findings.hpp"
 #include "platform/bench/scoreboard.hpp"
 
 #include <string>
@@ -28,7 +29,8 @@ public:
         bool durable = false; ///< Whether it is once it has completed
     };
 
-    explicit IoMonitor(std::uint64_t raw_sectors) : scoreboard(raw_sectors), raw_sectors_(raw_sectors) {}
+    IoMonitor(std::uint64_t raw_sectors, Findings& findings)
+        : scoreboard(raw_sectors), raw_sectors_(raw_sectors), findings_(findings) {}
 
     Scoreboard scoreboard;
 
@@ -39,11 +41,6 @@ public:
     /// `data` is what goes to the drive, and then what came from it. `end` returns the bytes that it verified.
     Watch begin(const request& request, ByteView data);
     std::uint64_t end(const Watch& watch, bool succeeded, ByteView data);
-
-    std::uint64_t findings() const { return findings_; }
-    const std::string& first_finding() const { return first_finding_; }
-    /// Throws Failure if there is one.
-    void require_no_findings() const;
 
 private:
     struct Sectors {
@@ -60,8 +57,7 @@ private:
 
     std::uint64_t raw_sectors_;
     DriveIdentity drive_;
-    std::uint64_t findings_ = 0;
-    std::string first_finding_;
+    Findings& findings_;
 };
 
 } // namespace coffer::bench

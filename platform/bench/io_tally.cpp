@@ -47,11 +47,8 @@ void IoTally::declare(const kit::Scope& scope, const std::function<Time()>& elap
     };
     add("reads", "count", "Read requests that succeeded", [this] { return of(read).requests; });
     add("writes", "count", "Write requests that succeeded", [this] { return of(write).requests; });
-    add("trims", "count", "Trim requests that succeeded", [this] { return of(trim).requests; });
-    add("flushes", "count", "Flush requests that succeeded", [this] { return of(flush).requests; });
     add("read_bytes", "bytes", "Read", [this] { return of(read).bytes; });
     add("write_bytes", "bytes", "Written", [this] { return of(write).bytes; });
-    add("verified_bytes", "bytes", "Read, and found right by the scoreboard", [this] { return verified_bytes_; });
     add("mean_ns", "ns", "Mean latency of reads and writes, from arrival to completion",
         [both] { return ratio(both(&Total::latency_ns), both(&Total::requests)); });
     add("read_mean_ns", "ns", "The same of reads", [this] { return ratio(of(read).latency_ns, of(read).requests); });
@@ -64,6 +61,14 @@ void IoTally::declare(const kit::Scope& scope, const std::function<Time()>& elap
     add("requests_per_s", "1/s", "Reads and writes in a simulated second",
         [=] { return ratio(both(&Total::requests), seconds()); });
     add("bytes_per_s", "bytes/s", "Their bytes", [=] { return ratio(both(&Total::bytes), seconds()); });
+}
+
+void IoTally::declare_for_drive(const kit::Scope& scope, const std::function<Time()>& elapsed) const {
+    declare(scope, elapsed);
+    kit::Gauge(scope, "trims", "count", "Trim requests that succeeded", [this] { return of(trim).requests; });
+    kit::Gauge(scope, "flushes", "count", "Flush requests that succeeded", [this] { return of(flush).requests; });
+    kit::Gauge(scope, "verified_bytes", "bytes", "Read, and found right by the scoreboard",
+               [this] { return verified_bytes_; });
 }
 
 } // namespace coffer::bench

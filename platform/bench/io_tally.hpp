@@ -15,6 +15,8 @@ public:
 
     /// Declares the tally's statistics. `elapsed` is the time over which they were counted.
     void declare(const kit::Scope& scope, const std::function<Time()>& elapsed) const;
+    /// And those that only a drive has.
+    void declare_for_drive(const kit::Scope& scope, const std::function<Time()>& elapsed) const;
 
     std::uint64_t written_bytes() const { return of(workload::Operation::write).bytes; }
 

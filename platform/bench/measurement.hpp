@@ -11,6 +11,7 @@ public:
     explicit Measurement(machines::Machine& machine);
 
     IoTally io;
+    IoTally memory; ///< The requests of traces and scripts, not the loads and stores of programs
 
     /// Ends the warm-up: everything counts from zero again.
     void restart();
@@ -28,7 +29,7 @@ public:
 
     private:
         Measurement& measurement_;
-        IoTally io_;
+        IoTally io_, memory_;
         Time elapsed_;
         std::vector<std::pair<std::uint64_t*, std::uint64_t>> counts_;
     };

@@ -117,7 +117,7 @@ public:
             throw kit::InputError("the warm-up or ramp takes all {} requests, so none is measured; shorten it",
                                   issued_);
         kit::Registry registry;
-        results_->tally.declare({registry, "io"}, [this] { return kit::now() - *measured_since_; });
+        results_->tally.declare_for_drive({registry, "io"}, [this] { return kit::now() - *measured_since_; });
         return registry.metrics();
     }
 
@@ -199,7 +199,7 @@ private:
 } // namespace
 
 void let_drain(Bench& bench) {
-    const ssd::Drive& drive = bench.machine.drive;
+    const ssd::Drive& drive = *bench.machine.drive;
     const Time start = kit::now(),
                quiet = *drive.idle_after + 16 * (*drive.flash.erase_time + *drive.flash.program_time);
     // Other firmware may never rest, so there is a limit.

@@ -62,8 +62,8 @@ PowerControl::Triggers PowerControl::disarm() {
 
 void PowerControl::break_at(const std::string& symbol) {
     const auto cut = [this] { power_.cut(); };
-    if (const auto address = machine_.drive.firmware->symbol(symbol))
-        return machine_.drive.core.break_at(address, cut);
+    if (const auto address = machine_.drive ? machine_.drive->firmware->symbol(symbol) : std::nullopt)
+        return machine_.drive->core.break_at(address, cut);
     const auto address = machine_.host.firmware->symbol(symbol);
     if (!address)
         throw kit::InputError("neither firmware has a symbol '{}'; name a function that is not inlined", symbol);

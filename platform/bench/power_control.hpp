@@ -18,7 +18,8 @@ public:
 
     PowerControl(machines::Machine& machine, Supervisor& supervisor, Agent& agent, Measurement& measurement);
 
-    /// Blocks until the host has booted and found the drive. Both do nothing if there is nothing to do.
+    /// Blocks until the host has booted, and found the drive if there is one. Both do nothing if there is nothing to
+    /// do.
     void on();
     void cut();
 

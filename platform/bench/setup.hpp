@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kit/registry.hpp"
+#include "platform/machines/parts.hpp"
 
 #include <atomic>
 #include <filesystem>
@@ -18,6 +19,7 @@ struct Progress {
 /// All that decides one run, apart from what it is to do.
 struct Setup {
     std::string platform;
+    machines::Parts parts;
     kit::Settings settings;
     bool approximately_timed = true;
     std::uint64_t seed = 1;

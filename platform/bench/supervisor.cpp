@@ -85,7 +85,18 @@ void Supervisor::progress() {
     wake_.notify();
 }
 
+void Supervisor::skip(const std::string& reason) {
+    skipped_ = reason;
+    throw kit::Failure("skipped: {}", reason);
+}
+
+void Supervisor::require(machines::Parts parts) {
+    if (const auto lacking = machine_.parts.lacks(parts))
+        skip(fmt::format("the platform has no {}", *lacking));
+}
+
 void Supervisor::power_off() {
+    last_progress_ = {};
     ++cuts_;
     progress();
 }
@@ -105,25 +116,32 @@ void Supervisor::throw_if_faulted() const {
         std::rethrow_exception(fault_);
 }
 
+/// That the hardware may be busy with, and show no sign of it.
+Time Supervisor::longest_operation() const {
+    Time longest{};
+    if (const ssd::Drive* drive = machine_.drive.get())
+        longest = std::max(drive->flash.blank_check_time(), drive->buffer->time_to_write(drive->buffer->size->count));
+    return longest;
+}
+
 /// Work on the flash is a sign of life too, but only for so long: firmware can collect for ever and serve nobody.
 void Supervisor::watch() {
     constexpr int longest_silence = 30;
-    const ssd::Flash& flash = machine_.drive.flash;
+    const ssd::Flash* flash = machine_.drive ? &machine_.drive->flash : nullptr;
     const Time patience = *timeout_;
-    const ssd::WriteBuffer& buffer = *machine_.drive.buffer;
-    const Time buffer_erase = buffer.time_to_write(buffer.size->count);
-    const Time longest_operation = std::max(flash.blank_check_time(), buffer_erase);
     Time last_flash_work{};
     for (std::uint64_t operations = 0;;) {
         sc_core::wait(kit::to_kernel(patience / 8));
-        const std::uint64_t count = *flash.reads + *flash.programs + *flash.erases;
+        if (machine_.pmem && machine_.context.power.is_on() && !machine_.pmem->controller.is_ready())
+            pet(); // No firmware takes part in that recovery, so it ends.
+        const std::uint64_t count = flash ? *flash->reads + *flash->programs + *flash->erases : 0;
         if (std::exchange(operations, count) != count)
             last_flash_work = std::min(kit::now(), last_progress_ + longest_silence * patience);
 
         const Time silence = kit::now() - std::max(last_progress_, last_flash_work);
         const std::vector<cpu::Hart*> cores = machine_.cores();
         const bool spinning = std::ranges::any_of(cores, [&](auto* core) { return core->time_awake() >= patience; });
-        if (silence < patience + longest_operation || !(armed_ || spinning))
+        if (silence < patience + longest_operation() || !(armed_ || spinning))
             continue;
         std::string message =
             fmt::format("watchdog: no progress for {:.3g} s", to_ns(kit::now() - last_progress_) / 1e9);

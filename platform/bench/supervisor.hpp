@@ -29,7 +29,14 @@ public:
     /// The machine has got something done: `await` should look again, and the watchdog starts afresh.
     void progress();
     /// The machine is alive, though nothing that anyone waits for has happened.
-    void pet() { last_progress_ = kit::now(); }
+    void pet(Time until = kit::now()) { last_progress_ = std::max(last_progress_, until); }
+
+    /// Ends a run that does not apply to this machine. It throws Failure, and the run is skipped even if that is
+    /// caught.
+    [[noreturn]] void skip(const std::string& reason);
+    /// Skips unless the machine has these.
+    void require(machines::Parts parts);
+    const std::optional<std::string>& skipped() const { return skipped_; }
 
     /// Fails the run. Every blocking call throws from now on, so a script cannot catch it and carry on.
     void fault(const std::string& message);
@@ -43,10 +50,12 @@ public:
 private:
     void power_off() override;
     void watch();
+    Time longest_operation() const;
 
     machines::Machine& machine_;
     kit::Param<Time> timeout_;
     std::exception_ptr fault_;
+    std::optional<std::string> skipped_;
     std::uint64_t cuts_ = 0;
     bool armed_ = false;
     Time last_progress_{};

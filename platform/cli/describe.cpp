@@ -3,20 +3,38 @@
 #include "platform/cli/selection.hpp"
 #include "platform/machines/catalog.hpp"
 #include "platform/report/table.hpp"
+#include "platform/support/fork.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
 
 namespace coffer::cli {
 namespace {
 
 std::string diagram(const machines::Machine& machine) {
-    const ssd::Drive& drive = machine.drive;
-    const ssd::Geometry& flash = drive.geometry;
     const auto value = [&](std::string_view name) {
         return std::ranges::find(machine.registry.parameters, name, &kit::ParameterInfo::name)->value;
     };
-    return fmt::format(R"(  host bus -+- {} x RV64 hart, {}
-            +- RAM, {}
-            +- CLINT, PLIC, UART, finisher, mailbox, vault, boot memory
-            `- root complex
+    std::string text = fmt::format("  {} x RV64 hart, {}\n       |\n", value("host.harts"), value("host.clock"));
+    if (machine.host.caches)
+        text += fmt::format("  caches, {} + {} + {}\n       +- memory controller -- DRAM, {}\n",
+                            value("host.cache.l1.size"), value("host.cache.l2.size"), value("host.cache.l3.size"),
+                            value("host.ram.size"));
+    if (machine.pmem)
+        text += fmt::format(R"(       +- memory controller (protection: {})
+       |       |  link
+       |    {} x NVDIMM, {} ({}): {}RMW and AIT buffers -- media
+)",
+                            value("nvm.protection"), value("nvdimm.count"), value("nvdimm.capacity"),
+                            value("nvdimm.profile"), machine.pmem->modules.front().engine ? "IVE -- " : "");
+    text += fmt::format("  host bus -+- {}CLINT, PLIC, UART, finisher, mailbox, vault, inventory, boot memory\n",
+                        machine.host.ram ? fmt::format("RAM, {}\n            +- ", value("host.ram.size")) : "");
+    if (!machine.drive)
+        return text;
+
+    const ssd::Geometry& flash = machine.drive->geometry;
+    return text + fmt::format(R"(            `- root complex
                  |  PCIe gen {} x{}
                NVMe front end
                  |
@@ -27,15 +45,17 @@ std::string diagram(const machines::Machine& machine) {
                  `- flash controller -- {} channels x {} dies x {} planes x {} blocks x {} pages of 4 KiB
                                         {} namespace(s) of {} blocks of 512 B
 )",
-                       value("host.harts"), value("host.clock"), value("host.ram.size"), value("pcie.link.generation"),
-                       value("pcie.link.lanes"), value("ssd.clock"), kit::to_text(Bytes{drive.dram.size()}),
-                       value("ssd.encryption"), value("ssd.buffer.size"), value("ssd.buffer.kind"), *flash.channels,
-                       *flash.dies_per_channel, *flash.planes_per_die, flash.blocks_per_plane(), *flash.pages_per_block,
-                       *flash.namespaces, flash.sectors_per_namespace());
+                              value("pcie.link.generation"), value("pcie.link.lanes"), value("ssd.clock"),
+                              kit::to_text(Bytes{machine.drive->dram.size()}), value("ssd.encryption"),
+                              value("ssd.buffer.size"), value("ssd.buffer.kind"), *flash.channels,
+                              *flash.dies_per_channel, *flash.planes_per_die, flash.blocks_per_plane(),
+                              *flash.pages_per_block, *flash.namespaces, flash.sectors_per_namespace());
 }
 
-std::string memory_map(const kit::Bus& bus) {
+std::string memory_map(const kit::Bus& bus, const std::vector<memory::Caches::Region>& cached = {}) {
     std::vector<kit::Bus::Window> windows = bus.windows();
+    for (const memory::Caches::Region& region : cached)
+        windows.push_back({region.name, region.base, region.size});
     std::ranges::sort(windows, {}, &kit::Bus::Window::base);
     report::Rows rows;
     for (const kit::Bus::Window& window : windows)
@@ -64,6 +84,42 @@ report::Rows statistics_of(const kit::Registry& registry) {
     return sorted_under({"Statistic", "Unit", "Meaning"}, rows);
 }
 
+std::string description_of(const bench::Setup& setup, bool markdown) {
+    // SystemC cannot take a design apart, and this is a process of its own.
+    const machines::Machine& machine = (new bench::Bench(setup))->machine;
+    const report::Rows parameters = parameters_of(machine.registry), statistics = statistics_of(machine.registry);
+    if (markdown)
+        return report::markdown_table(parameters) + '\n' + report::markdown_table(statistics);
+    const board::Host& host = machine.host;
+    return fmt::format("{}: {}\n\n{}\nHost memory map\n{}\n{}Parameters\n{}\nStatistics\n{}", setup.platform,
+                       machines::catalog().find(setup.platform).summary, diagram(machine),
+                       host.caches ? memory_map(*host.bus, host.caches->regions()) : memory_map(*host.bus),
+                       machine.drive ? fmt::format("SSD memory map\n{}\n", memory_map(machine.drive->bus)) : "",
+                       report::plain_table(parameters, 4), report::plain_table(statistics, 3));
+}
+
+/// The tables of several descriptions, with each row once, as the first to have it gives it.
+std::string merged(const std::vector<std::string>& descriptions) {
+    std::array<std::string, 2> headings;
+    std::array<std::map<std::string, std::string>, 2> rows;
+    for (const std::string& description : descriptions) {
+        std::istringstream lines(description);
+        std::size_t table = 0;
+        for (std::string line; std::getline(lines, line);) {
+            if (line.empty())
+                ++table;
+            else if (line.starts_with("| `"))
+                rows.at(table).try_emplace(line.substr(3, line.find('`', 3) - 3), line + '\n');
+            else if (&description == &descriptions.front())
+                headings.at(table) += line + '\n';
+        }
+    }
+    for (std::size_t table = 0; table < rows.size(); ++table)
+        for (const auto& row : rows[table])
+            headings[table] += row.second;
+    return headings[0] + '\n' + headings[1];
+}
+
 } // namespace
 
 int list(const Options&) {
@@ -73,21 +129,18 @@ int list(const Options&) {
 }
 
 int describe(const Options& options) {
-    const machines::Platform& platform = machines::catalog().find(options.inputs.front());
     Selection selection(options);
-    const bench::Setup setup = selection.choose({platform.name}).front().setup;
+    const std::vector<Selection::Chosen> chosen = selection.choose(options.inputs);
     selection.finish();
 
-    const bench::Bench bench(setup);
-    const machines::Machine& machine = bench.machine;
-    const report::Rows parameters = parameters_of(machine.registry), statistics = statistics_of(machine.registry);
-    if (options.markdown)
-        fmt::print("{}\n{}", report::markdown_table(parameters), report::markdown_table(statistics));
-    else
-        fmt::print("{}: {}\n\n{}\nHost memory map\n{}\nSSD memory map\n{}\nParameters\n{}\nStatistics\n{}",
-                   platform.name, platform.summary, diagram(machine), memory_map(machine.host.bus),
-                   memory_map(machine.drive.bus), report::plain_table(parameters, 4),
-                   report::plain_table(statistics, 3));
+    std::vector<std::string> descriptions;
+    for (const Selection::Chosen& platform : chosen) {
+        support::Fork fork;
+        if (fork.is_child())
+            fork.reply(description_of(platform.setup, options.markdown));
+        descriptions.push_back(fork.collect().reply);
+    }
+    fmt::print("{}", options.markdown ? merged(descriptions) : fmt::format("{}", fmt::join(descriptions, "\n")));
     return 0;
 }
 

@@ -27,9 +27,9 @@ struct Usage {
 
 const std::map<std::string, Usage, std::less<>> commands{
     {"list", {"", 0, 0, "Name the platforms"}},
-    {"describe", {"PLATFORM", 1, 1, "Show its block diagram, memory maps, parameters and statistics"}},
+    {"describe", {"PLATFORM ...", 1, SIZE_MAX, "Show its block diagram, memory maps, parameters and statistics"}},
     {"run", {"SCENARIO.lua|DIR ...", 1, SIZE_MAX, "Run scenarios"}},
-    {"replay", {"TRACE|JOB.fio", 1, 1, "Replay a block trace or a fio job, verifying every read"}},
+    {"replay", {"TRACE|JOB.fio", 1, 1, "Replay a block trace, a fio job or a memory trace, verifying every read"}},
     {"boot", {"--host-firmware ELF", 0, 0, "Boot your own host firmware, with its UART on the terminal"}},
 };
 
@@ -51,7 +51,7 @@ po::options_description options_of(const std::string& command) {
         return known;
     add("set", po::value<Words>()->value_name("NAME=VALUE"), "Set a parameter; may be repeated");
     if (command == "describe") {
-        add("markdown", "Write only the parameters and statistics, as Markdown");
+        add("markdown", "Write only the parameters and statistics, merged, as Markdown");
         return known;
     }
     add("platform,p", po::value<Words>()->value_name("NAME[,NAME...]"), "The platforms to run on");
@@ -65,7 +65,9 @@ po::options_description options_of(const std::string& command) {
     if (command == "boot")
         add("host-firmware", text("ELF"), "Run this on the host, after the boot ROM");
     if (command == "replay") {
-        add("format", text("NAME"), "msr, spc, blkparse, iolog, disksim, mqsim or fio (default: by content)");
+        add("format", text("NAME"),
+            "msr, spc, blkparse, iolog, disksim, mqsim or fio; dramsys, dramsim3, ramulator2, vans or lackey (default: by content)");
+        add("clock", text("FREQUENCY"), "Of a memory trace's cycles (default: 1333MHz)");
         add("unit", text("bytes|sectors"), "Of a five-column trace's offsets and sizes");
         add("warmup", text("N"), "Do not measure the first N requests");
         add("latencies", text("FILE"), "Write each request's latency here, as CSV");
@@ -97,13 +99,14 @@ Options interpret(const std::string& command, const po::variables_map& given) {
             throw kit::InputError("--{} is empty; give it a value, or leave it out", name);
         return given.contains(name) ? given[name].as<std::string>() : usual;
     };
-    const auto number = [&](const char* name, std::uint64_t usual) {
+    const auto quantity = [&]<typename T>(const char* name, T usual) {
         try {
-            return kit::parse<std::uint64_t>(word(name, std::to_string(usual)));
+            return kit::parse<T>(word(name, kit::to_text(usual)));
         } catch (const kit::InputError& error) {
             throw kit::InputError("--{}: {}", name, error.what());
         }
     };
+    const auto number = [&](const char* name, std::uint64_t usual) { return quantity(name, usual); };
 
     Options options{.command = command, .inputs = words("input")};
     for (const std::string& list : words("platform")) {
@@ -139,6 +142,8 @@ Options interpret(const std::string& command, const po::variables_map& given) {
     options.json = word("json");
     options.format = word("format");
     options.unit = word("unit");
+    if (given.contains("clock"))
+        options.clock = quantity("clock", Hertz{});
     options.warmup = number("warmup", 0);
     options.latencies = word("latencies");
     options.markdown = given.contains("markdown");

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/units.hpp"
 #include "platform/bench/setup.hpp"
 
 #include <optional>
@@ -15,6 +16,7 @@ struct Options {
     std::filesystem::path json;
 
     std::string format, unit;
+    std::optional<Hertz> clock;
     std::uint64_t warmup = 0;
     std::filesystem::path latencies;
 

@@ -10,7 +10,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* tampered_note = "the state folder's flash has been tampered with, so wrong data is counted in "
+constexpr const char* tampered_note = "the state folder's media have been tampered with, so wrong data is counted in "
                                       "scoreboard.findings and does not by itself fail a scenario";
 
 /// In a folder, a name that begins with an underscore is a module for others to require, and one with a dot is hidden.
@@ -48,10 +48,13 @@ struct Group {
                });
     }
 
-    void finish(Verdicts& verdicts) const {
+    void finish(Verdicts& verdicts) {
+        // One that names no platforms is written for all that it applies to.
+        if (scenario.platforms.empty())
+            std::erase_if(results, [](const report::Result& run) { return run.outcome == report::Outcome::skipped; });
         if (const std::string table = report::headline_table(results); !table.empty())
             fmt::print("\n{}\n", table);
-        if (!scenario.compare)
+        if (!scenario.compare || results.empty())
             return;
         if (!can_compare())
             return fmt::print("note: \"{}\" compares its platforms only when all of them pass\n", scenario.name);
@@ -83,7 +86,6 @@ int run(const Options& options) {
                     jobs.push_back({scenario.name, platform.setup, [&](bench::Bench& bench, report::Result& result) {
                                         if (bench.opened_tampered)
                                             result.add_notes({tampered_note});
-                                        bench.power.on();
                                         script.run(scenario, bench, result);
                                     }});
             }

@@ -122,14 +122,18 @@ Survey survey(const bench::Setup& setup) {
     support::Fork fork;
     if (fork.is_child())
         with_bench(fork, job, [](bench::Bench& bench, report::Result& result) {
-            result.record("blocks", static_cast<double>(bench.machine.drive.geometry.sectors_per_namespace()));
+            if (bench.machine.drive)
+                result.record("blocks", static_cast<double>(bench.machine.drive->geometry.sectors_per_namespace()));
+            if (bench.pmem)
+                result.record("bytes", static_cast<double>(bench.pmem->size()));
         });
     report::Result result = collect(fork, job);
     if (result.outcome == report::Outcome::crashed)
         throw std::runtime_error(fmt::format("building {}", setup.platform));
     if (result.outcome != report::Outcome::passed)
         throw kit::InputError("{}", result.message);
-    return {std::move(result.parameters), static_cast<std::uint64_t>(result.metrics.at("blocks"))};
+    return {std::move(result.parameters), static_cast<std::uint64_t>(result.metrics["blocks"]),
+            static_cast<std::uint64_t>(result.metrics["bytes"])};
 }
 
 } // namespace coffer::cli

@@ -26,7 +26,7 @@ report::Result run_attached(const Job& job);
 /// What building a machine shows, without running it.
 struct Survey {
     kit::Settings parameters;
-    std::uint64_t drive_blocks;
+    std::uint64_t drive_blocks, pmem_bytes; ///< Zero if it has none
 };
 /// Throws InputError if the machine cannot be built.
 Survey survey(const bench::Setup& setup);

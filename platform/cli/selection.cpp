@@ -34,13 +34,14 @@ std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>&
     if (options_.platforms.empty() && !options_.setup.state.empty())
         if (const auto stored = bench::StateFolder::platform_in(options_.setup.state))
             names = {*stored};
+    const std::vector<std::string> written_for = usual.empty() ? machines::catalog().names_with({}) : usual;
     if (names.empty())
-        for (const machines::Platform& platform : machines::catalog().platforms())
-            names.push_back(platform.name);
+        names = written_for;
 
     const auto setup_for = [&](const std::string& name) {
         bench::Setup setup = options_.setup;
         setup.platform = name;
+        setup.parts = machines::catalog().find(name).parts;
         setup.settings = overlaid(overlaid(setup.settings, settings), machines::catalog().find(name).settings);
         return setup;
     };
@@ -48,13 +49,17 @@ std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>&
     kit::Settings parameters;
     try {
         for (const std::string& name : names) {
-            chosen.push_back({setup_for(name), surveyed(setup_for(name)).drive_blocks});
+            const Survey& found = surveyed(setup_for(name));
+            chosen.push_back({setup_for(name), found.drive_blocks, found.pmem_bytes});
+            parameters = overlaid(parameters, found.parameters);
             platforms_.insert(name);
         }
+        known_ = overlaid(known_, parameters);
         // A scenario's settings are written for its own platforms, whichever -p picks.
-        names.insert(names.end(), usual.begin(), usual.end());
-        for (const std::string& name : names)
-            parameters = overlaid(parameters, surveyed(setup_for(name)).parameters);
+        const auto is_known = [&](const auto& setting) { return parameters.contains(setting.first); };
+        for (const std::string& name : written_for)
+            if (!std::ranges::all_of(settings, is_known))
+                parameters = overlaid(parameters, surveyed(setup_for(name)).parameters);
     } catch (const kit::InputError& error) {
         const std::string_view message = error.what();
         const auto blames = [&](const auto& setting) {
@@ -70,10 +75,7 @@ std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>&
 }
 
 void Selection::finish() const {
-    kit::Settings parameters;
-    for (const auto& entry : surveys_)
-        parameters = overlaid(parameters, entry.second.parameters);
-    require_known(options_.setup.settings, parameters, "--set");
+    require_known(options_.setup.settings, known_, "--set");
 }
 
 } // namespace coffer::cli

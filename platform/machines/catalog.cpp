@@ -5,25 +5,27 @@
 
 namespace coffer::machines {
 
-void Catalog::add(std::string name, std::string summary, kit::Settings settings) {
-    platforms_.push_back({std::move(name), std::move(summary), std::move(settings)});
+std::vector<std::string> Catalog::names_with(Parts needed) const {
+    std::vector<std::string> names;
+    for (const Platform& platform : platforms_)
+        if (!platform.parts.lacks(needed))
+            names.push_back(platform.name);
+    return names;
 }
 
 const Platform& Catalog::find(std::string_view name) const {
-    std::vector<std::string> names;
-    for (const Platform& platform : platforms_) {
+    for (const Platform& platform : platforms_)
         if (platform.name == name)
             return platform;
-        names.push_back(platform.name);
-    }
     throw kit::InputError("there is no platform '{}'; did you mean '{}'? `coffer list` shows them all", name,
-                          support::nearest(name, names));
+                          support::nearest(name, names_with({})));
 }
 
 const Catalog& catalog() {
     static const Catalog all = [] {
         Catalog built;
         add_fessd(built);
+        add_imiv(built);
         return built;
     }();
     return all;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kit/registry.hpp"
+#include "platform/machines/parts.hpp"
 
 namespace coffer::machines {
 
@@ -8,14 +9,16 @@ namespace coffer::machines {
 struct Platform {
     std::string name;
     std::string summary;
+    Parts parts;
     kit::Settings settings;
 };
 
 class Catalog {
 public:
-    void add(std::string name, std::string summary, kit::Settings settings);
+    void add(Platform platform) { platforms_.push_back(std::move(platform)); }
 
     const std::vector<Platform>& platforms() const { return platforms_; }
+    std::vector<std::string> names_with(Parts needed) const;
     /// Throws InputError, with the nearest match, if there is none of that name.
     const Platform& find(std::string_view name) const;
 
@@ -27,5 +30,6 @@ const Catalog& catalog();
 
 // One for each paper.
 void add_fessd(Catalog& catalog);
+void add_imiv(Catalog& catalog);
 
 } // namespace coffer::machines

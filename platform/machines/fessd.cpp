@@ -26,10 +26,12 @@ kit::Settings drive(const char* encryption, const char* buffer) {
 } // namespace
 
 void add_fessd(Catalog& catalog) {
-    catalog.add("ssd-plain", "An SSD with no protection", drive("none", "nonvolatile"));
-    catalog.add("ssd-encrypted", "Encrypts each write before it is buffered", drive("before-buffer", "nonvolatile"));
-    catalog.add("fessd", "Buffers plaintext behind an access code, and encrypts it later",
-                drive("after-buffer", "acm"));
+    const auto add = [&](const char* name, const char* summary, kit::Settings settings) {
+        catalog.add({name, summary, {.drive = true}, std::move(settings)});
+    };
+    add("ssd-plain", "An SSD with no protection", drive("none", "nonvolatile"));
+    add("ssd-encrypted", "Encrypts each write before it is buffered", drive("before-buffer", "nonvolatile"));
+    add("fessd", "Buffers plaintext behind an access code, and encrypts it later", drive("after-buffer", "acm"));
 }
 
 } // namespace coffer::machines

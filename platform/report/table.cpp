@@ -92,4 +92,18 @@ std::string replay_table(const std::vector<Result>& runs) {
                                {"simulated time (ms)", "sim.time_ns", 1e6}});
 }
 
+std::string memory_replay_table(const std::vector<Result>& runs) {
+    return side_by_side(runs, {{"reads", "mem.reads"},
+                               {"writes", "mem.writes"},
+                               {"lines verified", "scoreboard.verified_lines"},
+                               {"mean latency (ns)", "mem.mean_ns"},
+                               {"  of reads", "mem.read_mean_ns"},
+                               {"  of writes", "mem.write_mean_ns"},
+                               {"99th percentile (ns)", "mem.p99_ns"},
+                               {"throughput (MB/s)", "mem.bytes_per_s", 1e6},
+                               {"link blocks read", "nvm.link.read_blocks"},
+                               {"link blocks written", "nvm.link.write_blocks"},
+                               {"simulated time (us)", "sim.time_ns", 1e3}});
+}
+
 } // namespace coffer::report

@@ -15,5 +15,6 @@ std::string markdown_table(const Rows& rows);
 std::string headline_table(const std::vector<Result>& runs);
 /// Likewise, of the figures by which one judges a drive.
 std::string replay_table(const std::vector<Result>& runs);
+std::string memory_replay_table(const std::vector<Result>& runs);
 
 } // namespace coffer::report

@@ -6,14 +6,17 @@ namespace coffer::script {
 namespace {
 
 /// No call of the script's is under way to fail when the observer does, so its error ends the run.
-auto probe_for(Script& script, const Function& observer) {
-    return [&script, observer](pcie::Link::Direction direction, std::uint64_t address, ByteSpan data) {
+bench::Attacker::Probe probe_for(Script& script, const Function& observer) {
+    return [&script, observer](const char* towards, std::uint64_t address, ByteSpan data) {
         bench::Bench& bench = script.bench();
         try {
-            const char* towards = direction == pcie::Link::Direction::upstream ? "host" : "drive";
             const Value reply = observer({Value(ByteView(data)), towards, address});
+            if (reply.contents() == Value(false).contents()) {
+                bench.attacker.has_tampered = true;
+                return false;
+            }
             if (!reply.is_string() || reply.as<std::string>("") == text_of(data))
-                return;
+                return true;
             const auto replacement = reply.as<std::string>("");
             if (replacement.size() != data.size())
                 throw kit::InputError("a tap was given {} bytes and returned {}; return as many, or nothing",
@@ -23,7 +26,19 @@ auto probe_for(Script& script, const Function& observer) {
         } catch (const kit::Error&) {
             bench.supervisor.fault(std::current_exception());
         }
+        return true;
     };
+}
+
+Table table_of(Interpreter& lua, const bench::Attacker::Places& places) {
+    const Table tree = lua.new_table();
+    for (std::size_t level = 1; level <= places.tree.size(); ++level)
+        tree.set(level, places.tree[level - 1]);
+    return lua.new_table({{"data", places.data},
+                          {"mac", places.mac},
+                          {"counters", places.counters},
+                          {"tree", tree},
+                          {"dump", places.dump}});
 }
 
 } // namespace
@@ -43,10 +58,18 @@ void define_attacker(Script& script) {
                    options.finish();
                    attacker().flip(medium, offset, bits, reseal);
                });
+    lua.define("attacker.read", [attacker](const std::string& medium, std::uint64_t offset, std::uint64_t size) {
+        return attacker().read(medium, offset, size);
+    });
+    lua.define("attacker.write", [attacker](const std::string& medium, std::uint64_t offset, const std::string& bytes) {
+        attacker().write(medium, offset, view_of(bytes), true);
+    });
+    lua.define("attacker.locate",
+               [&lua, attacker](std::uint64_t offset) { return table_of(lua, attacker().locate(offset)); });
     lua.define("attacker.snapshot", [attacker](const std::string& medium) { return attacker().snapshot(medium); });
     lua.define("attacker.restore", [attacker](std::size_t snapshot) { attacker().restore(snapshot); });
     lua.define("attacker.tap", [&script, attacker](const std::string& link, const std::optional<Function>& observer) {
-        attacker().tap(link, observer ? probe_for(script, *observer) : decltype(pcie::Link::probe){});
+        attacker().tap(link, observer ? probe_for(script, *observer) : bench::Attacker::Probe{});
     });
 
     lua.define("attacker.steal", [&script] {
@@ -57,10 +80,7 @@ void define_attacker(Script& script) {
         attacker().reflash(support::firmware_path(script.resolve(firmware)));
     });
     lua.define("attacker.hot_plug", [attacker] { attacker().hot_plug(); });
-    lua.define("attacker.glitch", [&script, attacker](Time duration) {
-        if (!attacker().glitch(duration))
-            script.skip("the drive has no access-control memory");
-    });
+    lua.define("attacker.glitch", [attacker](Time duration) { attacker().glitch(duration); });
 }
 
 } // namespace coffer::script

@@ -1,3 +1,4 @@
+#include "platform/bench/memory_player.hpp"
 #include "platform/bench/player.hpp"
 #include "platform/script/io_fields.hpp"
 #include "platform/script/script.hpp"
@@ -8,6 +9,10 @@ namespace {
 
 using workload::Operation;
 using Fields = std::optional<Table>;
+
+bench::Bench& with_drive(Script& script) {
+    return script.bench_with({.drive = true});
+}
 
 /// Returns what a read found.
 Value perform(bench::Bench& bench, bench::Disk::Request request, const Fields& fields) {
@@ -41,23 +46,43 @@ workload::Options workload_options(bench::Bench& bench) {
     return {.drive_blocks = bench.agent.monitor.drive().blocks, .seed = bench.setup.seed};
 }
 
+Table replay(Script& script, const std::filesystem::path& path, const Fields& fields) {
+    Options options(fields);
+    const auto format = options.get<std::string>("format", ""), unit = options.get<std::string>("unit", "");
+    const auto warmup = options.get<std::uint64_t>("warmup", 0);
+    if (!workload::is_memory_trace(path, format)) {
+        options.finish();
+        workload::Options reading = workload_options(with_drive(script));
+        reading.format = format;
+        reading.unit = unit;
+        return play(script, workload::open(path, reading), warmup);
+    }
+    const auto clock = options.get<std::optional<std::string>>("clock");
+    options.finish();
+    bench::Bench& bench = script.bench_with({.persistent_memory = true});
+    workload::MemoryWorkload work = workload::open_memory_trace(
+        path, {format, unit, bench.pmem->size(), clock ? std::optional(kit::parse<Hertz>(*clock)) : std::nullopt});
+    script.result().add_notes(work.notes);
+    return script.table_of(bench::play(bench, work, {.warmup = warmup}));
+}
+
 void define_blocks(Script& script) {
     Interpreter& lua = script.lua;
     lua.define("host.write", [&](std::uint64_t lba, const std::string& data, const Fields& fields) {
-        perform(script.bench(),
+        perform(with_drive(script),
                 {.operation = Operation::write, .lba = lba, .blocks = blocks_in(data.size()), .source = view_of(data)},
                 fields);
     });
     lua.define("host.read", [&](std::uint64_t lba, std::uint64_t blocks, const Fields& fields) {
-        return perform(script.bench(), {Operation::read, lba, blocks}, fields);
+        return perform(with_drive(script), {Operation::read, lba, blocks}, fields);
     });
     lua.define("host.trim", [&](std::uint64_t lba, std::uint64_t blocks, const Fields& fields) {
-        perform(script.bench(), {Operation::trim, lba, blocks}, fields);
+        perform(with_drive(script), {Operation::trim, lba, blocks}, fields);
     });
-    lua.define("host.flush", [&](const Fields& fields) { perform(script.bench(), {Operation::flush}, fields); });
-    lua.define("host.blocks", [&] { return script.bench().agent.monitor.drive().blocks; });
-    lua.define("host.reset", [&] { script.bench().agent.connect(); });
-    lua.define("host.shut_down", [&] { script.bench().agent.shut_down(); });
+    lua.define("host.flush", [&](const Fields& fields) { perform(with_drive(script), {Operation::flush}, fields); });
+    lua.define("host.blocks", [&] { return with_drive(script).agent.monitor.drive().blocks; });
+    lua.define("host.reset", [&] { with_drive(script).agent.connect(); });
+    lua.define("host.shut_down", [&] { with_drive(script).agent.shut_down(); });
 }
 
 void define_workloads(Script& script) {
@@ -69,16 +94,10 @@ void define_workloads(Script& script) {
             const auto* flag = std::get_if<bool>(&value.contents());
             job.emplace_back(name, flag ? std::to_string(*flag) : setting_text(value, name));
         }
-        return play(script, workload::fio_job(job, workload_options(script.bench())), 0);
+        return play(script, workload::fio_job(job, workload_options(with_drive(script))), 0);
     });
     lua.define("host.replay", [&](const std::string& path, const Fields& fields) {
-        Options options(fields);
-        workload::Options reading = workload_options(script.bench());
-        reading.format = options.get<std::string>("format", "");
-        reading.unit = options.get<std::string>("unit", "");
-        const auto warmup = options.get<std::uint64_t>("warmup", 0);
-        options.finish();
-        return play(script, workload::open(script.resolve(path), reading), warmup);
+        return replay(script, script.resolve(path), fields);
     });
     lua.define("host.exec", [&](const std::string& program, const Interpreter::Values& rest) {
         std::vector<std::string> arguments{program};

@@ -32,7 +32,7 @@ security_secrets secrets_with(const bench::Owner& owner, const std::optional<Tab
 
 void define_owner(Script& script) {
     Interpreter& lua = script.lua;
-    const auto owner = [&]() -> bench::Owner& { return script.bench().owner; };
+    const auto owner = [&]() -> bench::Owner& { return script.bench_with({.drive = true}).owner; };
     using Changes = std::optional<Table>;
 
     lua.define("owner.secrets", [&lua, owner] {

@@ -1,5 +1,6 @@
 #include "platform/script/script.hpp"
 
+#include "platform/bench/bench.hpp"
 #include "platform/machines/catalog.hpp"
 
 #include <algorithm>
@@ -9,7 +10,8 @@ namespace coffer::script {
 Script::Script(const std::filesystem::path& path, std::uint64_t seed) : lua(seed), path_(path) {
     lua.define("scenario", [this](const Table& fields) { declare(fields); });
     define_expect(lua);
-    for (const auto define : {define_attacker, define_host, define_owner, define_power, define_sim, define_submit})
+    for (const auto define :
+         {define_attacker, define_host, define_owner, define_pmem, define_power, define_sim, define_submit})
         define(*this);
     lua.run_file(path);
     loaded_ = true;
@@ -28,6 +30,7 @@ void Script::declare(const Table& fields) {
                       .run = Function(run),
                       .compare = options.get<std::optional<Function>>("compare")};
     const auto platforms = options.get("platforms", lua.new_table()), settings = options.get("set", lua.new_table());
+    const auto needs = options.get<std::string>("needs", "");
     options.finish();
     run.as<Function>("run");
 
@@ -36,6 +39,17 @@ void Script::declare(const Table& fields) {
         if (std::ranges::count(scenario.platforms, name) == 0)
             scenario.platforms.push_back(name);
     }
+    if (!needs.empty() && ((needs != "drive" && needs != "pmem") || !scenario.platforms.empty()))
+        throw kit::InputError("give either platforms, or needs = \"drive\" or \"pmem\" for all that have one");
+    if (!needs.empty())
+        scenario.platforms = machines::catalog().names_with({needs == "drive", needs == "pmem"});
+    const auto all_have = [&](bool machines::Parts::*part) {
+        return !scenario.platforms.empty() && std::ranges::all_of(scenario.platforms, [part](const std::string& name) {
+            return machines::catalog().find(name).parts.*part;
+        });
+    };
+    scenario.needs = {all_have(&machines::Parts::drive), all_have(&machines::Parts::persistent_memory)};
+
     for (const auto& [key, value] : settings.entries()) {
         const auto name = key.as<std::string>("a parameter's name");
         scenario.settings[name] = setting_text(value, name);
@@ -50,14 +64,16 @@ void Script::run(const Scenario& scenario, bench::Bench& bench, report::Result& 
     bench_ = &bench;
     result_ = &result;
     try {
+        bench.supervisor.require(scenario.needs);
+        bench.power.on();
         scenario.run({result.platform});
         after_run();
     } catch (const kit::Failure&) {
-        if (!skipped_)
+        if (!bench.supervisor.skipped())
             throw;
     }
-    if (skipped_)
-        throw report::Skipped("{}", *skipped_);
+    if (bench.supervisor.skipped())
+        throw report::Skipped("{}", *bench.supervisor.skipped());
 }
 
 void Script::compare(const Scenario& scenario, const std::vector<report::Result>& results) {
@@ -86,10 +102,9 @@ report::Result& Script::result() const {
     return *result_;
 }
 
-void Script::skip(const std::string& reason) {
-    bench();
-    skipped_ = reason;
-    throw kit::Failure("skipped: {}", reason);
+bench::Bench& Script::bench_with(machines::Parts parts) const {
+    bench().supervisor.require(parts);
+    return bench();
 }
 
 std::filesystem::path Script::resolve(const std::string& name) const {

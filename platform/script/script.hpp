@@ -1,5 +1,6 @@
 #pragma once
 
+#include "platform/machines/parts.hpp"
 #include "platform/report/result.hpp"
 #include "platform/script/interpreter.hpp"
 
@@ -14,6 +15,7 @@ struct Scenario {
     std::string name;
     std::string place; ///< "file:line"
     std::vector<std::string> platforms;
+    machines::Parts needs; ///< What all of those have
     kit::Settings settings;
     Function run;
     std::optional<Function> compare;
@@ -26,7 +28,7 @@ public:
 
     const std::vector<Scenario>& scenarios() const { return scenarios_; }
 
-    /// On the bench's thread. Throws report::Skipped if the scenario does not apply.
+    /// On the bench's thread: boots the machine and runs it. Throws report::Skipped if the scenario does not apply.
     void run(const Scenario& scenario, bench::Bench& bench, report::Result& result);
     void compare(const Scenario& scenario, const std::vector<report::Result>& results);
 
@@ -36,7 +38,8 @@ public:
     /// Both throw InputError outside a scenario's `run`.
     bench::Bench& bench() const;
     report::Result& result() const;
-    [[noreturn]] void skip(const std::string& reason);
+    /// Also skips the run unless the machine has these.
+    bench::Bench& bench_with(machines::Parts parts) const;
     /// A file beside the script if there is one, or else relative to the working folder.
     std::filesystem::path resolve(const std::string& name) const;
     Table table_of(const kit::Metrics& metrics);
@@ -49,7 +52,6 @@ private:
     bool loaded_ = false;
     bench::Bench* bench_ = nullptr;
     report::Result* result_ = nullptr;
-    std::optional<std::string> skipped_;
 };
 
 // docs/scenarios.md describes these.
@@ -57,6 +59,7 @@ void define_attacker(Script& script);
 void define_expect(Interpreter& lua);
 void define_host(Script& script);
 void define_owner(Script& script);
+void define_pmem(Script& script);
 void define_power(Script& script);
 void define_sim(Script& script);
 void define_submit(Script& script);

@@ -16,7 +16,8 @@ void define_sim(Script& script) {
     lua.define("sim.wait", [&](Time duration) { script.bench().supervisor.wait(duration); });
     lua.define("sim.measure", [&] { script.bench().measurement.restart(); });
     lua.define("sim.platform", [&] { return script.result().platform; });
-    lua.define("sim.skip", [&](const std::string& reason) { script.skip(reason); });
+    lua.define("sim.timing", [&] { return script.result().timing; });
+    lua.define("sim.skip", [&](const std::string& reason) { script.bench().supervisor.skip(reason); });
 
     lua.define("sim.stat", [&](const std::string& name) {
         const kit::Registry& registry = script.bench().machine.registry;

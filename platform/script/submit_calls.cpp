@@ -11,7 +11,7 @@ public:
     explicit Submissions(Script& script) : script_(script) {}
 
     std::uint64_t submit(const Table& fields) {
-        bench::Bench& bench = script_.bench();
+        bench::Bench& bench = script_.bench_with({.drive = true});
         Options options(fields);
         const auto data = options.get<std::string>("data", "");
         const bench::Command command = command_from(options, data);

@@ -12,6 +12,7 @@ add_library(coffer_workload STATIC
     line_format.cpp
     line_reader.cpp
     memory_formats.cpp
+    memory_pattern.cpp
     memory_reader.cpp
     memory_trace.cpp
     page_packing.cpp

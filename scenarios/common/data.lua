@@ -5,6 +5,7 @@ local function drain() sim.wait("50ms") end
 
 scenario {
   name = "blocks read back from the buffer and from flash, whatever their alignment",
+  needs = "drive",
   run = function()
     local written = {}
     for first = 0, 7 do
@@ -27,6 +28,7 @@ scenario {
 
 scenario {
   name = "a page that is part on flash and part in the buffer reads whole",
+  needs = "drive",
   run = function()
     local old, middle, new = sim.random(4096), sim.random(1536), sim.random(512)
     host.write(0, old)
@@ -42,6 +44,7 @@ scenario {
 
 scenario {
   name = "rewrites of a buffered page reach the flash once",
+  needs = "drive",
   run = function()
     for _ = 1, 100 do host.write(8, sim.random(4096)) end
     for sector = 16, 23 do host.write(sector, sim.random(512)) end
@@ -53,6 +56,7 @@ scenario {
 
 scenario {
   name = "a transfer far longer than the buffer goes through it",
+  needs = "drive",
   set = { ["ssd.buffer.size"] = "4KiB" },
   run = function()
     local data = sim.random(3 << 20)
@@ -63,6 +67,7 @@ scenario {
 
 scenario {
   name = "data may start anywhere in a page of memory, and its list may be chained",
+  needs = "drive",
   run = function()
     local data = sim.random(64 << 10)
     host.wait(host.submit { opcode = "write", lba = 3, data = data, data_offset = 4092, list_offset = 4080 })
@@ -76,6 +81,7 @@ scenario {
 
 scenario {
   name = "trimmed and zeroed blocks read as zeros, and their neighbours stay",
+  needs = "drive",
   run = function()
     local data = sim.random(64 * 512)
     host.write(0, data)
@@ -97,6 +103,7 @@ scenario {
 
 scenario {
   name = "one command deallocates many ranges",
+  needs = "drive",
   run = function()
     local data, ranges, expected = sim.random(4096), {}, {}
     host.write(0, data:rep(40))
@@ -113,6 +120,7 @@ scenario {
 
 scenario {
   name = "the last block is usable and the one after it is refused",
+  needs = "drive",
   set = { ["ssd.capacity"] = "512GB" },
   run = function()
     local last, data = host.blocks() - 1, sim.random(512)
@@ -127,6 +135,7 @@ scenario {
 
 scenario {
   name = "namespaces hold their own data, and are formatted apart",
+  needs = "drive",
   set = { ["ssd.namespaces"] = 3 },
   run = function()
     local data = { sim.random(4096), sim.random(4096), sim.random(4096) }
@@ -140,6 +149,7 @@ scenario {
 
 scenario {
   name = "four harts keep their own queues busy with overlapping requests",
+  needs = "drive",
   set = { ["host.harts"] = 4, ["ssd.buffer.size"] = "64KiB" },
   run = function()
     local job = host.fio {
@@ -153,6 +163,7 @@ scenario {
 
 scenario {
   name = "a reset ends the commands in flight and loses nothing that was acknowledged",
+  needs = "drive",
   run = function()
     local data, commands, aborted = sim.random(4096), {}, 0
     host.write(0, data)
@@ -171,6 +182,7 @@ scenario {
 
 scenario {
   name = "a program on the host copies blocks through the same driver",
+  needs = "drive",
   run = function()
     local data = sim.random(40 * 512)
     host.write(10, data)

@@ -80,6 +80,7 @@ end
 
 scenario {
   name = "acknowledged writes survive every cut, during collection and a checkpoint too",
+  needs = "drive",
   set = tiny_drive(),
   run = function()
     local model = aged_drive()
@@ -103,6 +104,7 @@ scenario {
 
 scenario {
   name = "with many commands in flight and failing flash, every cut leaves what the scoreboard allows",
+  needs = "drive",
   set = tiny_drive { ["ssd.capacity"] = "1MiB", ["ssd.ftl.spare"] = 0.65, ["ssd.nand.failure_rate"] = 0.02 },
   run = function()
     aged_drive()
@@ -130,6 +132,7 @@ scenario {
 
 scenario {
   name = "with a volatile buffer, flushed writes survive every cut and others can be lost",
+  needs = "drive",
   set = tiny_drive { ["ssd.buffer.kind"] = "volatile" },
   run = function()
     local model, writing = aged_drive(), false
@@ -155,6 +158,7 @@ scenario {
 
 scenario {
   name = "a second cut, during recovery, loses nothing either",
+  needs = "drive",
   set = tiny_drive(),
   run = function()
     local model = aged_drive()
@@ -170,6 +174,7 @@ scenario {
 
 scenario {
   name = "a trim of a buffered page never uncovers the older one on flash",
+  needs = "drive",
   set = tiny_drive(),
   run = function()
     local model, data = aged_drive(), sim.random(4096)

@@ -54,6 +54,7 @@ end
 
 scenario {
   name = "bad blocks, from the factory and from use, are retired without loss",
+  needs = "drive",
   set = small_drive { ["ssd.nand.bad_blocks"] = 4, ["ssd.nand.failure_rate"] = 0.002 },
   run = function()
     local spare_at_first = health().spare
@@ -67,6 +68,7 @@ scenario {
 
 scenario {
   name = "a worn-out drive refuses writes and still gives up its data",
+  needs = "drive",
   set = small_drive { ["ssd.nand.endurance"] = 3 },
   run = function()
     fill()

@@ -14,6 +14,7 @@ end
 
 scenario {
   name = "an acknowledged write survives a power cut",
+  needs = "drive",
   set = { ["ssd.buffer.size"] = "32KiB" },
   run = function()
     local data = string.rep("x", 4096)
@@ -26,6 +27,7 @@ scenario {
 
 scenario {
   name = "a cut during a write leaves each block old or new",
+  needs = "drive",
   run = function()
     local old, new = sim.random(32768), sim.random(32768)
     host.write(0, old)
@@ -48,6 +50,7 @@ scenario {
 
 scenario {
   name = "the power can fail at a firmware function, or at a numbered change",
+  needs = "drive",
   run = function()
     local data = sim.random(4096)
     host.write(0, data)
@@ -69,6 +72,7 @@ scenario {
 
 scenario {
   name = "a volatile buffer keeps what was flushed or forced, and loses the rest",
+  needs = "drive",
   set = buffer_is("volatile"),
   run = function()
     assert(reports_volatile_cache())
@@ -91,6 +95,7 @@ scenario {
 
 scenario {
   name = "a capacitor-backed buffer needs no flush",
+  needs = "drive",
   set = buffer_is("capacitor"),
   run = function()
     assert(not reports_volatile_cache())
@@ -103,6 +108,7 @@ scenario {
 
 scenario {
   name = "a checkpoint spares recovery from reading the whole log",
+  needs = "drive",
   set = { ["ssd.capacity"] = "64MiB" },
   run = function()
     local function boot_time()

@@ -15,6 +15,7 @@ local samples = {
 for file, options in pairs(samples) do
   scenario {
     name = "replay of " .. file,
+    needs = "drive",
     run = function()
       local result = host.replay("../samples/" .. file, options)
       assert(result["io.reads"] + result["io.writes"] > 0, "nothing was replayed")
@@ -25,6 +26,7 @@ end
 
 scenario {
   name = "blocks that a job reads first are prefilled, but stored ones are left alone",
+  needs = "drive",
   run = function()
     local kept = sim.random(1024)
     host.write(9, kept)

@@ -28,11 +28,11 @@ struct Tree {
 
     std::uint32_t handle(const std::string& path) const { return cells(path, "phandle").at(0); }
 
-    std::vector<std::uint8_t> blob = make_device_tree(2, 5_GiB);
+    std::vector<std::uint8_t> blob = make_device_tree({2, 5_GiB});
 };
 
 TEST_CASE("the device tree of the largest host is well formed") {
-    const auto blob = make_device_tree(8, 64_GiB);
+    const auto blob = make_device_tree({8, 64_GiB});
     CHECK(fdt_check_full(blob.data(), blob.size()) == 0);
     CHECK(fdt_path_offset(blob.data(), "/cpus/cpu@7") > 0);
     CHECK(fdt_path_offset(blob.data(), "/cpus/cpu@8") == -FDT_ERR_NOTFOUND);

@@ -19,9 +19,9 @@ struct Monitored {
     }
 
     bool may_read(std::uint32_t nsid, std::uint32_t lba, std::uint64_t content, std::uint32_t key = 0) {
-        const std::uint64_t before = monitor.findings();
+        const std::uint64_t before = findings.count();
         perform(REQUEST_IO, {.opcode = NVME_READ, .nsid = nsid, .cdw2 = key, .cdw10 = lba}, sectors_of({content}));
-        return monitor.findings() == before;
+        return findings.count() == before;
     }
 
     /// Whether a write to each namespace may be lost at a cut, if it has the flags and then `next` happens.
@@ -34,7 +34,8 @@ struct Monitored {
         return {may_read(1, fresh, 0), may_read(2, fresh, 0)};
     }
 
-    bench::IoMonitor monitor{256};
+    bench::Findings findings;
+    bench::IoMonitor monitor{256, findings};
     std::uint32_t fresh = 0;
 };
 
@@ -43,11 +44,11 @@ TEST_CASE_METHOD(Monitored, "the monitor counts verified bytes and names the fir
     const nvme_command read{.opcode = NVME_READ, .nsid = 2, .cdw10 = 6, .cdw12 = 1};
     CHECK(perform(REQUEST_IO, read, sectors_of({0, 1})) == 1024);
     CHECK(perform(REQUEST_IO, read, sectors_of({5, 5}), false) == 0);
-    CHECK(monitor.findings() == 0);
+    CHECK(findings.count() == 0);
     CHECK(perform(REQUEST_IO, read, sectors_of({0, 2})) == 512);
     CHECK_FALSE(may_read(1, 7, 1));
-    CHECK(monitor.findings() == 2);
-    CHECK_THAT(monitor.first_finding(), Catch::StartsWith("block 7 of namespace 2"));
+    CHECK(findings.count() == 2);
+    CHECK_THAT(findings.first(), Catch::StartsWith("block 7 of namespace 2"));
 }
 
 TEST_CASE_METHOD(Monitored, "the monitor knows each way in which a write becomes durable") {

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "models/kit/units.hpp"
+
+#include <array>
+
+namespace coffer::crypto {
+
+/// 64 bytes: a cache line, a block of counters, eight MACs, or a tree node.
+using Block = std::array<std::uint64_t, 8>;
+inline constexpr std::uint64_t block_size = sizeof(Block);
+
+struct PlacedBlock {
+    std::uint64_t address;
+    Block block;
+};
+
+} // namespace coffer::crypto

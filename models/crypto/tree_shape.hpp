@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/crypto/block.hpp"
+
+namespace coffer::crypto {
+
+/// Where the nodes of an 8-ary hash tree lie. A node is one block, and holds the digests of its eight children.
+/// The leaves are level 0, and are not stored here; the level of the tree's height has one node.
+class TreeShape {
+public:
+    static constexpr unsigned arity_bits = 3, arity = 1 << arity_bits, most_levels = 12;
+
+    TreeShape(std::uint64_t leaves, std::uint64_t base) : leaves_(leaves) {
+        // Every level is a power of two long, so without a gap the nodes of one path would share a set of the cache.
+        constexpr std::uint64_t gap = 5;
+        do {
+            bases_.at(++height_) = base;
+            base += (nodes(height_) + gap) * block_size;
+        } while (nodes(height_) > 1);
+        end_ = base;
+    }
+
+    unsigned height() const { return height_; }
+    std::uint64_t end() const { return end_; }
+    std::uint64_t nodes(unsigned level) const { return ancestor(leaves_ - 1, level) + 1; }
+    std::uint64_t address(unsigned level, std::uint64_t index) const { return bases_[level] + index * block_size; }
+
+    static std::uint64_t ancestor(std::uint64_t leaf, unsigned level) { return leaf >> (arity_bits * level); }
+    /// Which word of a leaf's ancestor on `level` leads to the leaf.
+    static unsigned branch(std::uint64_t leaf, unsigned level) { return ancestor(leaf, level - 1) % arity; }
+
+private:
+    std::uint64_t leaves_;
+    unsigned height_ = 0;
+    std::array<std::uint64_t, most_levels + 1> bases_{};
+    std::uint64_t end_;
+};
+
+} // namespace coffer::crypto

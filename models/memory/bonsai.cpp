@@ -1,0 +1,101 @@
+#include "models/memory/bonsai.hpp"
+
+#include "models/kit/parallel.hpp"
+
+namespace coffer::memory {
+
+using crypto::TreeShape;
+
+Bonsai::Bonsai(const Means& means, Scanner scanner)
+    : Freshness(means),
+      persisted_levels(means.controller, "tree.persisted_levels", TreeShape::most_levels, {0, TreeShape::most_levels},
+                       "The lowest levels, which persist with each write", kit::Shapes::storage),
+      levels_cut(means.controller, "tree.levels_cut", 0, {0, 3}, "From the top; the roots below them are on the chip",
+                 kit::Shapes::storage),
+      tree_(plan()),
+      walker_(means.controller.power(), means.protection, means.hash_units, tree_.top,
+              {.roots = means.queue.roots(),
+               .fetch = std::bind_front(&WriteQueue::read, &means.queue),
+               .write_back = [&queue = means.queue](const PlacedBlock& node,
+                                                    Time time) { queue.post({.blocks = {node}, .ready = time}); }}),
+      scanner_(std::move(scanner)) {}
+
+Tree Bonsai::plan() const {
+    const TreeShape shape = layout().tree();
+    const unsigned top = shape.height() - std::min<unsigned>(*levels_cut, shape.height() - 1);
+    return {.shape = shape, .top = top, .persisted = std::min<unsigned>(*persisted_levels, top - 1)};
+}
+
+kit::Task Bonsai::recover(const crypto::Mac& secret, kit::Cursor& at) {
+    walker_.set_key(secret.derive("tree"));
+    if (tree_.persisted + 1 < tree_.top && !is_blank())
+        rebuild(at);
+    return {};
+}
+
+bool Bonsai::is_blank() const {
+    return means_.queue.roots().next_present(0) >= tree_.shape.nodes(tree_.top);
+}
+
+/// It trusts nothing and changes no root: a subtree that was tampered with gets nodes that fail when they are used.
+void Bonsai::rebuild(kit::Cursor& at) {
+    const TreeShape& shape = tree_.shape;
+    const unsigned lowest = tree_.persisted;
+    std::map<std::uint64_t, Block> nodes;
+    const auto add_child = [this](auto& parents, std::uint64_t index, const PlacedBlock& child) {
+        parents[index / TreeShape::arity][index % TreeShape::arity] = walker_.digest_of(child);
+    };
+    const std::uint64_t first = lowest == 0 ? layout().counters_base() : shape.address(lowest, 0);
+    const std::uint64_t end = lowest == 0 ? shape.address(1, 0) : shape.address(lowest, shape.nodes(lowest));
+    scanner_.scan(first, end, [&](const PlacedBlock& found) {
+        add_child(nodes,
+                  lowest == 0 ? layout().page_with_counters_at(found.address) : (found.address - first) / line_size,
+                  found);
+    });
+
+    Time duration = shape.nodes(lowest) * scanner_.time_per_block;
+    for (unsigned level = lowest; level < tree_.top; ++level)
+        duration += shape.nodes(level) * means_.hash_units.latency();
+    at.advance_to(at.now() + duration);
+
+    for (unsigned level = lowest + 1; level < tree_.top; ++level) {
+        for (const auto& [index, node] : std::exchange(nodes, {})) {
+            const PlacedBlock rebuilt{shape.address(level, index), node};
+            means_.queue.post({.blocks = {rebuilt}, .ready = at.now()});
+            add_child(nodes, index, rebuilt);
+        }
+    }
+}
+
+kit::Task Bonsai::fetch_by(TreeWalker::Path& path, PlacedBlock& counters, kit::Cursor& at) {
+    const kit::Branch reading(
+        at, [&](kit::Cursor& beside) { return means_.queue.read(counters.address, counters.block, beside); });
+    co_await walker_.walk(path, TreeWalker::Reach::first_trusted, at);
+    co_await reading.join(at);
+}
+
+kit::Task Bonsai::fetch(std::uint64_t page, Block& counters, Alarm& alarm, kit::Cursor& at) {
+    TreeWalker::Path path(tree_, page);
+    PlacedBlock leaf{layout().counters_of(page)};
+    co_await fetch_by(path, leaf, at);
+    counters = leaf.block;
+    if (!walker_.proves(path, leaf, at))
+        alarm = stale;
+}
+
+kit::Task Bonsai::cover_by(TreeWalker::Path& path, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
+    co_await walker_.walk(path, TreeWalker::Reach::root, at);
+    if (!path.whole()) {
+        alarm = "a tree node above it does not match its parent";
+        co_return;
+    }
+    path.digest() = walker_.digest_of(tuple.blocks.back());
+    co_await walker_.update(path, tuple, at);
+}
+
+kit::Task Bonsai::cover(std::uint64_t page, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
+    TreeWalker::Path path(tree_, page);
+    co_await cover_by(path, tuple, alarm, at);
+}
+
+} // namespace coffer::memory

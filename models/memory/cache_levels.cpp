@@ -1,0 +1,109 @@
+#include "models/memory/cache_levels.hpp"
+
+#include <bit>
+#include <utility>
+
+namespace coffer::memory {
+namespace {
+
+kit::TagArray tags_for(CacheLevels::Size size) {
+    return {size.bytes.count / line_size, size.ways};
+}
+
+} // namespace
+
+CacheLevels::CacheLevels(unsigned cores, Size l1, Size l2, Size l3, Revoke revoke)
+    : private_(cores, {tags_for(l1), tags_for(l2)}), shared_(tags_for(l3)), states_(shared_.size()),
+      blocks_(std::make_unique_for_overwrite<Block[]>(shared_.size())), revoke_(std::move(revoke)) {}
+
+std::optional<CacheLevels::Slot> CacheLevels::in_the_way_of(std::uint64_t line) const {
+    const Slot slot = shared_.victim(line / line_size);
+    return shared_.key_at(slot) ? std::optional(slot) : std::nullopt;
+}
+
+CacheLevels::Slot CacheLevels::insert(const PlacedBlock& line) {
+    const Slot slot = shared_.victim(line.address / line_size);
+    shared_.fill(slot, line.address / line_size);
+    states_[slot] = {};
+    blocks_[slot] = line.block;
+    return slot;
+}
+
+void CacheLevels::drop(Slot slot) {
+    take_from(slot, states_[slot].sharers);
+    states_[slot] = {};
+    shared_.erase(slot);
+}
+
+void CacheLevels::take_from(Slot slot, Cores cores) {
+    const std::uint64_t line = line_in(slot);
+    states_[slot].sharers &= ~cores;
+    for (; cores != 0; cores &= cores - 1) {
+        const unsigned core = std::countr_zero(cores);
+        for (kit::TagArray* tags : {&private_[core].l1, &private_[core].l2})
+            if (const auto held = tags->find(line / line_size))
+                tags->erase(*held);
+        revoke_(core, line);
+    }
+}
+
+CacheLevels::Level CacheLevels::claim(unsigned core, Slot slot, bool writing) {
+    const std::uint64_t key = line_in(slot) / line_size;
+    State& state = states_[slot];
+    const Cores others = state.sharers & ~only(core);
+    if (writing)
+        take_from(slot, others);
+    else if (state.dirty && others == state.sharers && std::has_single_bit(others))
+        revoke_(std::countr_zero(others), line_in(slot)); // It is no longer the only one to hold it.
+    const bool snooped = writing && others != 0;
+
+    auto& [l1, l2] = private_[core];
+    if (l1.find(key))
+        return snooped ? Level::l3 : Level::l1;
+    const auto in_l2 = l2.find(key);
+    const Slot place = in_l2.value_or(l2.victim(key));
+    if (!in_l2) {
+        if (const auto evicted = l2.key_at(place))
+            take_from(*shared_.find(*evicted), only(core));
+        state.sharers |= only(core);
+        shared_.touch(slot);
+    }
+    l2.fill(place, key);
+
+    const Slot nearest = l1.victim(key);
+    if (const auto evicted = l1.key_at(nearest))
+        revoke_(core, *evicted * line_size);
+    l1.fill(nearest, key);
+    return in_l2 && !snooped ? Level::l2 : Level::l3;
+}
+
+void CacheLevels::make_clean(Slot slot) {
+    State& state = states_[slot];
+    if (std::exchange(state.dirty, false) && std::has_single_bit(state.sharers))
+        revoke_(std::countr_zero(state.sharers), line_in(slot));
+}
+
+bool CacheLevels::may_read_directly(unsigned core, std::uint64_t line) const {
+    return private_[core].l1.find(line / line_size).has_value();
+}
+
+bool CacheLevels::may_write_directly(unsigned core, Slot slot) const {
+    return states_[slot].dirty && states_[slot].sharers == only(core);
+}
+
+void CacheLevels::for_each_dirty(const std::function<void(const PlacedBlock&)>& visit) const {
+    for (Slot slot = 0; slot < states_.size(); ++slot)
+        if (states_[slot].dirty)
+            visit(contents(slot));
+}
+
+void CacheLevels::forget_all() {
+    for (Private& own : private_) {
+        own.l1.clear();
+        own.l2.clear();
+    }
+    std::ranges::fill(states_, State{});
+    shared_.clear();
+}
+
+} // namespace coffer::memory

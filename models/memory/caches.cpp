@@ -1,0 +1,272 @@
+#include "models/memory/caches.hpp"
+
+#include "models/kit/parallel.hpp"
+
+namespace coffer::memory {
+namespace {
+
+using Operation = cpu::CacheControl::Operation;
+
+constexpr std::size_t port_depth = 64, line_locks = 1021;
+
+void respond(kit::Payload& payload, bool ok) {
+    payload.set_response_status(ok ? tlm::TLM_OK_RESPONSE : tlm::TLM_GENERIC_ERROR_RESPONSE);
+}
+
+} // namespace
+
+Caches::Memory::Memory(const Region& region, const Caches& owner)
+    : Region(region), buffer(owner, fmt::format("memory{}", owner.memories_.size()), *owner.write_backs) {
+    buffer.port.bind(*controller);
+}
+
+Caches::Caches(const sc_core::sc_module_name& name, kit::Context& context, unsigned core_count, std::size_t port_count,
+               const std::vector<Region>& regions, Time usual_fence_latency)
+    : Device(name, context),
+      fence_latency(*this, "fence_latency", usual_fence_latency, times, "Of a fence that had writes to wait for"),
+      levels_(core_count, {*l1_size, *l1_ways}, {*l2_size, *l2_ways}, {*l3_size, *l3_ways},
+              [this](unsigned core, std::uint64_t line) {
+                  cores[core]->invalidate_direct_mem_ptr(line, line + line_size - 1);
+              }),
+      live_(power(), {std::vector<kit::Semaphore>(line_locks)}) {
+    for (const Region& region : regions)
+        memories_.emplace_back(region, *this);
+    const auto debugging = std::bind_front(&Caches::debug, this);
+    const auto maintaining = std::bind_front(&Caches::maintain, this);
+    for (unsigned core = 0; core < core_count; ++core)
+        cores.emplace_back(*this, fmt::format("core{}", core), port_depth,
+                           kit::TargetPort::Behaviour{std::bind_front(&Caches::serve_core, this, core), debugging,
+                                                      std::bind_front(&Caches::direct, this, core), maintaining});
+    while (ports.size() < port_count)
+        ports.emplace_back(
+            *this, fmt::format("port{}", ports.size()), port_depth,
+            kit::TargetPort::Behaviour{std::bind_front(&Caches::serve_port, this), debugging, {}, maintaining});
+    devices.revoked = [this](std::uint64_t first, std::uint64_t last) {
+        for (kit::TargetPort& core : cores)
+            core->invalidate_direct_mem_ptr(first, last);
+    };
+    power().hold_up(kit::HoldUp::caches, [this] { hold_up(); });
+}
+
+Caches::Memory* Caches::memory_at(std::uint64_t address, std::uint64_t length) {
+    for (Memory& memory : memories_)
+        if (address - memory.base < memory.size && length <= memory.size - (address - memory.base))
+            return &memory;
+    return nullptr;
+}
+
+std::size_t Caches::count_pieces(const kit::Payload& payload) {
+    return (payload.get_address() % line_size + payload.get_data_length() + line_size - 1) / line_size;
+}
+
+Caches::Piece Caches::piece_of(const kit::Payload& payload, Memory& memory, std::size_t index) {
+    const std::uint64_t start = payload.get_address(), line = line_of(start) + index * line_size;
+    const std::uint64_t first = std::max(start, line),
+                        end = std::min(start + payload.get_data_length(), line + line_size);
+    return {memory, line, first - line, kit::data_of(payload).subspan(first - start, end - first), payload.is_write()};
+}
+
+kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at) {
+    Memory* memory = memory_at(payload.get_address(), payload.get_data_length());
+    if (memory == nullptr) {
+        co_await devices.transport(payload, at);
+        co_return;
+    }
+    cpu::CacheControl unasked;
+    auto* asked = payload.get_extension<cpu::CacheControl>();
+    cpu::CacheControl& control = asked ? *asked : unasked;
+    ++accesses;
+    bool ok = control.cached = true;
+    for (std::size_t index = 0; ok && index < count_pieces(payload); ++index)
+        co_await access(core, piece_of(payload, *memory, index), control, ok, at);
+    respond(payload, ok);
+    payload.set_dmi_allowed(ok);
+    co_await at.until(at.now());
+}
+
+kit::Task Caches::access(unsigned core, Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at) {
+    auto slot = levels_.find(piece.line);
+    const bool missed = !slot;
+    if (missed)
+        co_await fill(piece, slot, at);
+    if (!(ok = slot.has_value()))
+        co_return;
+
+    const CacheLevels::Level level = levels_.claim(core, *slot, piece.is_write);
+    l1_misses += level > CacheLevels::Level::l1;
+    l2_misses += level > CacheLevels::Level::l2;
+    if (!missed && level != CacheLevels::Level::l1)
+        at.advance_to(at.now() + (level == CacheLevels::Level::l2 ? *l2_latency : *l3_latency));
+
+    const ByteSpan held = levels_.bytes(*slot).subspan(piece.within, piece.data.size());
+    if (!piece.is_write) {
+        std::ranges::copy(held, piece.data.begin());
+    } else if (!control.only_over.empty() && !std::ranges::equal(held, control.only_over)) {
+        control.overtaken = true;
+    } else if (store(piece, levels_.bytes(*slot))) {
+        levels_.make_dirty(*slot);
+        if (piece.memory.is_written_through()) {
+            control.posted = true;
+            co_await write_back(*slot, false, at);
+        }
+    }
+}
+
+kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at) {
+    ++l3_misses;
+    at.advance_to(at.now() + *l3_latency);
+    co_await lock_of(piece.line).acquire();
+    if (!(slot = levels_.find(piece.line))) {
+        PlacedBlock fetched{piece.line - piece.memory.base};
+        bool ok = false;
+        co_await piece.memory.buffer.read(fetched, ok, at);
+        if (ok) {
+            while (const auto victim = levels_.in_the_way_of(piece.line))
+                co_await write_back(*victim, true, at);
+            slot = levels_.insert({piece.line, fetched.block});
+        }
+    }
+    lock_of(piece.line).release(scheduler());
+}
+
+bool Caches::store(const Piece& piece, ByteSpan line) {
+    const auto copy = [&] { std::ranges::copy(piece.data, line.begin() + piece.within); };
+    if (piece.memory.is_held_up())
+        return power().apply_now("store to a cache with hold-up energy", copy);
+    copy();
+    return true;
+}
+
+kit::Task Caches::write_back(CacheLevels::Slot slot, bool drop, kit::Cursor& at) {
+    const PlacedBlock line = levels_.contents(slot);
+    const bool dirty = levels_.is_dirty(slot);
+    if (drop)
+        levels_.drop(slot);
+    else
+        levels_.make_clean(slot);
+    return dirty ? post(*memory_at(line.address), line, at) : kit::Task();
+}
+
+kit::Task Caches::post(Memory& memory, PlacedBlock line, kit::Cursor& at) {
+    live_->unfenced |= memory.persistency != nullptr;
+    return memory.buffer.post({line.address - memory.base, line.block}, at);
+}
+
+kit::Task Caches::serve_port(kit::Payload& payload, kit::Cursor& at) {
+    Memory* memory = memory_at(payload.get_address(), payload.get_data_length());
+    if (memory == nullptr) {
+        co_await devices.transport(payload, at);
+        co_return;
+    }
+    at.advance_to(at.now() + *port_latency);
+    bool ok = true;
+    std::size_t first = 0;
+    const auto pass = [&](std::size_t index, kit::Cursor& beside) {
+        return pass_through(piece_of(payload, *memory, first + index), ok, beside);
+    };
+    for (const std::size_t count = count_pieces(payload); first < count; first += port_depth)
+        co_await kit::together(std::min(count - first, port_depth), at, pass);
+    std::optional<std::uint64_t> refused;
+    if (payload.is_write())
+        co_await memory->buffer.await_answers(refused, at);
+    respond(payload, ok && !refused);
+    co_await at.until(at.now());
+}
+
+kit::Task Caches::pass_through(Piece piece, bool& ok, kit::Cursor& at) {
+    co_await lock_of(piece.line).acquire();
+    const auto slot = levels_.find(piece.line);
+    PlacedBlock line{piece.line - piece.memory.base};
+    bool found = true;
+    if (slot)
+        line.block = levels_.contents(*slot).block;
+    else if (!piece.is_write || piece.data.size() < line_size)
+        co_await piece.memory.buffer.read(line, found, at);
+    lock_of(piece.line).release(scheduler());
+
+    ok &= found;
+    if (found && !piece.is_write) {
+        std::copy_n(bytes_of(line.block).begin() + piece.within, piece.data.size(), piece.data.begin());
+    } else if (found && store(piece, bytes_of(line.block))) {
+        if (slot)
+            levels_.drop(*slot);
+        co_await post(piece.memory, {piece.line, line.block}, at);
+    }
+}
+
+kit::Task Caches::maintain(kit::Payload& payload, kit::Cursor& at) {
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    auto* control = payload.get_extension<cpu::CacheControl>();
+    if (control == nullptr || control->operation == Operation::access)
+        co_return;
+    if (control->operation != Operation::fence) {
+        control->posted = true; // Even a line that is not here may have been evicted, and still be on its way.
+        if (const auto slot = levels_.find(line_of(payload.get_address())))
+            co_await write_back(*slot, control->operation == Operation::flush, at);
+        co_return;
+    }
+    const bool unfenced = std::exchange(live_->unfenced, false);
+    for (Memory& memory : memories_) {
+        std::optional<std::uint64_t> refused;
+        if (memory.persistency != nullptr)
+            co_await memory.buffer.drain(refused, at);
+        if (refused)
+            control->lost = memory.base + *refused;
+    }
+    co_await at.wait(unfenced ? *fence_latency : Time{});
+}
+
+bool Caches::debug(kit::Payload& payload) {
+    Memory* memory = memory_at(payload.get_address(), payload.get_data_length());
+    if (memory == nullptr)
+        return devices.debug(payload);
+    for (std::size_t index = 0; index < count_pieces(payload); ++index) {
+        const Piece piece = piece_of(payload, *memory, index);
+        const auto slot = levels_.find(piece.line);
+        PlacedBlock line{piece.line - memory->base};
+        if (!slot && (!piece.is_write || piece.data.size() < line_size) && !memory->buffer.peek(line))
+            return false;
+        const ByteSpan held = slot ? levels_.bytes(*slot) : bytes_of(line.block);
+        if (!piece.is_write) {
+            std::copy_n(held.begin() + piece.within, piece.data.size(), piece.data.begin());
+            continue;
+        }
+        std::ranges::copy(piece.data, held.begin() + piece.within);
+        if (!slot || !levels_.is_dirty(*slot))
+            memory->buffer.poke({line.address, slot ? levels_.contents(*slot).block : line.block});
+    }
+    return true;
+}
+
+bool Caches::direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region) {
+    const std::uint64_t line = line_of(payload.get_address());
+    const Memory* memory = memory_at(line);
+    if (memory == nullptr)
+        return devices->get_direct_mem_ptr(payload, region);
+    region.set_start_address(line);
+    region.set_end_address(line + line_size - 1);
+    if (!levels_.may_read_directly(core, line))
+        return false;
+    const CacheLevels::Slot slot = *levels_.find(line);
+    region.set_dmi_ptr(levels_.bytes(slot).data());
+    if (levels_.may_write_directly(core, slot) && !memory->is_held_up())
+        region.allow_read_write();
+    else
+        region.allow_read();
+    return true;
+}
+
+void Caches::hold_up() {
+    for (Memory& memory : memories_) {
+        if (!memory.is_held_up())
+            continue;
+        std::map<std::uint64_t, Block> dirty;
+        levels_.for_each_dirty([&](const PlacedBlock& line) {
+            if (memory_at(line.address) == &memory)
+                dirty[line.address - memory.base] = line.block;
+        });
+        memory.buffer.flush(std::move(dirty));
+    }
+}
+
+} // namespace coffer::memory

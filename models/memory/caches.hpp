@@ -1,0 +1,121 @@
+#pragma once
+
+#include "models/cpu/cache_control.hpp"
+#include "models/kit/target_port.hpp"
+#include "models/memory/cache_levels.hpp"
+#include "models/memory/write_back_buffer.hpp"
+
+namespace coffer::memory {
+
+/// When a store to persistent memory becomes durable.
+struct Persistency {
+    enum class Model { flush_and_fence, strict };
+
+    explicit Persistency(const kit::Scope& host)
+        : model(host, "persistency", Model::flush_and_fence, {"flush-and-fence", "strict"},
+                "Software writes lines back, or every store to persistent memory is written through, in order"),
+          eadr(host, "eadr", false, "The caches too are emptied into persistent memory when the power fails") {}
+
+    kit::Choice<Model> model;
+    kit::Flag eadr;
+
+    bool needs_flush() const { return *model == Model::flush_and_fence && !*eadr; }
+};
+
+/// The processor's write-back caches, between its cores and all that they reach. The usual sizes are those of the iMIV
+/// paper's Table III. A cut loses the dirty lines, unless hold-up energy writes them back (eADR).
+class Caches : public kit::Device {
+public:
+    /// Memory behind a controller. All other addresses pass to `devices`.
+    struct Region {
+        std::string name;
+        std::uint64_t base, size;
+        tlm::tlm_target_socket<64>* controller;
+        const Persistency* persistency = nullptr; ///< None if it is volatile
+    };
+
+    Caches(const sc_core::sc_module_name& name, kit::Context& context, unsigned core_count, std::size_t port_count,
+           const std::vector<Region>& regions, Time usual_fence_latency);
+
+    /// A core is lent the lines of its L1 as direct pointers, for writing only while a store to them need not be seen.
+    std::deque<kit::TargetPort> cores;
+    /// For DMA and non-temporal accesses. They see the cores' stores, and the cores theirs, but bring no line into the
+    /// caches. A write goes through to memory, and is answered once it is there.
+    std::deque<kit::TargetPort> ports;
+    kit::InitiatorPort devices{*this, "devices"};
+
+    kit::Param<Bytes> l1_size{*this, "l1.size", 64_KiB, sizes, "Of each core"};
+    kit::Param<Bytes> l2_size{*this, "l2.size", 512_KiB, sizes, "Of each core"};
+    kit::Param<Bytes> l3_size{*this, "l3.size", 8_MiB, sizes, "Shared, and inclusive"};
+    kit::Number l1_ways{*this, "l1.ways", 4, ways, "First in, first out"};
+    kit::Number l2_ways{*this, "l2.ways", 8, ways, "Least recently used first out"};
+    kit::Number l3_ways{*this, "l3.ways", 64, ways, "Least recently used first out"};
+    kit::Param<Time> l2_latency{*this, "l2.latency", 4ns, times, "Of a hit, beyond that of an L1 hit"};
+    kit::Param<Time> l3_latency{*this, "l3.latency", 20ns, times, "Of a hit or a snoop, and of finding a miss"};
+    kit::Param<Time> port_latency{*this, "port_latency", 20ns, times, "Of DMA and non-temporal accesses"};
+    kit::Param<Time> fence_latency;
+    kit::Number write_backs{*this, "write_backs", 8, {1, 256}, "Lines on their way to each controller"};
+
+    kit::Counter accesses{*this, "accesses", "count", "The cores' loads and stores"};
+    kit::Counter l1_misses{*this, "l1.misses", "count", "Those that went beyond L1"};
+    kit::Counter l2_misses{*this, "l2.misses", "count", "Those that went beyond L2"};
+    kit::Counter l3_misses{*this, "l3.misses", "count", "Those that went to memory"};
+
+    std::vector<Region> regions() const { return {memories_.begin(), memories_.end()}; }
+
+private:
+    static constexpr kit::Range<Bytes> sizes{1_KiB, 64_MiB};
+    static constexpr kit::Range<std::uint64_t> ways{1, 64};
+    static constexpr kit::Range<Time> times{0ns, 10us};
+
+    struct Memory : Region {
+        Memory(const Region& region, const Caches& owner);
+
+        bool is_written_through() const { return persistency && *persistency->model == Persistency::Model::strict; }
+        bool is_held_up() const { return persistency && *persistency->eadr; }
+
+        WriteBackBuffer buffer;
+    };
+    /// The part of a transaction that lies in one line.
+    struct Piece {
+        Memory& memory;
+        std::uint64_t line;
+        std::size_t within;
+        ByteSpan data;
+        bool is_write;
+    };
+    struct Volatile {
+        std::vector<kit::Semaphore> line_locks; ///< Held while a line that no cache has is fetched or written
+        bool unfenced = false;                  ///< Something was sent to persistent memory since the last fence
+    };
+
+    Memory* memory_at(std::uint64_t address, std::uint64_t length = 1);
+    static std::size_t count_pieces(const kit::Payload& payload);
+    static Piece piece_of(const kit::Payload& payload, Memory& memory, std::size_t index);
+    kit::Semaphore& lock_of(std::uint64_t line) {
+        return live_->line_locks[line / line_size % live_->line_locks.size()];
+    }
+
+    kit::Task serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at);
+    kit::Task access(unsigned core, Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at);
+    kit::Task fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at);
+    kit::Task serve_port(kit::Payload& payload, kit::Cursor& at);
+    kit::Task pass_through(Piece piece, bool& ok, kit::Cursor& at);
+    kit::Task maintain(kit::Payload& payload, kit::Cursor& at);
+    /// False if the power failed first.
+    bool store(const Piece& piece, ByteSpan line);
+    /// Cleans the line or drops it, at once; this ends when the write-back, if it needs one, has a place.
+    kit::Task write_back(CacheLevels::Slot slot, bool drop, kit::Cursor& at);
+    kit::Task post(Memory& memory, PlacedBlock line, kit::Cursor& at);
+
+    bool debug(kit::Payload& payload);
+    bool direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region);
+    void hold_up();
+    void discharged() override { levels_.forget_all(); }
+
+    std::deque<Memory> memories_;
+    CacheLevels levels_;
+    kit::Powered<Volatile> live_;
+};
+
+} // namespace coffer::memory

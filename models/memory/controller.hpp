@@ -1,0 +1,71 @@
+#pragma once
+
+#include "models/kit/target_port.hpp"
+#include "models/memory/encryption_engine.hpp"
+
+#include <unordered_set>
+
+namespace coffer::memory {
+
+/// The memory controller: a read and a write pending queue in front of the link, and an encryption engine if the
+/// memory is protected. A line that fails a check is a bus error.
+///
+/// It takes whole lines, and never a read and a write of one line at once. Reads finish in any order. Writes take
+/// effect in the order of their arrival, and each is answered when it is durable.
+class Controller : public kit::Device {
+public:
+    struct Plan {
+        Layout layout;
+        WriteQueue::Domain domain;
+        Time latency;
+        Link::Usual link;
+        Protection* protection = nullptr;
+        EncryptionEngine::MakeFreshness make_freshness = {};
+    };
+
+    Controller(const sc_core::sc_module_name& name, kit::Context& context, const Plan& plan);
+
+    kit::Param<Time> latency;
+    kit::Number read_entries{*this, "rpq.entries", 12, {1, 256}, "Reads in the read pending queue"};
+    kit::Counter reads{*this, "reads", "count", "Lines that the controller was asked for"};
+    kit::Counter writes{*this, "writes", "count", "Lines that it was given"};
+
+    Link link;
+    WriteQueue queue;
+    kit::TargetPort port{
+        *this,
+        "port",
+        *read_entries + *queue.entries,
+        {.serve = std::bind_front(&Controller::serve, this), .debug = std::bind_front(&Controller::debug, this)}};
+
+    Observer* observer = &nobody_;
+
+    /// Until it has recovered from a cut, every access is an error.
+    bool is_ready() const { return !engine_ || *recovered_; }
+    /// How long the latest recovery took, or is known to take so far.
+    Time recovery_time() const { return recovery_time_; }
+
+private:
+    struct Volatile {
+        kit::Places reading;
+        kit::Places turn;                       ///< To write
+        std::unordered_set<std::uint64_t> lost; ///< Lines whose last write was refused, so that what is stored is stale
+    };
+
+    void power_on() override;
+    kit::Task recover();
+    bool accept(kit::Payload& payload) const;
+    kit::Task serve(kit::Payload& payload, kit::Cursor& at);
+    kit::Task read(PlacedBlock& line, Alarm& alarm, kit::Cursor& at);
+    kit::Task write(const PlacedBlock& line, Alarm& alarm, kit::Cursor& at);
+    bool debug(kit::Payload& payload);
+
+    WriteQueue::Domain domain_;
+    Observer nobody_;
+    std::optional<EncryptionEngine> engine_;
+    kit::Powered<Volatile> live_{power(), {.reading = kit::Places(*read_entries)}};
+    kit::HeldUp<bool> recovered_{power()};
+    Time recovery_time_{};
+};
+
+} // namespace coffer::memory

@@ -1,0 +1,46 @@
+#pragma once
+
+#include "models/crypto/mac.hpp"
+#include "models/memory/protection.hpp"
+#include "models/memory/timed_units.hpp"
+#include "models/memory/write_queue.hpp"
+
+namespace coffer::memory {
+
+/// How the encryption engine knows that a block of counters is the latest, which is all that the schemes differ in.
+/// This base takes the memory's word for it, and so lets an old line be put back together with its old metadata.
+class Freshness {
+public:
+    /// What the controller lends a scheme.
+    struct Means {
+        const kit::Device& controller;
+        Protection& protection;
+        Link& link;
+        WriteQueue& queue;
+        TimedUnits& hash_units;
+    };
+
+    explicit Freshness(const Means& means) : means_(means) {}
+    Freshness(const Freshness&) = delete;
+    Freshness& operator=(const Freshness&) = delete;
+    virtual ~Freshness() = default;
+
+    /// At each power-on, before any access. `secret` is the chip's, to derive keys from.
+    virtual kit::Task recover(const crypto::Mac& /*secret*/, kit::Cursor&) { return {}; }
+
+    /// No write to the page is made while this is under way.
+    virtual kit::Task fetch(std::uint64_t page, Block& counters, Alarm&, kit::Cursor& at) {
+        return means_.queue.read(layout().counters_of(page), counters, at);
+    }
+
+    /// Adds to a tuple, whose last block is the page's new counters, whatever will prove them. One is under way at a
+    /// time, and unless it raises the alarm the tuple is posted as soon as it ends.
+    virtual kit::Task cover(std::uint64_t /*page*/, Tuple&, Alarm&, kit::Cursor&) { return {}; }
+
+protected:
+    const Layout& layout() const { return means_.link.layout(); }
+
+    Means means_;
+};
+
+} // namespace coffer::memory

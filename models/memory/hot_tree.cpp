@@ -1,0 +1,140 @@
+#include "models/memory/hot_tree.hpp"
+
+namespace coffer::memory {
+
+using Reach = TreeWalker::Reach;
+
+HotTree::HotTree(const Means& means, Scanner scanner)
+    : Bonsai(means, std::move(scanner)), levels(means.controller, "hot_tree.levels", 4, {1, 5},
+                                                "Its height; 7 in 8 of its leaves are pages", kit::Shapes::storage),
+      threshold(means.controller, "hot_tree.threshold", 4, {1, 1'000'000}, "Recent writes that make a page hot"),
+      hot_writes(means.controller, "hot_tree.writes", "count", "Writes that updated the hot tree"),
+      promotions(means.controller, "hot_tree.promotions", "count", "Pages that moved to it"),
+      hot_{.shape = {std::uint64_t{1} << (crypto::TreeShape::arity_bits * *levels), layout().hot_tree_base()},
+           .roots = tree_.shape.nodes(tree_.top) * line_size},
+      held_(means.controller.power(), {.directory = std::vector<Block>(leaves() / group),
+                                       .written = std::vector<bool>(leaves()),
+                                       .candidates = {leaves(), Protection::ways},
+                                       .writes = std::vector<std::uint64_t>(leaves())}) {}
+
+std::optional<std::uint64_t> HotTree::leaf_of(std::uint64_t page) const {
+    const auto found = held_->leaf_of.find(page);
+    return found == held_->leaf_of.end() ? std::nullopt : std::optional(found->second);
+}
+
+kit::Task HotTree::recover(const crypto::Mac& secret, kit::Cursor& at) {
+    co_await Bonsai::recover(secret, at);
+    for (std::uint64_t first = 0; first < leaves(); first += group) {
+        TreeWalker::Path path(hot_, first + directory_leaf);
+        PlacedBlock directory{directory_address(first)};
+        co_await walker_.walk(path, Reach::first_trusted, at);
+        if (path.sound() && path.digest() == 0)
+            break; // Leaves are given out in order, and taken back in the reverse of it.
+        co_await means_.queue.read(directory.address, directory.block, at);
+        if (walker_.proves(path, directory, at))
+            held_->directory[first / group] = directory.block;
+    }
+    for (std::uint64_t leaf = leaves(); leaf-- > 0;)
+        if (entry(leaf) != 0)
+            held_->leaf_of[entry(leaf) - 1] = leaf;
+    for (std::uint64_t leaf = leaves(); leaf-- > 0;)
+        if (entry(leaf) != 0)
+            co_await reassign(leaf, std::nullopt, 0, at);
+}
+
+kit::Task HotTree::fetch(std::uint64_t page, Block& counters, Alarm& alarm, kit::Cursor& at) {
+    if (const auto leaf = leaf_of(page)) {
+        TreeWalker::Path path(hot_, *leaf);
+        PlacedBlock fetched{layout().counters_of(page)};
+        co_await fetch_by(path, fetched, at);
+        if (leaf_of(page)) { // Or else a write to another page has taken its leaf meanwhile.
+            counters = fetched.block;
+            alarm = walker_.proves(path, fetched, at) ? alarm : stale;
+            co_return;
+        }
+    }
+    co_await Bonsai::fetch(page, counters, alarm, at);
+}
+
+kit::Task HotTree::cover(std::uint64_t page, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
+    if (!leaf_of(page) && has_turned_hot(page))
+        co_await promote(page, at);
+    const auto leaf = leaf_of(page);
+    if (leaf) {
+        ++hot_writes;
+        held_->written[*leaf] = true;
+    }
+    TreeWalker::Path path(leaf ? hot_ : tree_, leaf.value_or(page));
+    co_await cover_by(path, tuple, alarm, at);
+}
+
+bool HotTree::has_turned_hot(std::uint64_t page) {
+    auto slot = held_->candidates.find(page);
+    if (!slot)
+        held_->writes[*(slot = held_->candidates.victim(page))] = 0;
+    held_->candidates.fill(*slot, page);
+    if (++held_->writes[*slot] < *threshold)
+        return false;
+    held_->candidates.erase(*slot);
+    return true;
+}
+
+std::uint64_t HotTree::coolest_leaf() {
+    for (;;) {
+        const std::uint64_t leaf = std::exchange(held_->hand, (held_->hand + 1) % leaves());
+        if (leaf % group != directory_leaf && !held_->written[leaf])
+            return leaf;
+        held_->written[leaf] = false;
+    }
+}
+
+kit::Task HotTree::promote(std::uint64_t page, kit::Cursor& at) {
+    TreeWalker::Path home(tree_, page);
+    co_await walker_.walk(home, Reach::root, at);
+    if (!home.whole())
+        co_return;
+    co_await reassign(coolest_leaf(), page, home.digest(), at);
+
+    co_await walker_.walk(home, Reach::root, at); // The page that made room may have changed some of these nodes.
+    if (!leaf_of(page))
+        co_return;
+    ++promotions;
+    home.digest() = TreeWalker::condemned;
+    co_await post_update(home, {}, at);
+}
+
+kit::Task HotTree::reassign(std::uint64_t leaf, std::optional<std::uint64_t> page, std::uint64_t digest,
+                            kit::Cursor& at) {
+    TreeWalker::Path path(hot_, leaf);
+    co_await walker_.walk(path, Reach::root, at);
+    if (!path.whole())
+        co_return;
+    const std::uint64_t previous = entry(leaf);
+    if (previous != 0) {
+        TreeWalker::Path home(tree_, previous - 1);
+        co_await walker_.walk(home, Reach::root, at);
+        if (!home.whole())
+            co_return;
+        home.digest() = path.digest();
+        co_await post_update(home, {}, at);
+    }
+
+    PlacedBlock directory{directory_address(leaf), held_->directory[leaf / group]};
+    directory.block[leaf % group] = page ? *page + 1 : 0;
+    path.digest() = digest;
+    path.digest(directory_leaf) = walker_.digest_of(directory);
+    Tuple tuple;
+    tuple.blocks.push_back(directory);
+    co_await post_update(path, std::move(tuple), at);
+    held_->directory[leaf / group] = directory.block;
+    held_->leaf_of.erase(previous - 1);
+    if (page)
+        held_->leaf_of[*page] = leaf;
+}
+
+kit::Task HotTree::post_update(TreeWalker::Path& path, Tuple tuple, kit::Cursor& at) {
+    co_await walker_.update(path, tuple, at);
+    means_.queue.post(std::move(tuple));
+}
+
+} // namespace coffer::memory

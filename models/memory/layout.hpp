@@ -1,0 +1,98 @@
+#pragma once
+
+#include "models/crypto/split_counters.hpp"
+#include "models/crypto/tree_shape.hpp"
+
+namespace coffer::memory {
+
+using crypto::Block;
+using crypto::PlacedBlock;
+
+inline constexpr std::uint64_t line_size = crypto::block_size;
+inline constexpr std::uint64_t page_size = crypto::SplitCounters::lines * line_size;
+inline constexpr unsigned macs_per_block = std::tuple_size_v<Block>;
+
+constexpr std::uint64_t line_of(std::uint64_t address) {
+    return address - address % line_size;
+}
+constexpr std::uint64_t page_of(std::uint64_t address) {
+    return address / page_size;
+}
+/// Of a line, within its page.
+constexpr unsigned index_of(std::uint64_t address) {
+    return address % page_size / line_size;
+}
+
+enum class Content { data, counters, macs, tree, dump };
+
+/// Where data and metadata lie. A module holds its data, then their MACs and counters, its share of the trees, and the
+/// area that it saves its queues in. The controller's addresses interleave the modules' by page, so the data come first
+/// and a page has one owner.
+class Layout {
+public:
+    struct Place {
+        unsigned module;
+        std::uint64_t address;
+    };
+
+    Layout(Bytes module_capacity, unsigned modules)
+        : modules_(modules), macs_(module_capacity.count), counters_(macs_ + whole_pages(macs_ / macs_per_block)),
+          tree_(counters_ + whole_pages(page_of(macs_) * line_size)),
+          hot_tree_(tree_ + whole_pages(page_of(macs_) * line_size / (crypto::TreeShape::arity - 1)) + 2 * page_size),
+          dump_(hot_tree_ + hot_tree_size) {}
+
+    unsigned modules() const { return modules_; }
+    std::uint64_t capacity() const { return macs_ * modules_; }
+    std::uint64_t module_size() const { return dump_ + dump_size; }
+    /// As one module sees itself.
+    Layout alone() const { return {Bytes{macs_}, 1}; }
+
+    Place place_of(std::uint64_t address) const {
+        return {static_cast<unsigned>(page_of(address) % modules_),
+                page_of(address) / modules_ * page_size + address % page_size};
+    }
+    std::uint64_t address_of(Place place) const {
+        return (page_of(place.address) * modules_ + place.module) * page_size + place.address % page_size;
+    }
+
+    /// Of the block that holds a line's MAC, which is word `index_of(line) % macs_per_block`.
+    std::uint64_t macs_of(std::uint64_t line) const {
+        const Place data = place_of(line);
+        return address_of({data.module, macs_ + line_of(data.address / macs_per_block)});
+    }
+    std::uint64_t counters_of(std::uint64_t page) const {
+        return address_of({static_cast<unsigned>(page % modules_), counters_ + page / modules_ * line_size});
+    }
+    std::uint64_t page_with_counters_at(std::uint64_t address) const {
+        const Place block = place_of(address);
+        return (block.address - counters_) / line_size * modules_ + block.module;
+    }
+
+    std::uint64_t counters_base() const { return counters_ * modules_; }
+    crypto::TreeShape tree() const { return {page_of(capacity()), tree_ * modules_}; }
+    std::uint64_t hot_tree_base() const { return hot_tree_ * modules_; }
+    std::uint64_t dump_base() const { return dump_ * modules_; }
+
+    /// Of an address within a module.
+    Content content_at(std::uint64_t local) const {
+        return local < macs_       ? Content::data
+               : local < counters_ ? Content::macs
+               : local < tree_     ? Content::counters
+               : local < dump_     ? Content::tree
+                                   : Content::dump;
+    }
+
+private:
+    static constexpr std::uint64_t hot_tree_size = (8_MiB).count;
+    /// Enough for each line of the largest cache to overflow its counter as the power fails.
+    static constexpr std::uint64_t dump_size = (8_GiB).count;
+
+    static constexpr std::uint64_t whole_pages(std::uint64_t bytes) {
+        return page_of(bytes + page_size - 1) * page_size;
+    }
+
+    unsigned modules_;
+    std::uint64_t macs_, counters_, tree_, hot_tree_, dump_;
+};
+
+} // namespace coffer::memory

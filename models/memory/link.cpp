@@ -1,0 +1,82 @@
+#include "models/memory/link.hpp"
+
+namespace coffer::memory {
+namespace {
+
+constexpr kit::Range<Bytes> rates{1_MiB, 1024_GiB};
+
+Time time_for(std::size_t bytes, const kit::Param<Bytes>& rate) {
+    return Time{static_cast<std::int64_t>(bytes * std::pico::den / rate->count)};
+}
+
+} // namespace
+
+Link::Link(const sc_core::sc_module_name& name, kit::Context& context, const Layout& layout, const Usual& usual)
+    : Device(name, context), latency(*this, "latency", usual.latency, {0ns, 10us}, "Each way"),
+      write_rate(*this, "write_rate", usual.write_rate, rates, "Bytes a second to each module"),
+      read_rate(*this, "read_rate", usual.read_rate, rates, "Bytes a second from each module"), layout_(layout),
+      traffic_(*this, "", "64-byte blocks", usual.contents),
+      wires_(power(), std::vector<Wires>(layout.modules(), {.credits = kit::Places(*credits)})) {
+    for (unsigned module = 0; module < layout.modules(); ++module)
+        modules.emplace_back(*this, fmt::format("module{}", module));
+}
+
+kit::Task Link::read(std::uint64_t address, ByteSpan into, kit::Cursor& at, ByteView challenge) {
+    const Layout::Place place = layout_.place_of(address);
+    traffic_.count(layout_.content_at(place.address), false, into.size() / line_size);
+    protocol_bytes_ += challenge.size() + into.size() % line_size;
+    at.advance_to(at.now() + *latency);
+
+    std::vector<std::uint8_t> copy;
+    const auto transaction = kit::Transaction::read(place.address, into);
+    if (challenge.empty() || send_down(address, challenge, copy)) {
+        Sideband sideband({const_cast<std::uint8_t*>(challenge.data()), challenge.size()}); // Only read
+        const kit::Attachment attached(*transaction, sideband);
+        co_await modules[place.module].transport(*transaction, at);
+    }
+    send_up(place.module, address, into, transaction.ok(), at);
+}
+
+kit::Task Link::write(std::uint64_t address, ByteView from, kit::Cursor& at, ByteSpan acknowledgement,
+                      std::optional<std::size_t> data_blocks) {
+    const Layout::Place place = layout_.place_of(address);
+    const std::size_t blocks = from.size() / line_size;
+    traffic_.count(layout_.content_at(place.address), true, data_blocks.value_or(blocks));
+    traffic_.count(Content::macs, true, blocks - data_blocks.value_or(blocks));
+    protocol_bytes_ += acknowledgement.size();
+
+    co_await (*wires_)[place.module].credits.take(at);
+    co_await at.until((*wires_)[place.module].down.book(at.now(), time_for(from.size(), write_rate)) + *latency);
+    std::vector<std::uint8_t> copy;
+    bool answered = false;
+    if (send_down(address, from, copy)) {
+        const auto transaction = kit::Transaction::write(place.address, from);
+        Sideband sideband(acknowledgement);
+        const kit::Attachment attached(*transaction, sideband);
+        co_await modules[place.module].transport(*transaction, at);
+        answered = transaction.ok();
+    }
+    send_up(place.module, address, acknowledgement, answered, at);
+    (*wires_)[place.module].credits.give(at.now());
+}
+
+bool Link::send_down(std::uint64_t address, ByteView& bytes, std::vector<std::uint8_t>& copy) const {
+    if (!probe)
+        return true;
+    copy.assign(bytes.begin(), bytes.end());
+    bytes = copy;
+    return probe(Direction::to_module, address, copy);
+}
+
+void Link::send_up(unsigned module, std::uint64_t address, ByteSpan bytes, bool answered, kit::Cursor& at) {
+    at.advance_to((*wires_)[module].up.book(at.now(), time_for(bytes.size(), read_rate)) + *latency);
+    if (!answered || (probe && !bytes.empty() && !probe(Direction::to_controller, address, bytes)))
+        std::ranges::fill(bytes, 0xff);
+}
+
+bool Link::debug(tlm::tlm_command command, std::uint64_t address, Block& block) {
+    const Layout::Place place = layout_.place_of(address);
+    return modules[place.module].debug(*kit::Transaction(command, place.address, bytes_of(block)));
+}
+
+} // namespace coffer::memory

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "models/kit/calendar.hpp"
+#include "models/kit/initiator_port.hpp"
+#include "models/memory/traffic.hpp"
+
+namespace coffer::memory {
+
+/// The bytes that travel the other way from a transaction's data: a read's challenge, or a write's acknowledgement.
+struct Sideband : kit::Extension<Sideband> {
+    explicit Sideband(ByteSpan carried) : bytes(carried) {}
+
+    ByteSpan bytes;
+};
+
+/// The memory bus: for each module, one wire down and one up. It is outside the chip, so an attacker can tap it.
+class Link : public kit::Device {
+public:
+    struct Usual {
+        Time latency;
+        Bytes write_rate, read_rate;
+        std::size_t contents; ///< How many kinds of Content it carries
+    };
+    enum class Direction { to_module, to_controller };
+
+    Link(const sc_core::sc_module_name& name, kit::Context& context, const Layout& layout, const Usual& usual);
+
+    std::deque<kit::InitiatorPort> modules;
+
+    kit::Param<Time> latency;
+    kit::Param<Bytes> write_rate, read_rate;
+    kit::Number credits{*this, "credits", 8, {1, most_credits}, "Writes that a module may have yet to answer"};
+    static constexpr std::size_t most_credits = 64;
+
+    /// Sees all that crosses, and may change it. If it returns false, that never arrives: a write is lost without the
+    /// controller being told, and what it waits for reads as ones, as a floating bus does.
+    std::function<bool(Direction, std::uint64_t address, ByteSpan)> probe;
+
+    const Layout& layout() const { return layout_; }
+
+    /// The data are whole blocks, of which all but the first `data_blocks` count as MACs if that is given. A read's
+    /// may end in a tag.
+    kit::Task read(std::uint64_t address, ByteSpan into, kit::Cursor& at, ByteView challenge = {});
+    kit::Task write(std::uint64_t address, ByteView from, kit::Cursor& at, ByteSpan acknowledgement = {},
+                    std::optional<std::size_t> data_blocks = {});
+    bool debug(tlm::tlm_command command, std::uint64_t address, Block& block);
+
+private:
+    struct Wires {
+        kit::Server down;
+        kit::Calendar up;
+        kit::Places credits;
+    };
+
+    /// Shows the probe a copy of what is sent, and points `bytes` at it. False if it does not arrive.
+    bool send_down(std::uint64_t address, ByteView& bytes, std::vector<std::uint8_t>& copy) const;
+    void send_up(unsigned module, std::uint64_t address, ByteSpan bytes, bool answered, kit::Cursor& at);
+
+    Layout layout_;
+    Traffic traffic_;
+    kit::Counter protocol_bytes_{*this, "protocol_bytes", "bytes", "Of nonces, tags and acknowledgements"};
+    kit::Powered<std::vector<Wires>> wires_;
+};
+
+} // namespace coffer::memory

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "models/memory/layout.hpp"
+
+#include <unordered_map>
+
+namespace coffer::memory {
+
+/// The newest contents of the blocks in a queue of writes, from which reads are answered until they have left it.
+class PendingBlocks {
+public:
+    void add(const PlacedBlock& write) {
+        Entry& entry = entries_[write.address];
+        entry.newest = write.block;
+        ++entry.writes;
+    }
+
+    void remove(std::uint64_t address) {
+        if (const auto found = entries_.find(address); --found->second.writes == 0)
+            entries_.erase(found);
+    }
+
+    const Block* find(std::uint64_t address) const {
+        const auto found = entries_.find(address);
+        return found == entries_.end() ? nullptr : &found->second.newest;
+    }
+
+    /// In no order.
+    void for_each(const auto& visit) const {
+        for (const auto& [address, entry] : entries_)
+            visit(address, entry.newest);
+    }
+
+private:
+    struct Entry {
+        Block newest;
+        unsigned writes = 0;
+    };
+
+    std::unordered_map<std::uint64_t, Entry> entries_;
+};
+
+} // namespace coffer::memory

@@ -1,0 +1,120 @@
+#include "models/memory/tree_walker.hpp"
+
+#include "models/kit/parallel.hpp"
+
+namespace coffer::memory {
+
+TreeWalker::TreeWalker(kit::Power& power, Protection& protection, TimedUnits& units, unsigned height, Store store)
+    : protection_(protection), units_(units), store_(std::move(store)),
+      held_(power, {.cache = {*protection.tree_cache, Protection::ways}}),
+      live_(power, {.tracking = kit::Places(*protection.pipelined ? height : 1)}) {}
+
+std::uint64_t TreeWalker::digest_of(const PlacedBlock& block) const {
+    if (block.block == Block{})
+        return 0;
+    return std::clamp<std::uint64_t>(held_->hash.tag({block.address}, bytes_of(block.block)), 1, condemned - 1);
+}
+
+const Block* TreeWalker::on_chip(const Path& path, unsigned level) {
+    const std::uint64_t address = path.address(level);
+    if (level < path.tree_.pinned)
+        return held_->cache.find(address);
+    if (const auto found = held_->pinned.find(address); found != held_->pinned.end())
+        return &found->second;
+    if (level < path.tree_.top)
+        return nullptr;
+    Block& root = held_->pinned[address];
+    store_.roots.read(path.tree_.roots + path.index(level) * line_size, bytes_of(root));
+    return &root;
+}
+
+std::optional<PlacedBlock> TreeWalker::keep(const Path& path, unsigned level, bool dirty) {
+    if (level < path.tree_.pinned)
+        return held_->cache.put(path.address(level), path.nodes_[level], dirty);
+    held_->pinned[path.address(level)] = path.nodes_[level];
+    return std::nullopt;
+}
+
+kit::Task TreeWalker::walk(Path& path, Reach reach, kit::Cursor& at) {
+    struct Fetch {
+        unsigned level;
+        Block node;
+    };
+    std::array<Fetch, crypto::TreeShape::most_levels> fetches;
+    std::size_t count = 0;
+    for (unsigned level = reach == Reach::pinned ? path.tree_.pinned : 1; level <= path.tree_.top; ++level) {
+        const Block* node = on_chip(path, level);
+        path.trusted_[level] = node != nullptr;
+        if (node == nullptr) {
+            fetches[count++].level = level;
+            continue;
+        }
+        path.nodes_[level] = *node;
+        if (reach == Reach::first_trusted)
+            break;
+    }
+    if (count == 0)
+        co_return;
+
+    protection_.tree_misses += count;
+    live_->walking.push_back(&path);
+    const auto fetch = [&](std::size_t index, kit::Cursor& beside) -> kit::Task {
+        Fetch& mine = fetches[index];
+        co_await store_.fetch(path.address(mine.level), mine.node, beside);
+        beside.advance_to(units_.book(mine.level + 1, beside.now()));
+    };
+    co_await kit::together(count, at, fetch);
+    std::erase(live_->walking, &path);
+
+    // From the top down. A node that an update changed meanwhile is trusted already, and what was fetched is stale.
+    while (count-- > 0) {
+        const unsigned level = fetches[count].level;
+        const PlacedBlock fetched{path.address(level), fetches[count].node};
+        if (path.trusted_[level] || !path.trusted_[level + 1] || digest_of(fetched) != path.word(level + 1))
+            continue;
+        path.nodes_[level] = fetched.block;
+        path.trusted_[level] = true;
+        if (on_chip(path, level) == nullptr)
+            if (const auto evicted = keep(path, level, false))
+                store_.write_back(*evicted, at.now());
+    }
+}
+
+bool TreeWalker::proves(Path& path, const PlacedBlock& leaf, kit::Cursor& at) {
+    at.advance_to(units_.book(0, at.now()));
+    return path.sound() && digest_of(leaf) == path.digest();
+}
+
+kit::Task TreeWalker::update(Path& path, Tuple& tuple, kit::Cursor& at) {
+    co_await live_->tracking.take(at);
+    const Tree& tree = path.tree_;
+    const unsigned lowest = path.lowest_trusted();
+    if (lowest > 1)
+        path.word(lowest) = condemned;
+    for (unsigned level = 1; level < lowest; ++level) // They would go on proving the old leaf.
+        held_->cache.forget(path.address(level));
+
+    Time done = at.now();
+    for (unsigned level = lowest; level <= tree.top; ++level) {
+        if (level > lowest)
+            path.word(level) = digest_of({path.address(level - 1), path.nodes_[level - 1]});
+        done = live_->updated[level] = units_.book(level, std::max(done, live_->updated[level]));
+
+        if (level == tree.top)
+            tuple.root = {tree.roots + path.index(level) * line_size, path.nodes_[level]};
+        else if (level <= tree.persisted)
+            tuple.blocks.push_back({path.address(level), path.nodes_[level]});
+        if (const auto evicted = keep(path, level, level > tree.persisted))
+            tuple.blocks.push_back(*evicted);
+        for (Path* other : live_->walking) {
+            if (&other->tree_ == &tree && other->index(level) == path.index(level)) {
+                other->nodes_[level] = path.nodes_[level];
+                other->trusted_[level] = true;
+            }
+        }
+    }
+    live_->tracking.give(done);
+    tuple.ready = std::max(tuple.ready, done);
+}
+
+} // namespace coffer::memory

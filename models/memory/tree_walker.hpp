@@ -1,0 +1,115 @@
+#pragma once
+
+#include "models/crypto/mac.hpp"
+#include "models/crypto/metadata_cache.hpp"
+#include "models/kit/contention.hpp"
+#include "models/memory/protection.hpp"
+#include "models/memory/timed_units.hpp"
+#include "models/memory/write_queue.hpp"
+
+namespace coffer::memory {
+
+/// One Bonsai Merkle tree, and which of its levels are kept where.
+struct Tree {
+    crypto::TreeShape shape;
+    unsigned top = shape.height(); ///< Its nodes are the roots, in non-volatile storage on the chip
+    unsigned persisted = top;      ///< Up to here nodes go out with each write; the others only when they are evicted
+    unsigned pinned = top;         ///< From here nodes stay on the chip once they are there
+    std::uint64_t roots = 0;       ///< The address of the first root
+};
+
+/// The hardware that verifies and updates trees: a cache of nodes, hash units, and the tracking table.
+///
+/// A digest is keyed and bound to the block's address, and that of a blank block is zero: so memory that was never
+/// written already holds a valid tree. What is on the chip is trusted. Any number of walks may be under way, and an
+/// update writes through to them; but only one caller at a time may update.
+class TreeWalker {
+public:
+    /// The memory that the nodes are in.
+    struct Store {
+        const kit::SparseStore& roots;
+        std::function<kit::Task(std::uint64_t address, Block&, kit::Cursor&)> fetch;
+        std::function<void(const PlacedBlock&, Time)> write_back; ///< Of an evicted node that was not persisted
+    };
+
+    /// A leaf's ancestors.
+    class Path {
+    public:
+        Path(const Tree& tree, std::uint64_t leaf) : tree_(tree), leaf_(leaf) {}
+
+        /// Whether the walk verified it down to the leaf's parent. Only then has `digest` a meaning.
+        bool sound() const { return trusted_[1]; }
+        /// Whether it verified every node up to the root. One on the chip may lie below one that was tampered with.
+        bool whole() const { return lowest_trusted() == 1; }
+        std::uint64_t& digest() { return digest(leaf_); }
+        /// Of a leaf with the same parent.
+        std::uint64_t& digest(std::uint64_t sibling) { return nodes_[1][sibling % crypto::TreeShape::arity]; }
+
+    private:
+        friend TreeWalker;
+
+        std::uint64_t index(unsigned level) const { return crypto::TreeShape::ancestor(leaf_, level); }
+        std::uint64_t address(unsigned level) const { return tree_.shape.address(level, index(level)); }
+        std::uint64_t& word(unsigned level) { return nodes_[level][crypto::TreeShape::branch(leaf_, level)]; }
+
+        unsigned lowest_trusted() const {
+            unsigned level = tree_.top;
+            while (level > 1 && trusted_[level - 1])
+                --level;
+            return level;
+        }
+
+        const Tree& tree_;
+        std::uint64_t leaf_;
+        std::array<Block, crypto::TreeShape::most_levels + 1> nodes_;
+        std::array<bool, crypto::TreeShape::most_levels + 1> trusted_{};
+    };
+
+    /// A digest that no block has. What lies under it can never be verified again.
+    static constexpr std::uint64_t condemned = ~std::uint64_t{0};
+
+    /// Level n is hashed on unit n, and a leaf is checked on unit 0.
+    TreeWalker(kit::Power& power, Protection& protection, TimedUnits& units, unsigned height, Store store);
+
+    void set_key(const crypto::Key& key) { held_->hash = crypto::Mac(key); }
+    std::uint64_t digest_of(const PlacedBlock& block) const;
+
+    enum class Reach {
+        first_trusted, ///< Enough to prove the leaf
+        root,          ///< As an update needs
+        pinned,        ///< Only the levels that stay on the chip
+    };
+    /// Fetches the nodes that are not on the chip, all at once, and verifies them.
+    kit::Task walk(Path& path, Reach reach, kit::Cursor& at);
+    /// Whether a leaf is what a path that has been walked says.
+    bool proves(Path& path, const PlacedBlock& leaf, kit::Cursor& at);
+
+    /// Carries the path's digests up to the root, and adds what must persist to the tuple; a path that is not whole is
+    /// condemned from its lowest trusted node down. It waits only before it changes anything, and the tuple is to be
+    /// posted at once.
+    kit::Task update(Path& path, Tuple& tuple, kit::Cursor& at);
+
+private:
+    using Levels = std::array<Time, crypto::TreeShape::most_levels + 1>;
+    struct Contents {
+        crypto::MetadataCache cache;
+        std::unordered_map<std::uint64_t, Block> pinned;
+        crypto::Mac hash;
+    };
+    struct Volatile {
+        kit::Places tracking;
+        Levels updated{}; ///< Each level takes updates in order
+        std::vector<Path*> walking;
+    };
+
+    const Block* on_chip(const Path& path, unsigned level);
+    std::optional<PlacedBlock> keep(const Path& path, unsigned level, bool dirty);
+
+    Protection& protection_;
+    TimedUnits& units_;
+    Store store_;
+    kit::HeldUp<Contents> held_;
+    kit::Powered<Volatile> live_;
+};
+
+} // namespace coffer::memory

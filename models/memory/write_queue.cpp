@@ -1,0 +1,104 @@
+#include "models/memory/write_queue.hpp"
+
+#include "models/kit/parallel.hpp"
+
+namespace coffer::memory {
+
+kit::Task Courier::send(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
+    const auto write = [&](std::size_t index, kit::Cursor& beside) {
+        return link_.write(tuple.blocks[index].address, bytes_of(tuple.blocks[index].block), beside);
+    };
+    co_await kit::together(tuple.blocks.size(), at, write);
+    delivered = true;
+}
+
+WriteQueue::WriteQueue(const kit::Device& owner, Link& link, Domain domain)
+    : entries(owner, "wpq.entries", 12, {1, 256}, "Writes, each with its metadata, in the write pending queue"),
+      owner_(owner), link_(link), domain_(domain), held_(owner.power()),
+      live_(owner.power(), {.places = kit::Places(*entries)}) {
+    if (domain == Domain::none)
+        return;
+    roots_.emplace(owner, "roots", kit::SparseStore::Layout{most_roots, line_size}, kit::Trust::on_chip);
+    owner.power().hold_up(kit::HoldUp::queues, [this] { hold_up(); });
+}
+
+Time WriteQueue::post(Tuple tuple) {
+    // Never this very instant, at which it could pass an earlier tuple that is due.
+    const Time ready = tuple.ready = live_->last_ready =
+        std::max({tuple.ready, live_->last_ready, kit::now() + Time{1}});
+    for (const PlacedBlock& write : tuple.blocks)
+        held_->blocks.add(write);
+    owner_.spawn(drain(held_->entries.emplace_back(Entry{std::move(tuple)})));
+    return ready;
+}
+
+kit::Task WriteQueue::drain(Entry& entry) {
+    if (domain_ != Domain::none) {
+        kit::Change admission{"write's entry to the persistence domain", entry.tuple.ready, entry.tuple.ready,
+                              [this, &entry] { make_durable(entry); }};
+        co_await owner_.power().apply(std::move(admission));
+    }
+    co_await deliver(entry.tuple, owner_.cursor(entry.tuple.ready));
+}
+
+void WriteQueue::make_durable(Entry& entry) {
+    entry.durable = true;
+    if (entry.tuple.root)
+        roots_->write(entry.tuple.root->address, bytes_of(entry.tuple.root->block));
+    courier->admit(entry.tuple);
+    became_durable(entry.tuple);
+}
+
+/// Tuples are sent as they come, but leave in order: one that is sent again after a cut must not undo a later one.
+kit::Task WriteQueue::deliver(const Tuple& tuple, kit::Cursor at) {
+    bool delivered = false;
+    const kit::Branch first(at, [&](kit::Cursor& beside) { return courier->send(tuple, delivered, beside); });
+    co_await live_->retiring.take(at);
+    co_await first.join(at);
+    for (unsigned attempts = 1; !delivered && attempts < most_attempts && owner_.power().is_supplied(); ++attempts)
+        co_await courier->send(tuple, delivered, at);
+    if (!owner_.power().is_supplied())
+        co_await std::suspend_always{};
+    if (!delivered)
+        courier->give_up(tuple);
+
+    for (const PlacedBlock& write : tuple.blocks)
+        held_->blocks.remove(write.address);
+    if (tuple.lines > 0)
+        live_->places.give(at.now());
+    held_->entries.pop_front();
+    live_->retiring.give(at.now());
+}
+
+kit::Task WriteQueue::drained(kit::Cursor& at) {
+    at.advance_to(live_->last_ready);
+    co_await at.yield();
+    co_await live_->retiring.take(at);
+    live_->retiring.give(at.now());
+}
+
+void WriteQueue::hold_up() {
+    while (!empty() && (held_->entries.front().durable || domain_ == Domain::everything)) {
+        Entry& first = held_->entries.front();
+        if (!first.durable)
+            make_durable(first);
+        owner_.spawn(deliver(first.tuple, owner_.cursor()));
+    }
+}
+
+kit::Task WriteQueue::read(std::uint64_t address, Block& block, kit::Cursor& at) {
+    const Block* pending = find(address);
+    if (pending == nullptr)
+        return link_.read(address, bytes_of(block), at);
+    block = *pending;
+    return {};
+}
+
+bool WriteQueue::peek(std::uint64_t address, Block& block) {
+    const Block* pending = find(address);
+    if (pending != nullptr)
+        block = *pending;
+    return pending != nullptr || link_.debug(tlm::TLM_READ_COMMAND, address, block);
+}
+
+} // namespace coffer::memory

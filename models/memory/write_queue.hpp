@@ -1,0 +1,104 @@
+#pragma once
+
+#include "models/kit/medium.hpp"
+#include "models/memory/link.hpp"
+#include "models/memory/pending_blocks.hpp"
+
+namespace coffer::memory {
+
+/// All that one write changes, which becomes durable together or not at all: the paper's security tuple.
+struct Tuple {
+    std::vector<PlacedBlock> blocks; ///< Lines of data, their MACs, their counters, then tree nodes
+    std::size_t lines = 0;           ///< Of data: none, one, or a whole page when it is encrypted anew
+    std::optional<PlacedBlock> root; ///< At its address among the roots on the chip
+    Time ready{};                    ///< When the last of it has been worked out
+    std::uint64_t sequence = 0;      ///< The courier's
+};
+
+/// How tuples get to the modules. Unless a scheme has a protocol of its own, each block is one write.
+class Courier {
+public:
+    explicit Courier(Link& link) : link_(link) {}
+    Courier(const Courier&) = delete;
+    Courier& operator=(const Courier&) = delete;
+    virtual ~Courier() = default;
+
+    /// Part of the change that makes the tuple durable.
+    virtual void admit(Tuple&) {}
+    /// Sending a tuple again does no harm.
+    virtual kit::Task send(const Tuple& tuple, bool& delivered, kit::Cursor& at);
+    virtual void give_up(const Tuple&) {}
+
+protected:
+    Link& link_;
+};
+
+/// The write pending queue (WPQ). Tuples become durable in the order in which they were posted, and stay until their
+/// modules have them; reads are answered from here meanwhile. It is where the persistence domain begins: after a cut,
+/// hold-up energy delivers what had become durable (asynchronous DRAM refresh, ADR).
+class WriteQueue {
+public:
+    enum class Domain {
+        none,       ///< The memory behind it is volatile
+        queue,      ///< ADR: a tuple that is not ready at a cut is dropped
+        everything, ///< eADR: it is finished
+    };
+
+    WriteQueue(const kit::Device& owner, Link& link, Domain domain);
+
+    kit::Number entries;
+    /// Both may be replaced before the simulation starts.
+    Courier* courier = &block_by_block_;
+    std::function<void(const Tuple&)> became_durable = [](const Tuple&) {};
+
+    /// A write of data holds a place from its arrival until its tuple is delivered, or it is refused.
+    [[nodiscard]] auto take_place(kit::Cursor& at) { return live_->places.take(at); }
+    void give_place_back(Time time) { live_->places.give(time); }
+
+    /// Returns when it will be durable.
+    Time post(Tuple tuple);
+    /// Ends when all that was posted before has been delivered. The caller must be free to suspend.
+    kit::Task drained(kit::Cursor& at);
+    bool empty() const { return held_->entries.empty(); }
+
+    const Block* find(std::uint64_t address) const { return held_->blocks.find(address); }
+    /// From the queue, or else from the module.
+    kit::Task read(std::uint64_t address, Block& block, kit::Cursor& at);
+    bool peek(std::uint64_t address, Block& block);
+
+    /// The trees' roots as they are durable. They change with the tuples.
+    const kit::SparseStore& roots() const { return *roots_; }
+
+private:
+    static constexpr std::size_t most_roots = 4096;
+    static constexpr unsigned most_attempts = 4;
+
+    struct Entry {
+        Tuple tuple;
+        bool durable = false;
+    };
+    struct Contents {
+        std::deque<Entry> entries;
+        PendingBlocks blocks;
+    };
+    struct Volatile {
+        kit::Places places;
+        kit::Places retiring;
+        Time last_ready{};
+    };
+
+    kit::Task drain(Entry& entry);
+    void make_durable(Entry& entry);
+    kit::Task deliver(const Tuple& tuple, kit::Cursor at);
+    void hold_up();
+
+    const kit::Device& owner_;
+    Link& link_;
+    Domain domain_;
+    Courier block_by_block_{link_};
+    std::optional<kit::Medium> roots_;
+    kit::HeldUp<Contents> held_;
+    kit::Powered<Volatile> live_;
+};
+
+} // namespace coffer::memory

@@ -1,0 +1,307 @@
+#include "models/nvdimm/integrity_engine.hpp"
+
+namespace coffer::nvdimm {
+namespace {
+
+using Engine = IntegrityVerificationEngine;
+using memory::TreeWalker;
+
+enum LinkUnit { incoming, outgoing, link_units };
+
+memory::Tree plan(const memory::Layout& layout, unsigned upper_levels) {
+    const crypto::TreeShape shape = layout.tree();
+    return {.shape = shape, .pinned = shape.height() - std::min(upper_levels, shape.height() - 1)};
+}
+
+} // namespace
+
+Engine::Spec::Spec(const kit::Scope& scope, memory::Protection& shared, std::size_t controller_entries)
+    : protection(shared), reserve(controller_entries),
+      queue_entries(scope, "ive.pwrq.entries", 64, {1, 1024}, "Lines in the pending write request queue"),
+      upper_levels(scope, "ive.upper_levels", 2, {0, 3}, "Below the root, which are written out only at a cut"),
+      hashes(scope, "ive.hash_operations", "count", "Tags and digests made in the modules"),
+      refused(scope, "ive.refused", "count", "Writes that were forged, repeated or out of order"),
+      damaged(scope, "ive.damaged", "count", "Reads and writes of counters that the tree did not prove"),
+      dumped(scope, "ive.dumped", "count", "Writes saved from the queue at a cut"),
+      overflowed(scope, "ive.overflowed", "count", "Writes put in the overflow region at a cut") {}
+
+Engine::IntegrityVerificationEngine(const kit::Device& module, const memory::Layout& layout, Storage& storage,
+                                    Spec& spec)
+    : module_(module), layout_(layout), storage_(storage), spec_(spec),
+      registers_(module, "ive.registers", {1, sizeof(Registers)}, kit::Trust::on_chip),
+      root_(module, "ive.root", {1, memory::line_size}, kit::Trust::on_chip), tree_(plan(layout, *spec.upper_levels)),
+      tree_units_(module.power(), tree_.top + 1, *spec.protection.hash_latency, spec.hashes),
+      link_units_(module.power(), link_units, *spec.protection.hash_latency, spec.hashes),
+      walker_(module.power(), spec.protection, tree_units_, tree_.top,
+              {.roots = root_, .fetch = std::bind_front(&Engine::fetch, this)}),
+      held_(module.power()), live_(module.power(), {.places = kit::Places(*spec.queue_entries)}) {}
+
+Engine::Registers Engine::registers() const {
+    Registers values{};
+    registers_.read(0, bytes_of(values));
+    return values;
+}
+
+void Engine::update_registers(const std::function<void(Registers&)>& change) {
+    Registers values = registers();
+    change(values);
+    registers_.write(0, bytes_of(values));
+}
+
+QueueDump Engine::open_dump(QueueDump::Seal seal) {
+    return {storage_, layout_, tree_units_, crypto::Mac(crypto::Mac(registers().own_key).derive("dump")), seal};
+}
+
+void Engine::provision(const crypto::Key& pairing_key) {
+    if (registers().pairing_key == crypto::Key{})
+        module_.power().carry([&] { update_registers([&](Registers& own) { own.pairing_key = pairing_key; }); });
+}
+
+kit::Task Engine::recover() {
+    kit::Cursor at = module_.cursor();
+    co_await live_->recovering.take(at);
+    if (registers().own_key == crypto::Key{})
+        module_.power().carry(
+            [&] { update_registers([&](Registers& own) { module_.context().random.fill(own.own_key); }); });
+    const Registers saved = registers();
+    walker_.set_key(crypto::Mac(saved.own_key).derive("tree"));
+
+    check_upper_levels(at);
+
+    if (saved.applied < saved.dumped_up_to) {
+        QueueDump dump = open_dump(saved.dump);
+        bool whole = dump.verify(at);
+        for (std::uint64_t next = saved.applied + 1; whole && next <= saved.dumped_up_to;) {
+            std::optional<QueueDump::Entry> entry = dump.exhausted() ? std::nullopt : dump.load(at);
+            whole = entry && entry->packet.trailer().sequence <= next;
+            if (!whole || entry->packet.trailer().sequence < next) // An earlier recovery got this far.
+                continue;
+            co_await take_places(entry->packet, at);
+            enqueue(std::move(entry->packet), entry->intact, at.now());
+            ++next;
+        }
+        live_->has_lost_writes = !whole;
+    }
+    live_->recovering.give(std::max(at.now(), live_->last_ready));
+}
+
+/// A node that fails stays off the chip, and whatever lies under it fails when it is used.
+void Engine::check_upper_levels(kit::Cursor& at) {
+    const Time start = at.now();
+    for (std::uint64_t node = 0; node < tree_.shape.nodes(tree_.pinned); ++node) {
+        kit::Cursor beside = booking_from(start);
+        TreeWalker::Path path(tree_, node << (crypto::TreeShape::arity_bits * tree_.pinned));
+        const kit::Task booked = walker_.walk(path, TreeWalker::Reach::pinned, beside);
+        at.advance_to(beside.now());
+    }
+}
+
+kit::Task Engine::pair(std::uint64_t challenge, Pairing& reply, bool& ok, kit::Cursor& at) {
+    co_await live_->recovering.take(at);
+    live_->recovering.give(at.now());
+    if (!(ok = !live_->has_lost_writes))
+        co_return;
+    const Registers own = registers();
+    const crypto::Mac pairing_key(own.pairing_key);
+    reply = {.nonce = module_.context().random.next(), .accepted = own.accepted};
+    reply.tag = reply.tag_under(pairing_key, challenge);
+    held_->link_key = reply.link_key(pairing_key, challenge);
+    at.advance_to(link_units_.book(outgoing, at.now(), 2));
+}
+
+kit::Task Engine::fetch(std::uint64_t address, Block& block, kit::Cursor& at) {
+    const Block* pending = held_->pending.find(address);
+    block = pending ? *pending : storage_.read(address, at);
+    return {};
+}
+
+void Engine::apply_late_writes(PlacedBlock& stored) const {
+    for (const Packet& packet : held_->late)
+        packet.apply_to(stored, layout_);
+}
+
+Block Engine::read(std::uint64_t address, kit::Cursor& at) {
+    PlacedBlock stored{address};
+    const kit::Task booked = fetch(address, stored.block, at);
+    apply_late_writes(stored);
+    return stored.block;
+}
+
+Block Engine::peek(std::uint64_t address) const {
+    const Block* pending = held_->pending.find(address);
+    return pending ? *pending : storage_.peek(address);
+}
+
+bool Engine::verified_counters(TreeWalker::Path& path, TreeWalker::Reach reach, PlacedBlock& counters,
+                               kit::Cursor& at) {
+    kit::Cursor walking = booking_from(at.now()), reading = walking;
+    const kit::Task walked = walker_.walk(path, reach, walking);
+    const kit::Task fetched = fetch(counters.address, counters.block, reading);
+    at.advance_to(std::max(walking.now(), reading.now()));
+    const bool proven = walker_.proves(path, counters, at);
+    spec_.damaged += !proven;
+    return proven;
+}
+
+bool Engine::read_counters(std::uint64_t address, std::uint64_t nonce, CounterReply& reply, kit::Cursor& at) {
+    const std::uint64_t page = layout_.page_with_counters_at(address);
+    if (!held_->link_key || page >= tree_.shape.nodes(0))
+        return false;
+    TreeWalker::Path path(tree_, page);
+    PlacedBlock counters{address};
+    if (!verified_counters(path, TreeWalker::Reach::first_trusted, counters, at))
+        return false;
+    apply_late_writes(counters);
+    reply.counters = counters.block;
+    reply.tag = reply.tag_under(*held_->link_key, nonce, address);
+    at.advance_to(link_units_.book(outgoing, at.now()));
+    return true;
+}
+
+std::size_t Engine::places_for(const Packet& packet) const {
+    return std::min(packet.trailer().lines, *spec_.queue_entries);
+}
+
+kit::Task Engine::take_places(const Packet& packet, kit::Cursor& at) {
+    co_await live_->entering.take(at);
+    for (std::size_t place = 0; place < places_for(packet); ++place)
+        co_await live_->places.take(at);
+    live_->entering.give(at.now());
+}
+
+kit::Task Engine::write(ByteView bytes, Acknowledgement& answer, bool& ok, kit::Cursor& at) {
+    if (!(ok = held_->link_key.has_value()))
+        co_return;
+    const crypto::Mac key = *held_->link_key;
+    std::optional<Packet> packet = Packet::parse(bytes);
+    if (packet && packet->trailer().tag == packet->trailer().tag_under(key) && packet->body_is_intact(key)) {
+        live_->last_checked =
+            link_units_.book(incoming, std::max(at.now(), live_->last_checked), std::ssize(packet->body()));
+        at.advance_to(live_->last_checked);
+        if (!module_.power().is_holding_up())
+            co_await take_places(*packet, at);
+        accept(std::move(*packet), at);
+    } else {
+        ++spec_.refused;
+    }
+    answer.sequence = registers().accepted;
+    answer.tag = answer.tag_under(key);
+    at.advance_to(link_units_.book(outgoing, at.now()));
+}
+
+void Engine::accept(Packet packet, kit::Cursor& at) {
+    const std::size_t places = places_for(packet);
+    if (packet.trailer().sequence != registers().accepted + 1) {
+        // After a cut the controller cannot know which of its writes arrived, and sends them all.
+        spec_.refused += module_.power().is_on();
+        for (std::size_t place = 0; place < places; ++place)
+            live_->places.give(at.now());
+        return;
+    }
+    module_.power().apply_now("write's entry to a module's queue", [&] {
+        update_registers([](Registers& own) { ++own.accepted; });
+        if (module_.power().is_holding_up())
+            keep_late(std::move(packet), at);
+        else
+            enqueue(std::move(packet), true, at.now());
+    });
+}
+
+/// A write that cannot be proved has been acknowledged all the same. If it were dropped, the old page could be put back
+/// and would verify; so the page is condemned.
+void Engine::enqueue(Packet packet, bool intact, Time start) {
+    kit::Cursor at = booking_from(start);
+    TreeWalker::Path path(tree_, packet.page());
+    PlacedBlock counters{layout_.counters_of(packet.page())};
+    const bool proven = verified_counters(path, TreeWalker::Reach::root, counters, at) && intact;
+
+    memory::Tuple tuple;
+    for (const std::uint64_t address : packet.addresses(layout_))
+        tuple.blocks.push_back({address, peek(address)});
+    tuple.blocks.push_back(counters);
+    for (PlacedBlock& stored : tuple.blocks)
+        packet.apply_to(stored, layout_);
+    path.digest() = proven ? walker_.digest_of(tuple.blocks.back()) : TreeWalker::condemned;
+    const kit::Task booked = walker_.update(path, tuple, at);
+
+    tuple.ready = live_->last_ready = std::max(tuple.ready, live_->last_ready);
+    for (const PlacedBlock& write : tuple.blocks)
+        if (!is_upper(write.address))
+            held_->pending.add(write);
+    module_.spawn(retire(held_->queue.emplace_back(Entry{std::move(packet), std::move(tuple)})));
+}
+
+bool Engine::is_upper(std::uint64_t address) const {
+    return address >= tree_.shape.address(tree_.pinned, 0);
+}
+
+kit::Task Engine::retire(const Entry& entry) {
+    kit::Cursor at = module_.cursor();
+    co_await at.until(entry.tuple.ready);
+    Time taken = at.now();
+    for (const PlacedBlock& write : entry.tuple.blocks)
+        if (!is_upper(write.address))
+            taken = std::max(taken, storage_.book_write(write.address, at.now()));
+    for (std::size_t place = 0; place < places_for(entry.packet); ++place)
+        live_->places.give(taken);
+
+    kit::Change change{"root's update in a module", at.now(), at.now(), [this] { commit(); }};
+    co_await module_.power().apply(std::move(change));
+}
+
+void Engine::commit() {
+    const Entry& entry = held_->queue.front();
+    for (const PlacedBlock& write : entry.tuple.blocks) {
+        if (is_upper(write.address)) {
+            held_->upper[write.address] = write.block;
+        } else {
+            storage_.put(write);
+            held_->pending.remove(write.address);
+        }
+    }
+    root_.write(0, bytes_of(entry.tuple.root->block));
+    update_registers([](Registers& own) { ++own.applied; });
+    held_->queue.pop_front();
+}
+
+/// The caches are emptied page by page, so of the writes that overflow only the latest page's can still be asked for.
+void Engine::keep_late(Packet packet, kit::Cursor& at) {
+    Contents& held = *held_;
+    if (held.queue.size() + held.kept < *spec_.queue_entries + spec_.reserve) {
+        ++held.kept;
+    } else {
+        if (held.late.size() > held.kept && held.late.back().page() != packet.page())
+            held.late.erase(held.late.begin() + static_cast<std::ptrdiff_t>(held.kept), held.late.end());
+        if (!held.dump)
+            held.dump = open_dump({});
+        ++spec_.overflowed;
+        held.dump->overflow(packet, at);
+    }
+    held.late.push_back(std::move(packet));
+}
+
+void Engine::power_down() {
+    kit::Cursor at = module_.cursor();
+    Contents& held = *held_;
+    for (const auto& [address, node] : held.upper) {
+        at.advance_to(storage_.book_write(address, at.now()));
+        storage_.put({address, node});
+    }
+    const Registers own = registers();
+    if (own.applied == own.accepted || own.dumped_up_to == own.accepted) // The last dump has yet to be finished.
+        return;
+
+    std::vector<Packet> queue;
+    for (Entry& entry : held.queue)
+        queue.push_back(std::move(entry.packet));
+    queue.insert(queue.end(), held.late.begin(), held.late.begin() + static_cast<std::ptrdiff_t>(held.kept));
+    spec_.dumped += queue.size();
+    QueueDump dump = held.dump ? *held.dump : open_dump({});
+    dump.save_queue(std::move(queue), at);
+    update_registers([&](Registers& saved) {
+        saved.dumped_up_to = saved.accepted;
+        saved.dump = dump.seal();
+    });
+}
+
+} // namespace coffer::nvdimm

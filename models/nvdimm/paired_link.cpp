@@ -1,0 +1,113 @@
+#include "models/nvdimm/paired_link.hpp"
+
+#include "models/kit/parallel.hpp"
+
+namespace coffer::nvdimm {
+
+using memory::Alarm;
+using memory::Tuple;
+
+PairedLink::PairedLink(const Means& means, Provision provision)
+    : Freshness(means), Courier(means.link),
+      unacknowledged(means.link, "unacknowledged", "count", "Writes sent that the module did not sign for"),
+      provision_(std::move(provision)),
+      issued_(means.controller, "issued", {layout().modules(), sizeof(std::uint64_t)}, kit::Trust::on_chip),
+      tag_units_(means.controller.power(), layout().modules(), *means.protection.hash_latency, means.protection.hashes),
+      sessions_(means.controller.power(), std::vector<Session>(layout().modules())) {
+    means.queue.courier = this;
+}
+
+std::uint64_t PairedLink::issued_to(unsigned module) const {
+    std::uint64_t sequence = 0;
+    issued_.read(module * sizeof sequence, bytes_of(sequence));
+    return sequence;
+}
+
+kit::Task PairedLink::recover(const crypto::Mac& secret, kit::Cursor& at) {
+    const auto each = [&](std::size_t module, kit::Cursor& beside) { return pair(module, secret, beside); };
+    co_await kit::together(layout().modules(), at, each);
+}
+
+kit::Task PairedLink::pair(unsigned module, const crypto::Mac& secret, kit::Cursor& at) {
+    const crypto::Key shared = secret.derive("pairing", {module});
+    provision_(module, shared);
+    const crypto::Mac pairing_key(shared);
+    const std::uint64_t challenge = means_.controller.context().random.next();
+    Pairing reply{};
+    co_await link_.read(layout().address_of({module, layout().module_size()}), bytes_of(reply), at,
+                        bytes_of(challenge));
+    at.advance_to(tag_units_.book(module, at.now(), 2));
+
+    Session& session = (*sessions_)[module];
+    session.key = reply.link_key(pairing_key, challenge);
+    if (reply.tag != reply.tag_under(pairing_key, challenge))
+        session.halted = "its module did not pair: it is another, or the writes that it saved were tampered with";
+    else if (reply.accepted != issued_to(module))
+        session.halted = "its module does not have every write that was sent to it";
+}
+
+kit::Task PairedLink::fetch(std::uint64_t page, Block& counters, Alarm& alarm, kit::Cursor& at) {
+    const std::uint64_t address = layout().counters_of(page);
+    const memory::Layout::Place place = layout().place_of(address);
+    const Session& session = (*sessions_)[place.module];
+    if (const Block* pending = means_.queue.find(address)) {
+        counters = *pending;
+    } else if (session.halted.empty()) {
+        const std::uint64_t nonce = means_.controller.context().random.next();
+        CounterReply reply{};
+        co_await link_.read(address, bytes_of(reply), at, bytes_of(nonce));
+        at.advance_to(tag_units_.book(place.module, at.now()));
+        counters = reply.counters;
+        if (reply.tag != reply.tag_under(session.key, nonce, place.address))
+            alarm = "its module did not vouch for its counters";
+    } else {
+        alarm = session.halted;
+    }
+}
+
+kit::Task PairedLink::cover(std::uint64_t page, Tuple&, Alarm& alarm, kit::Cursor&) {
+    alarm = (*sessions_)[module_of(page * memory::page_size)].halted;
+    return {};
+}
+
+void PairedLink::admit(Tuple& tuple) {
+    const unsigned module = module_of(tuple.blocks.front().address);
+    tuple.sequence = issued_to(module) + 1;
+    issued_.write(module * sizeof tuple.sequence, bytes_of(tuple.sequence));
+}
+
+Packet PairedLink::packet_of(const Tuple& tuple) const {
+    const std::uint64_t first = tuple.blocks.front().address;
+    const unsigned index = memory::index_of(first);
+    const Packet::Trailer trailer{.sequence = tuple.sequence,
+                                  .address = layout().place_of(first).address,
+                                  .lines = tuple.lines,
+                                  .counter = crypto::SplitCounters{tuple.blocks.back().block}.of(index),
+                                  .mac = tuple.blocks[tuple.lines].block[index % memory::macs_per_block]};
+    std::vector<Block> body(trailer.body_blocks());
+    for (std::size_t block = 0; block < body.size(); ++block)
+        body[block] = tuple.blocks[block].block;
+    return {body, trailer};
+}
+
+kit::Task PairedLink::send(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
+    const std::uint64_t address = tuple.blocks.front().address;
+    const unsigned module = module_of(address);
+    const Session& session = (*sessions_)[module];
+    Packet packet = packet_of(tuple);
+    packet.seal(session.key);
+    Time& sealed = (*sessions_)[module].last_sealed; // A short packet must not pass a long one.
+    at.advance_to(sealed = tag_units_.book(module, std::max(at.now(), sealed), std::ssize(packet.body())));
+
+    Acknowledgement answer{};
+    co_await link_.write(address, packet.bytes(), at, bytes_of(answer), tuple.lines);
+    at.advance_to(tag_units_.book(module, at.now()));
+    delivered = answer.tag == answer.tag_under(session.key) && answer.sequence >= tuple.sequence;
+    unacknowledged += !delivered && means_.controller.power().is_supplied();
+}
+
+void PairedLink::give_up(const Tuple& tuple) {
+    (*sessions_)[module_of(tuple.blocks.front().address)].halted = "its module never acknowledged a write";
+}
+
+} // namespace coffer::nvdimm

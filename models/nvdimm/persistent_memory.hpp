@@ -1,0 +1,44 @@
+#pragma once
+
+#include "models/memory/caches.hpp"
+#include "models/memory/controller.hpp"
+#include "models/nvdimm/module.hpp"
+
+namespace coffer::nvdimm {
+
+/// Modules, their controller, and the scheme that protects them. Its parameters are under "nvdimm" for the modules,
+/// "nvm" for the controller, and "host" for what the caches must do.
+class PersistentMemory {
+public:
+    enum class Kind { paper, optane };
+
+    explicit PersistentMemory(kit::Context& context);
+
+    kit::Scope scope;
+    kit::Choice<Kind> kind{scope,
+                           "profile",
+                           Kind::paper,
+                           {"paper", "optane"},
+                           "Gives the timings their usual values: the iMIV paper's, or those fitted to a real module"};
+    kit::Param<Bytes> capacity{
+        scope, "capacity", 512_GiB, {1_MiB, 4096_GiB}, "Of each module, for data", kit::Shapes::storage};
+    kit::Number count{scope, "count", 1, {1, 8}, "Modules, interleaved by 4 KiB page", kit::Shapes::storage};
+
+    const Profile& profile = *kind == Kind::paper ? paper_profile : optane_profile;
+    const memory::Layout layout = plan_layout();
+    memory::Persistency persistency;
+    memory::Protection protection;
+    Module::Spec module_spec{scope, profile};
+    std::deque<Module> modules;
+    memory::Controller controller;
+
+    /// Calls `visit` for each block that the media have stored, in a range of the controller's addresses.
+    void scan(std::uint64_t first, std::uint64_t end, const std::function<void(const PlacedBlock&)>& visit) const;
+
+private:
+    memory::Layout plan_layout() const;
+    memory::Controller::Plan plan_controller();
+    std::unique_ptr<memory::Freshness> make_freshness(const memory::Freshness::Means& means);
+};
+
+} // namespace coffer::nvdimm

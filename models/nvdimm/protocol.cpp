@@ -1,0 +1,69 @@
+#include "models/nvdimm/protocol.hpp"
+
+#include <cstring>
+
+namespace coffer::nvdimm {
+
+using memory::line_size;
+using memory::macs_per_block;
+
+std::uint64_t Packet::Trailer::tag_under(const crypto::Mac& key) const {
+    return tag_for(key, Purpose::trailer, 0, 0, bytes_of(*this).first(offsetof(Trailer, tag)));
+}
+
+Packet::Packet(std::span<const Block> body, const Trailer& trailer) : blocks_(body.size() + 1) {
+    std::ranges::copy(body, blocks_.begin());
+    blocks_.back() = std::bit_cast<Block>(trailer);
+}
+
+std::optional<Packet> Packet::parse(ByteView bytes) {
+    if (bytes.size() % line_size != 0 || bytes.size() < 2 * line_size)
+        return std::nullopt;
+    std::vector<Block> blocks(bytes.size() / line_size);
+    std::memcpy(blocks.data(), bytes.data(), bytes.size());
+    const auto trailer = std::bit_cast<Trailer>(blocks.back());
+    blocks.pop_back();
+    if ((trailer.lines != 1 && trailer.lines != crypto::SplitCounters::lines) || trailer.body_blocks() != blocks.size())
+        return std::nullopt;
+    return Packet(blocks, trailer);
+}
+
+std::uint64_t Packet::body_tag_under(const crypto::Mac& key) const {
+    return tag_for(key, Purpose::body, 0, 0, bytes().first(body().size_bytes()));
+}
+
+void Packet::seal(const crypto::Mac& key) {
+    Trailer sealed = trailer();
+    sealed.body_tag = body_tag_under(key);
+    sealed.tag = sealed.tag_under(key);
+    blocks_.back() = std::bit_cast<Block>(sealed);
+}
+
+std::vector<std::uint64_t> Packet::addresses(const memory::Layout& layout) const {
+    const Trailer write = trailer();
+    std::vector<std::uint64_t> all;
+    for (std::uint64_t line = 0; line < write.lines; ++line)
+        all.push_back(write.address + line * line_size);
+    for (std::uint64_t line = 0; line < write.lines; line += macs_per_block)
+        all.push_back(layout.macs_of(all[line]));
+    return all;
+}
+
+void Packet::apply_to(PlacedBlock& stored, const memory::Layout& layout) const {
+    const Trailer write = trailer();
+    const std::uint64_t line = (stored.address - write.address) / line_size;
+    const std::uint64_t macs = (stored.address - layout.macs_of(write.address)) / line_size;
+    if (line < write.lines) {
+        stored.block = blocks_[line];
+    } else if (macs < write.lines / macs_per_block) {
+        stored.block = blocks_[write.lines + macs];
+    } else if (macs == 0) {
+        stored.block[memory::index_of(write.address) % macs_per_block] = write.mac;
+    } else if (stored.address == layout.counters_of(page())) {
+        crypto::SplitCounters counters{stored.block};
+        counters.set(memory::index_of(write.address), write.counter);
+        stored.block = counters.block;
+    }
+}
+
+} // namespace coffer::nvdimm

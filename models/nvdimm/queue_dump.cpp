@@ -1,0 +1,99 @@
+#include "models/nvdimm/queue_dump.hpp"
+
+namespace coffer::nvdimm {
+
+using memory::line_size;
+
+QueueDump::QueueDump(Storage& storage, const memory::Layout& layout, memory::TimedUnits& units, crypto::Mac key,
+                     Seal seal)
+    : storage_(&storage), units_(&units), key_(std::move(key)), seal_(seal), base_(layout.dump_base()),
+      overflow_end_(base_ + queue_area), next_load_(base_) {}
+
+/// The trailer goes first, as it says how much follows.
+std::uint64_t QueueDump::store(Packet& packet, std::uint64_t& address, kit::Cursor& at) {
+    packet.seal(key_);
+    at.advance_to(units_->book(0, at.now(), std::ssize(packet.body())));
+    const auto append = [&](const Block& block) {
+        at.advance_to(storage_->book_write(address, at.now()));
+        storage_->put({address, block});
+        address += line_size;
+    };
+    append(std::bit_cast<Block>(packet.trailer()));
+    std::ranges::for_each(packet.body(), append);
+    return packet.trailer().tag;
+}
+
+std::uint64_t QueueDump::root_of(std::vector<std::uint64_t> tags, kit::Cursor& at) {
+    constexpr std::size_t arity = crypto::TreeShape::arity;
+    for (std::uint64_t level = 1; tags.size() > 1; ++level) {
+        std::vector<Block> nodes((tags.size() + arity - 1) / arity);
+        for (std::size_t child = 0; child < tags.size(); ++child)
+            nodes[child / arity][child % arity] = tags[child];
+        tags.clear();
+        for (const Block& node : nodes)
+            tags.push_back(tag_for(key_, Purpose::queue_tree, level, tags.size(), bytes_of(node)));
+        at.advance_to(units_->book(level, at.now(), std::ssize(nodes)));
+    }
+    return tags.empty() ? 0 : tags.front();
+}
+
+std::uint64_t QueueDump::chained(std::uint64_t hash, std::uint64_t tag, kit::Cursor& at) {
+    units_->book(1, at.now());
+    return tag_for(key_, Purpose::overflow, hash, tag);
+}
+
+void QueueDump::overflow(Packet packet, kit::Cursor& at) {
+    seal_.overflow_hash = chained(seal_.overflow_hash, store(packet, overflow_end_, at), at);
+    ++seal_.overflowed;
+}
+
+void QueueDump::save_queue(std::vector<Packet> queue, kit::Cursor& at) {
+    std::vector<std::uint64_t> tags;
+    std::uint64_t address = base_;
+    for (Packet& packet : queue)
+        tags.push_back(store(packet, address, at));
+    seal_.queued = queue.size();
+    seal_.tree_root = root_of(std::move(tags), at);
+}
+
+std::optional<Packet::Trailer> QueueDump::read_trailer(std::uint64_t address, kit::Cursor& at) {
+    const auto trailer = std::bit_cast<Packet::Trailer>(storage_->read(address, at));
+    at.advance_to(units_->book(0, at.now()));
+    return trailer.tag == trailer.tag_under(key_) ? std::optional(trailer) : std::nullopt;
+}
+
+bool QueueDump::verify(kit::Cursor& at) {
+    std::vector<std::uint64_t> tags;
+    std::uint64_t address = base_, hash = 0;
+    for (std::uint64_t index = 0; index < seal_.queued + seal_.overflowed; ++index) {
+        if (index == seal_.queued)
+            address = base_ + queue_area;
+        const auto trailer = read_trailer(address, at);
+        if (!trailer)
+            return false;
+        address += (1 + trailer->body_blocks()) * line_size;
+        if (index < seal_.queued)
+            tags.push_back(trailer->tag);
+        else
+            hash = chained(hash, trailer->tag, at);
+    }
+    return root_of(std::move(tags), at) == seal_.tree_root && hash == seal_.overflow_hash;
+}
+
+std::optional<QueueDump::Entry> QueueDump::load(kit::Cursor& at) {
+    if (loaded_++ == seal_.queued)
+        next_load_ = base_ + queue_area;
+    const auto trailer = read_trailer(next_load_, at);
+    if (!trailer)
+        return std::nullopt;
+    std::vector<Block> body(trailer->body_blocks());
+    for (Block& block : body)
+        block = storage_->read(next_load_ += line_size, at);
+    next_load_ += line_size;
+    at.advance_to(units_->book(0, at.now(), std::ssize(body)));
+    Packet packet(body, *trailer);
+    const bool intact = packet.body_is_intact(key_);
+    return Entry{std::move(packet), intact};
+}
+
+} // namespace coffer::nvdimm

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "models/memory/observer.hpp"
+#include "platform/bench/findings.hpp"
+#include "platform/bench/pad_ledger.hpp"
+
+#include <deque>
+
+namespace coffer::bench {
+
+/// The scoreboard of persistent memory. Each line that the controller reads must be the one that it last took or, after
+/// a cut, the last that it called durable. No pad may repeat, and no alarm be raised.
+class MemoryMonitor : public memory::Observer {
+public:
+    MemoryMonitor(const kit::Scope& scope, std::uint64_t capacity, Findings& findings);
+
+    void wrote(const memory::PlacedBlock& plaintext) override;
+    void encrypted(const memory::PlacedBlock& plaintext, crypto::Counter counter) override;
+    void persisted() override;
+    void read(const memory::PlacedBlock& plaintext) override;
+    void alarmed(std::uint64_t line, memory::Alarm alarm) override;
+
+    /// When the hold-up energy is spent: what is not durable by now is gone.
+    void power_cut() { not_durable_.clear(); }
+
+    /// "bus error at offset 0x40: its MAC does not match"
+    std::string describe_error(std::uint64_t offset) const;
+
+    kit::SparseStore& saved_lines() { return digests_; }
+    kit::SparseStore& saved_pads() { return ledger_.saved_form(); }
+
+private:
+    using Digest = std::uint32_t;
+    struct Pad {
+        std::uint64_t line;
+        crypto::Counter counter;
+        Digest digest;
+    };
+    struct Write {
+        std::uint64_t line;
+        Digest digest;
+        std::vector<Pad> pads;
+    };
+
+    Findings& findings_;
+    kit::Counter verified_;
+    kit::SparseStore digests_;
+    PadLedger ledger_;
+    std::deque<Write> not_durable_;
+    std::uint64_t alarms_ = 0, repeated_pads_ = 0;
+    std::deque<std::pair<std::uint64_t, memory::Alarm>> latest_alarms_;
+};
+
+} // namespace coffer::bench

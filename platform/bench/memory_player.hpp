@@ -1,0 +1,20 @@
+#pragma once
+
+#include "platform/bench/bench.hpp"
+#include "platform/workload/memory_trace.hpp"
+
+namespace coffer::bench {
+
+struct MemoryPlayOptions {
+    std::uint64_t depth = 16; ///< Most requests in flight
+    std::uint64_t warmup = 0; ///< Requests at the start, after which all statistics restart
+    /// Told of each measured request as it finishes, with its place in the order of issue.
+    std::function<void(std::uint64_t number, const workload::Access&, std::uint64_t bytes, Time arrival, Time latency)>
+        finished;
+};
+
+/// Issues a workload's accesses from a TLM initiator, and fences after the last. Throws Failure at the first that
+/// fails. Returns the `mem.*` statistics of this workload alone, and its `time_ns`.
+kit::Metrics play(Bench& bench, workload::MemoryWorkload& workload, const MemoryPlayOptions& options = {});
+
+} // namespace coffer::bench

@@ -1,0 +1,69 @@
+#include "platform/bench/pmem.hpp"
+
+namespace coffer::bench {
+namespace {
+
+constexpr Bytes longest_piece = 256_KiB;
+
+Command request_for(request_kind kind, std::uint64_t offset, std::uint32_t length, unsigned hart) {
+    return {.kind = kind, .entry = {.prp1 = BOARD_PMEM + offset, .cdw10 = length}, .hart = hart};
+}
+
+} // namespace
+
+Pmem::Pmem(machines::Machine& machine, Agent& agent, Measurement& measurement, Findings& findings)
+    : PowerClient(machine.context.power),
+      monitor({machine.registry, "scoreboard"}, machine.pmem->layout.capacity(), findings), agent_(agent),
+      measurement_(measurement), size_(machine.pmem->layout.capacity()) {
+    machine.pmem->controller.observer = &monitor;
+    agent.describe_bus_error = [this](std::uint64_t address) { return monitor.describe_error(address - BOARD_PMEM); };
+}
+
+void Pmem::require_within(std::uint64_t offset, std::uint64_t length) const {
+    if (offset >= size_ || length > size_ - offset)
+        throw kit::InputError("{} bytes at offset {} go beyond the {} of persistent memory; lower the offset, or raise "
+                              "nvdimm.capacity",
+                              length, offset, kit::to_text(Bytes{size_}));
+}
+
+void Pmem::in_pieces(std::uint64_t offset, std::uint64_t length,
+                     const std::function<void(std::uint64_t, std::uint32_t)>& each) const {
+    require_within(offset, length);
+    if (length > workload::max_transfer.count)
+        throw kit::InputError("{} bytes are more than {}; take less at a time", length,
+                              kit::to_text(workload::max_transfer));
+    for (std::uint64_t done = 0; done < length; done += longest_piece.count)
+        each(done, std::min(length - done, longest_piece.count));
+}
+
+void Pmem::store(std::uint64_t offset, ByteView bytes, unsigned hart) {
+    const Time began = kit::now();
+    in_pieces(offset, bytes.size(), [&](std::uint64_t done, std::uint32_t piece) {
+        Command command = request_for(REQUEST_STORE, offset + done, piece, hart);
+        command.data = bytes.subspan(done, piece);
+        command.data_offset = offset % memory::line_size;
+        agent_.chore("the store", command);
+    });
+    measurement_.memory.record(workload::Operation::write, bytes.size(), 0, kit::now() - began);
+}
+
+std::string Pmem::load(std::uint64_t offset, std::uint64_t length, unsigned hart) {
+    const Time began = kit::now();
+    std::string bytes;
+    in_pieces(offset, length, [&](std::uint64_t done, std::uint32_t piece) {
+        Command command = request_for(REQUEST_LOAD, offset + done, piece, hart);
+        command.length = piece;
+        command.data_offset = offset % memory::line_size;
+        bytes += text_of(agent_.chore("the load", command).data);
+    });
+    measurement_.memory.record(workload::Operation::read, length, 0, kit::now() - began);
+    return bytes;
+}
+
+void Pmem::persist(std::uint64_t offset, std::uint64_t length, bool drop, unsigned hart) {
+    in_pieces(offset, length, [&](std::uint64_t done, std::uint32_t piece) {
+        agent_.chore("the write-back", request_for(drop ? REQUEST_FLUSH : REQUEST_CLEAN, offset + done, piece, hart));
+    });
+}
+
+} // namespace coffer::bench

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "platform/bench/agent.hpp"
+#include "platform/bench/measurement.hpp"
+#include "platform/bench/memory_monitor.hpp"
+
+namespace coffer::bench {
+
+/// Persistent memory as software on a hart sees it, and its scoreboard. A call that meets a bus error throws Failure.
+class Pmem : kit::PowerClient {
+public:
+    Pmem(machines::Machine& machine, Agent& agent, Measurement& measurement, Findings& findings);
+
+    MemoryMonitor monitor;
+
+    std::uint64_t size() const { return size_; }
+    /// Throws InputError unless the range lies within it.
+    void require_within(std::uint64_t offset, std::uint64_t length) const;
+
+    void store(std::uint64_t offset, ByteView bytes, unsigned hart);
+    std::string load(std::uint64_t offset, std::uint64_t length, unsigned hart);
+    /// Writes the lines back and fences. With `drop` they also leave the caches.
+    void persist(std::uint64_t offset, std::uint64_t length, bool drop, unsigned hart);
+
+private:
+    /// Has the firmware do it a piece at a time, so that the watchdog sees progress.
+    void in_pieces(std::uint64_t offset, std::uint64_t length,
+                   const std::function<void(std::uint64_t done, std::uint32_t piece)>& each) const;
+    void discharged() override { monitor.power_cut(); }
+
+    Agent& agent_;
+    Measurement& measurement_;
+    std::uint64_t size_;
+};
+
+} // namespace coffer::bench

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+namespace coffer::machines {
+
+/// What a machine has beside its host.
+struct Parts {
+    bool drive = false;
+    bool persistent_memory = false;
+
+    /// The name of one of the `needed` that this lacks.
+    std::optional<std::string_view> lacks(Parts needed) const {
+        if (needed.drive && !drive)
+            return "drive";
+        if (needed.persistent_memory && !persistent_memory)
+            return "persistent memory";
+        return std::nullopt;
+    }
+};
+
+} // namespace coffer::machines

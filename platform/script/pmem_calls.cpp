@@ -1,0 +1,68 @@
+#include "platform/bench/memory_player.hpp"
+#include "platform/script/io_fields.hpp"
+#include "platform/script/script.hpp"
+#include "platform/workload/memory_pattern.hpp"
+
+namespace coffer::script {
+namespace {
+
+using Fields = std::optional<Table>;
+
+bench::Pmem& pmem_of(Script& script) {
+    return *script.bench_with({.persistent_memory = true}).pmem;
+}
+
+unsigned hart_in(Script& script, const Fields& fields) {
+    Options options(fields);
+    const unsigned hart = hart_from(options, script.bench());
+    options.finish();
+    return hart;
+}
+
+Table traffic(Script& script, const Table& fields) {
+    const bench::Pmem& pmem = pmem_of(script);
+    Options options(fields);
+    workload::MemoryPattern pattern{.seed = script.bench().machine.context.random.next()};
+    if (const auto offsets = options.get<std::optional<Table>>("offsets"))
+        for (const auto& entry : offsets->entries())
+            pattern.offsets.push_back(entry.second.as<std::uint64_t>("an offset"));
+    const auto size_of = [&](const char* name, std::uint64_t usual) {
+        const auto given = options.get<Value>(name);
+        return given.is_nil() ? usual : kit::parse<Bytes>(setting_text(given, name)).count;
+    };
+    pattern.first = size_of("offset", 0);
+    pattern.span = size_of("span", 0);
+    pattern.size = size_of("size", pattern.size);
+    pattern.count = options.get<std::optional<std::uint64_t>>("count");
+    pattern.order = options.get("order", pattern.order);
+    pattern.writes = options.get("writes", 0.0);
+    const bench::MemoryPlayOptions playing{.depth = options.get("depth", bench::MemoryPlayOptions{}.depth)};
+    options.finish();
+
+    constexpr std::uint64_t deepest = 4096;
+    if (playing.depth == 0 || playing.depth > deepest)
+        throw kit::InputError("depth must be 1 to {}", deepest);
+    workload::MemoryWorkload work = workload::generate(std::move(pattern), pmem.size());
+    return script.table_of(bench::play(script.bench(), work, playing));
+}
+
+} // namespace
+
+void define_pmem(Script& script) {
+    Interpreter& lua = script.lua;
+    lua.define("pmem.size", [&] { return pmem_of(script).size(); });
+    lua.define("pmem.store", [&](std::uint64_t offset, const std::string& bytes, const Fields& fields) {
+        pmem_of(script).store(offset, view_of(bytes), hart_in(script, fields));
+    });
+    lua.define("pmem.load", [&](std::uint64_t offset, std::uint64_t size, const Fields& fields) {
+        return pmem_of(script).load(offset, size, hart_in(script, fields));
+    });
+    for (const bool drop : {false, true})
+        lua.define(drop ? "pmem.evict" : "pmem.persist",
+                   [&script, drop](std::uint64_t offset, std::uint64_t size, const Fields& fields) {
+                       pmem_of(script).persist(offset, size, drop, hart_in(script, fields));
+                   });
+    lua.define("pmem.traffic", [&](const Table& fields) { return traffic(script, fields); });
+}
+
+} // namespace coffer::script
