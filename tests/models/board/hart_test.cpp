@@ -1,5 +1,6 @@
 #include "models/cpu/hart.hpp"
 #include "models/kit/bus.hpp"
+#include "models/memory/caches.hpp"
 #include "models/memory/ram.hpp"
 #include "tests/support/stand_ins.hpp"
 
@@ -81,6 +82,56 @@ TEST_IN_BOTH_TIMINGS("a hart that is cut off in an access starts afresh") {
         REQUIRE(rig.device.visits.size() == 3);
         CHECK(rig.device.visits[1].time == restarted + first_store);
     });
+}
+
+constexpr auto counting = std::to_array<std::uint32_t>({
+    0x0c800293, // li   t0, 200
+    0x00100313, // li   t1, 1
+    0x00858613, // addi a2, a1, 8
+    0x0065b02f, // amoadd.d zero, t1, (a1)
+    0x100633af, // lr.d t2, (a2)
+    0x00138393, // addi t2, t2, 1
+    0x187633af, // sc.d t2, t2, (a2)
+    0xfe039ae3, // bnez t2, .-12
+    0xfff28293, // addi t0, t0, -1
+    0xfe0294e3, // bnez t0, .-24
+    0x10500073, // wfi
+});
+
+/// Two harts behind caches count in one line of memory, whose persistency the settings give.
+void check_no_update_is_lost(kit::Timing timing, kit::Settings settings) {
+    constexpr std::uint64_t counts = 4096;
+    settings["sim.quantum"] = "10ns";
+    Simulation rig(timing, std::move(settings));
+    Memory ram("ram", rig.context), device("device", rig.context);
+    ram.latency = [](std::uint64_t) { return 33ns; };
+    ram.cells.write(0, bytes_of(counting));
+    const memory::Persistency persistency(rig.chip);
+    memory::Caches caches("cache", rig.context, 2, 0, {{"ram", 0, 65536, &ram.port, &persistency}}, 0ns);
+    caches.devices.bind(device.port);
+    cpu::Processor processor(rig.chip, 1000_MHz);
+    processor.cache_accesses = &caches.accesses;
+    std::deque<cpu::Hart> harts;
+    for (unsigned id = 0; id < 2; ++id) {
+        harts.emplace_back(fmt::format("hart{}", id).c_str(), rig.context, processor, id, [](Time) { return 0; });
+        harts[id].bus.bind(caches.cores[id]);
+        harts[id].reset_vector.a1 = counts;
+    }
+    rig.run([&] {
+        pass(200us);
+        std::array<std::uint64_t, 2> by_amo_and_sc{};
+        harts[0].bus.debug(*kit::Transaction::read(counts, bytes_of(by_amo_and_sc)));
+        CHECK(by_amo_and_sc == std::array<std::uint64_t, 2>{400, 400});
+        CHECK(*caches.l1_misses > 100); // They did take the line from each other.
+    });
+}
+
+TEST_IN_BOTH_TIMINGS("two harts lose no AMO or SC to a line that they are lent in turn") {
+    check_no_update_is_lost(timing, {});
+}
+
+TEST_IN_BOTH_TIMINGS("two harts lose no AMO or SC to a line that is written through") {
+    check_no_update_is_lost(timing, {{"chip.persistency", "strict"}});
 }
 
 } // namespace

@@ -1,4 +1,5 @@
 coffer_add_tests(cpu
     SOURCES board.cpp random_program.cpp
-        atomic_test.cpp csr_test.cpp elf_image_test.cpp isa_test.cpp memory_test.cpp run_test.cpp trap_test.cpp
+        atomic_test.cpp cache_test.cpp csr_test.cpp elf_image_test.cpp isa_test.cpp memory_test.cpp run_test.cpp
+        trap_test.cpp
     LIBRARIES coffer_iss)

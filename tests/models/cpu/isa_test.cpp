@@ -83,7 +83,7 @@ TEST_CASE("random instruction streams end with the same registers and memory as 
 
     for (const cpu::Definition& row : cpu::instruction_set) {
         INFO(row.name);
-        CHECK(coverage.names.contains(row.name));
+        CHECK(coverage.names.contains(row.name) == (row.format != cpu::Format::cbo));
     }
     CHECK(coverage.taken.size() == 6);
     CHECK(coverage.not_taken.size() == 6);
@@ -136,6 +136,8 @@ TEST_CASE("reserved encodings and those of absent extensions are illegal") {
         {0x2000, "c.fld"},
         {0x0200101b, "slliw by 32"},
         {0x1010202f, "lr.w with an rs2"},
+        {0x0010208f, "cbo.clean with an rd"},
+        {0x0040200f, "cbo.zero"},
         {0x00000053, "fadd.s"},
         {0x10200073, "sret"},
         {0x12000073, "sfence.vma"},

@@ -148,6 +148,8 @@ private:
             return false;
         if ((bits & 0xfe007fff) == 0x12000073) // QEMU has sfence.vma even without supervisor mode
             return false;
+        if (instruction.definition().format == Format::cbo) // QEMU 7.2 has no Zicbom
+            return false;
         if (is_relative(instruction))
             return instruction.immediate >= 8 || instruction.immediate <= -8;
         if (instruction.behaviour().size != 0)

@@ -101,5 +101,67 @@ TEST_CASE("a cut resets volatile state and restarts threads but keeps statistics
     });
 }
 
+TEST_CASE("hold-up energy serves queues, caches and modules in turn, and held-up state lasts until it is spent") {
+    Simulation rig;
+    kit::Powered<int> lost(rig.context.power);
+    kit::HeldUp<int> held(rig.context.power);
+    std::string log;
+    const auto add = [&](kit::HoldUp stage, char name) {
+        rig.context.power.hold_up(stage, [&, name] { log += fmt::format("{}{}{} ", name, *lost, (*held)++); });
+    };
+    add(kit::HoldUp::modules, 'm');
+    add(kit::HoldUp::caches, 'c');
+    add(kit::HoldUp::modules, 'n');
+    add(kit::HoldUp::queues, 'q');
+    rig.run([&] {
+        *lost = *held = 5;
+        rig.cycle_power();
+        CHECK(std::exchange(log, {}) == "q05 c06 m07 n08 ");
+        rig.cut_power();
+        rig.cut_power();
+        CHECK(log == "q00 c01 m02 n03 ");
+    });
+}
+
+TEST_CASE("work on hold-up energy is loosely timed, offers no cut point and completes its changes at once") {
+    Cell rig;
+    int points = 0;
+    rig.context.power.at_cut_point = [&](std::string_view, bool) { ++points; };
+    rig.context.power.hold_up(kit::HoldUp::queues, [&] {
+        CHECK(rig.chip.cursor().timing() == kit::Timing::loose);
+        rig.change(true);
+        CHECK(rig.context.power.apply_now("change", [&] { rig.state += " applied"; }));
+        CHECK(rig.context.power.carry([&] { rig.state += " carried"; }));
+    });
+    rig.run([&] {
+        rig.cut_power();
+        CHECK(rig.state == "new applied carried");
+        CHECK(points == 0);
+        CHECK(now() == 0ns);
+    });
+}
+
+TEST_CASE("an instant change is a cut point and carrying is not, and neither happens after a cut") {
+    Simulation rig;
+    kit::Power& power = rig.context.power;
+    std::string log;
+    power.at_cut_point = [&](std::string_view what, bool tearing) {
+        log += fmt::format("{} {}, ", tearing ? "during" : "before", what);
+        if (what == "second")
+            power.cut();
+    };
+    const auto change = [&] { log += "changed, "; };
+    rig.run([&] {
+        CHECK(power.carry(change));
+        CHECK(power.apply_now("first", change));
+        CHECK_FALSE(power.apply_now("second", change));
+        CHECK_FALSE(power.carry(change));
+        rig.cut_power();
+        CHECK_FALSE(power.apply_now("third", change));
+        CHECK_FALSE(power.carry(change));
+        CHECK(log == "changed, before first, changed, before second, ");
+    });
+}
+
 } // namespace
 } // namespace coffer::test

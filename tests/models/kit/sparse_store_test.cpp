@@ -38,5 +38,20 @@ TEST_CASE("a sparse store of half a terabyte holds only what was written") {
     CHECK(store.next_present(0) == 1 << 27);
 }
 
+TEST_CASE("the next present chunk is found from anywhere, across empty leaves and branches") {
+    constexpr std::uint64_t leaf = 512, branch = leaf * leaf, chunks = 5 * branch + 3;
+    const std::vector<std::uint64_t> edges{leaf - 1,   leaf,           branch - 1, branch,    branch + leaf + 1,
+                                           3 * branch, 4 * branch - 1, 5 * branch, chunks - 1};
+    for (const std::uint64_t present : edges) {
+        kit::SparseStore store({chunks, 1});
+        store.touch(leaf + 7);
+        store.discard(leaf + 7);
+        store.touch(present);
+        for (const std::uint64_t edge : edges)
+            for (const std::uint64_t from : {edge - 1, edge, edge + 1})
+                CHECK(store.next_present(from) == (from <= present ? present : chunks));
+    }
+}
+
 } // namespace
 } // namespace coffer::test

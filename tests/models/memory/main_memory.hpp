@@ -1,0 +1,23 @@
+#pragma once
+
+#include "models/memory/controller.hpp"
+#include "models/memory/dram.hpp"
+
+namespace coffer::test {
+
+/// 1 MiB of DRAM behind a controller of 10 ns, and a link that takes 5 ns each way and 1 ns for a line.
+struct MainMemory {
+    explicit MainMemory(kit::Context& context)
+        : dram("dram", context, 1_MiB), controller("memory", context,
+                                                   {.layout = {1_MiB, 1},
+                                                    .domain = memory::WriteQueue::Domain::none,
+                                                    .latency = 10ns,
+                                                    .link = {5ns, {64'000'000'000}, {64'000'000'000}, 0}}) {
+        controller.link.modules.front().bind(dram.port);
+    }
+
+    memory::Dram dram;
+    memory::Controller controller;
+};
+
+} // namespace coffer::test

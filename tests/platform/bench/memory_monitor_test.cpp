@@ -1,0 +1,106 @@
+#include "platform/bench/memory_monitor.hpp"
+
+#include <catch2/catch.hpp>
+
+namespace coffer::test {
+namespace {
+
+constexpr std::uint32_t text = 0x12345678, other_text = 0x87654321;
+
+TEST_CASE("the ledger lets a pad cover one plaintext, and no counter go back") {
+    bench::PadLedger ledger(100);
+    CHECK(ledger.record(99, {0, 1}, text));
+    CHECK(ledger.record(99, {0, 1}, text));
+    CHECK_FALSE(ledger.record(99, {0, 1}, other_text));
+    CHECK(ledger.record(98, {0, 1}, other_text));
+
+    CHECK(ledger.record(99, {0, 127}, other_text));
+    CHECK(ledger.record(99, {1, 0}, text));
+    CHECK_FALSE(ledger.record(99, {0, 127}, text));
+    CHECK_FALSE(ledger.record(99, {1, 0}, other_text));
+    CHECK(ledger.record(99, {1, 1}, other_text));
+}
+
+struct WatchedMemory {
+    /// Takes a write, which is not durable yet.
+    void write(std::uint64_t address, std::uint64_t content, crypto::Counter counter) {
+        monitor.wrote({address, {content}});
+        monitor.encrypted({address, {content}}, counter);
+    }
+
+    bool may_read(std::uint64_t address, std::uint64_t content) {
+        const std::uint64_t before = findings.count();
+        monitor.read({address, {content}});
+        return findings.count() == before;
+    }
+
+    double statistic(const std::string& name) const { return registry.metrics().at("mem." + name); }
+
+    kit::Registry registry;
+    bench::Findings findings;
+    bench::MemoryMonitor monitor{{registry, "mem"}, (1_MiB).count, findings};
+};
+
+TEST_CASE_METHOD(WatchedMemory, "a line must read as its newest write, durable or not") {
+    constexpr std::uint64_t last = (1_MiB).count - 64;
+    CHECK(may_read(last, 0));
+    CHECK_FALSE(may_read(last, 1));
+    CHECK_THAT(findings.first(), Catch::Contains("0xfffc0"));
+    write(last, 1, {0, 1});
+    write(last, 2, {0, 2});
+    for (int durable = 0; durable <= 2; ++durable) {
+        if (durable > 0)
+            monitor.persisted();
+        CHECK(may_read(last, 2));
+        CHECK_FALSE(may_read(last, 1));
+        CHECK_FALSE(may_read(last, 0));
+        CHECK_FALSE(may_read(last - 64, 2));
+    }
+    CHECK(statistic("verified_lines") == 4);
+}
+
+TEST_CASE_METHOD(WatchedMemory, "after a cut a line must read as its last durable write") {
+    write(64, 1, {0, 1});
+    write(64, 2, {0, 2});
+    monitor.persisted();
+    monitor.power_cut();
+    CHECK(may_read(64, 1));
+    CHECK_FALSE(may_read(64, 0));
+    CHECK_FALSE(may_read(64, 2));
+}
+
+TEST_CASE_METHOD(WatchedMemory, "a pad is spent only once its write is durable") {
+    write(64, 1, {0, 1});
+    monitor.power_cut();
+    write(64, 2, {0, 1});
+    monitor.persisted();
+    CHECK(findings.count() == 0);
+
+    monitor.power_cut();
+    write(64, 3, {0, 1});
+    monitor.persisted();
+    CHECK(statistic("repeated_pads") == 1);
+    CHECK_THAT(findings.first(), Catch::Contains("0x40") && Catch::Contains("0:1"));
+}
+
+TEST_CASE_METHOD(WatchedMemory, "the pads of a page that is encrypted anew are all spent") {
+    write(0, 1, {1, 0});
+    monitor.encrypted({128, {7}}, {1, 0});
+    monitor.persisted();
+    write(128, 8, {1, 0});
+    monitor.persisted();
+    CHECK(statistic("repeated_pads") == 1);
+    CHECK_THAT(findings.first(), Catch::Contains("0x80"));
+}
+
+TEST_CASE_METHOD(WatchedMemory, "an alarm is a finding, and explains the latest bus error in its line") {
+    monitor.alarmed(64, "the first reason");
+    monitor.alarmed(64, "the second reason");
+    CHECK(findings.count() == 2);
+    CHECK(statistic("alarms") == 2);
+    CHECK(monitor.describe_error(0x48) == "bus error at offset 0x48 of persistent memory: the second reason");
+    CHECK(monitor.describe_error(0x80) == "bus error at offset 0x80 of persistent memory");
+}
+
+} // namespace
+} // namespace coffer::test
