@@ -13,6 +13,7 @@ struct Profile {
     Bytes link_write_rate, link_read_rate;
     Time read_time, write_time;
     std::uint64_t parallel_reads, parallel_writes;
+    std::uint64_t merge_lines;
     Time rmw_read_time, rmw_fill_time;
     Time ait_miss_time;
     std::uint64_t wear_period;
@@ -29,14 +30,14 @@ inline constexpr Profile paper_profile{.fence_latency = 0ns,
                                        .write_time = 300ns,
                                        .parallel_reads = 64,
                                        .parallel_writes = 64,
+                                       .merge_lines = 64,
                                        .rmw_read_time = 135ns,
                                        .rmw_fill_time = Time{112'500},
                                        .ait_miss_time = 46ns,
                                        .wear_period = 14'336};
 
-/// Fitted to measurements of one Optane module. The link runs at the rate of DDR4-2666, so the media sets the
-/// bandwidth.
-inline constexpr Profile optane_profile{.fence_latency = 165ns,
+/// Fitted to measurements of one Optane module. The link is as fast as DDR4-2666, so the media sets the bandwidth.
+inline constexpr Profile optane_profile{.fence_latency = 170ns,
                                         .controller_latency = 10ns,
                                         .link_latency = 10ns,
                                         .link_write_rate = {21'300'000'000},
@@ -45,8 +46,9 @@ inline constexpr Profile optane_profile{.fence_latency = 165ns,
                                         .write_time = 330ns,
                                         .parallel_reads = 4,
                                         .parallel_writes = 3,
-                                        .rmw_read_time = 83ns,
-                                        .rmw_fill_time = 23ns,
+                                        .merge_lines = 48,
+                                        .rmw_read_time = 82ns,
+                                        .rmw_fill_time = 24ns,
                                         .ait_miss_time = 68ns,
                                         .wear_period = 15'982};
 

@@ -1,0 +1,122 @@
+-- The microbenchmarks of LENS (Wang et al., MICRO 2020), with which a real Optane module was measured, and what it
+-- takes to set our results beside theirs.
+
+local optane = { set = { ["nvdimm.profile"] = "optane" } }
+
+-- The most that the mean error of pointer chasing may be, and that of any other figure, in percent.
+local MEAN_LIMITS, LIMIT = { read = 8, write = 25 }, 15
+
+local LINE, PAGE = 64, 4096
+-- The real runs cover gigabytes; these samples are in bytes. The warm-up fills every queue on the way to the media.
+local WARM_UP, WRITE_SAMPLE, READ_SAMPLE, LONGEST_CHAIN = 64 << 10, 256 << 10, 64 << 10, 8 << 20
+-- More lines than the memory controller's queues hold, so that those are the limit.
+local DEEP = 64
+
+-- Reads must find the buffers cold, so they take memory that nothing has touched. Writes stay below it.
+local untouched = 4 << 30
+
+-- The addresses of a region's blocks in random order, as far as `bytes` of them.
+local function chain(base, region, block, bytes)
+  local blocks, addresses, moved = region // block, {}, {}
+  for index = 1, math.min(blocks, bytes // block) do
+    local other = math.random(index, blocks)
+    addresses[index] = base + ((moved[other] or other) - 1) * block
+    moved[other] = moved[index] or index
+  end
+  return addresses
+end
+
+-- Takes adjacent regions until the chains add up to `bytes`; `follow` returns the time of one. Returns the mean time
+-- for a line, and the end of the last region.
+local function sweep(base, region, block, bytes, longest, follow)
+  local time, covered = 0, 0
+  while covered < bytes do
+    local addresses = chain(base, region, block, longest)
+    time, covered, base = time + follow(addresses), covered + #addresses * block, base + region
+  end
+  return time / (covered // LINE), base
+end
+
+-- Nanoseconds for a line, when each region's blocks are stored in random order and then fenced.
+function optane.write(region, block)
+  local function store(addresses)
+    return pmem.traffic { offsets = addresses, size = block, writes = 1, depth = DEEP }.time_ns
+  end
+  local _, base = sweep(0, region, block, WARM_UP, WARM_UP, store)
+  return (sweep(base, region, block, WRITE_SAMPLE, WRITE_SAMPLE, store))
+end
+
+-- Nanoseconds for a line, when a block's lines are loaded together and its last holds the address of the next block.
+function optane.read(region, block)
+  local function load(addresses)
+    if block == LINE then return pmem.traffic { offsets = addresses, depth = 1 }.time_ns end -- the same, in one call
+    local time = 0
+    for _, address in ipairs(addresses) do
+      time = time + pmem.traffic { offsets = { address }, size = block, depth = DEEP }.time_ns
+    end
+    return time
+  end
+  sim.wait("100us") -- for earlier writes to reach the media
+  local time, last = sweep(untouched, region, block, READ_SAMPLE, LONGEST_CHAIN, load)
+  untouched = (last + PAGE - 1) // PAGE * PAGE
+  return time
+end
+
+local function median(values)
+  table.sort(values)
+  return values[(#values + 1) // 2]
+end
+
+-- The medians of the rewrites from one long stall to the next, and of the stalls' microseconds. A sample is
+-- { rewrite = its number, ns = its time }.
+function optane.stalls(samples)
+  local LONG_NS, periods, lengths, previous = 25000, {}, {}, nil
+  for _, sample in ipairs(samples) do
+    if sample.ns > LONG_NS then
+      lengths[#lengths + 1] = sample.ns / 1000
+      periods[#periods + 1] = previous and sample.rewrite - previous
+      previous = sample.rewrite
+    end
+  end
+  assert(#periods > 0, "there were not two stalls")
+  return median(periods), median(lengths)
+end
+
+function optane.error(ours, measured)
+  return 100 * (ours / measured - 1)
+end
+
+function optane.check_mean(operation, percent)
+  local limit = MEAN_LIMITS[operation]
+  assert(percent <= limit, ("the mean %s error is %.1f%%, above %d%%"):format(operation, percent, limit))
+end
+
+function optane.heading(title)
+  print(("\n  %-40s %9s %9s %8s"):format(title, "ours", "measured", "error"))
+end
+
+-- Prints a row, and returns the size of its error.
+function optane.show(label, ours, measured)
+  local percent = optane.error(ours, measured)
+  print(("  %-40s %9.2f %9.2f %+7.1f%%"):format(label, ours, measured, percent))
+  return math.abs(percent)
+end
+
+function optane.check(label, ours, measured)
+  assert(optane.show(label, ours, measured) <= LIMIT, ("%s: the error is above %d%%"):format(label, LIMIT))
+end
+
+-- Rewrites one 256-byte block, with a fence each time, and checks the stalls against those measured.
+function optane.check_wear(rewrites, measured_period, measured_us)
+  local samples = {}
+  for rewrite = 1, rewrites do
+    local ns = pmem.traffic { offsets = { 0 }, size = 256, writes = 1, depth = DEEP }.time_ns
+    samples[rewrite] = { rewrite = rewrite, ns = ns }
+  end
+  local period, us = optane.stalls(samples)
+  optane.heading("wear levelling")
+  optane.check("rewrites between stalls", period, measured_period)
+  optane.check("us of a stall", us, measured_us)
+end
+
+return optane
