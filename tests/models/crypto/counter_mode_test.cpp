@@ -2,7 +2,9 @@
 #include "tests/support/sample_data.hpp"
 
 #include <cryptopp/aes.h>
+#include <fmt/core.h>
 
+#include <map>
 #include <set>
 
 namespace coffer::test {

@@ -198,6 +198,8 @@ void add_cases(std::string_view scheme, kit::Settings settings) {
             for (const bool loose : {true, false}) {
                 settings["host.eadr"] = eadr ? "true" : "false";
                 settings["nvdimm.count"] = std::to_string(modules);
+                // Reads that queue up in a module are passed by writes, so the tree changes under their walks.
+                settings["nvdimm.prrq.entries"] = modules == 1 ? "16" : "1";
                 const std::string name =
                     fmt::format("cuts lose no answered write: {}, {}, {} ({})", scheme, eadr ? "eADR" : "ADR",
                                 modules == 1 ? "one module" : "three modules", loose ? "lt" : "at");
