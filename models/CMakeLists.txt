@@ -1,7 +1,7 @@
 # Logic that needs no SystemC.
 add_library(coffer_base STATIC
     crypto/counter_mode.cpp crypto/mac.cpp crypto/xts.cpp
-    kit/calendar.cpp kit/checksum.cpp kit/parameter.cpp kit/sparse_store.cpp kit/task.cpp kit/units.cpp
+    kit/arena.cpp kit/calendar.cpp kit/checksum.cpp kit/parameter.cpp kit/sparse_store.cpp kit/units.cpp
     memory/cache_levels.cpp
     nvdimm/protocol.cpp nvdimm/media.cpp
     ssd/geometry.cpp ssd/nand_array.cpp)
@@ -23,4 +23,5 @@ add_library(coffer_models STATIC
     ssd/access_control_memory.cpp ssd/aes_engine.cpp ssd/dma_engine.cpp ssd/drive.cpp ssd/flash.cpp
     ssd/nvme_registers.cpp ssd/nvme_rings.cpp ssd/system_control.cpp ssd/write_buffer.cpp)
 target_link_libraries(coffer_models PUBLIC coffer_base coffer_iss PkgConfig::SystemC PRIVATE ${FDT_LIBRARY})
-target_precompile_headers(coffer_models PRIVATE <systemc> <tlm> <coroutine> <deque> <filesystem> <functional> <fmt/core.h>)
+target_precompile_headers(coffer_models PRIVATE <systemc> <tlm> <coroutine> <deque> <filesystem> <functional> <fmt/core.h>
+    <boost/unordered/unordered_flat_map.hpp>)

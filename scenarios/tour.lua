@@ -1,4 +1,4 @@
--- One table that shows what each platform costs and what it protects. Every figure comes from running the machine.
+-- Two tables that show what each platform costs and what it protects. Every figure comes from running the machine.
 
 local function microseconds(action)
   local start = sim.now()
@@ -7,7 +7,7 @@ local function microseconds(action)
 end
 
 scenario {
-  name = "tour",
+  name = "tour of the drives",
   needs = "drive",
   run = function()
     local secret = string.rep("The combination is 12-34-56.    ", 128)
@@ -40,5 +40,37 @@ scenario {
     attacker.steal()
     sim.metric("thief finds plaintext (1 = yes)",
       (attacker.find("flash", secret) or attacker.find("buffer", secret)) and 1 or 0)
+  end,
+}
+
+scenario {
+  name = "tour of persistent memory",
+  needs = "pmem",
+  run = function()
+    local secret, newer = string.rep("PIN: 12-34-56.  ", 4), string.rep("PIN: 65-43-21.  ", 4)
+    local function write(data)
+      pmem.store(0, data)
+      pmem.persist(0, #data)
+    end
+
+    for _ = 1, 10 do write(secret) end
+    sim.measure()
+    sim.metric("store and persist (ns)", math.floor(1000 * microseconds(function() write(secret) end) + 0.5))
+    sim.metric("its blocks on the link", sim.stat("nvm.link.write_blocks"))
+    local flood = pmem.traffic { offset = "1GiB", span = "1GiB", count = 5000, writes = 1 }
+    sim.metric("random writes (MB/s)", flood["mem.bytes_per_s"] // 1e6)
+
+    sim.wait("1ms")
+    power.cut()
+    sim.metric("plaintext found (1 = yes)", attacker.find("nvdimm", secret) and 1 or 0)
+    local earlier = attacker.snapshot("nvdimm")
+    power.on()
+    sim.metric("recovery (us)", sim.stat("nvm.recovery_ns") // 1000)
+
+    write(newer)
+    power.cut()
+    attacker.restore(earlier)
+    power.on()
+    sim.metric("replay works (1 = yes)", select(2, pcall(pmem.load, 0, 64)) == secret and 1 or 0)
   end,
 }

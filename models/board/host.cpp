@@ -59,9 +59,6 @@ std::vector<kit::Bus::Window> Host::device_windows(pcie::RootComplex* root_compl
 }
 
 void Host::fit_caches(const Initiators& others, nvdimm::PersistentMemory* pmem) {
-    if (ram_size->count % memory::page_size != 0)
-        throw kit::InputError("host.ram.size: {} is not a whole number of pages; use a multiple of 4KiB",
-                              kit::to_text(*ram_size));
     dram.emplace("dram", context(), *ram_size);
     dram_controller.emplace("memory", context(),
                             memory::Controller::Plan{.layout = {*ram_size, 1},
@@ -69,7 +66,8 @@ void Host::fit_caches(const Initiators& others, nvdimm::PersistentMemory* pmem) 
                                                      .latency = 10ns,
                                                      .link = {10ns, ddr4_2666, ddr4_2666, 0}});
     dram_controller->link.modules.front().bind(dram->port);
-    std::vector<memory::Caches::Region> regions{{"RAM", BOARD_RAM, ram_size->count, &dram_controller->port}};
+    std::vector<memory::Caches::Region> regions{
+        {"RAM", BOARD_RAM, dram_controller->link.layout().capacity(), &dram_controller->port}};
     if (pmem != nullptr)
         regions.push_back({"Persistent memory", BOARD_PMEM, pmem_size_, &pmem->controller.port, &pmem->persistency});
 

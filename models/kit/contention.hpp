@@ -60,6 +60,47 @@ private:
     std::vector<std::coroutine_handle<>> waiters_;
 };
 
+/// A lock for each of very many things, such as lines, of which few are in use at once. Waiters go in order of arrival.
+class Locks {
+public:
+    bool is_held(std::uint64_t key) const { return std::ranges::find(held_, key) != held_.end(); }
+
+    [[nodiscard]] auto acquire(std::uint64_t key) {
+        struct Queue : std::suspend_always {
+            Locks* locks;
+            std::uint64_t key;
+
+            bool await_ready() const {
+                if (locks->is_held(key))
+                    return false;
+                locks->held_.push_back(key);
+                return true;
+            }
+            void await_suspend(std::coroutine_handle<> waiter) const { locks->waiters_.push_back({key, waiter}); }
+        };
+        return Queue{{}, this, key};
+    }
+
+    void release(std::uint64_t key, Scheduler& scheduler) {
+        if (const auto next = std::ranges::find(waiters_, key, &Waiter::key); next != waiters_.end()) {
+            scheduler.resume_soon(next->task);
+            waiters_.erase(next);
+        } else {
+            *std::ranges::find(held_, key) = held_.back();
+            held_.pop_back();
+        }
+    }
+
+private:
+    struct Waiter {
+        std::uint64_t key;
+        std::coroutine_handle<> task;
+    };
+
+    std::vector<std::uint64_t> held_;
+    std::vector<Waiter> waiters_;
+};
+
 /// The places of a bounded queue, granted strictly in order of arrival. A place may be given back for a time to come,
 /// so a full queue holds an activity up in either timing. A loosely timed one cannot suspend: if it is not yet known
 /// when a place will be free, it waits as long as the one before it, and owes the place.

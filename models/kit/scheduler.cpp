@@ -20,17 +20,22 @@ void Scheduler::spawn(Task task) {
 }
 
 void Scheduler::resume_at(Time time, std::coroutine_handle<> waiter) {
-    agenda_.push({time, appointments_++, waiter});
+    const Time delay = time - now();
+    if (delay > Time{})
+        agenda_.push({time, appointments_++, waiter});
+    else
+        prompt_.push_back(waiter);
     if (dispatching_)
         return;
-    if (time > now())
-        due_.notify(to_kernel(time - now()));
+    if (delay > Time{})
+        due_.notify(to_kernel(delay));
     else
         due_.notify();
 }
 
 void Scheduler::discard_all() {
     agenda_ = {};
+    prompt_.clear();
     due_.cancel();
     thread_.reset(); // It may be inside a target's b_transport.
     tasks_.clear();
@@ -39,11 +44,19 @@ void Scheduler::discard_all() {
 void Scheduler::dispatch() {
     for (;;) {
         dispatching_ = true;
-        while (!agenda_.empty() && agenda_.top().time <= now()) {
-            const std::coroutine_handle<> waiter = agenda_.top().waiter;
-            agenda_.pop();
+        for (std::size_t next = 0;;) {
+            std::coroutine_handle<> waiter;
+            if (!agenda_.empty() && agenda_.top().time <= now()) {
+                waiter = agenda_.top().waiter;
+                agenda_.pop();
+            } else if (next < prompt_.size()) {
+                waiter = prompt_[next++];
+            } else {
+                break;
+            }
             waiter.resume();
         }
+        prompt_.clear();
         dispatching_ = false;
         if (!agenda_.empty())
             due_.notify(to_kernel(agenda_.top().time - now()));

@@ -48,7 +48,8 @@ private:
 
     void dispatch();
 
-    std::priority_queue<Appointment> agenda_;
+    std::priority_queue<Appointment> agenda_;     ///< Those made for a later time
+    std::vector<std::coroutine_handle<>> prompt_; ///< Those made for this very instant, which come after them
     std::uint64_t appointments_ = 0;
     std::vector<Task> tasks_;
     std::size_t sweep_at_ = 0;

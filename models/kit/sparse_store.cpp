@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 namespace coffer::kit {
 
@@ -31,30 +32,33 @@ void SparseStore::write(std::uint64_t offset, ByteView from) {
 }
 
 SparseStore::Leaf* SparseStore::leaf_of(std::uint64_t chunk) const {
-    const auto& branch = branches_.at(chunk / (fan_out * fan_out));
-    return branch ? (*branch)[chunk / fan_out % fan_out].get() : nullptr;
+    const Branch* branch = branches_.at(chunk / (fan_out * fan_out));
+    return branch ? (*branch)[chunk / fan_out % fan_out] : nullptr;
 }
 
 ByteView SparseStore::find(std::uint64_t chunk) const {
     const Leaf* leaf = leaf_of(chunk);
     if (leaf == nullptr || !(*leaf)[chunk % fan_out])
         return {};
-    return {(*leaf)[chunk % fan_out].get(), layout_.chunk_size};
+    return {(*leaf)[chunk % fan_out], layout_.chunk_size};
 }
 
 ByteSpan SparseStore::touch(std::uint64_t chunk) {
-    auto& branch = branches_.at(chunk / (fan_out * fan_out));
+    Branch*& branch = branches_.at(chunk / (fan_out * fan_out));
     if (!branch)
-        branch = std::make_unique<Branch>();
-    auto& leaf = (*branch)[chunk / fan_out % fan_out];
+        branch = new (arena_.take(sizeof(Branch))) Branch{};
+    Leaf*& leaf = (*branch)[chunk / fan_out % fan_out];
     if (!leaf)
-        leaf = std::make_unique<Leaf>();
-    Chunk& bytes = (*leaf)[chunk % fan_out];
+        leaf = new (arena_.take(sizeof(Leaf))) Leaf{};
+    std::uint8_t*& bytes = (*leaf)[chunk % fan_out];
     if (!bytes) {
-        bytes = std::make_unique_for_overwrite<std::uint8_t[]>(layout_.chunk_size);
-        std::memset(bytes.get(), layout_.blank, layout_.chunk_size);
+        if (discarded_.empty())
+            discarded_.push_back(static_cast<std::uint8_t*>(arena_.take(layout_.chunk_size)));
+        bytes = discarded_.back();
+        discarded_.pop_back();
+        std::memset(bytes, layout_.blank, layout_.chunk_size);
     }
-    return {bytes.get(), layout_.chunk_size};
+    return {bytes, layout_.chunk_size};
 }
 
 std::uint64_t SparseStore::next_present(std::uint64_t chunk) const {
@@ -69,13 +73,12 @@ std::uint64_t SparseStore::next_present(std::uint64_t chunk) const {
 }
 
 void SparseStore::discard(std::uint64_t chunk) {
-    if (Leaf* leaf = leaf_of(chunk))
-        (*leaf)[chunk % fan_out].reset();
+    if (Leaf* leaf = leaf_of(chunk); leaf != nullptr && (*leaf)[chunk % fan_out] != nullptr)
+        discarded_.push_back(std::exchange((*leaf)[chunk % fan_out], nullptr));
 }
 
 void SparseStore::clear() {
-    for (auto& branch : branches_)
-        branch.reset();
+    *this = SparseStore(layout_);
 }
 
 } // namespace coffer::kit

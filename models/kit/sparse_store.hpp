@@ -1,9 +1,9 @@
 #pragma once
 
+#include "models/kit/arena.hpp"
 #include "models/kit/units.hpp"
 
 #include <array>
-#include <memory>
 #include <vector>
 
 namespace coffer::kit {
@@ -44,14 +44,15 @@ public:
 
 private:
     static constexpr std::size_t fan_out = 512;
-    using Chunk = std::unique_ptr<std::uint8_t[]>;
-    using Leaf = std::array<Chunk, fan_out>;
-    using Branch = std::array<std::unique_ptr<Leaf>, fan_out>;
+    using Leaf = std::array<std::uint8_t*, fan_out>;
+    using Branch = std::array<Leaf*, fan_out>;
 
     Leaf* leaf_of(std::uint64_t chunk) const;
 
     Layout layout_;
-    std::vector<std::unique_ptr<Branch>> branches_;
+    Arena arena_;
+    std::vector<Branch*> branches_;
+    std::vector<std::uint8_t*> discarded_; ///< To be used again
 };
 
 } // namespace coffer::kit

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
+#include <cstring>
 #include <optional>
 #include <vector>
 
@@ -13,45 +15,63 @@ class TagArray {
 public:
     using Slot = std::size_t;
 
-    /// Ways beyond the number of slots are left out, as are slots that do not fill a set.
+    /// Up to 256 ways. Those beyond the number of slots are left out, as are slots that do not fill a set.
     TagArray(std::size_t slots, std::size_t ways)
-        : ways_(std::min(ways, slots)), sets_(slots / ways_), tags_(sets_ * ways_), used_(tags_.size()) {}
+        : ways_(std::min(ways, slots)), sets_(slots / ways_), keys_(sets_ * ways_), used_(size()),
+          hints_(size() + sizeof(std::uint64_t)) {}
 
-    std::size_t size() const { return tags_.size(); }
+    std::size_t size() const { return keys_.size(); }
 
+    /// It compares eight ways' hints at once, and looks at a key only where one matches.
     std::optional<Slot> find(std::uint64_t key) const {
-        const auto set = tags_.begin() + first_of(key), found = std::find(set, set + ways_, key + 1);
-        return found == set + ways_ ? std::nullopt : std::optional<Slot>(found - tags_.begin());
+        constexpr std::uint64_t ones = ~0ULL / 0xff;
+        const Slot first = first_of(key), end = first + ways_;
+        for (Slot group = first; group < end; group += sizeof ones) {
+            std::uint64_t differences = 0;
+            std::memcpy(&differences, &hints_[group], sizeof differences);
+            differences ^= hint_of(key) * ones;
+            for (auto matches = (differences - ones) & ~differences & ones << 7; matches != 0; matches &= matches - 1)
+                if (const Slot slot = group + std::countr_zero(matches) / 8; slot < end && key_at(slot) == key)
+                    return slot;
+        }
+        return std::nullopt;
     }
 
     /// Where `key` would go: an empty slot of its set, or else the oldest.
     Slot victim(std::uint64_t key) const {
-        const auto set = used_.begin() + first_of(key);
-        return std::min_element(set, set + ways_) - used_.begin();
+        const Slot first = first_of(key);
+        std::uint64_t oldest = ~0ULL;
+        for (std::size_t way = 0; way < ways_; ++way)
+            oldest = std::min(oldest, used_[first + way] << 8 | way);
+        return first + (oldest & 0xff);
     }
 
     std::optional<std::uint64_t> key_at(Slot slot) const {
-        return tags_[slot] == 0 ? std::nullopt : std::optional(tags_[slot] - 1);
+        return hints_[slot] == 0 ? std::nullopt : std::optional(keys_[slot]);
     }
 
     void touch(Slot slot) { used_[slot] = ++clock_; }
     void fill(Slot slot, std::uint64_t key) {
-        tags_[slot] = key + 1;
+        keys_[slot] = key;
+        hints_[slot] = hint_of(key);
         touch(slot);
     }
-    void erase(Slot slot) { tags_[slot] = used_[slot] = 0; }
+    void erase(Slot slot) { used_[slot] = hints_[slot] = 0; }
     void clear() {
         for (Slot slot = 0; slot < size(); ++slot)
-            if (tags_[slot] != 0) // So that a copy of the process need not copy the pages that it never used.
+            if (hints_[slot] != 0) // So that a copy of the process need not copy the pages that it never used.
                 erase(slot);
     }
 
 private:
-    std::size_t first_of(std::uint64_t key) const { return key % sets_ * ways_; }
+    static std::uint8_t hint_of(std::uint64_t key) { return key * 0x9e3779b97f4a7c15 >> 56 | 1; }
+    Slot first_of(std::uint64_t key) const {
+        return ((sets_ & (sets_ - 1)) == 0 ? key & (sets_ - 1) : key % sets_) * ways_;
+    }
 
     std::size_t ways_, sets_;
-    std::vector<std::uint64_t> tags_; ///< The key plus one, or zero if the slot is empty
-    std::vector<std::uint64_t> used_;
+    std::vector<std::uint64_t> keys_, used_;
+    std::vector<std::uint8_t> hints_; ///< A few bits of each key, or zero if the slot is empty
     std::uint64_t clock_ = 0;
 };
 

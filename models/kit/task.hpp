@@ -1,7 +1,9 @@
 #pragma once
 
+#include <array>
 #include <coroutine>
 #include <cstddef>
+#include <new>
 #include <utility>
 
 namespace coffer::kit {
@@ -34,8 +36,14 @@ public:
         }
 
         // Frames come and go with every transaction, so they are recycled by size.
-        static void* operator new(std::size_t size);
-        static void operator delete(void* frame, std::size_t size);
+        static void* operator new(std::size_t size) {
+            FreeFrame*& head = free_frames.at(size / granule);
+            return head ? std::exchange(head, head->next) : ::operator new((size / granule + 1) * granule);
+        }
+        static void operator delete(void* frame, std::size_t size) {
+            FreeFrame*& head = free_frames[size / granule];
+            head = new (frame) FreeFrame{head};
+        }
     };
 
     Task() = default;
@@ -56,6 +64,12 @@ public:
     void await_resume() const {}
 
 private:
+    struct FreeFrame {
+        FreeFrame* next;
+    };
+    static constexpr std::size_t granule = 64;
+    static inline std::array<FreeFrame*, 256> free_frames{};
+
     explicit Task(std::coroutine_handle<promise_type> frame) : frame_(frame) {}
 
     std::coroutine_handle<promise_type> frame_;

@@ -7,7 +7,7 @@ namespace {
 
 using Operation = cpu::CacheControl::Operation;
 
-constexpr std::size_t port_depth = 64, line_locks = 1021;
+constexpr std::size_t port_depth = 64;
 
 void respond(kit::Payload& payload, bool ok) {
     payload.set_response_status(ok ? tlm::TLM_OK_RESPONSE : tlm::TLM_GENERIC_ERROR_RESPONSE);
@@ -28,19 +28,23 @@ Caches::Caches(const sc_core::sc_module_name& name, kit::Context& context, unsig
               [this](unsigned core, std::uint64_t line) {
                   cores[core]->invalidate_direct_mem_ptr(line, line + line_size - 1);
               }),
-      live_(power(), {std::vector<kit::Semaphore>(line_locks)}) {
+      live_(power(), {.lost = std::vector<std::optional<std::uint64_t>>(core_count)}) {
     for (const Region& region : regions)
-        memories_.emplace_back(region, *this);
+        memories_.emplace_back(region, *this).buffer.lost = [this, base = region.base](std::uint64_t line) {
+            std::ranges::fill(live_->lost, base + line);
+        };
     const auto debugging = std::bind_front(&Caches::debug, this);
-    const auto maintaining = std::bind_front(&Caches::maintain, this);
     for (unsigned core = 0; core < core_count; ++core)
         cores.emplace_back(*this, fmt::format("core{}", core), port_depth,
                            kit::TargetPort::Behaviour{std::bind_front(&Caches::serve_core, this, core), debugging,
-                                                      std::bind_front(&Caches::direct, this, core), maintaining});
+                                                      std::bind_front(&Caches::direct, this, core),
+                                                      std::bind_front(&Caches::maintain, this, core)});
     while (ports.size() < port_count)
-        ports.emplace_back(
-            *this, fmt::format("port{}", ports.size()), port_depth,
-            kit::TargetPort::Behaviour{std::bind_front(&Caches::serve_port, this), debugging, {}, maintaining});
+        ports.emplace_back(*this, fmt::format("port{}", ports.size()), port_depth,
+                           kit::TargetPort::Behaviour{std::bind_front(&Caches::serve_port, this),
+                                                      debugging,
+                                                      {},
+                                                      std::bind_front(&Caches::maintain, this, std::nullopt)});
     devices.revoked = [this](std::uint64_t first, std::uint64_t last) {
         for (kit::TargetPort& core : cores)
             core->invalidate_direct_mem_ptr(first, last);
@@ -115,18 +119,19 @@ kit::Task Caches::access(unsigned core, Piece piece, cpu::CacheControl& control,
 kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at) {
     ++l3_misses;
     at.advance_to(at.now() + *l3_latency);
-    co_await lock_of(piece.line).acquire();
+    co_await live_->lines.acquire(piece.line);
     if (!(slot = levels_.find(piece.line))) {
         PlacedBlock fetched{piece.line - piece.memory.base};
         bool ok = false;
-        co_await piece.memory.buffer.read(fetched, ok, at);
-        if (ok) {
-            while (const auto victim = levels_.in_the_way_of(piece.line))
+        do {
+            co_await piece.memory.buffer.read(fetched, ok, at);
+            for (std::optional<CacheLevels::Slot> victim; ok && (victim = levels_.in_the_way_of(piece.line));)
                 co_await write_back(*victim, true, at);
+        } while (live_->poked.erase(piece.line) > 0);
+        if (ok)
             slot = levels_.insert({piece.line, fetched.block});
-        }
     }
-    lock_of(piece.line).release(scheduler());
+    live_->lines.release(piece.line, scheduler());
 }
 
 bool Caches::store(const Piece& piece, ByteSpan line) {
@@ -147,9 +152,9 @@ kit::Task Caches::write_back(CacheLevels::Slot slot, bool drop, kit::Cursor& at)
     return dirty ? post(*memory_at(line.address), line, at) : kit::Task();
 }
 
-kit::Task Caches::post(Memory& memory, PlacedBlock line, kit::Cursor& at) {
+kit::Task Caches::post(Memory& memory, PlacedBlock line, kit::Cursor& at, bool* ok) {
     live_->unfenced |= memory.persistency != nullptr;
-    return memory.buffer.post({line.address - memory.base, line.block}, at);
+    return memory.buffer.post({line.address - memory.base, line.block}, at, ok);
 }
 
 kit::Task Caches::serve_port(kit::Payload& payload, kit::Cursor& at) {
@@ -166,23 +171,24 @@ kit::Task Caches::serve_port(kit::Payload& payload, kit::Cursor& at) {
     };
     for (const std::size_t count = count_pieces(payload); first < count; first += port_depth)
         co_await kit::together(std::min(count - first, port_depth), at, pass);
-    std::optional<std::uint64_t> refused;
     if (payload.is_write())
-        co_await memory->buffer.await_answers(refused, at);
-    respond(payload, ok && !refused);
+        co_await memory->buffer.await_answers(at);
+    respond(payload, ok);
     co_await at.until(at.now());
 }
 
 kit::Task Caches::pass_through(Piece piece, bool& ok, kit::Cursor& at) {
-    co_await lock_of(piece.line).acquire();
+    co_await live_->lines.acquire(piece.line);
     const auto slot = levels_.find(piece.line);
     PlacedBlock line{piece.line - piece.memory.base};
     bool found = true;
     if (slot)
         line.block = levels_.contents(*slot).block;
     else if (!piece.is_write || piece.data.size() < line_size)
-        co_await piece.memory.buffer.read(line, found, at);
-    lock_of(piece.line).release(scheduler());
+        do
+            co_await piece.memory.buffer.read(line, found, at);
+        while (live_->poked.erase(piece.line) > 0);
+    live_->lines.release(piece.line, scheduler());
 
     ok &= found;
     if (found && !piece.is_write) {
@@ -190,11 +196,11 @@ kit::Task Caches::pass_through(Piece piece, bool& ok, kit::Cursor& at) {
     } else if (found && store(piece, bytes_of(line.block))) {
         if (slot)
             levels_.drop(*slot);
-        co_await post(piece.memory, {piece.line, line.block}, at);
+        co_await post(piece.memory, {piece.line, line.block}, at, &ok);
     }
 }
 
-kit::Task Caches::maintain(kit::Payload& payload, kit::Cursor& at) {
+kit::Task Caches::maintain(std::optional<unsigned> core, kit::Payload& payload, kit::Cursor& at) {
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
     auto* control = payload.get_extension<cpu::CacheControl>();
     if (control == nullptr || control->operation == Operation::access)
@@ -206,13 +212,11 @@ kit::Task Caches::maintain(kit::Payload& payload, kit::Cursor& at) {
         co_return;
     }
     const bool unfenced = std::exchange(live_->unfenced, false);
-    for (Memory& memory : memories_) {
-        std::optional<std::uint64_t> refused;
+    for (Memory& memory : memories_)
         if (memory.persistency != nullptr)
-            co_await memory.buffer.drain(refused, at);
-        if (refused)
-            control->lost = memory.base + *refused;
-    }
+            co_await memory.buffer.drain(at);
+    if (core)
+        control->lost = std::exchange(live_->lost[*core], {});
     co_await at.wait(unfenced ? *fence_latency : Time{});
 }
 
@@ -232,6 +236,8 @@ bool Caches::debug(kit::Payload& payload) {
             continue;
         }
         std::ranges::copy(piece.data, held.begin() + piece.within);
+        if (!slot && live_->lines.is_held(piece.line))
+            live_->poked.insert(piece.line);
         if (!slot || !levels_.is_dirty(*slot))
             memory->buffer.poke({line.address, slot ? levels_.contents(*slot).block : line.block});
     }

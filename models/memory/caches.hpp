@@ -5,6 +5,8 @@
 #include "models/memory/cache_levels.hpp"
 #include "models/memory/write_back_buffer.hpp"
 
+#include <set>
+
 namespace coffer::memory {
 
 /// When a store to persistent memory becomes durable.
@@ -85,28 +87,28 @@ private:
         bool is_write;
     };
     struct Volatile {
-        std::vector<kit::Semaphore> line_locks; ///< Held while a line that no cache has is fetched or written
-        bool unfenced = false;                  ///< Something was sent to persistent memory since the last fence
+        kit::Locks lines;              ///< Held while one that no cache has is fetched or written
+        std::set<std::uint64_t> poked; ///< Those of them that a debug write, which cannot wait, has changed meanwhile
+        /// For each core's next fence: a line that memory refused. Any of them may have stored to it.
+        std::vector<std::optional<std::uint64_t>> lost;
+        bool unfenced = false; ///< Something was sent to persistent memory since the last fence
     };
 
     Memory* memory_at(std::uint64_t address, std::uint64_t length = 1);
     static std::size_t count_pieces(const kit::Payload& payload);
     static Piece piece_of(const kit::Payload& payload, Memory& memory, std::size_t index);
-    kit::Semaphore& lock_of(std::uint64_t line) {
-        return live_->line_locks[line / line_size % live_->line_locks.size()];
-    }
 
     kit::Task serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at);
     kit::Task access(unsigned core, Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at);
     kit::Task fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at);
     kit::Task serve_port(kit::Payload& payload, kit::Cursor& at);
     kit::Task pass_through(Piece piece, bool& ok, kit::Cursor& at);
-    kit::Task maintain(kit::Payload& payload, kit::Cursor& at);
+    kit::Task maintain(std::optional<unsigned> core, kit::Payload& payload, kit::Cursor& at);
     /// False if the power failed first.
     bool store(const Piece& piece, ByteSpan line);
     /// Cleans the line or drops it, at once; this ends when the write-back, if it needs one, has a place.
     kit::Task write_back(CacheLevels::Slot slot, bool drop, kit::Cursor& at);
-    kit::Task post(Memory& memory, PlacedBlock line, kit::Cursor& at);
+    kit::Task post(Memory& memory, PlacedBlock line, kit::Cursor& at, bool* ok = nullptr);
 
     bool debug(kit::Payload& payload);
     bool direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region);

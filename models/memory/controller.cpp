@@ -72,9 +72,10 @@ kit::Task Controller::read(PlacedBlock& line, Alarm& alarm, kit::Cursor& at) {
         co_await engine_->read(line.address, line.block, alarm, at);
     else
         co_await queue.read(line.address, line.block, at);
-    live_->reading.give(at.now());
     if (alarm.empty())
         observer->read(line);
+    co_await at.until(at.now());
+    live_->reading.give(at.now());
 }
 
 kit::Task Controller::write(const PlacedBlock& line, Alarm& alarm, kit::Cursor& at) {

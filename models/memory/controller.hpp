@@ -3,7 +3,7 @@
 #include "models/kit/target_port.hpp"
 #include "models/memory/encryption_engine.hpp"
 
-#include <unordered_set>
+#include <set>
 
 namespace coffer::memory {
 
@@ -48,8 +48,8 @@ public:
 private:
     struct Volatile {
         kit::Places reading;
-        kit::Places turn;                       ///< To write
-        std::unordered_set<std::uint64_t> lost; ///< Lines whose last write was refused, so that what is stored is stale
+        kit::Places turn;             ///< To write
+        std::set<std::uint64_t> lost; ///< Lines whose last write was refused, so that what is stored is stale
     };
 
     void power_on() override;

@@ -5,8 +5,6 @@
 namespace coffer::memory {
 namespace {
 
-constexpr std::size_t page_locks = 251;
-
 std::size_t word_of(std::uint64_t line) {
     return index_of(line) % macs_per_block;
 }
@@ -23,7 +21,7 @@ EncryptionEngine::EncryptionEngine(const kit::Device& controller, Protection& pr
       freshness_(make_freshness({controller, protection, link, queue, hash_units_})),
       held_(controller.power(), {.counters = {*protection.counter_cache, Protection::ways},
                                  .macs = {*protection.mac_cache, Protection::ways}}),
-      locks_(controller.power(), std::vector<kit::Semaphore>(page_locks)) {}
+      page_locks_(controller.power()) {}
 
 kit::Task EncryptionEngine::start(kit::Cursor& at) {
     if (secret_.find(0).empty())
@@ -88,10 +86,10 @@ kit::Task EncryptionEngine::gather(std::uint64_t line, Metadata& metadata, kit::
 kit::Task EncryptionEngine::read(std::uint64_t line, Block& plaintext, Alarm& alarm, kit::Cursor& at) {
     PlacedBlock ciphertext{line};
     Metadata metadata;
-    co_await lock_of(line).acquire();
+    co_await page_locks_->acquire(page_of(line));
     const kit::Branch data(at, [&](kit::Cursor& beside) { return queue_.read(line, ciphertext.block, beside); });
     co_await gather(line, metadata, at);
-    lock_of(line).release(at.scheduler());
+    page_locks_->release(page_of(line), at.scheduler());
     co_await data.join(at);
 
     alarm = metadata.alarm;
@@ -108,15 +106,15 @@ kit::Task EncryptionEngine::read(std::uint64_t line, Block& plaintext, Alarm& al
 
 kit::Task EncryptionEngine::prefetch(std::uint64_t line, kit::Cursor& at) {
     Metadata metadata;
-    co_await lock_of(line).acquire();
+    co_await page_locks_->acquire(page_of(line));
     co_await gather(line, metadata, at);
-    lock_of(line).release(at.scheduler());
+    page_locks_->release(page_of(line), at.scheduler());
 }
 
 kit::Task EncryptionEngine::write(std::uint64_t line, const Block& plaintext, Alarm& alarm, Time& durable,
                                   kit::Cursor& at) {
     Metadata metadata;
-    co_await lock_of(line).acquire();
+    co_await page_locks_->acquire(page_of(line));
     co_await gather(line, metadata, at);
     alarm = metadata.alarm;
 
@@ -148,7 +146,7 @@ kit::Task EncryptionEngine::write(std::uint64_t line, const Block& plaintext, Al
             observer_->encrypted(other, counter);
         durable = queue_.post(std::move(tuple));
     }
-    lock_of(line).release(at.scheduler());
+    page_locks_->release(page_of(line), at.scheduler());
 }
 
 /// The whole page is one tuple, so a cut leaves all of it under the old major counter or all under the new.

@@ -48,7 +48,6 @@ private:
     };
     using Plaintexts = std::vector<PlacedBlock>;
 
-    kit::Semaphore& lock_of(std::uint64_t line) { return (*locks_)[page_of(line) % locks_->size()]; }
     kit::Task gather(std::uint64_t line, Metadata& metadata, kit::Cursor& at);
     kit::Task fetch_macs(std::uint64_t line, Block& macs, kit::Cursor& at);
     kit::Task reencrypt(const PlacedBlock& written, const crypto::SplitCounters& counters, Tuple& tuple,
@@ -70,7 +69,7 @@ private:
     TimedUnits aes_unit_, hash_units_;
     std::unique_ptr<Freshness> freshness_;
     kit::HeldUp<Contents> held_;
-    kit::Powered<std::vector<kit::Semaphore>> locks_;
+    kit::Powered<kit::Locks> page_locks_;
 };
 
 } // namespace coffer::memory

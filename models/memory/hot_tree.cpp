@@ -14,6 +14,7 @@ HotTree::HotTree(const Means& means, Scanner scanner)
            .roots = tree_.shape.nodes(tree_.top) * line_size},
       held_(means.controller.power(), {.directory = std::vector<Block>(leaves() / group),
                                        .written = std::vector<bool>(leaves()),
+                                       .condemned = std::vector<bool>(leaves()),
                                        .candidates = {leaves(), Protection::ways},
                                        .writes = std::vector<std::uint64_t>(leaves())}) {}
 
@@ -60,6 +61,13 @@ kit::Task HotTree::cover(std::uint64_t page, Tuple& tuple, Alarm& alarm, kit::Cu
     if (!leaf_of(page) && has_turned_hot(page))
         co_await promote(page, at);
     const auto leaf = leaf_of(page);
+    if (leaf && !held_->condemned[*leaf]) {
+        TreeWalker::Path home(tree_, page);
+        co_await walker_.walk(home, Reach::root, at);
+        home.digest() = TreeWalker::condemned;
+        co_await post_update(home, {}, at);
+        held_->condemned[*leaf] = true;
+    }
     if (leaf) {
         ++hot_writes;
         held_->written[*leaf] = true;
@@ -91,16 +99,9 @@ std::uint64_t HotTree::coolest_leaf() {
 kit::Task HotTree::promote(std::uint64_t page, kit::Cursor& at) {
     TreeWalker::Path home(tree_, page);
     co_await walker_.walk(home, Reach::root, at);
-    if (!home.whole())
-        co_return;
-    co_await reassign(coolest_leaf(), page, home.digest(), at);
-
-    co_await walker_.walk(home, Reach::root, at); // The page that made room may have changed some of these nodes.
-    if (!leaf_of(page))
-        co_return;
-    ++promotions;
-    home.digest() = TreeWalker::condemned;
-    co_await post_update(home, {}, at);
+    if (home.whole())
+        co_await reassign(coolest_leaf(), page, home.digest(), at);
+    promotions += leaf_of(page).has_value();
 }
 
 kit::Task HotTree::reassign(std::uint64_t leaf, std::optional<std::uint64_t> page, std::uint64_t digest,
@@ -116,6 +117,7 @@ kit::Task HotTree::reassign(std::uint64_t leaf, std::optional<std::uint64_t> pag
         if (!home.whole())
             co_return;
         home.digest() = path.digest();
+        held_->condemned[leaf] = false;
         co_await post_update(home, {}, at);
     }
 

@@ -6,9 +6,9 @@ namespace coffer::memory {
 
 /// ProMT: a page that is written often moves from the tree over all of memory to a small one, whose updates are short.
 ///
-/// Of each eight leaves of the hot tree, seven are pages, and the last is the directory block that says which. While a
-/// page is hot its place in the main tree is condemned, so its old counters prove nothing whatever becomes of that
-/// directory. Each step of a move is one tuple, and leaves the page provable. At power-on all pages move back.
+/// Of each eight leaves of the hot tree, seven are pages, and the last is the directory block that says which. Before a
+/// hot page is written its place in the main tree is condemned, so its old counters prove nothing whatever becomes of
+/// that directory. Each step of a move is one tuple, and leaves the page provable. At power-on all pages move back.
 class HotTree : public Bonsai {
 public:
     HotTree(const Means& means, Scanner scanner);
@@ -25,8 +25,9 @@ private:
 
     struct Contents {
         std::vector<Block> directory; ///< For each leaf its page plus one, or zero
-        std::unordered_map<std::uint64_t, std::uint64_t> leaf_of;
-        std::vector<bool> written; ///< Since the hand last passed
+        boost::unordered_flat_map<std::uint64_t, std::uint64_t> leaf_of;
+        std::vector<bool> written;   ///< Since the hand last passed
+        std::vector<bool> condemned; ///< Whether the page's place in the main tree is known to be
         std::uint64_t hand = 0;
         kit::TagArray candidates;
         std::vector<std::uint64_t> writes; ///< Of each candidate

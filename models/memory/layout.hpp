@@ -36,7 +36,8 @@ public:
     };
 
     Layout(Bytes module_capacity, unsigned modules)
-        : modules_(modules), macs_(module_capacity.count), counters_(macs_ + whole_pages(macs_ / macs_per_block)),
+        : modules_(modules), macs_(page_of(module_capacity.count) * page_size),
+          counters_(macs_ + whole_pages(macs_ / macs_per_block)),
           tree_(counters_ + whole_pages(page_of(macs_) * line_size)),
           hot_tree_(tree_ + whole_pages(page_of(macs_) * line_size / (crypto::TreeShape::arity - 1)) + 2 * page_size),
           dump_(hot_tree_ + hot_tree_size) {}

@@ -2,7 +2,7 @@
 
 #include "models/memory/layout.hpp"
 
-#include <unordered_map>
+#include <boost/unordered/unordered_flat_map.hpp>
 
 namespace coffer::memory {
 
@@ -20,6 +20,7 @@ public:
             entries_.erase(found);
     }
 
+    /// Valid until the next change.
     const Block* find(std::uint64_t address) const {
         const auto found = entries_.find(address);
         return found == entries_.end() ? nullptr : &found->second.newest;
@@ -37,7 +38,7 @@ private:
         unsigned writes = 0;
     };
 
-    std::unordered_map<std::uint64_t, Entry> entries_;
+    boost::unordered_flat_map<std::uint64_t, Entry> entries_;
 };
 
 } // namespace coffer::memory

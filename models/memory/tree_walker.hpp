@@ -93,7 +93,7 @@ private:
     using Levels = std::array<Time, crypto::TreeShape::most_levels + 1>;
     struct Contents {
         crypto::MetadataCache cache;
-        std::unordered_map<std::uint64_t, Block> pinned;
+        boost::unordered_flat_map<std::uint64_t, Block> pinned;
         crypto::Mac hash;
     };
     struct Volatile {

@@ -19,33 +19,34 @@ kit::Task WriteBackBuffer::read(PlacedBlock& line, bool& ok, kit::Cursor& at) {
     ok = transaction.ok();
 }
 
-kit::Task WriteBackBuffer::post(PlacedBlock line, kit::Cursor& at) {
+kit::Task WriteBackBuffer::post(PlacedBlock line, kit::Cursor& at, bool* ok) {
     pending_->add(line);
     co_await live_->places.take(at);
-    owner_.spawn(send(line, at));
+    owner_.spawn(send(line, at, ok));
 }
 
-kit::Task WriteBackBuffer::send(PlacedBlock line, kit::Cursor at) {
+kit::Task WriteBackBuffer::send(PlacedBlock line, kit::Cursor at, bool* ok) {
     const auto transaction = kit::Transaction::write(line.address, bytes_of(line.block));
     const kit::Branch writing(at, [&](kit::Cursor& beside) { return port.transport(*transaction, beside); });
     co_await live_->answering.take(at);
     co_await writing.join(at);
-    if (!transaction.ok())
-        live_->refused = line.address;
+    if (!transaction.ok() && ok != nullptr)
+        *ok = false;
+    else if (!transaction.ok())
+        lost(line.address);
     pending_->remove(line.address);
     live_->places.give(at.now());
     live_->answering.give(at.now());
 }
 
-kit::Task WriteBackBuffer::drain(std::optional<std::uint64_t>& refused, kit::Cursor& at) {
+kit::Task WriteBackBuffer::drain(kit::Cursor& at) {
     co_await live_->places.take(at);
     live_->places.give(at.now());
-    co_await await_answers(refused, at);
+    co_await await_answers(at);
 }
 
-kit::Task WriteBackBuffer::await_answers(std::optional<std::uint64_t>& refused, kit::Cursor& at) {
+kit::Task WriteBackBuffer::await_answers(kit::Cursor& at) {
     co_await live_->answering.take(at);
-    refused = std::exchange(live_->refused, {});
     live_->answering.give(at.now());
 }
 

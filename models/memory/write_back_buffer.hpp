@@ -14,12 +14,16 @@ public:
     kit::InitiatorPort port;
 
     kit::Task read(PlacedBlock& line, bool& ok, kit::Cursor& at);
-    /// The line is in the buffer at once, and this ends when it has a place there.
-    kit::Task post(PlacedBlock line, kit::Cursor& at);
-    /// Ends when all that has a place has been answered, and hands over a line that was refused, if one was.
-    kit::Task await_answers(std::optional<std::uint64_t>& refused, kit::Cursor& at);
+    /// The line is in the buffer at once, and this ends when it has a place there. If memory refuses it, `ok` is
+    /// cleared, so whoever gives one awaits the answers; or else it is `lost`.
+    kit::Task post(PlacedBlock line, kit::Cursor& at, bool* ok = nullptr);
+    /// Ends when all that has a place has been answered.
+    kit::Task await_answers(kit::Cursor& at);
     /// The same for all that was posted.
-    kit::Task drain(std::optional<std::uint64_t>& refused, kit::Cursor& at);
+    kit::Task drain(kit::Cursor& at);
+
+    /// Told of a line that memory refused, and that nobody waited for.
+    std::function<void(std::uint64_t line)> lost;
 
     bool peek(PlacedBlock& line);
     /// A write by debug transport. One that the controller has work to do on, or that could be overtaken, is posted.
@@ -32,10 +36,9 @@ private:
     struct Volatile {
         kit::Places places;
         kit::Places answering; ///< Taken in the order of posting, and given back on the answer
-        std::optional<std::uint64_t> refused;
     };
 
-    kit::Task send(PlacedBlock line, kit::Cursor at);
+    kit::Task send(PlacedBlock line, kit::Cursor at, bool* ok);
     kit::Task post_alone(PlacedBlock line);
 
     const kit::Device& owner_;

@@ -51,6 +51,7 @@ kit::Task Module::serve(kit::Payload& payload, kit::Cursor& at) {
     } else {
         co_await reading_->take(at);
         co_await read(payload, ok, at);
+        co_await at.until(at.now());
         reading_->give(at.now());
     }
     payload.set_response_status(ok ? tlm::TLM_OK_RESPONSE : tlm::TLM_GENERIC_ERROR_RESPONSE);

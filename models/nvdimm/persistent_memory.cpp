@@ -21,13 +21,6 @@ PersistentMemory::PersistentMemory(kit::Context& context)
                [this] { return to_ns(controller.recovery_time()); });
 }
 
-memory::Layout PersistentMemory::plan_layout() const {
-    if (capacity->count % memory::page_size != 0)
-        throw kit::InputError("nvdimm.capacity: {} is not a whole number of pages; use a multiple of 4KiB",
-                              kit::to_text(*capacity));
-    return {*capacity, static_cast<unsigned>(*count)};
-}
-
 memory::Controller::Plan PersistentMemory::plan_controller() {
     using Domain = memory::WriteQueue::Domain;
     return {.layout = layout,

@@ -20,12 +20,16 @@ public:
                            Kind::paper,
                            {"paper", "optane"},
                            "Gives the timings their usual values: the iMIV paper's, or those fitted to a real module"};
-    kit::Param<Bytes> capacity{
-        scope, "capacity", 512_GiB, {1_MiB, 4096_GiB}, "Of each module, for data", kit::Shapes::storage};
+    kit::Param<Bytes> capacity{scope,
+                               "capacity",
+                               512_GiB,
+                               {1_MiB, 4096_GiB},
+                               "Of each module, for data; in whole pages",
+                               kit::Shapes::storage};
     kit::Number count{scope, "count", 1, {1, 8}, "Modules, interleaved by 4 KiB page", kit::Shapes::storage};
 
     const Profile& profile = *kind == Kind::paper ? paper_profile : optane_profile;
-    const memory::Layout layout = plan_layout();
+    const memory::Layout layout{*capacity, static_cast<unsigned>(*count)};
     memory::Persistency persistency;
     memory::Protection protection;
     Module::Spec module_spec{scope, profile};
@@ -36,7 +40,6 @@ public:
     void scan(std::uint64_t first, std::uint64_t end, const std::function<void(const PlacedBlock&)>& visit) const;
 
 private:
-    memory::Layout plan_layout() const;
     memory::Controller::Plan plan_controller();
     std::unique_ptr<memory::Freshness> make_freshness(const memory::Freshness::Means& means);
 };

@@ -26,16 +26,20 @@ void IoTally::record(workload::Operation operation, std::uint64_t bytes, std::ui
     verified_bytes_ += verified_bytes;
     if (operation != read && operation != write)
         return;
-    const int width = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(latency.count())));
-    ++histogram_[latency.count() | ((std::int64_t{1} << std::max(width - significant_bits, 0)) - 1)];
+    const auto picoseconds = static_cast<std::uint64_t>(latency.count());
+    const std::size_t dropped = std::bit_width(picoseconds >> significant_bits);
+    histogram_.resize(std::max(histogram_.size(), dropped + 1));
+    histogram_[dropped].resize(1 << significant_bits);
+    ++histogram_[dropped][picoseconds >> dropped];
     longest_ = std::max(longest_, latency);
 }
 
 double IoTally::percentile(double share) const {
     double rank = std::ceil(share * static_cast<double>(of(read).requests + of(write).requests));
-    for (const auto& [bound, count] : histogram_)
-        if ((rank -= static_cast<double>(count)) <= 0)
-            return to_ns(std::min(Time{bound}, longest_));
+    for (std::size_t dropped = 0; dropped < histogram_.size(); ++dropped)
+        for (std::int64_t leading = 0; leading < std::ssize(histogram_[dropped]); ++leading)
+            if ((rank -= static_cast<double>(histogram_[dropped][leading])) <= 0)
+                return to_ns(std::min(Time{((leading + 1) << dropped) - 1}, longest_));
     return 0;
 }
 

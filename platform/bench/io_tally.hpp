@@ -32,7 +32,8 @@ private:
 
     std::array<Total, 4> totals_{};
     std::uint64_t verified_bytes_ = 0;
-    std::map<std::int64_t, std::uint64_t> histogram_; ///< By the largest latency that a bucket holds, in picoseconds
+    std::vector<std::vector<std::uint64_t>>
+        histogram_; ///< By the bits that a latency has beyond its leading ones, then those
     Time longest_{};
 };
 

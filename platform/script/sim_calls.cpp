@@ -36,12 +36,18 @@ void define_sim(Script& script) {
         return parameters.at(name);
     });
 
-    lua.define("sim.metric", [&](const std::string& name, double value) {
+    lua.define("sim.metric", [&](const std::string& name, double value, const std::optional<Table>& fields) {
+        Options options(fields);
+        const bool listed = options.get("listed", true);
+        options.finish();
         if (!std::isfinite(value))
             throw kit::InputError("'{}' must be a finite number, not {}", name, value);
         if (std::ranges::count(script.bench().machine.registry.statistics, name, &kit::StatisticInfo::name) > 0)
             throw kit::InputError("'{}' is one of the machine's own statistics; use another name", name);
-        script.result().record(name, value);
+        if (listed)
+            script.result().record(name, value);
+        else
+            script.result().metrics[name] = value;
     });
 
     lua.define("sim.random", [&](std::uint64_t length) {

@@ -330,4 +330,16 @@ TEST_IN_BOTH_TIMINGS("strict persistency writes each store through in order, and
 }
 
 } // namespace
+TEST_IN_BOTH_TIMINGS("a refused write-back is reported to its core's fence, and fails no DMA write") {
+    Hierarchy rig(timing);
+    rig.run([&] {
+        store(rig.core, pmem_base + 64);
+        rig.shrink_pmem();
+        rig.ask(Operation::clean, pmem_base + 64);
+        CHECK(rig.dma.finish(rig.dma.start_write(pmem_base, noise(64))).status == tlm::TLM_OK_RESPONSE);
+        rig.ask(Operation::fence);
+        CHECK(rig.lost == pmem_base + 64);
+    });
+}
+
 } // namespace coffer::test

@@ -58,9 +58,6 @@ struct Crowd : Simulation {
         const auto in_use = std::span(busy).subspan(address, data.size());
         if (std::ranges::count(in_use, 1) > 0)
             co_return;
-        // A fetch that is under way does not see a debug write.
-        const std::uint64_t lines_end = line_of(address + data.size() - 1) + memory::line_size;
-        const bool lines_are_quiet = std::count(busy.data() + line_of(address), busy.data() + lines_end, 1) == 0;
         std::ranges::fill(in_use, 1);
         const bool writing = random.below(2) == 0;
         if (writing)
@@ -68,7 +65,7 @@ struct Crowd : Simulation {
 
         const kit::Transaction transaction(writing ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND, address, data);
         bool ok = true;
-        if (random.below(10) == 0 && (!writing || lines_are_quiet)) {
+        if (random.below(10) == 0) {
             ok = agent.port.debug(*transaction);
         } else if (!by_pointer(agent, address, data, writing)) {
             co_await agent.port.transport(*transaction, at);

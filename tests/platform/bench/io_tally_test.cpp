@@ -8,7 +8,7 @@ using enum workload::Operation;
 
 kit::Metrics metrics_of(const bench::IoTally& tally, Time elapsed) {
     kit::Registry registry;
-    tally.declare({registry, "io"}, [elapsed] { return elapsed; });
+    tally.declare_for_drive({registry, "io"}, [elapsed] { return elapsed; });
     return registry.metrics();
 }
 

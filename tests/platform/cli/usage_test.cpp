@@ -6,19 +6,22 @@
 using namespace coffer::test;
 
 TEST_CASE_METHOD(Program, "list puts each platform's name first on a line of its own") {
-    REQUIRE_THAT(coffer({"list"}).output, Catch::Matches("ssd-plain +\\w.*\nssd-encrypted +\\w.*\nfessd +\\w.*\n"));
+    REQUIRE_THAT(coffer({"list"}).output, Catch::Matches("([a-z-]+  +\\w.*\n)+") && Catch::StartsWith("ssd-plain ") &&
+                                              Catch::Contains("\nfessd ") && Catch::Contains("\nimiv "));
 }
 
 TEST_CASE_METHOD(Program, "describe shows the machine as it is set") {
     require_status(coffer({"describe", "fessd", "--set", "ssd.buffer.size=32KiB"}), 0,
                    {"write buffer, 32KiB (acm)", "0x30000000", "Access control", "ssd.buffer.tries", "io.p99_ns"});
+    require_status(coffer({"describe", "imiv", "--set", "nvdimm.count=2"}), 0,
+                   {"2 x NVDIMM, 512GiB (paper): IVE", "0x2000000000  1TiB", "nvm.link.write_blocks"});
 }
 
 TEST_CASE_METHOD(Program, "the manual's tables are those that the models declare") {
     std::ostringstream page;
     page << std::ifstream(COFFER_SOURCE "/docs/parameters.md").rdbuf();
-    INFO("replace the tables with the output of `coffer describe fessd --markdown`");
-    REQUIRE(page.str().ends_with("\n\n" + coffer({"describe", "fessd", "--markdown"}).output));
+    INFO("replace the tables with the output of `coffer describe fessd imiv nvm-promt --markdown`");
+    REQUIRE(page.str().ends_with("\n\n" + coffer({"describe", "fessd", "imiv", "nvm-promt", "--markdown"}).output));
 }
 
 TEST_CASE_METHOD(Program, "bad usage is refused with the remedy") {

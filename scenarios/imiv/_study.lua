@@ -1,0 +1,69 @@
+-- What the reproductions of the paper's figures share: its ten workloads, how they are measured, and tables.
+
+local study = {}
+
+-- The regression suite runs them small. COFFER_PAPER_SIZE=1 gives the size that docs/imiv.md reports.
+local large = os.getenv("COFFER_PAPER_SIZE") == "1"
+study.ITEMS, study.OPERATIONS = large and 5000 or 100, large and 1000 or 30
+
+study.WORKLOADS = { "arrswp", "queue", "bst", "btree", "ctree", "hmap", "redis-like", "rbtree", "randrw", "seqrw" }
+study.PLATFORMS = {
+  "nvm-plain", "nvm-smac", "nvm-bmt", "nvm-plp", "nvm-triad", "nvm-promt", "nvm-sbmf", "imiv-serial", "imiv",
+}
+
+-- Runs each workload in each form ("aware" or "agnostic") on one pool, and records `statistics` and the time, as
+-- "FORM WORKLOAD STATISTIC". Each run starts from a boot, since a pool in 512 GiB would not lie in the caches.
+function study.run(forms, statistics)
+  for _, workload in ipairs(study.WORKLOADS) do
+    host.exec(workload, "create", study.ITEMS)
+    for _, form in ipairs(forms) do
+      local agnostic = form == "agnostic" and { form } or {}
+      power.cut()
+      power.on()
+      host.exec(workload, "run", 0, table.unpack(agnostic)) -- Fetches its code.
+      sim.measure()
+      host.exec(workload, "run", study.OPERATIONS, table.unpack(agnostic))
+      local function record(name) sim.metric(("%s %s %s"):format(form, workload, name), sim.stat(name), { listed = false }) end
+      record("sim.time_ns")
+      sim.wait("100us") -- For the queues to drain.
+      for _, name in ipairs(statistics or {}) do record(name) end
+    end
+    expect.equal(tonumber(host.exec(workload, "check")), #forms * study.OPERATIONS, workload)
+  end
+end
+
+function study.recorded(run, form, workload, name)
+  return run.metrics[("%s %s %s"):format(form, workload, name or "sim.time_ns")]
+end
+
+-- The geometric mean of `value(workload)`.
+function study.mean(value)
+  local sum = 0
+  for _, workload in ipairs(study.WORKLOADS) do sum = sum + math.log(value(workload)) end
+  return math.exp(sum / #study.WORKLOADS)
+end
+
+-- How many times as long one run took as another, in the mean.
+function study.ratio(run, base, form)
+  return study.mean(function(workload)
+    return study.recorded(run, form or "aware", workload) / study.recorded(base, form or "aware", workload)
+  end)
+end
+
+-- Prints a heading over columns, and returns what prints a row from a label and a table or function of the column.
+function study.table(title, columns)
+  local function row(label, cells)
+    local line = ("  %-26s"):format(label)
+    for _, column in ipairs(columns) do
+      local cell
+      if type(cells) == "function" then cell = cells(column) else cell = cells[column] end
+      line = line .. ("%12s"):format(type(cell) == "number" and ("%.2f"):format(cell) or cell or "-")
+    end
+    print(line)
+  end
+  print("\n  " .. title)
+  row("", tostring)
+  return row
+end
+
+return study

@@ -1,0 +1,43 @@
+-- What one persisted write sends over the link, at 512 GiB and with its metadata cached.
+
+local WRITES = 40
+local EXPECTED = { -- Blocks of data, counters, MACs and tree nodes
+  ["nvm-plain"] = { 1, 0, 0, 0 },
+  ["nvm-smac"] = { 1, 1, 1, 0 },
+  ["nvm-bmt"] = { 1, 1, 1, 8 },
+  ["nvm-plp"] = { 1, 1, 1, 8 },
+  ["nvm-triad"] = { 1, 1, 1, 2 },
+  ["nvm-promt"] = { 1, 1, 1, 3 }, -- The page is hot by then.
+  ["nvm-sbmf"] = { 1, 1, 1, 0 },
+  ["imiv-serial"] = { 1, 0, 1, 0 },
+  imiv = { 1, 0, 1, 0 },
+}
+
+scenario {
+  name = "link blocks for each persisted write",
+  needs = "pmem",
+  run = function(platform)
+    local function persist_some()
+      for _ = 1, WRITES do
+        pmem.store(1 << 30, sim.random(64))
+        pmem.persist(1 << 30, 64)
+      end
+      sim.wait("100us")
+    end
+    persist_some()
+
+    local tapped = 0
+    attacker.tap("memory", function(bytes, towards) tapped = tapped + (towards == "dimm" and #bytes or 0) end)
+    sim.measure()
+    persist_some()
+    local blocks = {}
+    for index, content in ipairs { "data", "counters", "macs", "tree" } do
+      blocks[index] = sim.stat("nvm.link." .. content .. ".write_blocks") / WRITES
+      sim.metric("  " .. content, blocks[index])
+    end
+    sim.metric("in all", sim.stat("nvm.link.write_blocks") / WRITES)
+    expect.equal(blocks, EXPECTED[platform])
+    expect.equal(tapped, 64 * sim.stat("nvm.link.write_blocks"), "bytes seen on the wires")
+    expect.equal(sim.stat("nvm.link.read_blocks"), 0)
+  end,
+}

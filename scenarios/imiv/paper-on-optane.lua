@@ -1,0 +1,2 @@
+-- The same figures on a module fitted to a real one, whose link is wide and whose media are the limit.
+require "_figures" "optane"
