@@ -10,6 +10,13 @@ namespace coffer::crypto {
 using Block = std::array<std::uint64_t, 8>;
 inline constexpr std::uint64_t block_size = sizeof(Block);
 
+inline bool is_blank(const Block& block) {
+    std::uint64_t bits = 0;
+    for (const std::uint64_t word : block)
+        bits |= word;
+    return bits == 0;
+}
+
 struct PlacedBlock {
     std::uint64_t address;
     Block block;

@@ -23,6 +23,7 @@ void* Arena::take(std::size_t size) {
         slab_size_ = next;
         used_ = 0;
     }
+    __builtin_prefetch(slabs_.back().get() + std::min(used_ + 2 * size, slab_size_ - 1), 1); // For a later call
     return slabs_.back().get() + std::exchange(used_, used_ + size);
 }
 

@@ -7,9 +7,9 @@ namespace coffer::kit {
 Time Calendar::book(Time earliest, Time duration) {
     if (duration == Time{})
         return earliest;
-    if (busy_.size() == 2 * memory) {
-        forgotten_ = busy_[memory - 1].end;
-        busy_.erase(busy_.begin(), busy_.begin() + memory);
+    if (busy_.size() == 2 * memory_) {
+        forgotten_ = busy_[memory_ - 1].end;
+        busy_.erase(busy_.begin(), busy_.begin() + static_cast<std::ptrdiff_t>(memory_));
     }
     Time begin = std::max(earliest, forgotten_);
     auto next = busy_.end();

@@ -10,6 +10,10 @@ namespace coffer::kit {
 /// leaves the time before it free.
 class Calendar {
 public:
+    /// It remembers at least `memory` intervals. No gap before those can be booked any more.
+    explicit Calendar(std::size_t memory) : memory_(memory) {}
+    Calendar() = default;
+
     /// Books the first gap from `earliest` on that is long enough, and returns the end of the work.
     Time book(Time earliest, Time duration);
 
@@ -18,9 +22,7 @@ private:
         Time begin, end;
     };
 
-    /// How many intervals are remembered. No gap before them can be booked any more.
-    static constexpr std::size_t memory = 512;
-
+    std::size_t memory_ = 256;
     std::vector<Interval> busy_; ///< In order, and not touching
     Time forgotten_{};
 };

@@ -10,9 +10,9 @@ SparseStore::SparseStore(Layout layout) : layout_(layout), branches_(layout.chun
 
 void SparseStore::read(std::uint64_t offset, ByteSpan into) const {
     while (!into.empty()) {
-        const std::size_t within = offset % layout_.chunk_size;
+        const std::size_t within = offset - chunk_of(offset) * layout_.chunk_size;
         const std::size_t length = std::min(into.size(), layout_.chunk_size - within);
-        if (const ByteView chunk = find(offset / layout_.chunk_size); chunk.empty())
+        if (const ByteView chunk = find(chunk_of(offset)); chunk.empty())
             std::memset(into.data(), layout_.blank, length);
         else
             std::memcpy(into.data(), &chunk[within], length);
@@ -23,9 +23,9 @@ void SparseStore::read(std::uint64_t offset, ByteSpan into) const {
 
 void SparseStore::write(std::uint64_t offset, ByteView from) {
     while (!from.empty()) {
-        const std::size_t within = offset % layout_.chunk_size;
+        const std::size_t within = offset - chunk_of(offset) * layout_.chunk_size;
         const std::size_t length = std::min(from.size(), layout_.chunk_size - within);
-        std::memcpy(&touch(offset / layout_.chunk_size)[within], from.data(), length);
+        std::memcpy(&touch(chunk_of(offset))[within], from.data(), length);
         offset += length;
         from = from.subspan(length);
     }
@@ -34,6 +34,18 @@ void SparseStore::write(std::uint64_t offset, ByteView from) {
 SparseStore::Leaf* SparseStore::leaf_of(std::uint64_t chunk) const {
     const Branch* branch = branches_.at(chunk / (fan_out * fan_out));
     return branch ? (*branch)[chunk / fan_out % fan_out] : nullptr;
+}
+
+void SparseStore::warm(std::uint64_t offset, Warm what) const {
+    const std::uint64_t chunk = chunk_of(offset);
+    const Leaf* leaf = leaf_of(chunk);
+    if (leaf == nullptr)
+        return;
+    const auto& bytes = (*leaf)[chunk % fan_out];
+    if (what == Warm::index)
+        __builtin_prefetch(&bytes);
+    else if (bytes != nullptr)
+        __builtin_prefetch(bytes + (offset - chunk * layout_.chunk_size));
 }
 
 ByteView SparseStore::find(std::uint64_t chunk) const {

@@ -4,6 +4,7 @@
 #include "models/kit/units.hpp"
 
 #include <array>
+#include <bit>
 #include <vector>
 
 namespace coffer::kit {
@@ -24,6 +25,10 @@ public:
 
     void read(std::uint64_t offset, ByteSpan into) const;
     void write(std::uint64_t offset, ByteView from);
+
+    /// Has the host fetch what an access will need: first the index, and a while later the bytes. It changes nothing.
+    enum class Warm { index, bytes };
+    void warm(std::uint64_t offset, Warm what) const;
 
     /// A chunk's bytes, or an empty view if it is absent.
     ByteView find(std::uint64_t chunk) const;
@@ -47,6 +52,11 @@ private:
     using Leaf = std::array<std::uint8_t*, fan_out>;
     using Branch = std::array<Leaf*, fan_out>;
 
+    /// Most chunks are a power of two long, and a division is slow.
+    std::uint64_t chunk_of(std::uint64_t offset) const {
+        const std::uint32_t size = layout_.chunk_size;
+        return (size & (size - 1)) == 0 ? offset >> std::countr_zero(size) : offset / size;
+    }
     Leaf* leaf_of(std::uint64_t chunk) const;
 
     Layout layout_;

@@ -43,7 +43,7 @@ std::optional<Block> EncryptionEngine::open(const PlacedBlock& ciphertext, crypt
     at.advance_to(std::max(aes_unit_.book(0, counter_ready), hash_units_.book(0, at.now())));
     const std::uint64_t mac = macs[word_of(ciphertext.address)];
     if (counter == crypto::Counter{}) // Never written, so it must be as it left the factory.
-        return mac == 0 && ciphertext.block == Block{} ? std::optional(Block{}) : std::nullopt;
+        return mac == 0 && crypto::is_blank(ciphertext.block) ? std::optional(Block{}) : std::nullopt;
     if (mac != mac_of(ciphertext, counter))
         return std::nullopt;
     return held_->cipher.apply(ciphertext.address, counter, ciphertext.block);

@@ -49,6 +49,8 @@ public:
     Layout alone() const { return {Bytes{macs_}, 1}; }
 
     Place place_of(std::uint64_t address) const {
+        if (modules_ == 1) // A division is slow.
+            return {0, address};
         return {static_cast<unsigned>(page_of(address) % modules_),
                 page_of(address) / modules_ * page_size + address % page_size};
     }

@@ -10,7 +10,7 @@ TreeWalker::TreeWalker(kit::Power& power, Protection& protection, TimedUnits& un
       live_(power, {.tracking = kit::Places(*protection.pipelined ? height : 1)}) {}
 
 std::uint64_t TreeWalker::digest_of(const PlacedBlock& block) const {
-    if (block.block == Block{})
+    if (crypto::is_blank(block.block))
         return 0;
     return std::clamp<std::uint64_t>(held_->hash.tag({block.address}, bytes_of(block.block)), 1, condemned - 1);
 }

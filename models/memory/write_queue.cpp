@@ -53,7 +53,8 @@ void WriteQueue::make_durable(Entry& entry) {
 kit::Task WriteQueue::deliver(const Tuple& tuple, kit::Cursor at) {
     bool delivered = false;
     const kit::Branch first(at, [&](kit::Cursor& beside) { return courier->send(tuple, delivered, beside); });
-    co_await live_->retiring.take(at);
+    co_await live_->retiring.acquire();
+    at.advance_to(live_->last_retired);
     co_await first.join(at);
     for (unsigned attempts = 1; !delivered && attempts < most_attempts && owner_.power().is_supplied(); ++attempts)
         co_await courier->send(tuple, delivered, at);
@@ -67,14 +68,16 @@ kit::Task WriteQueue::deliver(const Tuple& tuple, kit::Cursor at) {
     if (tuple.lines > 0)
         live_->places.give(at.now());
     held_->entries.pop_front();
-    live_->retiring.give(at.now());
+    live_->last_retired = at.now();
+    live_->retiring.release(at.scheduler());
 }
 
 kit::Task WriteQueue::drained(kit::Cursor& at) {
     at.advance_to(live_->last_ready);
     co_await at.yield();
-    co_await live_->retiring.take(at);
-    live_->retiring.give(at.now());
+    co_await live_->retiring.acquire();
+    at.advance_to(live_->last_retired);
+    live_->retiring.release(at.scheduler());
 }
 
 void WriteQueue::hold_up() {

@@ -83,8 +83,8 @@ private:
     };
     struct Volatile {
         kit::Places places;
-        kit::Places retiring;
-        Time last_ready{};
+        kit::Semaphore retiring;
+        Time last_ready{}, last_retired{};
     };
 
     kit::Task drain(Entry& entry);

@@ -87,7 +87,7 @@ private:
 /// Equal units that take jobs in turn.
 class Units {
 public:
-    explicit Units(std::size_t count) : units_(count) {}
+    explicit Units(std::size_t count) : units_(count, kit::Calendar(8 + jobs_remembered / count)) {}
 
     /// Returns the end of the job.
     Time book(Time earliest, Time duration) {
@@ -97,6 +97,8 @@ public:
     }
 
 private:
+    static constexpr std::size_t jobs_remembered = 512;
+
     std::vector<kit::Calendar> units_;
     std::size_t turn_ = 0;
 };

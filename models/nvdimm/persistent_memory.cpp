@@ -46,6 +46,18 @@ std::unique_ptr<memory::Freshness> PersistentMemory::make_freshness(const memory
     }
 }
 
+void PersistentMemory::warm(std::uint64_t line, kit::SparseStore::Warm what) const {
+    const auto warm_at = [&](std::uint64_t address) {
+        const memory::Layout::Place place = layout.place_of(address);
+        modules[place.module].storage.cells.warm(place.address, what);
+    };
+    warm_at(line);
+    if (*protection.scheme != Scheme::none) {
+        warm_at(layout.macs_of(line));
+        warm_at(layout.counters_of(memory::page_of(line)));
+    }
+}
+
 void PersistentMemory::scan(std::uint64_t first, std::uint64_t end,
                             const std::function<void(const PlacedBlock&)>& visit) const {
     constexpr std::uint64_t chunk_size = MediaSpec::block_size;

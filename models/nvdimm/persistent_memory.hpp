@@ -38,6 +38,8 @@ public:
 
     /// Calls `visit` for each block that the media have stored, in a range of the controller's addresses.
     void scan(std::uint64_t first, std::uint64_t end, const std::function<void(const PlacedBlock&)>& visit) const;
+    /// Speeds the simulator up for a line that is about to be used, and changes nothing.
+    void warm(std::uint64_t line, kit::SparseStore::Warm what) const;
 
 private:
     memory::Controller::Plan plan_controller();

@@ -74,6 +74,11 @@ void MemoryMonitor::alarmed(std::uint64_t line, memory::Alarm alarm) {
     findings_.add(describe_error(line));
 }
 
+void MemoryMonitor::warm(std::uint64_t offset, kit::SparseStore::Warm what) const {
+    digests_.warm(offset / line_size * sizeof(Digest), what);
+    ledger_.warm(offset / line_size, what);
+}
+
 std::string MemoryMonitor::describe_error(std::uint64_t offset) const {
     const auto found =
         std::ranges::find(latest_alarms_, memory::line_of(offset), &decltype(latest_alarms_)::value_type::first);

@@ -26,6 +26,7 @@ public:
     /// "bus error at offset 0x40: its MAC does not match"
     std::string describe_error(std::uint64_t offset) const;
 
+    void warm(std::uint64_t offset, kit::SparseStore::Warm what) const;
     kit::SparseStore& saved_lines() { return digests_; }
     kit::SparseStore& saved_pads() { return ledger_.saved_form(); }
 

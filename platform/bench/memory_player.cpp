@@ -52,6 +52,9 @@ private:
             Request request{.first = std::move(*next), .number = number};
             while ((next = next_access()) && next->continues)
                 request.rest.push_back(std::move(*next));
+            if (next)
+                warm(next->offset, kit::SparseStore::Warm::index);
+            warm(request.first.offset, kit::SparseStore::Warm::bytes);
             const Access& last = request.rest.empty() ? request.first : request.rest.back();
             const Time idle = last.idle;
             const std::optional<Time> due = request.first.due;
@@ -77,6 +80,12 @@ private:
         bench_.supervisor.progress();
     }
 
+    /// A random access misses the host's own caches in every store that it reaches.
+    void warm(std::uint64_t offset, kit::SparseStore::Warm what) const {
+        bench_.machine.pmem->warm(offset, what);
+        bench_.pmem->monitor.warm(offset, what);
+    }
+
     void begin(std::uint64_t number) {
         bench_.supervisor.pet();
         if (number % 1024 == 0)
@@ -92,15 +101,17 @@ private:
     kit::Task perform(Request& request, kit::Cursor& at) {
         const bool writes = request.first.kind == Access::Kind::write;
         std::uint64_t bytes = 0;
+        memory::Block line;
         for (std::size_t index = 0; index <= request.rest.size(); ++index) {
             Access& piece = index == 0 ? request.first : request.rest[index - 1];
-            if (piece.data.empty()) {
+            const bool given = !piece.data.empty();
+            if (piece.size > sizeof line)
                 piece.data.resize(piece.size);
-                if (writes)
-                    host_.context().random.fill(piece.data);
-            }
+            const ByteSpan data = piece.data.empty() ? bytes_of(line).first(piece.size) : piece.data;
+            if (writes && !given)
+                host_.context().random.fill(data);
             const kit::Transaction transaction(writes ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
-                                               BOARD_PMEM + piece.offset, piece.data);
+                                               BOARD_PMEM + piece.offset, data);
             co_await port_.transport(*transaction, at);
             if (!transaction.ok())
                 fail(fmt::format("request {}", request.number + 1), piece.offset);

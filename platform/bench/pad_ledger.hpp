@@ -24,6 +24,7 @@ public:
         return true;
     }
 
+    void warm(std::uint64_t line, kit::SparseStore::Warm what) const { entries_.warm(line * sizeof(Entry), what); }
     kit::SparseStore& saved_form() { return entries_; }
 
 private:
