@@ -28,9 +28,7 @@ Tree Bonsai::plan() const {
 
 kit::Task Bonsai::recover(const crypto::Mac& secret, kit::Cursor& at) {
     walker_.set_key(secret.derive("tree"));
-    if (tree_.persisted + 1 < tree_.top && !is_blank())
-        rebuild(at);
-    return {};
+    return tree_.persisted + 1 < tree_.top && !is_blank() ? rebuild(at) : kit::Task();
 }
 
 bool Bonsai::is_blank() const {
@@ -38,7 +36,7 @@ bool Bonsai::is_blank() const {
 }
 
 /// It trusts nothing and changes no root: a subtree that was tampered with gets nodes that fail when they are used.
-void Bonsai::rebuild(kit::Cursor& at) {
+kit::Task Bonsai::rebuild(kit::Cursor& at) {
     const TreeShape& shape = tree_.shape;
     const unsigned lowest = tree_.persisted;
     std::map<std::uint64_t, Block> nodes;
@@ -53,13 +51,17 @@ void Bonsai::rebuild(kit::Cursor& at) {
                   found);
     });
 
-    Time duration = shape.nodes(lowest) * scanner_.time_per_block;
+    Time duration = shape.nodes(lowest) * scanner_.time_per_block / layout().modules();
     for (unsigned level = lowest; level < tree_.top; ++level)
         duration += shape.nodes(level) * means_.hash_units.latency();
     at.advance_to(at.now() + duration);
 
+    std::uint64_t posted = 0;
     for (unsigned level = lowest + 1; level < tree_.top; ++level) {
-        for (const auto& [index, node] : std::exchange(nodes, {})) {
+        const std::map<std::uint64_t, Block> on_level = std::exchange(nodes, {});
+        for (const auto& [index, node] : on_level) {
+            if (++posted % *means_.queue.entries == 0)
+                co_await means_.queue.drained(at);
             const PlacedBlock rebuilt{shape.address(level, index), node};
             means_.queue.post({.blocks = {rebuilt}, .ready = at.now()});
             add_child(nodes, index, rebuilt);
@@ -86,7 +88,7 @@ kit::Task Bonsai::fetch(std::uint64_t page, Block& counters, Alarm& alarm, kit::
 kit::Task Bonsai::cover_by(TreeWalker::Path& path, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
     co_await walker_.walk(path, TreeWalker::Reach::root, at);
     if (!path.whole()) {
-        alarm = "a tree node above it does not match its parent";
+        alarm = broken;
         co_return;
     }
     path.digest() = walker_.digest_of(tuple.blocks.back());

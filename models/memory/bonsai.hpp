@@ -30,6 +30,7 @@ public:
 
 protected:
     static constexpr Alarm stale = "its counters do not match the tree";
+    static constexpr Alarm broken = "a tree node above it does not match its parent";
 
     /// Fetches a page's counters while it walks a path that should lead to them.
     kit::Task fetch_by(TreeWalker::Path& path, PlacedBlock& counters, kit::Cursor& at);
@@ -41,7 +42,7 @@ protected:
 private:
     Tree plan() const;
     bool is_blank() const;
-    void rebuild(kit::Cursor& at);
+    kit::Task rebuild(kit::Cursor& at);
 
     Scanner scanner_;
 };

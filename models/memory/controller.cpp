@@ -7,8 +7,10 @@ namespace coffer::memory {
 Controller::Controller(const sc_core::sc_module_name& name, kit::Context& context, const Plan& plan)
     : Device(name, context), latency(*this, "latency", plan.latency, {1ns, 10us}, "Through the controller"),
       link("link", context, plan.layout, plan.link), queue(*this, link, plan.domain), domain_(plan.domain) {
-    if (plan.protection != nullptr && *plan.protection->scheme != Protection::Scheme::none)
+    if (plan.protection != nullptr && *plan.protection->scheme != Protection::Scheme::none) {
         engine_.emplace(*this, *plan.protection, link, queue, observer, plan.make_freshness);
+        lost_.emplace(*this);
+    }
     queue.became_durable = [this](const Tuple& tuple) {
         if (tuple.lines > 0)
             observer->persisted();
@@ -26,7 +28,6 @@ kit::Task Controller::recover() {
     kit::Cursor at = cursor();
     co_await at.yield(); // Until the modules too have heard of the power.
     co_await engine_->start(at);
-    recovery_time_ = at.now() - began;
     co_await queue.drained(at);
     recovery_time_ = at.now() - began;
     co_await at.sync();
@@ -66,7 +67,7 @@ kit::Task Controller::read(PlacedBlock& line, Alarm& alarm, kit::Cursor& at) {
     ++reads;
     co_await live_->reading.take(at);
     at.advance_to(at.now() + *latency);
-    if (live_->lost.contains(line.address))
+    if (lost_ && lost_->contains(line.address))
         alarm = "its last write was refused";
     else if (engine_)
         co_await engine_->read(line.address, line.block, alarm, at);
@@ -94,13 +95,25 @@ kit::Task Controller::write(const PlacedBlock& line, Alarm& alarm, kit::Cursor& 
         durable = queue.post(Tuple{{line}, 1, std::nullopt, durable});
     }
 
-    if (alarm.empty()) {
-        live_->lost.erase(line.address);
-    } else {
-        live_->lost.insert(line.address);
-        queue.give_place_back(at.now());
-    }
+    if (!alarm.empty())
+        refuse(line.address, at);
+    else if (lost_ && lost_->contains(line.address))
+        spawn(regain(line.address, durable));
     at.advance_to(durable);
+}
+
+void Controller::refuse(std::uint64_t line, kit::Cursor& at) {
+    ++live_->refusals;
+    power().carry([&] { lost_->mark(line, true); });
+    queue.give_place_back(at.now());
+}
+
+kit::Task Controller::regain(std::uint64_t line, Time durable) {
+    kit::Change change{"lost line's repair", durable, durable, [this, line, refusals = live_->refusals] {
+                           if (live_->refusals == refusals) // Or else a later write of it may have been refused.
+                               lost_->mark(line, false);
+                       }};
+    co_await power().apply(std::move(change));
 }
 
 bool Controller::debug(kit::Payload& payload) {

@@ -2,8 +2,7 @@
 
 #include "models/kit/target_port.hpp"
 #include "models/memory/encryption_engine.hpp"
-
-#include <set>
+#include "models/memory/lost_lines.hpp"
 
 namespace coffer::memory {
 
@@ -42,14 +41,14 @@ public:
 
     /// Until it has recovered from a cut, every access is an error.
     bool is_ready() const { return !engine_ || *recovered_; }
-    /// How long the latest recovery took, or is known to take so far.
+    /// How long the latest recovery took.
     Time recovery_time() const { return recovery_time_; }
 
 private:
     struct Volatile {
         kit::Places reading;
-        kit::Places turn;             ///< To write
-        std::set<std::uint64_t> lost; ///< Lines whose last write was refused, so that what is stored is stale
+        kit::Places turn; ///< To write
+        std::uint64_t refusals = 0;
     };
 
     void power_on() override;
@@ -58,11 +57,14 @@ private:
     kit::Task serve(kit::Payload& payload, kit::Cursor& at);
     kit::Task read(PlacedBlock& line, Alarm& alarm, kit::Cursor& at);
     kit::Task write(const PlacedBlock& line, Alarm& alarm, kit::Cursor& at);
+    void refuse(std::uint64_t line, kit::Cursor& at);
+    kit::Task regain(std::uint64_t line, Time durable);
     bool debug(kit::Payload& payload);
 
     WriteQueue::Domain domain_;
     Observer nobody_;
     std::optional<EncryptionEngine> engine_;
+    std::optional<LostLines> lost_; ///< With the engine
     kit::Powered<Volatile> live_{power(), {.reading = kit::Places(*read_entries)}};
     kit::HeldUp<bool> recovered_{power()};
     Time recovery_time_{};

@@ -5,6 +5,8 @@
 namespace coffer::memory {
 namespace {
 
+constexpr Alarm forged = "its MAC does not match";
+
 std::size_t word_of(std::uint64_t line) {
     return index_of(line) % macs_per_block;
 }
@@ -99,7 +101,7 @@ kit::Task EncryptionEngine::read(std::uint64_t line, Block& plaintext, Alarm& al
     if (const auto opened = open(ciphertext, counter, metadata.macs, metadata.counters_ready, at)) {
         plaintext = *opened;
     } else {
-        alarm = "its MAC does not match";
+        alarm = forged;
         held_->macs.forget(layout_.macs_of(line)); // It may be the MAC that was changed, and only on the bus.
     }
 }
@@ -177,6 +179,7 @@ kit::Task EncryptionEngine::reencrypt(const PlacedBlock& written, const crypto::
             tuple.blocks.push_back(seal(plaintexts.back(), renewed, macs, opened.now(), tuple.ready));
         } else {
             tuple.blocks.push_back(old); // A line that was tampered with must go on failing.
+            observer_->alarmed(old.address, forged);
         }
     }
     for (std::size_t block = 0; block < page->macs.size(); ++block)

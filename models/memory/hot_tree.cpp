@@ -32,8 +32,13 @@ kit::Task HotTree::recover(const crypto::Mac& secret, kit::Cursor& at) {
         if (path.sound() && path.digest() == 0)
             break; // Leaves are given out in order, and taken back in the reverse of it.
         co_await means_.queue.read(directory.address, directory.block, at);
-        if (walker_.proves(path, directory, at))
+        if (walker_.proves(path, directory, at)) {
             held_->directory[first / group] = directory.block;
+        } else { // If it were put back later, it would name pages that have moved on.
+            co_await walker_.walk(path, Reach::root, at);
+            path.digest() = TreeWalker::condemned;
+            co_await post_update(path, {}, at);
+        }
     }
     for (std::uint64_t leaf = leaves(); leaf-- > 0;)
         if (entry(leaf) != 0)
@@ -64,6 +69,10 @@ kit::Task HotTree::cover(std::uint64_t page, Tuple& tuple, Alarm& alarm, kit::Cu
     if (leaf && !held_->condemned[*leaf]) {
         TreeWalker::Path home(tree_, page);
         co_await walker_.walk(home, Reach::root, at);
+        if (!home.whole()) {
+            alarm = broken;
+            co_return;
+        }
         home.digest() = TreeWalker::condemned;
         co_await post_update(home, {}, at);
         held_->condemned[*leaf] = true;
@@ -116,9 +125,11 @@ kit::Task HotTree::reassign(std::uint64_t leaf, std::optional<std::uint64_t> pag
         co_await walker_.walk(home, Reach::root, at);
         if (!home.whole())
             co_return;
-        home.digest() = path.digest();
         held_->condemned[leaf] = false;
-        co_await post_update(home, {}, at);
+        if (home.digest() == TreeWalker::condemned) { // Or else it has not been written here.
+            home.digest() = path.digest();
+            co_await post_update(home, {}, at);
+        }
     }
 
     PlacedBlock directory{directory_address(leaf), held_->directory[leaf / group]};

@@ -80,6 +80,7 @@ kit::Task WriteQueue::drained(kit::Cursor& at) {
     live_->retiring.release(at.scheduler());
 }
 
+/// Loosely timed, each delivery has ended, and taken its entry out, by the time that it is spawned.
 void WriteQueue::hold_up() {
     while (!empty() && (held_->entries.front().durable || domain_ == Domain::everything)) {
         Entry& first = held_->entries.front();

@@ -264,7 +264,8 @@ void Engine::commit() {
     held_->queue.pop_front();
 }
 
-/// The caches are emptied page by page, so of the writes that overflow only the latest page's can still be asked for.
+/// The reserve takes all of the controller's queue, and the caches are then emptied page by page. So of the writes that
+/// overflow only the latest page's can still be asked for.
 void Engine::keep_late(Packet packet, kit::Cursor& at) {
     Contents& held = *held_;
     if (held.queue.size() + held.kept < *spec_.queue_entries + spec_.reserve) {

@@ -98,10 +98,10 @@ kit::Task PairedLink::send(const Tuple& tuple, bool& delivered, kit::Cursor& at)
     packet.seal(session.key);
     Time& sealed = (*sessions_)[module].last_sealed; // A short packet must not pass a long one.
     at.advance_to(sealed = tag_units_.book(module, std::max(at.now(), sealed), std::ssize(packet.body())));
+    tag_units_.book(module, sealed); // The tag that it expects in the answer, made while it waits for that
 
     Acknowledgement answer{};
     co_await link_.write(address, packet.bytes(), at, bytes_of(answer), tuple.lines);
-    at.advance_to(tag_units_.book(module, at.now()));
     delivered = answer.tag == answer.tag_under(session.key) && answer.sequence >= tuple.sequence;
     unacknowledged += !delivered && means_.controller.power().is_supplied();
 }

@@ -197,6 +197,28 @@ scenario {
     expect.fails(function() pmem.evict(A, 64) end, ("bus error at offset 0x%x"):format(A))
     attacker.flip("nvdimm", attacker.locate(A).counters)
     expect.equal(victim.verdict(A, NEW), "caught")
+    victim.reboot()
+    expect.equal(victim.verdict(A, NEW), "caught")
+    pmem.traffic { offsets = { A }, writes = 1 }
+    victim.reboot()
+    pmem.load(A, 64)
+  end,
+}
+
+scenario {
+  name = "under eADR a store is not rolled back by making its write-back fail at the cut",
+  platforms = { "nvm-bmt", "nvm-promt", "nvm-sbmf", "imiv" },
+  set = { ["nvm.counter_cache.size"] = "1KiB", ["host.eadr"] = true },
+  run = function()
+    victim.write(A, OLD)
+    pmem.store(A, NEW)
+    pmem.traffic { offset = 1 << 36, span = "1MiB", count = 200 }
+    attacker.flip("nvdimm", attacker.locate(A).counters)
+    power.cut()
+    attacker.flip("nvdimm", attacker.locate(A).counters)
+    power.on()
+    expect.equal(victim.verdict(A, NEW), "caught")
+    pmem.load(A + 64, 64)
   end,
 }
 

@@ -75,3 +75,30 @@ scenario {
     expect.equal(victim.verdict(BASE, ""), "caught")
   end,
 }
+
+scenario {
+  name = "a page cannot be rolled back by hiding the hot tree's directory for one boot, wherever the cut fell",
+  platforms = { "nvm-promt" },
+  run = function()
+    local directory = attacker.locate(BASE).dump - (8 << 20) + (512 + 64 + 8 + 1 + 4 * 5) * 64
+    local hidden, newest = 0, sim.random(64)
+    for change = 1, 3 do -- The promotion, the condemning of the page's old place, and the write itself
+      local offset = BASE + change * 4096
+      for _ = 1, 3 do victim.write(offset, sim.random(64)) end
+      local put_back = victim.copy_of(offset)
+      power.cut_at { change = change }
+      expect.fails(function() victim.write(offset, sim.random(64)) end, "the power was cut")
+      local listed = attacker.read("nvdimm", directory, 64)
+      hidden = hidden + (string.unpack("i8", listed) == offset // 4096 + 1 and 1 or 0)
+      attacker.flip("nvdimm", directory)
+      power.on()
+      pcall(victim.write, offset, newest)
+      power.cut()
+      attacker.write("nvdimm", directory, listed)
+      put_back(offset)
+      power.on()
+      expect.equal(victim.verdict(offset, newest), "caught")
+    end
+    expect.equal(hidden, 2, "cuts that left the page in the directory")
+  end,
+}

@@ -118,7 +118,7 @@ TEST_CASE_METHOD(Folder, "a damaged folder is refused by file, and left alone") 
         if (file == "state.json")
             replace(path, "\"format\":1", "\"format\":2");
         else
-            replace(path, "COFFERIM\1", "COFFERIM\2");
+            replace(path, "COFFERIM\2", "COFFERIM\3");
     }
     const Words before = contents("s");
     require_refusal(run_in("s", ""), {file});
