@@ -36,7 +36,7 @@ local function run_times(title, runs, form, paper)
   local mean = {}
   for _, platform in ipairs(study.PLATFORMS) do mean[platform] = study.ratio(runs[platform], runs["nvm-plain"], form) end
   row("mean", mean)
-  row("  the paper", paper.mean)
+  if paper.mean then row("  the paper", paper.mean) end
   row("mean, relative to imiv", function(platform) return mean[platform] / mean.imiv end)
   row("  the paper", paper.over_imiv)
 
@@ -92,11 +92,12 @@ return function(profile)
     run = function() study.run({ "aware", "agnostic" }, STATISTICS) end,
     compare = function(runs)
       local mean = published(3.05, 2.76, 2.60, 2.46, 2.14, 2.03)
-      mean.imiv = 1.55
+      local agnostic = published(22.1, 12.6, 17.4, 13.5, 12.7)
+      mean.imiv, agnostic.imiv = 1.55, 3.56
       run_times("Figures 4 and 8a, NVM-aware", runs, "aware",
         { mean = mean, over_imiv = published(2, 1.78, 1.68, 1.59, 1.38, 1.31) })
       run_times("Figure 8b, NVM-agnostic", runs, "agnostic",
-        { mean = { ["nvm-bmt"] = 22.1, imiv = 3.56 }, over_imiv = published(6.2, 3.55, 4.9, 3.8, 3.57) })
+        { mean = agnostic, over_imiv = published(6.2, 3.55, 4.9, 3.8, 3.57) })
       traffic("Figures 5 and 9: blocks on the link", runs, "nvm.link.", published(5, 5, 2.34, 2.9))
       traffic("Blocks at the media", runs, "nvdimm.media.")
       intensity(runs["nvm-plain"])
@@ -110,7 +111,7 @@ return function(profile)
     set = { ["nvdimm.profile"] = profile },
     run = function() study.run({ "aware" }, STATISTICS) end,
     compare = function(runs)
-      run_times("Figure 8c, NVM-aware", runs, "aware", { mean = {}, over_imiv = published(1.26) })
+      run_times("Figure 8c, NVM-aware", runs, "aware", { over_imiv = published(1.26) })
       traffic("Blocks on the link", runs, "nvm.link.", published(5.1, 5.1, 2.48, 3.1, 1.48))
       traffic("Blocks at the media", runs, "nvdimm.media.")
       intensity(runs["nvm-plain"])
