@@ -34,7 +34,9 @@ local function run_times(title, runs, form, paper)
     end)
   end
   local mean = {}
-  for _, platform in ipairs(study.PLATFORMS) do mean[platform] = study.ratio(runs[platform], runs["nvm-plain"], form) end
+  for _, platform in ipairs(study.PLATFORMS) do
+    mean[platform] = study.ratio(runs[platform], runs["nvm-plain"], form)
+  end
   row("mean", mean)
   if paper.mean then row("  the paper", paper.mean) end
   row("mean, relative to imiv", function(platform) return mean[platform] / mean.imiv end)
@@ -74,7 +76,7 @@ local function traffic(title, runs, place, paper)
 end
 
 local function intensity(run)
-  local row = study.table("Table V: the workloads on nvm-plain", { "reads/write", "the paper", "writes/1000", "(paper)" })
+  local row = study.table("Table V, on nvm-plain", { "reads/write", "the paper", "writes/1000", "(paper)" })
   for _, workload in ipairs(study.WORKLOADS) do
     local function count(name) return study.recorded(run, "aware", workload, name) end
     row(workload, {

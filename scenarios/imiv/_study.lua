@@ -23,7 +23,9 @@ function study.run(forms, statistics)
       host.exec(workload, "run", 0, table.unpack(agnostic)) -- Fetches its code.
       sim.measure()
       host.exec(workload, "run", study.OPERATIONS, table.unpack(agnostic))
-      local function record(name) sim.metric(("%s %s %s"):format(form, workload, name), sim.stat(name), { listed = false }) end
+      local function record(name)
+        sim.metric(("%s %s %s"):format(form, workload, name), sim.stat(name), { listed = false })
+      end
       record("sim.time_ns")
       sim.wait("100us") -- For the queues to drain.
       for _, name in ipairs(statistics or {}) do record(name) end

@@ -1,5 +1,5 @@
--- The attacks of the paper's threat model, on the real bytes of the media and the bus. nvm-plain is the control, on which
--- all of them work, and nvm-smac the control for replay.
+-- The attacks of the paper's threat model, on the real bytes of the media and the bus. nvm-plain is the control, on
+-- which all of them work, and nvm-smac the control for replay.
 
 local victim = require "_victim"
 

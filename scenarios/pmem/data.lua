@@ -63,7 +63,10 @@ scenario {
   end,
 }
 
-for name, set in pairs { ["strict persistency"] = { ["host.persistency"] = "strict" }, eADR = { ["host.eadr"] = true } } do
+for name, set in pairs {
+  ["strict persistency"] = { ["host.persistency"] = "strict" },
+  eADR = { ["host.eadr"] = true },
+} do
   scenario {
     name = "with " .. name .. " stores are durable without a write-back, in their order",
     needs = "pmem",
