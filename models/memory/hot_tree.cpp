@@ -16,7 +16,10 @@ HotTree::HotTree(const Means& means, Scanner scanner)
                                        .written = std::vector<bool>(leaves()),
                                        .condemned = std::vector<bool>(leaves()),
                                        .candidates = {leaves(), Protection::ways},
-                                       .writes = std::vector<std::uint64_t>(leaves())}) {}
+                                       .writes = std::vector<std::uint64_t>(leaves())}) {
+    if (*persisted_levels == 0) // A rebuild from the counters would not know which pages are condemned.
+        throw kit::InputError("nvm.tree.persisted_levels: a hot tree needs the lowest level to persist; use 1 or more");
+}
 
 std::optional<std::uint64_t> HotTree::leaf_of(std::uint64_t page) const {
     const auto found = held_->leaf_of.find(page);

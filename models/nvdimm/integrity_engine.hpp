@@ -31,6 +31,7 @@ public:
     kit::Task recover();
     /// Saves the queue and the upper levels.
     void power_down();
+    bool is_idle() const { return held_->queue.empty(); }
 
     /// Each leaves the reply alone, and `ok` false, if it has nothing that it can sign.
     kit::Task pair(std::uint64_t challenge, Pairing& reply, bool& ok, kit::Cursor& at);

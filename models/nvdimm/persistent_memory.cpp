@@ -46,6 +46,12 @@ std::unique_ptr<memory::Freshness> PersistentMemory::make_freshness(const memory
     }
 }
 
+bool PersistentMemory::is_settled() const {
+    return controller.queue.empty() && std::ranges::all_of(modules, [](const Module& module) {
+               return !module.engine || module.engine->is_idle();
+           });
+}
+
 void PersistentMemory::warm(std::uint64_t line, kit::SparseStore::Warm what) const {
     const auto warm_at = [&](std::uint64_t address) {
         const memory::Layout::Place place = layout.place_of(address);

@@ -36,6 +36,8 @@ public:
     std::deque<Module> modules;
     memory::Controller controller;
 
+    /// Whether every write that the controller took has reached the media.
+    bool is_settled() const;
     /// Calls `visit` for each block that the media have stored, in a range of the controller's addresses.
     void scan(std::uint64_t first, std::uint64_t end, const std::function<void(const PlacedBlock&)>& visit) const;
     /// Speeds the simulator up for a line that is about to be used, and changes nothing.

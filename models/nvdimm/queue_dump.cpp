@@ -49,6 +49,7 @@ void QueueDump::overflow(Packet packet, kit::Cursor& at) {
 
 void QueueDump::save_queue(std::vector<Packet> queue, kit::Cursor& at) {
     std::vector<std::uint64_t> tags;
+    tags.reserve(queue.size());
     std::uint64_t address = base_;
     for (Packet& packet : queue)
         tags.push_back(store(packet, address, at));

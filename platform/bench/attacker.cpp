@@ -32,6 +32,9 @@ Attacker::Target Attacker::target(std::string_view medium) const {
     }
     if (medium != "nvdimm")
         throw kit::InputError("there is no medium '{}'; use 'flash', 'buffer' or 'nvdimm'", medium);
+    // Nobody gets at the media within microseconds of a write, except from a tap.
+    while (supervisor_.is_own_thread() && !pmem().is_settled())
+        supervisor_.wait(100ns);
     Target modules{{}, pmem().modules.size(), memory::page_size};
     for (nvdimm::Module& module : pmem().modules)
         modules.parts.push_back(&module.storage.cells);

@@ -46,8 +46,14 @@ Bench::Bench(const Setup& given)
     machine.host.firmware = &host_firmware_;
     if (machine.drive)
         machine.drive->firmware = &ssd_firmware_;
-    if (machine.pmem)
+    if (machine.pmem) {
         pmem.emplace(machine, agent, measurement, findings);
+        // To a hart, a failed check is an access fault like any other.
+        machine.context.fault = [this](const std::string& message) {
+            const std::string error = pmem->monitor.latest_error();
+            supervisor.fault(error.empty() ? message : fmt::format("{} (after a {})", message, error));
+        };
+    }
     if (setup.progress != nullptr)
         agent.finished_count = &setup.progress->commands;
     kit::Gauge({machine.registry, "scoreboard"}, "findings", "count",

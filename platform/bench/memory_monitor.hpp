@@ -25,6 +25,10 @@ public:
 
     /// "bus error at offset 0x40: its MAC does not match"
     std::string describe_error(std::uint64_t offset) const;
+    /// Empty if there has been none.
+    std::string latest_error() const {
+        return latest_alarms_.empty() ? "" : describe_error(latest_alarms_.front().first);
+    }
 
     void warm(std::uint64_t offset, kit::SparseStore::Warm what) const;
     kit::SparseStore& saved_lines() { return digests_; }

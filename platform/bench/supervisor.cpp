@@ -35,7 +35,7 @@ void Supervisor::run(const std::function<void()>& body) {
 }
 
 void Supervisor::require_own_thread() const {
-    if (sc_core::sc_get_current_process_handle() != thread_)
+    if (!is_own_thread())
         throw kit::InputError("a tap may look at the data and return other data, but cannot wait, do I/O or switch the "
                               "power");
 }

@@ -20,6 +20,7 @@ public:
     void wait(Time duration);
     /// Throws InputError if no run can last until then.
     static Time instant_after(Time duration);
+    bool is_own_thread() const { return sc_core::sc_get_current_process_handle() == thread_; }
     /// Throws InputError in a callback from the machine, which must not block.
     void require_own_thread() const;
 

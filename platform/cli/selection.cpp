@@ -76,6 +76,9 @@ std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>&
 
 void Selection::finish() const {
     require_known(options_.setup.settings, known_, "--set");
+    const auto has_drive = [](const std::string& name) { return machines::catalog().find(name).parts.drive; };
+    if (options_.setup.ssd_firmware != bench::Setup{}.ssd_firmware && std::ranges::none_of(platforms_, has_drive))
+        throw kit::InputError("--ssd-firmware: no selected platform has a drive; leave it out, or choose one with -p");
 }
 
 } // namespace coffer::cli

@@ -21,7 +21,7 @@ public:
     std::vector<Chosen> choose(const std::vector<std::string>& usual = {}, const kit::Settings& settings = {},
                                const std::string& origin = "");
 
-    /// Throws InputError for a name in --set that none of the platforms chosen so far has.
+    /// Throws InputError for a name in --set, or a drive's firmware, that suits none of the platforms chosen so far.
     void finish() const;
 
     /// How many may run at once.

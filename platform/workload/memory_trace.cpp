@@ -50,8 +50,8 @@ Survey survey_packed(const MemorySource& source, std::uint64_t capacity) {
     packing.finish();
     std::vector<std::string> notes = reader.notes();
     notes.push_back(
-        fmt::format("the trace's addresses exceed the persistent memory's {}, so the {} of 4 KiB pages that "
-                    "it touches are packed together; their order and the offsets in them are kept",
+        fmt::format("the trace's addresses exceed the persistent memory's {}, so the pages that it touches, {} "
+                    "in all, are packed together; their order and the offsets in them are kept",
                     shown_blocks(capacity / block_bytes), footprint));
     return {requests, std::move(packing), std::move(notes)};
 }

@@ -51,9 +51,9 @@ scenario {
     pmem.load(B, 64)
     pmem.store(A, NEW)
     pmem.persist(A, 64)
-    power.cut()
-    expect.equal(on_bus, platform == "nvm-plain")
     expect.equal(attacker.find("nvdimm", NEW:sub(1, 16)), platform == "nvm-plain" and A or nil)
+    assert(attacker.read("nvdimm", A, 64) ~= string.rep("\0", 64), "the line is not on the media")
+    expect.equal(on_bus, platform == "nvm-plain")
   end,
 }
 

@@ -126,3 +126,15 @@ TEST_CASE_METHOD(Pmem, "the bytes that a trace gives are what persistent memory 
     require_status(coffer({"replay", trace, "-p", "imiv", "--state", scratch / "s"}), 0);
     require_status(run_on("imiv", "expect.equal(pmem.load(4096, 5), 'hi!!\\0')", in("s")), 0);
 }
+
+TEST_CASE_METHOD(Pmem, "settings that the memory cannot work with, or has no use for, are refused") {
+    require_refusal(run_on("nvm-promt", "", {"--set", "nvm.tree.persisted_levels=0"}), {"1 or more"});
+    require_refusal(run_on("imiv", "", {"--ssd-firmware", "rogue-ssd"}), {"no selected platform has a drive"});
+}
+
+TEST_CASE_METHOD(Pmem, "firmware that traps on a failed check is told why") {
+    require_status(run_on("imiv", store + "attacker.flip('nvdimm', 8192)", in("s")), 0);
+    const std::string firmware = assemble("li t0, 0x2000002000\n ld t1, 0(t0)\n j .");
+    require_status(coffer({"boot", "--host-firmware", firmware, "--state", scratch / "s"}), 1,
+                   {"load access fault at address 0x2000002000", "its MAC does not match"});
+}

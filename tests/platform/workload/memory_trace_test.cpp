@@ -259,7 +259,7 @@ TEST_CASE("addresses are packed only when one does not fit") {
     CHECK(packed.packed);
     CHECK(packed.requests == 3);
     CHECK(played(packed) == "R1ff9+7! &R2000+1! R10+8! W3ff8+8!");
-    CHECK_THAT(notes(packed), Contains("the 16 KiB of 4 KiB pages"));
+    CHECK_THAT(notes(packed), Contains("the pages that it touches, 16 KiB in all"));
     CHECK(open_memory("L 3ff9,8\n", memory("", 16_KiB)).packed);
 }
 
