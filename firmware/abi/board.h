@@ -8,6 +8,7 @@
 #define BOARD_MAILBOX 0x10200000UL
 #define BOARD_VAULT 0x10201000UL
 #define BOARD_INVENTORY 0x10202000UL
+#define BOARD_DSHIELD 0x10203000UL
 #define BOARD_BOOT_MEMORY 0x20000000UL
 #define BOARD_ECAM 0x30000000UL
 #define BOARD_PCI_WINDOW 0x40000000UL
@@ -18,11 +19,12 @@ enum {
     BOARD_DEVICE_SIZE = 0x1000,
     BOARD_CLINT_SIZE = 0x10000,
     BOARD_PLIC_SIZE = 0x600000,
-    BOARD_BOOT_MEMORY_SIZE = 0x100000,
+    BOARD_BOOT_MEMORY_SIZE = 0x400000,
     BOARD_ECAM_SIZE = 0x10000000,
     BOARD_PCI_WINDOW_SIZE = 0x40000000,
 
     BOARD_MAX_HARTS = 8,
+    BOARD_MAX_DRIVES = 4, /* so each has an interrupt of its own */
     BOARD_CACHE_LINE = 64,
     BOARD_TIMEBASE_HZ = 10000000,
 };
@@ -72,6 +74,9 @@ enum vault_register {
     VAULT_FILLED = 0x00, /* reads 1 while there are secrets to read */
     VAULT_SEAL = 0x08,
     VAULT_SECRETS = 0x10, /* struct security_secrets */
+    /* For software that encrypts, as if from a passphrase: derived from the secrets, and readable after the seal. */
+    VAULT_VOLUME_KEYS = 0x200,
+    VAULT_VOLUME_KEYS_SIZE = 64,
 };
 
 /* What the board is fitted with. */
@@ -80,4 +85,10 @@ enum inventory_register {
     INVENTORY_PMEM_SIZE = 0x08,
     INVENTORY_PMEM_NEEDS_FLUSH = 0x10, /* 0 with strict persistency or eADR */
     INVENTORY_RECOVERING = 0x18,       /* 1 from power-on until persistent memory can be used */
+    INVENTORY_RAM_SIZE = 0x20,         /* that software may use; the device tree is in its last 2 MiB */
+    INVENTORY_DSHIELD = 0x28,          /* 1 if there is an engine at BOARD_DSHIELD */
+    INVENTORY_BLOCK_LAYER = 0x30,      /* enum block_layer: what the agent is to put above its driver */
+    INVENTORY_LOAD_READS = 0x38,       /* 1 if the agent is to load every line that it reads for the bench */
 };
+
+enum block_layer { BLOCK_LAYER_NONE, BLOCK_LAYER_CRYPT, BLOCK_LAYER_CRYPT_INTEGRITY };

@@ -11,12 +11,14 @@ enum mailbox_register {
     MAILBOX_STRIDE = 0x20,
 };
 
-/* RAM under the agent, as offsets: its own image, a program that it runs, and the bench's requests and their data. */
+/* RAM under the agent, as offsets: its own image, a program that it runs, the bench's requests and their data, and
+ * then the program's heap. */
 enum {
     AGENT_PROGRAM = 0x01000000,
     AGENT_PROGRAM_SIZE = 0x01000000,
     AGENT_BUFFERS = 0x02000000,
     AGENT_BUFFERS_SIZE = 0x04000000,
+    AGENT_HEAP = AGENT_BUFFERS + AGENT_BUFFERS_SIZE,
     AGENT_QUEUE_DEPTH = 256, /* of I/O commands for each hart */
     AGENT_ADMIN_DEPTH = 16,
     AGENT_MOST_ARGUMENTS = 32,
@@ -25,8 +27,8 @@ enum {
 enum request_kind {
     REQUEST_IO,
     REQUEST_ADMIN,
-    REQUEST_CONNECT,   /* find the drive, reset it and create the queues; all in flight is aborted */
-    REQUEST_SHUT_DOWN, /* an orderly NVMe shutdown */
+    REQUEST_CONNECT,   /* find the drives, reset them and create the queues; all in flight is aborted */
+    REQUEST_SHUT_DOWN, /* an orderly NVMe shutdown of each drive */
     REQUEST_RUN,       /* call command.prp1 with the command.cdw10 strings at `data`; its status is the result */
     /* On the command.cdw10 bytes of persistent memory at command.prp1. */
     REQUEST_LOAD,
@@ -35,7 +37,7 @@ enum request_kind {
     REQUEST_FLUSH, /* and fence */
 };
 
-/* The status of a request that met a bus error in persistent memory. Its address is then in command.prp2. */
+/* The status of a request that met a bus error in memory. Its address is then in command.prp2. */
 enum { REQUEST_BUS_ERROR = 0x7ff };
 
 struct request {
@@ -43,7 +45,8 @@ struct request {
     uint64_t data;
     uint64_t prp_list; /* room for an entry a page of data, and one more for each page of the list */
     uint32_t length;
-    uint32_t kind;
+    uint16_t kind;
+    uint16_t drive; /* counted from zero, in the order of their slots */
 
     uint32_t result;
     uint16_t status;

@@ -5,6 +5,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+struct nvme_count {
+    uint64_t low, high;
+};
+
+enum { NVME_OACS_SECURITY = 1 << 0, NVME_OACS_FORMAT = 1 << 1, NVME_OACS_NAMESPACES = 1 << 3 };
+enum { NVME_ONCS_DATASET_MANAGEMENT = 1 << 2, NVME_ONCS_WRITE_ZEROES = 1 << 3 };
+
 struct nvme_controller_data {
     uint16_t vid, ssvid;
     char sn[20], mn[40], fr[8];
@@ -17,7 +24,9 @@ struct nvme_controller_data {
     uint16_t oacs;
     uint8_t acl, aerl, frmw, lpa, elpe, npss, avscc, apsta;
     uint16_t wctemp, cctemp;
-    uint8_t reserved270[242];
+    uint8_t reserved270[10];
+    struct nvme_count tnvmcap, unvmcap;
+    uint8_t reserved312[200];
     uint8_t sqes, cqes;
     uint16_t maxcmd;
     uint32_t nn;
@@ -58,10 +67,6 @@ struct nvme_error_entry {
     uint8_t reserved28[36];
 };
 static_assert(sizeof(struct nvme_error_entry) == 64, "Error Information");
-
-struct nvme_count {
-    uint64_t low, high;
-};
 
 enum { NVME_WARNING_SPARE = 1 << 0, NVME_WARNING_TEMPERATURE = 1 << 1, NVME_WARNING_READ_ONLY = 1 << 3 };
 

@@ -25,7 +25,7 @@ enum {
     SSD_SPARE_SIZE = 32,
     SSD_TAG_SIZE = 8, /* one for each slot, in an array with its own port; a tag's write is atomic */
     SSD_TIMEBASE_HZ = 10000000,
-    SSD_MAX_NAMESPACES = 16,
+    SSD_MAX_NAMESPACES = 32, /* half of them spare */
     SSD_MAX_LANES = 64,
 };
 
@@ -65,7 +65,8 @@ struct ssd_config {
     uint32_t blocks_per_plane;
     uint32_t pages_per_block;
     uint32_t endurance;
-    uint32_t namespaces;
+    uint32_t namespaces;  /* that a new drive has */
+    uint32_t spare_nsids; /* if there are any, the host may manage the namespaces */
     uint32_t pages_per_namespace;
     uint32_t free_blocks; /* that collection keeps in hand */
     uint32_t lanes;       /* blocks open for writing at once */

@@ -15,8 +15,8 @@ static void report_done(struct request* request) {
     write64(BOARD_MAILBOX + MAILBOX_DONE, (uintptr_t)request);
 }
 
-static void take_request(void) {
-    struct request* request = (struct request*)read64(BOARD_MAILBOX + MAILBOX_TAKE + read_mhartid() * MAILBOX_STRIDE);
+static void take_request(void* mailbox) {
+    struct request* request = (struct request*)read64((uintptr_t)mailbox + MAILBOX_TAKE);
     if (request && request->kind <= REQUEST_ADMIN)
         nvme_submit(request, report_done);
     else if (request)
@@ -30,11 +30,43 @@ static enum nvme_status execute_for_program(struct request* request) {
     return status;
 }
 
+static struct {
+    void (*volatile work)(uint32_t, void*);
+    void* argument;
+    volatile uintptr_t failed_at;
+} errands[BOARD_MAX_HARTS];
+
+static void run_errand(void* nothing) {
+    (void)nothing;
+    errands[read_mhartid()].work(read_mhartid(), errands[read_mhartid()].argument);
+}
+
+/* A bus error on another hart is met again on this one, so that it ends the program. */
+static void on_harts(uint32_t count, void (*work)(uint32_t, void*), void* argument) {
+    count = least(count, harts);
+    for (uint32_t hart = 1; hart < count; ++hart) {
+        errands[hart].argument = argument;
+        __atomic_store_n(&errands[hart].work, work, __ATOMIC_RELEASE);
+        wake_hart(hart);
+    }
+    work(0, argument);
+    for (uint32_t hart = 1; hart < count; ++hart)
+        SLEEP_UNTIL(!errands[hart].work);
+    for (uint32_t hart = 1; hart < count; ++hart)
+        if (errands[hart].failed_at)
+            read8(errands[hart].failed_at);
+}
+
 static int run_program(const struct request* request) {
     const struct services services = {.execute = execute_for_program,
                                       .pmem = {.base = (uint8_t*)BOARD_PMEM,
                                                .size = read64(BOARD_INVENTORY + INVENTORY_PMEM_SIZE),
-                                               .needs_flush = read64(BOARD_INVENTORY + INVENTORY_PMEM_NEEDS_FLUSH)}};
+                                               .needs_flush = read64(BOARD_INVENTORY + INVENTORY_PMEM_NEEDS_FLUSH)},
+                                      .on_harts = on_harts,
+                                      .harts = harts,
+                                      .heap = (uint8_t*)BOARD_RAM + AGENT_HEAP,
+                                      .heap_size =
+                                          read64(BOARD_INVENTORY + INVENTORY_RAM_SIZE) - AGENT_HEAP - (2 << 20)};
     char* argv[AGENT_MOST_ARGUMENTS + 1] = {NULL};
     const int argc = least(request->command.cdw10, AGENT_MOST_ARGUMENTS);
     char* next = (char*)request->data;
@@ -64,9 +96,11 @@ static void carry_out(void* chore) {
     const uint32_t length = request->command.cdw10;
     const char* error = NULL;
     if (request->kind == REQUEST_CONNECT)
-        error = read64(BOARD_INVENTORY + INVENTORY_DRIVES) ? nvme_connect(harts) : NULL;
+        for (uint32_t drive = 0; !error && drive < read64(BOARD_INVENTORY + INVENTORY_DRIVES); ++drive)
+            error = nvme_connect(drive, harts);
     else if (request->kind == REQUEST_SHUT_DOWN)
-        error = nvme_shut_down();
+        for (uint32_t drive = 0; !error && drive < read64(BOARD_INVENTORY + INVENTORY_DRIVES); ++drive)
+            error = nvme_shut_down(drive);
     else if (request->kind == REQUEST_RUN)
         request->result = run_program(request);
     else if (request->kind == REQUEST_LOAD)
@@ -104,10 +138,17 @@ void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
     (void)next_stage;
     if (hart == 0)
         harts = machine_count_harts(device_tree);
-    interrupt_attach(BOARD_IRQ_MAILBOX + hart, take_request);
+    interrupt_attach(BOARD_IRQ_MAILBOX + hart, take_request, (void*)(BOARD_MAILBOX + hart * MAILBOX_STRIDE));
     interrupts_start();
     for (;;) {
-        SLEEP_UNTIL(chores[hart]);
-        do_chore(chores[hart]);
+        SLEEP_UNTIL(chores[hart] || errands[hart].work);
+        if (chores[hart]) {
+            do_chore(chores[hart]);
+        } else {
+            __asm__ volatile("fence.i" ::: "memory");
+            errands[hart].failed_at = catch_bus_error(run_errand, NULL);
+            __atomic_store_n(&errands[hart].work, NULL, __ATOMIC_RELEASE);
+            wake_hart(0);
+        }
     }
 }

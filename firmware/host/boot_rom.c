@@ -9,18 +9,20 @@
 
 static _Alignas(4) struct security_message message;
 
-static enum nvme_status exchange(uint8_t opcode, enum security_operation operation, void* data, uint32_t length) {
+static enum nvme_status exchange(uint32_t drive, uint8_t opcode, enum security_operation operation, void* data,
+                                 uint32_t length) {
     struct request request = {.kind = REQUEST_ADMIN,
+                              .drive = drive,
                               .command = {.opcode = opcode, .cdw10 = security_cdw10(operation), .cdw11 = length},
                               .data = (uintptr_t)data,
                               .length = length};
     return nvme_execute(&request);
 }
 
-static const char* open_drive(void) {
+static const char* open_drive(uint32_t drive) {
     static _Alignas(4) struct security_status status;
-    if (exchange(NVME_SECURITY_RECEIVE, SECURITY_STATUS, &status, sizeof status) != NVME_SUCCESS || !status.locked ||
-        !read64(BOARD_VAULT + VAULT_FILLED))
+    if (exchange(drive, NVME_SECURITY_RECEIVE, SECURITY_STATUS, &status, sizeof status) != NVME_SUCCESS ||
+        !status.locked || !read64(BOARD_VAULT + VAULT_FILLED))
         return NULL;
 
     for (size_t offset = 0; offset < sizeof message.secrets; offset += sizeof(uint64_t)) {
@@ -32,7 +34,7 @@ static const char* open_drive(void) {
         memset(message.secrets.code, 0, SECURITY_CODE_SIZE);
     }
     const enum nvme_status answer = exchange(
-        NVME_SECURITY_SEND, status.provisioned ? SECURITY_UNLOCK : SECURITY_PROVISION, &message, sizeof message);
+        drive, NVME_SECURITY_SEND, status.provisioned ? SECURITY_UNLOCK : SECURITY_PROVISION, &message, sizeof message);
     explicit_bzero(&message, sizeof message);
     return answer == NVME_SUCCESS ? NULL : "the drive refuses the owner's secrets, and stays locked";
 }
@@ -53,10 +55,10 @@ static void await_recovery(void) {
 void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
     interrupts_start();
     if (hart == 0) {
-        if (read64(BOARD_INVENTORY + INVENTORY_DRIVES)) {
-            const char* error = nvme_connect(0);
-            report(error ? error : open_drive());
-            report(nvme_disconnect());
+        for (uint32_t drive = 0; drive < read64(BOARD_INVENTORY + INVENTORY_DRIVES); ++drive) {
+            const char* error = nvme_connect(drive, 0);
+            report(error ? error : open_drive(drive));
+            report(nvme_disconnect(drive));
         }
         await_recovery();
         write64(BOARD_VAULT + VAULT_SEAL, 1);

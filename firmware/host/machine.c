@@ -3,7 +3,10 @@
 #include <setjmp.h>
 #include <string.h>
 
-static void (*handlers[BOARD_IRQ_COUNT])(void);
+static struct handler {
+    void (*call)(void*);
+    void* argument;
+} handlers[BOARD_IRQ_COUNT];
 static jmp_buf* catchers[BOARD_MAX_HARTS];
 
 _Noreturn void machine_finish(uint32_t status) {
@@ -45,10 +48,11 @@ static void set_alarm(uint64_t time) {
     write64(own(BOARD_CLINT + CLINT_MTIMECMP, sizeof time), time);
 }
 
-static bool is_pmem_error(uint64_t cause) {
+static bool is_memory_error(uint64_t cause) {
     enum { LOAD_FAULT = 5, STORE_FAULT = 7 };
     return (cause == LOAD_FAULT || cause == STORE_FAULT) &&
-           read_mtval() - BOARD_PMEM < read64(BOARD_INVENTORY + INVENTORY_PMEM_SIZE);
+           (read_mtval() - BOARD_PMEM < read64(BOARD_INVENTORY + INVENTORY_PMEM_SIZE) ||
+            read_mtval() - BOARD_RAM < read64(BOARD_INVENTORY + INVENTORY_RAM_SIZE));
 }
 
 uintptr_t catch_bus_error(void (*work)(void*), void* argument) {
@@ -71,14 +75,14 @@ __attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
         const uintptr_t claim = own(BOARD_PLIC + PLIC_CLAIM, 2 * PLIC_CONTEXT_STRIDE);
         const uint32_t source = read32(claim);
         if (source != 0) {
-            handlers[source]();
+            handlers[source].call(handlers[source].argument);
             write32(claim, source);
         }
     } else if (line == MIP_SOFTWARE) {
         set_doorbell(read_mhartid(), false);
     } else if (line == MIP_TIMER) {
         set_alarm(UINT64_MAX);
-    } else if (catchers[read_mhartid()] && is_pmem_error(cause)) {
+    } else if (catchers[read_mhartid()] && is_memory_error(cause)) {
         longjmp(*catchers[read_mhartid()], 1);
     } else {
         /* An exception. It happens again with no handler, and the simulator then reports it by name and symbol. */
@@ -102,8 +106,8 @@ void interrupts_stop(void) {
         write32(enables(source), 0);
 }
 
-void interrupt_attach(uint32_t source, void (*handler)(void)) {
-    handlers[source] = handler;
+void interrupt_attach(uint32_t source, void (*handler)(void*), void* argument) {
+    handlers[source] = (struct handler){handler, argument};
     write32(BOARD_PLIC + PLIC_PRIORITY + source * sizeof(uint32_t), 1);
     write32(enables(source), read32(enables(source)) | 1U << source % 32);
 }

@@ -17,9 +17,9 @@ void interrupts_start(void);
 /* Leaves the hart and the controller as reset did. */
 void interrupts_stop(void);
 /* Routes a source to the calling hart. */
-void interrupt_attach(uint32_t source, void (*handler)(void));
+void interrupt_attach(uint32_t source, void (*handler)(void*), void* argument);
 
-/* Calls `work`. If that meets a bus error in persistent memory it is abandoned, and the address is returned; else 0. */
+/* Calls `work`. If that meets a bus error in memory it is abandoned, and the address is returned; else 0. */
 uintptr_t catch_bus_error(void (*work)(void*), void* argument);
 
 static inline void interrupts_mask(void) {

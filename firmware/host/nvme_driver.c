@@ -13,12 +13,13 @@ enum { IDS = AGENT_QUEUE_DEPTH + 1, RING = IDS + 1 };
 static struct rings {
     _Alignas(NVME_PAGE_SIZE) struct nvme_command submissions[RING];
     _Alignas(NVME_PAGE_SIZE) struct nvme_completion completions[RING];
-} rings[1 + BOARD_MAX_HARTS];
+} rings[BOARD_MAX_DRIVES][1 + BOARD_MAX_HARTS];
 
 struct queue {
     struct nvme_command* submissions;
     volatile struct nvme_completion* completions;
     uintptr_t tail_doorbell, head_doorbell;
+    uint32_t hart;          /* that submits to it */
     uint32_t tail, next_id; /* the submitter's */
     uint32_t head, phase;   /* the reaper's */
     struct {
@@ -27,10 +28,13 @@ struct queue {
     } in_flight[IDS];
 };
 
-static struct queue queues[1 + BOARD_MAX_HARTS];
-static volatile uint32_t queue_count; /* that exist, with the admin queue */
-static struct pci_device drive;
-static uint64_t capabilities;
+static struct drive {
+    volatile uint32_t queue_count; /* that exist, with the admin queue */
+    uint16_t index;
+    struct pci_device pci;
+    uint64_t capabilities;
+    struct queue queues[1 + BOARD_MAX_HARTS];
+} drives[BOARD_MAX_DRIVES];
 
 static uint32_t after(uint32_t index, uint32_t size) {
     return index + 1 == size ? 0 : index + 1;
@@ -64,12 +68,12 @@ static void finish(struct request* request, void (*done)(struct request*), uint1
 
 void nvme_submit(struct request* request, void (*done)(struct request*)) {
     const uint32_t index = request->kind == REQUEST_ADMIN ? 0 : 1 + read_mhartid();
-    struct queue* queue = &queues[index];
     request->finished = false;
-    if (index >= queue_count) {
+    if (request->drive >= BOARD_MAX_DRIVES || index >= drives[request->drive].queue_count) {
         finish(request, done, NVME_ABORTED_BY_HOST, 0);
         return;
     }
+    struct queue* queue = &drives[request->drive].queues[index];
     do
         queue->next_id = after(queue->next_id, IDS);
     while (queue->in_flight[queue->next_id].request);
@@ -91,13 +95,13 @@ static void retire(struct queue* queue, uint16_t id, uint16_t status, uint32_t r
     void (*done)(struct request*) = queue->in_flight[id].done;
     __atomic_store_n(&queue->in_flight[id].request, NULL, __ATOMIC_RELEASE);
     finish(request, done, status, result);
-    if (!done && queue > &queues[1])
-        wake_hart(queue - &queues[1]);
+    if (!done && queue->hart != 0)
+        wake_hart(queue->hart);
 }
 
-static bool reap_queues(void) {
+static bool reap_queues(struct drive* drive) {
     bool found = false;
-    for (struct queue *queue = queues, *end = queues + queue_count; queue < end; ++queue) {
+    for (struct queue *queue = drive->queues, *end = queue + drive->queue_count; queue < end; ++queue) {
         const uint32_t head = queue->head;
         for (volatile struct nvme_completion* entry;
              ((entry = &queue->completions[queue->head])->status & 1) != queue->phase;) {
@@ -116,9 +120,9 @@ static bool reap_queues(void) {
 
 /* The pin must have fallen when this returns, for QEMU's PLIC sees only its rise. So it ends with a pass that finds
  * nothing, after a read that has pushed the posted doorbells through. */
-static void reap(void) {
-    while (reap_queues())
-        read32(drive.registers + NVME_CSTS);
+static void reap(void* drive) {
+    while (reap_queues(drive))
+        read32(((struct drive*)drive)->pci.registers + NVME_CSTS);
 }
 
 enum nvme_status nvme_execute(struct request* request) {
@@ -129,11 +133,11 @@ enum nvme_status nvme_execute(struct request* request) {
 }
 
 /* No interrupt tells of CSTS. The pauses grow with the wait, so a long recovery costs few polls. */
-static const char* await_status(uint32_t mask, uint32_t value) {
+static const char* await_status(const struct drive* drive, uint32_t mask, uint32_t value) {
     const uint64_t start = read_time();
-    const uint64_t patience = (capabilities >> NVME_CAP_TIMEOUT_SHIFT & 0xff) * (BOARD_TIMEBASE_HZ / 2);
+    const uint64_t patience = (drive->capabilities >> NVME_CAP_TIMEOUT_SHIFT & 0xff) * (BOARD_TIMEBASE_HZ / 2);
     for (;;) {
-        const uint32_t status = read32(drive.registers + NVME_CSTS);
+        const uint32_t status = read32(drive->pci.registers + NVME_CSTS);
         const uint64_t waited = read_time() - start;
         if (status == UINT32_MAX)
             return "the drive is gone";
@@ -147,23 +151,25 @@ static const char* await_status(uint32_t mask, uint32_t value) {
     }
 }
 
-static void open_queue(uint32_t id) {
-    const uint32_t stride = 4U << (capabilities >> NVME_CAP_STRIDE_SHIFT & 0xf);
-    queues[id].submissions = rings[id].submissions;
-    queues[id].completions = rings[id].completions;
-    queues[id].tail_doorbell = drive.registers + NVME_DOORBELLS + 2 * id * stride;
-    queues[id].head_doorbell = queues[id].tail_doorbell + stride;
-    queue_count = id + 1;
+static void open_queue(struct drive* drive, uint32_t id) {
+    const uint32_t stride = 4U << (drive->capabilities >> NVME_CAP_STRIDE_SHIFT & 0xf);
+    struct queue* queue = &drive->queues[id];
+    queue->submissions = rings[drive->index][id].submissions;
+    queue->completions = rings[drive->index][id].completions;
+    queue->tail_doorbell = drive->pci.registers + NVME_DOORBELLS + 2 * id * stride;
+    queue->head_doorbell = queue->tail_doorbell + stride;
+    queue->hart = id == 0 ? 0 : id - 1;
+    drive->queue_count = id + 1;
 }
 
-static void close_queues(void) {
-    const uint32_t count = queue_count;
+static void close_queues(struct drive* drive) {
+    const uint32_t count = drive->queue_count;
     interrupts_mask();
-    queue_count = 0;
-    for (struct queue* queue = queues; queue < queues + count; ++queue) {
+    drive->queue_count = 0;
+    for (struct queue* queue = drive->queues; queue < drive->queues + count; ++queue) {
         for (uint32_t id = 0; id < IDS; ++id)
             retire(queue, id, NVME_ABORTED_BY_HOST, 0);
-        memset((void*)queue->completions, 0, sizeof rings->completions);
+        memset((void*)queue->completions, 0, RING * sizeof *queue->completions);
         queue->tail = queue->head = queue->phase = 0;
     }
     interrupts_unmask();
@@ -171,69 +177,75 @@ static void close_queues(void) {
 
 /* With interrupts masked and the device quiet, so that the reaping is final: what has completed keeps its status, and
  * no entry is left unacknowledged, which would keep QEMU 7.2's pin high for good. */
-static const char* reset(void) {
-    reap();
+static const char* reset(struct drive* drive) {
+    reap(drive);
     /* 3.1.5: a controller may not be disabled while it is becoming ready. */
-    if (read32(drive.registers + NVME_CC) & NVME_CC_ENABLE)
-        await_status(NVME_CSTS_READY, NVME_CSTS_READY);
-    write32(drive.registers + NVME_CC, 0);
-    const char* error = await_status(NVME_CSTS_READY | NVME_CSTS_FATAL, 0);
-    close_queues();
+    if (read32(drive->pci.registers + NVME_CC) & NVME_CC_ENABLE)
+        await_status(drive, NVME_CSTS_READY, NVME_CSTS_READY);
+    write32(drive->pci.registers + NVME_CC, 0);
+    const char* error = await_status(drive, NVME_CSTS_READY | NVME_CSTS_FATAL, 0);
+    close_queues(drive);
     return error;
 }
 
-static bool admin(uint8_t opcode, const void* prp1, uint32_t cdw10, uint32_t cdw11) {
+static bool admin(const struct drive* drive, uint8_t opcode, const void* prp1, uint32_t cdw10, uint32_t cdw11) {
     struct request request = {.kind = REQUEST_ADMIN,
+                              .drive = drive->index,
                               .command = {.opcode = opcode, .prp1 = (uintptr_t)prp1, .cdw10 = cdw10, .cdw11 = cdw11}};
     return nvme_execute(&request) == NVME_SUCCESS;
 }
 
-static const char* create_io_queues(uint32_t harts) {
-    if (harts > 0 && !admin(NVME_SET_FEATURES, NULL, NVME_FEATURE_QUEUES, (harts - 1) << 16 | (harts - 1)))
+static const char* create_io_queues(struct drive* drive, uint32_t harts) {
+    if (harts > 0 && !admin(drive, NVME_SET_FEATURES, NULL, NVME_FEATURE_QUEUES, (harts - 1) << 16 | (harts - 1)))
         return "the drive refuses the number of queues";
     for (uint32_t id = 1; id <= harts; ++id) {
+        const struct rings* pair = &rings[drive->index][id];
         const uint32_t shape = (RING - 1) << 16 | id;
-        if (!admin(NVME_CREATE_CQ, rings[id].completions, shape, NVME_QUEUE_CONTIGUOUS | NVME_QUEUE_INTERRUPTS) ||
-            !admin(NVME_CREATE_SQ, rings[id].submissions, shape, id << 16 | NVME_QUEUE_CONTIGUOUS))
+        if (!admin(drive, NVME_CREATE_CQ, pair->completions, shape, NVME_QUEUE_CONTIGUOUS | NVME_QUEUE_INTERRUPTS) ||
+            !admin(drive, NVME_CREATE_SQ, pair->submissions, shape, id << 16 | NVME_QUEUE_CONTIGUOUS))
             return "the drive refuses a queue";
-        open_queue(id);
+        open_queue(drive, id);
     }
     return NULL;
 }
 
-const char* nvme_connect(uint32_t harts) {
+const char* nvme_connect(uint32_t index, uint32_t harts) {
+    struct drive* drive = &drives[index];
+    drive->index = index;
     interrupts_mask();
-    if (!pci_claim(PCI_CLASS_NVME, &drive)) {
-        close_queues();
+    if (!pci_claim(PCI_CLASS_NVME, index, &drive->pci)) {
+        close_queues(drive);
         return "there is no NVMe drive";
     }
-    capabilities = read64(drive.registers + NVME_CAP);
-    const char* error = reset();
+    const uintptr_t registers = drive->pci.registers;
+    drive->capabilities = read64(registers + NVME_CAP);
+    const char* error = reset(drive);
     if (error)
         return error;
-    interrupt_attach(drive.interrupt, reap);
-    pci_activate(&drive);
-    write32(drive.registers + NVME_AQA, (RING - 1) << 16 | (RING - 1));
-    write64(drive.registers + NVME_ASQ, (uintptr_t)rings[0].submissions);
-    write64(drive.registers + NVME_ACQ, (uintptr_t)rings[0].completions);
-    write32(drive.registers + NVME_CC, NVME_CC_ENTRY_SIZES | NVME_CC_ENABLE);
-    if ((error = await_status(NVME_CSTS_READY, NVME_CSTS_READY)))
+    interrupt_attach(drive->pci.interrupt, reap, drive);
+    pci_activate(&drive->pci);
+    write32(registers + NVME_AQA, (RING - 1) << 16 | (RING - 1));
+    write64(registers + NVME_ASQ, (uintptr_t)rings[index][0].submissions);
+    write64(registers + NVME_ACQ, (uintptr_t)rings[index][0].completions);
+    write32(registers + NVME_CC, NVME_CC_ENTRY_SIZES | NVME_CC_ENABLE);
+    if ((error = await_status(drive, NVME_CSTS_READY, NVME_CSTS_READY)))
         return error;
-    open_queue(0);
-    return create_io_queues(harts);
+    open_queue(drive, 0);
+    return create_io_queues(drive, harts);
 }
 
-const char* nvme_shut_down(void) {
-    write32(drive.registers + NVME_CC, NVME_CC_ENTRY_SIZES | NVME_CC_ENABLE | NVME_CC_SHUTDOWN_NORMAL);
-    return await_status(NVME_CSTS_SHUTDOWN, NVME_CSTS_SHUT_DOWN);
+const char* nvme_shut_down(uint32_t index) {
+    write32(drives[index].pci.registers + NVME_CC, NVME_CC_ENTRY_SIZES | NVME_CC_ENABLE | NVME_CC_SHUTDOWN_NORMAL);
+    return await_status(&drives[index], NVME_CSTS_SHUTDOWN, NVME_CSTS_SHUT_DOWN);
 }
 
-const char* nvme_disconnect(void) {
-    if (!drive.config)
+const char* nvme_disconnect(uint32_t index) {
+    struct drive* drive = &drives[index];
+    if (!drive->pci.config)
         return NULL;
     interrupts_mask();
-    pci_quiet(&drive);
-    const char* error = reset();
-    pci_release(&drive);
+    pci_quiet(&drive->pci);
+    const char* error = reset(drive);
+    pci_release(&drive->pci);
     return error;
 }

@@ -10,21 +10,22 @@ static void set_bar(uintptr_t config, uint32_t address) {
         write32(config + PCI_BAR0 + sizeof address, 0);
 }
 
-bool pci_claim(uint32_t class_code, struct pci_device* device) {
-    for (uint32_t slot = 0; slot < PCI_DEVICES_PER_BUS; ++slot) {
+bool pci_claim(uint32_t class_code, uint32_t index, struct pci_device* device) {
+    for (uint32_t slot = 0, passed = 0; slot < PCI_DEVICES_PER_BUS; ++slot) {
         const uintptr_t config = BOARD_ECAM + (slot << PCI_ECAM_DEVICE_SHIFT);
-        if (read32(config + PCI_CLASS) >> 8 != class_code)
+        if (read32(config + PCI_CLASS) >> 8 != class_code || passed++ < index)
             continue;
 
         /* The bits of a BAR that cannot be set give its size. */
         write16(config + PCI_COMMAND, PCI_COMMAND_INTX_DISABLE);
         write32(config + PCI_BAR0, UINT32_MAX);
         const uint32_t size = -(read32(config + PCI_BAR0) & ~PCI_BAR_FLAGS);
-        if (size == 0 || size > BOARD_PCI_WINDOW_SIZE)
+        const uint32_t room = BOARD_PCI_WINDOW_SIZE / BOARD_MAX_DRIVES, address = BOARD_PCI_WINDOW + index * room;
+        if (size == 0 || size > room)
             return false;
-        set_bar(config, BOARD_PCI_WINDOW);
+        set_bar(config, address);
         const uint32_t pin = read8(config + PCI_INTERRUPT_PIN);
-        *device = (struct pci_device){config, BOARD_PCI_WINDOW, BOARD_IRQ_PCI + (slot + pin - 1) % 4};
+        *device = (struct pci_device){config, address, BOARD_IRQ_PCI + (slot + pin - 1) % 4};
         pci_quiet(device);
         return true;
     }

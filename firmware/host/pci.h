@@ -10,8 +10,8 @@ struct pci_device {
     uint32_t interrupt;  /* the PLIC's source */
 };
 
-/* Gives the first device of a class its address, and leaves it quiet. */
-bool pci_claim(uint32_t class_code, struct pci_device* device);
+/* Gives one of the first four devices of a class its address, and leaves it quiet. */
+bool pci_claim(uint32_t class_code, uint32_t index, struct pci_device* device);
 /* A quiet device answers at its registers. An active one may also use memory and its interrupt pin. */
 void pci_quiet(const struct pci_device* device);
 void pci_activate(const struct pci_device* device);

@@ -14,9 +14,16 @@ struct persistent_memory {
 };
 
 struct services {
-    /* Carries out a request of the kind REQUEST_IO or REQUEST_ADMIN. */
+    /* Carries out a request of the kind REQUEST_IO or, on hart 0, REQUEST_ADMIN. */
     enum nvme_status (*execute)(struct request* request);
     struct persistent_memory pmem;
+
+    /* Calls `work` on harts 0 to count - 1 at once, and returns when all have returned. It is for hart 0. */
+    void (*on_harts)(uint32_t count, void (*work)(uint32_t hart, void* argument), void* argument);
+    uint32_t harts;
+    /* RAM for the program's own use, aligned to a page. It holds whatever an earlier program left. */
+    uint8_t* heap;
+    uint64_t heap_size;
 };
 
 /* The program's entry point. What it returns is its exit status. */

@@ -11,7 +11,7 @@ constexpr Bytes ddr4_2666{21'300'000'000};
 
 Host::Host(const sc_core::sc_module_name& name, kit::Context& context, pcie::RootComplex* root_complex,
            nvdimm::PersistentMemory* pmem)
-    : Device(name, context), inventory("inventory", context, root_complex ? 1 : 0, pmem),
+    : Device(name, context), inventory("inventory", context, *this, {*ram_size, root_complex ? 1U : 0U, false, pmem}),
       has_pcie_(root_complex != nullptr), pmem_size_(pmem ? pmem->layout.capacity() : 0) {
     harts.init(*hart_count, [this](const char* hart, std::size_t id) {
         return new cpu::Hart(hart, this->context(), processor, id, std::bind_front(&Clint::time_at, &clint));

@@ -1,8 +1,19 @@
 #include "models/board/vault.hpp"
 
 #include "firmware/abi/board.h"
+#include "models/crypto/mac.hpp"
 
 namespace coffer::board {
+namespace {
+
+/// From the first key, as the access code may be changed.
+std::uint8_t volume_key_byte(const security_secrets& secrets, unsigned index) {
+    crypto::Key root;
+    std::copy_n(secrets.keys[0], root.size(), root.begin());
+    return crypto::Mac(root).derive("volume", {index / root.size()})[index % root.size()];
+}
+
+} // namespace
 
 Vault::Vault(const sc_core::sc_module_name& name, kit::Context& context) : Device(name, context) {
     registers.declare({
@@ -13,6 +24,11 @@ Vault::Vault(const sc_core::sc_module_name& name, kit::Context& context) : Devic
          .width = 1,
          .count = sizeof(security_secrets),
          .read = [this](unsigned index) { return readable() ? bytes_of(*secrets)[index] : 0; }},
+        {.name = "volume keys",
+         .offset = VAULT_VOLUME_KEYS,
+         .width = 1,
+         .count = VAULT_VOLUME_KEYS_SIZE,
+         .read = [this](unsigned index) { return secrets ? volume_key_byte(*secrets, index) : 0; }},
     });
 }
 

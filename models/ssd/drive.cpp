@@ -32,6 +32,7 @@ ssd_config Drive::configuration() const {
     config.pages_per_block = *geometry.pages_per_block;
     config.endurance = *endurance;
     config.namespaces = *geometry.namespaces;
+    config.spare_nsids = *geometry.spare_nsids;
     config.pages_per_namespace = geometry.pages_per_namespace();
     config.free_blocks = geometry.free_blocks();
     config.lanes = geometry.lanes();

@@ -17,7 +17,10 @@ Geometry::Geometry(const kit::Scope& drive)
       planes_per_die(drive, "nand.planes", 4, {1, 8}, "Planes in each die", storage),
       pages_per_block(drive, "nand.pages_per_block", 64, {4, 1024}, "Pages of 4 KiB in an erase block", storage),
       factory_bad_blocks(drive, "nand.bad_blocks", 0, {0, 10000}, "Blocks that leave the factory marked bad", storage),
-      namespaces(drive, "namespaces", 1, {1, SSD_MAX_NAMESPACES}, "Namespaces, which share the space equally", storage),
+      namespaces(drive, "namespaces", 1, {1, SSD_MAX_NAMESPACES / 2}, "Of a new drive; they share the space equally",
+                 storage),
+      spare_nsids(drive, "spare_nsids", 0, {0, SSD_MAX_NAMESPACES / 2}, "With any, the host may manage namespaces",
+                  storage),
       spare(drive, "ftl.spare", 0.15, {0.01, 0.9}, "Share of the flash that the host does not see", storage),
       keep_free(drive, "ftl.keep_free", 0.05, {0, 0.5}, "Share of the blocks that collection keeps erased") {
     if (budget_.fits)

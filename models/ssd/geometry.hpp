@@ -12,7 +12,8 @@ public:
     explicit Geometry(const kit::Scope& drive);
 
     kit::Param<Bytes> capacity;
-    kit::Number channels, dies_per_channel, planes_per_die, pages_per_block, factory_bad_blocks, namespaces;
+    kit::Number channels, dies_per_channel, planes_per_die, pages_per_block, factory_bad_blocks, namespaces,
+        spare_nsids;
     kit::Param<double> spare, keep_free;
 
     std::uint32_t dies() const { return *channels * *dies_per_channel; }

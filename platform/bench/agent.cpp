@@ -79,7 +79,7 @@ void Agent::submit(const Command& command, Done done) {
                            .data = *address + head_size + command.data_offset,
                            .prp_list = *address + command.list_offset,
                            .length = length,
-                           .kind = command.kind};
+                           .kind = static_cast<std::uint16_t>(command.kind)};
     // What the drive does not fill in must not pass for data, as the remains of an earlier request could.
     poison_.resize(std::max<std::size_t>(poison_.size(), length), 0xa5);
     const ByteView rest = ByteView(poison_).first(length - command.data.size());
@@ -168,7 +168,8 @@ void Agent::connect() {
         return;
     const auto controller = identify<nvme_controller_data>(*this, NVME_IDENTIFY_CONTROLLER, 0);
     const auto first = identify<nvme_namespace_data>(*this, NVME_IDENTIFY_NAMESPACE, 1);
-    monitor.identified({.namespaces = controller.nn,
+    const auto active = identify<std::array<std::uint32_t, 1024>>(*this, NVME_IDENTIFY_ACTIVE_NAMESPACES, 0);
+    monitor.identified({.namespaces = static_cast<std::uint32_t>(std::ranges::find(active, 0) - active.begin()),
                         .blocks = first.nsze,
                         .volatile_cache = (controller.vwc & 1) != 0,
                         .encrypts = controller.encryption != SSD_ENCRYPT_NEVER});

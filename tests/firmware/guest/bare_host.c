@@ -54,9 +54,9 @@ void enable(void) {
 }
 
 void before_each_test(void) {
-    CHECK(pci_claim(PCI_CLASS_NVME, &drive));
+    CHECK(pci_claim(PCI_CLASS_NVME, 0, &drive));
     reset_function();
-    CHECK(pci_claim(PCI_CLASS_NVME, &drive));
+    CHECK(pci_claim(PCI_CLASS_NVME, 0, &drive));
     disable();
     enable();
 }

@@ -15,7 +15,7 @@ static uint32_t data_offset, list_offset;
 
 void before_each_test(void) {
     data_offset = list_offset = 0;
-    CHECK(nvme_connect(HARTS) == NULL);
+    CHECK(nvme_connect(0, HARTS) == NULL);
 }
 
 static enum nvme_status execute(enum request_kind kind, struct nvme_command command, uint32_t length) {
@@ -205,7 +205,7 @@ TEST("a reset ends every request in flight, and loses nothing that was written")
         for (struct stream* stream = streams[0]; stream < streams[0] + DEPTH; ++stream)
             begin(stream, NVME_READ, BLOCKS_PER_PAGE);
         sleep_ticks(pause * 37 * MICROSECOND);
-        CHECK(nvme_connect(HARTS) == NULL);
+        CHECK(nvme_connect(0, HARTS) == NULL);
 
         CHECK_EQUAL(reported, 1 + DEPTH);
         CHECK_EQUAL(event.status, NVME_ABORTED_BY_HOST);
@@ -217,9 +217,9 @@ TEST("a reset ends every request in flight, and loses nothing that was written")
 
 TEST("data outlasts a shutdown, and a driver that has let go refuses requests") {
     CHECK_EQUAL(write_blocks(6003, 70, 1), NVME_SUCCESS);
-    CHECK(nvme_shut_down() == NULL);
-    CHECK(nvme_disconnect() == NULL);
+    CHECK(nvme_shut_down(0) == NULL);
+    CHECK(nvme_disconnect(0) == NULL);
     CHECK_EQUAL(write_blocks(6003, 70, 2), NVME_ABORTED_BY_HOST);
-    CHECK(nvme_connect(HARTS) == NULL);
+    CHECK(nvme_connect(0, HARTS) == NULL);
     CHECK(reads_as(6003, 70, 1));
 }

@@ -87,7 +87,7 @@ TEST("a function-level reset clears configuration space and every register, and 
     reset_function();
     CHECK_EQUAL(read16(drive.config + PCI_COMMAND), 0);
     CHECK_EQUAL(read32(drive.config + PCI_BAR0), PCI_BAR_64_BIT);
-    CHECK(pci_claim(PCI_CLASS_NVME, &drive));
+    CHECK(pci_claim(PCI_CLASS_NVME, 0, &drive));
     EVENTUALLY(get(NVME_CSTS) == 0);
     CHECK_EQUAL(get(NVME_CC) | get(NVME_AQA) | get(NVME_ASQ) | get(NVME_ACQ), 0);
     enable();
