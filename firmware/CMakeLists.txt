@@ -31,8 +31,8 @@ add_library(ssd_core OBJECT
     ssd/ftl/recover.c
     ssd/kernel/hardware.c ssd/kernel/switch.S ssd/kernel/task.c
     ssd/nvme/admin.c ssd/nvme/command.c ssd/nvme/controller.c ssd/nvme/events.c ssd/nvme/features.c
-    ssd/nvme/identify.c ssd/nvme/io.c ssd/nvme/logs.c ssd/nvme/prp.c ssd/nvme/queues.c ssd/nvme/record.c
-    ssd/nvme/security.c)
+    ssd/nvme/identify.c ssd/nvme/io.c ssd/nvme/logs.c ssd/nvme/manage.c ssd/nvme/namespaces.c ssd/nvme/prp.c
+    ssd/nvme/queues.c ssd/nvme/record.c ssd/nvme/security.c)
 set(ssd $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:ssd_core>)
 add_firmware(ssd ${ram} ${ssd})
 add_firmware(rogue-ssd ${ram} ${ssd} apps/rogue_ssd.c)

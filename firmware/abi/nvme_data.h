@@ -51,13 +51,21 @@ struct nvme_lba_format {
 struct nvme_namespace_data {
     uint64_t nsze, ncap, nuse;
     uint8_t nsfeat, nlbaf, flbas, mc, dpc, dps, nmic, rescap, fpi, dlfeat;
-    uint8_t reserved34[30];
+    uint8_t reserved34[14];
+    struct nvme_count nvmcap;
     uint16_t npwg, npwa, npdg, npda, nows;
     uint8_t reserved74[54];
     struct nvme_lba_format lbaf[16];
     uint8_t reserved192[3904];
 };
 static_assert(sizeof(struct nvme_namespace_data) == 4096, "Identify Namespace");
+
+/* 4.11; Namespace Attachment takes one too. */
+struct nvme_controller_list {
+    uint16_t count;
+    uint16_t ids[2047];
+};
+static_assert(sizeof(struct nvme_controller_list) == 4096, "Controller List");
 
 struct nvme_error_entry {
     uint64_t count;

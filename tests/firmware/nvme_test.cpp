@@ -67,6 +67,12 @@ TEST_CASE("a drive with a volatile buffer conforms, and reports a write cache") 
                identifies(SSD_BUFFER_VOLATILE, SSD_ENCRYPT_NEVER));
 }
 
+TEST_CASE("a drive with spare NSIDs conforms, manages namespaces, and stands abuse") {
+    const char* guest = GENERATE("conformance", "namespaces", "fuzz");
+    const auto [platform, timing] = GENERATE(table<const char*, const char*>({{"ssd-plain", "lt"}, {"fessd", "at"}}));
+    boot(guest, platform, timing, {"ssd.namespaces=3", "ssd.spare_nsids=2"}, "4\n");
+}
+
 TEST_CASE("no abuse by a guest crashes or hangs the drive") {
     const auto [platform, seed] =
         GENERATE(table<const char*, int>({{"ssd-plain", 1}, {"ssd-encrypted", 2}, {"fessd", 3}}));

@@ -109,7 +109,9 @@ enum nvme_status buffer_discard(uint32_t first, uint32_t end) {
     }
     drain_fence(0, 0);
     mutex_unlock(&discarding);
-    return trimmed ? NVME_SUCCESS : NVME_WRITE_FAULT;
+    if (!trimmed)
+        return NVME_WRITE_FAULT;
+    return buffer_answers() ? NVME_SUCCESS : NVME_ACCESS_DENIED;
 }
 
 enum nvme_status buffer_drain_all(void) {

@@ -53,9 +53,6 @@ void checkpoint_if_due(void) {
 }
 
 static bool maps_any(uint32_t first, uint32_t end) {
-    const uint32_t segment = segment_of(first);
-    if (!map.dirty[segment] && map_lookup(home_of(segment)) == NO_PAGE)
-        return false;
     while (first < end && map_lookup(first) == NO_PAGE)
         ++first;
     return first < end;
@@ -82,7 +79,7 @@ static bool trim_segment(uint32_t first, uint32_t end) {
 
 bool ftl_trim(uint32_t first, uint32_t end) {
     bool trimmed = true;
-    for (uint32_t next; trimmed && first < end; first = next) {
+    for (uint32_t next; trimmed && (first = map_skip_unused(first, end)) < end; first = next) {
         next = least(end, (segment_of(first) + 1) * SEGMENT_ENTRIES);
         mutex_lock(&storing);
         trimmed = !maps_any(first, next) || trim_segment(first, next);

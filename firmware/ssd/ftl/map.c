@@ -2,6 +2,8 @@
 
 #include "firmware/ssd/ftl/ftl.h"
 
+enum { WORD_BITS = 64 };
+
 struct map map;
 
 void map_start(void) {
@@ -11,6 +13,7 @@ void map_start(void) {
         ++map.segments;
     map.entries = dram_reserve((size_t)map.segments * SSD_PAGE_SIZE);
     map.dirty = dram_reserve(map.segments);
+    map.used = dram_reserve((map.segments / WORD_BITS + 1) * sizeof *map.used);
 }
 
 void map_assign(uint32_t logical, uint32_t physical) {
@@ -23,8 +26,26 @@ void map_assign(uint32_t logical, uint32_t physical) {
 }
 
 void map_set_dirty(uint32_t segment, bool dirty) {
-    map.dirty_segments += dirty - map.dirty[segment];
+    if (map.dirty[segment] == dirty)
+        return;
+    map.dirty_segments += dirty ? 1 : -1;
     map.dirty[segment] = dirty;
+    map_set_used(segment);
+}
+
+void map_set_used(uint32_t segment) {
+    map.used[segment / WORD_BITS] |= 1UL << segment % WORD_BITS;
+}
+
+uint32_t map_skip_unused(uint32_t logical, uint32_t end) {
+    while (logical < end) {
+        const uint32_t segment = segment_of(logical);
+        const uint64_t onwards = map.used[segment / WORD_BITS] >> segment % WORD_BITS;
+        if (onwards & 1)
+            return logical;
+        logical = (onwards ? segment + 1 : (segment / WORD_BITS + 1) * WORD_BITS) * SEGMENT_ENTRIES;
+    }
+    return end;
 }
 
 uint32_t map_find_owner(uint32_t physical) {

@@ -12,6 +12,7 @@ enum { SEGMENT_ENTRIES = SSD_PAGE_SIZE / sizeof(uint32_t) };
 struct map {
     uint32_t* entries; /* a physical page plus one, so that zero is unmapped */
     bool* dirty;       /* for each segment: changed since it was last stored */
+    uint64_t* used;    /* a bit for each segment: loaded or changed since mounting, so it may map something */
     uint32_t dirty_segments;
     uint32_t leaf_segments; /* those for the host's pages and the record */
     uint32_t segments;
@@ -39,5 +40,8 @@ void map_start(void);
 /* `physical` may be NO_PAGE. */
 void map_assign(uint32_t logical, uint32_t physical);
 void map_set_dirty(uint32_t segment, bool dirty);
+void map_set_used(uint32_t segment);
+/* The first page from `logical` on, and before `end`, that is in a used segment; or else `end`. */
+uint32_t map_skip_unused(uint32_t logical, uint32_t end);
 /* Slow: for a page whose spare area cannot be read. */
 uint32_t map_find_owner(uint32_t physical);

@@ -112,6 +112,7 @@ static void load_segment(void* argument) {
     if (home != NO_PAGE && log_read(home, task_page(), &spare) != SSD_JOB_OK)
         consistent = false;
     consistent &= spare.logical == home_of(segment) && !spare.damaged;
+    map_set_used(segment);
 
     const uint64_t stamp_age = spare.stamp > scan_start ? spare.stamp - scan_start : 0;
     const uint32_t first = segment * SEGMENT_ENTRIES;

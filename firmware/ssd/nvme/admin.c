@@ -1,9 +1,9 @@
-/* The admin command set (5): which handler takes each command, and the two that belong to no larger topic. */
+/* The admin command set (5): which handler takes each command, and the one that belongs to no larger topic. */
 #include "firmware/ssd/nvme/events.h"
 #include "firmware/ssd/nvme/features.h"
 #include "firmware/ssd/nvme/identify.h"
-#include "firmware/ssd/nvme/io.h"
 #include "firmware/ssd/nvme/logs.h"
+#include "firmware/ssd/nvme/manage.h"
 #include "firmware/ssd/nvme/queues.h"
 #include "firmware/ssd/nvme/security.h"
 
@@ -29,34 +29,6 @@ static enum nvme_status abort_command(struct command* command) {
     return NVME_SUCCESS;
 }
 
-static enum nvme_status erase_namespaces(uint32_t nsid, bool securely) {
-    if (security_is_locked())
-        return NVME_ACCESS_DENIED;
-    const bool all = nsid == NVME_ALL_NAMESPACES;
-    const enum nvme_status status =
-        buffer_discard(all ? 0 : namespace_first_page(nsid), all ? ftl_host_pages() : namespace_first_page(nsid + 1));
-    if (status != NVME_SUCCESS || !securely)
-        return status;
-    buffer_scrub_all();
-    return ftl_purge() ? NVME_SUCCESS : NVME_WRITE_FAULT;
-}
-
-static enum nvme_status format(struct command* command) {
-    enum { LAYOUT = 0xef, ERASE_SETTINGS = 7 << 9 }; /* The layout is the LBA format and protection information. */
-    const struct nvme_command* entry = command->entry;
-    const uint32_t erase = entry->cdw10 & ERASE_SETTINGS;
-    if (!namespace_exists(entry->nsid) && entry->nsid != NVME_ALL_NAMESPACES)
-        return NVME_INVALID_NAMESPACE;
-    if (entry->cdw10 & LAYOUT)
-        return NVME_INVALID_FORMAT;
-    if (erase > NVME_FORMAT_ERASE) /* The keys are the host's, so the drive has none to destroy. */
-        return NVME_INVALID_FIELD;
-    io_pause();
-    const enum nvme_status status = erase_namespaces(entry->nsid, erase == NVME_FORMAT_ERASE);
-    io_resume();
-    return status;
-}
-
 __attribute__((weak)) enum nvme_status vendor_execute(struct command* command) {
     (void)command;
     return NVME_INVALID_OPCODE;
@@ -74,7 +46,9 @@ enum nvme_status admin_execute(struct command* command) {
         [NVME_SET_FEATURES] = features_set,
         [NVME_GET_FEATURES] = features_get,
         [NVME_ASYNC_EVENT] = events_request,
-        [NVME_FORMAT] = format,
+        [NVME_NAMESPACE_MANAGEMENT] = manage_namespace,
+        [NVME_NAMESPACE_ATTACHMENT] = manage_attachment,
+        [NVME_FORMAT] = manage_format,
         [NVME_SECURITY_SEND] = security_send,
         [NVME_SECURITY_RECEIVE] = security_receive,
     };

@@ -4,6 +4,7 @@
 #include "firmware/ssd/nvme/features.h"
 #include "firmware/ssd/nvme/io.h"
 #include "firmware/ssd/nvme/logs.h"
+#include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/queues.h"
 #include "firmware/ssd/nvme/record.h"
 #include "firmware/ssd/nvme/security.h"
@@ -29,7 +30,7 @@ static void mount(void) {
     buffer_start();
     features_reset();
     ftl_health_changed = logs_review_health;
-    mounted = ftl_mount() && record_load();
+    mounted = ftl_mount() && record_load() && namespaces_start();
     if (!mounted)
         return;
     ++record.power_cycles;

@@ -1,7 +1,7 @@
 #include "firmware/ssd/nvme/features.h"
 
-#include "firmware/ssd/nvme/io.h"
 #include "firmware/ssd/nvme/logs.h"
+#include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/queues.h"
 
 enum { OVER, UNDER };
@@ -29,6 +29,10 @@ void features_reset(void) {
         current.vectors[vector] = vector;
 }
 
+void features_reset_namespace(uint32_t nsid) {
+    current.error_recovery[nsid - 1] = 0;
+}
+
 static struct feature kept_if(bool valid, uint32_t* values, uint32_t index, uint32_t writable) {
     return valid ? (struct feature){NVME_SUCCESS, &values[index], writable}
                  : (struct feature){.status = NVME_INVALID_FIELD};
@@ -47,10 +51,12 @@ static struct feature select_feature(const struct nvme_command* entry) {
         return kept_if((sensor == 0 || (sensor == ALL_SENSORS && !gets)) && threshold <= UNDER, current.thresholds,
                        threshold, 0xffff);
     case NVME_FEATURE_ERROR_RECOVERY:
-        if (!namespace_exists(entry->nsid) && (gets || entry->nsid != NVME_ALL_NAMESPACES))
+        if (!gets && entry->nsid == NVME_ALL_NAMESPACES)
+            return kept_if(entry->cdw11 <= 0xffff, current.error_recovery, 0, 0xffff);
+        if (!nsid_is_valid(entry->nsid))
             return (struct feature){.status = NVME_INVALID_NAMESPACE};
-        return kept_if(gets || entry->cdw11 <= 0xffff, current.error_recovery,
-                       namespace_exists(entry->nsid) ? entry->nsid - 1 : 0, 0xffff);
+        return kept_if(namespace_of(entry->nsid)->state == NAMESPACE_ATTACHED && (gets || entry->cdw11 <= 0xffff),
+                       current.error_recovery, entry->nsid - 1, 0xffff);
     case NVME_FEATURE_WRITE_CACHE:
         return kept_if(config.buffer_kind == SSD_BUFFER_VOLATILE, &current.write_cache, 0, 1);
     case NVME_FEATURE_QUEUES:
@@ -86,13 +92,14 @@ enum nvme_status features_set(struct command* command) {
     if (entry->cdw10 >> 31)
         return NVME_FEATURE_NOT_SAVEABLE;
     if (id != NVME_FEATURE_ERROR_RECOVERY && entry->nsid != 0 && entry->nsid != NVME_ALL_NAMESPACES)
-        return namespace_exists(entry->nsid) ? NVME_FEATURE_NOT_NAMESPACE_SPECIFIC : NVME_INVALID_NAMESPACE;
+        return nsid_is_valid(entry->nsid) ? NVME_FEATURE_NOT_NAMESPACE_SPECIFIC : NVME_INVALID_NAMESPACE;
     if (id == NVME_FEATURE_QUEUES && queues_any_for_io())
         return NVME_COMMAND_SEQUENCE_ERROR;
 
-    const uint32_t copies = id == NVME_FEATURE_ERROR_RECOVERY && !namespace_exists(entry->nsid) ? config.namespaces : 1;
-    for (uint32_t* value = feature.value; value < feature.value + copies; ++value)
-        *value = (*value & ~feature.writable) | (entry->cdw11 & feature.writable);
+    const bool for_each_namespace = id == NVME_FEATURE_ERROR_RECOVERY && entry->nsid == NVME_ALL_NAMESPACES;
+    for (uint32_t index = 0; index < (for_each_namespace ? last_nsid() : 1); ++index)
+        if (!for_each_namespace || namespace_of(index + 1)->state == NAMESPACE_ATTACHED)
+            feature.value[index] = (feature.value[index] & ~feature.writable) | (entry->cdw11 & feature.writable);
     if (id == NVME_FEATURE_QUEUES)
         command->result = current.queues;
     logs_review_health();

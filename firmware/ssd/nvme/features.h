@@ -4,6 +4,7 @@
 #include "firmware/ssd/nvme/command.h"
 
 void features_reset(void);
+void features_reset_namespace(uint32_t nsid);
 enum nvme_status features_get(struct command* command);
 enum nvme_status features_set(struct command* command);
 

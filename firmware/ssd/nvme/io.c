@@ -2,6 +2,7 @@
 
 #include "firmware/abi/security.h"
 #include "firmware/ssd/nvme/features.h"
+#include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
 #include "firmware/ssd/nvme/record.h"
 #include "firmware/ssd/nvme/security.h"
@@ -49,7 +50,7 @@ static void page_task(void* argument) {
     semaphore_give(helpers_for(job->command), 1);
 }
 
-/* The sectors from `sector` to `end`, or to the end of its page. Sectors count from the first namespace's start. */
+/* The sectors from `sector` to `end`, or to the end of its page. Sectors count from logical page 0. */
 static struct page_access access_at(const struct command* command, uint64_t sector, uint64_t end) {
     const uint8_t first = sector % SSD_SECTORS_PER_PAGE;
     return (struct page_access){
@@ -61,12 +62,13 @@ static struct page_access access_at(const struct command* command, uint64_t sect
     };
 }
 
-static bool in_range(uint64_t lba, uint64_t blocks) {
-    return lba < namespace_blocks() && blocks <= namespace_blocks() - lba;
+static bool in_range(const struct command* command, uint64_t lba, uint64_t blocks) {
+    const uint64_t size = namespace_of(command->entry->nsid)->blocks;
+    return lba < size && blocks <= size - lba;
 }
 
 static uint64_t sector_at(const struct command* command, uint64_t lba) {
-    return (uint64_t)namespace_first_page(command->entry->nsid) * SSD_SECTORS_PER_PAGE + lba;
+    return (uint64_t)namespace_of(command->entry->nsid)->first_page * SSD_SECTORS_PER_PAGE + lba;
 }
 
 static enum nvme_status read_or_write(struct command* command) {
@@ -74,7 +76,7 @@ static enum nvme_status read_or_write(struct command* command) {
     const uint32_t blocks = nvme_block_count(command->entry);
     if (blocks * NVME_BLOCK_SIZE > MAX_TRANSFER)
         return NVME_INVALID_FIELD;
-    if (!in_range(lba, blocks))
+    if (!in_range(command, lba, blocks))
         return NVME_LBA_OUT_OF_RANGE;
 
     struct prp_walk walk;
@@ -117,7 +119,7 @@ static void clear(struct command* command, uint64_t lba, uint64_t blocks) {
 }
 
 static enum nvme_status write_zeroes(struct command* command) {
-    if (!in_range(nvme_first_block(command->entry), nvme_block_count(command->entry)))
+    if (!in_range(command, nvme_first_block(command->entry), nvme_block_count(command->entry)))
         return NVME_LBA_OUT_OF_RANGE;
     clear(command, nvme_first_block(command->entry), nvme_block_count(command->entry));
     return command->stop;
@@ -125,13 +127,10 @@ static enum nvme_status write_zeroes(struct command* command) {
 
 static enum nvme_status manage_dataset(struct command* command) {
     const uint32_t count = nvme_range_count(command->entry);
-    const struct nvme_range* ranges = task_page();
-    struct prp_walk walk;
-    note(command, prp_begin(&walk, command, count * sizeof *ranges));
-    if (command->stop == NVME_SUCCESS)
-        note(command, prp_fetch(&walk, (uintptr_t)ranges, count * sizeof *ranges));
+    struct nvme_range* ranges = task_page();
+    note(command, receive_into(command, ranges, count * sizeof *ranges));
     for (uint32_t index = 0; index < count; ++index)
-        if (ranges[index].blocks > 0 && !in_range(ranges[index].lba, ranges[index].blocks))
+        if (ranges[index].blocks > 0 && !in_range(command, ranges[index].lba, ranges[index].blocks))
             note(command, NVME_LBA_OUT_OF_RANGE);
     /* The other attributes are hints. */
     for (uint32_t index = 0; index < count && (command->entry->cdw11 & NVME_DSM_DEALLOCATE); ++index)
@@ -155,14 +154,18 @@ enum nvme_status io_execute(struct command* command) {
     const struct nvme_command* entry = command->entry;
     if (entry->opcode >= sizeof handlers / sizeof *handlers || !handlers[entry->opcode])
         return NVME_INVALID_OPCODE;
-    if (!namespace_exists(entry->nsid) && !(entry->opcode == NVME_FLUSH && entry->nsid == NVME_ALL_NAMESPACES))
+    const bool flushes_all = entry->nsid == NVME_ALL_NAMESPACES && entry->opcode == NVME_FLUSH;
+    if (!nsid_is_valid(entry->nsid) && !flushes_all)
         return entry->nsid == NVME_ALL_NAMESPACES ? NVME_INVALID_FIELD : NVME_INVALID_NAMESPACE;
     if (entry->cdw2 >= SECURITY_KEY_SLOTS)
         return NVME_INVALID_FIELD;
 
     semaphore_take(&gate, 1);
     buffer_command_begins();
-    const enum nvme_status status = security_is_locked() ? NVME_ACCESS_DENIED : handlers[entry->opcode](command);
+    /* Only now, as the namespace may have gone while the command waited at the gate. */
+    enum nvme_status status = NVME_INVALID_FIELD;
+    if (flushes_all || namespace_of(entry->nsid)->state == NAMESPACE_ATTACHED)
+        status = security_is_locked() ? NVME_ACCESS_DENIED : handlers[entry->opcode](command);
     buffer_command_ends();
     semaphore_give(&gate, 1);
     return status;

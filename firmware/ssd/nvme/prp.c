@@ -87,6 +87,12 @@ enum nvme_status prp_fetch(struct prp_walk* walk, uintptr_t destination, uint32_
     return move(walk, SSD_DMA_FROM_HOST, destination, length);
 }
 
+enum nvme_status receive_into(const struct command* command, void* data, uint32_t size) {
+    struct prp_walk walk;
+    const enum nvme_status status = prp_begin(&walk, command, size);
+    return status == NVME_SUCCESS ? prp_fetch(&walk, (uintptr_t)data, size) : status;
+}
+
 enum nvme_status reply_with(const struct command* command, const void* data, uint32_t size, uint64_t length) {
     if (length > MAX_TRANSFER)
         return NVME_INVALID_FIELD;

@@ -19,5 +19,7 @@ enum nvme_status prp_take(struct prp_walk* walk, uint32_t length, struct host_sp
 /* Copies them to an address on the controller's bus, without the core seeing them. */
 enum nvme_status prp_fetch(struct prp_walk* walk, uintptr_t destination, uint32_t length);
 
+/* Fetches the start of a transfer, which is at most a page. */
+enum nvme_status receive_into(const struct command* command, void* data, uint32_t size);
 /* Sends the start of a transfer of `length` bytes: as much of it as `size` covers, which is at most a page. */
 enum nvme_status reply_with(const struct command* command, const void* data, uint32_t size, uint64_t length);

@@ -3,9 +3,11 @@
 #include "firmware/ssd/ftl/ftl.h"
 #include "firmware/ssd/kernel/task.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { FORMAT = 1 };
+static_assert(sizeof(struct record) <= SSD_PAGE_SIZE, "one program must store it all");
 
 struct record record = {.format = FORMAT};
 

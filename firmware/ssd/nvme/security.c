@@ -2,6 +2,7 @@
 
 #include "firmware/ssd/buffer/transfer.h"
 #include "firmware/ssd/nvme/io.h"
+#include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
 #include "firmware/ssd/nvme/record.h"
 
@@ -27,6 +28,7 @@ bool security_is_locked(void) {
 
 static void unlock(void) {
     buffer_open();
+    namespaces_sweep();
     locked = false;
 }
 

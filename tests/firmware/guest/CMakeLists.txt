@@ -9,4 +9,5 @@ add_firmware(fuzz-test ${program_area} ${test} $<TARGET_OBJECTS:bare_host> fuzz.
 add_firmware(conformance-test ${ram} ${test} $<TARGET_OBJECTS:bare_host>
     conformance/pci.c conformance/interrupts.c conformance/controller.c conformance/queues.c conformance/identify.c
     conformance/features.c conformance/logs.c conformance/events.c conformance/io.c)
-add_custom_target(guests DEPENDS driver-test fuzz-test conformance-test)
+add_firmware(namespaces-test ${ram} ${test} $<TARGET_OBJECTS:bare_host> namespaces.c)
+add_custom_target(guests DEPENDS driver-test fuzz-test conformance-test namespaces-test)

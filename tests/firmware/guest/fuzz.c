@@ -52,11 +52,23 @@ static void submit_io(void) {
         submit(IO, command);
 }
 
+/* Namespace 1 must stay, like the witness. The data is often a size, or a list of controller 0. */
+static void aim_at_spare_namespace(struct nvme_command* command) {
+    command->nsid = ONE_OF(0, 2, 2, 2, WITNESS + 1, 1000);
+    command->cdw10 = ONE_OF(0, 0, 1, command->cdw10);
+    if (below(4) == 0)
+        return;
+    const uint64_t count = command->opcode == NVME_NAMESPACE_ATTACHMENT ? 1 : number();
+    *(struct nvme_namespace_data*)arena = (struct nvme_namespace_data){.nsze = count, .ncap = count};
+    command->prp1 = (uintptr_t)arena;
+}
+
 static void submit_admin(void) {
     struct nvme_command command = any_command();
     command.opcode = ONE_OF(NVME_DELETE_SQ, NVME_CREATE_SQ, NVME_CREATE_SQ, NVME_GET_LOG_PAGE, NVME_DELETE_CQ,
                             NVME_CREATE_CQ, NVME_CREATE_CQ, NVME_IDENTIFY, NVME_ABORT, NVME_SET_FEATURES,
-                            NVME_GET_FEATURES, NVME_ASYNC_EVENT, NVME_FORMAT, NVME_SECURITY_RECEIVE, command.opcode);
+                            NVME_GET_FEATURES, NVME_ASYNC_EVENT, NVME_FORMAT, NVME_SECURITY_RECEIVE,
+                            NVME_NAMESPACE_MANAGEMENT, NVME_NAMESPACE_ATTACHMENT, command.opcode);
     command.cdw11 = number();
     if (command.opcode == NVME_CREATE_SQ || command.opcode == NVME_CREATE_CQ) {
         command.cdw10 = below(64) << 16 | below(RINGS);
@@ -67,6 +79,8 @@ static void submit_admin(void) {
     } else if (command.opcode == NVME_FORMAT) {
         command.nsid = below(WITNESS);
         command.cdw10 = ONE_OF(0, NVME_FORMAT_ERASE, command.cdw10);
+    } else if (command.opcode == NVME_NAMESPACE_MANAGEMENT || command.opcode == NVME_NAMESPACE_ATTACHMENT) {
+        aim_at_spare_namespace(&command);
     } else if (command.opcode == NVME_SECURITY_RECEIVE) {
         command.cdw10 = ONE_OF(0, security_cdw10(SECURITY_STATUS), command.cdw10);
     } else if (command.opcode == NVME_SECURITY_SEND) {

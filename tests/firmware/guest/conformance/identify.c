@@ -1,4 +1,5 @@
-/* What the drive says of itself (NVM Express 1.4, 5.15 and 5.25). It must have three namespaces. */
+/* What the drive says of itself (NVM Express 1.4, 5.15 and 5.25). It must have three namespaces, and may have spare
+ * NSIDs. */
 #include "firmware/abi/security.h"
 #include "firmware/abi/ssd.h"
 #include "tests/firmware/guest/bare_host.h"
@@ -13,6 +14,10 @@ static bool is_text(const char* field, size_t size) {
     return field[0] != ' ';
 }
 
+static uint32_t last_nsid(void) {
+    return ((const struct nvme_controller_data*)identify(NVME_IDENTIFY_CONTROLLER, 0))->nn;
+}
+
 TEST("Identify Controller agrees with configuration space, and has what a driver needs") {
     const struct nvme_controller_data* about = identify(NVME_IDENTIFY_CONTROLLER, 0);
     CHECK_EQUAL(about->vid, read16(drive.config + PCI_VENDOR));
@@ -23,7 +28,7 @@ TEST("Identify Controller agrees with configuration space, and has what a driver
     CHECK(strncmp(about->subnqn, "nqn.", 4) == 0);
     CHECK_EQUAL(about->sqes << 8 | about->cqes, 0x6644);
     CHECK(about->wctemp > 0 && about->cctemp > about->wctemp);
-    CHECK_EQUAL(about->oacs, 0x3);
+    CHECK_EQUAL(about->oacs, about->nn > 3 ? 0xb : 0x3);
     CHECK_EQUAL(about->oncs, 0xc);
 }
 
@@ -71,11 +76,23 @@ TEST("each namespace has a UUID of its own") {
 TEST("Identify refuses a namespace or a page that does not exist") {
     CHECK_EQUAL(run(ADMIN, identify_command(0xee, 0)), NVME_INVALID_FIELD);
     CHECK_EQUAL(run(ADMIN, identify_command(NVME_IDENTIFY_ACTIVE_NAMESPACES, 0xfffffffe)), NVME_INVALID_NAMESPACE);
-    static const uint32_t absent[] = {0, NVME_ALL_NAMESPACES, 4};
+    const uint32_t absent[] = {0, last_nsid() + 1};
     for (uint32_t index = 0; index < COUNT(absent); ++index) {
         CHECK_EQUAL(run(ADMIN, identify_command(NVME_IDENTIFY_NAMESPACE, absent[index])), NVME_INVALID_NAMESPACE);
         CHECK_EQUAL(run(ADMIN, identify_command(NVME_IDENTIFY_DESCRIPTORS, absent[index])), NVME_INVALID_NAMESPACE);
     }
+    CHECK_EQUAL(run(ADMIN, identify_command(NVME_IDENTIFY_DESCRIPTORS, NVME_ALL_NAMESPACES)), NVME_INVALID_NAMESPACE);
+}
+
+TEST("namespace management and its pages come with spare NSIDs, and not without") {
+    const bool managed = last_nsid() > 3;
+    const enum nvme_status refusal = managed ? NVME_INVALID_FIELD : NVME_INVALID_OPCODE;
+    CHECK_EQUAL(run(ADMIN, COMMAND(NVME_NAMESPACE_MANAGEMENT, .cdw10 = 0xf)), refusal);
+    CHECK_EQUAL(run(ADMIN, COMMAND(NVME_NAMESPACE_ATTACHMENT, .cdw10 = 0xf)), refusal);
+    CHECK_EQUAL(run(ADMIN, identify_command(NVME_IDENTIFY_NAMESPACE, NVME_ALL_NAMESPACES)),
+                managed ? NVME_SUCCESS : NVME_INVALID_NAMESPACE);
+    for (uint32_t what = NVME_IDENTIFY_ALLOCATED_NAMESPACES; what <= NVME_IDENTIFY_CONTROLLERS; ++what)
+        CHECK_EQUAL(run(ADMIN, identify_command(what, 1)), managed ? NVME_SUCCESS : NVME_INVALID_FIELD);
 }
 
 TEST("security protocol 0 lists the protocols within the length asked, and others are refused") {

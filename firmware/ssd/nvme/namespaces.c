@@ -1,0 +1,146 @@
+#include "firmware/ssd/nvme/namespaces.h"
+
+/* A bit for each NSID. */
+typedef uint64_t nsid_set;
+static_assert(SSD_MAX_NAMESPACES < 64, "a set of NSIDs");
+
+struct extent {
+    uint32_t first, end;
+};
+
+static nsid_set only(uint32_t nsid) {
+    return (nsid_set)1 << nsid;
+}
+
+static nsid_set at_least(enum namespace_state state) {
+    nsid_set set = 0;
+    for (uint32_t nsid = 1; nsid <= last_nsid(); ++nsid)
+        if (namespace_of(nsid)->state >= state)
+            set |= only(nsid);
+    return set;
+}
+
+static struct extent extent_of(uint32_t nsid) {
+    const uint32_t first = namespace_of(nsid)->first_page;
+    return (struct extent){first, first + namespace_pages(nsid)};
+}
+
+/* The first run of pages, from `page` on, that is in none of `taken`. It is empty if there is none. */
+static struct extent gap_from(uint32_t page, nsid_set taken) {
+    for (;;) {
+        struct extent next = {ftl_host_pages(), ftl_host_pages()};
+        for (uint32_t nsid = 1; nsid <= last_nsid(); ++nsid)
+            if ((taken & only(nsid)) && extent_of(nsid).end > page && extent_of(nsid).first < next.first)
+                next = extent_of(nsid);
+        if (next.first > page || page == ftl_host_pages())
+            return (struct extent){page, next.first};
+        page = next.end;
+    }
+}
+
+static uint64_t blocks_in(struct extent extent) {
+    return (uint64_t)(extent.end - extent.first) * SSD_SECTORS_PER_PAGE;
+}
+
+static enum nvme_status discard_all_but(nsid_set kept) {
+    enum nvme_status status = NVME_SUCCESS;
+    for (struct extent gap = gap_from(0, kept); blocks_in(gap) > 0 && status == NVME_SUCCESS;
+         gap = gap_from(gap.end, kept))
+        status = buffer_discard(gap.first, gap.end);
+    return status;
+}
+
+static bool is_consistent(void) {
+    nsid_set placed = 0;
+    for (uint32_t nsid = 1; nsid <= last_nsid(); ++nsid) {
+        const struct namespace_entry* entry = namespace_of(nsid);
+        if (entry->state == NAMESPACE_UNALLOCATED)
+            continue;
+        const struct extent gap = gap_from(least(entry->first_page, ftl_host_pages()), placed);
+        if (gap.first != entry->first_page || entry->blocks == 0 || entry->blocks > blocks_in(gap))
+            return false;
+        placed |= only(nsid);
+    }
+    return true;
+}
+
+static void add(uint32_t nsid, uint32_t first_page, uint64_t blocks, enum namespace_state state) {
+    record.namespaces.entries[nsid - 1] = (struct namespace_entry){
+        .blocks = blocks, .first_page = first_page, .serial = ++record.namespaces.created, .state = state};
+}
+
+bool namespaces_start(void) {
+    if (record.namespaces.created > 0)
+        return is_consistent();
+    const uint32_t pages = config.pages_per_namespace;
+    for (uint32_t nsid = 1; nsid <= config.namespaces; ++nsid)
+        add(nsid, (nsid - 1) * pages, (uint64_t)pages * SSD_SECTORS_PER_PAGE, NAMESPACE_ATTACHED);
+    return true;
+}
+
+void namespaces_sweep(void) {
+    discard_all_but(at_least(NAMESPACE_ALLOCATED));
+}
+
+uint32_t namespaces_unallocated_pages(void) {
+    uint32_t pages = ftl_host_pages();
+    for (uint32_t nsid = 1; nsid <= last_nsid(); ++nsid)
+        pages -= namespace_pages(nsid);
+    return pages;
+}
+
+/* Makes a change durable, or takes it back. */
+static enum nvme_status commit(const struct namespace_table* before) {
+    if (record_save())
+        return NVME_SUCCESS;
+    record.namespaces = *before;
+    return NVME_WRITE_FAULT;
+}
+
+enum nvme_status namespace_create(uint64_t blocks, uint32_t* nsid) {
+    const nsid_set allocated = at_least(NAMESPACE_ALLOCATED);
+    uint32_t lowest = 1;
+    while (allocated & only(lowest))
+        ++lowest;
+    if (!nsid_is_valid(lowest))
+        return NVME_NSID_UNAVAILABLE;
+    struct extent gap = gap_from(0, allocated);
+    while (blocks_in(gap) > 0 && blocks_in(gap) < blocks)
+        gap = gap_from(gap.end, allocated);
+    if (blocks_in(gap) == 0)
+        return NVME_INSUFFICIENT_CAPACITY;
+
+    /* The gap is empty already, unless a sweep failed. */
+    enum nvme_status status = buffer_discard(gap.first, gap.end);
+    if (status != NVME_SUCCESS)
+        return status;
+    const struct namespace_table before = record.namespaces;
+    add(lowest, gap.first, blocks, NAMESPACE_ALLOCATED);
+    status = commit(&before);
+    if (status == NVME_SUCCESS)
+        *nsid = lowest;
+    return status;
+}
+
+enum nvme_status namespace_attach(uint32_t nsid, bool attached) {
+    const struct namespace_table before = record.namespaces;
+    record.namespaces.entries[nsid - 1].state = attached ? NAMESPACE_ATTACHED : NAMESPACE_ALLOCATED;
+    return commit(&before);
+}
+
+/* The table goes first. The other way round, a cut could leave a namespace that has lost some of its data. */
+enum nvme_status namespace_delete(uint32_t nsid) {
+    const struct namespace_table before = record.namespaces;
+    for (uint32_t each = 1; each <= last_nsid(); ++each)
+        if (nsid == each || nsid == NVME_ALL_NAMESPACES)
+            record.namespaces.entries[each - 1] = (struct namespace_entry){0};
+    const enum nvme_status status = commit(&before);
+    if (status == NVME_SUCCESS)
+        namespaces_sweep();
+    return status;
+}
+
+enum nvme_status namespace_empty(uint32_t nsid) {
+    const nsid_set emptied = nsid == NVME_ALL_NAMESPACES ? at_least(NAMESPACE_ATTACHED) : only(nsid);
+    return discard_all_but(at_least(NAMESPACE_ALLOCATED) & ~emptied);
+}
