@@ -1,4 +1,5 @@
 /* The command line that the persistent-memory workloads share. See docs/programs.md. */
+#include "firmware/apps/common/number.h"
 #include "firmware/apps/pmem/commands.h"
 #include "firmware/host/program.h"
 
@@ -18,16 +19,6 @@ struct invocation {
     bool agnostic;
     struct persistent_memory memory; /* the pool's */
 };
-
-static bool parse_number(const char* text, uint64_t least, uint64_t most, uint64_t* number) {
-    *number = 0;
-    do {
-        if (*text < '0' || *text > '9' || __builtin_mul_overflow(*number, 10, number) ||
-            __builtin_add_overflow(*number, *text - '0', number))
-            return false;
-    } while (*++text);
-    return least <= *number && *number <= most;
-}
 
 static bool parse(int argc, char** argv, struct invocation* call) {
     if (argc == 2 && strcmp(argv[1], "check") == 0) {

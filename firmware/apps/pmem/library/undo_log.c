@@ -1,6 +1,6 @@
 #include "firmware/apps/pmem/library/undo_log.h"
 
-#include "firmware/apps/pmem/library/hash.h"
+#include "firmware/apps/common/hash.h"
 #include "firmware/apps/pmem/library/layout.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "firmware/apps/pmem/structures/dictionary.h"
 
-#include "firmware/apps/pmem/library/hash.h"
+#include "firmware/apps/common/hash.h"
 #include "firmware/apps/pmem/library/transaction.h"
 #include "firmware/apps/pmem/structures/hash_table.h"
 
