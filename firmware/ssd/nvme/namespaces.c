@@ -141,6 +141,7 @@ enum nvme_status namespace_delete(uint32_t nsid) {
 }
 
 enum nvme_status namespace_empty(uint32_t nsid) {
-    const nsid_set emptied = nsid == NVME_ALL_NAMESPACES ? at_least(NAMESPACE_ATTACHED) : only(nsid);
-    return discard_all_but(at_least(NAMESPACE_ALLOCATED) & ~emptied);
+    if (nsid == NVME_ALL_NAMESPACES)
+        return discard_all_but(at_least(NAMESPACE_ALLOCATED) & ~at_least(NAMESPACE_ATTACHED));
+    return buffer_discard(extent_of(nsid).first, extent_of(nsid).end);
 }
