@@ -51,6 +51,7 @@ function(add_program name)
 endfunction()
 add_program(copy apps/copy.c)
 add_subdirectory(apps/pmem)
+add_subdirectory(apps/storage)
 
 # A folder of further images, to be built by these rules. The tests keep theirs out of the product so.
 if(MORE_FIRMWARE)
