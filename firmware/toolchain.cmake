@@ -4,7 +4,7 @@ set(CMAKE_C_COMPILER riscv64-unknown-elf-gcc)
 set(CMAKE_ASM_COMPILER riscv64-unknown-elf-gcc)
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 
-set(target "-march=rv64imac_zicbom_zicsr_zifencei_zba_zbb -mabi=lp64 -mcmodel=medany")
+set(target "-march=rv64imac_zicbom_zicsr_zifencei_zba_zbb_zknd_zkne_zknh -mabi=lp64 -mcmodel=medany")
 set(CMAKE_C_FLAGS "${target} --specs=picolibc.specs --picolibc-buildtype=release")
 set(CMAKE_ASM_FLAGS "${target}")
 # The driver finds a C library only for the architecture strings that it was built with.

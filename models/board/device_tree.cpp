@@ -101,7 +101,7 @@ void describe_harts(Writer& tree, unsigned harts) {
         tree.node(fmt::format("cpu@{}", hart), [&] {
             tree.text("device_type", "cpu");
             tree.text("compatible", "riscv");
-            tree.text("riscv,isa", "rv64imac_zicbom_zicsr_zifencei_zba_zbb");
+            tree.text("riscv,isa", "rv64imac_zicbom_zicsr_zifencei_zba_zbb_zknd_zkne_zknh");
             tree.cells("riscv,cbom-block-size", {BOARD_CACHE_LINE});
             tree.cells("reg", {hart});
             tree.node("interrupt-controller", [&] {

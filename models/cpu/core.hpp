@@ -23,7 +23,7 @@ struct Timing {
     unsigned load, multiply, divide, taken_branch, trap;
 };
 
-/// An in-order RV64IMAC hart with Zicbom, Zicsr, Zifencei, Zba and Zbb, in machine mode.
+/// An in-order RV64IMAC hart with Zicbom, Zicsr, Zifencei, Zba, Zbb, Zknd, Zkne and Zknh, in machine mode.
 ///
 /// Arithmetic, jumps and accesses through direct pointers run as threaded code (handlers.hpp). That code hands back to
 /// this class whatever may trap, reach the environment or unmask an interrupt, so only this class looks for those.

@@ -26,7 +26,8 @@ std::uint8_t row_of(std::uint32_t bits) {
     std::uint8_t row = first[key_of(bits)];
     while ((bits & instruction_set[row].mask()) != instruction_set[row].match)
         ++row;
-    return row;
+    const bool no_such_round = instruction_set[row].format == Format::round && field(bits, 23, 20) > 10;
+    return no_such_round ? instruction_set.size() - 1 : row;
 }
 
 std::int64_t immediate_of(std::uint32_t bits, Format format) {
@@ -45,6 +46,8 @@ std::int64_t immediate_of(std::uint32_t bits, Format format) {
     case Format::j:
         return sign_extend(
             field(bits, 31, 31, 20) | field(bits, 19, 12, 12) | field(bits, 20, 20, 11) | field(bits, 30, 21, 1), 21);
+    case Format::round:
+        return field(bits, 23, 20);
     case Format::csr:
         return bits;
     default:

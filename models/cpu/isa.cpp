@@ -1,5 +1,6 @@
 #include "models/cpu/isa.hpp"
 
+#include "models/cpu/cryptography.hpp"
 #include "models/cpu/handlers.hpp"
 
 #include <array>
@@ -152,6 +153,25 @@ constexpr auto table = std::to_array<Definition>({
     {"zext.h",    0x0800403b, Format::unary,      unary<zext_h>},
     {"orc.b",     0x28705013, Format::unary,      unary<orc_b>},
     {"rev8",      0x6b805013, Format::unary,      unary<rev8>},
+
+    // Zkne and Zknd
+    {"aes64es",   0x32000033, Format::r,          binary<aes_last_round<aes::forward>>},
+    {"aes64esm",  0x36000033, Format::r,          binary<aes_middle_round<aes::forward>>},
+    {"aes64ds",   0x3a000033, Format::r,          binary<aes_last_round<aes::inverse>>},
+    {"aes64dsm",  0x3e000033, Format::r,          binary<aes_middle_round<aes::inverse>>},
+    {"aes64im",   0x30001013, Format::unary,      unary<aes_inverse_mix>},
+    {"aes64ks1i", 0x31001013, Format::round,      with_immediate<aes_key_first>},
+    {"aes64ks2",  0x7e000033, Format::r,          binary<aes_key_second>},
+
+    // Zknh
+    {"sha256sum0", 0x10001013, Format::unary,     unary<sha_sum<std::uint32_t, 2, 13, 22>>},
+    {"sha256sum1", 0x10101013, Format::unary,     unary<sha_sum<std::uint32_t, 6, 11, 25>>},
+    {"sha256sig0", 0x10201013, Format::unary,     unary<sha_sigma<std::uint32_t, 7, 18, 3>>},
+    {"sha256sig1", 0x10301013, Format::unary,     unary<sha_sigma<std::uint32_t, 17, 19, 10>>},
+    {"sha512sum0", 0x10401013, Format::unary,     unary<sha_sum<std::uint64_t, 28, 34, 39>>},
+    {"sha512sum1", 0x10501013, Format::unary,     unary<sha_sum<std::uint64_t, 14, 18, 41>>},
+    {"sha512sig0", 0x10601013, Format::unary,     unary<sha_sigma<std::uint64_t, 1, 8, 7>>},
+    {"sha512sig1", 0x10701013, Format::unary,     unary<sha_sigma<std::uint64_t, 19, 61, 6>>},
 
     // A
     {"lr.w",      0x1000202f, Format::lr,         load_reserved<4>},

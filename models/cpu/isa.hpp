@@ -15,7 +15,24 @@ struct Op;
 using Handler = Op* (*)(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired);
 
 /// Which bits of an encoding are operands. All the others identify the instruction.
-enum class Format : std::uint8_t { r, i, s, b, u, j, shift, shift_word, unary, amo, lr, csr, cbo, fixed, unknown };
+enum class Format : std::uint8_t {
+    r,
+    i,
+    s,
+    b,
+    u,
+    j,
+    shift,
+    shift_word,
+    unary,
+    round,
+    amo,
+    lr,
+    csr,
+    cbo,
+    fixed,
+    unknown
+};
 
 /// Instructions of one kind have the same timing, and the same treatment by the core.
 enum class Kind : std::uint8_t {
@@ -77,6 +94,8 @@ struct Definition {
             return 0xfe00707f;
         case Format::unary:
             return 0xfff0707f;
+        case Format::round:
+            return 0xff00707f;
         case Format::cbo:
             return 0xfff07fff;
         case Format::fixed:

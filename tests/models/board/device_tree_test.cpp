@@ -38,6 +38,11 @@ TEST_CASE("the device tree of the largest host is well formed") {
     CHECK(fdt_path_offset(blob.data(), "/cpus/cpu@8") == -FDT_ERR_NOTFOUND);
 }
 
+TEST_CASE_METHOD(Tree, "the device tree names the cores' extensions") {
+    const void* isa = fdt_getprop(blob.data(), node("/cpus/cpu@1"), "riscv,isa", nullptr);
+    CHECK_THAT(static_cast<const char*>(isa), Catch::Equals("rv64imac_zicbom_zicsr_zifencei_zba_zbb_zknd_zkne_zknh"));
+}
+
 TEST_CASE_METHOD(Tree, "the device tree puts memory and devices where virt has them") {
     CHECK(cells("/memory", "reg") == Cells{0, 0x80000000, 1, 0x40000000});
     CHECK(cells("/cpus", "timebase-frequency") == Cells{10'000'000});

@@ -13,7 +13,7 @@ Program::Program(std::string_view text, const std::vector<std::string>& options)
                                            ".globl _start\n_start:\n{}\n",
                                            uart_address, msip_address, finisher_address, data, text);
     std::vector<std::string> command{"riscv64-unknown-elf-gcc",
-                                     "-march=rv64imac_zicbom_zicsr_zifencei_zba_zbb",
+                                     "-march=rv64imac_zicbom_zicsr_zifencei_zba_zbb_zknd_zkne_zknh",
                                      "-mabi=lp64",
                                      "-nostdlib",
                                      fmt::format("-Wl,-n,-Ttext={:#x}", ram_base),

@@ -16,10 +16,10 @@ using cpu::Kind;
 
 std::string console_on_qemu(const Program& program) {
     const Scratch scratch;
-    const Finished qemu =
-        execute({"timeout", "20", "qemu-system-riscv64", "-M", "virt", "-cpu",
-                 "rv64,f=off,d=off,h=off,s=off,u=off,mmu=off,zbc=off,zbs=off", "-nodefaults", "-display", "none",
-                 "-bios", "none", "-kernel", program.path(), "-serial", "file:" + (scratch / "console").string()});
+    const Finished qemu = execute({"timeout", "20", "qemu-system-riscv64", "-M", "virt", "-cpu",
+                                   "rv64,f=off,d=off,h=off,s=off,u=off,mmu=off,zbc=off,zbs=off,zknd=on,zkne=on,zknh=on",
+                                   "-nodefaults", "-display", "none", "-bios", "none", "-kernel", program.path(),
+                                   "-serial", "file:" + (scratch / "console").string()});
     INFO(qemu.output);
     REQUIRE(qemu.status == 0);
     return scratch.read("console");
@@ -54,7 +54,7 @@ struct Coverage {
 
 TEST_CASE("random instruction streams end with the same registers and memory as on QEMU") {
     Coverage coverage;
-    for (std::uint64_t seed = 1; seed <= 6; ++seed) {
+    for (std::uint64_t seed = 1; seed <= 8; ++seed) {
         INFO("seed " << seed);
         const RandomProgram stream(seed);
         const Program program(stream.text);
@@ -91,7 +91,10 @@ TEST_CASE("random instruction streams end with the same registers and memory as 
     Coverage possible;
     for (std::uint32_t bits = 0; bits <= 0xffff; ++bits)
         possible.add(bits, {});
-    CHECK(coverage.compressed == possible.compressed);
+    for (const auto& form : possible.compressed) {
+        INFO(fmt::format("{:#x} as {}", form.first, form.second));
+        CHECK(coverage.compressed.contains(form));
+    }
 }
 
 TEST_CASE("ctzw ignores the upper word") {
@@ -138,6 +141,8 @@ TEST_CASE("reserved encodings and those of absent extensions are illegal") {
         {0x1010202f, "lr.w with an rs2"},
         {0x0010208f, "cbo.clean with an rd"},
         {0x0040200f, "cbo.zero"},
+        {0x31b01013, "aes64ks1i of round 11"},
+        {0x22000033, "aes32esi"},
         {0x00000053, "fadd.s"},
         {0x10200073, "sret"},
         {0x12000073, "sfence.vma"},
