@@ -37,6 +37,7 @@ set(ssd $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:ssd_core>)
 add_firmware(ssd ${ram} ${ssd})
 add_firmware(rogue-ssd ${ram} ${ssd} apps/rogue_ssd.c)
 
+add_library(crypto OBJECT crypto/aes.c crypto/hmac.c crypto/sha256.c crypto/xts.c)
 add_library(console OBJECT host/console.c)
 add_library(host_core OBJECT host/machine.c host/nvme_driver.c host/pci.c)
 set(host $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:host_core>)

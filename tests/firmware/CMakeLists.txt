@@ -11,3 +11,5 @@ ExternalProject_Add(test_firmware
 coffer_add_tests(nvme SOURCES nvme_test.cpp)
 target_compile_definitions(nvme_tests PRIVATE COFFER_GUESTS="${guests}")
 add_dependencies(nvme_tests coffer test_firmware)
+
+add_subdirectory(crypto)

@@ -1,0 +1,62 @@
+/* AES-128 (FIPS 197) on Zkne and Zknd. The rounds are inline, so that they unroll into the loop of a mode. */
+#pragma once
+
+#include "firmware/crypto/word.h"
+
+enum { AES_BLOCK_SIZE = 16, AES_KEY_SIZE = 16, AES_ROUNDS = 10 };
+
+/* Little-endian: the first byte is the lowest of `low`. */
+struct aes_block {
+    uint64_t low, high;
+};
+
+struct aes_key {
+    struct aes_block forward[AES_ROUNDS + 1];
+    struct aes_block inverse[AES_ROUNDS + 1]; /* of the equivalent inverse cipher, in the order of their use */
+};
+
+void aes_expand(struct aes_key* key, const uint8_t secret[AES_KEY_SIZE]);
+
+static inline struct aes_block aes_load(const uint8_t* from) {
+    return (struct aes_block){load_word(from), load_word(from + sizeof(uint64_t))};
+}
+
+static inline void aes_store(uint8_t* to, struct aes_block block) {
+    store_word(to, block.low);
+    store_word(to + sizeof(uint64_t), block.high);
+}
+
+static inline struct aes_block aes_xor(struct aes_block a, struct aes_block b) {
+    return (struct aes_block){a.low ^ b.low, a.high ^ b.high};
+}
+
+/* An instruction gives half of the next state. */
+#define AES_ROUND(instruction)                                                                                         \
+    static inline struct aes_block instruction(struct aes_block state) {                                               \
+        struct aes_block next;                                                                                         \
+        __asm__(#instruction " %0, %1, %2" : "=r"(next.low) : "r"(state.low), "r"(state.high));                        \
+        __asm__(#instruction " %0, %1, %2" : "=r"(next.high) : "r"(state.high), "r"(state.low));                       \
+        return next;                                                                                                   \
+    }
+AES_ROUND(aes64esm)
+AES_ROUND(aes64es)
+AES_ROUND(aes64dsm)
+AES_ROUND(aes64ds)
+
+__attribute__((always_inline)) static inline struct aes_block aes_encrypt(const struct aes_key* key,
+                                                                          struct aes_block block) {
+    block = aes_xor(block, key->forward[0]);
+#pragma GCC unroll 9
+    for (int round = 1; round < AES_ROUNDS; ++round)
+        block = aes_xor(aes64esm(block), key->forward[round]);
+    return aes_xor(aes64es(block), key->forward[AES_ROUNDS]);
+}
+
+__attribute__((always_inline)) static inline struct aes_block aes_decrypt(const struct aes_key* key,
+                                                                          struct aes_block block) {
+    block = aes_xor(block, key->inverse[0]);
+#pragma GCC unroll 9
+    for (int round = 1; round < AES_ROUNDS; ++round)
+        block = aes_xor(aes64dsm(block), key->inverse[round]);
+    return aes_xor(aes64ds(block), key->inverse[AES_ROUNDS]);
+}

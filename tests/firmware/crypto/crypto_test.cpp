@@ -1,0 +1,109 @@
+// The firmware's ciphers, run by guest.c on a simulated core, against Crypto++.
+#include "models/kit/random.hpp"
+#include "tests/support/shell.hpp"
+
+#include <catch2/catch.hpp>
+#include <cryptopp/aes.h>
+#include <cryptopp/hmac.h>
+#include <cryptopp/sha.h>
+#include <cryptopp/xts.h>
+#include <fmt/format.h>
+
+#include <sstream>
+
+namespace coffer::test {
+namespace {
+
+using Buffer = std::vector<std::uint8_t>;
+
+class Guest {
+public:
+    Buffer draw(std::size_t size) {
+        Buffer bytes(size);
+        for (std::uint8_t& byte : bytes)
+            byte = random_.next();
+        return bytes;
+    }
+
+    void expect(char operation, const Buffer& key, const Buffer& data, const Buffer& result) {
+        questions_.push_back(fmt::format("{} {:02x} {} {}\n", operation, random_.below(8), hex(key), hex(data)));
+        answers_.push_back(hex(result));
+    }
+
+    /// Returns the cycles that the last request took.
+    std::uint64_t check() const {
+        const Finished run = execute({COFFER_PROGRAM, "boot", "--host-firmware", COFFER_GUEST, "-p", "ssd-plain"},
+                                     fmt::format("{}\n", fmt::join(questions_, "")));
+        REQUIRE(run.status == 0);
+        std::istringstream output(run.output);
+        std::uint64_t cycles = 0;
+        for (std::size_t index = 0; index < answers_.size(); ++index) {
+            INFO(questions_[index]);
+            std::string answer;
+            output >> answer >> cycles;
+            REQUIRE(answer == answers_[index]);
+        }
+        return cycles;
+    }
+
+private:
+    static std::string hex(const Buffer& bytes) { return fmt::format("{:02x}", fmt::join(bytes, "")); }
+
+    kit::Random random_{1};
+    std::vector<std::string> questions_, answers_;
+};
+
+Buffer digest(CryptoPP::HashTransformation&& hash, const Buffer& data) {
+    Buffer result(hash.DigestSize());
+    hash.CalculateDigest(result.data(), data.data(), data.size());
+    return result;
+}
+
+} // namespace
+
+TEST_CASE("the firmware's AES-128 agrees with Crypto++") {
+    Guest guest;
+    for (int count = 0; count < 100; ++count) {
+        const Buffer key = guest.draw(16), plain = guest.draw(16);
+        Buffer cipher(16);
+        CryptoPP::AES::Encryption(key.data(), key.size()).ProcessBlock(plain.data(), cipher.data());
+        guest.expect('e', key, plain, cipher);
+        guest.expect('d', key, cipher, plain);
+    }
+    guest.check();
+}
+
+TEST_CASE("the firmware's XTS agrees with Crypto++, and takes under 6 cycles a byte") {
+    Guest guest;
+    for (const std::size_t size : {16, 32, 48, 496, 4096, 512}) {
+        const Buffer key_and_unit = guest.draw(48), plain = guest.draw(size);
+        Buffer cipher(size);
+        CryptoPP::XTS<CryptoPP::AES>::Encryption(key_and_unit.data(), 32, &key_and_unit[32])
+            .ProcessData(cipher.data(), plain.data(), size);
+        guest.expect('E', key_and_unit, plain, cipher);
+        guest.expect('D', key_and_unit, cipher, plain);
+    }
+    CHECK(guest.check() < 6 * 512);
+}
+
+TEST_CASE("the firmware's SHA-256 agrees with Crypto++ at every length of padding") {
+    Guest guest;
+    for (std::size_t size = 0; size <= 200; ++size) {
+        const Buffer data = guest.draw(size);
+        guest.expect('s', {}, data, digest(CryptoPP::SHA256(), data));
+    }
+    guest.check();
+}
+
+TEST_CASE("the firmware's HMAC agrees with Crypto++ for short and long keys, and takes under 36 cycles a byte") {
+    Guest guest;
+    for (const std::size_t key_size : {1, 63, 64, 65, 200, 32}) {
+        for (const std::size_t size : {0, 55, 56, 528, 512}) {
+            const Buffer key = guest.draw(key_size), data = guest.draw(size);
+            guest.expect('h', key, data, digest(CryptoPP::HMAC<CryptoPP::SHA256>(key.data(), key.size()), data));
+        }
+    }
+    CHECK(guest.check() < 36 * 512);
+}
+
+} // namespace coffer::test
