@@ -42,7 +42,11 @@ add_library(console OBJECT host/console.c)
 add_library(host_core OBJECT host/machine.c host/nvme_driver.c host/pci.c)
 set(host $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:host_core>)
 add_firmware(boot-rom ${boot_memory} ${host} host/boot_rom.c)
-add_firmware(agent ${ram} ${host} host/agent.c)
+add_firmware(agent ${ram} ${host} $<TARGET_OBJECTS:crypto> host/agent.c ssd/kernel/switch.S
+    host/block/block.c host/block/cipher.c host/block/crypt.c host/block/drives.c host/block/integrity.c host/block/io.c
+    host/block/journal.c host/block/tag_cache.c host/block/tagged.c host/block/task.c host/block/volume.c
+    host/block/write_back.c)
+target_link_options(agent PRIVATE ${root}/firmware/host/block/fits.ld)
 add_firmware(compute ${ram} ${host} apps/compute.c)
 
 # add_program(NAME source...): a program for host.exec.

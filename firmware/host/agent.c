@@ -1,13 +1,14 @@
-/* The host's stock firmware: it passes the requests that come through the mailbox to the NVMe driver, or carries them
- * out on persistent memory. */
+/* The host's stock firmware: it passes the requests that come through the mailbox to the block layer and the NVMe
+ * driver, or carries them out on persistent memory. */
+#include "firmware/host/block/block.h"
 #include "firmware/host/machine.h"
-#include "firmware/host/nvme_driver.h"
 #include "firmware/host/program.h"
 #include "firmware/runtime/persist.h"
 
 #include <string.h>
 
 static uint32_t harts;
+static bool loads_reads;
 /* A request that may sleep, and so cannot be served in the interrupt handler. One comes at a time. */
 static struct request* volatile chores[BOARD_MAX_HARTS];
 
@@ -15,17 +16,44 @@ static void report_done(struct request* request) {
     write64(BOARD_MAILBOX + MAILBOX_DONE, (uintptr_t)request);
 }
 
+static void load_lines(void* read) {
+    const struct request* request = read;
+    const uintptr_t end = request->data + least(request->length, nvme_block_count(&request->command) * NVME_BLOCK_SIZE);
+    for (uintptr_t word = request->data; word < end; word += CACHE_LINE - word % CACHE_LINE)
+        (void)*(volatile uint32_t*)word;
+}
+
+static void note_bus_error(struct request* request, uintptr_t address) {
+    request->status = REQUEST_BUS_ERROR;
+    request->command.prp2 = address;
+}
+
+/* As an application would use what it has read. Some memories check data only then. */
+static void load_and_report(struct request* request) {
+    const uintptr_t failed_at = request->status == NVME_SUCCESS ? catch_bus_error(load_lines, request) : 0;
+    if (failed_at)
+        note_bus_error(request, failed_at);
+    report_done(request);
+}
+
 static void take_request(void* mailbox) {
     struct request* request = (struct request*)read64((uintptr_t)mailbox + MAILBOX_TAKE);
-    if (request && request->kind <= REQUEST_ADMIN)
-        nvme_submit(request, report_done);
-    else if (request)
+    if (!request)
+        return;
+    if (loads_reads && request->kind == REQUEST_IO && request->command.opcode == NVME_READ) {
+        block_submit_here(request, load_and_report);
+    } else if (request->kind <= REQUEST_ADMIN) {
+        block_submit(request, report_done);
+    } else {
+        if (request->kind == REQUEST_CONNECT)
+            block_abort();
         chores[read_mhartid()] = request;
+    }
 }
 
 static enum nvme_status execute_for_program(struct request* request) {
     write64(BOARD_MAILBOX + MAILBOX_ANNOUNCE, (uintptr_t)request);
-    const enum nvme_status status = nvme_execute(request);
+    const enum nvme_status status = block_execute(request);
     report_done(request);
     return status;
 }
@@ -96,11 +124,9 @@ static void carry_out(void* chore) {
     const uint32_t length = request->command.cdw10;
     const char* error = NULL;
     if (request->kind == REQUEST_CONNECT)
-        for (uint32_t drive = 0; !error && drive < read64(BOARD_INVENTORY + INVENTORY_DRIVES); ++drive)
-            error = nvme_connect(drive, harts);
+        error = block_connect(harts);
     else if (request->kind == REQUEST_SHUT_DOWN)
-        for (uint32_t drive = 0; !error && drive < read64(BOARD_INVENTORY + INVENTORY_DRIVES); ++drive)
-            error = nvme_shut_down(drive);
+        error = block_shut_down();
     else if (request->kind == REQUEST_RUN)
         request->result = run_program(request);
     else if (request->kind == REQUEST_LOAD)
@@ -127,8 +153,7 @@ static void do_chore(struct request* request) {
     const uintptr_t failed_at = catch_bus_error(carry_out, request);
     if (failed_at) {
         catch_bus_error(forget_lost_writes, NULL);
-        request->status = REQUEST_BUS_ERROR;
-        request->command.prp2 = failed_at;
+        note_bus_error(request, failed_at);
     }
     chores[read_mhartid()] = NULL;
     report_done(request);
@@ -136,8 +161,11 @@ static void do_chore(struct request* request) {
 
 void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
     (void)next_stage;
-    if (hart == 0)
+    if (hart == 0) {
         harts = machine_count_harts(device_tree);
+        loads_reads = read64(BOARD_INVENTORY + INVENTORY_LOAD_READS);
+    }
+    block_start();
     interrupt_attach(BOARD_IRQ_MAILBOX + hart, take_request, (void*)(BOARD_MAILBOX + hart * MAILBOX_STRIDE));
     interrupts_start();
     for (;;) {

@@ -3,11 +3,18 @@
 #include <setjmp.h>
 #include <string.h>
 
+CSR_READER(mepc)
+CSR_READER(mstatus)
+
 static struct handler {
     void (*call)(void*);
     void* argument;
 } handlers[BOARD_IRQ_COUNT];
 static jmp_buf* catchers[BOARD_MAX_HARTS];
+static struct deferral {
+    _Alignas(BOARD_CACHE_LINE) void (*work)(void);
+    bool is_running, is_due;
+} deferrals[BOARD_MAX_HARTS];
 
 _Noreturn void machine_finish(uint32_t status) {
     write32(BOARD_FINISHER, status == 0 ? FINISHER_PASS : status << 16 | FINISHER_FAIL);
@@ -68,6 +75,29 @@ uintptr_t catch_bus_error(void (*work)(void*), void* argument) {
     return address;
 }
 
+void interrupts_defer(void (*work)(void)) {
+    deferrals[read_mhartid()].work = work;
+}
+
+/* Keeps what a nested trap would overwrite, and hides the interrupted code's catcher, which could not undo the work. */
+__attribute__((noinline)) static void run_deferred(struct deferral* deferral) {
+    deferral->is_due = true;
+    if (deferral->is_running)
+        return;
+    const uint64_t pc = read_mepc(), status = read_mstatus();
+    jmp_buf* const catcher = catchers[read_mhartid()];
+    catchers[read_mhartid()] = NULL;
+    for (deferral->is_running = true; deferral->is_due; interrupts_mask()) {
+        deferral->is_due = false;
+        interrupts_unmask();
+        deferral->work();
+    }
+    deferral->is_running = false;
+    catchers[read_mhartid()] = catcher;
+    csr_write(mepc, pc);
+    csr_write(mstatus, status);
+}
+
 __attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
     const uint64_t cause = read_mcause();
     const uint64_t line = (int64_t)cause < 0 ? 1UL << (cause & 63) : 0;
@@ -87,7 +117,11 @@ __attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
     } else {
         /* An exception. It happens again with no handler, and the simulator then reports it by name and symbol. */
         csr_write(mtvec, 0);
+        return;
     }
+    struct deferral* deferral = &deferrals[read_mhartid()];
+    if (deferral->work)
+        run_deferred(deferral);
 }
 
 void interrupts_start(void) {

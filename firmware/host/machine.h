@@ -18,6 +18,9 @@ void interrupts_start(void);
 void interrupts_stop(void);
 /* Routes a source to the calling hart. */
 void interrupt_attach(uint32_t source, void (*handler)(void*), void* argument);
+/* From now on the calling hart does `work` after each interrupt, before it goes back to what it was doing. The work
+ * runs with interrupts unmasked, and again if one came meanwhile. */
+void interrupts_defer(void (*work)(void));
 
 /* Calls `work`. If that meets a bus error in memory it is abandoned, and the address is returned; else 0. */
 uintptr_t catch_bus_error(void (*work)(void*), void* argument);

@@ -1,0 +1,10 @@
+/* Reading, writing and discarding sectors together with their tags. A tag of zeros marks a sector of zeros. */
+#pragma once
+
+#include "firmware/host/block/journal.h"
+
+/* With the volume entered, and the request checked. */
+enum nvme_status tagged_read(struct journal* journal, const struct request* request);
+enum nvme_status tagged_write(struct journal* journal, const struct request* request);
+/* With the volume claimed. It is durable on return. */
+enum nvme_status tagged_discard(struct journal* journal, uint64_t first, uint32_t count);
