@@ -281,6 +281,33 @@ on({ INTEGRITY }, "damage to data in the journal is an error after the replay, n
   expect.equal(host.read(1, 15), data:sub(513))
 end)
 
+on({ INTEGRITY }, "sections beyond a torn one stay lost when new ones fill the gap", { SMALL }, function()
+  host.write(64, sim.random(4096))
+  local sections = table.concat(overhear("drive", function() host.write(0, sim.random(3 * 4096)) end))
+  sim.wait("50ms")
+  power.cut()
+  attacker.flip("flash", attacker.find("flash", sector(sections, 1)) + 511)
+  power.on()
+  expect.equal(host.read(0, 24), zeros(24))
+  local data = sim.random(4096)
+  host.write(8, data)
+  settle()
+  expect.equal(host.read(0, 24), zeros(8) .. data .. zeros(8))
+end)
+
+on({ INTEGRITY }, "a slow read raises no false alarm when a write-back changes its tags",
+  { SMALL, { ["host.harts"] = 2 } }, function()
+    host.write(0, sim.random(1 << 20))
+    settle()
+    sim.measure()
+    local read = host.submit { opcode = "read", lba = 0, blocks = 2048, hart = 1 }
+    sim.wait("12ms") -- The data have come, and the hart has checked only the first of them.
+    host.write(2040, sim.random(4096))
+    host.write(4096, sim.random(60 * 4096))
+    host.wait(read)
+    expect.equal(sim.stat("io.verified_bytes"), 1 << 20)
+  end)
+
 on({ INTEGRITY }, "a forged superblock, or one of another version, stops I/O until a format", { SMALL }, function()
   local data = sim.random(4096)
   for offset, message in pairs { [8] = "0x10a", [24] = READ_ERROR } do
@@ -337,7 +364,7 @@ for _, buffer in ipairs { "nonvolatile", "volatile" } do
       work = overlapping_commands,
       check = function()
         expect_sound()
-        -- One new section may fill the gap that a torn one left, but must not revive those beyond it.
+        -- The recovered journal must go on working, and must not change its mind at the next boot.
         host.write(0, sim.random(512), { fua = true })
         power.cut()
         power.on()

@@ -3,7 +3,7 @@
 #include "firmware/host/machine.h"
 
 /* A drive works on 64 commands at a time. Interrupts come on a task's stack too. */
-enum { TASKS = 64, STACK_SIZE = 2560, BACKLOG = 512, SWITCH_FRAME = 14 };
+enum { TASKS = 64, STACK_SIZE = 4096, BACKLOG = 512, SWITCH_FRAME = 14 };
 static_assert(BACKLOG > AGENT_QUEUE_DEPTH + AGENT_ADMIN_DEPTH, "room for all that the bench and a program may send");
 
 struct task {
