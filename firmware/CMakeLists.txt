@@ -29,7 +29,7 @@ add_library(ssd_core OBJECT
     ssd/buffer/buffer.c ssd/buffer/drain.c ssd/buffer/janitor.c ssd/buffer/slots.c ssd/buffer/transfer.c
     ssd/ftl/blocks.c ssd/ftl/checkpoint.c ssd/ftl/collect.c ssd/ftl/ftl.c ssd/ftl/lanes.c ssd/ftl/log.c ssd/ftl/map.c
     ssd/ftl/recover.c
-    ssd/kernel/hardware.c ssd/kernel/switch.S ssd/kernel/task.c
+    ssd/kernel/hardware.c runtime/switch.S ssd/kernel/task.c
     ssd/nvme/admin.c ssd/nvme/command.c ssd/nvme/controller.c ssd/nvme/events.c ssd/nvme/features.c
     ssd/nvme/identify.c ssd/nvme/io.c ssd/nvme/logs.c ssd/nvme/manage.c ssd/nvme/namespaces.c ssd/nvme/prp.c
     ssd/nvme/queues.c ssd/nvme/record.c ssd/nvme/security.c)
@@ -41,8 +41,8 @@ add_library(crypto OBJECT crypto/aes.c crypto/hmac.c crypto/sha256.c crypto/xts.
 add_library(console OBJECT host/console.c)
 add_library(host_core OBJECT host/machine.c host/nvme_driver.c host/pci.c)
 set(host $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:host_core>)
-add_firmware(boot-rom ${boot_memory} ${host} host/boot_rom.c)
-add_firmware(agent ${ram} ${host} $<TARGET_OBJECTS:crypto> host/agent.c ssd/kernel/switch.S
+add_firmware(boot-rom ${boot_memory} ${host} host/boot_rom.c host/provision.c)
+add_firmware(agent ${ram} ${host} $<TARGET_OBJECTS:crypto> host/agent.c runtime/switch.S
     host/block/block.c host/block/cipher.c host/block/crypt.c host/block/drives.c host/block/integrity.c host/block/io.c
     host/block/journal.c host/block/tag_cache.c host/block/tagged.c host/block/task.c host/block/volume.c
     host/block/write_back.c)

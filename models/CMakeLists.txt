@@ -1,6 +1,7 @@
 # Logic that needs no SystemC.
 add_library(coffer_base STATIC
     crypto/counter_mode.cpp crypto/mac.cpp crypto/xts.cpp
+    dshield/seal.cpp dshield/version_table.cpp
     kit/arena.cpp kit/calendar.cpp kit/checksum.cpp kit/parameter.cpp kit/sparse_store.cpp kit/units.cpp
     memory/cache_levels.cpp
     nvdimm/protocol.cpp nvdimm/media.cpp
@@ -12,16 +13,20 @@ add_subdirectory(cpu)
 add_library(coffer_models STATIC
     board/clint.cpp board/device_tree.cpp board/host.cpp board/mailbox.cpp board/plic.cpp board/uart.cpp board/vault.cpp
     cpu/hart.cpp
+    dshield/channel.cpp dshield/channel_admin.cpp dshield/chip.cpp dshield/drive_queues.cpp dshield/engine.cpp
+    dshield/fused_cache.cpp dshield/host_buffer.cpp dshield/metadata_store.cpp dshield/transfers.cpp dshield/volume.cpp
+    dshield/volume_io.cpp
     kit/bus.cpp kit/initiator_port.cpp kit/payload.cpp kit/power.cpp kit/protocol_checker.cpp kit/registers.cpp
     kit/scheduler.cpp kit/target_port.cpp
     memory/bonsai.cpp memory/caches.cpp memory/controller.cpp memory/dram.cpp memory/encryption_engine.cpp
-    memory/hot_tree.cpp memory/link.cpp memory/ram.cpp memory/tree_walker.cpp memory/volatile_cells.cpp
-    memory/write_back_buffer.cpp memory/write_queue.cpp
+    memory/foreign_sectors.cpp memory/hot_tree.cpp memory/link.cpp memory/ram.cpp memory/tree_walker.cpp
+    memory/volatile_cells.cpp memory/write_back_buffer.cpp memory/write_queue.cpp
     nvdimm/integrity_engine.cpp nvdimm/module.cpp nvdimm/paired_link.cpp nvdimm/persistent_memory.cpp
     nvdimm/queue_dump.cpp
+    nvme/registers.cpp nvme/rings.cpp
     pcie/endpoint.cpp pcie/link.cpp pcie/root_complex.cpp
     ssd/access_control_memory.cpp ssd/aes_engine.cpp ssd/dma_engine.cpp ssd/drive.cpp ssd/flash.cpp
-    ssd/nvme_registers.cpp ssd/nvme_rings.cpp ssd/system_control.cpp ssd/write_buffer.cpp)
+    ssd/nvme_front_end.cpp ssd/system_control.cpp ssd/write_buffer.cpp)
 target_link_libraries(coffer_models PUBLIC coffer_base coffer_iss PkgConfig::SystemC PRIVATE ${FDT_LIBRARY})
 target_precompile_headers(coffer_models PRIVATE <systemc> <tlm> <coroutine> <deque> <filesystem> <functional> <fmt/core.h>
     <boost/unordered/unordered_flat_map.hpp>)

@@ -2,10 +2,10 @@ add_subdirectory(workload)
 
 # What needs no SystemC.
 add_library(coffer_tools STATIC
-    bench/fragments.cpp bench/image_file.cpp bench/io_monitor.cpp bench/io_tally.cpp bench/memory_monitor.cpp
-    bench/nvme_names.cpp bench/scoreboard.cpp bench/state_folder.cpp
+    bench/chip_monitor.cpp bench/fragments.cpp bench/image_file.cpp bench/io_monitor.cpp bench/io_tally.cpp
+    bench/memory_monitor.cpp bench/nvme_names.cpp bench/scoreboard.cpp bench/state_folder.cpp
     cli/options.cpp cli/progress_line.cpp cli/verdicts.cpp
-    machines/catalog.cpp machines/fessd.cpp machines/imiv.cpp
+    machines/catalog.cpp machines/dshield.cpp machines/fessd.cpp machines/imiv.cpp
     report/result.cpp report/table.cpp
     script/expect_calls.cpp script/interpreter.cpp script/value.cpp
     support/firmware.cpp support/fork.cpp support/spelling.cpp)
@@ -21,6 +21,7 @@ add_executable(coffer
     bench/memory_player.cpp bench/owner.cpp bench/player.cpp bench/pmem.cpp bench/power_control.cpp
     bench/supervisor.cpp bench/terminal.cpp
     cli/boot.cpp cli/describe.cpp cli/main.cpp cli/replay.cpp cli/run.cpp cli/runner.cpp cli/selection.cpp
+    machines/machine.cpp
     script/attacker_calls.cpp script/host_calls.cpp script/owner_calls.cpp script/pmem_calls.cpp script/power_calls.cpp
     script/script.cpp script/sim_calls.cpp script/submit_calls.cpp)
 target_link_libraries(coffer PRIVATE coffer_models coffer_tools)

@@ -73,6 +73,7 @@ struct ssd_config {
     uint32_t wear_spread;
     uint32_t buffer_slots;
     uint32_t drain_above; /* slots in use */
+    uint32_t serial;      /* tells the drives of one machine apart */
     uint16_t buffer_kind;
     uint16_t encryption;
 };

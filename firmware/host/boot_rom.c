@@ -1,9 +1,10 @@
-/* Runs at each power-on. It provisions or unlocks the drive with the owner's secrets and leaves the controller reset,
- * so that whatever firmware comes next meets an ordinary drive. If it cannot, the drive stays locked and boot goes on.
- * It also waits for persistent memory to recover. */
+/* Runs at each power-on. It provisions or unlocks each drive with the owner's secrets, prepares it for D-Shield if the
+ * chip has that, and leaves the controller reset, so that whatever firmware comes next meets an ordinary drive. If it
+ * cannot, the drive refuses I/O and boot goes on. It also waits for persistent memory to recover. */
 #include "firmware/abi/security.h"
 #include "firmware/host/machine.h"
 #include "firmware/host/nvme_driver.h"
+#include "firmware/host/provision.h"
 
 #include <string.h>
 
@@ -46,6 +47,18 @@ static void report(const char* error) {
     }
 }
 
+static void prepare_drives(void) {
+    const bool shielded = read64(BOARD_INVENTORY + INVENTORY_DSHIELD);
+    for (uint32_t drive = 0; drive < read64(BOARD_INVENTORY + INVENTORY_DRIVES); ++drive) {
+        const char* error = nvme_connect(drive, 0);
+        error = error ? error : open_drive(drive);
+        report(error || !shielded ? error : create_metadata_namespace(drive));
+        report(nvme_disconnect(drive));
+    }
+    if (shielded)
+        create_fused_cache();
+}
+
 /* That may take microseconds or minutes, so it looks ever less often. */
 static void await_recovery(void) {
     for (const uint64_t start = read_time(); read64(BOARD_INVENTORY + INVENTORY_RECOVERING);)
@@ -55,11 +68,7 @@ static void await_recovery(void) {
 void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
     interrupts_start();
     if (hart == 0) {
-        for (uint32_t drive = 0; drive < read64(BOARD_INVENTORY + INVENTORY_DRIVES); ++drive) {
-            const char* error = nvme_connect(drive, 0);
-            report(error ? error : open_drive(drive));
-            report(nvme_disconnect(drive));
-        }
+        prepare_drives();
         await_recovery();
         write64(BOARD_VAULT + VAULT_SEAL, 1);
         for (uint32_t other = machine_count_harts(device_tree); --other > 0;)

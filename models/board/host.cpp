@@ -1,18 +1,22 @@
 #include "models/board/host.hpp"
 
 #include "models/board/device_tree.hpp"
+#include "models/memory/bonsai.hpp"
 
 namespace coffer::board {
 namespace {
 
 constexpr Bytes ddr4_2666{21'300'000'000};
+constexpr Bytes least_usable_ram = 128_MiB;
+constexpr unsigned pci_pins = 4;
 
 } // namespace
 
-Host::Host(const sc_core::sc_module_name& name, kit::Context& context, pcie::RootComplex* root_complex,
-           nvdimm::PersistentMemory* pmem)
-    : Device(name, context), inventory("inventory", context, *this, {*ram_size, root_complex ? 1U : 0U, false, pmem}),
-      has_pcie_(root_complex != nullptr), pmem_size_(pmem ? pmem->layout.capacity() : 0) {
+Host::Host(const sc_core::sc_module_name& name, kit::Context& context, const Attached& parts)
+    : Device(name, context), attached(parts), usable_ram(ram_left()),
+      inventory("inventory", context, *this,
+                {usable_ram, parts.root_complex ? parts.root_complex->slots.size() : 0, parts.dshield != nullptr,
+                 parts.pmem}) {
     harts.init(*hart_count, [this](const char* hart, std::size_t id) {
         return new cpu::Hart(hart, this->context(), processor, id, std::bind_front(&Clint::time_at, &clint));
     });
@@ -25,13 +29,19 @@ Host::Host(const sc_core::sc_module_name& name, kit::Context& context, pcie::Roo
     uart.interrupt.bind(plic.sources[BOARD_IRQ_UART]);
 
     Initiators initiators{&debugger};
-    if (root_complex != nullptr) {
-        root_complex->interrupt.bind(plic.sources[BOARD_IRQ_PCI + pcie::RootComplex::slot]);
-        initiators.push_back(&root_complex->memory);
+    if (attached.root_complex != nullptr) {
+        for (const pcie::RootComplex::Slot& slot : attached.root_complex->slots) {
+            slot.function.interrupt->bind(plic.sources[BOARD_IRQ_PCI + slot.device % pci_pins]);
+            initiators.push_back(slot.function.memory);
+        }
     }
-    std::vector<kit::Bus::Window> windows = device_windows(root_complex);
-    if (pmem != nullptr || *kit::Flag(*this, "caches", false, "Caches and DRAM, or else a RAM that always hits")) {
-        fit_caches(initiators, pmem);
+    if (attached.dshield != nullptr)
+        initiators.push_back(&attached.dshield->fused_cache_port());
+    std::vector<kit::Bus::Window> windows = device_windows();
+    if (attached.pmem != nullptr || attached.dshield != nullptr ||
+        *kit::Flag(*this, "caches", false, "Caches and DRAM, or else a RAM that always hits")) {
+        fit_dram();
+        fit_caches(initiators);
         initiators = {&caches->devices};
     } else {
         ram.emplace("ram", context, *ram_size, 1600_MHz);
@@ -40,9 +50,19 @@ Host::Host(const sc_core::sc_module_name& name, kit::Context& context, pcie::Roo
             initiators.push_back(&hart.bus);
     }
     bus.emplace("bus", context, initiators, windows);
+    loader_.emplace(*this);
 }
 
-std::vector<kit::Bus::Window> Host::device_windows(pcie::RootComplex* root_complex) {
+Bytes Host::ram_left() const {
+    const std::uint64_t taken = attached.dshield ? attached.dshield->fused_cache->count : 0;
+    if (taken > ram_size->count - least_usable_ram.count)
+        throw kit::InputError("{}: {} leaves software less than {} beside D-Shield's cache; raise it, or lower {}",
+                              qualified("ram.size"), kit::to_text(*ram_size), kit::to_text(least_usable_ram),
+                              attached.dshield->qualified("fused_cache.size"));
+    return {memory::page_of(ram_size->count) * memory::page_size - taken};
+}
+
+std::vector<kit::Bus::Window> Host::device_windows() {
     std::vector<kit::Bus::Window> windows{{"PLIC", BOARD_PLIC, BOARD_PLIC_SIZE, &plic.registers},
                                           {"Mailbox", BOARD_MAILBOX, BOARD_DEVICE_SIZE, &mailbox.registers},
                                           {"CLINT", BOARD_CLINT, BOARD_CLINT_SIZE, &clint.registers},
@@ -51,25 +71,53 @@ std::vector<kit::Bus::Window> Host::device_windows(pcie::RootComplex* root_compl
                                           {"Vault", BOARD_VAULT, BOARD_DEVICE_SIZE, &vault.registers},
                                           {"Inventory", BOARD_INVENTORY, BOARD_DEVICE_SIZE, &inventory.registers},
                                           {"Boot memory", BOARD_BOOT_MEMORY, boot_memory.size(), &boot_memory.port}};
-    if (root_complex != nullptr)
+    if (attached.dshield != nullptr)
+        windows.push_back({"D-Shield", BOARD_DSHIELD, BOARD_DEVICE_SIZE, &attached.dshield->registers});
+    if (pcie::RootComplex* root_complex = attached.root_complex)
         windows.insert(windows.begin(), {{"PCIe window", BOARD_PCI_WINDOW, BOARD_PCI_WINDOW_SIZE, &root_complex->window,
                                           BOARD_PCI_WINDOW},
                                          {"PCIe ECAM", BOARD_ECAM, BOARD_ECAM_SIZE, &root_complex->ecam}});
     return windows;
 }
 
-void Host::fit_caches(const Initiators& others, nvdimm::PersistentMemory* pmem) {
-    dram.emplace("dram", context(), *ram_size);
-    dram_controller.emplace("memory", context(),
-                            memory::Controller::Plan{.layout = {*ram_size, 1},
-                                                     .domain = memory::WriteQueue::Domain::none,
-                                                     .latency = 10ns,
-                                                     .link = {10ns, ddr4_2666, ddr4_2666, 0}});
-    dram_controller->link.modules.front().bind(dram->port);
-    std::vector<memory::Caches::Region> regions{
-        {"RAM", BOARD_RAM, dram_controller->link.layout().capacity(), &dram_controller->port}};
+void Host::fit_dram() {
+    using Scheme = memory::Protection::Scheme;
+    memory::Protection& protection = dram_protection.emplace(kit::Scope(registry(), qualified("memory")), false);
+    const auto make_freshness = [&](const memory::Freshness::Means& means) -> std::unique_ptr<memory::Freshness> {
+        if (*protection.scheme == Scheme::tree) // Nothing is left to rebuild after a cut.
+            return std::make_unique<memory::Bonsai>(means, memory::Bonsai::Scanner{});
+        return std::make_unique<memory::Freshness>(means);
+    };
+    memory::Controller::Plan plan{.layout = {*ram_size, 1},
+                                  .domain = memory::WriteQueue::Domain::none,
+                                  .latency = 10ns,
+                                  .link = {10ns, ddr4_2666, ddr4_2666, 0},
+                                  .protection = &protection,
+                                  .make_freshness = make_freshness};
+    const std::uint64_t size = plan.layout.capacity();
+    dshield::Engine* const dshield = attached.dshield;
+    if (dshield != nullptr && *protection.scheme != Scheme::tree)
+        throw kit::InputError("{}: D-Shield relies on secure memory; use tree", qualified("memory.protection"));
+    if (dshield != nullptr && *dshield->hybrid) {
+        plan.layout = {Bytes{size + memory::ForeignSectors::table_size_for(size) + memory::page_size}, 1};
+        plan.foreign = {size, std::bind_front(&dshield::Engine::open, dshield)};
+    }
+    dram.emplace("dram", context(), Bytes{plan.layout.dump_base()});
+    dram_controller.emplace("memory", context(), plan).link.modules.front().bind(dram->port);
+    if (dshield != nullptr) {
+        dshield->units = dram_controller->crypto_units();
+        dshield->ram = {BOARD_RAM, BOARD_RAM + size};
+    }
+}
+
+/// A debug write takes no time, which one that has to be encrypted cannot do.
+void Host::fit_caches(const Initiators& others) {
+    nvdimm::PersistentMemory* const pmem = attached.pmem;
+    std::vector<memory::Caches::Region> regions{{"RAM", BOARD_RAM, dram_controller->capacity(), &dram_controller->port,
+                                                 nullptr, dram_controller->crypto_units() != nullptr}};
     if (pmem != nullptr)
-        regions.push_back({"Persistent memory", BOARD_PMEM, pmem_size_, &pmem->controller.port, &pmem->persistency});
+        regions.push_back(
+            {"Persistent memory", BOARD_PMEM, pmem->layout.capacity(), &pmem->controller.port, &pmem->persistency});
 
     caches.emplace("cache", context(), harts.size() + 1, others.size() + 1, regions,
                    pmem ? pmem->profile.fence_latency : Time{});
@@ -83,18 +131,22 @@ void Host::fit_caches(const Initiators& others, nvdimm::PersistentMemory* pmem) 
 }
 
 void Host::load(const cpu::ElfImage& program) {
-    cpu::load_program(program, debugger, {{BOARD_RAM, ram_size->count}, {BOARD_BOOT_MEMORY, boot_memory.size()}});
+    cpu::load_program(program, debugger, {{BOARD_RAM, usable_ram.count}, {BOARD_BOOT_MEMORY, boot_memory.size()}});
 }
 
 void Host::power_on() {
-    const std::uint64_t tree_address = BOARD_RAM + ram_size->count - (2_MiB).count;
-    const auto tree = make_device_tree({static_cast<unsigned>(harts.size()), *ram_size, Bytes{pmem_size_}, has_pcie_});
-    debugger.debug(*kit::Transaction::write(tree_address, tree));
     processor.programs = {boot_rom, firmware};
+    for (cpu::Hart& hart : harts)
+        hart.reset_vector = {.pc = boot_rom->entry(), .a1 = tree_address(), .a2 = firmware->entry()};
+}
+
+void Host::fill_memory() {
+    const auto tree = make_device_tree({static_cast<unsigned>(harts.size()), usable_ram,
+                                        Bytes{attached.pmem ? attached.pmem->layout.capacity() : 0},
+                                        attached.root_complex != nullptr});
+    debugger.debug(*kit::Transaction::write(tree_address(), tree));
     for (const cpu::ElfImage* program : processor.programs)
         load(*program);
-    for (cpu::Hart& hart : harts)
-        hart.reset_vector = {.pc = boot_rom->entry(), .a1 = tree_address, .a2 = firmware->entry()};
 }
 
 } // namespace coffer::board

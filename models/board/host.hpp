@@ -8,6 +8,7 @@
 #include "models/board/uart.hpp"
 #include "models/board/vault.hpp"
 #include "models/cpu/hart.hpp"
+#include "models/dshield/engine.hpp"
 #include "models/kit/bus.hpp"
 #include "models/memory/dram.hpp"
 #include "models/memory/ram.hpp"
@@ -21,12 +22,19 @@ namespace coffer::board {
 /// those, which have a controller for DRAM and one for persistent memory behind them, and the bus for the devices.
 class Host : public kit::Device {
 public:
-    /// Either may be absent.
-    Host(const sc_core::sc_module_name& name, kit::Context& context, pcie::RootComplex* root_complex,
-         nvdimm::PersistentMemory* pmem);
+    /// Any may be absent.
+    struct Attached {
+        pcie::RootComplex* root_complex;
+        dshield::Engine* dshield;
+        nvdimm::PersistentMemory* pmem;
+    };
 
+    Host(const sc_core::sc_module_name& name, kit::Context& context, const Attached& parts);
+
+    const Attached attached;
     kit::Number hart_count{*this, "harts", 1, {1, BOARD_MAX_HARTS}, "Cores, each with its own NVMe queue pair"};
     kit::Param<Bytes> ram_size{*this, "ram.size", 256_MiB, {128_MiB, 64_GiB}, "Main memory"};
+    const Bytes usable_ram; ///< The rest is D-Shield's
     cpu::Processor processor{*this, 1000_MHz};
 
     memory::Ram boot_memory{"boot_memory", context(), Bytes{BOARD_BOOT_MEMORY_SIZE}, 1600_MHz};
@@ -41,6 +49,7 @@ public:
     kit::InitiatorPort debugger{*this, "debugger"}; ///< Sees what the harts see, by debug transport
 
     std::optional<memory::Ram> ram;
+    std::optional<memory::Protection> dram_protection;
     std::optional<memory::Dram> dram;
     std::optional<memory::Controller> dram_controller;
     std::optional<memory::Caches> caches;
@@ -58,12 +67,23 @@ public:
 private:
     using Initiators = std::vector<tlm::tlm_initiator_socket<64>*>;
 
-    std::vector<kit::Bus::Window> device_windows(pcie::RootComplex* root_complex);
-    void fit_caches(const Initiators& others, nvdimm::PersistentMemory* pmem);
-    void power_on() override;
+    /// It hears of the power after the memory does.
+    struct Loader : kit::PowerClient {
+        explicit Loader(Host& board) : PowerClient(board.power()), host(board) {}
+        void power_on() override { host.fill_memory(); }
 
-    bool has_pcie_;
-    std::uint64_t pmem_size_;
+        Host& host;
+    };
+
+    Bytes ram_left() const;
+    std::uint64_t tree_address() const { return BOARD_RAM + usable_ram.count - (2_MiB).count; }
+    std::vector<kit::Bus::Window> device_windows();
+    void fit_dram();
+    void fit_caches(const Initiators& others);
+    void power_on() override;
+    void fill_memory();
+
+    std::optional<Loader> loader_;
 };
 
 } // namespace coffer::board

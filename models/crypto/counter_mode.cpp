@@ -10,15 +10,18 @@ CounterMode::CounterMode(const Key& key) : cipher_(std::make_shared<Cipher>()) {
     cipher_->SetKey(key.data(), key.size());
 }
 
-Block CounterMode::apply(std::uint64_t address, Counter counter, const Block& text) const {
-    static_assert(SplitCounters::minor_bits <= 8);
-    Block seeds, result;
-    for (std::uint64_t quarter = 0; quarter < seeds.size() / 2; ++quarter) {
-        seeds[2 * quarter] = counter.major;
-        seeds[2 * quarter + 1] = address / block_size | counter.minor << 48 | quarter << 56;
-    }
-    cipher_->AdvancedProcessBlocks(bytes_of(seeds).data(), bytes_of(text).data(), bytes_of(result).data(), block_size,
+void CounterMode::apply(Seed seed, ByteSpan text) const {
+    std::array<Seed, 32> seeds;
+    for (std::uint64_t chunk = 0; chunk < text.size() / sizeof seed; ++chunk)
+        seeds.at(chunk) = {seed[0], seed[1] | chunk << 56};
+    cipher_->AdvancedProcessBlocks(bytes_of(seeds).data(), text.data(), text.data(), text.size(),
                                    CryptoPP::BlockTransformation::BT_AllowParallel);
+}
+
+Block CounterMode::apply(std::uint64_t address, Counter counter, const Block& text) const {
+    static_assert(SplitCounters::most_minor_bits <= 8);
+    Block result = text;
+    apply({counter.major, address / block_size | counter.minor << 48}, bytes_of(result));
     return result;
 }
 

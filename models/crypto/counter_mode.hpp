@@ -5,10 +5,8 @@
 
 namespace coffer::crypto {
 
-/// AES in counter mode (NIST SP 800-38A) over lines of memory. One that has been given no key must not be used.
-///
-/// The seed of each 16 bytes of pad is, from its first byte: the major counter (8 bytes), the line's number (6), the
-/// minor counter (1), and which quarter of the line it is (1).
+/// AES in counter mode (NIST SP 800-38A) over lines of memory or sectors. One that has been given no key must not be
+/// used.
 class CounterMode {
 public:
     static constexpr std::uint64_t most_lines = std::uint64_t{1} << 48;
@@ -16,7 +14,12 @@ public:
     CounterMode() = default;
     explicit CounterMode(const Key& key);
 
-    /// Encrypts, or decrypts, the line at `address`.
+    /// Encrypts, or decrypts, up to 512 bytes in place. The last byte of the seed numbers each 16 of them, and in
+    /// `seed` its lower five bits are clear.
+    void apply(Seed seed, ByteSpan text) const;
+
+    /// The same for the line at `address`. Its seed is the major counter (8 bytes), the line's number (6), the minor
+    /// counter (1), and which quarter of the line it is (1).
     Block apply(std::uint64_t address, Counter counter, const Block& text) const;
 
 private:

@@ -2,6 +2,7 @@
 
 #include <cryptopp/aes.h>
 #include <cryptopp/cmac.h>
+#include <cryptopp/gcm.h>
 
 namespace coffer::crypto {
 
@@ -27,6 +28,18 @@ Key Mac::derive(std::string_view purpose, std::initializer_list<std::uint64_t> n
     Key key;
     compute(nonces, view_of(purpose), key);
     return key;
+}
+
+struct Gmac::Cipher : CryptoPP::GCM<CryptoPP::AES>::Encryption {};
+
+Gmac::Gmac(const Key& key) : cipher_(std::make_shared<Cipher>()) {
+    const Seed unused{};
+    cipher_->SetKeyWithIV(key.data(), key.size(), bytes_of(unused).data(), sizeof unused);
+}
+
+void Gmac::tag(const Seed& nonce, ByteView bytes, ByteSpan result) const {
+    cipher_->EncryptAndAuthenticate(nullptr, result.data(), result.size(), bytes_of(nonce).data(), sizeof nonce,
+                                    bytes.data(), bytes.size(), nullptr, 0);
 }
 
 } // namespace coffer::crypto

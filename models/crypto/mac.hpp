@@ -9,6 +9,8 @@
 namespace coffer::crypto {
 
 using Key = std::array<std::uint8_t, 16>;
+/// An AES block that is never used twice under one key.
+using Seed = std::array<std::uint64_t, 2>;
 
 /// AES-CMAC (NIST SP 800-38B), cut to 64 bits. One that has been given no key must not be used.
 class Mac {
@@ -27,6 +29,19 @@ private:
 
     void compute(std::initializer_list<std::uint64_t> numbers, ByteView bytes, ByteSpan result) const;
 
+    std::shared_ptr<Cipher> cipher_;
+};
+
+/// AES-GMAC (NIST SP 800-38D): GHASH, which alone is linear, masked by the cipher.
+class Gmac {
+public:
+    explicit Gmac(const Key& key);
+
+    /// Fills `result`, of up to 16 bytes.
+    void tag(const Seed& nonce, ByteView bytes, ByteSpan result) const;
+
+private:
+    struct Cipher;
     std::shared_ptr<Cipher> cipher_;
 };
 

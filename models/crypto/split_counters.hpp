@@ -13,27 +13,34 @@ struct Counter {
 };
 
 /// The counters of a page in one block: a 64-bit major counter, then a 7-bit minor counter for each of its 64 lines.
+/// With protection domains the minors have 6 bits, and the last word has a bit for each line of another domain.
 struct SplitCounters {
-    static constexpr unsigned lines = 64, minor_bits = 7;
-    static constexpr std::uint64_t largest_minor = (1 << minor_bits) - 1;
+    static constexpr unsigned lines = 64, most_minor_bits = 7;
 
     Block block{};
+    bool has_domains = false;
+
+    unsigned minor_bits() const { return most_minor_bits - has_domains; }
+    std::uint64_t largest_minor() const { return (1 << minor_bits()) - 1; }
+
+    std::uint64_t foreign() const { return has_domains ? block.back() : 0; }
+    void set_foreign(std::uint64_t bits) { block.back() = has_domains ? bits : block.back(); }
 
     Counter of(unsigned line) const {
-        return {block[0], static_cast<std::uint64_t>(words_at(line) >> shift_of(line)) & largest_minor};
+        return {block[0], static_cast<std::uint64_t>(words_at(line) >> shift_of(line)) & largest_minor()};
     }
 
     /// The counter of the line's next write. When the minor overflows, every line of the page needs the new one.
     Counter after(unsigned line) const {
         const Counter current = of(line);
-        return current.minor < largest_minor ? Counter{current.major, current.minor + 1}
-                                             : Counter{current.major + 1, 0};
+        return current.minor < largest_minor() ? Counter{current.major, current.minor + 1}
+                                               : Counter{current.major + 1, 0};
     }
 
     /// A new major counter clears the other minors.
     void set(unsigned line, Counter counter) {
         if (counter.major != block[0])
-            block = {counter.major};
+            block = {counter.major, 0, 0, 0, 0, 0, 0, foreign()};
         const Wide difference = Wide{of(line).minor ^ counter.minor} << shift_of(line);
         block[word_of(line)] ^= static_cast<std::uint64_t>(difference);
         if (difference >> 64 != 0)
@@ -43,8 +50,8 @@ struct SplitCounters {
 private:
     using Wide = __uint128_t; ///< A minor may straddle two words
 
-    static unsigned word_of(unsigned line) { return 1 + line * minor_bits / 64; }
-    static unsigned shift_of(unsigned line) { return line * minor_bits % 64; }
+    unsigned word_of(unsigned line) const { return 1 + line * minor_bits() / 64; }
+    unsigned shift_of(unsigned line) const { return line * minor_bits() % 64; }
     Wide words_at(unsigned line) const {
         const unsigned word = word_of(line);
         return block[word] | Wide{word + 1 < block.size() ? block[word + 1] : 0} << 64;

@@ -4,18 +4,20 @@
 
 namespace coffer::crypto {
 
-/// Where the nodes of an 8-ary hash tree lie. A node is one block, and holds the digests of its eight children.
+/// Where the nodes of a hash tree lie. A node holds a 64-bit digest for each of its children.
 /// The leaves are level 0, and are not stored here; the level of the tree's height has one node.
-class TreeShape {
+template <unsigned bits>
+class BasicTreeShape {
 public:
-    static constexpr unsigned arity_bits = 3, arity = 1 << arity_bits, most_levels = 12;
+    static constexpr unsigned arity_bits = bits, arity = 1 << arity_bits, most_levels = 12;
+    static constexpr std::uint64_t node_size = arity * sizeof(std::uint64_t);
 
-    TreeShape(std::uint64_t leaves, std::uint64_t base) : leaves_(leaves) {
+    BasicTreeShape(std::uint64_t leaves, std::uint64_t base) : leaves_(leaves) {
         // Every level is a power of two long, so without a gap the nodes of one path would share a set of the cache.
         constexpr std::uint64_t gap = 5;
         do {
             bases_.at(++height_) = base;
-            base += (nodes(height_) + gap) * block_size;
+            base += (nodes(height_) + gap) * node_size;
         } while (nodes(height_) > 1);
         end_ = base;
     }
@@ -23,7 +25,7 @@ public:
     unsigned height() const { return height_; }
     std::uint64_t end() const { return end_; }
     std::uint64_t nodes(unsigned level) const { return ancestor(leaves_ - 1, level) + 1; }
-    std::uint64_t address(unsigned level, std::uint64_t index) const { return bases_[level] + index * block_size; }
+    std::uint64_t address(unsigned level, std::uint64_t index) const { return bases_[level] + index * node_size; }
 
     static std::uint64_t ancestor(std::uint64_t leaf, unsigned level) { return leaf >> (arity_bits * level); }
     /// Which word of a leaf's ancestor on `level` leads to the leaf.
@@ -35,5 +37,9 @@ private:
     std::array<std::uint64_t, most_levels + 1> bases_{};
     std::uint64_t end_;
 };
+
+/// Of memory, where a node is one block.
+using TreeShape = BasicTreeShape<3>;
+static_assert(TreeShape::node_size == block_size);
 
 } // namespace coffer::crypto

@@ -60,6 +60,27 @@ private:
     std::vector<std::coroutine_handle<>> waiters_;
 };
 
+/// Tasks that wait for something to change, and then look again.
+class Condition {
+public:
+    [[nodiscard]] auto wait() {
+        struct Queue : std::suspend_always {
+            Condition* condition;
+            void await_suspend(std::coroutine_handle<> waiter) const { condition->waiters_.push_back(waiter); }
+        };
+        return Queue{{}, this};
+    }
+
+    void notify(Scheduler& scheduler, Time time = {}) {
+        for (const std::coroutine_handle<> waiter : waiters_)
+            scheduler.resume_at(time, waiter);
+        waiters_.clear();
+    }
+
+private:
+    std::vector<std::coroutine_handle<>> waiters_;
+};
+
 /// A lock for each of very many things, such as lines, of which few are in use at once. Waiters go in order of arrival.
 class Locks {
 public:

@@ -12,6 +12,8 @@ public:
     Branch(const Branch&) = delete;
     Branch& operator=(const Branch&) = delete;
 
+    bool done() const { return task_.done(); }
+
     Task join(Cursor& at) const {
         if (!task_.done())
             return await_end(at);

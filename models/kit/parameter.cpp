@@ -13,13 +13,26 @@ const std::string* setting_of(const Scope& scope, const std::string& name) {
     return found == scope.registry().settings.end() ? nullptr : &found->second;
 }
 
+std::string full_name(const Scope& scope, std::string_view name) {
+    std::string full = scope.qualified(name);
+    for (const auto& [twin, first] : scope.registry().twins)
+        if (full.starts_with(twin))
+            return full.replace(0, twin.size(), first);
+    return full;
+}
+
+void record(const Scope& scope, std::string_view name, ParameterInfo parameter) {
+    if (parameter.name == scope.qualified(name))
+        scope.registry().parameters.push_back(std::move(parameter));
+}
+
 } // namespace
 
 template <typename T>
 Param<T>::Param(const Scope& scope, std::string_view name, T usual, Range<T> range, std::string_view help,
                 Shapes shapes)
     : value_(usual) {
-    const std::string full = scope.qualified(name);
+    const std::string full = full_name(scope, name);
     const std::string limits =
         fmt::format("{} {} {}", to_text(range.least), std::is_same_v<T, bool> ? "or" : "to", to_text(range.most));
     if (const std::string* text = setting_of(scope, full)) {
@@ -31,7 +44,7 @@ Param<T>::Param(const Scope& scope, std::string_view name, T usual, Range<T> ran
         if (value_ < range.least || value_ > range.most)
             throw InputError("{}: {} is out of range; use {}", full, *text, limits);
     }
-    scope.registry().parameters.push_back({full, to_text(value_), limits, std::string(help), shapes});
+    record(scope, name, {full, to_text(value_), limits, std::string(help), shapes});
 }
 
 template class Param<Bytes>;
@@ -43,7 +56,7 @@ template class Param<bool>;
 
 std::size_t declare_choice(const Scope& scope, std::string_view name, std::size_t usual,
                            const std::vector<std::string_view>& words, std::string_view help, Shapes shapes) {
-    const std::string full = scope.qualified(name);
+    const std::string full = full_name(scope, name);
     const std::string choices = fmt::format("{}", fmt::join(words, ", "));
     std::size_t chosen = usual;
     if (const std::string* text = setting_of(scope, full)) {
@@ -51,7 +64,7 @@ std::size_t declare_choice(const Scope& scope, std::string_view name, std::size_
         if (chosen == words.size())
             throw InputError("{}: '{}' is not a choice; use one of {}", full, *text, choices);
     }
-    scope.registry().parameters.push_back({full, std::string(words[chosen]), choices, std::string(help), shapes});
+    record(scope, name, {full, std::string(words[chosen]), choices, std::string(help), shapes});
     return chosen;
 }
 

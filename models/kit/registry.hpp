@@ -36,6 +36,16 @@ struct Registry {
     Settings settings;
     std::vector<ParameterInfo> parameters;
     std::vector<StatisticInfo> statistics;
+    /// Further copies of a part ("ssd1"), which have the parameters of the first ("ssd") and statistics of their own.
+    std::map<std::string, std::string> twins;
+
+    /// The name of one of several alike. The first has no number.
+    std::string name_twin(const std::string& within, const std::string& name, std::size_t index) {
+        if (index == 0)
+            return name;
+        twins[within + name + std::to_string(index) + '.'] = within + name + '.';
+        return name + std::to_string(index);
+    }
 
     Metrics metrics() const {
         Metrics metrics;

@@ -8,10 +8,11 @@ using crypto::TreeShape;
 
 Bonsai::Bonsai(const Means& means, Scanner scanner)
     : Freshness(means),
-      persisted_levels(means.controller, "tree.persisted_levels", TreeShape::most_levels, {0, TreeShape::most_levels},
-                       "The lowest levels, which persist with each write", kit::Shapes::storage),
+      persisted_levels(means.controller, "tree.persisted_levels",
+                       means.protection.persistent ? TreeShape::most_levels : 0, {0, TreeShape::most_levels},
+                       "The lowest levels, which go to memory with each write", means.protection.shapes()),
       levels_cut(means.controller, "tree.levels_cut", 0, {0, 3}, "From the top; the roots below them are on the chip",
-                 kit::Shapes::storage),
+                 means.protection.shapes()),
       tree_(plan()),
       walker_(means.controller.power(), means.protection, means.hash_units, tree_.top,
               {.roots = means.queue.roots(),

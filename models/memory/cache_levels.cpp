@@ -14,7 +14,7 @@ kit::TagArray tags_for(CacheLevels::Size size) {
 
 CacheLevels::CacheLevels(unsigned cores, Size l1, Size l2, Size l3, Revoke revoke)
     : private_(cores, {tags_for(l1), tags_for(l2)}), shared_(tags_for(l3)), states_(shared_.size()),
-      blocks_(std::make_unique_for_overwrite<Block[]>(shared_.size())), revoke_(std::move(revoke)) {}
+      blocks_(std::make_unique_for_overwrite<Block[]>(shared_.size() + 1)), revoke_(std::move(revoke)) {}
 
 std::optional<CacheLevels::Slot> CacheLevels::in_the_way_of(std::uint64_t line) const {
     const Slot slot = shared_.victim(line / line_size);
@@ -24,14 +24,17 @@ std::optional<CacheLevels::Slot> CacheLevels::in_the_way_of(std::uint64_t line) 
 CacheLevels::Slot CacheLevels::insert(const PlacedBlock& line) {
     const Slot slot = shared_.victim(line.address / line_size);
     shared_.fill(slot, line.address / line_size);
-    states_[slot] = {};
-    blocks_[slot] = line.block;
+    if (states_[slot].place == 0) {
+        used_.push_back(slot);
+        states_[slot].place = used_.size();
+    }
+    blocks_[states_[slot].place] = line.block;
     return slot;
 }
 
 void CacheLevels::drop(Slot slot) {
     take_from(slot, states_[slot].sharers);
-    states_[slot] = {};
+    states_[slot].dirty = false;
     shared_.erase(slot);
 }
 
@@ -92,7 +95,7 @@ bool CacheLevels::may_write_directly(unsigned core, Slot slot) const {
 }
 
 void CacheLevels::for_each_dirty(const std::function<void(const PlacedBlock&)>& visit) const {
-    for (Slot slot = 0; slot < states_.size(); ++slot)
+    for (const Slot slot : used_)
         if (states_[slot].dirty)
             visit(contents(slot));
 }
@@ -102,8 +105,10 @@ void CacheLevels::forget_all() {
         own.l1.clear();
         own.l2.clear();
     }
-    std::ranges::fill(states_, State{});
-    shared_.clear();
+    for (const Slot slot : std::exchange(used_, {})) {
+        states_[slot] = {};
+        shared_.erase(slot);
+    }
 }
 
 } // namespace coffer::memory

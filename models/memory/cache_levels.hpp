@@ -26,8 +26,8 @@ public:
     CacheLevels(unsigned cores, Size l1, Size l2, Size l3, Revoke revoke);
 
     std::optional<Slot> find(std::uint64_t line) const { return shared_.find(line / line_size); }
-    PlacedBlock contents(Slot slot) const { return {line_in(slot), blocks_[slot]}; }
-    ByteSpan bytes(Slot slot) { return bytes_of(blocks_[slot]); }
+    PlacedBlock contents(Slot slot) const { return {line_in(slot), blocks_[states_[slot].place]}; }
+    ByteSpan bytes(Slot slot) { return bytes_of(blocks_[states_[slot].place]); }
     bool is_dirty(Slot slot) const { return states_[slot].dirty; }
 
     /// The slot that `line` would take, if a line must be dropped from it first.
@@ -53,6 +53,7 @@ private:
     struct State {
         Cores sharers = 0; ///< Whose L2 has it
         bool dirty = false;
+        std::uint32_t place = 0; ///< Of its bytes, from one; zero until the slot is first used
     };
     struct Private {
         kit::TagArray l1, l2;
@@ -65,6 +66,8 @@ private:
     std::vector<Private> private_;
     kit::TagArray shared_;
     std::vector<State> states_;
+    /// In the order of first use, so that a large cache which is little used touches little of the host's memory.
+    std::vector<Slot> used_;
     std::unique_ptr<Block[]> blocks_;
     Revoke revoke_;
 };

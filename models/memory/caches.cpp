@@ -59,15 +59,50 @@ Caches::Memory* Caches::memory_at(std::uint64_t address, std::uint64_t length) {
     return nullptr;
 }
 
-std::size_t Caches::count_pieces(const kit::Payload& payload) {
-    return (payload.get_address() % line_size + payload.get_data_length() + line_size - 1) / line_size;
+Lines Caches::Piece::lines_in(PageOfLines& room) const {
+    return {line - memory.base, std::span(room).first((within + data.size() + line_size - 1) / line_size)};
 }
 
-Caches::Piece Caches::piece_of(const kit::Payload& payload, Memory& memory, std::size_t index) {
-    const std::uint64_t start = payload.get_address(), line = line_of(start) + index * line_size;
-    const std::uint64_t first = std::max(start, line),
-                        end = std::min(start + payload.get_data_length(), line + line_size);
-    return {memory, line, first - line, kit::data_of(payload).subspan(first - start, end - first), payload.is_write()};
+LineSet Caches::Piece::needs(Lines lines) const {
+    if (!is_write)
+        return lines.set();
+    return (within != 0 ? only_line(lines.address) : 0) |
+           ((within + data.size()) % line_size != 0 ? only_line(lines.address_of(lines.size() - 1)) : 0);
+}
+
+std::size_t Caches::count_pieces(const kit::Payload& payload, std::uint64_t unit) {
+    return ((payload.get_address() & (unit - 1)) + payload.get_data_length() + unit - 1) >> std::countr_zero(unit);
+}
+
+Caches::Piece Caches::piece_of(const kit::Payload& payload, Memory& memory, std::uint64_t unit, std::size_t index) {
+    const std::uint64_t start = payload.get_address(), edge = (start & ~(unit - 1)) + index * unit;
+    const std::uint64_t first = std::max(start, edge), end = std::min(start + payload.get_data_length(), edge + unit);
+    return {memory, line_of(first), first % line_size, kit::data_of(payload).subspan(first - start, end - first),
+            payload.is_write()};
+}
+
+LineSet Caches::copy_cached(const Memory& memory, Lines lines) const {
+    LineSet found = 0;
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+        if (const auto slot = levels_.find(memory.base + lines.address_of(index))) {
+            lines.blocks[index] = levels_.contents(*slot).block;
+            found |= only_line(lines.address_of(index));
+        }
+    }
+    return found;
+}
+
+bool Caches::has_dirty(const Memory& memory, Lines lines) const {
+    for (std::size_t index = 0; index < lines.size(); ++index)
+        if (const auto slot = levels_.find(memory.base + lines.address_of(index)); slot && levels_.is_dirty(*slot))
+            return true;
+    return false;
+}
+
+void Caches::drop_cached(const Memory& memory, Lines lines) {
+    for (std::size_t index = 0; index < lines.size(); ++index)
+        if (const auto slot = levels_.find(memory.base + lines.address_of(index)))
+            levels_.drop(*slot);
 }
 
 kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at) {
@@ -81,8 +116,8 @@ kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& 
     cpu::CacheControl& control = asked ? *asked : unasked;
     ++accesses;
     bool ok = control.cached = true;
-    for (std::size_t index = 0; ok && index < count_pieces(payload); ++index)
-        co_await access(core, piece_of(payload, *memory, index), control, ok, at);
+    for (std::size_t index = 0; ok && index < count_pieces(payload, line_size); ++index)
+        co_await access(core, piece_of(payload, *memory, line_size, index), control, ok, at);
     respond(payload, ok);
     payload.set_dmi_allowed(ok);
     co_await at.until(at.now());
@@ -119,23 +154,24 @@ kit::Task Caches::access(unsigned core, Piece piece, cpu::CacheControl& control,
 kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at) {
     ++l3_misses;
     at.advance_to(at.now() + *l3_latency);
-    co_await live_->lines.acquire(piece.line);
-    if (!(slot = levels_.find(piece.line))) {
+    const std::uint64_t lock = piece.memory.lock_for(piece.line);
+    co_await live_->lines.acquire(lock);
+    slot = levels_.find(piece.line);
+    for (bool ok = true; ok && !slot;) {
         PlacedBlock fetched{piece.line - piece.memory.base};
-        bool ok = false;
-        do {
-            co_await piece.memory.buffer.read(fetched, ok, at);
-            for (std::optional<CacheLevels::Slot> victim; ok && (victim = levels_.in_the_way_of(piece.line));)
-                co_await write_back(*victim, true, at);
-        } while (live_->poked.erase(piece.line) > 0);
-        if (ok)
+        co_await piece.memory.buffer.read(Lines::one(fetched), ~LineSet{0}, ok, at);
+        for (std::optional<CacheLevels::Slot> victim; ok && (victim = levels_.in_the_way_of(piece.line));)
+            co_await write_back(*victim, true, at);
+        if (live_->poked.erase(lock) > 0)
+            slot = levels_.find(piece.line);
+        else if (ok)
             slot = levels_.insert({piece.line, fetched.block});
     }
-    live_->lines.release(piece.line, scheduler());
+    live_->lines.release(lock, scheduler());
 }
 
-bool Caches::store(const Piece& piece, ByteSpan line) {
-    const auto copy = [&] { std::ranges::copy(piece.data, line.begin() + piece.within); };
+bool Caches::store(const Piece& piece, ByteSpan lines) {
+    const auto copy = [&] { std::ranges::copy(piece.data, lines.begin() + piece.within); };
     if (piece.memory.is_held_up())
         return power().apply_now("store to a cache with hold-up energy", copy);
     copy();
@@ -143,18 +179,22 @@ bool Caches::store(const Piece& piece, ByteSpan line) {
 }
 
 kit::Task Caches::write_back(CacheLevels::Slot slot, bool drop, kit::Cursor& at) {
-    const PlacedBlock line = levels_.contents(slot);
+    PlacedBlock line = levels_.contents(slot);
     const bool dirty = levels_.is_dirty(slot);
     if (drop)
         levels_.drop(slot);
     else
         levels_.make_clean(slot);
-    return dirty ? post(*memory_at(line.address), line, at) : kit::Task();
+    if (!dirty)
+        return {};
+    Memory& memory = *memory_at(line.address);
+    line.address -= memory.base;
+    return post(memory, Lines::one(line), at);
 }
 
-kit::Task Caches::post(Memory& memory, PlacedBlock line, kit::Cursor& at, bool* ok) {
+kit::Task Caches::post(Memory& memory, Lines lines, kit::Cursor& at, bool* ok) {
     live_->unfenced |= memory.persistency != nullptr;
-    return memory.buffer.post({line.address - memory.base, line.block}, at, ok);
+    return memory.buffer.post(lines, at, ok);
 }
 
 kit::Task Caches::serve_port(kit::Payload& payload, kit::Cursor& at) {
@@ -166,38 +206,65 @@ kit::Task Caches::serve_port(kit::Payload& payload, kit::Cursor& at) {
     at.advance_to(at.now() + *port_latency);
     bool ok = true;
     std::size_t first = 0;
+    Foreign* const foreign = payload.get_extension<Foreign>();
     const auto pass = [&](std::size_t index, kit::Cursor& beside) {
-        return pass_through(piece_of(payload, *memory, first + index), ok, beside);
+        const Piece piece = piece_of(payload, *memory, memory->burst(), first + index);
+        return foreign != nullptr ? pass_foreign(piece, *foreign, ok, beside) : pass_through(piece, ok, beside);
     };
-    for (const std::size_t count = count_pieces(payload); first < count; first += port_depth)
+    for (const std::size_t count = count_pieces(payload, memory->burst()); first < count; first += port_depth)
         co_await kit::together(std::min(count - first, port_depth), at, pass);
-    if (payload.is_write())
+    if (payload.is_write() && foreign == nullptr)
         co_await memory->buffer.await_answers(at);
     respond(payload, ok);
     co_await at.until(at.now());
 }
 
 kit::Task Caches::pass_through(Piece piece, bool& ok, kit::Cursor& at) {
-    co_await live_->lines.acquire(piece.line);
-    const auto slot = levels_.find(piece.line);
-    PlacedBlock line{piece.line - piece.memory.base};
+    Memory& memory = piece.memory;
+    PageOfLines room;
+    const Lines lines = piece.lines_in(room);
+    const LineSet needed = piece.needs(lines);
+    const std::uint64_t lock = memory.lock_for(piece.line);
     bool found = true;
-    if (slot)
-        line.block = levels_.contents(*slot).block;
-    else if (!piece.is_write || piece.data.size() < line_size)
-        do
-            co_await piece.memory.buffer.read(line, found, at);
-        while (live_->poked.erase(piece.line) > 0);
-    live_->lines.release(piece.line, scheduler());
+    co_await live_->lines.acquire(lock);
+    // What no cache has cannot change while the lock is held. The rest can, so it is copied last.
+    for (LineSet unread = needed, missing = 0;
+         found && unread != 0 && (missing = unread & ~copy_cached(memory, lines));) {
+        co_await memory.buffer.read(lines, missing, found, at);
+        unread = live_->poked.erase(lock) > 0 ? needed : unread & ~missing;
+    }
+    live_->lines.release(lock, scheduler());
 
     ok &= found;
     if (found && !piece.is_write) {
-        std::copy_n(bytes_of(line.block).begin() + piece.within, piece.data.size(), piece.data.begin());
-    } else if (found && store(piece, bytes_of(line.block))) {
-        if (slot)
-            levels_.drop(*slot);
-        co_await post(piece.memory, {piece.line, line.block}, at, &ok);
+        std::copy_n(lines.bytes().begin() + piece.within, piece.data.size(), piece.data.begin());
+    } else if (found && store(piece, lines.bytes())) {
+        drop_cached(memory, lines);
+        co_await post(memory, lines, at, &ok);
     }
+}
+
+/// Another domain's ciphertext must not be seen in a cache or in the write-back buffer, so it goes past both.
+kit::Task Caches::pass_foreign(Piece piece, Foreign& foreign, bool& ok, kit::Cursor& at) {
+    Memory& memory = piece.memory;
+    PageOfLines room;
+    const Lines lines = piece.lines_in(room);
+    if (!piece.is_write && has_dirty(memory, lines)) {
+        co_await pass_through(piece, ok, at);
+        co_return;
+    }
+    const std::uint64_t lock = memory.lock_for(piece.line);
+    co_await live_->lines.acquire(lock);
+    if (piece.is_write)
+        drop_cached(memory, lines);
+    if (memory.buffer.has_any(lines))
+        co_await memory.buffer.drain(at);
+    const kit::Transaction onward(piece.is_write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
+                                  lines.address + piece.within, piece.data);
+    const kit::Attachment attached(*onward, foreign);
+    co_await memory.buffer.port.transport(*onward, at);
+    live_->lines.release(lock, scheduler());
+    ok &= onward.ok();
 }
 
 kit::Task Caches::maintain(std::optional<unsigned> core, kit::Payload& payload, kit::Cursor& at) {
@@ -224,24 +291,44 @@ bool Caches::debug(kit::Payload& payload) {
     Memory* memory = memory_at(payload.get_address(), payload.get_data_length());
     if (memory == nullptr)
         return devices.debug(payload);
-    for (std::size_t index = 0; index < count_pieces(payload); ++index) {
-        const Piece piece = piece_of(payload, *memory, index);
-        const auto slot = levels_.find(piece.line);
-        PlacedBlock line{piece.line - memory->base};
-        if (!slot && (!piece.is_write || piece.data.size() < line_size) && !memory->buffer.peek(line))
+    for (std::size_t index = 0; index < count_pieces(payload, memory->burst()); ++index) {
+        const Piece piece = piece_of(payload, *memory, memory->burst(), index);
+        PageOfLines room;
+        const Lines lines = piece.lines_in(room);
+        if (const LineSet needed = piece.needs(lines);
+            needed != 0 && !memory->buffer.peek(lines, needed & ~copy_cached(*memory, lines)))
             return false;
-        const ByteSpan held = slot ? levels_.bytes(*slot) : bytes_of(line.block);
         if (!piece.is_write) {
-            std::copy_n(held.begin() + piece.within, piece.data.size(), piece.data.begin());
+            std::copy_n(lines.bytes().begin() + piece.within, piece.data.size(), piece.data.begin());
             continue;
         }
-        std::ranges::copy(piece.data, held.begin() + piece.within);
-        if (!slot && live_->lines.is_held(piece.line))
-            live_->poked.insert(piece.line);
-        if (!slot || !levels_.is_dirty(*slot))
-            memory->buffer.poke({line.address, slot ? levels_.contents(*slot).block : line.block});
+        std::ranges::copy(piece.data, lines.bytes().begin() + piece.within);
+        if (live_->lines.is_held(memory->lock_for(piece.line)))
+            live_->poked.insert(memory->lock_for(piece.line));
+        for (std::size_t line = 0; line < lines.size(); ++line)
+            poke(*memory, lines[line]);
     }
     return true;
+}
+
+void Caches::poke(Memory& memory, const PlacedBlock& line) {
+    const std::uint64_t address = memory.base + line.address;
+    auto slot = levels_.find(address);
+    if (slot) {
+        std::ranges::copy(bytes_of(line.block), levels_.bytes(*slot).begin());
+    } else if (memory.debugged_in_cache) {
+        if (const auto victim = levels_.in_the_way_of(address)) {
+            const PlacedBlock evicted = levels_.contents(*victim);
+            if (Memory& home = *memory_at(evicted.address); levels_.is_dirty(*victim))
+                home.buffer.poke({evicted.address - home.base, evicted.block});
+            levels_.drop(*victim);
+        }
+        slot = levels_.insert({address, line.block});
+    }
+    if (memory.debugged_in_cache)
+        levels_.make_dirty(*slot);
+    else if (!slot || !levels_.is_dirty(*slot))
+        memory.buffer.poke(line);
 }
 
 bool Caches::direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region) {

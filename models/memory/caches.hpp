@@ -3,6 +3,7 @@
 #include "models/cpu/cache_control.hpp"
 #include "models/kit/target_port.hpp"
 #include "models/memory/cache_levels.hpp"
+#include "models/memory/foreign.hpp"
 #include "models/memory/write_back_buffer.hpp"
 
 #include <set>
@@ -34,6 +35,7 @@ public:
         std::uint64_t base, size;
         tlm::tlm_target_socket<64>* controller;
         const Persistency* persistency = nullptr; ///< None if it is volatile
+        bool debugged_in_cache = false;           ///< A debug write leaves its lines dirty here, rather than in memory
     };
 
     Caches(const sc_core::sc_module_name& name, kit::Context& context, unsigned core_count, std::size_t port_count,
@@ -75,19 +77,27 @@ private:
 
         bool is_written_through() const { return persistency && *persistency->model == Persistency::Model::strict; }
         bool is_held_up() const { return persistency && *persistency->eadr; }
+        /// What it is locked by, and the most that goes to its controller at once.
+        std::uint64_t burst() const { return persistency ? line_size : page_size; }
+        std::uint64_t lock_for(std::uint64_t address) const { return address & ~(burst() - 1); }
 
         WriteBackBuffer buffer;
     };
-    /// The part of a transaction that lies in one line.
+    /// The part of a transaction that lies in one line, or in one burst.
     struct Piece {
         Memory& memory;
-        std::uint64_t line;
+        std::uint64_t line; ///< Its first
         std::size_t within;
         ByteSpan data;
         bool is_write;
+
+        /// At their addresses in the memory.
+        Lines lines_in(PageOfLines& room) const;
+        /// Those of them whose contents it needs: all for a read, and for a write those that it covers in part.
+        LineSet needs(Lines lines) const;
     };
     struct Volatile {
-        kit::Locks lines;              ///< Held while one that no cache has is fetched or written
+        kit::Locks lines;              ///< Held while any that no cache has are fetched or written
         std::set<std::uint64_t> poked; ///< Those of them that a debug write, which cannot wait, has changed meanwhile
         /// For each core's next fence: a line that memory refused. Any of them may have stored to it.
         std::vector<std::optional<std::uint64_t>> lost;
@@ -95,22 +105,28 @@ private:
     };
 
     Memory* memory_at(std::uint64_t address, std::uint64_t length = 1);
-    static std::size_t count_pieces(const kit::Payload& payload);
-    static Piece piece_of(const kit::Payload& payload, Memory& memory, std::size_t index);
+    static std::size_t count_pieces(const kit::Payload& payload, std::uint64_t unit);
+    static Piece piece_of(const kit::Payload& payload, Memory& memory, std::uint64_t unit, std::size_t index);
+    /// Fills in those of a memory's lines that are cached, and says which they are.
+    LineSet copy_cached(const Memory& memory, Lines lines) const;
+    bool has_dirty(const Memory& memory, Lines lines) const;
+    void drop_cached(const Memory& memory, Lines lines);
 
     kit::Task serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at);
     kit::Task access(unsigned core, Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at);
     kit::Task fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at);
     kit::Task serve_port(kit::Payload& payload, kit::Cursor& at);
     kit::Task pass_through(Piece piece, bool& ok, kit::Cursor& at);
+    kit::Task pass_foreign(Piece piece, Foreign& foreign, bool& ok, kit::Cursor& at);
     kit::Task maintain(std::optional<unsigned> core, kit::Payload& payload, kit::Cursor& at);
     /// False if the power failed first.
-    bool store(const Piece& piece, ByteSpan line);
+    bool store(const Piece& piece, ByteSpan lines);
     /// Cleans the line or drops it, at once; this ends when the write-back, if it needs one, has a place.
     kit::Task write_back(CacheLevels::Slot slot, bool drop, kit::Cursor& at);
-    kit::Task post(Memory& memory, PlacedBlock line, kit::Cursor& at, bool* ok = nullptr);
+    kit::Task post(Memory& memory, Lines lines, kit::Cursor& at, bool* ok = nullptr);
 
     bool debug(kit::Payload& payload);
+    void poke(Memory& memory, const PlacedBlock& line);
     bool direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region);
     void hold_up();
     void discharged() override { levels_.forget_all(); }

@@ -6,10 +6,13 @@ namespace coffer::memory {
 
 Controller::Controller(const sc_core::sc_module_name& name, kit::Context& context, const Plan& plan)
     : Device(name, context), latency(*this, "latency", plan.latency, {1ns, 10us}, "Through the controller"),
-      link("link", context, plan.layout, plan.link), queue(*this, link, plan.domain), domain_(plan.domain) {
+      link("link", context, plan.layout, plan.link), queue(*this, link, plan.domain), domain_(plan.domain),
+      capacity_(plan.foreign ? plan.foreign->table : plan.layout.capacity()) {
     if (plan.protection != nullptr && *plan.protection->scheme != Protection::Scheme::none) {
-        engine_.emplace(*this, *plan.protection, link, queue, observer, plan.make_freshness);
-        lost_.emplace(*this);
+        engine_.emplace(*this, *plan.protection, plan.foreign.has_value(), link, queue, observer, plan.make_freshness);
+        lost_.emplace(*this, queue.trust);
+        if (plan.foreign)
+            foreign_.emplace(*this, *engine_, *plan.foreign);
     }
     queue.became_durable = [this](const Tuple& tuple) {
         if (tuple.lines > 0)
@@ -26,6 +29,10 @@ void Controller::power_on() {
 kit::Task Controller::recover() {
     const Time began = kit::now();
     kit::Cursor at = cursor();
+    if (domain_ == WriteQueue::Domain::none) { // It is blank, under a new key.
+        *recovered_ = engine_->start(at).done();
+        co_return;
+    }
     co_await at.yield(); // Until the modules too have heard of the power.
     co_await engine_->start(at);
     co_await queue.drained(at);
@@ -35,11 +42,15 @@ kit::Task Controller::recover() {
 }
 
 bool Controller::accept(kit::Payload& payload) const {
-    if (!kit::accept_within(payload, link.layout().capacity()))
+    if (!kit::accept_within(payload, capacity_))
         return false;
-    if (payload.get_data_length() != line_size || payload.get_address() % line_size != 0)
+    const std::uint64_t address = payload.get_address(), length = payload.get_data_length();
+    const bool is_foreign = payload.get_extension<Foreign>() != nullptr;
+    const std::uint64_t unit = is_foreign ? Foreign::sector_size : line_size;
+    const std::uint64_t longest = domain_ == WriteQueue::Domain::none ? page_size - address % page_size : line_size;
+    if ((address | length) % unit != 0 || length == 0 || length > longest)
         payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
-    else if (!is_ready())
+    else if (!is_ready() || (is_foreign && !foreign_))
         payload.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE);
     return payload.is_response_ok();
 }
@@ -47,71 +58,83 @@ bool Controller::accept(kit::Payload& payload) const {
 kit::Task Controller::serve(kit::Payload& payload, kit::Cursor& at) {
     if (!accept(payload))
         co_return;
-    PlacedBlock line{payload.get_address()};
+    PageOfLines room;
+    const Lines lines{payload.get_address(), std::span(room).first(payload.get_data_length() / line_size)};
     Alarm alarm;
     if (payload.is_write()) {
-        std::ranges::copy(kit::data_of(payload), bytes_of(line.block).begin());
-        co_await write(line, alarm, at);
+        std::ranges::copy(kit::data_of(payload), lines.bytes().begin());
+        co_await write(lines, payload.get_extension<Foreign>(), alarm, at);
     } else {
-        co_await read(line, alarm, at);
-        std::ranges::copy(bytes_of(line.block), kit::data_of(payload).begin());
+        co_await read(lines, payload.get_extension<Foreign>(), alarm, at);
+        if (alarm.empty())
+            std::ranges::copy(lines.bytes(), kit::data_of(payload).begin());
     }
     if (!alarm.empty()) {
         payload.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE);
-        observer->alarmed(line.address, alarm);
+        observer->alarmed(lines.address, alarm);
     }
     co_await at.until(at.now());
 }
 
-kit::Task Controller::read(PlacedBlock& line, Alarm& alarm, kit::Cursor& at) {
-    ++reads;
+kit::Task Controller::read(Lines lines, Foreign* foreign, Alarm& alarm, kit::Cursor& at) {
+    reads += lines.size();
     co_await live_->reading.take(at);
     at.advance_to(at.now() + *latency);
-    if (lost_ && lost_->contains(line.address))
+    LineSet none = 0;
+    if (lost_ && lost_->contains_any(lines))
         alarm = "its last write was refused";
+    else if (foreign_)
+        co_await foreign_->read(lines, foreign, alarm, at);
     else if (engine_)
-        co_await engine_->read(line.address, line.block, alarm, at);
+        co_await engine_->read(lines, none, alarm, at);
     else
-        co_await queue.read(line.address, line.block, at);
-    if (alarm.empty())
-        observer->read(line);
+        co_await queue.read_lines(lines, at);
+    for (std::size_t index = 0; index < lines.size() && alarm.empty(); ++index)
+        observer->read(lines[index]);
     co_await at.until(at.now());
     live_->reading.give(at.now());
 }
 
-kit::Task Controller::write(const PlacedBlock& line, Alarm& alarm, kit::Cursor& at) {
-    ++writes;
+kit::Task Controller::write(Lines lines, const Foreign* foreign, Alarm& alarm, kit::Cursor& at) {
+    writes += lines.size();
     co_await queue.take_place(at);
     at.advance_to(at.now() + *latency);
     Time durable = at.now();
     if (engine_) {
-        const kit::Branch early(at, [&](kit::Cursor& beside) { return engine_->prefetch(line.address, beside); });
+        const EncryptionEngine::Write request{.lines = lines, .foreign = foreign != nullptr};
+        LineSet unused = 0;
+        const kit::Branch early(at, [&](kit::Cursor& beside) { return engine_->prefetch(request, unused, beside); });
         co_await live_->turn.take(at);
         co_await early.join(at);
-        co_await engine_->write(line.address, line.block, alarm, durable, at);
+        if (foreign_)
+            co_await foreign_->write(lines, foreign, alarm, durable, at);
+        else
+            co_await engine_->write(request, alarm, durable, at);
         live_->turn.give(at.now());
     } else {
-        observer->wrote(line);
-        durable = queue.post(Tuple{{line}, 1, std::nullopt, durable});
+        Tuple tuple{.lines = lines.size(), .ready = durable, .holds_place = true};
+        for (std::size_t index = 0; index < lines.size(); ++index)
+            observer->wrote(tuple.blocks.emplace_back(lines[index]));
+        durable = queue.post(std::move(tuple));
     }
 
     if (!alarm.empty())
-        refuse(line.address, at);
-    else if (lost_ && lost_->contains(line.address))
-        spawn(regain(line.address, durable));
+        refuse(lines, at);
+    else if (lost_ && lost_->contains_any(lines))
+        spawn(regain(page_of(lines.address), lines.set(), durable));
     at.advance_to(durable);
 }
 
-void Controller::refuse(std::uint64_t line, kit::Cursor& at) {
+void Controller::refuse(Lines lines, kit::Cursor& at) {
     ++live_->refusals;
-    power().carry([&] { lost_->mark(line, true); });
+    power().carry([&] { lost_->mark(page_of(lines.address), lines.set(), true); });
     queue.give_place_back(at.now());
 }
 
-kit::Task Controller::regain(std::uint64_t line, Time durable) {
-    kit::Change change{"lost line's repair", durable, durable, [this, line, refusals = live_->refusals] {
+kit::Task Controller::regain(std::uint64_t page, LineSet lines, Time durable) {
+    kit::Change change{"lost line's repair", durable, durable, [this, page, lines, refusals = live_->refusals] {
                            if (live_->refusals == refusals) // Or else a later write of it may have been refused.
-                               lost_->mark(line, false);
+                               lost_->mark(page, lines, false);
                        }};
     co_await power().apply(std::move(change));
 }
@@ -119,16 +142,16 @@ kit::Task Controller::regain(std::uint64_t line, Time durable) {
 bool Controller::debug(kit::Payload& payload) {
     if (!accept(payload))
         return false;
-    Block block;
-    const std::uint64_t line = payload.get_address();
-    if (payload.is_write()) { // Only where it has nothing to encrypt, persist or keep in order.
-        std::ranges::copy(kit::data_of(payload), bytes_of(block).begin());
-        return !engine_ && domain_ == WriteQueue::Domain::none && queue.find(line) == nullptr &&
-               link.debug(tlm::TLM_WRITE_COMMAND, line, block);
-    }
-    const bool found = engine_ ? engine_->peek(line, block) : queue.peek(line, block);
-    std::ranges::copy(bytes_of(block), kit::data_of(payload).begin());
-    return found;
+    PageOfLines room;
+    const Lines lines{payload.get_address(), std::span(room).first(payload.get_data_length() / line_size)};
+    if (payload.is_write()) // Only where it has nothing to encrypt, persist or keep in order.
+        return !engine_ && domain_ == WriteQueue::Domain::none && !queue.has_any(lines) &&
+               link.debug(tlm::TLM_WRITE_COMMAND, lines.address, kit::data_of(payload));
+    LineSet none = 0;
+    if (!(foreign_ ? foreign_->peek(lines) : engine_ ? engine_->peek(lines, none) : queue.peek(lines)))
+        return false;
+    std::ranges::copy(lines.bytes(), kit::data_of(payload).begin());
+    return true;
 }
 
 } // namespace coffer::memory

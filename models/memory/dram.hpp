@@ -1,6 +1,7 @@
 #pragma once
 
-#include "models/memory/volatile_cells.hpp"
+#include "models/kit/medium.hpp"
+#include "models/kit/target_port.hpp"
 
 #include <optional>
 
@@ -25,7 +26,8 @@ public:
         *this,
         "port",
         32,
-        {.serve = std::bind_front(&Dram::serve, this), .debug = std::bind_front(&VolatileCells::transfer, &cells_)}};
+        {.serve = std::bind_front(&Dram::serve, this), .debug = std::bind_front(&Dram::transfer, this)}};
+    kit::Medium cells;
 
 private:
     static constexpr kit::Range<Time> times{0ns, 10us};
@@ -37,8 +39,10 @@ private:
     };
 
     kit::Task serve(kit::Payload& payload, kit::Cursor& at);
+    bool transfer(kit::Payload& payload);
+    /// Returns when the row is open.
+    Time open(std::uint64_t row, bool writing, Time time);
 
-    VolatileCells cells_;
     kit::Powered<std::vector<Bank>> banks_{power(), std::vector<Bank>(*banks)};
 };
 

@@ -74,9 +74,9 @@ void Link::send_up(unsigned module, std::uint64_t address, ByteSpan bytes, bool 
         std::ranges::fill(bytes, 0xff);
 }
 
-bool Link::debug(tlm::tlm_command command, std::uint64_t address, Block& block) {
+bool Link::debug(tlm::tlm_command command, std::uint64_t address, ByteSpan bytes) {
     const Layout::Place place = layout_.place_of(address);
-    return modules[place.module].debug(*kit::Transaction(command, place.address, bytes_of(block)));
+    return modules[place.module].debug(*kit::Transaction(command, place.address, bytes));
 }
 
 } // namespace coffer::memory

@@ -43,7 +43,7 @@ public:
     kit::Task read(std::uint64_t address, ByteSpan into, kit::Cursor& at, ByteView challenge = {});
     kit::Task write(std::uint64_t address, ByteView from, kit::Cursor& at, ByteSpan acknowledgement = {},
                     std::optional<std::size_t> data_blocks = {});
-    bool debug(tlm::tlm_command command, std::uint64_t address, Block& block);
+    bool debug(tlm::tlm_command command, std::uint64_t address, ByteSpan bytes);
 
 private:
     struct Wires {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/kit/medium.hpp"
-#include "models/memory/layout.hpp"
+#include "models/memory/lines.hpp"
 
 namespace coffer::memory {
 
@@ -10,21 +10,21 @@ namespace coffer::memory {
 /// line counts as lost.
 class LostLines {
 public:
-    explicit LostLines(const kit::Device& owner) : saved_(owner, "lost", {1, sizeof(Table)}, kit::Trust::on_chip) {}
+    LostLines(const kit::Device& owner, kit::Trust trust) : saved_(owner, "lost", {1, sizeof(Table)}, trust) {}
 
-    bool contains(std::uint64_t line) const {
+    bool contains_any(Lines lines) const {
         if (saved_.find(0).empty())
             return false;
         Table table = load();
-        const Entry* entry = entry_for(table, line);
-        return table.overflowed != 0 || (entry != nullptr && (entry->lines & bit_of(line)) != 0);
+        const Entry* entry = entry_for(table, page_of(lines.address));
+        return table.overflowed != 0 || (entry != nullptr && (entry->lines & lines.set()) != 0);
     }
 
     /// Only through kit::Power.
-    void mark(std::uint64_t line, bool lost) {
+    void mark(std::uint64_t page, LineSet lines, bool lost) {
         Table table = load();
-        if (Entry* entry = entry_for(table, line))
-            *entry = {page_of(line), lost ? entry->lines | bit_of(line) : entry->lines & ~bit_of(line)};
+        if (Entry* entry = entry_for(table, page))
+            *entry = {page, lost ? entry->lines | lines : entry->lines & ~lines};
         else
             table.overflowed |= lost;
         saved_.write(0, bytes_of(table));
@@ -39,15 +39,13 @@ private:
         std::uint64_t overflowed;
     };
 
-    static std::uint64_t bit_of(std::uint64_t line) { return std::uint64_t{1} << index_of(line); }
-
     /// The page's own, or else one that is free.
-    static Entry* entry_for(Table& table, std::uint64_t line) {
+    static Entry* entry_for(Table& table, std::uint64_t page) {
         Entry* free = nullptr;
         for (Entry& entry : table.entries) {
             if (entry.lines == 0)
                 free = &entry;
-            else if (entry.page == page_of(line))
+            else if (entry.page == page)
                 return &entry;
         }
         return free;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/memory/layout.hpp"
+#include "models/memory/lines.hpp"
 
 #include <boost/unordered/unordered_flat_map.hpp>
 
@@ -24,6 +24,25 @@ public:
     const Block* find(std::uint64_t address) const {
         const auto found = entries_.find(address);
         return found == entries_.end() ? nullptr : &found->second.newest;
+    }
+
+    /// Fills in those of the lines that are here, and says which they are.
+    LineSet copy_into(Lines lines) const {
+        LineSet found = 0;
+        for (std::size_t index = 0; index < lines.size() && !entries_.empty(); ++index) {
+            if (const Block* newest = find(lines.address_of(index))) {
+                lines.blocks[index] = *newest;
+                found |= only_line(lines.address_of(index));
+            }
+        }
+        return found;
+    }
+
+    bool has_any(Lines lines) const {
+        for (std::size_t index = 0; index < lines.size() && !entries_.empty(); ++index)
+            if (find(lines.address_of(index)) != nullptr)
+                return true;
+        return false;
     }
 
     /// In no order.

@@ -10,9 +10,10 @@ struct Protection {
     /// All but `none` encrypt each line and give it a MAC. They differ in how they prove a counter fresh.
     enum class Scheme { none, macs, tree, hot_tree, in_dimm };
 
-    explicit Protection(const kit::Scope& scope)
-        : scheme(scope, "protection", Scheme::none, {"none", "macs", "tree", "hot-tree", "in-dimm"},
-                 "Encryption and MACs, alone or with a tree in the controller or in each module", kit::Shapes::storage),
+    Protection(const kit::Scope& scope, bool is_persistent)
+        : persistent(is_persistent),
+          scheme(scope, "protection", Scheme::none, {names.begin(), persistent ? names.end() : names.begin() + 3},
+                 "Encryption and MACs, alone or with a tree", shapes()),
           aes_latency(scope, "aes.latency", 80ns, {1ns, 10us}, "Of the pad for a line; there is one unit"),
           hash_latency(scope, "hash.latency", 40ns, {1ns, 10us}, "Of a MAC, or of a tree node's digest"),
           counter_cache(scope, "counter_cache.size", 32_KiB, caches, "Write-through, 8 ways"),
@@ -29,7 +30,11 @@ struct Protection {
 
     static constexpr kit::Range<Bytes> caches{1_KiB, 16_MiB};
     static constexpr std::size_t ways = 8;
+    static constexpr std::array<std::string_view, 5> names{"none", "macs", "tree", "hot-tree", "in-dimm"};
 
+    kit::Shapes shapes() const { return persistent ? kit::Shapes::storage : kit::Shapes::behaviour; }
+
+    const bool persistent;
     kit::Choice<Scheme> scheme;
     kit::Param<Time> aes_latency, hash_latency;
     kit::Param<Bytes> counter_cache, mac_cache, tree_cache;

@@ -26,4 +26,20 @@ private:
     kit::Powered<std::vector<kit::Calendar>> units_;
 };
 
+/// The time that an encryption engine takes over some 64-byte blocks. Each call returns when the work ends.
+struct CryptoUnits {
+    TimedUnits aes, hashes;
+
+    /// The pads can be made while the ciphertext is on its way.
+    Time open(Time counter_ready, Time ciphertext_ready, std::int64_t blocks) {
+        return std::max(aes.book(0, counter_ready, blocks), hashes.book(0, ciphertext_ready, blocks));
+    }
+
+    /// Each block is hashed as soon as it is encrypted.
+    Time seal(Time start, std::int64_t blocks) {
+        const Time overlap = (blocks - 1) * std::min(aes.latency(), hashes.latency());
+        return hashes.book(0, aes.book(0, start, blocks) - overlap, blocks);
+    }
+};
+
 } // namespace coffer::memory

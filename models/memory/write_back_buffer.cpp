@@ -8,33 +8,39 @@ WriteBackBuffer::WriteBackBuffer(const kit::Device& owner, const std::string& na
     : port(owner, name), owner_(owner), pending_(owner.power()), live_(owner.power(), {.places = kit::Places(places)}) {
 }
 
-kit::Task WriteBackBuffer::read(PlacedBlock& line, bool& ok, kit::Cursor& at) {
-    if (const Block* pending = pending_->find(line.address)) {
-        line.block = *pending;
-        ok = true;
-        co_return;
-    }
-    const auto transaction = kit::Transaction::read(line.address, bytes_of(line.block));
+kit::Task WriteBackBuffer::read(Lines lines, LineSet wanted, bool& ok, kit::Cursor& at) {
+    LineSet missing = wanted &= lines.set();
+    while (wanted != 0)
+        missing &= ~pending_->copy_into(lines.take_run(wanted));
+    return for_runs(lines, missing, [this, &ok, &at](Lines run) { return fetch(run, ok, at); });
+}
+
+kit::Task WriteBackBuffer::fetch(Lines lines, bool& ok, kit::Cursor& at) {
+    const auto transaction = kit::Transaction::read(lines.address, lines.bytes());
     co_await port.transport(*transaction, at);
-    ok = transaction.ok();
+    ok &= transaction.ok();
 }
 
-kit::Task WriteBackBuffer::post(PlacedBlock line, kit::Cursor& at, bool* ok) {
-    pending_->add(line);
+kit::Task WriteBackBuffer::post(Lines lines, kit::Cursor& at, bool* ok) {
+    std::vector<Block> blocks(lines.blocks.begin(), lines.blocks.end());
+    for (std::size_t index = 0; index < lines.size(); ++index)
+        pending_->add(lines[index]);
     co_await live_->places.take(at);
-    owner_.spawn(send(line, at, ok));
+    owner_.spawn(send(lines.address, std::move(blocks), at, ok));
 }
 
-kit::Task WriteBackBuffer::send(PlacedBlock line, kit::Cursor at, bool* ok) {
-    const auto transaction = kit::Transaction::write(line.address, bytes_of(line.block));
+kit::Task WriteBackBuffer::send(std::uint64_t address, std::vector<Block> blocks, kit::Cursor at, bool* ok) {
+    const Lines lines{address, blocks};
+    const auto transaction = kit::Transaction::write(address, lines.bytes());
     const kit::Branch writing(at, [&](kit::Cursor& beside) { return port.transport(*transaction, beside); });
     co_await live_->answering.take(at);
     co_await writing.join(at);
     if (!transaction.ok() && ok != nullptr)
         *ok = false;
     else if (!transaction.ok())
-        lost(line.address);
-    pending_->remove(line.address);
+        lost(address);
+    for (std::size_t index = 0; index < lines.size(); ++index)
+        pending_->remove(lines.address_of(index));
     live_->places.give(at.now());
     live_->answering.give(at.now());
 }
@@ -50,11 +56,14 @@ kit::Task WriteBackBuffer::await_answers(kit::Cursor& at) {
     live_->answering.give(at.now());
 }
 
-bool WriteBackBuffer::peek(PlacedBlock& line) {
-    const Block* pending = pending_->find(line.address);
-    if (pending != nullptr)
-        line.block = *pending;
-    return pending != nullptr || port.debug(*kit::Transaction::read(line.address, bytes_of(line.block)));
+bool WriteBackBuffer::peek(Lines lines, LineSet wanted) {
+    for (wanted &= lines.set(); wanted != 0;) {
+        const Lines run = lines.take_run(wanted);
+        for (LineSet missing = run.set() & ~pending_->copy_into(run); missing != 0;)
+            if (const Lines gap = run.take_run(missing); !port.debug(*kit::Transaction::read(gap.address, gap.bytes())))
+                return false;
+    }
+    return true;
 }
 
 void WriteBackBuffer::poke(const PlacedBlock& line) {
@@ -64,7 +73,7 @@ void WriteBackBuffer::poke(const PlacedBlock& line) {
 
 kit::Task WriteBackBuffer::post_alone(PlacedBlock line) {
     kit::Cursor at = owner_.cursor();
-    co_await post(line, at);
+    co_await post(Lines::one(line), at);
 }
 
 void WriteBackBuffer::flush(std::map<std::uint64_t, Block> lines) {

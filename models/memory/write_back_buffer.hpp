@@ -13,10 +13,12 @@ public:
 
     kit::InitiatorPort port;
 
-    kit::Task read(PlacedBlock& line, bool& ok, kit::Cursor& at);
-    /// The line is in the buffer at once, and this ends when it has a place there. If memory refuses it, `ok` is
-    /// cleared, so whoever gives one awaits the answers; or else it is `lost`.
-    kit::Task post(PlacedBlock line, kit::Cursor& at, bool* ok = nullptr);
+    /// Of those of the lines that are `wanted`. It clears `ok` if memory refuses one.
+    kit::Task read(Lines lines, LineSet wanted, bool& ok, kit::Cursor& at);
+    /// The lines are in the buffer at once, and this ends when they have a place there. If memory refuses them, `ok` is
+    /// cleared, so whoever gives one awaits the answers; or else they are `lost`.
+    kit::Task post(Lines lines, kit::Cursor& at, bool* ok = nullptr);
+    bool has_any(Lines lines) const { return pending_->has_any(lines); }
     /// Ends when all that has a place has been answered.
     kit::Task await_answers(kit::Cursor& at);
     /// The same for all that was posted.
@@ -25,7 +27,7 @@ public:
     /// Told of a line that memory refused, and that nobody waited for.
     std::function<void(std::uint64_t line)> lost;
 
-    bool peek(PlacedBlock& line);
+    bool peek(Lines lines, LineSet wanted);
     /// A write by debug transport. One that the controller has work to do on, or that could be overtaken, is posted.
     void poke(const PlacedBlock& line);
 
@@ -38,7 +40,8 @@ private:
         kit::Places answering; ///< Taken in the order of posting, and given back on the answer
     };
 
-    kit::Task send(PlacedBlock line, kit::Cursor at, bool* ok);
+    kit::Task fetch(Lines lines, bool& ok, kit::Cursor& at);
+    kit::Task send(std::uint64_t address, std::vector<Block> blocks, kit::Cursor at, bool* ok);
     kit::Task post_alone(PlacedBlock line);
 
     const kit::Device& owner_;

@@ -12,14 +12,32 @@ kit::Task Courier::send(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
     delivered = true;
 }
 
+kit::Task BurstCourier::send(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
+    std::vector<Block> blocks(tuple.blocks.size());
+    std::vector<Lines> bursts;
+    for (std::size_t index = 0; index < blocks.size(); ++index) {
+        const std::uint64_t address = tuple.blocks[index].address;
+        blocks[index] = tuple.blocks[index].block;
+        if (index > 0 && address == tuple.blocks[index - 1].address + line_size && address % page_size != 0)
+            bursts.back().blocks = {bursts.back().blocks.data(), bursts.back().size() + 1};
+        else
+            bursts.push_back({address, {&blocks[index], 1}});
+    }
+    const auto write = [&](std::size_t index, kit::Cursor& beside) {
+        return link_.write(bursts[index].address, bursts[index].bytes(), beside);
+    };
+    co_await kit::together(bursts.size(), at, write);
+    delivered = true;
+}
+
 WriteQueue::WriteQueue(const kit::Device& owner, Link& link, Domain domain)
     : entries(owner, "wpq.entries", 12, {1, 256}, "Writes, each with its metadata, in the write pending queue"),
-      owner_(owner), link_(link), domain_(domain), held_(owner.power()),
+      trust(domain == Domain::none ? kit::Trust::transient : kit::Trust::on_chip), owner_(owner), link_(link),
+      domain_(domain), roots_(owner, "roots", {most_roots, line_size}, trust), held_(owner.power()),
       live_(owner.power(), {.places = kit::Places(*entries)}) {
-    if (domain == Domain::none)
-        return;
-    roots_.emplace(owner, "roots", kit::SparseStore::Layout{most_roots, line_size}, kit::Trust::on_chip);
-    owner.power().hold_up(kit::HoldUp::queues, [this] { hold_up(); });
+    courier = domain == Domain::none ? &in_bursts_ : &block_by_block_;
+    if (domain != Domain::none)
+        owner.power().hold_up(kit::HoldUp::queues, [this] { hold_up(); });
 }
 
 Time WriteQueue::post(Tuple tuple) {
@@ -44,7 +62,7 @@ kit::Task WriteQueue::drain(Entry& entry) {
 void WriteQueue::make_durable(Entry& entry) {
     entry.durable = true;
     if (entry.tuple.root)
-        roots_->write(entry.tuple.root->address, bytes_of(entry.tuple.root->block));
+        roots_.write(entry.tuple.root->address, bytes_of(entry.tuple.root->block));
     courier->admit(entry.tuple);
     became_durable(entry.tuple);
 }
@@ -65,7 +83,7 @@ kit::Task WriteQueue::deliver(const Tuple& tuple, kit::Cursor at) {
 
     for (const PlacedBlock& write : tuple.blocks)
         held_->blocks.remove(write.address);
-    if (tuple.lines > 0)
+    if (tuple.holds_place)
         live_->places.give(at.now());
     held_->entries.pop_front();
     live_->last_retired = at.now();
@@ -91,18 +109,17 @@ void WriteQueue::hold_up() {
 }
 
 kit::Task WriteQueue::read(std::uint64_t address, Block& block, kit::Cursor& at) {
-    const Block* pending = find(address);
-    if (pending == nullptr)
-        return link_.read(address, bytes_of(block), at);
-    block = *pending;
-    return {};
+    return read_lines({address, {&block, 1}}, at);
 }
 
-bool WriteQueue::peek(std::uint64_t address, Block& block) {
-    const Block* pending = find(address);
-    if (pending != nullptr)
-        block = *pending;
-    return pending != nullptr || link_.debug(tlm::TLM_READ_COMMAND, address, block);
+kit::Task WriteQueue::read_lines(Lines lines, kit::Cursor& at) {
+    return for_runs(lines, ~held_->blocks.copy_into(lines),
+                    [this, &at](Lines run) { return link_.read(run.address, run.bytes(), at); });
+}
+
+bool WriteQueue::peek(Lines lines) {
+    const bool found = link_.debug(tlm::TLM_READ_COMMAND, lines.address, lines.bytes());
+    return held_->blocks.copy_into(lines) == lines.set() || found;
 }
 
 } // namespace coffer::memory

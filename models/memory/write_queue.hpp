@@ -9,10 +9,11 @@ namespace coffer::memory {
 /// All that one write changes, which becomes durable together or not at all: the paper's security tuple.
 struct Tuple {
     std::vector<PlacedBlock> blocks; ///< Lines of data, their MACs, their counters, then tree nodes
-    std::size_t lines = 0;           ///< Of data: none, one, or a whole page when it is encrypted anew
+    std::size_t lines = 0;           ///< Of data: none, those written, or a whole page when it is encrypted anew
     std::optional<PlacedBlock> root; ///< At its address among the roots on the chip
     Time ready{};                    ///< When the last of it has been worked out
     std::uint64_t sequence = 0;      ///< The courier's
+    bool holds_place = false;        ///< In the queue, which it gives back when it has been delivered
 };
 
 /// How tuples get to the modules. Unless a scheme has a protocol of its own, each block is one write.
@@ -33,6 +34,13 @@ protected:
     Link& link_;
 };
 
+/// For DRAM, which takes consecutive blocks of a page as one burst.
+class BurstCourier : public Courier {
+public:
+    using Courier::Courier;
+    kit::Task send(const Tuple& tuple, bool& delivered, kit::Cursor& at) override;
+};
+
 /// The write pending queue (WPQ). Tuples become durable in the order in which they were posted, and stay until their
 /// modules have them; reads are answered from here meanwhile. It is where the persistence domain begins: after a cut,
 /// hold-up energy delivers what had become durable (asynchronous DRAM refresh, ADR).
@@ -47,8 +55,9 @@ public:
     WriteQueue(const kit::Device& owner, Link& link, Domain domain);
 
     kit::Number entries;
+    const kit::Trust trust; ///< Of what the controller keeps for as long as the memory keeps its contents
     /// Both may be replaced before the simulation starts.
-    Courier* courier = &block_by_block_;
+    Courier* courier;
     std::function<void(const Tuple&)> became_durable = [](const Tuple&) {};
 
     /// A write of data holds a place from its arrival until its tuple is delivered, or it is refused.
@@ -62,12 +71,14 @@ public:
     bool empty() const { return held_->entries.empty(); }
 
     const Block* find(std::uint64_t address) const { return held_->blocks.find(address); }
+    bool has_any(Lines lines) const { return held_->blocks.has_any(lines); }
     /// From the queue, or else from the module.
     kit::Task read(std::uint64_t address, Block& block, kit::Cursor& at);
-    bool peek(std::uint64_t address, Block& block);
+    kit::Task read_lines(Lines lines, kit::Cursor& at);
+    bool peek(Lines lines);
 
     /// The trees' roots as they are durable. They change with the tuples.
-    const kit::SparseStore& roots() const { return *roots_; }
+    const kit::SparseStore& roots() const { return roots_; }
 
 private:
     static constexpr std::size_t most_roots = 4096;
@@ -96,7 +107,8 @@ private:
     Link& link_;
     Domain domain_;
     Courier block_by_block_{link_};
-    std::optional<kit::Medium> roots_;
+    BurstCourier in_bursts_{link_};
+    kit::Medium roots_;
     kit::HeldUp<Contents> held_;
     kit::Powered<Volatile> live_;
 };

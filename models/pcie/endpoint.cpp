@@ -35,11 +35,7 @@ Endpoint::Endpoint(const sc_core::sc_module_name& name, kit::Context& context, L
               reset();
       }),
       live_(power(), {std::vector<Vector>(identity.vectors)}) {
-    link.config.out.bind(config_);
-    link.mmio.out.bind(mmio_);
     link.lost.bind(link_lost_);
-    dma_.bind(link.dma.in);
-    interrupt_.bind(link.interrupt_in);
     declare_header(identity);
     declare_power();
     declare_express(link);

@@ -17,11 +17,14 @@ public:
 
     static constexpr std::uint64_t msix_table = 0x2000, msix_pending = 0x3000, bar_size = 0x4000;
 
-    /// `reset_owner` is called when the function is reset, by the host or by the loss of the link.
+    /// `reset_owner` is called when the function is reset, by the host or by the loss of the link, whose
+    /// capabilities it reports.
     Endpoint(const sc_core::sc_module_name& name, kit::Context& context, Link& link, Identity identity,
              std::function<void()> reset_owner);
 
     kit::RegisterFile bar;
+
+    Connector connector() { return {&config_, &mmio_, &dma_, &interrupt_}; }
 
     /// A read or write of the host's memory. It fails while bus mastering is off.
     kit::Task master(kit::Payload& payload, kit::Cursor& at);

@@ -40,6 +40,13 @@ Link::Link(const sc_core::sc_module_name& name, kit::Context& context)
                                   std::bit_floor(value), std::bit_ceil(value));
 }
 
+void Link::attach(const Connector& function) {
+    config.out.bind(*function.config);
+    mmio.out.bind(*function.mmio);
+    function.memory->bind(dma.in);
+    function.interrupt->bind(interrupt_in);
+}
+
 void Link::set_connected(bool connected) {
     live_->down = !connected;
     lost.set(!connected);

@@ -6,6 +6,13 @@
 
 namespace coffer::pcie {
 
+/// What a function shows to whatever is upstream of it.
+struct Connector {
+    tlm::tlm_target_socket<64>*config, *mmio;
+    tlm::tlm_initiator_socket<64>* memory;
+    kit::LineOutput* interrupt;
+};
+
 /// A PCI Express link: two wires, each carrying one packet at a time. A transaction is cut into packets of at most
 /// the maximum payload, and pays the framing of each. A read crosses twice, as requests and then as completions.
 class Link : public kit::Device {
@@ -40,6 +47,10 @@ public:
 
     kit::Counter downstream_bytes{*this, "downstream_bytes", "bytes", "On the wire to the drive, with overhead"};
     kit::Counter upstream_bytes{*this, "upstream_bytes", "bytes", "On the wire to the host, with overhead"};
+
+    /// Of the function at its far end, as the link passes it on.
+    Connector connector() { return {&config.in, &mmio.in, &dma.out, &interrupt_out}; }
+    void attach(const Connector& function);
 
     void set_connected(bool connected);
 

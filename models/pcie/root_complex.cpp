@@ -13,37 +13,58 @@ void master_abort(kit::Payload& payload) {
 
 } // namespace
 
-RootComplex::RootComplex(const sc_core::sc_module_name& name, kit::Context& context) : Device(name, context) {
-    config_.bind(link.config.in);
-    mmio_.bind(link.mmio.in);
+RootComplex::Slot::Slot(RootComplex& owner, std::size_t index)
+    : device(index + 1), link(owner.registry().name_twin(owner.qualified(""), "link", index).c_str(), owner.context()),
+      config(owner, fmt::format("config{}", index)), mmio(owner, fmt::format("mmio{}", index)), base(owner.power()) {
+    snooped.declare({kit::variable("bar0", PCI_BAR0, *base, ~std::uint64_t{PCI_BAR_FLAGS})});
+}
+
+RootComplex::RootComplex(const sc_core::sc_module_name& name, kit::Context& context, std::size_t slot_count)
+    : Device(name, context) {
+    while (slots.size() < slot_count)
+        slots.emplace_back(*this, slots.size());
     bridge_.declare({
         kit::constant("vendor", PCI_VENDOR, 2, PCI_VENDOR_COFFER),
         kit::constant("class", PCI_CLASS, 4, PCI_CLASS_HOST_BRIDGE << 8),
     });
 }
 
-RootComplex::Addressee RootComplex::route(kit::Payload& payload) {
-    const std::uint64_t offset = payload.get_address() % PCI_CONFIG_SIZE;
-    const std::uint64_t function = payload.get_address() - offset;
+void RootComplex::before_end_of_elaboration() {
+    for (Slot& slot : slots) {
+        slot.config.bind(*slot.function.config);
+        slot.mmio.bind(*slot.function.mmio);
+    }
+}
+
+std::optional<std::size_t> RootComplex::route(kit::Payload& payload) const {
+    const std::uint64_t offset = payload.get_address() % PCI_CONFIG_SIZE, function = payload.get_address() - offset;
+    const std::uint64_t device = function >> PCI_ECAM_DEVICE_SHIFT;
     payload.set_address(offset);
-    if (function == 0)
-        return Addressee::bridge;
-    return function == slot << PCI_ECAM_DEVICE_SHIFT ? Addressee::link : Addressee::nobody;
+    return function == device << PCI_ECAM_DEVICE_SHIFT && device <= slots.size() ? std::optional(device) : std::nullopt;
+}
+
+/// Only the function whose BAR begins nearest below an address can have it. Whether it does is for it to say.
+kit::InitiatorPort& RootComplex::claimant(const kit::Payload& payload) {
+    return std::ranges::min_element(slots, {}, [&](const Slot& slot) { return payload.get_address() - *slot.base; })
+        ->mmio;
 }
 
 kit::Task RootComplex::configure(kit::Payload& payload, kit::Cursor& at) {
-    const Addressee addressee = route(payload);
-    if (addressee == Addressee::nobody) {
+    const auto device = route(payload);
+    if (!device) {
         master_abort(payload);
         return {};
     }
-    return addressee == Addressee::bridge ? bridge_.serve(payload, at) : send(config_, payload, at);
+    if (*device == 0)
+        return bridge_.serve(payload, at);
+    if (payload.is_write())
+        slots[*device - 1].snooped.debug(payload);
+    return send(slots[*device - 1].config, payload, at);
 }
 
 bool RootComplex::debug_configuration(kit::Payload& payload) {
-    const Addressee addressee = route(payload);
-    return addressee == Addressee::bridge ? bridge_.debug(payload)
-                                          : addressee == Addressee::link && config_.debug(payload);
+    const auto device = route(payload);
+    return device && (*device == 0 ? bridge_.debug(payload) : slots[*device - 1].config.debug(payload));
 }
 
 kit::Task RootComplex::send(kit::InitiatorPort& port, kit::Payload& payload, kit::Cursor& at) {

@@ -3,17 +3,29 @@
 #include "models/kit/registers.hpp"
 #include "models/pcie/link.hpp"
 
+#include <deque>
+
 namespace coffer::pcie {
 
-/// Joins the host's bus to one link. Bus 0 has the host bridge as device 0 and the link's far end as device 1.
+/// Joins the host's bus to some links. Bus 0 has the host bridge as device 0, and their far ends from device 1 on.
 /// As on real machines, a read that nobody answers gives all ones, and such a write is dropped.
 class RootComplex : public kit::Device {
 public:
-    static constexpr unsigned slot = 1;
+    struct Slot {
+        Slot(RootComplex& owner, std::size_t index);
 
-    RootComplex(const sc_core::sc_module_name& name, kit::Context& context);
+        const unsigned device;
+        Link link;
+        /// What the host meets there. Until the host is built, something on the chip may take the link's place.
+        Connector function = link.connector();
+        kit::InitiatorPort config, mmio;
+        kit::Powered<std::uint64_t> base; ///< Of its BAR, as the host last wrote it
+        kit::RegisterFile snooped;
+    };
 
-    Link link{"link", context()};
+    RootComplex(const sc_core::sc_module_name& name, kit::Context& context, std::size_t slot_count);
+
+    std::deque<Slot> slots;
     kit::TargetPort ecam{*this,
                          "ecam",
                          1,
@@ -22,22 +34,18 @@ public:
     kit::TargetPort window{*this,
                            "window",
                            8,
-                           {.serve = [this](auto& payload, auto& at) { return send(mmio_, payload, at); },
-                            .debug = [this](auto& payload) { return mmio_.debug(payload); }}};
-    kit::InitiatorPort& memory = link.dma.out;
-    kit::LineOutput& interrupt = link.interrupt_out;
+                           {.serve = [this](auto& payload, auto& at) { return send(claimant(payload), payload, at); },
+                            .debug = [this](auto& payload) { return claimant(payload).debug(payload); }}};
 
 private:
-    enum class Addressee { bridge, link, nobody };
-
-    /// Leaves the payload with its offset in the addressee's configuration space.
-    static Addressee route(kit::Payload& payload);
+    void before_end_of_elaboration() override;
+    /// Leaves the payload with its offset in the configuration space of the device, whose number it returns.
+    std::optional<std::size_t> route(kit::Payload& payload) const;
+    kit::InitiatorPort& claimant(const kit::Payload& payload);
     kit::Task configure(kit::Payload& payload, kit::Cursor& at);
     bool debug_configuration(kit::Payload& payload);
     static kit::Task send(kit::InitiatorPort& port, kit::Payload& payload, kit::Cursor& at);
 
-    kit::InitiatorPort config_{*this, "config"};
-    kit::InitiatorPort mmio_{*this, "mmio"};
     kit::RegisterFile bridge_;
 };
 

@@ -4,8 +4,8 @@
 
 namespace coffer::ssd {
 
-Drive::Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link)
-    : Device(name, context), front_end("nvme", context, link, system) {
+Drive::Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link, unsigned serial_number)
+    : Device(name, context), serial(serial_number), front_end("nvme", context, link, system) {
     dma.host.bind(front_end.to_host);
     system.interrupt.bind(core.external_interrupt);
     clint.timer_interrupts.front().bind(core.timer_interrupt);
@@ -39,6 +39,7 @@ ssd_config Drive::configuration() const {
     config.wear_spread = *wear_spread;
     config.buffer_slots = buffer->slot_count();
     config.drain_above = static_cast<std::uint32_t>(*drain_above * buffer->slot_count());
+    config.serial = serial;
     config.buffer_kind = *buffer_kind;
     config.encryption = *encryption;
     return config;

@@ -14,8 +14,9 @@ namespace coffer::ssd {
 /// An NVMe SSD: a RISC-V core and its engines around one bus. firmware/abi/ssd.h is its data sheet.
 class Drive : public kit::Device {
 public:
-    Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link);
+    Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link, unsigned serial_number);
 
+    const unsigned serial;
     Geometry geometry{*this};
     kit::Choice<ssd_encryption> encryption{*this,
                                            "encryption",

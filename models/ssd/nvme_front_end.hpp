@@ -1,92 +1,30 @@
 #pragma once
 
-#include "firmware/abi/nvme.h"
-#include "models/pcie/endpoint.hpp"
+#include "models/nvme/front_end.hpp"
 #include "models/ssd/system_control.hpp"
-
-#include <array>
 
 namespace coffer::ssd {
 
-/// The NVMe controller's registers, doorbells and rings. It fetches commands and posts completions, and understands
-/// neither: even enabling the controller and creating its queues are the firmware's work.
-class NvmeFrontEnd : public kit::Device {
+/// The NVMe front end with firmware behind it: its slots are in DRAM, and all that it has to say is an event.
+class NvmeFrontEnd : public nvme::FrontEnd {
 public:
     NvmeFrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link, SystemControl& system);
 
-    pcie::Endpoint endpoint;
-    kit::RegisterBank registers{*this, "registers"}; ///< The firmware's side
+    kit::RegisterBank registers{*this, "registers"};
     kit::InitiatorPort bus{*this, "bus"};
     kit::TargetPort to_host{*this, "to_host", 64, {.serve = std::bind_front(&pcie::Endpoint::master, &endpoint)}};
 
-    kit::Counter commands{*this, "commands", "count", "Fetched from the host"};
-
 private:
-    struct Ring {
-        std::uint64_t base = 0;
-        std::uint32_t size = 0; ///< Zero if the queue does not exist
-        std::uint32_t head = 0, tail = 0;
-        std::uint64_t generation = 0; ///< Tells work begun for an earlier queue of this number
-
-        std::uint32_t after(std::uint32_t index) const { return index + 1 == size ? 0 : index + 1; }
-        std::uint32_t distance(std::uint32_t from, std::uint32_t to) const {
-            return to >= from ? to - from : to + size - from;
-        }
-    };
-    struct SubmissionQueue : Ring {
-        std::uint32_t to_fetch = 0; ///< Ahead of the head by the fetches in flight
-        std::uint16_t completion_queue = 0;
-        bool halted = false; ///< By an invalid doorbell value
-    };
-    struct CompletionQueue : Ring {
-        std::uint16_t vector = 0;
-        bool interrupts = false;
-        bool phase = true;
-        std::uint32_t in_flight = 0;
-        std::vector<nvme_completion> waiting; ///< For room in the ring. Nothing is fetched for it meanwhile.
-
-        bool is_full() const { return after(tail) == head; }
-    };
-    struct Slot {
-        enum class State { free, fetching, with_firmware } state = State::free;
-        std::uint16_t queue = 0;
-        std::uint16_t command_id = 0;
-        std::uint64_t generation = 0; ///< Of the completion queue
-    };
     struct Volatile {
-        std::uint32_t configuration = 0, status = 0, admin_sizes = 0, interrupt_mask = 0;
-        std::uint64_t admin_submissions = 0, admin_completions = 0;
         std::uint64_t slots_base = 0, queue_base = 0;
-        std::array<SubmissionQueue, SSD_QUEUE_PAIRS> submission{};
-        std::array<CompletionQueue, SSD_QUEUE_PAIRS> completion{};
-        std::array<Slot, SSD_COMMAND_SLOTS> slots{};
-        std::array<std::uint32_t, SSD_QUEUE_PAIRS> busy{}; ///< Each queue's commands in slots or on their way back
-        std::uint64_t generations = 0;
-        unsigned turn = 0; ///< The queue that arbitration last served
     };
 
-    void declare_host_registers();
-    void declare_firmware_registers();
-    void configure(const kit::RegisterWrite& write);
-    void set_status(const kit::RegisterWrite& write);
-    void reset_controller(Time time);
-    void reset_function();
-    void set_up_queue(ssd_queue_setup setup);
-    void ring_doorbell(const kit::RegisterWrite& write);
-    /// Tells the firmware once the kernel has reached `time`.
-    kit::Task notify(std::uint32_t notices, Time time);
-
-    void arbitrate(Time time);
-    kit::Task fetch(unsigned queue, unsigned slot, Time time);
-    void complete(ssd_completion completion, Time time);
-    void post_waiting(unsigned queue, Time time);
-    kit::Task post(unsigned queue, nvme_completion entry, Time time);
-    void release(unsigned slot, Time time);
-    void update_interrupts();
+    kit::Task store(unsigned slot, const nvme_command& command, bool& ok, kit::Cursor& at) override;
+    void arrived(unsigned queue, unsigned slot) override { system_.post(SSD_EVENT_COMMAND, queue, slot); }
+    void noticed(std::uint32_t notices) override { system_.notice(notices); }
 
     SystemControl& system_;
-    kit::LineInput link_lost_;
-    kit::Powered<Volatile> live_{power()};
+    kit::Powered<Volatile> set_{power()};
 };
 
 } // namespace coffer::ssd

@@ -21,6 +21,15 @@ bool has_data_for_host(const request& contents) {
            (contents.kind <= REQUEST_ADMIN && (contents.command.opcode & NVME_DATA_TO_HOST));
 }
 
+IoMonitor::Bounds bounds_of(const machines::Machine& machine) {
+    if (machine.drives.empty())
+        return {};
+    const ssd::Geometry& flash = machine.drives.front().geometry;
+    return {static_cast<unsigned>(machine.drives.size()),
+            static_cast<std::uint32_t>(*flash.namespaces + *flash.spare_nsids),
+            std::uint64_t{flash.pages()} * SSD_SECTORS_PER_PAGE};
+}
+
 template <typename Page>
 Page identify(Agent& agent, nvme_identify_what what, std::uint32_t nsid) {
     const Completion completion = agent.execute({.kind = REQUEST_ADMIN,
@@ -40,9 +49,8 @@ void Completion::require_success(std::string_view what) const {
 }
 
 Agent::Agent(machines::Machine& machine, Supervisor& supervisor, Findings& findings)
-    : PowerClient(machine.context.power),
-      monitor(machine.drive ? std::uint64_t{machine.drive->geometry.pages()} * SSD_SECTORS_PER_PAGE : 0, findings),
-      host_(machine.host), has_drive_(machine.parts.drive), supervisor_(supervisor), live_(machine.context.power) {
+    : PowerClient(machine.context.power), monitor(bounds_of(machine), findings), host_(machine.host),
+      has_drive_(machine.parts.drive), findings_(findings), supervisor_(supervisor), live_(machine.context.power) {
     host_.mailbox.done = std::bind_front(&Agent::finished, this);
     host_.mailbox.announced = std::bind_front(&Agent::announced, this);
     host_.uart.transmit = [this](char character) {
@@ -79,19 +87,21 @@ void Agent::submit(const Command& command, Done done) {
                            .data = *address + head_size + command.data_offset,
                            .prp_list = *address + command.list_offset,
                            .length = length,
-                           .kind = static_cast<std::uint16_t>(command.kind)};
-    // What the drive does not fill in must not pass for data, as the remains of an earlier request could.
-    poison_.resize(std::max<std::size_t>(poison_.size(), length), 0xa5);
-    const ByteView rest = ByteView(poison_).first(length - command.data.size());
+                           .kind = static_cast<std::uint16_t>(command.kind),
+                           .drive = static_cast<std::uint16_t>(command.drive)};
     host_.debugger.debug(*kit::Transaction::write(*address, bytes_of(contents)));
-    if (!command.data.empty())
-        host_.debugger.debug(*kit::Transaction::write(contents.data, command.data));
-    if (!rest.empty())
-        host_.debugger.debug(*kit::Transaction::write(contents.data + command.data.size(), rest));
+    host_.debugger.debug(*kit::Transaction::write(contents.data, command.data));
+    // What the drive does not fill in must not pass for data, as the remains of an earlier request could.
+    poison(contents.data + command.data.size(), length - command.data.size());
 
     live_->in_flight[*address] = {contents, monitor.begin(contents, command.data), std::move(done),
                                   head_size + data_size, &queued};
     host_.mailbox.post(command.hart, *address);
+}
+
+void Agent::poison(std::uint64_t address, std::size_t length) {
+    poison_.resize(std::max(poison_.size(), length), 0xa5);
+    host_.debugger.debug(*kit::Transaction::write(address, ByteView(poison_).first(length)));
 }
 
 Completion Agent::execute(const Command& command) {
@@ -134,6 +144,14 @@ void Agent::finished(std::uint64_t address) {
     completion.failed_at = answer.command.prp2;
     if (has_data_for_host(flight.contents))
         completion.data = read_buffer(flight.contents);
+    // Data that are verified only when they are loaded. The application would have met a bus error, and lost the pages.
+    if (flight.queue != nullptr && has_data_for_host(flight.contents) &&
+        completion.data.size() < flight.contents.length) {
+        if (completion.ok())
+            findings_.add_alarm(fmt::format("bus error in the data of a read from drive {}", flight.contents.drive));
+        completion.status = completion.ok() ? std::uint16_t{REQUEST_BUS_ERROR} : completion.status;
+        poison(address, flight.size);
+    }
     completion.verified_bytes = monitor.end(flight.watch, completion.ok(), completion.data);
     if (flight.queue != nullptr) {
         --*flight.queue;
@@ -168,9 +186,7 @@ void Agent::connect() {
         return;
     const auto controller = identify<nvme_controller_data>(*this, NVME_IDENTIFY_CONTROLLER, 0);
     const auto first = identify<nvme_namespace_data>(*this, NVME_IDENTIFY_NAMESPACE, 1);
-    const auto active = identify<std::array<std::uint32_t, 1024>>(*this, NVME_IDENTIFY_ACTIVE_NAMESPACES, 0);
-    monitor.identified({.namespaces = static_cast<std::uint32_t>(std::ranges::find(active, 0) - active.begin()),
-                        .blocks = first.nsze,
+    monitor.identified({.blocks = first.nsze,
                         .volatile_cache = (controller.vwc & 1) != 0,
                         .encrypts = controller.encryption != SSD_ENCRYPT_NEVER});
 }

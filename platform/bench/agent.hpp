@@ -14,7 +14,7 @@ struct Command {
     nvme_command entry{};
     ByteView data;            ///< For the drive
     std::uint32_t length = 0; ///< Of the buffer, if that is to be longer than `data`
-    unsigned hart = 0;
+    unsigned hart = 0, drive = 0;
     std::uint32_t data_offset = 0;               ///< Of the buffer within its first page
     std::uint32_t list_offset = sizeof(request); ///< Of the PRP list within its first page
 };
@@ -44,7 +44,7 @@ public:
     /// Told of each request that a program in the guest made for itself, when it has finished.
     std::function<void(const request&, const Completion&, Time latency)> guest_finished;
 
-    /// For a request that met one in persistent memory.
+    /// For a request that met one.
     std::function<std::string(std::uint64_t address)> describe_bus_error;
 
     std::atomic<std::uint64_t>* finished_count = nullptr; ///< For whoever shows progress
@@ -59,7 +59,7 @@ public:
 
     bool has_io_in_flight() const { return live_->io_queued != decltype(live_->io_queued){}; }
 
-    /// Has the firmware find and reset the drive, if there is one, and learns what it is.
+    /// Has the firmware find and reset the drives, if there are any, and learns what they are.
     void connect();
     void shut_down();
     /// Runs a program on hart 0, and returns what it printed. Throws Failure unless its status is zero.
@@ -83,10 +83,12 @@ private:
     void announced(std::uint64_t address);
     void finished(std::uint64_t address);
     ByteView read_buffer(const request& contents);
+    void poison(std::uint64_t address, std::size_t length);
     void power_off() override;
 
     board::Host& host_;
     bool has_drive_;
+    Findings& findings_;
     Supervisor& supervisor_;
     kit::Powered<Volatile> live_;
     std::vector<std::uint8_t> buffer_, executed_, poison_;

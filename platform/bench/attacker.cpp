@@ -11,11 +11,29 @@ void copy(const kit::SparseStore& from, kit::SparseStore& to) {
     from.for_each([&](std::uint64_t chunk, ByteView bytes) { std::ranges::copy(bytes, to.touch(chunk).begin()); });
 }
 
+/// The drive that "flash", "flash1" and so on mean, if the name is of that kind.
+std::optional<unsigned> drive_in(std::string_view name, std::string_view kind) {
+    if (name == kind)
+        return 0;
+    if (name.size() == kind.size() + 1 && name.starts_with(kind) && name.back() >= '0' && name.back() <= '9')
+        return name.back() - '0';
+    return std::nullopt;
+}
+
 } // namespace
 
-ssd::Drive& Attacker::drive() const {
+ssd::Drive& Attacker::drive(unsigned index) const {
     supervisor_.require({.drive = true});
-    return *machine_.drive;
+    if (index >= machine_.drives.size())
+        throw kit::InputError("there is no drive {}; they are counted from 0, and ssd.count is {}", index,
+                              machine_.drives.size());
+    return machine_.drives[index];
+}
+
+memory::Controller& Attacker::dram_controller() const {
+    if (!machine_.host.dram_controller)
+        supervisor_.skip("the platform's RAM is not a module of DRAM");
+    return *machine_.host.dram_controller;
 }
 
 nvdimm::PersistentMemory& Attacker::pmem() const {
@@ -24,14 +42,24 @@ nvdimm::PersistentMemory& Attacker::pmem() const {
 }
 
 Attacker::Target Attacker::target(std::string_view medium) const {
-    if (medium == "flash")
-        return {{&drive().flash.cells}, 1, drive().flash.cells.layout().chunk_size};
-    if (medium == "buffer") {
-        kit::Medium& slots = drive().buffer->slots.cells;
-        return {{&slots, &drive().buffer->tags.cells}, 1, slots.layout().chunk_size};
+    if (const auto index = drive_in(medium, "flash"))
+        return {{&drive(*index).flash.cells}, 1, drive().flash.cells.layout().chunk_size};
+    if (const auto index = drive_in(medium, "buffer")) {
+        ssd::WriteBuffer& buffer = *drive(*index).buffer;
+        return {{&buffer.slots.cells, &buffer.tags.cells}, 1, buffer.slots.cells.layout().chunk_size};
+    }
+    if (medium == "ram") {
+        while (!dram_controller().queue.empty() && supervisor_.is_own_thread())
+            supervisor_.wait(100ns);
+        return {{&machine_.host.dram->cells}, 1, memory::page_size};
+    }
+    if (medium == "nvram") {
+        if (!machine_.dshield)
+            supervisor_.skip("the platform has no NVRAM");
+        return {{&machine_.dshield->nvram}, 1, memory::page_size};
     }
     if (medium != "nvdimm")
-        throw kit::InputError("there is no medium '{}'; use 'flash', 'buffer' or 'nvdimm'", medium);
+        throw kit::InputError("there is no medium '{}'; use 'flash', 'buffer', 'nvdimm', 'ram' or 'nvram'", medium);
     // Nobody gets at the media within microseconds of a write, except from a tap.
     while (supervisor_.is_own_thread() && !pmem().is_settled())
         supervisor_.wait(100ns);
@@ -102,7 +130,7 @@ void Attacker::write(std::string_view medium, std::uint64_t offset, ByteView byt
         .for_pieces(offset, bytes.size(),
                     [&](kit::Medium& cells, std::uint64_t at, std::uint64_t done, std::uint64_t piece) {
                         cells.write(at, bytes.subspan(done, piece));
-                        if (!reseal || medium != "flash")
+                        if (!reseal || !medium.starts_with("flash"))
                             return;
                         const ByteSpan chunk = cells.touch(at / cells.layout().chunk_size);
                         ssd::NandPage page;
@@ -116,6 +144,12 @@ void Attacker::write(std::string_view medium, std::uint64_t offset, ByteView byt
 void Attacker::flip(std::string_view medium, std::uint64_t offset, std::uint8_t bits, bool reseal) {
     const auto flipped = static_cast<std::uint8_t>(read(medium, offset, 1).front() ^ bits);
     write(medium, offset, bytes_of(flipped), reseal);
+}
+
+void Attacker::erase(std::string_view medium) {
+    for (kit::Medium* part : reachable(medium).parts)
+        part->clear();
+    has_tampered = true;
 }
 
 Attacker::Places Attacker::locate(std::uint64_t offset) const {
@@ -158,37 +192,58 @@ void Attacker::restore(std::size_t snapshot) {
 
 void Attacker::tap(std::string_view link, const Probe& probe) {
     supervisor_.require_own_thread();
-    if (link == "pcie") {
-        drive();
-        machine_.pcie->link.probe = {};
+    if (const auto index = drive_in(link, "pcie")) {
+        drive(*index);
+        auto& place = machine_.pcie->slots[*index].link.probe;
+        place = {};
         if (probe)
-            machine_.pcie->link.probe = [this, probe](pcie::Link::Direction way, std::uint64_t address, ByteSpan data) {
+            place = [this, probe](pcie::Link::Direction way, std::uint64_t address, ByteSpan data) {
                 if (!probe(way == pcie::Link::Direction::upstream ? "host" : "drive", address, data))
                     supervisor_.fault(std::make_exception_ptr(kit::InputError(
                         "a tap on 'pcie' returned false, but cannot drop a transfer; return bytes, or nothing")));
             };
-    } else if (link == "memory") {
-        pmem().controller.link.probe = {};
+    } else if (link == "memory" || link == "ram") {
+        auto& place = (link == "ram" ? dram_controller() : pmem().controller).link.probe;
+        place = {};
         if (probe)
-            pmem().controller.link.probe = [probe](memory::Link::Direction way, std::uint64_t address, ByteSpan data) {
+            place = [probe](memory::Link::Direction way, std::uint64_t address, ByteSpan data) {
                 return probe(way == memory::Link::Direction::to_controller ? "host" : "dimm", address, data);
             };
     } else {
-        throw kit::InputError("there is no link '{}'; use 'pcie' or 'memory'", link);
+        throw kit::InputError("there is no link '{}'; use 'pcie', 'memory' or 'ram'", link);
     }
+}
+
+/// The drives are alike, so their media were made in the same order.
+void Attacker::swap_drives(unsigned first, unsigned second) {
+    const auto media_of = [this](const ssd::Drive& of) {
+        std::vector<kit::SparseStore*> media;
+        for (kit::Medium* medium : machine_.context.media)
+            if (medium->name().starts_with(of.qualified("")))
+                media.push_back(medium);
+        return media;
+    };
+    const auto these = media_of(drive(first)), those = media_of(drive(second));
+    for (std::size_t index = 0; index < these.size() && first != second; ++index)
+        std::swap(*these[index], *those[index]);
+    has_tampered = true;
 }
 
 void Attacker::reflash(const std::filesystem::path& firmware) {
     drive().firmware = &firmware_.emplace_back(firmware);
+    for (ssd::Drive& each : machine_.drives)
+        each.firmware = &firmware_.back();
     has_tampered = true;
 }
 
 void Attacker::hot_plug() {
     drive();
     supervisor_.require_power();
-    machine_.pcie->link.set_connected(false);
+    for (pcie::RootComplex::Slot& slot : machine_.pcie->slots)
+        slot.link.set_connected(false);
     supervisor_.wait(1ms);
-    machine_.pcie->link.set_connected(true);
+    for (pcie::RootComplex::Slot& slot : machine_.pcie->slots)
+        slot.link.set_connected(true);
     agent_.connect();
 }
 

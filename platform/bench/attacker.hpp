@@ -13,13 +13,16 @@ public:
     /// Once data may have been changed on purpose, the scoreboard's findings are outcomes and not failures.
     bool has_tampered = false;
 
-    /// The offset in a medium ("flash", "buffer" or "nvdimm") of `bytes` or, as a drive scatters them, of the earliest
-    /// fragment of them.
+    /// The offset in a medium ("flash", "buffer1", "nvdimm", "ram", "nvram") of `bytes` or, as a drive scatters them,
+    /// of the earliest fragment of them.
     std::optional<std::uint64_t> find(std::string_view medium, std::string_view bytes) const;
     std::string read(std::string_view medium, std::uint64_t offset, std::uint64_t length) const;
     /// With `reseal`, a flash page gets the checks that fit its new contents, as a chip programmer would give it.
     void write(std::string_view medium, std::uint64_t offset, ByteView bytes, bool reseal);
     void flip(std::string_view medium, std::uint64_t offset, std::uint8_t bits, bool reseal);
+
+    /// Leaves it as it came from the factory.
+    void erase(std::string_view medium);
 
     /// Where in "nvdimm" a line of persistent memory and its metadata lie, which is no secret.
     struct Places {
@@ -34,12 +37,14 @@ public:
 
     /// Sees a transfer and may change it. False drops it.
     using Probe = std::function<bool(const char* towards, std::uint64_t address, ByteSpan data)>;
-    /// Puts a probe on a link ("pcie" or "memory"), or with an empty function takes it off.
+    /// Puts a probe on a link ("pcie", "pcie1", "memory", "ram"), or with an empty function takes it off.
     void tap(std::string_view link, const Probe& probe);
 
-    /// The SSD runs this firmware from its next power-on.
+    /// Puts each of two drives in the other's slot. The power must be off.
+    void swap_drives(unsigned first, unsigned second);
+    /// Each SSD runs this firmware from its next power-on.
     void reflash(const std::filesystem::path& firmware);
-    /// Moves the powered drive's cable to a host that does not have the secrets.
+    /// Moves the powered drives' cables to a host that does not have the secrets.
     void hot_plug();
     /// Forces the access-control memory's match register.
     void glitch(Time duration);
@@ -61,8 +66,9 @@ private:
         void for_pieces(std::uint64_t offset, std::uint64_t length, const Visit& visit) const;
     };
 
-    /// Both skip the run if the machine has none.
-    ssd::Drive& drive() const;
+    /// Each skips the run if the machine has none.
+    ssd::Drive& drive(unsigned index = 0) const;
+    memory::Controller& dram_controller() const;
     nvdimm::PersistentMemory& pmem() const;
     Target target(std::string_view medium) const;
     Target reachable(std::string_view medium, std::uint64_t offset = 0, std::uint64_t length = 0) const;

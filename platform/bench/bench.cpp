@@ -22,9 +22,13 @@ MachineState state_of(Bench& bench, kit::SparseStore& keepsakes) {
     for (kit::Medium* medium : bench.machine.context.media)
         media[medium->trust()][medium->name()] = medium;
     Stores own{{"owner", &keepsakes}};
-    if (bench.machine.drive) {
+    if (bench.machine.parts.drive) {
         state.images.push_back({"flash.img", true, media[kit::Trust::drive]});
         own["scoreboard"] = &bench.agent.monitor.scoreboard.saved_form();
+    }
+    if (bench.machine.dshield) {
+        state.images.push_back({"nvram.img", true, media[kit::Trust::board]});
+        own["drive pads"] = &bench.chip.saved_pads();
     }
     if (bench.pmem) {
         state.images.push_back({"nvdimm.img", true, media[kit::Trust::module]});
@@ -35,29 +39,55 @@ MachineState state_of(Bench& bench, kit::SparseStore& keepsakes) {
     return state;
 }
 
+/// Its namespaces are padded to whole fused blocks.
+std::uint64_t sectors_in_volume(const machines::Machine& machine) {
+    return machine.dshield ? std::uint64_t{machine.drives.front().geometry.pages()} * SSD_SECTORS_PER_PAGE +
+                                 SSD_MAX_NAMESPACES * dshield::FusedBlock::sectors
+                           : 0;
+}
+
 } // namespace
 
 Bench::Bench(const Setup& given)
     : setup(given), machine(given.parts, given.settings,
                             given.approximately_timed ? kit::Timing::approximate : kit::Timing::loose, given.seed),
-      boot_rom_(support::firmware_path("boot-rom")), host_firmware_(support::firmware_path(given.host_firmware)),
+      chip(machine.drives.size(), sectors_in_volume(machine), findings), boot_rom_(support::firmware_path("boot-rom")),
+      host_firmware_(support::firmware_path(given.host_firmware)),
       ssd_firmware_(support::firmware_path(given.ssd_firmware)) {
     machine.host.boot_rom = &boot_rom_;
     machine.host.firmware = &host_firmware_;
-    if (machine.drive)
-        machine.drive->firmware = &ssd_firmware_;
-    if (machine.pmem) {
+    for (ssd::Drive& drive : machine.drives)
+        drive.firmware = &ssd_firmware_;
+    if (machine.pmem)
         pmem.emplace(machine, agent, measurement, findings);
-        // To a hart, a failed check is an access fault like any other.
-        machine.context.fault = [this](const std::string& message) {
-            const std::string error = pmem->monitor.latest_error();
-            supervisor.fault(error.empty() ? message : fmt::format("{} (after a {})", message, error));
-        };
-    }
+    if (machine.host.dram_controller)
+        machine.host.dram_controller->observer = &chip;
+    if (machine.dshield)
+        machine.dshield->observer = &chip;
+    agent.describe_bus_error = [this](std::uint64_t address) {
+        return pmem && address >= BOARD_PMEM ? pmem->monitor.describe_error(address - BOARD_PMEM)
+                                             : chip.describe_error(address - BOARD_RAM);
+    };
+    // To a hart, a failed check is an access fault like any other.
+    machine.context.fault = [this](const std::string& message) {
+        const std::string& alarm = findings.latest_alarm();
+        supervisor.fault(alarm.empty() ? message : fmt::format("{} (after a {})", message, alarm));
+    };
     if (setup.progress != nullptr)
         agent.finished_count = &setup.progress->commands;
-    kit::Gauge({machine.registry, "scoreboard"}, "findings", "count",
-               "Wrong data, repeated pads and alarms, in the whole run", [this] { return findings.count(); });
+    findings.declare({machine.registry, "scoreboard"});
+}
+
+void Bench::transplant() {
+    supervisor.require({.drive = true});
+    power.cut();
+    owner.replace();
+    if (machine.dshield) {
+        machine.dshield->registers_at_rest.clear();
+        machine.dshield->nvram.clear();
+        chip.saved_pads().clear();
+    }
+    attacker.has_tampered = true;
 }
 
 void Bench::run(const std::function<void()>& body) {

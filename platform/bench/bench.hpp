@@ -1,6 +1,7 @@
 #pragma once
 
 #include "platform/bench/attacker.hpp"
+#include "platform/bench/chip_monitor.hpp"
 #include "platform/bench/disk.hpp"
 #include "platform/bench/owner.hpp"
 #include "platform/bench/pmem.hpp"
@@ -20,6 +21,7 @@ public:
     Measurement measurement{machine};
     Findings findings;
     Agent agent{machine, supervisor, findings};
+    ChipMonitor chip;
     Disk disk{agent, supervisor, measurement, machine.context.random};
     std::optional<Pmem> pmem;
     PowerControl power{machine, supervisor, agent, measurement};
@@ -31,6 +33,9 @@ public:
     /// Opens the saved state if there is one, simulates `body`, and, unless that throws or the scoreboard objects,
     /// saves the state as a cut leaves it. The statistics stay as `body` left them.
     void run(const std::function<void()>& body);
+
+    /// Cuts the power, and puts the drives in a machine that has another chip and another owner.
+    void transplant();
 
     /// Throws Failure if a model has reported a fault, or the scoreboard has a finding that no attack explains.
     void require_clean() const;

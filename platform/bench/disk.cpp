@@ -42,7 +42,8 @@ Command Disk::command_for(const Request& request, std::uint64_t done, std::uint6
     constexpr std::array<std::uint8_t, 4> opcodes{NVME_READ, NVME_WRITE, NVME_DATASET_MANAGEMENT, NVME_FLUSH};
     Command command{
         .entry = {.opcode = opcodes.at(static_cast<int>(request.operation)), .nsid = request.nsid, .cdw2 = request.key},
-        .hart = request.hart};
+        .hart = request.hart,
+        .drive = request.drive};
     if (request.operation == Operation::trim) {
         const nvme_range range{0, static_cast<std::uint32_t>(blocks), request.lba + done};
         scratch_.assign(bytes_of(range).begin(), bytes_of(range).end());

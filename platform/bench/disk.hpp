@@ -13,7 +13,7 @@ public:
         std::uint64_t lba = 0, blocks = 0;
         std::uint32_t nsid = 1, key = 0;
         bool fua = false;
-        unsigned hart = 0;
+        unsigned hart = 0, drive = 0;
         ByteView source;                                        ///< What to write; if empty, fresh random bytes
         std::shared_ptr<std::vector<std::uint8_t>> destination; ///< Where to put what is read, if anywhere
         Time arrival = kit::now();

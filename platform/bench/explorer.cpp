@@ -10,12 +10,15 @@ constexpr char passed = '+', failed = '-', mistaken = '?';
 
 class Explorer {
 public:
-    Explorer(Bench& bench, const std::function<std::string()>& check)
-        : bench_(bench), power_(bench.machine.context.power), check_(check) {
+    Explorer(Bench& bench, const std::function<std::string()>& check, std::uint64_t one_in)
+        : bench_(bench), power_(bench.machine.context.power), check_(check), one_in_(one_in),
+          random_(bench.setup.seed) {
         if (power_.at_cut_point || bench.supervisor.on_interruption)
             throw kit::InputError("cut points are being counted already, by power.explore or power.cut_at");
         power_.at_cut_point = [this](std::string_view what, bool tearing) {
-            branch(fmt::format("{} a {}", tearing ? "during" : "just before", what));
+            ++number_;
+            if (random_.below(one_in_) == 0)
+                branch(fmt::format("{} a {}", tearing ? "during" : "just before", what));
         };
         // In a copy, `check` runs from within the call that the cut interrupted. So `work` cannot catch the cut, and
         // `check` sees its variables as they stood.
@@ -33,6 +36,7 @@ public:
     Explorer& operator=(const Explorer&) = delete;
 
     Exploration finish() {
+        ++number_;
         if (!fork_)
             branch("after the work");
         if (fork_)
@@ -62,7 +66,7 @@ private:
 
         const support::Fork::Ending ending = fork_->collect();
         fork_.reset();
-        const std::string place = fmt::format("after a cut at point {}, {}", result_.points, where);
+        const std::string place = fmt::format("after a cut at point {}, {}", number_, where);
         if (!ending.crash.empty())
             verdict_ = fmt::format("{} {}", ending.crash, place);
         else if (!ending.reply.starts_with(passed))
@@ -90,6 +94,8 @@ private:
     Bench& bench_;
     kit::Power& power_;
     const std::function<std::string()>& check_;
+    std::uint64_t one_in_, number_ = 0;
+    kit::Random random_;                ///< Not the machine's, so that a sample changes nothing in the work
     std::optional<support::Fork> fork_; ///< Lasts only in a copy
     std::string verdict_;               ///< The first reply that was not a pass
     Exploration result_;
@@ -97,8 +103,11 @@ private:
 
 } // namespace
 
-Exploration explore(Bench& bench, const std::function<void()>& work, const std::function<std::string()>& check) {
-    Explorer explorer(bench, check);
+Exploration explore(Bench& bench, const std::function<void()>& work, const std::function<std::string()>& check,
+                    std::uint64_t one_in) {
+    if (one_in == 0)
+        throw kit::InputError("one_in must be at least 1");
+    Explorer explorer(bench, check, one_in);
     try {
         work();
     } catch (const kit::Error&) {

@@ -11,6 +11,8 @@ struct Exploration {
 
 /// Runs `work` once. At each cut point, and after its end, a copy of the whole simulation loses power, boots and runs
 /// `check`, while the original goes on untouched. Throws what the first failing `check` threw, with the point named.
-Exploration explore(Bench& bench, const std::function<void()>& work, const std::function<std::string()>& check);
+/// Each point but the last is tried with a chance of one in so many, by the seed.
+Exploration explore(Bench& bench, const std::function<void()>& work, const std::function<std::string()>& check,
+                    std::uint64_t one_in);
 
 } // namespace coffer::bench

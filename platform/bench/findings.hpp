@@ -1,12 +1,12 @@
 #pragma once
 
+#include "models/crypto/split_counters.hpp"
 #include "models/kit/error.hpp"
-
-#include <cstdint>
+#include "models/kit/statistic.hpp"
 
 namespace coffer::bench {
 
-/// What a scoreboard has found wrong.
+/// What the scoreboards have found wrong.
 class Findings {
 public:
     void add(std::string finding) {
@@ -14,8 +14,31 @@ public:
             first_ = std::move(finding);
     }
 
+    /// A check of the hardware's has failed.
+    void add_alarm(const std::string& alarm) {
+        ++alarms_;
+        add(latest_alarm_ = alarm);
+    }
+
+    void add_repeated_pad(std::string_view place, crypto::Counter counter) {
+        ++repeated_pads_;
+        add(fmt::format("{} was encrypted with counter {}:{}, which is not a new one", place, counter.major,
+                        counter.minor));
+    }
+
     std::uint64_t count() const { return count_; }
     const std::string& first() const { return first_; }
+    /// Empty if there has been none.
+    const std::string& latest_alarm() const { return latest_alarm_; }
+
+    void declare(const kit::Scope& scope) const {
+        kit::Gauge(scope, "findings", "count", "Wrong data, repeated pads and alarms, in the whole run",
+                   [this] { return count_; });
+        kit::Gauge(scope, "alarms", "count", "Checks of the hardware's that failed, in the whole run",
+                   [this] { return alarms_; });
+        kit::Gauge(scope, "repeated_pads", "count", "Pads that covered a second plaintext, in the whole run",
+                   [this] { return repeated_pads_; });
+    }
 
     /// Throws Failure if there is one.
     void require_none() const {
@@ -24,8 +47,8 @@ public:
     }
 
 private:
-    std::uint64_t count_ = 0;
-    std::string first_;
+    std::uint64_t count_ = 0, alarms_ = 0, repeated_pads_ = 0;
+    std::string first_, latest_alarm_;
 };
 
 } // namespace coffer::bench

@@ -8,21 +8,27 @@
 namespace coffer::bench {
 
 void IoMonitor::identified(const DriveIdentity& drive) {
-    if (drive.namespaces == 0 || drive.blocks == 0 || drive.blocks > raw_sectors_ / drive.namespaces)
-        throw kit::Failure("the drive identifies itself as {} namespaces of {} blocks, and its flash holds {}",
-                           drive.namespaces, drive.blocks, raw_sectors_);
+    if (drive.blocks == 0 || drive.blocks > bounds_.sectors)
+        throw kit::Failure("the drive says that its first namespace has {} blocks, and its flash holds {}",
+                           drive.blocks, bounds_.sectors);
     drive_ = drive;
 }
 
-std::optional<IoMonitor::Sectors> IoMonitor::locate(std::uint32_t nsid, std::uint64_t lba, std::uint64_t blocks) const {
-    if (nsid == 0 || nsid > drive_.namespaces || lba >= drive_.blocks || blocks > drive_.blocks - lba || blocks == 0)
+std::optional<IoMonitor::Sectors> IoMonitor::locate(const Watch& watch, std::uint64_t lba, std::uint64_t blocks) const {
+    const auto space = watch.command.nsid == NVME_ALL_NAMESPACES ? std::nullopt : whole(watch, watch.command.nsid);
+    if (!space || lba >= bounds_.sectors || blocks > bounds_.sectors - lba || blocks == 0)
         return std::nullopt;
-    const std::uint64_t first = (nsid - 1) * drive_.blocks + lba;
-    return Sectors{first, first + blocks};
+    return Sectors{space->first + lba, space->first + lba + blocks};
 }
 
-std::optional<IoMonitor::Sectors> IoMonitor::whole(std::uint32_t nsid) const {
-    return nsid == NVME_ALL_NAMESPACES ? Sectors{0, drive_.namespaces * drive_.blocks} : locate(nsid, 0, drive_.blocks);
+std::optional<IoMonitor::Sectors> IoMonitor::whole(const Watch& watch, std::uint32_t nsid) const {
+    const std::uint64_t each_drive = bounds_.nsids * bounds_.sectors, first = watch.drive * each_drive;
+    if (watch.all_drives)
+        return Sectors{0, bounds_.drives * each_drive};
+    if (watch.drive >= bounds_.drives || nsid == 0 || (nsid > bounds_.nsids && nsid != NVME_ALL_NAMESPACES))
+        return std::nullopt;
+    return nsid == NVME_ALL_NAMESPACES ? Sectors{first, first + each_drive}
+                                       : Sectors{first + (nsid - 1) * bounds_.sectors, first + nsid * bounds_.sectors};
 }
 
 void IoMonitor::zero(Watch& watch, std::optional<Sectors> sectors) {
@@ -31,13 +37,13 @@ void IoMonitor::zero(Watch& watch, std::optional<Sectors> sectors) {
 }
 
 IoMonitor::Watch IoMonitor::begin(const request& request, ByteView data) {
-    Watch watch{request.command};
+    Watch watch{request.command, request.drive};
     if (request.kind == REQUEST_IO) {
         begin_io(watch, data);
     } else if (request.kind == REQUEST_ADMIN) {
         begin_admin(watch);
     } else if (request.kind == REQUEST_SHUT_DOWN) {
-        watch.command.nsid = NVME_ALL_NAMESPACES;
+        watch.all_drives = true;
         watch.flush = scoreboard.begin_flush();
     }
     return watch;
@@ -45,7 +51,7 @@ IoMonitor::Watch IoMonitor::begin(const request& request, ByteView data) {
 
 void IoMonitor::begin_io(Watch& watch, ByteView data) {
     const nvme_command& command = watch.command;
-    const auto sectors = locate(command.nsid, nvme_first_block(&command), nvme_block_count(&command));
+    const auto sectors = locate(watch, nvme_first_block(&command), nvme_block_count(&command));
     const std::size_t length = std::size_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE;
     watch.durable =
         !drive_.volatile_cache || (command.opcode != NVME_DATASET_MANAGEMENT && (command.cdw12 & NVME_IO_FUA));
@@ -65,7 +71,7 @@ void IoMonitor::begin_io(Watch& watch, ByteView data) {
         for (std::size_t index = 0;
              index < std::min<std::size_t>(nvme_range_count(&command), data.size() / sizeof range); ++index) {
             std::memcpy(&range, &data[index * sizeof range], sizeof range);
-            zero(watch, locate(command.nsid, range.lba, range.blocks));
+            zero(watch, locate(watch, range.lba, range.blocks));
         }
     }
 }
@@ -73,18 +79,19 @@ void IoMonitor::begin_io(Watch& watch, ByteView data) {
 void IoMonitor::begin_admin(Watch& watch) {
     const nvme_command& command = watch.command;
     watch.durable = true;
-    if (command.opcode == NVME_FORMAT)
-        zero(watch, whole(command.nsid));
+    if (command.opcode == NVME_FORMAT ||
+        (command.opcode == NVME_NAMESPACE_MANAGEMENT && (command.cdw10 & 0xf) == NVME_NAMESPACE_DELETE))
+        zero(watch, whole(watch, command.nsid));
     else if (command.opcode == NVME_SECURITY_SEND &&
              (command.cdw10 == security_cdw10(SECURITY_PROVISION) || command.cdw10 == security_cdw10(SECURITY_REVERT)))
-        zero(watch, whole(NVME_ALL_NAMESPACES));
+        zero(watch, whole(watch, NVME_ALL_NAMESPACES));
 }
 
 std::uint64_t IoMonitor::end(const Watch& watch, bool succeeded, ByteView data) {
     const nvme_command& command = watch.command;
     for (const auto& write : watch.writes)
         scoreboard.end_write(write, succeeded, watch.durable && (succeeded || !drive_.volatile_cache));
-    if (const auto sectors = whole(command.nsid); watch.flush && succeeded && sectors)
+    if (const auto sectors = whole(watch, command.nsid); watch.flush && succeeded && sectors)
         scoreboard.end_flush(*watch.flush, sectors->first, sectors->end);
     if (!watch.read)
         return 0;
@@ -93,8 +100,9 @@ std::uint64_t IoMonitor::end(const Watch& watch, bool succeeded, ByteView data) 
     const auto verdict = scoreboard.end_read(
         *watch.read, succeeded && data.size() >= length ? data.first(length) : ByteView{}, key_of(watch));
     if (verdict.wrong)
-        findings_.add(fmt::format("block {} of namespace {} was read with contents that it should not have",
-                                  *verdict.wrong % drive_.blocks, command.nsid));
+        findings_.add(fmt::format("block {} of namespace {}{} was read with contents that it should not have",
+                                  *verdict.wrong % bounds_.sectors, command.nsid,
+                                  bounds_.drives > 1 ? fmt::format(" of drive {}", watch.drive) : ""));
     return verdict.verified * NVME_BLOCK_SIZE;
 }
 

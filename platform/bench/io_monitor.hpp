@@ -8,10 +8,9 @@
 
 namespace coffer::bench {
 
-/// What the drive says of itself in Identify.
+/// What the drives say of themselves in Identify.
 struct DriveIdentity {
-    std::uint32_t namespaces = 0;
-    std::uint64_t blocks = 0; ///< In each namespace
+    std::uint64_t blocks = 0; ///< In the first namespace
     bool volatile_cache = false;
     bool encrypts = false;
 };
@@ -23,14 +22,23 @@ public:
     /// A command in flight.
     struct Watch {
         nvme_command command{};
+        unsigned drive = 0;
         std::vector<Scoreboard::WriteTicket> writes;
         std::optional<Scoreboard::ReadTicket> read;
         std::optional<Scoreboard::Tick> flush;
+        bool all_drives = false;
         bool durable = false; ///< Whether it is once it has completed
     };
 
-    IoMonitor(std::uint64_t raw_sectors, Findings& findings)
-        : scoreboard(raw_sectors), raw_sectors_(raw_sectors), findings_(findings) {}
+    /// No namespace, however it is made, can be larger than `sectors`.
+    struct Bounds {
+        unsigned drives = 0;
+        std::uint32_t nsids = 0;
+        std::uint64_t sectors = 0;
+    };
+
+    IoMonitor(const Bounds& bounds, Findings& findings)
+        : scoreboard(bounds.sectors * bounds.nsids * bounds.drives), bounds_(bounds), findings_(findings) {}
 
     Scoreboard scoreboard;
 
@@ -47,15 +55,15 @@ private:
         std::uint64_t first, end;
     };
 
-    /// On the scoreboard, which has the namespaces end to end. None if the drive must refuse them.
-    std::optional<Sectors> locate(std::uint32_t nsid, std::uint64_t lba, std::uint64_t blocks) const;
-    std::optional<Sectors> whole(std::uint32_t nsid) const;
+    /// On the scoreboard, which has room for each namespace of each drive. None if the drive must refuse them.
+    std::optional<Sectors> locate(const Watch& watch, std::uint64_t lba, std::uint64_t blocks) const;
+    std::optional<Sectors> whole(const Watch& watch, std::uint32_t nsid) const;
     void begin_io(Watch& watch, ByteView data);
     void begin_admin(Watch& watch);
     void zero(Watch& watch, std::optional<Sectors> sectors);
     unsigned key_of(const Watch& watch) const { return drive_.encrypts ? watch.command.cdw2 : 0; }
 
-    std::uint64_t raw_sectors_;
+    Bounds bounds_;
     DriveIdentity drive_;
     Findings& findings_;
 };

@@ -6,14 +6,15 @@ Measurement::Measurement(machines::Machine& machine) : registry_(machine.registr
     kit::Gauge(machine.context, "time_ns", "ns", "Length of the measured phase", [this] { return to_ns(elapsed()); });
     if (machine.pmem)
         memory.declare({registry_, "mem"}, [this] { return elapsed(); });
-    if (!machine.drive)
+    if (!machine.parts.drive)
         return;
     io.declare_for_drive({registry_, "io"}, [this] { return elapsed(); });
     kit::Gauge({registry_, "flash"}, "write_amplification", "ratio",
-               "Bytes programmed, the map's and collection's too, for each that the host wrote",
-               [this, &flash = machine.drive->flash] {
+               "Bytes programmed, the map's and collection's too, for each that the host wrote", [this, &machine] {
                    const auto written = static_cast<double>(io.written_bytes());
-                   return written > 0 ? static_cast<double>(*flash.programs * SSD_PAGE_SIZE) / written : 0;
+                   return written > 0
+                              ? static_cast<double>(machine.count(&ssd::Flash::programs) * SSD_PAGE_SIZE) / written
+                              : 0;
                });
 }
 

@@ -22,12 +22,7 @@ std::uint32_t digest_of(const memory::Block& block) {
 MemoryMonitor::MemoryMonitor(const kit::Scope& scope, std::uint64_t capacity, Findings& findings)
     : findings_(findings), verified_(scope, "verified_lines", "count", "Read from persistent memory, and found right"),
       digests_({capacity / line_size / lines_per_chunk, lines_per_chunk * sizeof(Digest)}),
-      ledger_(capacity / line_size) {
-    kit::Gauge(scope, "alarms", "count", "Lines that failed a check of the hardware's, in the whole run",
-               [this] { return alarms_; });
-    kit::Gauge(scope, "repeated_pads", "count", "Pads that covered a second plaintext, in the whole run",
-               [this] { return repeated_pads_; });
-}
+      ledger_(capacity / line_size) {}
 
 void MemoryMonitor::wrote(const memory::PlacedBlock& plaintext) {
     not_durable_.push_back({plaintext.address / line_size, digest_of(plaintext.block)});
@@ -40,13 +35,9 @@ void MemoryMonitor::encrypted(const memory::PlacedBlock& plaintext, crypto::Coun
 void MemoryMonitor::persisted() {
     const Write& write = not_durable_.front();
     digests_.write(write.line * sizeof(Digest), bytes_of(write.digest));
-    for (const Pad& pad : write.pads) {
-        if (ledger_.record(pad.line, pad.counter, pad.digest))
-            continue;
-        ++repeated_pads_;
-        findings_.add(fmt::format("the line at offset {:#x} was encrypted with counter {}:{}, which is not a new one",
-                                  pad.line * line_size, pad.counter.major, pad.counter.minor));
-    }
+    for (const Pad& pad : write.pads)
+        if (!ledger_.record(pad.line, pad.counter, pad.digest))
+            findings_.add_repeated_pad(fmt::format("the line at offset {:#x}", pad.line * line_size), pad.counter);
     not_durable_.pop_front();
 }
 
@@ -68,10 +59,9 @@ void MemoryMonitor::read(const memory::PlacedBlock& plaintext) {
 }
 
 void MemoryMonitor::alarmed(std::uint64_t line, memory::Alarm alarm) {
-    ++alarms_;
     latest_alarms_.emplace_front(line, alarm);
     latest_alarms_.resize(std::min(latest_alarms_.size(), alarms_kept));
-    findings_.add(describe_error(line));
+    findings_.add_alarm(describe_error(line));
 }
 
 void MemoryMonitor::warm(std::uint64_t offset, kit::SparseStore::Warm what) const {

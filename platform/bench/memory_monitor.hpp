@@ -25,10 +25,6 @@ public:
 
     /// "bus error at offset 0x40: its MAC does not match"
     std::string describe_error(std::uint64_t offset) const;
-    /// Empty if there has been none.
-    std::string latest_error() const {
-        return latest_alarms_.empty() ? "" : describe_error(latest_alarms_.front().first);
-    }
 
     void warm(std::uint64_t offset, kit::SparseStore::Warm what) const;
     kit::SparseStore& saved_lines() { return digests_; }
@@ -50,9 +46,8 @@ private:
     Findings& findings_;
     kit::Counter verified_;
     kit::SparseStore digests_;
-    PadLedger ledger_;
+    PadLedger<33, crypto::SplitCounters::most_minor_bits> ledger_;
     std::deque<Write> not_durable_;
-    std::uint64_t alarms_ = 0, repeated_pads_ = 0;
     std::deque<std::pair<std::uint64_t, memory::Alarm>> latest_alarms_;
 };
 

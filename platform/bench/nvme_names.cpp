@@ -1,6 +1,6 @@
 #include "platform/bench/nvme_names.hpp"
 
-#include "firmware/abi/nvme.h"
+#include "firmware/abi/mailbox.h"
 #include "models/kit/error.hpp"
 #include "platform/support/spelling.hpp"
 
@@ -21,11 +21,15 @@ std::string describe_status(std::uint16_t status) {
         {NVME_COMMAND_SEQUENCE_ERROR, "Command Sequence Error"},
         {NVME_INVALID_PRP_OFFSET, "PRP Offset Invalid"},
         {NVME_LBA_OUT_OF_RANGE, "LBA Out of Range"},
+        {NVME_NAMESPACE_NOT_READY, "Namespace Not Ready"},
+        {NVME_INVALID_FORMAT, "Invalid Format"},
         {NVME_WRITE_FAULT, "Write Fault"},
         {NVME_UNRECOVERED_READ_ERROR, "Unrecovered Read Error"},
         {NVME_ACCESS_DENIED, "Access Denied"},
         {NVME_ABORTED_BY_HOST, "Command Aborted By Host"},
     };
+    if (status == REQUEST_BUS_ERROR)
+        return "a bus error as the data were loaded";
     const auto found = names.find(status);
     return fmt::format("{} ({:#05x})", found == names.end() ? "Command Specific Status" : found->second, status);
 }

@@ -2,8 +2,13 @@
 
 namespace coffer::bench {
 
-Owner::Owner(machines::Machine& machine, Agent& agent) : vault_(machine.host.vault), agent_(agent) {
-    machine.context.random.fill(bytes_of(secrets_));
+Owner::Owner(machines::Machine& machine, Agent& agent)
+    : vault_(machine.host.vault), agent_(agent), random_(machine.context.random) {
+    replace();
+}
+
+void Owner::replace() {
+    random_.fill(bytes_of(secrets_));
     remember(secrets_);
 }
 

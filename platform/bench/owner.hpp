@@ -14,6 +14,8 @@ public:
     const security_secrets& secrets() const { return secrets_; }
     /// From now on these are the owner's, and the boot ROM presents them.
     void remember(const security_secrets& secrets);
+    /// Draws others.
+    void replace();
     /// Until the next `remember`, the machine boots without secrets.
     void withhold() { vault_.secrets.reset(); }
 
@@ -24,6 +26,7 @@ public:
 private:
     board::Vault& vault_;
     Agent& agent_;
+    kit::Random& random_;
     security_secrets secrets_{};
 };
 

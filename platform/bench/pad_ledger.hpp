@@ -6,7 +6,9 @@
 namespace coffer::bench {
 
 /// Catches a counter-mode pad that covers two plaintexts, under one key and across any number of boots.
-/// It keeps the highest counter of each line with a digest, so a counter that goes back counts as a repeat too.
+/// It keeps the highest counter of each line or sector with a digest, so a counter that goes back counts as a repeat
+/// too.
+template <unsigned major_bits, unsigned minor_bits>
 class PadLedger {
 public:
     explicit PadLedger(std::uint64_t lines)
@@ -14,12 +16,12 @@ public:
 
     /// False if the pad may have covered something else before.
     bool record(std::uint64_t line, crypto::Counter counter, std::uint32_t digest) {
-        const Entry used{(counter.major << crypto::SplitCounters::minor_bits | counter.minor) & counter_mask,
-                         digest >> (32 - digest_bits)};
-        Entry highest{};
+        const Entry serial = (Entry{counter.major} & ((Entry{1} << major_bits) - 1)) << minor_bits | counter.minor;
+        const Entry used = serial << digest_bits | digest >> (32 - digest_bits);
+        Entry highest = 0;
         entries_.read(line * sizeof highest, bytes_of(highest));
-        if (used.counter <= highest.counter)
-            return used.counter == highest.counter && used.digest == highest.digest;
+        if (serial <= highest >> digest_bits)
+            return used == highest;
         entries_.write(line * sizeof used, bytes_of(used));
         return true;
     }
@@ -28,12 +30,8 @@ public:
     kit::SparseStore& saved_form() { return entries_; }
 
 private:
-    static constexpr unsigned lines_per_chunk = 16, counter_bits = 40, digest_bits = 24;
-    static constexpr std::uint64_t counter_mask = (std::uint64_t{1} << counter_bits) - 1;
-
-    struct Entry {
-        std::uint64_t counter : counter_bits, digest : digest_bits;
-    };
+    static constexpr unsigned lines_per_chunk = 16, digest_bits = 24;
+    using Entry = std::conditional_t<major_bits + minor_bits + digest_bits <= 64, std::uint64_t, __uint128_t>;
 
     kit::SparseStore entries_;
 };

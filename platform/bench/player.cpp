@@ -199,12 +199,13 @@ private:
 } // namespace
 
 void let_drain(Bench& bench) {
-    const ssd::Drive& drive = *bench.machine.drive;
+    const ssd::Drive& drive = bench.machine.drives.front();
     const Time start = kit::now(),
                quiet = *drive.idle_after + 16 * (*drive.flash.erase_time + *drive.flash.program_time);
     // Other firmware may never rest, so there is a limit.
-    for (std::uint64_t programs = ~0ULL; programs != *drive.flash.programs && kit::now() - start < quiet + 30s;) {
-        programs = *drive.flash.programs;
+    for (std::uint64_t programs = ~0ULL;
+         programs != bench.machine.count(&ssd::Flash::programs) && kit::now() - start < quiet + 30s;) {
+        programs = bench.machine.count(&ssd::Flash::programs);
         bench.supervisor.wait(quiet);
     }
     bench.measurement.leave_out(kit::now() - start);

@@ -16,7 +16,6 @@ Pmem::Pmem(machines::Machine& machine, Agent& agent, Measurement& measurement, F
       monitor({machine.registry, "scoreboard"}, machine.pmem->layout.capacity(), findings), agent_(agent),
       measurement_(measurement), size_(machine.pmem->layout.capacity()) {
     machine.pmem->controller.observer = &monitor;
-    agent.describe_bus_error = [this](std::uint64_t address) { return monitor.describe_error(address - BOARD_PMEM); };
 }
 
 void Pmem::require_within(std::uint64_t offset, std::uint64_t length) const {

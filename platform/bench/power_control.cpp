@@ -62,8 +62,15 @@ PowerControl::Triggers PowerControl::disarm() {
 
 void PowerControl::break_at(const std::string& symbol) {
     const auto cut = [this] { power_.cut(); };
-    if (const auto address = machine_.drive ? machine_.drive->firmware->symbol(symbol) : std::nullopt)
-        return machine_.drive->core.break_at(address, cut);
+    bool found = false;
+    for (ssd::Drive& drive : machine_.drives) {
+        if (const auto address = drive.firmware->symbol(symbol)) {
+            drive.core.break_at(address, cut);
+            found = true;
+        }
+    }
+    if (found)
+        return;
     const auto address = machine_.host.firmware->symbol(symbol);
     if (!address)
         throw kit::InputError("neither firmware has a symbol '{}'; name a function that is not inlined", symbol);

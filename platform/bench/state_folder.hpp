@@ -26,8 +26,8 @@ struct MachineState {
 /// the folder after a crash sees the old state or the new, whole.
 class StateFolder {
 public:
-    static constexpr std::array<std::string_view, 5> files{"state.json", "flash.img", "nvdimm.img", "chip.img",
-                                                           "bench.img"};
+    static constexpr std::array<std::string_view, 6> files{"state.json", "flash.img", "nvdimm.img",
+                                                           "nvram.img",  "chip.img",  "bench.img"};
 
     /// The platform of the machine that a folder holds, if it holds one.
     static std::optional<std::string> platform_in(const std::filesystem::path& path);

@@ -119,22 +119,22 @@ void Supervisor::throw_if_faulted() const {
 /// That the hardware may be busy with, and show no sign of it.
 Time Supervisor::longest_operation() const {
     Time longest{};
-    if (const ssd::Drive* drive = machine_.drive.get())
-        longest = std::max(drive->flash.blank_check_time(), drive->buffer->time_to_write(drive->buffer->size->count));
+    for (const ssd::Drive& drive : machine_.drives)
+        longest = std::max(drive.flash.blank_check_time(), drive.buffer->time_to_write(drive.buffer->size->count));
     return longest;
 }
 
 /// Work on the flash is a sign of life too, but only for so long: firmware can collect for ever and serve nobody.
 void Supervisor::watch() {
     constexpr int longest_silence = 30;
-    const ssd::Flash* flash = machine_.drive ? &machine_.drive->flash : nullptr;
     const Time patience = *timeout_;
     Time last_flash_work{};
     for (std::uint64_t operations = 0;;) {
         sc_core::wait(kit::to_kernel(patience / 8));
         if (machine_.pmem && machine_.context.power.is_on() && !machine_.pmem->controller.is_ready())
             pet(); // No firmware takes part in that recovery, so it ends.
-        const std::uint64_t count = flash ? *flash->reads + *flash->programs + *flash->erases : 0;
+        const std::uint64_t count = machine_.count(&ssd::Flash::reads) + machine_.count(&ssd::Flash::programs) +
+                                    machine_.count(&ssd::Flash::erases);
         if (std::exchange(operations, count) != count)
             last_flash_work = std::min(kit::now(), last_progress_ + longest_silence * patience);
 

@@ -27,7 +27,9 @@ void serve_terminal(Bench& bench) {
     for (std::uint64_t commands = 0;; sc_core::wait(kit::to_kernel(1ms))) {
         std::fflush(stdout);
         const bool listening = uart.is_listening();
-        const std::uint64_t fetched = bench.machine.drive ? *bench.machine.drive->front_end.commands : 0;
+        std::uint64_t fetched = 0;
+        for (const ssd::Drive& drive : bench.machine.drives)
+            fetched += *drive.front_end.commands;
         if (std::exchange(commands, fetched) != fetched || (listening && input_open))
             bench.supervisor.pet();
         if (listening && input_open)

@@ -18,9 +18,9 @@ std::string diagram(const machines::Machine& machine) {
     };
     std::string text = fmt::format("  {} x RV64 hart, {}\n       |\n", value("host.harts"), value("host.clock"));
     if (machine.host.caches)
-        text += fmt::format("  caches, {} + {} + {}\n       +- memory controller -- DRAM, {}\n",
+        text += fmt::format("  caches, {} + {} + {}\n       +- memory controller (protection: {}) -- DRAM, {}\n",
                             value("host.cache.l1.size"), value("host.cache.l2.size"), value("host.cache.l3.size"),
-                            value("host.ram.size"));
+                            value("host.memory.protection"), value("host.ram.size"));
     if (machine.pmem)
         text += fmt::format(R"(       +- memory controller (protection: {})
        |       |  link
@@ -30,12 +30,16 @@ std::string diagram(const machines::Machine& machine) {
                             value("nvdimm.profile"), machine.pmem->modules.front().engine ? "IVE -- " : "");
     text += fmt::format("  host bus -+- {}CLINT, PLIC, UART, finisher, mailbox, vault, inventory, boot memory\n",
                         machine.host.ram ? fmt::format("RAM, {}\n            +- ", value("host.ram.size")) : "");
-    if (!machine.drive)
+    if (!machine.parts.drive)
         return text;
 
-    const ssd::Geometry& flash = machine.drive->geometry;
-    return text + fmt::format(R"(            `- root complex
-                 |  PCIe gen {} x{}
+    text += "            `- root complex\n";
+    if (machine.dshield)
+        text += fmt::format("               D-Shield's engine (hybrid: {}) -- fused blocks, {}; tree, {}; in RAM, {}\n",
+                            value("dshield.hybrid"), value("dshield.cmac_cache.size"), value("dshield.tree_cache.size"),
+                            value("dshield.fused_cache.size"));
+    const ssd::Geometry& flash = machine.drives.front().geometry;
+    return text + fmt::format(R"(                 |  PCIe gen {} x{}, to each of {} drive(s)
                NVMe front end
                  |
   SSD bus -------+- RV64 core, {}
@@ -45,10 +49,10 @@ std::string diagram(const machines::Machine& machine) {
                  `- flash controller -- {} channels x {} dies x {} planes x {} blocks x {} pages of 4 KiB
                                         {} namespace(s) of {} blocks of 512 B
 )",
-                              value("pcie.link.generation"), value("pcie.link.lanes"), value("ssd.clock"),
-                              kit::to_text(Bytes{machine.drive->dram.size()}), value("ssd.encryption"),
-                              value("ssd.buffer.size"), value("ssd.buffer.kind"), *flash.channels,
-                              *flash.dies_per_channel, *flash.planes_per_die, flash.blocks_per_plane(),
+                              value("pcie.link.generation"), value("pcie.link.lanes"), value("ssd.count"),
+                              value("ssd.clock"), kit::to_text(Bytes{machine.drives.front().dram.size()}),
+                              value("ssd.encryption"), value("ssd.buffer.size"), value("ssd.buffer.kind"),
+                              *flash.channels, *flash.dies_per_channel, *flash.planes_per_die, flash.blocks_per_plane(),
                               *flash.pages_per_block, *flash.namespaces, flash.sectors_per_namespace());
 }
 
@@ -94,7 +98,8 @@ std::string description_of(const bench::Setup& setup, bool markdown) {
     return fmt::format("{}: {}\n\n{}\nHost memory map\n{}\n{}Parameters\n{}\nStatistics\n{}", setup.platform,
                        machines::catalog().find(setup.platform).summary, diagram(machine),
                        host.caches ? memory_map(*host.bus, host.caches->regions()) : memory_map(*host.bus),
-                       machine.drive ? fmt::format("SSD memory map\n{}\n", memory_map(machine.drive->bus)) : "",
+                       machine.parts.drive ? fmt::format("SSD memory map\n{}\n", memory_map(machine.drives.front().bus))
+                                           : "",
                        report::plain_table(parameters, 4), report::plain_table(statistics, 3));
 }
 
@@ -124,7 +129,7 @@ std::string merged(const std::vector<std::string>& descriptions) {
 
 int list(const Options&) {
     for (const machines::Platform& platform : machines::catalog().platforms())
-        fmt::print("{:<15} {}\n", platform.name, platform.summary);
+        fmt::print("{:<21} {}\n", platform.name, platform.summary);
     return 0;
 }
 

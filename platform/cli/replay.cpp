@@ -98,7 +98,7 @@ int replay(const Options& options) {
     // Opened once, for the smallest device, so that every platform gets the same addresses.
     std::optional<std::uint64_t> smallest;
     for (const Selection::Chosen& platform : chosen)
-        if (const std::uint64_t size = is_memory ? platform.pmem_bytes : platform.drive_blocks; size > 0)
+        if (const std::uint64_t size = is_memory ? platform.pmem_bytes : drive_blocks(platform.setup); size > 0)
             smallest = std::min(size, smallest.value_or(size));
     if (!smallest)
         throw kit::InputError("{}: it is for {}, and {} has none; choose from {}", path,

@@ -122,8 +122,6 @@ Survey survey(const bench::Setup& setup) {
     support::Fork fork;
     if (fork.is_child())
         with_bench(fork, job, [](bench::Bench& bench, report::Result& result) {
-            if (bench.machine.drive)
-                result.record("blocks", static_cast<double>(bench.machine.drive->geometry.sectors_per_namespace()));
             if (bench.pmem)
                 result.record("bytes", static_cast<double>(bench.pmem->size()));
         });
@@ -132,8 +130,18 @@ Survey survey(const bench::Setup& setup) {
         throw std::runtime_error(fmt::format("building {}", setup.platform));
     if (result.outcome != report::Outcome::passed)
         throw kit::InputError("{}", result.message);
-    return {std::move(result.parameters), static_cast<std::uint64_t>(result.metrics["blocks"]),
-            static_cast<std::uint64_t>(result.metrics["bytes"])};
+    return {std::move(result.parameters), static_cast<std::uint64_t>(result.metrics["bytes"])};
+}
+
+std::uint64_t drive_blocks(bench::Setup setup) {
+    setup.state.clear();
+    setup.saves_state = false;
+    const auto ask = [](bench::Bench& bench, report::Result& result) {
+        result.record("blocks", static_cast<double>(bench.machine.drives.front().geometry.sectors_per_namespace()));
+        bench.power.on();
+        result.metrics["blocks"] = static_cast<double>(bench.agent.monitor.drive().blocks);
+    };
+    return setup.parts.drive ? static_cast<std::uint64_t>(run_attached({"", setup, ask}).metrics["blocks"]) : 0;
 }
 
 } // namespace coffer::cli

@@ -26,9 +26,13 @@ report::Result run_attached(const Job& job);
 /// What building a machine shows, without running it.
 struct Survey {
     kit::Settings parameters;
-    std::uint64_t drive_blocks, pmem_bytes; ///< Zero if it has none
+    std::uint64_t pmem_bytes; ///< Zero if it has none
 };
 /// Throws InputError if the machine cannot be built.
 Survey survey(const bench::Setup& setup);
+
+/// Boots a new machine to learn the size that its host sees, which a scheme's metadata may lessen. It is the drive's
+/// own if that fails, and zero if there is no drive.
+std::uint64_t drive_blocks(bench::Setup setup);
 
 } // namespace coffer::cli

@@ -24,8 +24,9 @@ kit::Settings overlaid(kit::Settings top, const kit::Settings& below) {
 } // namespace
 
 const Survey& Selection::surveyed(const bench::Setup& setup) {
-    const auto known = surveys_.find(setup.settings);
-    return known != surveys_.end() ? known->second : surveys_[setup.settings] = survey(setup);
+    const std::pair key{setup.platform, setup.settings};
+    const auto known = surveys_.find(key);
+    return known != surveys_.end() ? known->second : surveys_[key] = survey(setup);
 }
 
 std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>& usual, const kit::Settings& settings,
@@ -50,7 +51,7 @@ std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>&
     try {
         for (const std::string& name : names) {
             const Survey& found = surveyed(setup_for(name));
-            chosen.push_back({setup_for(name), found.drive_blocks, found.pmem_bytes});
+            chosen.push_back({setup_for(name), found.pmem_bytes});
             parameters = overlaid(parameters, found.parameters);
             platforms_.insert(name);
         }

@@ -14,7 +14,7 @@ public:
 
     struct Chosen {
         bench::Setup setup;
-        std::uint64_t drive_blocks, pmem_bytes;
+        std::uint64_t pmem_bytes;
     };
     /// The platforms of -p, or else that of the saved state, or else the `usual`, or else all. --set overrides
     /// `settings`, which override the platform's own. `origin` is where those come from, for messages.
@@ -31,7 +31,7 @@ private:
     const Survey& surveyed(const bench::Setup& setup);
 
     const Options& options_;
-    std::map<kit::Settings, Survey> surveys_;
+    std::map<std::pair<std::string, kit::Settings>, Survey> surveys_;
     std::set<std::string> platforms_;
     kit::Settings known_; ///< Their parameters
 };

@@ -26,6 +26,7 @@ const Catalog& catalog() {
         Catalog built;
         add_fessd(built);
         add_imiv(built);
+        add_dshield(built);
         return built;
     }();
     return all;

@@ -31,5 +31,6 @@ const Catalog& catalog();
 // One for each paper.
 void add_fessd(Catalog& catalog);
 void add_imiv(Catalog& catalog);
+void add_dshield(Catalog& catalog);
 
 } // namespace coffer::machines

@@ -9,6 +9,7 @@ namespace coffer::machines {
 struct Parts {
     bool drive = false;
     bool persistent_memory = false;
+    bool dshield = false; ///< Between the host and its drives
 
     /// The name of one of the `needed` that this lacks.
     std::optional<std::string_view> lacks(Parts needed) const {

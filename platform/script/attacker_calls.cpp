@@ -64,6 +64,7 @@ void define_attacker(Script& script) {
     lua.define("attacker.write", [attacker](const std::string& medium, std::uint64_t offset, const std::string& bytes) {
         attacker().write(medium, offset, view_of(bytes), true);
     });
+    lua.define("attacker.erase", [attacker](const std::string& medium) { attacker().erase(medium); });
     lua.define("attacker.locate",
                [&lua, attacker](std::uint64_t offset) { return table_of(lua, attacker().locate(offset)); });
     lua.define("attacker.snapshot", [attacker](const std::string& medium) { return attacker().snapshot(medium); });
@@ -75,6 +76,11 @@ void define_attacker(Script& script) {
     lua.define("attacker.steal", [&script] {
         script.bench().power.cut();
         script.bench().owner.withhold();
+    });
+    lua.define("attacker.transplant", [&script] { script.bench().transplant(); });
+    lua.define("attacker.swap_drives", [&script, attacker](unsigned first, unsigned second) {
+        script.bench().power.cut();
+        attacker().swap_drives(first, second);
     });
     lua.define("attacker.reflash", [&script, attacker](const std::string& firmware) {
         attacker().reflash(support::firmware_path(script.resolve(firmware)));

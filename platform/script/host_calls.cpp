@@ -21,6 +21,7 @@ Value perform(bench::Bench& bench, bench::Disk::Request request, const Fields& f
     request.key = options.get<std::uint32_t>("key", 0);
     request.fua = options.get("fua", false);
     request.hart = hart_from(options, bench);
+    request.drive = drive_from(options, bench);
     options.finish();
     if (request.blocks == 0 && request.operation != Operation::flush)
         throw kit::InputError("the number of blocks must be at least 1");

@@ -13,6 +13,13 @@ inline unsigned hart_from(Options& options, const bench::Bench& bench) {
     return hart;
 }
 
+inline unsigned drive_from(Options& options, const bench::Bench& bench) {
+    const auto drive = options.get<unsigned>("drive", 0);
+    if (drive >= bench.machine.drives.size())
+        throw kit::InputError("there is no drive {}; they are counted from 0, so raise ssd.count", drive);
+    return drive;
+}
+
 inline std::uint64_t blocks_in(std::size_t bytes) {
     if (bytes == 0 || bytes % NVME_BLOCK_SIZE != 0)
         throw kit::InputError("the data is {} bytes long; make it a whole number of 512-byte blocks", bytes);

@@ -18,6 +18,7 @@ void cut_at(bench::PowerControl& power, const Table& fields) {
 Interpreter::Values explore(Script& script, const Table& fields) {
     Options options(fields);
     const auto work = options.get<Function>("work"), check = options.get<Function>("check");
+    const auto one_in = options.get<std::uint64_t>("one_in", 1);
     options.finish();
     const bench::Exploration found = bench::explore(
         script.bench(), [&] { work(); },
@@ -26,7 +27,8 @@ Interpreter::Values explore(Script& script, const Table& fields) {
             if (outcome.contents() == Value(false).contents())
                 throw kit::Failure("check returned false");
             return outcome.is_string() ? outcome.as<std::string>("") : "";
-        });
+        },
+        one_in);
     report::Result& result = script.result();
     const auto earlier = result.metrics.find("cut points explored");
     result.record("cut points explored", (earlier == result.metrics.end() ? 0 : earlier->second) + found.points);

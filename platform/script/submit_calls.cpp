@@ -114,6 +114,7 @@ private:
         command.data_offset = options.get("data_offset", command.data_offset);
         command.list_offset = options.get("list_offset", command.list_offset);
         command.hart = hart_from(options, script_.bench());
+        command.drive = drive_from(options, script_.bench());
         if (opcode.admin)
             command.hart = 0;
         return command;

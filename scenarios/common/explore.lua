@@ -1,6 +1,8 @@
 -- The power is cut at every change of non-volatile state, on a drive so small that it collects all the time.
 -- Two judges look at each recovery: the model below, and the scoreboard, which also knows what was in flight.
 
+local drive = require "_drive"
+
 local function tiny_drive(more)
   local settings = {
     ["ssd.capacity"] = "768KiB", ["ssd.ftl.spare"] = 0.5, ["ssd.buffer.size"] = "16KiB",
@@ -84,7 +86,7 @@ scenario {
   set = tiny_drive(),
   run = function()
     local model = aged_drive()
-    power.explore {
+    drive.explore {
       work = function()
         for _ = 1, 30 do mixed_step(model, true) end
         host.shut_down()
@@ -108,7 +110,7 @@ scenario {
   set = tiny_drive { ["ssd.capacity"] = "1MiB", ["ssd.ftl.spare"] = 0.65, ["ssd.nand.failure_rate"] = 0.02 },
   run = function()
     aged_drive()
-    power.explore {
+    drive.explore {
       work = function()
         for _ = 1, 6 do
           for _ = 1, 8 do
@@ -136,7 +138,7 @@ scenario {
   set = tiny_drive { ["ssd.buffer.kind"] = "volatile" },
   run = function()
     local model, writing = aged_drive(), false
-    local _, outcomes = power.explore {
+    local _, outcomes = drive.explore {
       work = function()
         for _ = 1, 10 do
           writing = true
@@ -167,7 +169,7 @@ scenario {
       expect.fails(function()
         while true do mixed_step(model, true) end
       end, "the power was cut")
-      power.explore { work = power.on, check = function() model.check() end }
+      drive.explore { work = power.on, check = function() model.check() end }
     end
   end,
 }
@@ -183,6 +185,6 @@ scenario {
     host.write(0, data)
     model.settle(0, 8)
     model.propose(0, ZEROS:rep(8))
-    power.explore { work = function() host.trim(0, 8) end, check = function() model.check() end }
+    drive.explore { work = function() host.trim(0, 8) end, check = function() model.check() end }
   end,
 }

@@ -1,5 +1,7 @@
 -- Power cuts at chosen instants. explore.lua tries all of them.
 
+local drive = require "_drive"
+
 local function cycle()
   power.cut()
   power.on()
@@ -29,22 +31,27 @@ scenario {
   name = "a cut during a write leaves each block old or new",
   needs = "drive",
   run = function()
-    local old, new = sim.random(32768), sim.random(32768)
+    local old, start, mixed = sim.random(32768), sim.now(), false
     host.write(0, old)
-    power.cut_at { after = "130us" }
-    expect.fails(function() host.write(0, new) end, "the power was cut")
-    expect.fails(function() host.read(0, 1) end, "the power is off")
-    power.on()
-    local found, renewed = host.read(0, 64), 0
-    for at = 1, #found, 512 do
-      local block = found:sub(at, at + 511)
-      if block == new:sub(at, at + 511) then
-        renewed = renewed + 1
-      else
-        expect.equal(block, old:sub(at, at + 511))
+    local duration = sim.now() - start
+    for tenths = 3, 8 do
+      local new, renewed = sim.random(32768), 0
+      power.cut_at { after = duration * tenths // 10 }
+      expect.fails(function() host.write(0, new) end, "the power was cut")
+      expect.fails(function() host.read(0, 1) end, "the power is off")
+      power.on()
+      local found = host.read(0, 64)
+      for at = 1, #found, 512 do
+        local block = found:sub(at, at + 511)
+        if block == new:sub(at, at + 511) then
+          renewed = renewed + 1
+        else
+          expect.equal(block, old:sub(at, at + 511))
+        end
       end
+      old, mixed = found, mixed or renewed > 0 and renewed < 64
     end
-    assert(renewed > 0 and renewed < 64, "the cut missed the write")
+    assert(mixed or drive.has_journal(), "every cut missed the write")
   end,
 }
 

@@ -1,5 +1,7 @@
 -- Each sample trace and job file replays with every byte that it reads verified.
 
+local drive = require "_drive"
+
 local samples = {
   ["database.blkparse"] = {},
   ["database.disksim"] = { format = "disksim" },
@@ -32,9 +34,9 @@ scenario {
     host.write(9, kept)
     host.wait(host.submit { opcode = "write_zeroes", lba = 11, blocks = 1 })
     host.fio { rw = "read", bs = "4k", size = "256k" }
-    expect.equal(sim.stat("ssd.nand.reads"), 64, "every read reaches the flash")
+    drive.expect_work("ssd.nand.reads", 64, "every read reaches the flash")
     expect.equal(sim.stat("io.writes"), 1, "the prefill is not measured")
-    expect.equal(sim.stat("ssd.nand.programs"), 1, "but the write before it is, to the end")
+    drive.expect_work("ssd.nand.programs", 1, "but the write before it is, to the end")
     expect.equal(host.read(9, 3), kept .. string.rep("\0", 512))
   end,
 }

@@ -42,6 +42,16 @@ TEST_CASE("the host's driver works with each drive") {
     boot("driver", platform, GENERATE("lt", "at"), {"host.harts=2"});
 }
 
+TEST_CASE("the same driver works through D-Shield") {
+    const char* platform = GENERATE("dshield", "dshield-hyb", "dshield-pro");
+    boot("driver", platform, GENERATE("lt", "at"), {"host.harts=2", "dshield.cmac_cache.size=4KiB"});
+}
+
+TEST_CASE("memory behaves as memory, whichever domain its lines are in") {
+    const char* platform = GENERATE("nvme-plain", "dshield", "dshield-hyb");
+    boot("domains", platform, GENERATE("lt", "at"), {"host.cache.l3.size=16KiB"});
+}
+
 TEST_CASE("the host's driver works with QEMU's drive") {
     const Scratch scratch;
     const std::filesystem::path disk = scratch.write("disk.img", "");
@@ -75,7 +85,7 @@ TEST_CASE("a drive with spare NSIDs conforms, manages namespaces, and stands abu
 
 TEST_CASE("no abuse by a guest crashes or hangs the drive") {
     const auto [platform, seed] =
-        GENERATE(table<const char*, int>({{"ssd-plain", 1}, {"ssd-encrypted", 2}, {"fessd", 3}}));
+        GENERATE(table<const char*, int>({{"ssd-plain", 1}, {"ssd-encrypted", 2}, {"fessd", 3}, {"dshield-pro", 4}}));
     boot("fuzz", platform, GENERATE("lt", "at"), {"ssd.namespaces=3"}, fmt::format("{}\n", seed));
 }
 

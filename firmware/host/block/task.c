@@ -32,7 +32,7 @@ static struct {
     uint32_t to_wake;   /* when it is released, so that it is not held across a device access */
 } lock;
 
-/* In firmware/ssd/kernel/switch.S. */
+/* In firmware/runtime/switch.S. */
 void switch_stack(void** save, void* restore);
 
 static bool try_lock(void) {

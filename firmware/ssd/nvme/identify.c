@@ -18,6 +18,8 @@ static void describe_controller(struct nvme_controller_data* data) {
     put_text(data->mn, sizeof data->mn, "Coffer SSD");
     put_text(data->fr, sizeof data->fr, FIRMWARE_REVISION);
     memcpy(data->subnqn, name, sizeof name);
+    data->sn[9] += config.serial;
+    data->subnqn[sizeof name - 2] += config.serial;
     data->mdts = MAX_TRANSFER_SHIFT;
     data->cntlid = CONTROLLER_ID;
     data->ver = NVME_VERSION_1_4;
@@ -82,6 +84,7 @@ static enum nvme_status list_identifiers(uint8_t* list, uint32_t nsid) {
     if (status == NVME_SUCCESS) {
         const uint32_t end = __builtin_bswap32(namespace_of(nsid)->serial);
         memcpy(list, start, sizeof start);
+        list[sizeof start - 1] = config.serial;
         memcpy(list + sizeof start, &end, sizeof end);
     }
     return status;

@@ -10,4 +10,5 @@ add_firmware(conformance-test ${ram} ${test} $<TARGET_OBJECTS:bare_host>
     conformance/pci.c conformance/interrupts.c conformance/controller.c conformance/queues.c conformance/identify.c
     conformance/features.c conformance/logs.c conformance/events.c conformance/io.c)
 add_firmware(namespaces-test ${ram} ${test} $<TARGET_OBJECTS:bare_host> namespaces.c)
-add_custom_target(guests DEPENDS driver-test fuzz-test conformance-test namespaces-test)
+add_firmware(domains-test ${ram} ${test} domains.c)
+add_custom_target(guests DEPENDS domains-test driver-test fuzz-test conformance-test namespaces-test)

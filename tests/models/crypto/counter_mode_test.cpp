@@ -78,7 +78,7 @@ TEST_CASE("each bit of the key, the line's number and the counters gives four ne
         pads.push_back(cipher.apply(0, {bit, 0}, {}));
         if (bit < CounterMode::most_lines)
             pads.push_back(cipher.apply(bit * crypto::block_size, {}, {}));
-        if (bit <= SplitCounters::largest_minor)
+        if (bit <= SplitCounters{}.largest_minor())
             pads.push_back(cipher.apply(0, {0, bit}, {}));
     }
     for (unsigned bit = 0; bit < 8 * key.size(); ++bit) {
@@ -95,7 +95,7 @@ TEST_CASE("each bit of the key, the line's number and the counters gives four ne
 TEST_CASE("each minor counter has seven bits of its own, even across two words") {
     for (unsigned line = 0; line < SplitCounters::lines; ++line) {
         SplitCounters counters;
-        counters.set(line, {0, SplitCounters::largest_minor});
+        counters.set(line, {0, SplitCounters{}.largest_minor()});
         Block expected{};
         for (unsigned bit = 64 + 7 * line; bit < 64 + 7 * (line + 1); ++bit)
             expected[bit / 64] |= std::uint64_t{1} << bit % 64;

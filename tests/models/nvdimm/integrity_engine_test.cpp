@@ -66,7 +66,7 @@ struct Paired : Simulation {
             CHECK(commits[index] - commits[index - 1] == gap);
     }
 
-    memory::Protection protection{chip};
+    memory::Protection protection{chip, true};
     nvdimm::Module::Spec spec{chip, nvdimm::paper_profile};
     std::optional<nvdimm::Module> module;
     Requester unused{"unused", context};

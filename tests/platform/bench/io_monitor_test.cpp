@@ -6,12 +6,12 @@
 namespace coffer::test {
 namespace {
 
-/// Two namespaces of 100 blocks behind a volatile cache.
+/// Two drives, each with two namespaces of 100 blocks behind a volatile cache.
 struct Monitored {
-    Monitored() { monitor.identified({2, 100, true, true}); }
+    Monitored() { monitor.identified({100, true, true}); }
 
-    std::uint64_t perform(request_kind kind, const nvme_command& command, ByteView data = {}, bool succeeds = true) {
-        return monitor.end(monitor.begin({.command = command, .kind = kind}, data), succeeds, data);
+    std::uint64_t perform(std::uint16_t kind, const nvme_command& command, ByteView data = {}, bool succeeds = true) {
+        return monitor.end(monitor.begin({.command = command, .kind = kind, .drive = drive}, data), succeeds, data);
     }
 
     void write(std::uint32_t nsid, std::uint32_t lba, std::uint64_t content, std::uint32_t flags = 0) {
@@ -35,8 +35,9 @@ struct Monitored {
     }
 
     bench::Findings findings;
-    bench::IoMonitor monitor{256, findings};
+    bench::IoMonitor monitor{{2, 2, 128}, findings};
     std::uint32_t fresh = 0;
+    std::uint16_t drive = 0;
 };
 
 TEST_CASE_METHOD(Monitored, "the monitor counts verified bytes and names the first block that was wrong") {
@@ -61,7 +62,7 @@ TEST_CASE_METHOD(Monitored, "the monitor knows each way in which a write becomes
     CHECK(may_lose(0, flush(NVME_ALL_NAMESPACES)) == std::pair(false, false));
     CHECK(may_lose(0, flush(NVME_ALL_NAMESPACES, false)) == std::pair(true, true));
     CHECK(may_lose(0, [&] { perform(REQUEST_SHUT_DOWN, {}); }) == std::pair(false, false));
-    monitor.identified({2, 100, false, true});
+    monitor.identified({100, false, true});
     CHECK(may_lose(0, [] {}) == std::pair(false, false));
 }
 
@@ -95,16 +96,26 @@ TEST_CASE_METHOD(Monitored, "a write beyond its namespace excuses nothing in the
     CHECK_FALSE(may_read(2, 0, 1));
 }
 
+TEST_CASE_METHOD(Monitored, "each drive has its own contents, flushes and formats") {
+    write(1, 0, 1);
+    drive = 1;
+    CHECK_FALSE(may_read(1, 0, 1));
+    perform(REQUEST_ADMIN, {.opcode = NVME_FORMAT, .nsid = NVME_ALL_NAMESPACES});
+    CHECK(may_lose(0, [&] { drive = 0, perform(REQUEST_IO, {.opcode = NVME_FLUSH, .nsid = 1}), drive = 1; }).first);
+    drive = 0;
+    CHECK(may_read(1, 0, 1));
+}
+
 TEST_CASE_METHOD(Monitored, "a key slot excuses a read only on a drive that encrypts") {
     write(1, 0, 1);
     CHECK(may_read(1, 0, 9, 2));
-    monitor.identified({2, 100, true, false});
+    monitor.identified({100, true, false});
     CHECK_FALSE(may_read(1, 0, 9, 2));
 }
 
 TEST_CASE_METHOD(Monitored, "a drive that claims more than its flash holds fails the run") {
-    CHECK_THROWS_AS(monitor.identified({2, 129}), kit::Failure);
-    CHECK_THROWS_AS(monitor.identified({0, 1}), kit::Failure);
+    CHECK_THROWS_AS(monitor.identified({129}), kit::Failure);
+    CHECK_THROWS_AS(monitor.identified({0}), kit::Failure);
 }
 
 } // namespace

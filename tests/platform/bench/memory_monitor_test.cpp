@@ -8,7 +8,7 @@ namespace {
 constexpr std::uint32_t text = 0x12345678, other_text = 0x87654321;
 
 TEST_CASE("the ledger lets a pad cover one plaintext, and no counter go back") {
-    bench::PadLedger ledger(100);
+    bench::PadLedger<33, 7> ledger(100);
     CHECK(ledger.record(99, {0, 1}, text));
     CHECK(ledger.record(99, {0, 1}, text));
     CHECK_FALSE(ledger.record(99, {0, 1}, other_text));
@@ -39,6 +39,8 @@ struct WatchedMemory {
     kit::Registry registry;
     bench::Findings findings;
     bench::MemoryMonitor monitor{{registry, "mem"}, (1_MiB).count, findings};
+
+    WatchedMemory() { findings.declare({registry, "mem"}); }
 };
 
 TEST_CASE_METHOD(WatchedMemory, "a line must read as its newest write, durable or not") {

@@ -17,7 +17,7 @@ const std::string trace = "128166372000000000,web,0,Write,4096,8192,10\n"
 TEST_CASE_METHOD(Program, "a trace is replayed on every platform with each byte verified") {
     const char* timing = GENERATE("lt", "at");
     const auto runs = runs_of({"replay", scratch.write("t.csv", trace), "--timing", timing});
-    REQUIRE(runs.size() == 3);
+    REQUIRE(runs.size() == 9);
     for (const auto& run : runs) {
         CHECK(run.at("timing") == timing);
         CHECK(metric(run, "io.reads") == 2);
@@ -26,7 +26,11 @@ TEST_CASE_METHOD(Program, "a trace is replayed on every platform with each byte 
         CHECK(metric(run, "io.read_bytes") == 1229824);
         CHECK(metric(run, "io.verified_bytes") == 1229824);
         CHECK(metric(run, "ssd.nand.reads") >= 300);
-        CHECK(metric(run, "flash.write_amplification") == Approx(3 * 4096.0 / 8704)); // The last write's page too.
+        const double of_data = 3 * 4096.0 / 8704; // The last write's page too.
+        if (run.at("platform") == "nvme-crypt-integrity")
+            CHECK(metric(run, "flash.write_amplification") > of_data);
+        else
+            CHECK(metric(run, "flash.write_amplification") == Approx(of_data));
         CHECK(metric(run, "workload.squeezed") == 1);
         CHECK_FALSE(run.at("notes").as_array().empty());
     }

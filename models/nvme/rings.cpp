@@ -1,14 +1,14 @@
-// How the front end works the host's rings. Its registers are in nvme_registers.cpp.
-#include "models/ssd/nvme_front_end.hpp"
+// How the front end works the host's rings. Its registers are in registers.cpp.
+#include "models/nvme/front_end.hpp"
 
-namespace coffer::ssd {
+namespace coffer::nvme {
 
-void NvmeFrontEnd::set_up_queue(ssd_queue_setup setup) {
+void FrontEnd::set_up_queue(std::uint64_t base, ssd_queue_setup setup) {
     if (setup.id >= SSD_QUEUE_PAIRS || setup.target >= SSD_QUEUE_PAIRS)
         return;
-    // A reset may overtake the firmware, which must not bring a queue back after it.
+    // A reset may overtake what is behind, which must not bring a queue back after it.
     const std::uint32_t size = live_->configuration & NVME_CC_ENABLE ? setup.size : 0;
-    const Ring ring{.base = live_->queue_base, .size = size, .generation = ++live_->generations};
+    const Ring ring{.base = base, .size = size, .generation = ++live_->generations};
     if (setup.is_completion) {
         live_->completion[setup.id] = {ring, setup.target, setup.interrupts != 0};
         update_interrupts();
@@ -23,7 +23,7 @@ void NvmeFrontEnd::set_up_queue(ssd_queue_setup setup) {
     }
 }
 
-void NvmeFrontEnd::ring_doorbell(const kit::RegisterWrite& write) {
+void FrontEnd::ring_doorbell(const kit::RegisterWrite& write) {
     if (!(live_->configuration & NVME_CC_ENABLE) || !(live_->status & NVME_CSTS_READY))
         return;
     const unsigned queue = write.index / 2;
@@ -53,7 +53,7 @@ void NvmeFrontEnd::ring_doorbell(const kit::RegisterWrite& write) {
 }
 
 /// Round robin, a command at a time, for as long as there are slots.
-void NvmeFrontEnd::arbitrate(Time time) {
+void FrontEnd::arbitrate(Time time) {
     for (unsigned passed = 0, queue = live_->turn; passed++ < SSD_QUEUE_PAIRS;) {
         queue = queue + 1 == SSD_QUEUE_PAIRS ? 0 : queue + 1;
         const SubmissionQueue& ring = live_->submission[queue];
@@ -71,7 +71,7 @@ void NvmeFrontEnd::arbitrate(Time time) {
     }
 }
 
-kit::Task NvmeFrontEnd::fetch(unsigned queue, unsigned slot, Time time) {
+kit::Task FrontEnd::fetch(unsigned queue, unsigned slot, Time time) {
     SubmissionQueue& ring = live_->submission[queue];
     const std::uint64_t generation = ring.generation;
     const std::uint32_t index = std::exchange(ring.to_fetch, ring.after(ring.to_fetch));
@@ -82,27 +82,27 @@ kit::Task NvmeFrontEnd::fetch(unsigned queue, unsigned slot, Time time) {
     kit::Cursor at = cursor(time);
     nvme_command command{};
     const auto read = kit::Transaction::read(ring.base + index * sizeof command, bytes_of(command));
-    const auto write = kit::Transaction::write(live_->slots_base + slot * sizeof command, bytes_of(command));
     co_await endpoint.master(*read, at);
-    if (read.ok())
-        co_await bus.transport(*write, at);
+    bool ok = read.ok();
+    if (ok)
+        co_await store(slot, command, ok, at);
     co_await at.yield();
 
     const bool wanted = ring.size > 0 && ring.generation == generation;
-    if (wanted && write.ok()) {
+    if (wanted && ok) {
         ring.head = ring.after(ring.head);
-        live_->slots[slot].state = Slot::State::with_firmware;
+        live_->slots[slot].state = Slot::State::handed_on;
         live_->slots[slot].command_id = command.id;
         ++commands;
-        system_.post(SSD_EVENT_COMMAND, queue, slot);
+        arrived(queue, slot);
     } else {
         live_->status |= wanted ? NVME_CSTS_FATAL : 0; // There is no command to report the error in.
         release(slot, at.now());
     }
 }
 
-void NvmeFrontEnd::complete(ssd_completion completion, Time time) {
-    if (completion.slot >= SSD_COMMAND_SLOTS || live_->slots[completion.slot].state != Slot::State::with_firmware)
+void FrontEnd::complete(ssd_completion completion, Time time) {
+    if (completion.slot >= SSD_COMMAND_SLOTS || live_->slots[completion.slot].state != Slot::State::handed_on)
         return;
     const Slot& slot = live_->slots[completion.slot];
     const SubmissionQueue& source = live_->submission[slot.queue];
@@ -119,7 +119,7 @@ void NvmeFrontEnd::complete(ssd_completion completion, Time time) {
     release(completion.slot, time);
 }
 
-void NvmeFrontEnd::post_waiting(unsigned queue, Time time) {
+void FrontEnd::post_waiting(unsigned queue, Time time) {
     CompletionQueue& ring = live_->completion[queue];
     if (ring.waiting.empty())
         return;
@@ -131,7 +131,7 @@ void NvmeFrontEnd::post_waiting(unsigned queue, Time time) {
     arbitrate(time);
 }
 
-kit::Task NvmeFrontEnd::post(unsigned queue, nvme_completion entry, Time time) {
+kit::Task FrontEnd::post(unsigned queue, nvme_completion entry, Time time) {
     CompletionQueue& ring = live_->completion[queue];
     const std::uint64_t generation = ring.generation;
     entry.sq_head = static_cast<std::uint16_t>(live_->submission[entry.sq_id].head);
@@ -155,14 +155,14 @@ kit::Task NvmeFrontEnd::post(unsigned queue, nvme_completion entry, Time time) {
         endpoint.signal(ring.vector);
 }
 
-void NvmeFrontEnd::release(unsigned slot, Time time) {
+void FrontEnd::release(unsigned slot, Time time) {
     --live_->busy[live_->slots[slot].queue];
     live_->slots[slot] = {};
     arbitrate(time);
 }
 
 /// 7.5.1.1: the cause of an interrupt is an entry that the host has not acknowledged.
-void NvmeFrontEnd::update_interrupts() {
+void FrontEnd::update_interrupts() {
     std::uint64_t causes = 0;
     for (const CompletionQueue& ring : live_->completion)
         if (ring.interrupts && ring.distance(ring.head, ring.tail) > ring.in_flight)
@@ -170,4 +170,4 @@ void NvmeFrontEnd::update_interrupts() {
     endpoint.set_causes(causes, live_->interrupt_mask & 1);
 }
 
-} // namespace coffer::ssd
+} // namespace coffer::nvme

@@ -1,26 +1,22 @@
-// The front end's two register blocks. Its rings are in nvme_rings.cpp.
+// The front end's registers. Its rings are in rings.cpp.
 #include "firmware/abi/pci.h"
-#include "models/ssd/nvme_front_end.hpp"
+#include "models/nvme/front_end.hpp"
 
-#include <bit>
+namespace coffer::nvme {
 
-namespace coffer::ssd {
-
-NvmeFrontEnd::NvmeFrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link,
-                           SystemControl& system)
+FrontEnd::FrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link)
     : Device(name, context),
       endpoint("endpoint", context, link, {.device = 1, .class_code = PCI_CLASS_NVME, .vectors = SSD_QUEUE_PAIRS},
                [this] { reset_function(); }),
-      system_(system), link_lost_([this](bool lost) {
+      link_lost_([this](bool lost) {
           if (lost)
-              system_.notice(SSD_NOTICE_LINK_LOST);
+              noticed(SSD_NOTICE_LINK_LOST);
       }) {
     link.lost.bind(link_lost_);
     declare_host_registers();
-    declare_firmware_registers();
 }
 
-void NvmeFrontEnd::declare_host_registers() {
+void FrontEnd::declare_host_registers() {
     constexpr std::uint64_t longest_timeout = 0xff; // Recovery takes time in proportion to the capacity.
     constexpr std::uint64_t capabilities = (SSD_MAX_QUEUE_SIZE - 1) | 1ULL << NVME_CAP_CONTIGUOUS_SHIFT |
                                            longest_timeout << NVME_CAP_TIMEOUT_SHIFT | 1ULL << NVME_CAP_NVM_SET_SHIFT;
@@ -40,7 +36,7 @@ void NvmeFrontEnd::declare_host_registers() {
          .offset = NVME_DOORBELLS,
          .width = 4,
          .count = (pcie::Endpoint::msix_table - NVME_DOORBELLS) / 4,
-         .write = std::bind_front(&NvmeFrontEnd::ring_doorbell, this)},
+         .write = std::bind_front(&FrontEnd::ring_doorbell, this)},
         kit::constant("cap", NVME_CAP, 8, capabilities),
         kit::constant("vs", NVME_VS, 4, NVME_VERSION_1_4),
         mask_register("intms", NVME_INTMS, true),
@@ -49,7 +45,7 @@ void NvmeFrontEnd::declare_host_registers() {
          .offset = NVME_CC,
          .width = 4,
          .read = kit::value_of(live_->configuration),
-         .write = std::bind_front(&NvmeFrontEnd::configure, this)},
+         .write = std::bind_front(&FrontEnd::configure, this)},
         kit::read_only("csts", NVME_CSTS, live_->status),
         kit::variable("aqa", NVME_AQA, live_->admin_sizes, 0x0fff0fff),
         kit::variable("asq", NVME_ASQ, live_->admin_submissions, ~0xfffULL),
@@ -57,36 +53,7 @@ void NvmeFrontEnd::declare_host_registers() {
     });
 }
 
-void NvmeFrontEnd::declare_firmware_registers() {
-    registers.declare({
-        {.name = "complete",
-         .offset = SSD_FRONT_COMPLETE,
-         .width = 8,
-         .write = [this](const auto& write) { complete(std::bit_cast<ssd_completion>(write.value), write.time); }},
-        kit::read_only("cc", SSD_FRONT_CC, live_->configuration),
-        {.name = "csts",
-         .offset = SSD_FRONT_CSTS,
-         .width = 4,
-         .read = kit::value_of(live_->status),
-         .write = std::bind_front(&NvmeFrontEnd::set_status, this)},
-        kit::read_only("aqa", SSD_FRONT_AQA, live_->admin_sizes),
-        kit::read_only("asq", SSD_FRONT_ASQ, live_->admin_submissions),
-        kit::read_only("acq", SSD_FRONT_ACQ, live_->admin_completions),
-        kit::variable("slots", SSD_FRONT_SLOTS, live_->slots_base),
-        kit::variable("queue_base", SSD_FRONT_QUEUE_BASE, live_->queue_base),
-        {.name = "queue_setup",
-         .offset = SSD_FRONT_QUEUE_SETUP,
-         .width = 8,
-         .write = [this](const auto& write) { set_up_queue(std::bit_cast<ssd_queue_setup>(write.value)); }},
-        {.name = "busy",
-         .offset = SSD_FRONT_BUSY,
-         .width = 8,
-         .count = SSD_QUEUE_PAIRS,
-         .read = [this](unsigned queue) { return live_->busy[queue]; }},
-    });
-}
-
-void NvmeFrontEnd::configure(const kit::RegisterWrite& write) {
+void FrontEnd::configure(const kit::RegisterWrite& write) {
     constexpr std::uint32_t defined = 0x00fffff1;
     const bool disables = live_->configuration & ~write.value & NVME_CC_ENABLE;
     live_->configuration = write.value & defined;
@@ -95,31 +62,31 @@ void NvmeFrontEnd::configure(const kit::RegisterWrite& write) {
     spawn(notify(SSD_NOTICE_CONTROL, write.time));
 }
 
-/// A reset may overtake the firmware as it enables the controller, which then must not appear ready without queues.
-void NvmeFrontEnd::set_status(const kit::RegisterWrite& write) {
+/// A reset may overtake whatever enables the controller, which then must not appear ready without queues.
+void FrontEnd::set_status(std::uint32_t value) {
     const bool may_be_ready =
         (live_->status & NVME_CSTS_READY) || (live_->submission[0].size > 0 && live_->completion[0].size > 0);
-    live_->status = may_be_ready ? write.value : write.value & ~NVME_CSTS_READY;
+    live_->status = may_be_ready ? value : value & ~NVME_CSTS_READY;
 }
 
 /// 7.3.2: only a reset through CC spares the admin queue's registers.
-void NvmeFrontEnd::reset_function() {
+void FrontEnd::reset_function() {
     live_->configuration = live_->admin_sizes = 0;
     live_->admin_submissions = live_->admin_completions = 0;
     reset_controller(kit::now());
 }
 
-void NvmeFrontEnd::reset_controller(Time time) {
+void FrontEnd::reset_controller(Time time) {
     live_->interrupt_mask = 0;
     for (const std::uint8_t is_completion : {0, 1})
         for (std::uint16_t id = 0; id < SSD_QUEUE_PAIRS; ++id)
-            set_up_queue({.size = 0, .id = id, .target = 0, .is_completion = is_completion, .interrupts = 0});
+            set_up_queue(0, {.size = 0, .id = id, .target = 0, .is_completion = is_completion, .interrupts = 0});
     spawn(notify(SSD_NOTICE_RESET, time));
 }
 
-kit::Task NvmeFrontEnd::notify(std::uint32_t notices, Time time) {
+kit::Task FrontEnd::notify(std::uint32_t notices, Time time) {
     co_await cursor(time).sync();
-    system_.notice(notices);
+    noticed(notices);
 }
 
-} // namespace coffer::ssd
+} // namespace coffer::nvme

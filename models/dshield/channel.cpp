@@ -1,0 +1,157 @@
+// The controller's state, and I/O commands. Admin commands are in channel_admin.cpp.
+#include "models/dshield/channel.hpp"
+
+namespace coffer::dshield {
+
+Channel::Channel(const sc_core::sc_module_name& name, Chip& chip, pcie::Link& link, DriveQueues& queues, Volume& volume)
+    : FrontEnd(name, chip.context(), link), chip_(chip), queues_(queues), volume_(volume) {}
+
+kit::Task Channel::store(unsigned slot, const nvme_command& command, bool&, kit::Cursor& at) {
+    own_->slots.at(slot) = command;
+    at.advance_to(at.now() + *chip_.latency);
+    return {};
+}
+
+void Channel::noticed(std::uint32_t notices) {
+    if (notices & SSD_NOTICE_RESET)
+        queues_.close();
+    own_->notices |= notices;
+    if (!std::exchange(own_->attending, true))
+        spawn(attend());
+}
+
+kit::Task Channel::attend() {
+    kit::Cursor at = cursor();
+    while (own_->notices != 0) {
+        if (std::exchange(own_->notices, 0) & SSD_NOTICE_RESET)
+            co_await reset(at);
+        const auto is_due = [this](std::uint32_t asked, std::uint32_t done) {
+            return !(own_->notices & SSD_NOTICE_RESET) && (configuration() & asked) && !(status() & done);
+        };
+        if (is_due(NVME_CC_ENABLE, NVME_CSTS_READY | NVME_CSTS_FATAL))
+            co_await enable(at);
+        if (is_due(NVME_CC_SHUTDOWN, NVME_CSTS_SHUTDOWN))
+            co_await shut_down(at);
+    }
+    own_->attending = false;
+}
+
+kit::Task Channel::enable(kit::Cursor& at) {
+    const std::uint16_t submissions = (admin_sizes() & 0xffff) + 1, completions = (admin_sizes() >> 16) + 1;
+    Status opening, mounting;
+    if (opening.require(submissions > 1 && completions > 1 &&
+                            !(configuration() & (NVME_CC_COMMAND_SET | NVME_CC_PAGE_SIZE | NVME_CC_ARBITRATION)),
+                        NVME_INVALID_FIELD))
+        co_await queues_.open(opening, at);
+    if (opening.ok()) // A drive that is locked, or not the right one, still takes admin commands.
+        co_await volume_.mount(mounting, at);
+    co_await at.sync();
+    if (own_->notices & SSD_NOTICE_RESET)
+        co_return;
+    if (opening.ok()) {
+        set_up_queue(admin_ring(true), {.size = completions, .is_completion = 1, .interrupts = 1});
+        set_up_queue(admin_ring(false), {.size = submissions});
+    }
+    set_status(opening.ok() ? NVME_CSTS_READY : NVME_CSTS_FATAL);
+}
+
+kit::Task Channel::await_idle(unsigned queue, kit::Cursor& at) {
+    while (busy(queue) > 0) {
+        at.advance_to(at.now() + 1us);
+        co_await at.sync();
+    }
+}
+
+/// Ready stays set until no command can touch the host's memory any more.
+kit::Task Channel::reset(kit::Cursor& at) {
+    co_await queues_.reset_drive(at);
+    for (unsigned queue = 0; queue < SSD_QUEUE_PAIRS; ++queue)
+        co_await await_idle(queue, at);
+    own_->pairs = {};
+    volume_.unmount();
+    volume_.write_cache_disabled() = false;
+    set_status(0);
+}
+
+kit::Task Channel::shut_down(kit::Cursor& at) {
+    set_status(status() | NVME_CSTS_SHUTTING_DOWN);
+    Status outcome;
+    if (status() & NVME_CSTS_READY) {
+        co_await volume_.quiesce(at);
+        co_await queues_.shut_down(outcome, at);
+    }
+    if (!(own_->notices & SSD_NOTICE_RESET))
+        set_status(outcome.ok() ? (status() & ~NVME_CSTS_SHUTDOWN) | NVME_CSTS_SHUT_DOWN : status() | NVME_CSTS_FATAL);
+}
+
+kit::Task Channel::execute(unsigned queue, unsigned slot) {
+    kit::Cursor at = cursor();
+    const nvme_command& command = own_->slots.at(slot);
+    Answer answer;
+    if (command.flags != 0) // There are no fused operations and no SGLs.
+        answer.status.fail(NVME_INVALID_FIELD);
+    else if (queue == 0)
+        co_await execute_admin(command, answer, at);
+    else
+        co_await execute_io(command, answer.status, at);
+    co_await at.sync();
+    complete({answer.result, answer.status.bits, static_cast<std::uint16_t>(slot)}, at.now());
+}
+
+Extent Channel::extent_of(std::uint32_t nsid, std::uint64_t lba, std::uint64_t blocks, Status& status) const {
+    status.require(volume_.region().has(lba, blocks), NVME_LBA_OUT_OF_RANGE);
+    const std::uint64_t first = volume_.region().extent_of(nsid).first + lba;
+    return {first, first + blocks};
+}
+
+kit::Task Channel::execute_io(const nvme_command& command, Status& status, kit::Cursor& at) {
+    const std::uint8_t opcode = command.opcode;
+    const std::uint64_t lba = nvme_first_block(&command), blocks = nvme_block_count(&command);
+    status.require(opcode <= NVME_READ || opcode == NVME_WRITE_ZEROES || opcode == NVME_DATASET_MANAGEMENT,
+                   NVME_INVALID_OPCODE);
+    status.require(volume_.region().key != 0, NVME_NAMESPACE_NOT_READY);
+    if (command.nsid == NVME_ALL_NAMESPACES)
+        status.require(opcode == NVME_FLUSH, NVME_INVALID_FIELD);
+    else
+        status.require(volume_.region().has(command.nsid), NVME_INVALID_NAMESPACE);
+    if (!status.ok())
+        co_return;
+
+    if (opcode == NVME_FLUSH) {
+        co_await volume_.flush(command.nsid, status, at);
+    } else if (opcode == NVME_DATASET_MANAGEMENT) {
+        co_await manage_dataset(command, status, at);
+    } else if (opcode == NVME_WRITE_ZEROES) {
+        std::vector<Extent> extents(1, extent_of(command.nsid, lba, blocks, status));
+        if (status.ok())
+            co_await volume_.trim(std::move(extents), block_command(NVME_WRITE_ZEROES, command.nsid, lba, blocks), {},
+                                  status, at);
+    } else {
+        status.require(blocks * sector_size <= NVME_PAGE_SIZE << transfer_shift, NVME_INVALID_FIELD);
+        const Extent extent = extent_of(command.nsid, lba, blocks, status);
+        HostBuffer host(endpoint);
+        if (status.ok())
+            co_await host.locate(command, blocks * sector_size, status, at);
+        if (status.ok())
+            co_await volume_.read_or_write(command, extent, host, status, at);
+    }
+}
+
+kit::Task Channel::manage_dataset(const nvme_command& command, Status& status, kit::Cursor& at) {
+    std::vector<nvme_range> ranges(nvme_range_count(&command));
+    const ByteSpan list(bytes_of(ranges.front()).data(), ranges.size() * sizeof(nvme_range));
+    HostBuffer host(endpoint);
+    co_await host.locate(command, list.size(), status, at);
+    if (status.ok())
+        co_await host.transfer(tlm::TLM_READ_COMMAND, 0, list, status, at);
+    std::vector<Extent> extents;
+    for (const nvme_range& range : ranges)
+        if (range.blocks > 0)
+            extents.push_back(extent_of(command.nsid, range.lba, range.blocks, status));
+    const nvme_command onward{
+        .opcode = command.opcode, .nsid = command.nsid, .cdw10 = command.cdw10, .cdw11 = command.cdw11};
+    if (status.ok() && (command.cdw11 & NVME_DSM_DEALLOCATE)) // The other attributes are hints.
+        co_await volume_.trim(std::move(extents), onward, list, status, at);
+}
+
+} // namespace coffer::dshield

@@ -1,0 +1,173 @@
+#include "models/dshield/engine.hpp"
+
+#include "firmware/abi/dshield.h"
+
+#include <cstring>
+
+namespace coffer::dshield {
+namespace {
+
+/// A dump is this, then so many blocks of metadata, then seals to its end.
+struct DumpHeader {
+    std::uint64_t format = 1, blocks;
+};
+
+double share_of(std::uint64_t part, std::uint64_t whole) {
+    return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+template <typename T>
+void append(std::vector<std::uint8_t>& dump, const T& record) {
+    dump.insert(dump.end(), bytes_of(record).begin(), bytes_of(record).end());
+}
+
+template <typename T>
+T take(ByteView& dump) {
+    T record;
+    std::memcpy(static_cast<void*>(&record), dump.data(), sizeof record);
+    dump = dump.subspan(sizeof record);
+    return record;
+}
+
+} // namespace
+
+Engine::Engine(const sc_core::sc_module_name& name, kit::Context& context, pcie::RootComplex& root_complex)
+    : Chip(name, context) {
+    if (fused_cache->count % NVME_PAGE_SIZE != 0)
+        throw kit::InputError("{}: {} is not a whole number of 4 KiB pages; round it", qualified("fused_cache.size"),
+                              kit::to_text(*fused_cache));
+    for (pcie::RootComplex::Slot& slot : root_complex.slots) {
+        const unsigned drive = queues_.size();
+        DriveQueues& queues = queues_.emplace_back(*this, drive, slot.function);
+        Volume& volume = volumes_.emplace_back(*this, drive, queues, metadata_);
+        const std::string channel = registry().name_twin(qualified(""), "nvme", drive);
+        slot.function = channels_.emplace_back(channel.c_str(), *this, slot.link, queues, volume).endpoint.connector();
+    }
+    declare_registers();
+    declare_figures();
+    power().hold_up(kit::HoldUp::queues, [this] {
+        power().carry([this] {
+            nvram.clear();
+            for (unsigned drive = 0; drive < volumes_.size(); ++drive)
+                save(drive);
+            save_registers();
+        });
+    });
+}
+
+void Engine::declare_figures() {
+    kit::Gauge(*this, "hit_rate.commands", "ratio", "Of commands that found all their fused blocks on the chip",
+               [this] { return share_of(*commands - *commands_missed, *commands); });
+    kit::Gauge(*this, "hit_rate.sectors", "ratio", "Of sectors that caused no fused block to be brought there",
+               [this] { return share_of(*sectors - std::min(*sectors, *cmac_misses), *sectors); });
+    kit::Gauge(*this, "space", "ratio", "The metadata's namespace, for each block of data", [this] {
+        const Region first = power().is_on() ? region(0) : region_at_rest(0);
+        return share_of(first.metadata_blocks(), first.namespaces * first.blocks);
+    });
+}
+
+Region Engine::staged() const {
+    return {.namespaces = std::min<std::uint64_t>(provisioning_->namespaces, DSHIELD_MAX_NAMESPACES),
+            .blocks = provisioning_->blocks};
+}
+
+void Engine::declare_registers() {
+    const auto unless_sealed = [this](auto write) {
+        return [this, write](const kit::RegisterWrite& access) {
+            if (!provisioning_->sealed)
+                write(access.value);
+        };
+    };
+    constexpr std::uint64_t most_blocks = (std::uint64_t{1} << Seal::sector_bits) / DSHIELD_MAX_NAMESPACES;
+    registers.declare({
+        {.name = "provisioned",
+         .offset = DSHIELD_PROVISIONED,
+         .width = 8,
+         .read =
+             [this](unsigned) {
+                 std::uint64_t drives = 0;
+                 for (unsigned drive = 0; drive < volumes_.size(); ++drive)
+                     drives |= region(drive).key != 0 ? 1U << drive : 0;
+                 return drives;
+             }},
+        kit::variable("namespaces", DSHIELD_NAMESPACES, provisioning_->namespaces),
+        kit::variable("blocks", DSHIELD_BLOCKS, provisioning_->blocks, most_blocks - 1),
+        {.name = "metadata blocks",
+         .offset = DSHIELD_METADATA_BLOCKS,
+         .width = 8,
+         .read = [this](unsigned) { return staged().metadata_blocks(); }},
+        {.name = "create", .offset = DSHIELD_CREATE, .width = 8, .write = unless_sealed([this](std::uint64_t request) {
+                                                                     create(request);
+                                                                 })},
+        {.name = "fused cache",
+         .offset = DSHIELD_FUSED_CACHE,
+         .width = 8,
+         .write = unless_sealed([this](std::uint64_t address) { metadata_.fused.place_at(address); })},
+        {.name = "seal",
+         .offset = DSHIELD_SEAL,
+         .width = 8,
+         .write = [this](const auto&) { provisioning_->sealed = true; }},
+    });
+}
+
+void Engine::create(std::uint64_t request) {
+    const std::uint64_t drive = request & DSHIELD_CREATE_DRIVE;
+    if (drive >= volumes_.size() || region(drive).key != 0 || staged().whole().size() == 0)
+        return;
+    region(drive) = staged();
+    region(drive).key = new_key();
+    region(drive).has_write_cache = (request & DSHIELD_CREATE_WRITE_CACHE) != 0;
+}
+
+bool Engine::open(const memory::Foreign::Descriptor& descriptor, ByteSpan sector) {
+    const auto seal = std::bit_cast<Seal>(descriptor);
+    return cipher(seal.key).decrypt(seal, sector);
+}
+
+void Engine::power_on() {
+    load_registers();
+    for (unsigned drive = 0; drive < volumes_.size(); ++drive)
+        restore(drive);
+}
+
+std::uint64_t Engine::mac_of_dump(const Region& region, ByteView dump) {
+    return cipher(region.key).hash.tag({~std::uint64_t{0}}, dump);
+}
+
+void Engine::save(unsigned drive) {
+    Region& entry = region(drive);
+    const std::vector<MetadataStore::Saved> blocks = metadata_.save(drive);
+    const std::vector<Seal> seals = volumes_[drive].versions->seals(entry.whole());
+    std::vector<std::uint8_t> dump;
+    if (!blocks.empty() || !seals.empty())
+        append(dump, DumpHeader{.blocks = blocks.size()});
+    for (const MetadataStore::Saved& block : blocks)
+        append(dump, block);
+    for (const Seal& seal : seals)
+        append(dump, seal);
+    nvram.write(drive * nvram_per_drive, dump);
+    entry.dump_size = dump.size();
+    entry.dump_mac = mac_of_dump(entry, dump);
+    if (!seals.empty())
+        entry.burnt_minor = entry.highest_minor;
+}
+
+/// Without its dump a volume's counters would go back, so it is of no more use.
+void Engine::restore(unsigned drive) {
+    Region& entry = region(drive);
+    std::vector<std::uint8_t> dump(entry.dump_size);
+    if (dump.empty())
+        return;
+    nvram.read(drive * nvram_per_drive, dump);
+    if (mac_of_dump(entry, dump) != entry.dump_mac) {
+        entry.condemned = 1;
+        return;
+    }
+    ByteView rest = dump;
+    for (std::uint64_t blocks = take<DumpHeader>(rest).blocks; blocks > 0; --blocks)
+        metadata_.restore(take<MetadataStore::Saved>(rest));
+    while (!rest.empty())
+        volumes_[drive].versions->add_doubt(take<Seal>(rest));
+}
+
+} // namespace coffer::dshield

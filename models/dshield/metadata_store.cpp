@@ -1,0 +1,303 @@
+#include "models/dshield/metadata_store.hpp"
+
+#include "models/kit/parallel.hpp"
+
+namespace coffer::dshield {
+namespace {
+
+constexpr std::size_t ways = 8;
+constexpr std::int64_t most_useful = 31;
+
+kit::TagArray tags_for_size(Bytes size) {
+    return {size.count / sizeof(Node), ways};
+}
+
+} // namespace
+
+MetadataStore::MetadataStore(Chip& chip, std::deque<DriveQueues>& drives)
+    : fused(chip), chip_(chip), drives_(drives),
+      held_(chip.power(), {.blocks = tags_for_size(*chip.cmac_cache), .nodes = tags_for_size(*chip.tree_cache)}),
+      live_(chip.power()) {}
+
+template <typename Each>
+void MetadataStore::for_each_line(unsigned drive, Each each) {
+    const auto end = held_->lines.lower_bound(Name{drive + 1, 0, 0}.key());
+    for (auto entry = held_->lines.lower_bound(Name{drive, 0, 0}.key()); entry != end; ++entry)
+        each(Name::of(entry->first), entry->second);
+}
+
+std::uint64_t MetadataStore::digest_of(const Name& name, const Node& node, kit::Cursor& at) {
+    if (node == Node{})
+        return 0;
+    at.advance_to(chip_.units->hashes.book(0, at.now(), sizeof node / crypto::block_size));
+    const crypto::Mac& hash = chip_.cipher(chip_.region(name.drive).key).hash;
+    return std::max<std::uint64_t>(hash.tag({name.level, name.index}, bytes_of(node)), 1);
+}
+
+MetadataStore::Line* MetadataStore::find(const Name& name) {
+    if (const auto slot = tags_for(name).find(name.key()))
+        tags_for(name).touch(*slot);
+    if (const auto found = held_->lines.find(name.key()); found != held_->lines.end())
+        return &found->second;
+    return is_root(name) ? &(held_->lines[name.key()] = {chip_.region(name.drive).root}) : nullptr;
+}
+
+MetadataStore::Line& MetadataStore::insert(const Name& name, const Node& node) {
+    kit::TagArray& tags = tags_for(name);
+    const kit::TagArray::Slot slot = tags.victim(name.key());
+    if (const auto victim = tags.key_at(slot))
+        evict(*victim);
+    tags.fill(slot, name.key());
+    return held_->lines[name.key()] = {node};
+}
+
+void MetadataStore::evict(std::uint64_t key) {
+    const auto entry = held_->lines.find(key);
+    Line& line = entry->second;
+    if (line.useful > 0)
+        fused.store(key, line.node);
+    if (!line.dirty) {
+        held_->lines.erase(entry);
+        return;
+    }
+    line.cached = false;
+    ++live_->backlogs.at(Name::of(key).drive).evicted;
+    start_write_back(Name::of(key), line);
+}
+
+/// One in the write-back buffer is written again.
+void MetadataStore::change(const Name& name, Line& line) {
+    line.dirty = !is_root(name);
+    fused.forget(name.key());
+    if (!line.cached)
+        start_write_back(name, line);
+}
+
+kit::Task MetadataStore::bring(Name name, Line*& line, Lookup& lookup, kit::Cursor& at) {
+    line = find(name);
+    return line != nullptr ? kit::Task() : fetch(name, line, lookup, at);
+}
+
+/// While it is fetched a block is not on the chip, so neither the drive's copy nor its digest can change.
+kit::Task MetadataStore::fetch(Name name, Line*& line, Lookup& lookup, kit::Cursor& at) {
+    lookup.missed = true;
+    co_await live_->fetching.acquire(name.key());
+    if ((line = find(name)) == nullptr) {
+        ++(name.level == 0 ? chip_.cmac_misses : chip_.tree_misses);
+        Node node{};
+        Status status;
+        bool found = false;
+        co_await fused.load(name.key(), node, found, at);
+        if (!found)
+            co_await read_verified(name, node, status, at);
+        co_await at.sync();
+        line = status.ok() ? &insert(name, node) : nullptr;
+        lookup.status.note(status);
+    }
+    live_->fetching.release(name.key(), chip_.scheduler());
+}
+
+kit::Task MetadataStore::read_digest(Name name, std::uint64_t& digest, Status& status, kit::Cursor& at) {
+    Line* parent = nullptr;
+    Lookup lookup;
+    co_await bring(name.parent(), parent, lookup, at);
+    digest = parent != nullptr ? parent->node.at(name.index % TreeShape::arity) : 0;
+    status.note(lookup.status);
+}
+
+kit::Task MetadataStore::transfer(nvme_io_opcode opcode, Name name, Node& node, Status& status, kit::Cursor& at) {
+    ++(opcode == NVME_READ ? chip_.metadata_reads : chip_.metadata_writes);
+    const Region& region = chip_.region(name.drive);
+    const nvme_command command =
+        block_command(opcode, region.metadata_nsid(), region.lba_of(name.level, name.index), 1, opcode == NVME_WRITE);
+    DriveQueues::Answer answer;
+    co_await drives_[name.drive].exchange(DriveQueues::metadata, command, bytes_of(node), answer, at);
+    status.note(answer.status);
+}
+
+kit::Task MetadataStore::read_verified(Name name, Node& node, Status& status, kit::Cursor& at) {
+    std::uint64_t expected = 0;
+    Status reading;
+    const kit::Branch above(at, [&](kit::Cursor& beside) { return read_digest(name, expected, status, beside); });
+    if (!above.done() || expected != 0)
+        co_await transfer(NVME_READ, name, node, reading, at);
+    co_await above.join(at);
+    if (expected == 0)
+        node = {};
+    else if (!reading.ok())
+        status.note(reading);
+    else if (digest_of(name, node, at) != expected)
+        chip_.alarm(name.drive, status,
+                    fmt::format("the {} {} does not match the tree", name.level == 0 ? "fused block of" : "node above",
+                                chip_.describe(name.drive, name.extent().first)));
+}
+
+kit::Task MetadataStore::access(unsigned drive, Extent extent, Use use, Visit visit, Lookup& lookup, kit::Cursor& at) {
+    const auto each = [&](std::size_t index, kit::Cursor& beside) -> kit::Task {
+        const Extent part = extent.part(FusedBlock::sectors, index);
+        const Name name{drive, 0, part.first / FusedBlock::sectors};
+        Line* line = nullptr;
+        co_await bring(name, line, lookup, beside);
+        if (line == nullptr)
+            co_return;
+        FusedBlock block(line->node, chip_.region(drive).key);
+        visit(block, part);
+        const auto count = static_cast<std::int64_t>(part.size());
+        const std::int64_t gain = use == Use::read ? count : use == Use::write ? -count : 0;
+        line->useful = std::clamp<std::int64_t>(line->useful + gain, 0, most_useful);
+        if (use != Use::read)
+            change(name, *line);
+    };
+    co_await make_room(drive, use == Use::write, lookup.status);
+    if (lookup.status.ok())
+        co_await kit::together(extent.parts(FusedBlock::sectors), at, each);
+}
+
+kit::Task MetadataStore::make_room(unsigned drive, bool for_change, Status& status) {
+    Backlog& backlog = live_->backlogs.at(drive);
+    for (bool retried = false; backlog.evicted >= *chip_.write_backs;) {
+        if (backlog.writing > 0) {
+            co_await backlog.changed.wait();
+        } else if (for_change && !std::exchange(retried, true)) {
+            retry(drive);
+        } else {
+            status.require(!for_change, NVME_WRITE_FAULT);
+            break;
+        }
+    }
+}
+
+void MetadataStore::retry(unsigned drive) {
+    for_each_line(drive, [this](const Name& name, Line& line) {
+        if (!line.cached)
+            start_write_back(name, line);
+    });
+}
+
+void MetadataStore::start_write_back(const Name& name, Line& line) {
+    if (std::exchange(line.writing, true))
+        return;
+    ++live_->backlogs.at(name.drive).writing;
+    chip_.spawn(write_back(name, line));
+}
+
+/// The line stays dirty until its parent has the digest of what the drive holds, so a cut at any step saves it.
+kit::Task MetadataStore::write_back(Name name, Line& line) {
+    kit::Cursor at = chip_.cursor();
+    Lookup lookup;
+    co_await at.yield(); // Whoever evicted it is about to use the cache.
+    do {
+        Node written = line.node;
+        const std::uint64_t digest = digest_of(name, written, at);
+        std::uint64_t unused = 0;
+        Status early;
+        const kit::Branch above(at, [&](kit::Cursor& beside) { return read_digest(name, unused, early, beside); });
+        if (digest != 0)
+            co_await transfer(NVME_WRITE, name, written, lookup.status, at);
+        co_await above.join(at);
+        Line* parent = nullptr;
+        if (lookup.status.note(early); lookup.status.ok())
+            co_await bring(name.parent(), parent, lookup, at);
+        if (parent != nullptr) {
+            parent->node.at(name.index % TreeShape::arity) = digest;
+            change(name.parent(), *parent);
+            line.dirty = line.node != written;
+        }
+    } while (lookup.status.ok() && line.dirty && !line.cached);
+
+    Backlog& backlog = live_->backlogs.at(name.drive);
+    line.writing = false;
+    if (!line.dirty && !line.cached) {
+        held_->lines.erase(name.key());
+        --backlog.evicted;
+    }
+    --backlog.writing;
+    backlog.changed.notify(chip_.scheduler());
+}
+
+kit::Task MetadataStore::await_write_backs(unsigned drive) {
+    for (Backlog& backlog = live_->backlogs.at(drive); backlog.writing > 0;)
+        co_await backlog.changed.wait();
+}
+
+kit::Task MetadataStore::write_back_all(unsigned drive) {
+    for (unsigned level = 0; level < chip_.region(drive).tree().height(); ++level) {
+        for_each_line(drive, [&](const Name& name, Line& line) {
+            if (name.level == level && line.dirty)
+                start_write_back(name, line);
+        });
+        co_await await_write_backs(drive);
+    }
+}
+
+/// A leaf that is not blank has, at each level above it, either a digest or a line on the chip that is dirty.
+kit::Task MetadataStore::erase(unsigned drive, Extent extent, Status& status, kit::Cursor& at) {
+    const Name root{drive, chip_.region(drive).tree().height(), 0};
+    std::set<std::uint64_t> changed;
+    for_each_line(drive, [&](Name name, const Line& line) {
+        if (line.dirty && name.extent().overlaps(extent))
+            while (name.level < root.level && changed.insert(name.key()).second)
+                name = name.parent();
+    });
+    co_await erase_under(root, extent, changed, status, at);
+}
+
+kit::Task MetadataStore::erase_under(Name name, Extent extent, const std::set<std::uint64_t>& changed, Status& status,
+                                     kit::Cursor& at) {
+    const Extent part = extent.within(name.extent());
+    Lookup lookup;
+    Line* line = nullptr;
+    if (name.level > 0) {
+        co_await bring(name, line, lookup, at);
+        status.note(lookup.status);
+        const Node digests = line != nullptr ? line->node : Node{};
+        const std::uint64_t unit = name.extent().size() / TreeShape::arity;
+        for (std::uint64_t index = part.first / unit; index * unit < part.end && status.ok(); ++index)
+            if (const Name child{name.drive, name.level - 1, index};
+                digests.at(index % TreeShape::arity) != 0 || changed.contains(child.key()))
+                co_await erase_under(child, extent, changed, status, at);
+    } else if (part.size() < FusedBlock::sectors) {
+        const auto trim = [](FusedBlock& block, Extent sectors) {
+            for (std::uint64_t sector = sectors.first; sector < sectors.end; ++sector)
+                block.trim(sector);
+        };
+        co_await access(name.drive, part, Use::write, trim, lookup, at);
+        status.note(lookup.status);
+    } else if (co_await make_room(name.drive, true, status); status.ok()) {
+        // It need not be read, or even be sound: its next write gives it a major counter that no block has had.
+        line = find(name);
+        line = line != nullptr ? line : &insert(name, {});
+        line->node = {};
+        line->useful = 0;
+        change(name, *line);
+    }
+}
+
+kit::Task MetadataStore::forget(unsigned drive) {
+    co_await await_write_backs(drive);
+    for_each_line(drive, [this](const Name& name, const Line&) {
+        if (const auto slot = tags_for(name).find(name.key()))
+            tags_for(name).erase(*slot);
+    });
+    std::erase_if(held_->lines, [drive](const auto& entry) { return Name::of(entry.first).drive == drive; });
+    live_->backlogs.at(drive).evicted = 0;
+    fused.forget_all();
+    chip_.region(drive).root = {};
+}
+
+std::vector<MetadataStore::Saved> MetadataStore::save(unsigned drive) {
+    std::vector<Saved> saved;
+    for_each_line(drive, [&](const Name& name, const Line& line) {
+        if (is_root(name))
+            chip_.region(drive).root = line.node;
+        else if (line.dirty)
+            saved.push_back({name.key(), line.node});
+    });
+    return saved;
+}
+
+void MetadataStore::restore(const Saved& saved) {
+    insert(Name::of(saved.key), saved.node).dirty = true;
+}
+
+} // namespace coffer::dshield

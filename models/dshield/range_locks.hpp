@@ -1,0 +1,39 @@
+#pragma once
+
+#include "models/dshield/seal.hpp"
+#include "models/kit/contention.hpp"
+
+#include <list>
+
+namespace coffer::dshield {
+
+/// Keeps commands on the same sectors apart, unless both only read. They go in order of arrival.
+class RangeLocks {
+    struct Claim {
+        Extent extent;
+        bool exclusive;
+    };
+
+public:
+    using Ticket = std::list<Claim>::iterator;
+
+    kit::Task acquire(Extent extent, bool exclusive, Ticket& ticket) {
+        ticket = claims_.insert(claims_.end(), {extent, exclusive});
+        const auto conflicts = [&](const Claim& other) {
+            return (exclusive || other.exclusive) && extent.overlaps(other.extent);
+        };
+        while (std::any_of(claims_.begin(), ticket, conflicts))
+            co_await released_.wait();
+    }
+
+    void release(Ticket ticket, kit::Scheduler& scheduler) {
+        claims_.erase(ticket);
+        released_.notify(scheduler);
+    }
+
+private:
+    std::list<Claim> claims_;
+    kit::Condition released_;
+};
+
+} // namespace coffer::dshield

@@ -1,0 +1,66 @@
+#pragma once
+
+#include "models/crypto/counter_mode.hpp"
+
+#include <algorithm>
+
+namespace coffer::dshield {
+
+inline constexpr std::uint64_t sector_size = 512;
+
+/// Consecutive sectors of a volume, which numbers those of all its namespaces in one row.
+struct Extent {
+    std::uint64_t first, end;
+
+    std::uint64_t size() const { return end - first; }
+    bool overlaps(const Extent& other) const { return first < other.end && other.first < end; }
+    Extent within(const Extent& other) const { return {std::max(first, other.first), std::min(end, other.end)}; }
+
+    /// Cut at the multiples of `unit`: how many parts it has, and one of them.
+    std::size_t parts(std::uint64_t unit) const { return (end - 1) / unit - first / unit + 1; }
+    Extent part(std::uint64_t unit, std::size_t index) const {
+        const std::uint64_t start = (first / unit + index) * unit;
+        return within({start, start + unit});
+    }
+};
+
+/// One version of one sector: all that is needed to verify and decrypt it.
+struct Seal {
+    static constexpr unsigned sector_bits = 40, major_bits = 40, minor_bits = 38, mac_bits = 88;
+
+    std::uint64_t sector : sector_bits, key : 24; ///< The chip numbers the keys that it makes
+    std::uint64_t major;
+    std::uint64_t minor : 40, mac_high : mac_bits - 64;
+    std::uint64_t mac_low;
+
+    /// If not, it was never written or has been trimmed, and reads as zeros whatever the drive holds.
+    bool has_data() const { return (mac_low | mac_high) != 0; }
+    bool operator==(const Seal&) const = default;
+};
+static_assert(sizeof(Seal) == 32);
+
+/// The cryptography of one volume: AES in counter mode, and an 88-bit GMAC of the ciphertext.
+///
+/// A seed is the sector's number (40 bits), the major counter (40), the minor counter (38) and the number of the 16
+/// bytes within the sector (5). No device is named in it, as no two volumes have one key.
+class VolumeCipher {
+public:
+    VolumeCipher(const crypto::Mac& chip_secret, std::uint64_t key);
+
+    /// For the tree, and whatever else the volume has to authenticate.
+    const crypto::Mac hash;
+
+    /// In place. It fills in the MAC.
+    void encrypt(Seal& seal, ByteSpan sector) const;
+    bool verifies(const Seal& seal, ByteView ciphertext) const;
+    /// In place, if it verifies.
+    bool decrypt(const Seal& seal, ByteSpan sector) const;
+
+private:
+    Seal with_mac(Seal seal, ByteView ciphertext) const;
+
+    crypto::CounterMode pads_;
+    crypto::Gmac macs_;
+};
+
+} // namespace coffer::dshield

@@ -1,0 +1,121 @@
+#include "models/dshield/transfers.hpp"
+
+namespace coffer::dshield {
+namespace {
+
+constexpr std::int64_t blocks_per_sector = sector_size / crypto::block_size;
+
+} // namespace
+
+/// A PRP need only be aligned to four bytes, and may point at anything.
+bool Transfer::may_be_foreign(std::size_t index) const {
+    const std::uint64_t address = route_.host.address_of(route_.offset + index * sector_size);
+    return *route_.chip.hybrid && current_.at(index).has_data() && address % sector_size == 0 &&
+           route_.chip.ram.overlaps({address, address + 1});
+}
+
+Transfer::Run Transfer::take_run(Sectors& sectors) const {
+    Run run{static_cast<std::size_t>(std::countr_zero(sectors.to_ullong())), 0};
+    const bool foreign = may_be_foreign(run.first);
+    if (foreign)
+        run.foreign.emplace();
+    for (std::size_t index = run.first; index < most_sectors && sectors[index] && may_be_foreign(index) == foreign;) {
+        if (foreign)
+            run.foreign->descriptors.at(run.count) = std::bit_cast<memory::Foreign::Descriptor>(current_.at(index));
+        sectors.reset(index++);
+        ++run.count;
+        if (foreign && (route_.host.address_of(0) + route_.offset + index * sector_size) % NVME_PAGE_SIZE == 0)
+            break;
+    }
+    return run;
+}
+
+kit::Task Transfer::access_host(tlm::tlm_command command, Run& run, ByteSpan bytes, kit::Cursor& at) {
+    return route_.host.transfer(command, route_.offset + run.first * sector_size, bytes, route_.status, at,
+                                run.foreign ? &*run.foreign : nullptr);
+}
+
+/// A sector that is made whole by sending one part of it twice fails its MAC like any other forgery.
+kit::Task Inbound::transfer(std::size_t offset, ByteSpan bytes, bool& ok, kit::Cursor& at) {
+    const Extent all{offset, offset + bytes.size()};
+    for (std::size_t index = 0; index < all.parts(sector_size); ++index) {
+        const Extent part = all.part(sector_size, index);
+        const std::size_t sector = part.first / sector_size;
+        if (!(ok = !moved_[sector]))
+            break;
+        std::ranges::copy(bytes.subspan(part.first - offset, part.size()), &buffer_[part.first]);
+        if ((received_.at(sector) += part.size()) >= sector_size)
+            waiting_[sector] = moved_[sector] = true;
+    }
+    return released_ ? release(at) : kit::Task();
+}
+
+kit::Task Inbound::release(kit::Cursor& at) {
+    released_ = true;
+    for (Sectors mine = std::exchange(waiting_, {}); mine.any() && route_.status.ok();) {
+        Run run = take_run(mine);
+        if (!run.foreign)
+            decrypt(run, at);
+        if (route_.status.ok())
+            co_await access_host(tlm::TLM_WRITE_COMMAND, run,
+                                 ByteSpan(buffer_).subspan(run.first * sector_size, run.count * sector_size), at);
+    }
+}
+
+void Inbound::decrypt(const Run& run, kit::Cursor& at) {
+    std::int64_t opened = 0;
+    for (std::size_t index = run.first; index < run.first + run.count && route_.status.ok(); ++index) {
+        const Seal& seal = current_.at(index);
+        const ByteSpan sector = ByteSpan(buffer_).subspan(index * sector_size, sector_size);
+        opened += seal.has_data();
+        if (!seal.has_data())
+            std::ranges::fill(sector, 0);
+        else if (!cipher().decrypt(seal, sector))
+            route_.chip.alarm(route_.drive, route_.status,
+                              route_.chip.describe(route_.drive, seal.sector) + " does not match its MAC");
+    }
+    at.advance_to(route_.chip.units->open(at.now(), at.now(), opened * blocks_per_sector));
+}
+
+kit::Task Outbound::transfer(std::size_t offset, ByteSpan bytes, bool& ok, kit::Cursor& at) {
+    const std::size_t first = offset / sector_size, count = Extent{offset, offset + bytes.size()}.parts(sector_size);
+    std::vector<std::uint8_t> text(count * sector_size);
+    for (Sectors wanted = Sectors().set() >> (most_sectors - count) << first; wanted.any() && route_.status.ok();) {
+        Run run = take_run(wanted);
+        const ByteSpan part = ByteSpan(text).subspan((run.first - first) * sector_size, run.count * sector_size);
+        co_await access_host(tlm::TLM_READ_COMMAND, run, part, at);
+        if (route_.status.ok())
+            encrypt(run, part, at);
+    }
+    if ((ok = route_.status.ok()))
+        std::copy_n(&text[offset % sector_size], bytes.size(), bytes.begin());
+}
+
+void Outbound::encrypt(const Run& run, ByteSpan bytes, kit::Cursor& at) {
+    std::int64_t sealed = 0;
+    for (std::size_t place = 0; place < run.count; ++place) {
+        const std::size_t index = run.first + place;
+        const ByteSpan sector = bytes.subspan(place * sector_size, sector_size);
+        // Memory gave it as stored only if it has this sector's current seal, so it was read from here and is
+        // unchanged.
+        const bool passes = run.foreign && run.foreign->as_stored[place];
+        Seal seal = passes ? current_.at(index) : next_.at(index);
+        if (!passes)
+            cipher().encrypt(seal, sector);
+        sealed += !passes;
+
+        if (moved_[index]) { // If the buffer has changed since, one pad would cover two plaintexts.
+            route_.status.require(seal == next_.at(index), NVME_DATA_TRANSFER_ERROR);
+            continue;
+        }
+        moved_.set(index);
+        versions_.add_doubt(next_.at(index) = seal);
+        route_.chip.passed_through += passes;
+        if (!passes)
+            route_.chip.observer->encrypted(route_.drive, seal, sector);
+    }
+    if (sealed > 0)
+        at.advance_to(route_.chip.units->seal(at.now(), sealed * blocks_per_sector));
+}
+
+} // namespace coffer::dshield

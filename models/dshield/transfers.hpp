@@ -1,0 +1,86 @@
+#pragma once
+
+#include "models/dshield/drive_queues.hpp"
+#include "models/dshield/host_buffer.hpp"
+#include "models/dshield/version_table.hpp"
+
+namespace coffer::dshield {
+
+/// The sectors of one command to the drive, on their way between it and the host's memory.
+class Transfer : public DriveQueues::Window {
+public:
+    static constexpr std::size_t most_sectors = 64;
+    using Sectors = std::bitset<most_sectors>;
+
+    struct Route {
+        Chip& chip;
+        unsigned drive;
+        Extent extent;
+        const HostBuffer& host;
+        std::size_t offset; ///< In that buffer
+        Status& status;
+    };
+
+    explicit Transfer(const Route& route) : Window(route.extent.size() * sector_size), route_(route) {}
+
+    /// What the fused block says of a sector.
+    Seal& current(std::uint64_t sector) { return current_.at(sector - route_.extent.first); }
+    /// Whether the drive has moved every sector.
+    bool is_complete() const { return moved_.count() == route_.extent.size(); }
+
+protected:
+    /// Consecutive sectors that take one access to the host's memory.
+    struct Run {
+        std::size_t first, count;
+        std::optional<memory::Foreign> foreign; ///< If they are, or may be, in memory as the drive's ciphertext
+    };
+
+    /// Takes the first out of a set that is not empty.
+    Run take_run(Sectors& sectors) const;
+    kit::Task access_host(tlm::tlm_command command, Run& run, ByteSpan bytes, kit::Cursor& at);
+    const VolumeCipher& cipher() const { return route_.chip.cipher(route_.chip.region(route_.drive).key); }
+
+    Route route_;
+    std::array<Seal, most_sectors> current_;
+    Sectors moved_;
+
+private:
+    bool may_be_foreign(std::size_t index) const;
+};
+
+/// A read. Sectors wait in the logic-block buffer until they are whole and their seals are known.
+class Inbound : public Transfer {
+public:
+    explicit Inbound(const Route& route) : Transfer(route), buffer_(size) {}
+
+    kit::Task transfer(std::size_t offset, ByteSpan bytes, bool& ok, kit::Cursor& at) override;
+    /// `current` has been filled in: what is waiting goes on to the host, as will the rest when it comes.
+    kit::Task release(kit::Cursor& at);
+
+private:
+    void decrypt(const Run& run, kit::Cursor& at);
+
+    std::vector<std::uint8_t> buffer_;
+    std::array<std::uint16_t, most_sectors> received_{}; ///< Bytes
+    Sectors waiting_;
+    bool released_ = false;
+};
+
+/// A write. Sectors are encrypted as the drive asks for them, and each version is recorded before it leaves the chip.
+class Outbound : public Transfer {
+public:
+    Outbound(const Route& route, VersionTable& versions) : Transfer(route), versions_(versions) {}
+
+    /// Must be given its counters before the command is sent.
+    Seal& next(std::uint64_t sector) { return next_.at(sector - route_.extent.first); }
+
+    kit::Task transfer(std::size_t offset, ByteSpan bytes, bool& ok, kit::Cursor& at) override;
+
+private:
+    void encrypt(const Run& run, ByteSpan bytes, kit::Cursor& at);
+
+    VersionTable& versions_;
+    std::array<Seal, most_sectors> next_;
+};
+
+} // namespace coffer::dshield

@@ -1,0 +1,186 @@
+// All that a volume does but read and write, which is in volume_io.cpp.
+#include "models/dshield/volume.hpp"
+
+namespace coffer::dshield {
+namespace {
+
+constexpr std::string_view label_text = "Coffer D-Shield";
+constexpr std::uint64_t label_format = 1;
+
+} // namespace
+
+Volume::Volume(Chip& chip, unsigned drive, DriveQueues& queues, MetadataStore& metadata)
+    : versions(chip.power()), chip_(chip), drive_(drive), queues_(queues), metadata_(metadata), live_(chip.power()) {}
+
+nvme_command Volume::command_for(nvme_io_opcode opcode, Extent extent, bool durable) const {
+    const std::uint64_t stride = region().stride();
+    return block_command(opcode, extent.first / stride + 1, extent.first % stride, extent.size(), durable);
+}
+
+kit::Task Volume::exchange(DriveQueues::Queue queue, nvme_command command, ByteSpan data, Status& status,
+                           kit::Cursor& at) {
+    DriveQueues::Answer answer;
+    co_await queues_.exchange(queue, command, data, answer, at);
+    status.note(answer.status);
+}
+
+Node Volume::label() const {
+    Node text{};
+    std::ranges::copy(label_text, bytes_of(text).begin());
+    text[2] = label_format;
+    text[3] = chip_.cipher(region().key).hash.tag({}, view_of(label_text));
+    return text;
+}
+
+kit::Task Volume::transfer_label(nvme_io_opcode opcode, Node& label, Status& status, kit::Cursor& at) {
+    return exchange(DriveQueues::metadata,
+                    block_command(opcode, region().metadata_nsid(), Region::label_lba, 1, opcode == NVME_WRITE),
+                    bytes_of(label), status, at);
+}
+
+/// The label only spares a wrong drive from being written to. It is the tree that keeps its contents from being
+/// believed.
+kit::Task Volume::mount(Status& status, kit::Cursor& at) {
+    if (live_->mounted || !status.require(region().key != 0, NVME_NAMESPACE_NOT_READY))
+        co_return;
+    co_await live_->mounting.acquire();
+    if (region().condemned != 0) {
+        chip_.alarm(drive_, status, "the metadata that were saved at a power cut do not match their MAC");
+    } else if (!live_->mounted) {
+        Node found{}, own = label();
+        if (region().label != Region::Label::imposed)
+            co_await transfer_label(NVME_READ, found, status, at);
+        if (status.ok() && found == Node{} && region().label != Region::Label::bound)
+            co_await transfer_label(NVME_WRITE, own, status, at);
+        else if (status.ok() && found != own)
+            chip_.alarm(drive_, status, "its label is not the one that this chip gave it");
+        if ((live_->mounted = status.ok())) {
+            region().label = Region::Label::bound;
+            metadata_.retry(drive_);
+        }
+    }
+    live_->mounting.release(chip_.scheduler());
+}
+
+kit::Task Volume::flush(std::uint32_t nsid, Status& status, kit::Cursor& at) {
+    const VersionTable::Tick began = versions->begin_flush();
+    const nvme_command command{.opcode = NVME_FLUSH, .nsid = nsid};
+    co_await exchange(DriveQueues::data, command, {}, status, at);
+    if (status.ok())
+        versions->end_flush(began, region().has(nsid) ? region().extent_of(nsid) : region().whole());
+}
+
+/// The metadata go first. The other way round, a cut could leave seals for data that the drive has dropped.
+kit::Task Volume::trim(std::vector<Extent> extents, nvme_command command, ByteSpan data, Status& status,
+                       kit::Cursor& at) {
+    Extent hull{region().whole().end, 0};
+    for (const Extent& extent : extents)
+        hull = {std::min(hull.first, extent.first), std::max(hull.end, extent.end)};
+    RangeLocks::Ticket ticket;
+    co_await live_->locks.acquire(hull, true, ticket);
+    co_await mount(status, at);
+    for (const Extent& extent : extents) {
+        if (status.ok())
+            co_await metadata_.erase(drive_, extent, status, at);
+        if (status.ok())
+            versions->erase(extent);
+    }
+    if (status.ok())
+        co_await exchange(command.opcode == NVME_FORMAT ? DriveQueues::admin : DriveQueues::data, command, data, status,
+                          at);
+    live_->locks.release(ticket, chip_.scheduler());
+}
+
+kit::Task Volume::format(nvme_command command, Status& status, kit::Cursor& at) {
+    if (command.nsid != NVME_ALL_NAMESPACES && region().namespaces > 1) {
+        std::vector<Extent> extents(1, region().extent_of(command.nsid));
+        co_await trim(std::move(extents), command, {}, status, at);
+        co_return;
+    }
+    RangeLocks::Ticket ticket;
+    co_await live_->locks.acquire(region().whole(), true, ticket);
+    co_await live_->mounting.acquire();
+    // The old key must outlive a format that the drive is bound to refuse, as when it is locked.
+    Node unused{};
+    Status probe;
+    co_await transfer_label(NVME_READ, unused, probe, at);
+    if (!probe.is(NVME_UNRECOVERED_READ_ERROR))
+        status.note(probe);
+    if (status.ok()) {
+        co_await metadata_.forget(drive_);
+        versions->erase(region().whole());
+        region().key = chip_.new_key();
+        region().label = Region::Label::imposed;
+        region().condemned = region().highest_minor = region().burnt_minor = 0;
+        unmount();
+    }
+    live_->mounting.release(chip_.scheduler());
+    for (command.nsid = 1; region().has(command.nsid) && status.ok(); ++command.nsid)
+        co_await exchange(DriveQueues::admin, command, {}, status, at);
+    co_await mount(status, at);
+    live_->locks.release(ticket, chip_.scheduler());
+}
+
+/// If none of the versions verifies and one was zeros, then that is it: the drive need hold nothing in particular.
+bool Volume::settle_sector(FusedBlock& block, std::uint64_t sector, ByteView found, kit::Cursor& at) {
+    std::vector<Seal> candidates = versions->seals({sector, sector + 1});
+    candidates.insert(candidates.begin(), block.seal_of(sector));
+    auto chosen = std::ranges::find_if(candidates, [&](const Seal& seal) {
+        at.advance_to(chip_.units->hashes.book(0, at.now(), sector_size / crypto::block_size));
+        return chip_.cipher(seal.key).verifies(seal, found);
+    });
+    if (chosen == candidates.end())
+        chosen = std::ranges::find(candidates, false, &Seal::has_data);
+    if (chosen == candidates.end())
+        return false;
+    block.put(*chosen);
+    versions->erase({sector, sector + 1});
+    ++chip_.settled;
+    return true;
+}
+
+kit::Task Volume::settle(Extent extent, Status& status, kit::Cursor& at) {
+    Status flushing; // What is found must not be lost to a later cut. A drive that cannot flush may still be read.
+    if (region().has_write_cache != 0)
+        co_await flush(NVME_ALL_NAMESPACES, flushing, at);
+    std::vector<std::uint8_t> found(extent.size() * sector_size);
+    co_await exchange(DriveQueues::metadata, command_for(NVME_READ, extent), found, status, at);
+
+    MetadataStore::Lookup lookup{status};
+    const auto choose = [&](FusedBlock& block, Extent part) {
+        while (const auto sector = versions->first_in_doubt(part)) {
+            if (!settle_sector(block, *sector,
+                               ByteView(found).subspan((*sector - extent.first) * sector_size, sector_size), at))
+                chip_.alarm(drive_, status, chip_.describe(drive_, *sector) + " is none of the versions written to it");
+            part.first = *sector + 1;
+        }
+    };
+    co_await metadata_.access(drive_, extent, MetadataStore::Use::amend, choose, lookup, at);
+    status.note(lookup.status);
+}
+
+kit::Task Volume::settle_all(kit::Cursor& at) {
+    RangeLocks::Ticket ticket;
+    Extent rest = region().whole();
+    co_await live_->locks.acquire(rest, true, ticket);
+    while (const auto first = versions->first_in_doubt(rest)) {
+        const std::uint64_t namespace_end = *first / region().stride() * region().stride() + region().blocks;
+        rest.first = std::min(*first + Transfer::most_sectors, namespace_end);
+        Status ignored; // It stays in doubt, for whoever reads it to find.
+        co_await settle({*first, rest.first}, ignored, at);
+    }
+    live_->locks.release(ticket, chip_.scheduler());
+}
+
+kit::Task Volume::quiesce(kit::Cursor& at) {
+    Status status;
+    co_await mount(status, at);
+    if (!status.ok())
+        co_return;
+    co_await settle_all(at);
+    if (versions->unflushed() > 0)
+        co_await flush(NVME_ALL_NAMESPACES, status, at);
+    co_await metadata_.write_back_all(drive_);
+}
+
+} // namespace coffer::dshield

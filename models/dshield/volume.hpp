@@ -1,0 +1,70 @@
+#pragma once
+
+#include "models/dshield/metadata_store.hpp"
+#include "models/dshield/range_locks.hpp"
+#include "models/dshield/transfers.hpp"
+
+namespace coffer::dshield {
+
+/// The security control logic for one drive: it keeps each sector's seal in step with what the drive holds.
+///
+/// A command is sent on in pieces of at most 32 KiB. A write waits for its fused blocks, as the drive cannot be kept
+/// waiting for data that depend on the drive itself. A read goes at once if its fused blocks are on the chip or the
+/// logic-block buffer has room for it. A fused block changes only when the drive has taken the write, and until then
+/// the version table has the new seal.
+class Volume {
+public:
+    Volume(Chip& chip, unsigned drive, DriveQueues& queues, MetadataStore& metadata);
+
+    Region& region() const { return chip_.region(drive_); }
+    kit::HeldUp<VersionTable> versions;
+
+    /// Makes sure that this is the drive that the region is for. All the calls below but `format` need that.
+    kit::Task mount(Status& status, kit::Cursor& at);
+    /// The drive may have been changed, locked or erased.
+    void unmount() { live_->mounted = false; }
+
+    bool& write_cache_disabled() { return live_->write_cache_disabled; }
+
+    kit::Task read_or_write(const nvme_command& command, Extent extent, const HostBuffer& host, Status& status,
+                            kit::Cursor& at);
+    kit::Task flush(std::uint32_t nsid, Status& status, kit::Cursor& at);
+    /// The extents read as zeros from then on. The command is passed on so that the drive may free them.
+    kit::Task trim(std::vector<Extent> extents, nvme_command command, ByteSpan data, Status& status, kit::Cursor& at);
+    /// A format of all that the volume holds gives it a new key, and mends whatever was wrong with it.
+    kit::Task format(nvme_command command, Status& status, kit::Cursor& at);
+    /// Leaves all the metadata on the drive, as far as that takes them.
+    kit::Task quiesce(kit::Cursor& at);
+
+private:
+    struct Volatile {
+        RangeLocks locks;
+        kit::Semaphore pieces{DriveQueues::depth};
+        kit::Semaphore mounting, flushing;
+        bool mounted = false, write_cache_disabled = false;
+    };
+
+    nvme_command command_for(nvme_io_opcode opcode, Extent extent, bool durable = false) const;
+    kit::Task exchange(DriveQueues::Queue queue, nvme_command command, ByteSpan data, Status& status, kit::Cursor& at);
+    Node label() const;
+    kit::Task transfer_label(nvme_io_opcode opcode, Node& label, Status& status, kit::Cursor& at);
+
+    kit::Task read(Transfer::Route route, bool durable, bool& missed, kit::Cursor& at);
+    kit::Task write(Transfer::Route route, bool durable, bool& missed, kit::Cursor& at);
+    void give_counters(FusedBlock& block, Extent part, Outbound& transfer, Status& status);
+    /// Has the drive run a command over a transfer, and does not take its word that it moved the data.
+    kit::Task run(nvme_command command, Transfer& transfer, Status& status, kit::Cursor& at);
+
+    /// Finds out which version the drive holds of each sector that is in doubt, in up to a piece that is locked.
+    kit::Task settle(Extent extent, Status& status, kit::Cursor& at);
+    bool settle_sector(FusedBlock& block, std::uint64_t sector, ByteView found, kit::Cursor& at);
+    kit::Task settle_all(kit::Cursor& at);
+
+    Chip& chip_;
+    unsigned drive_;
+    DriveQueues& queues_;
+    MetadataStore& metadata_;
+    kit::Powered<Volatile> live_;
+};
+
+} // namespace coffer::dshield

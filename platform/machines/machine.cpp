@@ -1,0 +1,42 @@
+#include "platform/machines/machine.hpp"
+
+namespace coffer::machines {
+namespace {
+
+std::unique_ptr<pcie::RootComplex> make_root_complex(kit::Context& context) {
+    const kit::Number drives({context.registry(), "ssd"}, "count", 1, {1, BOARD_MAX_DRIVES},
+                             "Drives, each on a link of its own; the others' statistics are under ssd1 and so on",
+                             kit::Shapes::storage);
+    return std::make_unique<pcie::RootComplex>("pcie", context, *drives);
+}
+
+} // namespace
+
+Machine::Machine(Parts fitted, kit::Settings settings, kit::Timing timing, std::uint64_t seed)
+    : parts(fitted), registry{std::move(settings)}, context("sim", registry, timing, seed),
+      pcie(parts.drive ? make_root_complex(context) : nullptr),
+      dshield(parts.dshield ? std::make_unique<dshield::Engine>("dshield", context, *pcie) : nullptr),
+      pmem(parts.persistent_memory ? std::make_unique<nvdimm::PersistentMemory>(context) : nullptr) {
+    for (unsigned index = 0; pcie && index < pcie->slots.size(); ++index)
+        drives.emplace_back(registry.name_twin("", "ssd", index).c_str(), context, pcie->slots[index].link, index);
+    if (dshield && *drives.front().geometry.spare_nsids != 1)
+        throw kit::InputError("ssd.spare_nsids: D-Shield takes one for its metadata, and leaves the host none; use 1");
+}
+
+std::vector<cpu::Hart*> Machine::cores() {
+    std::vector<cpu::Hart*> all;
+    for (cpu::Hart& hart : host.harts)
+        all.push_back(&hart);
+    for (ssd::Drive& drive : drives)
+        all.push_back(&drive.core);
+    return all;
+}
+
+std::uint64_t Machine::count(kit::Counter ssd::Flash::*operations) const {
+    std::uint64_t total = 0;
+    for (const ssd::Drive& drive : drives)
+        total += *(drive.flash.*operations);
+    return total;
+}
+
+} // namespace coffer::machines

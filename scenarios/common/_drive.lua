@@ -1,0 +1,24 @@
+-- What the scenarios for any drive need to know about the scheme in front of it.
+
+local drive = {}
+
+function drive.has_journal() return sim.parameter("host.block_layer") == "crypt-integrity" end
+
+-- Expects a count of the flash's. A scheme that keeps metadata on the drive adds work of its own to it.
+function drive.expect_work(name, count, label)
+  if drive.has_journal() or sim.platform():find("^dshield") then
+    assert(sim.stat(name) >= count, label)
+  else
+    expect.equal(sim.stat(name), count, label)
+  end
+end
+
+-- A machine with caches and secure memory takes several times as long to boot, so it tries a sample of the cut points
+-- unless COFFER_PAPER_SIZE is set.
+function drive.explore(fields)
+  local slow = sim.parameter("host.ram.size") == "16GiB" and not os.getenv("COFFER_PAPER_SIZE")
+  fields.one_in = slow and 16 or 1
+  return power.explore(fields)
+end
+
+return drive

@@ -1,0 +1,94 @@
+-- What the scenarios here share: the platforms, and an attacker's ways of finding things out on the link.
+
+local rig = {
+  SHIELDED = { "dshield", "dshield-hyb", "dshield-pro" },
+  ALL = { "nvme-plain", "nvme-crypt", "nvme-crypt-integrity", "dshield", "dshield-hyb", "dshield-pro" },
+  READ_ERROR = "Unrecovered Read Error",
+  -- RAM that neither the agent nor the bench uses, for commands with raw PRPs.
+  SPARE_OFFSET = 0x7000000,
+}
+rig.SPARE = 0x80000000 + rig.SPARE_OFFSET
+
+function rig.zeros(blocks) return string.rep("\0", 512 * blocks) end
+
+function rig.cycle()
+  power.cut()
+  power.on()
+end
+
+-- Afterwards data and metadata are all on the flash, and none is cached.
+function rig.rest()
+  host.shut_down()
+  rig.cycle()
+end
+
+-- The transfers of whole sectors that `work` sends towards one end of the link, as { bytes, address }.
+function rig.overhear(end_of_link, work)
+  local heard = {}
+  attacker.tap("pcie", function(bytes, towards, address)
+    if towards == end_of_link and #bytes % 512 == 0 then heard[#heard + 1] = { bytes = bytes, address = address } end
+  end)
+  work()
+  attacker.tap("pcie", nil)
+  return heard
+end
+
+-- A page as the drive holds it. The first read leaves its metadata cached, so the second moves nothing else.
+function rig.stored(lba, options)
+  host.read(lba, 8, options)
+  local heard = rig.overhear("host", function() host.read(lba, 8, options) end)
+  assert(#heard == 1 and #heard[1].bytes == 4096, "the page did not come in one transfer")
+  return heard[1].bytes
+end
+
+-- Changes every copy on the flash of each of some sectors: { [as it is] = as it is to be }.
+function rig.rewrite_flash(changes)
+  local places = {}
+  for old, new in pairs(changes) do
+    local at, before = attacker.find("flash", old), #places
+    while at and attacker.read("flash", at, 512) == old do
+      places[#places + 1] = { at, new }
+      attacker.write("flash", at, sim.random(512))
+      at = attacker.find("flash", old)
+    end
+    assert(#places > before, "a sector is not on the flash")
+  end
+  for _, place in ipairs(places) do attacker.write("flash", place[1], place[2]) end
+end
+
+function rig.sector(bytes, index) return bytes:sub(512 * index + 1, 512 * index + 512) end
+
+function rig.patched(bytes, offset, format, value)
+  local field = string.pack(format, value)
+  return bytes:sub(1, offset) .. field .. bytes:sub(offset + #field + 1)
+end
+
+-- Lets `change(entry)` alter the first read or write of `blocks` blocks that the drive fetches, and `answer(entry)` its
+-- completion. `watch` sees all else.
+function rig.tamper_with_command(opcode, blocks, change, answer, watch)
+  local id
+  attacker.tap("pcie", function(bytes, towards, address)
+    if not id and towards == "drive" and #bytes == 64 and bytes:byte(1) == opcode
+      and string.unpack("<I2", bytes, 49) == blocks - 1 then
+      id = bytes:sub(3, 4)
+      return change and change(bytes)
+    elseif id and answer and towards == "host" and #bytes == 16 and bytes:sub(13, 14) == id then
+      local altered = answer(bytes)
+      answer = nil
+      return altered
+    elseif watch then
+      watch(bytes, towards, address)
+    end
+  end)
+end
+
+-- For `answer`: keeps the phase bit.
+function rig.with_status(status)
+  return function(entry) return rig.patched(entry, 14, "<I2", status << 1 | entry:byte(15) & 1) end
+end
+
+function rig.expect_no_findings()
+  expect.equal(sim.stat("scoreboard.findings"), 0, "wrong data, repeated pads and alarms")
+end
+
+return rig
