@@ -15,6 +15,8 @@ kit::Task Channel::store(unsigned slot, const nvme_command& command, bool&, kit:
 void Channel::noticed(std::uint32_t notices) {
     if (notices & SSD_NOTICE_RESET)
         queues_.close();
+    if (notices & (SSD_NOTICE_BAD_DOORBELL | SSD_NOTICE_BAD_DOORBELL_VALUE))
+        queues_.repeat_bad_doorbell(notices & SSD_NOTICE_BAD_DOORBELL_VALUE);
     own_->notices |= notices;
     if (!std::exchange(own_->attending, true))
         spawn(attend());
@@ -129,7 +131,7 @@ kit::Task Channel::execute_io(const nvme_command& command, Status& status, kit::
     } else {
         status.require(blocks * sector_size <= NVME_PAGE_SIZE << transfer_shift, NVME_INVALID_FIELD);
         const Extent extent = extent_of(command.nsid, lba, blocks, status);
-        HostBuffer host(endpoint);
+        HostBuffer host(memory_);
         if (status.ok())
             co_await host.locate(command, blocks * sector_size, status, at);
         if (status.ok())
@@ -140,7 +142,7 @@ kit::Task Channel::execute_io(const nvme_command& command, Status& status, kit::
 kit::Task Channel::manage_dataset(const nvme_command& command, Status& status, kit::Cursor& at) {
     std::vector<nvme_range> ranges(nvme_range_count(&command));
     const ByteSpan list(bytes_of(ranges.front()).data(), ranges.size() * sizeof(nvme_range));
-    HostBuffer host(endpoint);
+    HostBuffer host(memory_);
     co_await host.locate(command, list.size(), status, at);
     if (status.ok())
         co_await host.transfer(tlm::TLM_READ_COMMAND, 0, list, status, at);

@@ -56,6 +56,7 @@ private:
     Chip& chip_;
     DriveQueues& queues_;
     Volume& volume_;
+    const HostBuffer::Memory memory_ = std::bind_front(&pcie::Endpoint::master, &endpoint);
     kit::Powered<Volatile> own_{power()};
 };
 

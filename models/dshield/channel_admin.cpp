@@ -76,6 +76,8 @@ kit::Task Channel::execute_admin(const nvme_command& command, Answer& answer, ki
         break;
     case NVME_IDENTIFY:
         status.require(!provisioned || selector <= NVME_IDENTIFY_DESCRIPTORS, NVME_INVALID_FIELD);
+        status.require(!provisioned || command.nsid != NVME_ALL_NAMESPACES || selector == NVME_IDENTIFY_CONTROLLER,
+                       NVME_INVALID_NAMESPACE);
         length = NVME_PAGE_SIZE;
         break;
     case NVME_GET_LOG_PAGE:
@@ -165,7 +167,7 @@ void Channel::count_queues(const nvme_command& command, Answer& answer) const {
 kit::Task Channel::pass_on(nvme_command command, std::uint64_t length, Answer& answer, kit::Cursor& at) {
     const bool to_host = (command.opcode & NVME_DATA_TO_HOST) != 0;
     std::vector<std::uint8_t> data(length);
-    HostBuffer host(endpoint);
+    HostBuffer host(memory_);
     if (length > 0)
         co_await host.locate(command, length, answer.status, at);
     if (length > 0 && answer.status.ok() && !to_host)

@@ -167,6 +167,11 @@ kit::Task DriveQueues::ring(unsigned doorbell, std::uint32_t value, kit::Cursor 
     co_await write_register(mmio_, registers_base + NVME_DOORBELLS + doorbell * live_->doorbell_stride, value, 4, at);
 }
 
+void DriveQueues::repeat_bad_doorbell(bool of_value) {
+    if (live_->is_open) // 4.1: a bad head, unlike a bad tail, stops no queue.
+        chip_.spawn(ring(2 * (of_value ? admin : count) + 1, of_value ? ring_size : 0, chip_.cursor()));
+}
+
 /// A ring has room for twice the commands that can be in flight, so it needs no flow control.
 kit::Task DriveQueues::execute(Queue queue, nvme_command command, Window* window, Answer& answer, kit::Cursor& at) {
     Pair& pair = live_->pairs.at(queue);

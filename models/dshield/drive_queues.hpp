@@ -38,6 +38,9 @@ public:
     kit::Task reset_drive(kit::Cursor& at);
     kit::Task shut_down(Status& status, kit::Cursor& at);
 
+    /// Makes the mistake that the host made, so that the drive logs it and raises the event that NVMe asks for.
+    void repeat_bad_doorbell(bool of_value);
+
     /// It fills in the identifier and the PRPs, and ends when the drive has answered and no transfer is under way.
     kit::Task execute(Queue queue, nvme_command command, Window* window, Answer& answer, kit::Cursor& at);
     /// The same for data that are on the chip.

@@ -16,7 +16,7 @@ kit::Task HostBuffer::access(tlm::tlm_command command, std::uint64_t address, By
     std::optional<kit::Attachment<memory::Foreign>> attached;
     if (foreign != nullptr)
         attached.emplace(*transaction, *foreign);
-    co_await function_.master(*transaction, at);
+    co_await memory_(*transaction, at);
     status.require(transaction.ok(), NVME_DATA_TRANSFER_ERROR);
 }
 

@@ -1,15 +1,17 @@
 #pragma once
 
 #include "models/dshield/status.hpp"
+#include "models/kit/scheduler.hpp"
 #include "models/memory/foreign.hpp"
-#include "models/pcie/endpoint.hpp"
 
 namespace coffer::dshield {
 
 /// The data of a host's command. Its PRPs are copied on to the chip once, and only that copy is used.
 class HostBuffer {
 public:
-    explicit HostBuffer(pcie::Endpoint& function) : function_(function) {}
+    using Memory = std::function<kit::Task(kit::Payload&, kit::Cursor&)>;
+
+    explicit HostBuffer(const Memory& memory) : memory_(memory) {}
 
     kit::Task locate(const nvme_command& command, std::size_t length, Status& status, kit::Cursor& at);
     std::uint64_t address_of(std::size_t offset) const {
@@ -24,7 +26,7 @@ private:
     kit::Task access(tlm::tlm_command command, std::uint64_t address, ByteSpan bytes, Status& status, kit::Cursor& at,
                      memory::Foreign* foreign = nullptr) const;
 
-    pcie::Endpoint& function_;
+    const Memory& memory_;
     std::vector<std::uint64_t> pages_;
     std::size_t start_ = 0; ///< Within the first
 };

@@ -4,6 +4,24 @@ local drive = {}
 
 function drive.has_journal() return sim.parameter("host.block_layer") == "crypt-integrity" end
 
+-- Returns when all that was written is in its place on the flash.
+function drive.drain()
+  if drive.has_journal() then host.reset() end
+  sim.wait("50ms")
+end
+
+-- A page as it crosses the link, which is how the flash holds it unless the drive itself encrypts. The first read
+-- leaves any metadata cached.
+function drive.stored(lba, options)
+  local heard = {}
+  host.read(lba, 8, options)
+  attacker.tap("pcie", function(bytes) heard[#heard + 1] = #bytes % 512 == 0 and bytes or nil end)
+  host.read(lba, 8, options)
+  attacker.tap("pcie", nil)
+  assert(#heard == 1 and #heard[1] == 4096, "the page did not come in one transfer")
+  return heard[1]
+end
+
 -- Expects a count of the flash's. A scheme that keeps metadata on the drive adds work of its own to it.
 function drive.expect_work(name, count, label)
   if drive.has_journal() or sim.platform():find("^dshield") then

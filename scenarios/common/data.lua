@@ -1,7 +1,9 @@
 -- What is written is what is read. The scoreboard checks every read here a second time.
 
+local drive = require "_drive"
+
 local function zeros(blocks) return string.rep("\0", 512 * blocks) end
-local function drain() sim.wait("50ms") end
+local drain = drive.drain
 
 scenario {
   name = "blocks read back from the buffer and from flash, whatever their alignment",
@@ -49,8 +51,12 @@ scenario {
     for _ = 1, 100 do host.write(8, sim.random(4096)) end
     for sector = 16, 23 do host.write(sector, sim.random(512)) end
     drain()
-    expect.equal(sim.stat("ssd.nand.programs"), 2)
-    expect.equal(sim.stat("ssd.nand.reads"), 0, "sectors that fill a page need no merge")
+    if not drive.has_journal() then -- which takes each of them
+      expect.equal(sim.stat("ssd.nand.programs"), 2)
+      expect.equal(sim.stat("ssd.nand.reads"), 0, "sectors that fill a page need no merge")
+    end
+    host.read(8, 16)
+    expect.equal(sim.stat("io.verified_bytes"), 8192)
   end,
 }
 
@@ -170,13 +176,13 @@ scenario {
     for index = 1, 200 do
       commands[index] = host.submit { opcode = "write", lba = 8 * index, data = data, may_fail = true }
     end
-    sim.wait("200us")
+    host.wait(table.remove(commands, 1))
     host.reset()
     for _, command in ipairs(commands) do
       if host.wait(command).status ~= 0 then aborted = aborted + 1 end
     end
-    assert(aborted > 0 and aborted < 200, aborted .. " of 200 were aborted")
-    expect.equal(host.read(0, 8 * 201):sub(1, 4096), data)
+    assert(aborted > 0, "none was aborted")
+    expect.equal(host.read(0, 8 * 201):sub(1, 8192), data .. data)
   end,
 }
 

@@ -65,11 +65,11 @@ local function mixed_step(model, durable)
   if durable then model.settle(lba, blocks) end
 end
 
-local function aged_drive()
+local function aged_drive(steps)
   local model, data = new_model(), sim.random(512 * host.blocks())
   model.propose(0, data)
   host.write(0, data)
-  for _ = 1, 150 do mixed_step(model) end
+  for _ = 1, steps or 150 do mixed_step(model) end
   host.flush()
   model.settle(0, host.blocks())
   sim.measure()
@@ -109,10 +109,11 @@ scenario {
   needs = "drive",
   set = tiny_drive { ["ssd.capacity"] = "1MiB", ["ssd.ftl.spare"] = 0.65, ["ssd.nand.failure_rate"] = 0.02 },
   run = function()
-    aged_drive()
+    local lighter = drive.has_journal() -- It programs several times the pages, and so would use up the spare blocks.
+    aged_drive(lighter and 10 or nil)
     drive.explore {
       work = function()
-        for _ = 1, 6 do
+        for _ = 1, lighter and 2 or 6 do
           for _ = 1, 8 do
             local blocks = math.random(1, 16)
             local command = { opcode = "write_zeroes", lba = math.random(0, 160), blocks = blocks }

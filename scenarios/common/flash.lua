@@ -1,5 +1,7 @@
 -- The flash translation layer under wear and faults.
 
+local drive = require "_drive"
+
 local function small_drive(more)
   local settings = {
     ["ssd.capacity"] = "4MiB", ["ssd.ftl.spare"] = 0.3, ["ssd.nand.pages_per_block"] = 8, ["ssd.buffer.size"] = "32KiB",
@@ -59,7 +61,7 @@ scenario {
   run = function()
     local spare_at_first = health().spare
     fill()
-    scatter(1000)
+    scatter(drive.has_journal() and 100 or 1000)
     assert(sim.stat("ssd.nand.marked_bad") > 0, "no block failed")
     verify_all_after_a_cut()
     assert(health().spare < spare_at_first, "the health log does not show the loss")
@@ -83,9 +85,10 @@ scenario {
   platforms = { "ssd-plain" },
   set = small_drive { ["ssd.ftl.wear_spread"] = 1 },
   run = function()
-    local data, mended = sim.random(4096), sim.random(512)
-    host.write(host.blocks() - 8, data)
-    sim.wait("10ms")
+    local mended = sim.random(512)
+    host.write(host.blocks() - 8, sim.random(4096))
+    drive.drain()
+    local data = drive.stored(host.blocks() - 8)
     local place = attacker.find("flash", data)
     attacker.flip("flash", place + 2000, { reseal = false })
     local function read_first() return host.read(host.blocks() - 8, 1) end
@@ -109,8 +112,8 @@ scenario {
   run = function()
     for _ = 1, 40 do
       fill()
-      for _ = 1, 150 do host.write(8 * math.random(0, 95), sim.random(4096)) end
-      host.trim(8 * math.random(0, 64), 256)
+      for _ = 1, 150 do host.write(8 * math.random(0, host.blocks() // 8 - 1), sim.random(4096)) end
+      host.trim(8 * math.random(0, host.blocks() // 8 - 32), 256)
       sim.wait("1ms")
       verify_all_after_a_cut()
     end
@@ -143,7 +146,7 @@ scenario {
   set = small_drive { ["ssd.capacity"] = "16MiB" },
   run = function()
     scatter(450)
-    power.explore {
+    drive.explore {
       work = function()
         host.trim(8000, 9000)
         host.shut_down()
@@ -174,9 +177,10 @@ scenario {
   platforms = { "ssd-plain" },
   set = small_drive(),
   run = function()
-    local data = sim.random(65536)
-    host.write(0, data)
-    sim.wait("10ms")
+    host.write(0, sim.random(65536))
+    drive.drain()
+    local data = ""
+    for lba = 0, 120, 8 do data = data .. drive.stored(lba) end
     host.wait(host.submit { opcode = "format", nsid = 1 })
     expect.equal(host.read(0, 128), string.rep("\0", #data))
     assert(attacker.find("flash", data) and attacker.find("buffer", data))

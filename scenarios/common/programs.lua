@@ -1,5 +1,6 @@
 -- The storage programs of docs/storage-programs.md.
 
+local drive = require "_drive"
 local reference = require "_graph"
 
 local HARTS = { ["host.harts"] = 4 }
@@ -256,10 +257,10 @@ scenario {
   set = HARTS,
   run = function()
     host.exec("kv", "load", 16)
-    local record = host.read(record_lba(16, 5), RECORD_BLOCKS)
-    sim.wait("50ms")
+    drive.drain()
+    local page = drive.stored(24)
     cycle_power()
-    attacker.flip("flash", attacker.find("flash", record), { reseal = false })
+    attacker.flip("flash", attacker.find("flash", page), { reseal = false })
     refuses("the read of 8 blocks at LBA 24 ended with status 0x281", "kv", "run", 1000, "reads=100")
   end,
 }

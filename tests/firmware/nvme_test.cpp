@@ -21,14 +21,19 @@ std::string require_pass(const std::vector<std::string>& command, const std::str
     return run.output;
 }
 
-std::string boot(std::string_view guest, const char* platform, const char* timing,
-                 std::initializer_list<const char*> settings, const std::string& input = "") {
+std::vector<std::string> command_for(std::string_view guest, const char* platform, const char* timing,
+                                     std::initializer_list<const char*> settings) {
     std::vector<std::string> command{COFFER_PROGRAM, "boot",   "--host-firmware", image(guest),
                                      "-p",           platform, "--timing",        timing};
     for (const auto& list : {{"sim.check_protocol=true", "ssd.capacity=64MiB"}, settings})
         for (const char* setting : list)
             command.insert(command.end(), {"--set", setting});
-    return require_pass(command, input);
+    return command;
+}
+
+std::string boot(std::string_view guest, const char* platform, const char* timing,
+                 std::initializer_list<const char*> settings, const std::string& input = "") {
+    return require_pass(command_for(guest, platform, timing, settings), input);
 }
 
 Catch::StdString::ContainsMatcher identifies(ssd_buffer_kind buffer, ssd_encryption encryption) {
@@ -70,6 +75,16 @@ TEST_CASE("each drive conforms to PCI Express and NVMe 1.4") {
     }));
     CHECK_THAT(boot("conformance", platform, GENERATE("lt", "at"), {"ssd.namespaces=3"}),
                identifies(buffer, encryption));
+}
+
+TEST_CASE("through D-Shield a drive conforms too, but aborts nothing, and has no key slots and another error log") {
+    const Finished run = execute(command_for("conformance", "dshield-pro", GENERATE("lt", "at"), {"ssd.namespaces=3"}));
+    INFO(run.output);
+    CHECK_THAT(run.output, Catch::Contains(" 7 failed\n"));
+    for (const char* test :
+         {"deleting a busy submission queue aborts", "Abort stops", "Abort withdraws", "one Abort more",
+          "the error log names", "the error log keeps", "fused commands, scatter-gather lists and a key"})
+        CHECK_THAT(run.output, Catch::Contains(fmt::format("FAILED {}", test)));
 }
 
 TEST_CASE("a drive with a volatile buffer conforms, and reports a write cache") {

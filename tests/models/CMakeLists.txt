@@ -3,6 +3,7 @@ add_subdirectory(cpu)
 coffer_add_tests(logic
     SOURCES board/device_tree_test.cpp ${PROJECT_SOURCE_DIR}/models/board/device_tree.cpp
         crypto/counter_mode_test.cpp crypto/metadata_cache_test.cpp crypto/xts_test.cpp
+        dshield/metadata_test.cpp
         kit/calendar_test.cpp kit/parameter_test.cpp kit/sparse_store_test.cpp kit/tag_array_test.cpp
         memory/layout_test.cpp
         nvdimm/media_test.cpp nvdimm/protocol_test.cpp
@@ -14,6 +15,7 @@ target_precompile_headers(logic_tests PRIVATE <catch2/catch.hpp> <fmt/core.h> <c
 coffer_add_tests(models
     SOURCES ../support/sc_main.cpp ../support/simulation.cpp ../support/stand_ins.cpp
         board/devices_test.cpp board/hart_test.cpp
+        dshield/transfers_test.cpp
         kit/bus_test.cpp kit/contention_test.cpp kit/ports_test.cpp kit/power_test.cpp kit/protocol_checker_test.cpp
         kit/registers_test.cpp kit/scheduler_test.cpp
         memory/caches_test.cpp memory/coherence_test.cpp memory/controller_test.cpp

@@ -8,21 +8,10 @@ namespace {
 const std::string store = "pmem.store(8192, ('persisted!'):rep(400)) pmem.persist(8192, 4000) ";
 const std::string recall = "expect.equal(pmem.load(8192, 4000), ('persisted!'):rep(400)) ";
 
-class Pmem : public Program {
-public:
-    /// Runs a scenario that names no platform.
-    Finished run_on(const std::string& platform, const std::string& body, Words options = {}) const {
-        const auto file = scratch.write("test.lua", "scenario { run = function()\n" + body + "\nend }");
-        options.insert(options.begin(), {"run", file, "-p", platform});
-        return coffer(options);
-    }
-
-    Words in(const std::string& folder) const { return {"--state", scratch / folder}; }
-};
-
 } // namespace
 
-TEST_CASE_METHOD(Pmem, "a saved module opens with its data, and its image holds plaintext only if it is unprotected") {
+TEST_CASE_METHOD(Program,
+                 "a saved module opens with its data, and its image holds plaintext only if it is unprotected") {
     const std::string platform = GENERATE("nvm-plain", "nvm-smac", "nvm-triad", "nvm-promt", "nvm-sbmf", "imiv");
     require_status(run_on(platform, store + "pmem.store(0, 'dirty')", in("s")), 0);
     std::string marker;
@@ -37,7 +26,7 @@ TEST_CASE_METHOD(Pmem, "a saved module opens with its data, and its image holds 
                    0);
 }
 
-TEST_CASE_METHOD(Pmem, "cycling a module's power equals saving its state and opening it in another process") {
+TEST_CASE_METHOD(Program, "cycling a module's power equals saving its state and opening it in another process") {
     const std::string platform = GENERATE("nvm-triad", "nvm-promt", "imiv");
     const std::string first = "power.cut_at{after='50us'} pcall(pmem.traffic, {span='64KiB', count=1e6, writes=1}) ";
     const std::string second = "pmem.traffic{span='64KiB', count=500, writes=0.5}";
@@ -48,7 +37,7 @@ TEST_CASE_METHOD(Pmem, "cycling a module's power equals saving its state and ope
     CHECK((scratch.read("one/chip.img") == scratch.read("two/chip.img")));
 }
 
-TEST_CASE_METHOD(Pmem, "an earlier image of the module is accepted only where there is no tree") {
+TEST_CASE_METHOD(Program, "an earlier image of the module is accepted only where there is no tree") {
     const auto [platform, status] =
         GENERATE(table<std::string, int>({{"nvm-plain", 0}, {"nvm-smac", 0}, {"nvm-bmt", 1}, {"imiv", 1}}));
     require_status(run_on(platform, store, in("s")), 0);
@@ -58,7 +47,7 @@ TEST_CASE_METHOD(Pmem, "an earlier image of the module is accepted only where th
     require_status(run_on(platform, recall, in("s")), status, {status == 0 ? "passed" : "bus error at offset 0x2000"});
 }
 
-TEST_CASE_METHOD(Pmem, "a module from another machine gives errors, not data") {
+TEST_CASE_METHOD(Program, "a module from another machine gives errors, not data") {
     require_status(run_on("imiv", store + "sim.wait('1ms')", in("ours")), 0);
     require_status(run_on("imiv", store + "sim.wait('1ms')", {"--state", scratch / "theirs", "--seed", "2"}), 0);
     fs::copy(scratch / "theirs/nvdimm.img", scratch / "ours/nvdimm.img", fs::copy_options::overwrite_existing);
@@ -66,7 +55,7 @@ TEST_CASE_METHOD(Pmem, "a module from another machine gives errors, not data") {
     require_refusal(run_on("imiv", "", {"--state", scratch / "ours", "--set", "nvdimm.count=2"}), {"nvdimm.count=1"});
 }
 
-TEST_CASE_METHOD(Pmem, "a scenario is skipped where a device is lacking, even if it catches the error") {
+TEST_CASE_METHOD(Program, "a scenario is skipped where a device is lacking, even if it catches the error") {
     require_status(run_on("fessd", "pcall(pmem.load, 0, 1)"), 0, {"skipped", "no persistent memory"});
     for (const char* call : {"host.read(0, 1)", "host.fio{rw='read'}", "attacker.find('flash', 'x')", "owner.status()",
                              "host.submit{opcode='flush'}", "attacker.tap('pcie', print)", "attacker.hot_plug()"})
@@ -74,7 +63,7 @@ TEST_CASE_METHOD(Pmem, "a scenario is skipped where a device is lacking, even if
     require_status(run("sim.stat('ssd.instructions')", {"-p", "imiv"}), 0, {"skipped", "no drive"});
 }
 
-TEST_CASE_METHOD(Pmem, "a mistake in a call on persistent memory is refused with the remedy") {
+TEST_CASE_METHOD(Program, "a mistake in a call on persistent memory is refused with the remedy") {
     const auto [call, remedy] = GENERATE(table<std::string, std::string>({
         {"pmem.store(pmem.size() - 1, 'ab')", "nvdimm.capacity"},
         {"pmem.load(0, 1 << 30)", "less at a time"},
@@ -88,14 +77,14 @@ TEST_CASE_METHOD(Pmem, "a mistake in a call on persistent memory is refused with
     require_refusal(run_on("imiv", call), {remedy});
 }
 
-TEST_CASE_METHOD(Pmem, "a program that meets a bus error fails with its address, and the machine goes on") {
+TEST_CASE_METHOD(Program, "a program that meets a bus error fails with its address, and the machine goes on") {
     require_status(run_on("imiv", R"(host.exec('queue', 'create', 10) power.cut() power.on() attacker.flip('nvdimm', 0)
                                      expect.fails(function() host.exec('queue', 'check') end, 'bus error at offset 0x')
                                      pmem.load(1 << 32, 64))"),
                    0);
 }
 
-TEST_CASE_METHOD(Pmem, "a memory trace is replayed on every platform that has persistent memory") {
+TEST_CASE_METHOD(Program, "a memory trace is replayed on every platform that has persistent memory") {
     const auto trace =
         scratch.write("t.trace", "0x40 WRITE 0\n0x7fffffffc0 WRITE 10\n0x40 READ 4000\n0x80 READ 4001\n");
     const auto runs = runs_of({"replay", trace, "--clock", "1GHz", "--latencies", scratch / "l.csv"});
@@ -113,7 +102,8 @@ TEST_CASE_METHOD(Pmem, "a memory trace is replayed on every platform that has pe
     CHECK(metric(warmed[0], "mem.reads") == 2);
 }
 
-TEST_CASE_METHOD(Pmem, "a trace for a device that no chosen platform has is refused, and else skipped where it lacks") {
+TEST_CASE_METHOD(Program,
+                 "a trace for a device that no chosen platform has is refused, and else skipped where it lacks") {
     require_refusal(coffer({"replay", sample("hash-table.vans"), "-p", "fessd"}), {"persistent memory", "imiv"});
     require_refusal(coffer({"replay", sample("database.spc"), "-p", "imiv"}), {"a drive", "fessd"});
     const auto runs = runs_of({"replay", sample("hash-table.vans"), "-p", "fessd,imiv"});
@@ -121,18 +111,18 @@ TEST_CASE_METHOD(Pmem, "a trace for a device that no chosen platform has is refu
     CHECK(runs.at(1).at("status") == "passed");
 }
 
-TEST_CASE_METHOD(Pmem, "the bytes that a trace gives are what persistent memory holds") {
+TEST_CASE_METHOD(Program, "the bytes that a trace gives are what persistent memory holds") {
     const auto trace = scratch.write("t.stl", "0: (4) write 0x1000 0x21216968\n");
     require_status(coffer({"replay", trace, "-p", "imiv", "--state", scratch / "s"}), 0);
     require_status(run_on("imiv", "expect.equal(pmem.load(4096, 5), 'hi!!\\0')", in("s")), 0);
 }
 
-TEST_CASE_METHOD(Pmem, "settings that the memory cannot work with, or has no use for, are refused") {
+TEST_CASE_METHOD(Program, "settings that the memory cannot work with, or has no use for, are refused") {
     require_refusal(run_on("nvm-promt", "", {"--set", "nvm.tree.persisted_levels=0"}), {"1 or more"});
     require_refusal(run_on("imiv", "", {"--ssd-firmware", "rogue-ssd"}), {"no selected platform has a drive"});
 }
 
-TEST_CASE_METHOD(Pmem, "firmware that traps on a failed check is told why") {
+TEST_CASE_METHOD(Program, "firmware that traps on a failed check is told why") {
     require_status(run_on("imiv", store + "attacker.flip('nvdimm', 8192)", in("s")), 0);
     const std::string firmware = assemble("li t0, 0x2000002000\n ld t1, 0(t0)\n j .");
     require_status(coffer({"boot", "--host-firmware", firmware, "--state", scratch / "s"}), 1,

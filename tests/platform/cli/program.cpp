@@ -19,6 +19,12 @@ Finished Program::run(const std::string& body, Words options) const {
     return coffer(options);
 }
 
+Finished Program::run_on(const std::string& platform, const std::string& body, Words options) const {
+    const auto file = scratch.write("test.lua", "scenario { run = function()\n" + body + "\nend }");
+    options.insert(options.begin(), {"run", file, "-p", platform});
+    return coffer(options);
+}
+
 boost::json::array Program::runs_of(Words arguments) const {
     arguments.insert(arguments.end(), {"--json", scratch / "results.json"});
     require_status(coffer(arguments), 0);

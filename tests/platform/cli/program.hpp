@@ -18,6 +18,9 @@ public:
     Finished coffer(const Words& arguments, const std::string& input = "") const;
     /// Runs a scenario with this body on a small fessd drive, unless `options` choose otherwise.
     Finished run(const std::string& body, Words options = {}) const;
+    /// Runs a scenario that names no platform.
+    Finished run_on(const std::string& platform, const std::string& body, Words options = {}) const;
+    Words in(const std::string& folder) const { return {"--state", scratch / folder}; }
     /// Runs a command with --json, requires that it passes, and returns its runs.
     boost::json::array runs_of(Words arguments) const;
 
