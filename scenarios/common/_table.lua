@@ -5,7 +5,8 @@ return function(title, columns)
     for _, column in ipairs(columns) do
       local cell
       if type(cells) == "function" then cell = cells(column) else cell = cells[column] end
-      line = line .. ("%12s"):format(type(cell) == "number" and ("%.2f"):format(cell) or cell or "-")
+      local format = ("%%%ds"):format(math.max(12, #tostring(column) + 1))
+      line = line .. format:format(type(cell) == "number" and ("%.2f"):format(cell) or cell or "-")
     end
     print(line)
   end

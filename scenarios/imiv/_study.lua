@@ -1,6 +1,7 @@
 -- What the reproductions of the paper's figures share: its ten workloads, how they are measured, and tables.
 
-local study = {}
+local _, path = ...
+local study = { table = dofile(path:match("^(.-)[^/]*$") .. "../common/_table.lua") }
 
 -- The regression suite runs them small. COFFER_PAPER_SIZE=1 gives the size that docs/imiv.md reports.
 local large = os.getenv("COFFER_PAPER_SIZE") == "1"
@@ -50,22 +51,6 @@ function study.ratio(run, base, form)
   return study.mean(function(workload)
     return study.recorded(run, form or "aware", workload) / study.recorded(base, form or "aware", workload)
   end)
-end
-
--- Prints a heading over columns, and returns what prints a row from a label and a table or function of the column.
-function study.table(title, columns)
-  local function row(label, cells)
-    local line = ("  %-26s"):format(label)
-    for _, column in ipairs(columns) do
-      local cell
-      if type(cells) == "function" then cell = cells(column) else cell = cells[column] end
-      line = line .. ("%12s"):format(type(cell) == "number" and ("%.2f"):format(cell) or cell or "-")
-    end
-    print(line)
-  end
-  print("\n  " .. title)
-  row("", tostring)
-  return row
 end
 
 return study

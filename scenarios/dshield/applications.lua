@@ -1,0 +1,96 @@
+-- Figures 14 and 15. The paper's five databases and its graph suite cannot run here, so `kv` and `graph` stand in for
+-- them. Those are not fitted to the paper's results.
+
+local rig = require "_rig"
+local study = require "_study"
+
+local DATABASE, TWITTER, RECORD = 8 << 30, 24 << 30, 1024 -- Table II
+
+-- Writing the data takes most of the time, so the regression suite has a sixteenth of its share of the database. No
+-- graph near its share can be simulated.
+local RECORDS = study.scaled(DATABASE) // RECORD // (study.REGRESSION and 16 or 1)
+local GRAPH_SCALE = study.REGRESSION and 11 or 14
+local GRAPH = 16 * 16 << GRAPH_SCALE -- 16 edges for a vertex, of 16 bytes
+
+local MIXES = { "reads=50", "reads=95", "reads=100" }
+local KERNELS = { "bfs", "sssp", "cc", "pagerank", "bc" }
+local OPTIONS = { bfs = "verify=0", sssp = "verify=0", cc = "verify=0", pagerank = "iterations=2", bc = "sources=1" }
+
+local function in_order(...)
+  local cells = {}
+  for index, value in ipairs { ... } do cells[rig.ALL[index]] = value end
+  return cells
+end
+
+-- In proportion to the paper's for `original` bytes of data, in whole pages. A page is one set of a cache.
+local function share_of(size, data, original) return math.max(size * data // original // 4096, 1) * 4096 end
+
+local function measure(label, program, ...)
+  sim.measure()
+  host.exec(program, ...)
+  study.record(label)
+end
+
+-- Prints `figure(time relative to nvme-plain)` for each workload, with the hit rates of dshield.
+local function report(title, runs, labels, figure, paper)
+  local function value(platform, label) return figure(study.ratio(runs[platform], runs["nvme-plain"], label)) end
+  local row = study.table(title .. ", relative to nvme-plain", rig.ALL)
+  for _, label in ipairs(labels) do row(label, function(platform) return value(platform, label) end) end
+  row("mean", function(platform) return study.mean(labels, function(label) return value(platform, label) end) end)
+  row("  the paper", paper)
+
+  row = study.table("Hits on the chip, on dshield (%)", labels)
+  for _, unit in ipairs { "commands", "sectors" } do
+    row("of " .. unit, function(label)
+      return 100 * study.recorded(runs.dshield, label, "dshield.hit_rate." .. unit)
+    end)
+  end
+  print()
+
+  local function time(platform)
+    return study.mean(labels, function(label) return study.ratio(runs[platform], runs["nvme-plain"], label) end)
+  end
+  assert(time("dshield") > 1, "protection costs nothing")
+  for _, platform in ipairs(rig.SHIELDED) do
+    assert(time(platform) < time("nvme-crypt"), "software encrypts as fast as " .. platform)
+  end
+  assert(time("nvme-crypt") < time("nvme-crypt-integrity"), "tags in software cost nothing")
+end
+
+study.scenario {
+  name = "YCSB's mixes on the key-value store",
+  platforms = rig.ALL,
+  set = { ["sim.watchdog"] = "1h" },
+  cache = share_of(study.CACHE, RECORDS * RECORD, DATABASE),
+  fused_cache = share_of(study.FUSED_CACHE, RECORDS * RECORD, DATABASE),
+  run = function()
+    host.exec("kv", "load", RECORDS)
+    for _, mix in ipairs(MIXES) do
+      rig.rest()
+      host.exec("kv", "run", study.scaled(study.WARM_UP), mix, "seed=2")
+      measure(mix, "kv", "run", study.scaled(study.REQUESTS), mix)
+    end
+  end,
+  compare = function(runs)
+    report("Figure 14: throughput", runs, MIXES, function(time) return 1 / time end,
+      in_order(1, 0.71, 0.47, 0.89, 0.93, 0.94))
+  end,
+}
+
+study.scenario {
+  name = "five graph kernels",
+  platforms = rig.ALL,
+  cache = share_of(study.CACHE, GRAPH, TWITTER),
+  fused_cache = share_of(study.FUSED_CACHE, GRAPH, TWITTER),
+  run = function()
+    host.exec("graph", "generate", GRAPH_SCALE)
+    for _, kernel in ipairs(KERNELS) do
+      rig.rest()
+      measure(kernel, "graph", kernel, OPTIONS[kernel])
+    end
+  end,
+  compare = function(runs)
+    report("Figure 15: run time", runs, KERNELS, function(time) return time end,
+      in_order(1, 1.21, 3.13, 1.07, 1.05, 1.04))
+  end,
+}
