@@ -179,6 +179,7 @@ enum nvme_feature {
 
 /* 5.14.1 */
 enum nvme_log { NVME_LOG_ERRORS = 1, NVME_LOG_HEALTH = 2, NVME_LOG_FIRMWARE = 3 };
+enum { NVME_LOG_RETAIN_EVENT = 1 << 15 };
 
 /* 6.7 */
 struct nvme_range {

@@ -36,7 +36,7 @@ Host::Host(const sc_core::sc_module_name& name, kit::Context& context, const Att
         }
     }
     if (attached.dshield != nullptr)
-        initiators.push_back(&attached.dshield->fused_cache_port());
+        initiators.insert(initiators.begin(), &attached.dshield->fused_cache_port());
     std::vector<kit::Bus::Window> windows = device_windows();
     if (attached.pmem != nullptr || attached.dshield != nullptr ||
         *kit::Flag(*this, "caches", false, "Caches and DRAM, or else a RAM that always hits")) {
@@ -114,7 +114,8 @@ void Host::fit_dram() {
 void Host::fit_caches(const Initiators& others) {
     nvdimm::PersistentMemory* const pmem = attached.pmem;
     std::vector<memory::Caches::Region> regions{{"RAM", BOARD_RAM, dram_controller->capacity(), &dram_controller->port,
-                                                 nullptr, dram_controller->crypto_units() != nullptr}};
+                                                 nullptr, dram_controller->crypto_units() != nullptr,
+                                                 attached.dshield ? attached.dshield->fused_cache->count : 0}};
     if (pmem != nullptr)
         regions.push_back(
             {"Persistent memory", BOARD_PMEM, pmem->layout.capacity(), &pmem->controller.port, &pmem->persistency});

@@ -4,7 +4,19 @@
 namespace coffer::dshield {
 
 Channel::Channel(const sc_core::sc_module_name& name, Chip& chip, pcie::Link& link, DriveQueues& queues, Volume& volume)
-    : FrontEnd(name, chip.context(), link), chip_(chip), queues_(queues), volume_(volume) {}
+    : FrontEnd(name, chip.context(), link), chip_(chip), queues_(queues), volume_(volume) {
+    endpoint.before_read = [this](std::uint64_t offset, kit::Cursor& at) {
+        return offset == NVME_CSTS ? consult_drive(at) : kit::Task();
+    };
+}
+
+/// So the host learns of a fatal error, and pays for the read as it would without the engine.
+kit::Task Channel::consult_drive(kit::Cursor& at) {
+    bool has_failed = false;
+    co_await queues_.check_drive(has_failed, at);
+    if (has_failed)
+        set_status(status() | NVME_CSTS_FATAL);
+}
 
 kit::Task Channel::store(unsigned slot, const nvme_command& command, bool&, kit::Cursor& at) {
     own_->slots.at(slot) = command;
@@ -70,8 +82,7 @@ kit::Task Channel::reset(kit::Cursor& at) {
     for (unsigned queue = 0; queue < SSD_QUEUE_PAIRS; ++queue)
         co_await await_idle(queue, at);
     own_->pairs = {};
-    volume_.unmount();
-    volume_.write_cache_disabled() = false;
+    volume_.reset();
     set_status(0);
 }
 

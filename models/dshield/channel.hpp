@@ -33,6 +33,7 @@ private:
     void noticed(std::uint32_t notices) override;
 
     // channel.cpp
+    kit::Task consult_drive(kit::Cursor& at);
     kit::Task attend();
     kit::Task enable(kit::Cursor& at);
     kit::Task reset(kit::Cursor& at);

@@ -80,7 +80,6 @@ kit::Task DriveQueues::read_register(std::uint64_t offset, std::uint64_t& value,
     value = 0;
     const auto read = kit::Transaction::read(registers_base + offset, bytes_of(value).first(width));
     co_await mmio_.transport(*read, at);
-    co_await at.sync();
     value = read.ok() ? value : ~std::uint64_t{0};
 }
 
@@ -90,6 +89,7 @@ kit::Task DriveQueues::await_status(std::uint32_t mask, std::uint32_t value, Sta
         std::uint64_t found = 0;
         co_await at.sync();
         co_await read_register(NVME_CSTS, found, 4, at);
+        co_await at.sync();
         if (live_->closings != closings)
             status.note(aborted);
         else if (found >> 32 != 0 || (value != 0 && (found & NVME_CSTS_FATAL)))
@@ -97,6 +97,13 @@ kit::Task DriveQueues::await_status(std::uint32_t mask, std::uint32_t value, Sta
         else if ((found & mask) == value)
             break;
     }
+}
+
+kit::Task DriveQueues::check_drive(bool& has_failed, kit::Cursor& at) {
+    std::uint64_t found = 0;
+    if (live_->is_open)
+        co_await read_register(NVME_CSTS, found, 4, at);
+    has_failed = live_->is_open && (found & NVME_CSTS_FATAL);
 }
 
 kit::Task DriveQueues::reset_drive(kit::Cursor& at) {
@@ -113,6 +120,7 @@ kit::Task DriveQueues::open(Status& status, kit::Cursor& at) {
                             at);
     co_await reset_drive(at);
     co_await read_register(NVME_CAP, capabilities, 8, at);
+    co_await at.sync();
     live_->doorbell_stride = 4ULL << (capabilities >> NVME_CAP_STRIDE_SHIFT & 0xf);
     co_await write_register(mmio_, registers_base + NVME_AQA, (ring_size - 1) << 16 | (ring_size - 1), 4, at);
     co_await write_register(mmio_, registers_base + NVME_ASQ, ring_address(admin, false), 8, at);

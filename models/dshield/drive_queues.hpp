@@ -37,6 +37,8 @@ public:
     void close();
     kit::Task reset_drive(kit::Cursor& at);
     kit::Task shut_down(Status& status, kit::Cursor& at);
+    /// Reads CSTS, if the queues are open. Loosely timed, it does not suspend.
+    kit::Task check_drive(bool& has_failed, kit::Cursor& at);
 
     /// Makes the mistake that the host made, so that the drive logs it and raises the event that NVMe asks for.
     void repeat_bad_doorbell(bool of_value);

@@ -136,6 +136,8 @@ std::uint64_t Engine::mac_of_dump(const Region& region, ByteView dump) {
 
 void Engine::save(unsigned drive) {
     Region& entry = region(drive);
+    if (entry.condemned != 0)
+        return;
     const std::vector<MetadataStore::Saved> blocks = metadata_.save(drive);
     const std::vector<Seal> seals = volumes_[drive].versions->seals(entry.whole());
     std::vector<std::uint8_t> dump;
@@ -152,17 +154,16 @@ void Engine::save(unsigned drive) {
         entry.burnt_minor = entry.highest_minor;
 }
 
-/// Without its dump a volume's counters would go back, so it is of no more use.
+/// Without its dump a volume's counters would go back, so it is of no use until that is back.
 void Engine::restore(unsigned drive) {
     Region& entry = region(drive);
     std::vector<std::uint8_t> dump(entry.dump_size);
     if (dump.empty())
         return;
     nvram.read(drive * nvram_per_drive, dump);
-    if (mac_of_dump(entry, dump) != entry.dump_mac) {
-        entry.condemned = 1;
+    entry.condemned = mac_of_dump(entry, dump) != entry.dump_mac;
+    if (entry.condemned != 0)
         return;
-    }
     ByteView rest = dump;
     for (std::uint64_t blocks = take<DumpHeader>(rest).blocks; blocks > 0; --blocks)
         metadata_.restore(take<MetadataStore::Saved>(rest));

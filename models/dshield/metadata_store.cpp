@@ -167,6 +167,11 @@ kit::Task MetadataStore::make_room(unsigned drive, bool for_change, Status& stat
     }
 }
 
+void MetadataStore::admit(unsigned drive, bool is_right) {
+    live_->backlogs.at(drive).admitted = is_right;
+    retry(drive);
+}
+
 void MetadataStore::retry(unsigned drive) {
     for_each_line(drive, [this](const Name& name, Line& line) {
         if (!line.cached)
@@ -175,9 +180,10 @@ void MetadataStore::retry(unsigned drive) {
 }
 
 void MetadataStore::start_write_back(const Name& name, Line& line) {
-    if (std::exchange(line.writing, true))
+    Backlog& backlog = live_->backlogs.at(name.drive);
+    if (!backlog.admitted || std::exchange(line.writing, true))
         return;
-    ++live_->backlogs.at(name.drive).writing;
+    ++backlog.writing;
     chip_.spawn(write_back(name, line));
 }
 
@@ -231,20 +237,19 @@ kit::Task MetadataStore::write_back_all(unsigned drive) {
 }
 
 /// A leaf that is not blank has, at each level above it, either a digest or a line on the chip that is dirty.
-kit::Task MetadataStore::erase(unsigned drive, Extent extent, Status& status, kit::Cursor& at) {
+kit::Task MetadataStore::erase(unsigned drive, Extent extent, VersionTable& versions, Status& status, kit::Cursor& at) {
     const Name root{drive, chip_.region(drive).tree().height(), 0};
-    std::set<std::uint64_t> changed;
+    Erasure erasure{extent, versions, {}};
     for_each_line(drive, [&](Name name, const Line& line) {
         if (line.dirty && name.extent().overlaps(extent))
-            while (name.level < root.level && changed.insert(name.key()).second)
+            while (name.level < root.level && erasure.changed.insert(name.key()).second)
                 name = name.parent();
     });
-    co_await erase_under(root, extent, changed, status, at);
+    co_await erase_under(root, erasure, status, at);
 }
 
-kit::Task MetadataStore::erase_under(Name name, Extent extent, const std::set<std::uint64_t>& changed, Status& status,
-                                     kit::Cursor& at) {
-    const Extent part = extent.within(name.extent());
+kit::Task MetadataStore::erase_under(Name name, const Erasure& erasure, Status& status, kit::Cursor& at) {
+    const Extent part = erasure.extent.within(name.extent());
     Lookup lookup;
     Line* line = nullptr;
     if (name.level > 0) {
@@ -254,12 +259,13 @@ kit::Task MetadataStore::erase_under(Name name, Extent extent, const std::set<st
         const std::uint64_t unit = name.extent().size() / TreeShape::arity;
         for (std::uint64_t index = part.first / unit; index * unit < part.end && status.ok(); ++index)
             if (const Name child{name.drive, name.level - 1, index};
-                digests.at(index % TreeShape::arity) != 0 || changed.contains(child.key()))
-                co_await erase_under(child, extent, changed, status, at);
+                digests.at(index % TreeShape::arity) != 0 || erasure.changed.contains(child.key()))
+                co_await erase_under(child, erasure, status, at);
     } else if (part.size() < FusedBlock::sectors) {
-        const auto trim = [](FusedBlock& block, Extent sectors) {
+        const auto trim = [&](FusedBlock& block, Extent sectors) {
             for (std::uint64_t sector = sectors.first; sector < sectors.end; ++sector)
                 block.trim(sector);
+            erasure.versions.erase(sectors);
         };
         co_await access(name.drive, part, Use::write, trim, lookup, at);
         status.note(lookup.status);
@@ -269,6 +275,7 @@ kit::Task MetadataStore::erase_under(Name name, Extent extent, const std::set<st
         line = line != nullptr ? line : &insert(name, {});
         line->node = {};
         line->useful = 0;
+        erasure.versions.erase(part);
         change(name, *line);
     }
 }

@@ -2,6 +2,7 @@
 
 #include "models/dshield/drive_queues.hpp"
 #include "models/dshield/fused_cache.hpp"
+#include "models/dshield/version_table.hpp"
 #include "models/kit/tag_array.hpp"
 
 #include <deque>
@@ -58,11 +59,12 @@ public:
 
     /// Calls `visit` for each fused block of an extent, as soon as that is on the chip.
     kit::Task access(unsigned drive, Extent extent, Use use, Visit visit, Lookup& lookup, kit::Cursor& at);
-    /// Trims an extent that nobody else is using. The work follows what was written there, not its size.
-    kit::Task erase(unsigned drive, Extent extent, Status& status, kit::Cursor& at);
+    /// Trims an extent that nobody else is using, and the versions of each part at the same instant. The work follows
+    /// what was written there, not its size.
+    kit::Task erase(unsigned drive, Extent extent, VersionTable& versions, Status& status, kit::Cursor& at);
 
-    /// Tries again to write back what has been evicted.
-    void retry(unsigned drive);
+    /// Nothing is written back to a drive until it is known to be the right one. What has been evicted waits.
+    void admit(unsigned drive, bool is_right);
     kit::Task write_back_all(unsigned drive);
     /// Drops a volume that nobody is using. It is gone at the instant when this ends.
     kit::Task forget(unsigned drive);
@@ -85,7 +87,13 @@ private:
     };
     struct Backlog {
         std::size_t evicted = 0, writing = 0;
+        bool admitted = false;
         kit::Condition changed;
+    };
+    struct Erasure {
+        Extent extent;
+        VersionTable& versions;
+        std::set<std::uint64_t> changed; ///< The lines that are dirty, and all above them
     };
     struct Volatile {
         kit::Locks fetching;
@@ -112,11 +120,11 @@ private:
 
     /// Waits for room in the write-back buffer. If the drive takes nothing, only a change fails.
     kit::Task make_room(unsigned drive, bool for_change, Status& status);
+    void retry(unsigned drive);
     void start_write_back(const Name& name, Line& line);
     kit::Task write_back(Name name, Line& line);
     kit::Task await_write_backs(unsigned drive);
-    kit::Task erase_under(Name name, Extent extent, const std::set<std::uint64_t>& changed, Status& status,
-                          kit::Cursor& at);
+    kit::Task erase_under(Name name, const Erasure& erasure, Status& status, kit::Cursor& at);
 
     Chip& chip_;
     std::deque<DriveQueues>& drives_;

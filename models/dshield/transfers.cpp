@@ -14,6 +14,11 @@ bool Transfer::may_be_foreign(std::size_t index) const {
            route_.chip.ram.overlaps({address, address + 1});
 }
 
+void Transfer::reject(const Seal& seal) {
+    route_.chip.alarm(route_.drive, route_.status,
+                      route_.chip.describe(route_.drive, seal.sector) + " does not match its MAC");
+}
+
 Transfer::Run Transfer::take_run(Sectors& sectors) const {
     Run run{static_cast<std::size_t>(std::countr_zero(sectors.to_ullong())), 0};
     const bool foreign = may_be_foreign(run.first);
@@ -71,8 +76,7 @@ void Inbound::decrypt(const Run& run, kit::Cursor& at) {
         if (!seal.has_data())
             std::ranges::fill(sector, 0);
         else if (!cipher().decrypt(seal, sector))
-            route_.chip.alarm(route_.drive, route_.status,
-                              route_.chip.describe(route_.drive, seal.sector) + " does not match its MAC");
+            reject(seal);
     }
     at.advance_to(route_.chip.units->open(at.now(), at.now(), opened * blocks_per_sector));
 }
@@ -91,6 +95,14 @@ kit::Task Outbound::transfer(std::size_t offset, ByteSpan bytes, bool& ok, kit::
         std::copy_n(&text[offset % sector_size], bytes.size(), bytes.begin());
 }
 
+/// Nothing has loaded it, so it may be a forgery, which must not replace what the drive holds.
+bool Outbound::verifies(const Seal& seal, ByteView sector, kit::Cursor& at) {
+    at.advance_to(route_.chip.units->hashes.book(0, at.now(), blocks_per_sector));
+    if (!cipher().verifies(seal, sector))
+        reject(seal);
+    return route_.status.ok();
+}
+
 void Outbound::encrypt(const Run& run, ByteSpan bytes, kit::Cursor& at) {
     std::int64_t sealed = 0;
     for (std::size_t place = 0; place < run.count; ++place) {
@@ -100,9 +112,12 @@ void Outbound::encrypt(const Run& run, ByteSpan bytes, kit::Cursor& at) {
         // unchanged.
         const bool passes = run.foreign && run.foreign->as_stored[place];
         Seal seal = passes ? current_.at(index) : next_.at(index);
-        if (!passes)
+        if (!passes) {
             cipher().encrypt(seal, sector);
-        sealed += !passes;
+            ++sealed;
+        } else if (!verifies(seal, sector, at)) {
+            return;
+        }
 
         if (moved_[index]) { // If the buffer has changed since, one pad would cover two plaintexts.
             route_.status.require(seal == next_.at(index), NVME_DATA_TRANSFER_ERROR);

@@ -37,6 +37,7 @@ protected:
 
     /// Takes the first out of a set that is not empty.
     Run take_run(Sectors& sectors) const;
+    void reject(const Seal& seal);
     kit::Task access_host(tlm::tlm_command command, Run& run, ByteSpan bytes, kit::Cursor& at);
     const VolumeCipher& cipher() const { return route_.chip.cipher(route_.chip.region(route_.drive).key); }
 
@@ -77,6 +78,7 @@ public:
     kit::Task transfer(std::size_t offset, ByteSpan bytes, bool& ok, kit::Cursor& at) override;
 
 private:
+    bool verifies(const Seal& seal, ByteView sector, kit::Cursor& at);
     void encrypt(const Run& run, ByteSpan bytes, kit::Cursor& at);
 
     VersionTable& versions_;

@@ -1,6 +1,8 @@
 // All that a volume does but read and write, which is in volume_io.cpp.
 #include "models/dshield/volume.hpp"
 
+#include "firmware/abi/nvme_data.h"
+
 namespace coffer::dshield {
 namespace {
 
@@ -38,6 +40,20 @@ kit::Task Volume::transfer_label(nvme_io_opcode opcode, Node& label, Status& sta
                     bytes_of(label), status, at);
 }
 
+kit::Task Volume::require_writable(Status& status, kit::Cursor& at) {
+    const nvme_command command{.opcode = NVME_GET_LOG_PAGE,
+                               .nsid = NVME_ALL_NAMESPACES,
+                               .cdw10 = std::uint32_t{NVME_LOG_HEALTH} | NVME_LOG_RETAIN_EVENT};
+    std::array<std::uint8_t, 4> health{};
+    co_await exchange(DriveQueues::admin, command, health, status, at);
+    status.require(!(health[offsetof(nvme_health_log, critical_warning)] & NVME_WARNING_READ_ONLY), NVME_WRITE_FAULT);
+}
+
+void Volume::reset() {
+    live_->mounted = live_->write_cache_disabled = false;
+    metadata_.admit(drive_, false);
+}
+
 /// The label only spares a wrong drive from being written to. It is the tree that keeps its contents from being
 /// believed.
 kit::Task Volume::mount(Status& status, kit::Cursor& at) {
@@ -50,14 +66,15 @@ kit::Task Volume::mount(Status& status, kit::Cursor& at) {
         Node found{}, own = label();
         if (region().label != Region::Label::imposed)
             co_await transfer_label(NVME_READ, found, status, at);
-        if (status.ok() && found == Node{} && region().label != Region::Label::bound)
-            co_await transfer_label(NVME_WRITE, own, status, at);
-        else if (status.ok() && found != own)
+        if (status.ok() && found == Node{}) { // Its owner may have erased it.
+            if (status.require(region().label != Region::Label::bound, NVME_NAMESPACE_NOT_READY))
+                co_await transfer_label(NVME_WRITE, own, status, at);
+        } else if (status.ok() && found != own) {
             chip_.alarm(drive_, status, "its label is not the one that this chip gave it");
-        if ((live_->mounted = status.ok())) {
-            region().label = Region::Label::bound;
-            metadata_.retry(drive_);
         }
+        if ((live_->mounted = status.ok()))
+            region().label = Region::Label::bound;
+        metadata_.admit(drive_, live_->mounted);
     }
     live_->mounting.release(chip_.scheduler());
 }
@@ -79,12 +96,11 @@ kit::Task Volume::trim(std::vector<Extent> extents, nvme_command command, ByteSp
     RangeLocks::Ticket ticket;
     co_await live_->locks.acquire(hull, true, ticket);
     co_await mount(status, at);
-    for (const Extent& extent : extents) {
+    if (status.ok())
+        co_await require_writable(status, at);
+    for (const Extent& extent : extents)
         if (status.ok())
-            co_await metadata_.erase(drive_, extent, status, at);
-        if (status.ok())
-            versions->erase(extent);
-    }
+            co_await metadata_.erase(drive_, extent, *versions, status, at);
     if (status.ok())
         co_await exchange(command.opcode == NVME_FORMAT ? DriveQueues::admin : DriveQueues::data, command, data, status,
                           at);
@@ -100,12 +116,14 @@ kit::Task Volume::format(nvme_command command, Status& status, kit::Cursor& at) 
     RangeLocks::Ticket ticket;
     co_await live_->locks.acquire(region().whole(), true, ticket);
     co_await live_->mounting.acquire();
-    // The old key must outlive a format that the drive is bound to refuse, as when it is locked.
+    // The old key must outlive a format that the drive is bound to refuse, as when it is locked or worn out.
     Node unused{};
     Status probe;
     co_await transfer_label(NVME_READ, unused, probe, at);
     if (!probe.is(NVME_UNRECOVERED_READ_ERROR))
         status.note(probe);
+    if (status.ok())
+        co_await require_writable(status, at);
     if (status.ok()) {
         co_await metadata_.forget(drive_);
         versions->erase(region().whole());
@@ -122,7 +140,7 @@ kit::Task Volume::format(nvme_command command, Status& status, kit::Cursor& at) 
 }
 
 /// If none of the versions verifies and one was zeros, then that is it: the drive need hold nothing in particular.
-bool Volume::settle_sector(FusedBlock& block, std::uint64_t sector, ByteView found, kit::Cursor& at) {
+bool Volume::settle_sector(FusedBlock& block, std::uint64_t sector, ByteView found, bool durable, kit::Cursor& at) {
     std::vector<Seal> candidates = versions->seals({sector, sector + 1});
     candidates.insert(candidates.begin(), block.seal_of(sector));
     auto chosen = std::ranges::find_if(candidates, [&](const Seal& seal) {
@@ -134,13 +152,13 @@ bool Volume::settle_sector(FusedBlock& block, std::uint64_t sector, ByteView fou
     if (chosen == candidates.end())
         return false;
     block.put(*chosen);
-    versions->erase({sector, sector + 1});
+    versions->written(candidates.front(), *chosen, durable);
     ++chip_.settled;
     return true;
 }
 
 kit::Task Volume::settle(Extent extent, Status& status, kit::Cursor& at) {
-    Status flushing; // What is found must not be lost to a later cut. A drive that cannot flush may still be read.
+    Status flushing; // If this fails, a later cut may still take away what is found.
     if (region().has_write_cache != 0)
         co_await flush(NVME_ALL_NAMESPACES, flushing, at);
     std::vector<std::uint8_t> found(extent.size() * sector_size);
@@ -150,7 +168,8 @@ kit::Task Volume::settle(Extent extent, Status& status, kit::Cursor& at) {
     const auto choose = [&](FusedBlock& block, Extent part) {
         while (const auto sector = versions->first_in_doubt(part)) {
             if (!settle_sector(block, *sector,
-                               ByteView(found).subspan((*sector - extent.first) * sector_size, sector_size), at))
+                               ByteView(found).subspan((*sector - extent.first) * sector_size, sector_size),
+                               flushing.ok(), at))
                 chip_.alarm(drive_, status, chip_.describe(drive_, *sector) + " is none of the versions written to it");
             part.first = *sector + 1;
         }

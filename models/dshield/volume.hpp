@@ -21,8 +21,10 @@ public:
 
     /// Makes sure that this is the drive that the region is for. All the calls below but `format` need that.
     kit::Task mount(Status& status, kit::Cursor& at);
-    /// The drive may have been changed, locked or erased.
+    /// The drive may have been locked or erased.
     void unmount() { live_->mounted = false; }
+    /// It has been reset, and may be another.
+    void reset();
 
     bool& write_cache_disabled() { return live_->write_cache_disabled; }
 
@@ -48,6 +50,8 @@ private:
     kit::Task exchange(DriveQueues::Queue queue, nvme_command command, ByteSpan data, Status& status, kit::Cursor& at);
     Node label() const;
     kit::Task transfer_label(nvme_io_opcode opcode, Node& label, Status& status, kit::Cursor& at);
+    /// Fails if the drive says that it is read-only, and so would refuse what the engine is about to do first.
+    kit::Task require_writable(Status& status, kit::Cursor& at);
 
     kit::Task read(Transfer::Route route, bool durable, bool& missed, kit::Cursor& at);
     kit::Task write(Transfer::Route route, bool durable, bool& missed, kit::Cursor& at);
@@ -57,7 +61,7 @@ private:
 
     /// Finds out which version the drive holds of each sector that is in doubt, in up to a piece that is locked.
     kit::Task settle(Extent extent, Status& status, kit::Cursor& at);
-    bool settle_sector(FusedBlock& block, std::uint64_t sector, ByteView found, kit::Cursor& at);
+    bool settle_sector(FusedBlock& block, std::uint64_t sector, ByteView found, bool durable, kit::Cursor& at);
     kit::Task settle_all(kit::Cursor& at);
 
     Chip& chip_;

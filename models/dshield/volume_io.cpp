@@ -74,9 +74,12 @@ kit::Task Volume::read(Transfer::Route route, bool durable, bool& missed, kit::C
     buffered = !looking.done() && chip_.reserve_buffer(route.extent.size());
     if (!buffered)
         co_await looking.join(at);
+    const VersionTable::Tick began = versions->begin_flush();
     if (route.status.ok())
         co_await run(command_for(NVME_READ, route.extent, durable), transfer, route.status, at);
     co_await looking.join(at);
+    if (durable && route.status.ok())
+        versions->end_flush(began, route.extent);
 }
 
 void Volume::give_counters(FusedBlock& block, Extent part, Outbound& transfer, Status& status) {

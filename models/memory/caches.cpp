@@ -41,7 +41,7 @@ Caches::Caches(const sc_core::sc_module_name& name, kit::Context& context, unsig
                                                       std::bind_front(&Caches::maintain, this, core)});
     while (ports.size() < port_count)
         ports.emplace_back(*this, fmt::format("port{}", ports.size()), port_depth,
-                           kit::TargetPort::Behaviour{std::bind_front(&Caches::serve_port, this),
+                           kit::TargetPort::Behaviour{std::bind_front(&Caches::serve_port, this, ports.size()),
                                                       debugging,
                                                       {},
                                                       std::bind_front(&Caches::maintain, this, std::nullopt)});
@@ -57,6 +57,14 @@ Caches::Memory* Caches::memory_at(std::uint64_t address, std::uint64_t length) {
         if (address - memory.base < memory.size && length <= memory.size - (address - memory.base))
             return &memory;
     return nullptr;
+}
+
+Caches::Memory* Caches::memory_for(const kit::Payload& payload, bool privileged) {
+    const std::uint64_t length = payload.get_data_length();
+    Memory* memory = memory_at(payload.get_address(), length);
+    if (memory == nullptr || privileged)
+        return memory;
+    return payload.get_address() + length <= memory->base + memory->size - memory->reserved ? memory : nullptr;
 }
 
 Lines Caches::Piece::lines_in(PageOfLines& room) const {
@@ -106,7 +114,7 @@ void Caches::drop_cached(const Memory& memory, Lines lines) {
 }
 
 kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at) {
-    Memory* memory = memory_at(payload.get_address(), payload.get_data_length());
+    Memory* memory = memory_for(payload);
     if (memory == nullptr) {
         co_await devices.transport(payload, at);
         co_return;
@@ -197,8 +205,8 @@ kit::Task Caches::post(Memory& memory, Lines lines, kit::Cursor& at, bool* ok) {
     return memory.buffer.post(lines, at, ok);
 }
 
-kit::Task Caches::serve_port(kit::Payload& payload, kit::Cursor& at) {
-    Memory* memory = memory_at(payload.get_address(), payload.get_data_length());
+kit::Task Caches::serve_port(std::size_t port, kit::Payload& payload, kit::Cursor& at) {
+    Memory* memory = memory_for(payload, port == 0);
     if (memory == nullptr) {
         co_await devices.transport(payload, at);
         co_return;

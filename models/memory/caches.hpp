@@ -36,6 +36,7 @@ public:
         tlm::tlm_target_socket<64>* controller;
         const Persistency* persistency = nullptr; ///< None if it is volatile
         bool debugged_in_cache = false;           ///< A debug write leaves its lines dirty here, rather than in memory
+        std::uint64_t reserved = 0;               ///< So many bytes at its end are for the first of `ports` alone
     };
 
     Caches(const sc_core::sc_module_name& name, kit::Context& context, unsigned core_count, std::size_t port_count,
@@ -105,6 +106,7 @@ private:
     };
 
     Memory* memory_at(std::uint64_t address, std::uint64_t length = 1);
+    Memory* memory_for(const kit::Payload& payload, bool privileged = false);
     static std::size_t count_pieces(const kit::Payload& payload, std::uint64_t unit);
     static Piece piece_of(const kit::Payload& payload, Memory& memory, std::uint64_t unit, std::size_t index);
     /// Fills in those of a memory's lines that are cached, and says which they are.
@@ -115,7 +117,7 @@ private:
     kit::Task serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at);
     kit::Task access(unsigned core, Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at);
     kit::Task fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at);
-    kit::Task serve_port(kit::Payload& payload, kit::Cursor& at);
+    kit::Task serve_port(std::size_t port, kit::Payload& payload, kit::Cursor& at);
     kit::Task pass_through(Piece piece, bool& ok, kit::Cursor& at);
     kit::Task pass_foreign(Piece piece, Foreign& foreign, bool& ok, kit::Cursor& at);
     kit::Task maintain(std::optional<unsigned> core, kit::Payload& payload, kit::Cursor& at);

@@ -7,6 +7,8 @@
 namespace coffer::pcie {
 namespace {
 
+constexpr std::size_t accesses_at_once = 32;
+
 // The list of capabilities.
 constexpr std::uint64_t power_at = 0x40, msix_at = 0x50, express_at = 0x60;
 
@@ -26,10 +28,9 @@ auto Endpoint::then_update(Store store) {
 
 Endpoint::Endpoint(const sc_core::sc_module_name& name, kit::Context& context, Link& link, Identity identity,
                    std::function<void()> reset_owner)
-    : Device(name, context),
-      mmio_(*this, "mmio", 1,
-            {.serve = [this](auto& payload, auto& at) { return claim(payload) ? bar.serve(payload, at) : kit::Task{}; },
-             .debug = [this](auto& payload) { return claim(payload) && bar.debug(payload); }}),
+    : Device(name, context), mmio_(*this, "mmio", accesses_at_once,
+                                   {.serve = std::bind_front(&Endpoint::serve, this),
+                                    .debug = [this](auto& payload) { return claim(payload) && bar.debug(payload); }}),
       reset_owner_(std::move(reset_owner)), link_lost_([this](bool lost) {
           if (lost)
               reset();
@@ -160,6 +161,14 @@ bool Endpoint::may(std::uint16_t enable) const {
 bool Endpoint::claim(kit::Payload& payload) const {
     payload.set_address(payload.get_address() - live_->base);
     return kit::accept_within(payload, may(PCI_COMMAND_MEMORY) ? bar_size : 0);
+}
+
+kit::Task Endpoint::serve(kit::Payload& payload, kit::Cursor& at) {
+    if (!claim(payload))
+        co_return;
+    if (before_read && payload.is_read())
+        co_await before_read(payload.get_address(), at);
+    co_await bar.serve(payload, at);
 }
 
 kit::Task Endpoint::master(kit::Payload& payload, kit::Cursor& at) {

@@ -23,6 +23,8 @@ public:
              std::function<void()> reset_owner);
 
     kit::RegisterFile bar;
+    /// What the device does before it answers a read at an offset in `bar`, if anything.
+    std::function<kit::Task(std::uint64_t offset, kit::Cursor& at)> before_read;
 
     Connector connector() { return {&config_, &mmio_, &dma_, &interrupt_}; }
 
@@ -67,6 +69,7 @@ private:
     /// Whether a bit of the command register is in force.
     bool may(std::uint16_t enable) const;
     bool claim(kit::Payload& payload) const;
+    kit::Task serve(kit::Payload& payload, kit::Cursor& at);
     bool uses_msix() const;
     void update();
     kit::Task send_message(Vector vector);

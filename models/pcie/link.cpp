@@ -100,8 +100,11 @@ kit::Task Link::arrive(Path& path, kit::Payload& payload, kit::Cursor& at) {
     co_await path.out.transport(payload, at);
 }
 
+/// A real device raises its interrupt right behind the write that is its cause. Here that write ends only when it has
+/// arrived, so the rise has crossed with it. It may not overtake a fall.
 kit::Task Link::carry_interrupt(bool level) {
-    kit::Cursor at = cursor(kit::now() + *latency);
+    live_->pin_changes = std::max(live_->pin_changes + Time{1}, kit::now() + (level ? Time{} : *latency));
+    kit::Cursor at = cursor(live_->pin_changes);
     co_await at.sync();
     interrupt_out.set(level);
 }

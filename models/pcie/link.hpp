@@ -60,6 +60,7 @@ public:
 private:
     struct Volatile {
         kit::Server wires[2];
+        Time pin_changes{}; ///< Last, at the host's end
         bool down = false;
     };
 

@@ -22,7 +22,7 @@ public:
     Findings findings;
     Agent agent{machine, supervisor, findings};
     ChipMonitor chip;
-    Disk disk{agent, supervisor, measurement, machine.context.random};
+    Disk disk{agent, supervisor, measurement, findings, machine.context.random};
     std::optional<Pmem> pmem;
     PowerControl power{machine, supervisor, agent, measurement};
     Owner owner{machine, agent};

@@ -28,11 +28,13 @@ void Disk::Outcome::require_success(const Request& request) const {
         return;
     const std::string range =
         request.operation == Operation::flush ? "" : fmt::format(" of {} blocks at {}", request.blocks, request.lba);
-    throw kit::Failure("{}{} failed: {}", name_of(request.operation), range, describe_status(status));
+    throw kit::Failure("{}{} failed: {}{}", name_of(request.operation), range, describe_status(status),
+                       alarm.empty() ? "" : fmt::format(" (after a {})", alarm));
 }
 
-Disk::Disk(Agent& agent, Supervisor& supervisor, Measurement& measurement, kit::Random& random)
-    : agent_(agent), supervisor_(supervisor), measurement_(measurement), random_(random) {
+Disk::Disk(Agent& agent, Supervisor& supervisor, Measurement& measurement, const Findings& findings,
+           kit::Random& random)
+    : agent_(agent), supervisor_(supervisor), measurement_(measurement), findings_(findings), random_(random) {
     agent.guest_finished = [this](const request& contents, const Completion& completion, Time latency) {
         tally(static_cast<request_kind>(contents.kind), contents.command, completion, latency);
     };
@@ -79,10 +81,12 @@ void Disk::start(const Request& request, Done done) {
     const std::uint64_t commands = std::max<std::uint64_t>((request.blocks + step - 1) / step, 1);
     const auto progress = std::make_shared<Progress>(Progress{request, std::move(done), commands});
     for (std::uint64_t first = 0; first < commands * step; first += step) {
-        const auto finished = [this, progress, first](const Completion& completion) {
+        const auto finished = [this, progress, first, alarms = findings_.alarms()](const Completion& completion) {
             auto& [whole, report, commands_left, outcome] = *progress;
             if (outcome.status == NVME_SUCCESS)
                 outcome.status = completion.status;
+            if (!completion.ok() && findings_.alarms() > alarms)
+                outcome.alarm = findings_.latest_alarm();
             outcome.verified_bytes += completion.verified_bytes;
             if (whole.destination)
                 std::ranges::copy(completion.data, &(*whole.destination)[first * NVME_BLOCK_SIZE]);

@@ -23,13 +23,14 @@ public:
         std::uint16_t status = NVME_SUCCESS;
         std::uint64_t verified_bytes = 0;
         Time latency{};
+        std::string alarm; ///< The last check that failed meanwhile, if the request did
 
         /// Throws Failure, naming the request, unless it succeeded.
         void require_success(const Request& request) const;
     };
     using Done = std::function<void(const Request&, const Outcome&)>;
 
-    Disk(Agent& agent, Supervisor& supervisor, Measurement& measurement, kit::Random& random);
+    Disk(Agent& agent, Supervisor& supervisor, Measurement& measurement, const Findings& findings, kit::Random& random);
 
     /// Blocks until all of the request's commands are submitted.
     void start(const Request& request, Done done);
@@ -45,6 +46,7 @@ private:
     Agent& agent_;
     Supervisor& supervisor_;
     Measurement& measurement_;
+    const Findings& findings_;
     kit::Random& random_;
     std::vector<std::uint8_t> scratch_;
 };

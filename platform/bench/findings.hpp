@@ -27,6 +27,7 @@ public:
     }
 
     std::uint64_t count() const { return count_; }
+    std::uint64_t alarms() const { return alarms_; }
     const std::string& first() const { return first_; }
     /// Empty if there has been none.
     const std::string& latest_alarm() const { return latest_alarm_; }

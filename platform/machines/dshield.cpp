@@ -24,7 +24,7 @@ kit::Settings with_table_one(kit::Settings scheme) {
 
         // The table gives the drive's capacity and two latencies, which the rest is chosen to have on nvme-plain.
         {"ssd.capacity", "512GB"},
-        {"pcie.link.latency", "400ns"},
+        {"pcie.link.latency", "450ns"},
         {"ssd.clock", "3GHz"}, // One core stands for a controller's several
         {"ssd.dram.rate", "1600MHz"},
         {"ssd.buffer.kind", "capacitor"},
@@ -33,7 +33,7 @@ kit::Settings with_table_one(kit::Settings scheme) {
         {"ssd.nand.channels", "16"},
         {"ssd.nand.planes", "1"},
         {"ssd.nand.rate", "3200MHz"},
-        {"ssd.nand.read_time", "1870ns"},
+        {"ssd.nand.read_time", "1930ns"},
         {"ssd.nand.program_time", "9us"},
         {"ssd.nand.erase_time", "100us"},
     });

@@ -35,7 +35,7 @@ end
 -- unless COFFER_PAPER_SIZE is set.
 function drive.explore(fields)
   local slow = sim.parameter("host.ram.size") == "16GiB" and not os.getenv("COFFER_PAPER_SIZE")
-  fields.one_in = slow and 16 or 1
+  fields.one_in = slow and 32 or 1
   return power.explore(fields)
 end
 

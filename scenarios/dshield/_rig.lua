@@ -1,6 +1,9 @@
 -- What the scenarios here share: the platforms, and an attacker's ways of finding things out on the link.
 
+local _, path = ...
+
 local rig = {
+  stored = dofile(path:match("^(.-)[^/]*$") .. "../common/_drive.lua").stored,
   SHIELDED = { "dshield", "dshield-hyb", "dshield-pro" },
   ALL = { "nvme-plain", "nvme-crypt", "nvme-crypt-integrity", "dshield", "dshield-hyb", "dshield-pro" },
   READ_ERROR = "Unrecovered Read Error",
@@ -31,14 +34,6 @@ function rig.overhear(end_of_link, work)
   work()
   attacker.tap("pcie", nil)
   return heard
-end
-
--- A page as the drive holds it. The first read leaves its metadata cached, so the second moves nothing else.
-function rig.stored(lba, options)
-  host.read(lba, 8, options)
-  local heard = rig.overhear("host", function() host.read(lba, 8, options) end)
-  assert(#heard == 1 and #heard[1].bytes == 4096, "the page did not come in one transfer")
-  return heard[1].bytes
 end
 
 -- Changes every copy on the flash of each of some sectors: { [as it is] = as it is to be }.

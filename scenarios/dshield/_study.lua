@@ -95,8 +95,7 @@ end
 -- Runs a pattern from a boot, and records it under `label`. Each thread has a quarter of the I/O space, and one request
 -- in flight. It is one replay, so that the prefill and its power cycle come before the warm-up.
 function study.fio(label, pattern, requests)
-  -- Sequential threads that lay a power of two apart would all want the same one of the drive's locks on pages.
-  local share = study.scaled(study.SPACE) // study.THREADS - study.COVERED
+  local share = study.scaled(study.SPACE) // study.THREADS
   local warm_up = study.scaled(study.WARM_UP) // study.THREADS
   local job = os.tmpname()
   assert(io.open(job, "w")):write(table.concat({

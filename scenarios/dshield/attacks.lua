@@ -148,17 +148,35 @@ scenario {
 scenario {
   name = "a drive in the wrong slot is not written to, and works again in its own",
   platforms = rig.SHIELDED,
-  set = { ["ssd.count"] = 2 },
+  set = { ["ssd.count"] = 3, ["dshield.cmac_cache.size"] = "4KiB" },
   run = function()
     local first, second = write_page(A), write_page(A, { drive = 1 })
     attacker.swap_drives(0, 1)
     power.on()
-    expect.fails(function() write_page(A) end, rig.READ_ERROR)
+    expect.fails(function() write_page(A) end, "its label is not the one that this chip gave it")
     expect.fails(function() host.trim(A, 8, { drive = 1 }) end, rig.READ_ERROR)
+    for block = 0, 31 do host.read(32 * block, 1, { drive = 2 }) end -- This evicts the others' dirty fused blocks.
     host.shut_down()
     attacker.swap_drives(0, 1)
     power.on()
     expect.equal({ host.read(A, 8), host.read(A, 8, { drive = 1 }) }, { first, second })
+  end,
+}
+
+scenario {
+  name = "a drive that was refused for want of what was saved at a cut works again when that is back",
+  platforms = rig.SHIELDED,
+  run = function()
+    local data = write_page(A)
+    power.cut()
+    local saved = attacker.snapshot("nvram")
+    attacker.flip("nvram", 100)
+    power.on()
+    expect.fails(function() host.read(A, 8) end, "do not match their MAC")
+    power.cut()
+    attacker.restore(saved)
+    power.on()
+    expect.equal(host.read(A, 8), data)
   end,
 }
 

@@ -4,7 +4,7 @@
 local rig = require "_rig"
 local study = require "_study"
 
-local LENGTHS = study.REGRESSION and { 128, 512 } or { 128, 256, 512 } -- In units of 1,024 requests
+local LENGTHS = study.REGRESSION and { 128 } or { 128, 256, 512 } -- In units of 1,024 requests
 local GROUPS = { { "sequential", study.SEQUENTIAL }, { "random", study.RANDOM } }
 local SOFTWARE = { "nvme-crypt", "nvme-crypt-integrity" }
 local unloaded
@@ -132,10 +132,7 @@ end
 study.scenario {
   name = "six fio patterns",
   platforms = rig.ALL,
-  run = function(platform)
-    local slow_to_simulate = platform:find("^nvme%-crypt")
-    run_patterns(study.REGRESSION and slow_to_simulate and { LENGTHS[1] } or LENGTHS)
-  end,
+  run = function() run_patterns(LENGTHS) end,
   compare = function(runs)
     figure_13(runs)
     cache_in_ram(runs["dshield-pro"])

@@ -160,7 +160,9 @@ scenario {
   platforms = rig.SHIELDED,
   set = { ["ssd.namespaces"] = 2 },
   run = function()
-    local function identify(what, nsid) return host.wait(host.submit { opcode = "identify", cdw10 = what, nsid = nsid }).data end
+    local function identify(what, nsid)
+      return host.wait(host.submit { opcode = "identify", cdw10 = what, nsid = nsid }).data
+    end
     local function status(fields)
       fields.may_fail = true
       return host.wait(host.submit(fields)).status
@@ -173,8 +175,8 @@ scenario {
     expect.equal(identify(2):sub(1, 12), string.pack("<I4I4I4", 1, 2, 0))
     expect.equal(identify(2, 2), rig.zeros(8))
     for _, command in ipairs {
-      { opcode = "read", lba = 0, blocks = 1 }, { opcode = "write", lba = 0, data = rig.zeros(1) }, { opcode = "flush" },
-      { opcode = "write_zeroes", lba = 0, blocks = 8 }, { opcode = "format" }, { opcode = "identify" },
+      { opcode = "read", lba = 0, blocks = 1 }, { opcode = "write", lba = 0, data = rig.zeros(1) },
+      { opcode = "write_zeroes", lba = 0, blocks = 8 }, { opcode = "flush" }, { opcode = "format" }, { opcode = "identify" },
       { opcode = "identify", cdw10 = 3 }, { opcode = "get_features", cdw10 = 5 },
     } do
       command.nsid = 3
@@ -250,6 +252,56 @@ scenario {
     attacker.flip("ram", rig.SPARE_OFFSET + 1000)
     expect.equal(move("write", 800, rig.SPARE, true), 0x004)
     expect.equal(host.read(800, 8), rig.zeros(8))
+  end,
+}
+
+scenario {
+  name = "a forged page that was never loaded does not replace the true one",
+  platforms = HYBRID,
+  run = function()
+    local data = sim.random(4096)
+    host.write(0, data)
+    attacker.tap("pcie", function(bytes) return #bytes == 4096 and sim.random(4096) or nil end)
+    move("read", 0, rig.SPARE)
+    attacker.tap("pcie", nil)
+    expect.equal(move("write", 0, rig.SPARE, true), 0x281)
+    expect.equal(host.read(0, 8), data)
+  end,
+}
+
+scenario {
+  name = "a read with FUA makes a write durable, so that it cannot be rolled back",
+  platforms = { "nvme-plain", "dshield" },
+  set = { ["ssd.buffer.kind"] = "volatile" },
+  run = function(platform)
+    local old, new = sim.random(4096), sim.random(4096)
+    host.write(0, old)
+    rig.rest()
+    local earlier = attacker.snapshot("flash")
+    for _, lba in ipairs { 0, 8 } do host.write(lba, new) end
+    host.read(0, 16, { fua = true })
+    rig.cycle()
+    expect.equal(host.read(8, 8), new)
+    power.cut()
+    attacker.restore(earlier)
+    power.on()
+    if platform == "nvme-plain" then
+      expect.equal(host.read(0, 8), old)
+    else
+      expect.fails(function() host.read(0, 8) end, rig.READ_ERROR)
+    end
+  end,
+}
+
+scenario {
+  name = "the host cannot reach the fused blocks in RAM",
+  platforms = { "dshield-pro" },
+  set = { ["host.ram.size"] = "256MiB" },
+  run = function()
+    local cache = 0x80000000 + (128 << 20)
+    expect.equal(move("read", 0, cache, true), 0x004)
+    expect.equal(move("write", 0, cache, true), 0x004)
+    expect.equal(move("write", 0, cache - 4096), 0)
   end,
 }
 

@@ -1,8 +1,10 @@
 -- The block layers that the host's own cores compute: what they hide, what they notice, and what they let through.
 
+local rig = require "_rig"
+
 local CRYPT, INTEGRITY = "crypt", "crypt-integrity"
 local BOTH = { CRYPT, INTEGRITY }
-local READ_ERROR = "Unrecovered Read Error"
+local READ_ERROR, zeros, sector, stored = rig.READ_ERROR, rig.zeros, rig.sector, rig.stored
 
 local TINY = {
   ["ssd.capacity"] = "768KiB", ["ssd.ftl.spare"] = 0.5, ["ssd.buffer.size"] = "16KiB",
@@ -21,33 +23,16 @@ local function on(layers, name, settings, run)
   end
 end
 
-local function zeros(blocks) return string.rep("\0", 512 * blocks) end
-local function sector(data, index) return data:sub(512 * index + 1, 512 * index + 512) end
-
 -- Afterwards the journal has been replayed, no tag is cached, and all is on the flash.
 local function settle()
-  power.cut()
-  power.on()
+  rig.cycle()
   sim.wait("50ms")
 end
 
--- All the transfers of at least a sector that `work` sends towards one end of the link.
 local function overhear(end_of_link, work)
-  local heard = {}
-  attacker.tap("pcie", function(bytes, towards)
-    if towards == end_of_link and #bytes >= 512 then heard[#heard + 1] = bytes end
-  end)
-  work()
-  attacker.tap("pcie", nil)
+  local heard = rig.overhear(end_of_link, work)
+  for index, transfer in ipairs(heard) do heard[index] = transfer.bytes end
   return heard
-end
-
--- The ciphertext of a page, as it comes from the drive. The first read brings its tags into the host's cache.
-local function stored(lba, options)
-  host.read(lba, 8, options)
-  local page = table.concat(overhear("host", function() host.read(lba, 8, options) end))
-  expect.equal(#page, 4096)
-  return page
 end
 
 -- Makes the drive seem to hold `forged` where it holds `real`.

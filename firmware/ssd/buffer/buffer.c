@@ -22,6 +22,10 @@ static struct slot* slot_for(const struct page_access* access) {
     return slot;
 }
 
+static enum nvme_status commit_if_asked(const struct page_access* access) {
+    return access->durable && config.buffer_kind == SSD_BUFFER_VOLATILE ? drain_page(access->page) : NVME_SUCCESS;
+}
+
 enum nvme_status buffer_write(const struct page_access* access) {
     enum nvme_status status = drain_claim(1); /* before the page's lock, which a drain may need */
     if (status != NVME_SUCCESS)
@@ -41,8 +45,7 @@ enum nvme_status buffer_write(const struct page_access* access) {
     semaphore_give(&fillers, 1);
     drain_review();
 
-    const bool must_drain = access->durable && config.buffer_kind == SSD_BUFFER_VOLATILE;
-    return status == NVME_SUCCESS && must_drain ? drain_page(access->page) : status;
+    return status == NVME_SUCCESS ? commit_if_asked(access) : status;
 }
 
 /* Plaintext that was written under another key slot must go through the cipher before it is read under this one. */
@@ -55,7 +58,7 @@ static bool holds_plaintext_of_another_key(const struct buffered_page* page, con
 
 /* Sends the host what the buffer has, and takes that from `wanted`. */
 static enum nvme_status read_slots(const struct page_access* access, sector_mask* wanted) {
-    enum nvme_status status = NVME_SUCCESS;
+    enum nvme_status status = commit_if_asked(access);
     mutex_lock(page_lock(access->page));
     while (status == NVME_SUCCESS && holds_plaintext_of_another_key(page_find(access->page), access)) {
         mutex_unlock(page_lock(access->page));

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { LOCKS = 1024 };
+enum { LOCK_BITS = 10 };
 
 union tag {
     struct {
@@ -22,7 +22,7 @@ static struct slot* table;
 static struct buffered_page** buckets;
 static uint32_t bucket_mask;
 static struct list unused_pages;
-static struct mutex locks[LOCKS];
+static struct mutex locks[1 << LOCK_BITS];
 
 void slots_start(void) {
     while (bucket_mask < config.buffer_slots)
@@ -32,12 +32,17 @@ void slots_start(void) {
     buckets = dram_reserve((bucket_mask + 1) * sizeof(struct buffered_page*));
 }
 
+/* Pages that lie a power of two apart must not meet. */
+static uint32_t hash_of(uint32_t page) {
+    return page * 0x9e3779b1U;
+}
+
 struct mutex* page_lock(uint32_t page) {
-    return &locks[page % LOCKS];
+    return &locks[hash_of(page) >> (32 - LOCK_BITS)];
 }
 
 static struct buffered_page** place_of(uint32_t page) {
-    struct buffered_page** place = &buckets[(page * 0x9e3779b1U >> 12) & bucket_mask];
+    struct buffered_page** place = &buckets[(hash_of(page) >> 12) & bucket_mask];
     while (*place && (*place)->page != page)
         place = &(*place)->next_in_bucket;
     return place;

@@ -58,7 +58,8 @@ static struct page_access access_at(const struct command* command, uint64_t sect
         .first = first,
         .count = least(end - sector, SSD_SECTORS_PER_PAGE - first),
         .key_slot = command->entry->cdw2,
-        .durable = (command->entry->cdw12 & NVME_IO_FUA) || !features_write_cache_enabled(),
+        .durable = (command->entry->cdw12 & NVME_IO_FUA) ||
+                   (command->entry->opcode != NVME_READ && !features_write_cache_enabled()),
     };
 }
 

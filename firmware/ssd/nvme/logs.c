@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { SPARE_THRESHOLD = 10, RETAIN_EVENT = 1 << 15, NOT_SPECIFIC = 0xffff };
+enum { SPARE_THRESHOLD = 10, NOT_SPECIFIC = 0xffff };
 
 static struct nvme_error_entry errors[ERROR_LOG_ENTRIES]; /* the newest first */
 static uint8_t announced;                                 /* the critical warnings that have had their event */
@@ -107,7 +107,7 @@ enum nvme_status logs_get(struct command* command) {
         return NVME_INVALID_FIELD;
 
     const enum nvme_status status = reply_with(command, (char*)page + offset, SSD_PAGE_SIZE - offset, length);
-    if (status == NVME_SUCCESS && id != NVME_LOG_FIRMWARE && !(entry->cdw10 & RETAIN_EVENT))
+    if (status == NVME_SUCCESS && id != NVME_LOG_FIRMWARE && !(entry->cdw10 & NVME_LOG_RETAIN_EVENT))
         events_unmask(id == NVME_LOG_ERRORS ? EVENT_ERROR : EVENT_HEALTH);
     return status;
 }

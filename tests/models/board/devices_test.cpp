@@ -219,17 +219,21 @@ TEST_CASE("the finisher passes on a verdict and ignores other values") {
     });
 }
 
-TEST_CASE("a sealed vault shows nothing until the next power-on") {
+TEST_CASE("a sealed vault shows only the volume keys until the next power-on") {
     Alone<board::Vault> rig;
     const Data secrets = noise(sizeof(security_secrets));
     rig.run([&] {
         CHECK(rig.core.read(VAULT_FILLED) == 0);
         std::ranges::copy(secrets, bytes_of(rig.device.secrets.emplace()).begin());
         CHECK(rig.core.read(VAULT_FILLED) == 1);
+        const Data keys = rig.core.read_data(VAULT_VOLUME_KEYS, VAULT_VOLUME_KEYS_SIZE);
+        CHECK(keys != Data(keys.size()));
+        Data sealed(BOARD_DEVICE_SIZE);
+        std::ranges::copy(keys, &sealed[VAULT_VOLUME_KEYS]);
         rig.core.write(VAULT_SEAL, 1);
         rig.core.write(VAULT_SEAL, 0);
-        CHECK(rig.core.read_data(0, BOARD_DEVICE_SIZE) == Data(BOARD_DEVICE_SIZE));
-        CHECK(rig.core.peek(0, BOARD_DEVICE_SIZE) == Data(BOARD_DEVICE_SIZE));
+        CHECK(rig.core.read_data(0, BOARD_DEVICE_SIZE) == sealed);
+        CHECK(rig.core.peek(0, BOARD_DEVICE_SIZE) == sealed);
         rig.cycle_power();
         CHECK(rig.core.read_data(VAULT_SECRETS, secrets.size()) == secrets);
     });

@@ -116,7 +116,7 @@ TEST_CASE("a controller withholds END_REQ once it has as many requests as its qu
     });
 }
 
-TEST_IN_BOTH_TIMINGS("a controller refuses all but whole lines of its data") {
+TEST_IN_BOTH_TIMINGS("a controller refuses all but whole lines within a page of its data") {
     Banks rig(timing);
     rig.run([&] {
         const auto status_of = [&](std::uint64_t address, std::size_t size) {
@@ -124,7 +124,7 @@ TEST_IN_BOTH_TIMINGS("a controller refuses all but whole lines of its data") {
             return rig.core.finish(rig.core.start_write(address, noise(size))).status;
         };
         CHECK(status_of(0, 8) == tlm::TLM_BURST_ERROR_RESPONSE);
-        CHECK(status_of(0, 128) == tlm::TLM_BURST_ERROR_RESPONSE);
+        CHECK(status_of(4096 - 64, 128) == tlm::TLM_BURST_ERROR_RESPONSE);
         CHECK(status_of(32, 64) == tlm::TLM_BURST_ERROR_RESPONSE);
         CHECK(status_of((1_MiB).count, 64) == tlm::TLM_ADDRESS_ERROR_RESPONSE);
     });
