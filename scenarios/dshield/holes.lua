@@ -176,8 +176,8 @@ scenario {
     expect.equal(identify(2, 2), rig.zeros(8))
     for _, command in ipairs {
       { opcode = "read", lba = 0, blocks = 1 }, { opcode = "write", lba = 0, data = rig.zeros(1) },
-      { opcode = "write_zeroes", lba = 0, blocks = 8 }, { opcode = "flush" }, { opcode = "format" }, { opcode = "identify" },
-      { opcode = "identify", cdw10 = 3 }, { opcode = "get_features", cdw10 = 5 },
+      { opcode = "write_zeroes", lba = 0, blocks = 8 }, { opcode = "flush" }, { opcode = "format" },
+      { opcode = "identify" }, { opcode = "identify", cdw10 = 3 }, { opcode = "get_features", cdw10 = 5 },
     } do
       command.nsid = 3
       expect.equal(status(command), 0x00b, command.opcode)
