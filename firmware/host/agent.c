@@ -51,11 +51,15 @@ static void take_request(void* mailbox) {
     }
 }
 
-static enum nvme_status execute_for_program(struct request* request) {
+static void execute_announced(void* request) {
     write64(BOARD_MAILBOX + MAILBOX_ANNOUNCE, (uintptr_t)request);
-    const enum nvme_status status = block_execute(request);
+    block_execute(request);
     report_done(request);
-    return status;
+}
+
+static enum nvme_status execute_for_program(struct request* request) {
+    shelter(execute_announced, request);
+    return request->status & NVME_STATUS_MASK;
 }
 
 static struct {
@@ -64,23 +68,36 @@ static struct {
     volatile uintptr_t failed_at;
 } errands[BOARD_MAX_HARTS];
 
-static void run_errand(void* nothing) {
+static void call_errand(void* nothing) {
     (void)nothing;
+    heed_bus_error();
     errands[read_mhartid()].work(read_mhartid(), errands[read_mhartid()].argument);
 }
 
-/* A bus error on another hart is met again on this one, so that it ends the program. */
+/* A bus error on one hart stops them all, as it may hold a lock that they wait for. */
+static void run_errand(uint32_t hart) {
+    if ((errands[hart].failed_at = catch_bus_error(call_errand, NULL)))
+        share_bus_error(errands[hart].failed_at, harts);
+    __atomic_store_n(&errands[hart].work, NULL, __ATOMIC_RELEASE);
+}
+
+static void join_errands(void* count) {
+    run_errand(0);
+    for (uint32_t hart = 1; hart < *(uint32_t*)count; ++hart)
+        SLEEP_UNTIL(!errands[hart].work);
+    share_bus_error(0, 0);
+}
+
+/* A bus error is met again on this hart, so that it ends the program. */
 static void on_harts(uint32_t count, void (*work)(uint32_t, void*), void* argument) {
-    count = least(count, harts);
-    for (uint32_t hart = 1; hart < count; ++hart) {
+    count = least(count > 0 ? count : 1, harts);
+    for (uint32_t hart = 0; hart < count; ++hart) {
         errands[hart].argument = argument;
         __atomic_store_n(&errands[hart].work, work, __ATOMIC_RELEASE);
         wake_hart(hart);
     }
-    work(0, argument);
-    for (uint32_t hart = 1; hart < count; ++hart)
-        SLEEP_UNTIL(!errands[hart].work);
-    for (uint32_t hart = 1; hart < count; ++hart)
+    shelter(join_errands, &count);
+    for (uint32_t hart = 0; hart < count; ++hart)
         if (errands[hart].failed_at)
             read8(errands[hart].failed_at);
 }
@@ -174,8 +191,7 @@ void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
             do_chore(chores[hart]);
         } else {
             __asm__ volatile("fence.i" ::: "memory");
-            errands[hart].failed_at = catch_bus_error(run_errand, NULL);
-            __atomic_store_n(&errands[hart].work, NULL, __ATOMIC_RELEASE);
+            run_errand(hart);
             wake_hart(0);
         }
     }

@@ -11,6 +11,7 @@ static struct handler {
     void* argument;
 } handlers[BOARD_IRQ_COUNT];
 static jmp_buf* catchers[BOARD_MAX_HARTS];
+static volatile uintptr_t shared_error;
 static struct deferral {
     _Alignas(BOARD_CACHE_LINE) void (*work)(void);
     bool is_running, is_due;
@@ -64,15 +65,36 @@ static bool is_memory_error(uint64_t cause) {
 
 uintptr_t catch_bus_error(void (*work)(void*), void* argument) {
     jmp_buf catcher;
+    jmp_buf* volatile const outer = catchers[read_mhartid()];
     volatile uintptr_t address = 0;
-    catchers[read_mhartid()] = &catcher;
-    if (setjmp(catcher) == 0)
+    if (setjmp(catcher) == 0) {
+        catchers[read_mhartid()] = &catcher;
         work(argument);
-    else
-        address = read_mtval();
-    catchers[read_mhartid()] = NULL;
+    } else {
+        address = shared_error ? shared_error : read_mtval();
+    }
+    catchers[read_mhartid()] = outer;
     interrupts_unmask();
     return address;
+}
+
+void share_bus_error(uintptr_t address, uint32_t harts) {
+    shared_error = address;
+    for (uint32_t hart = 0; address && hart < harts; ++hart)
+        wake_hart(hart);
+}
+
+void heed_bus_error(void) {
+    if (shared_error)
+        wake_hart(read_mhartid());
+}
+
+void shelter(void (*work)(void*), void* argument) {
+    jmp_buf* const catcher = catchers[read_mhartid()];
+    catchers[read_mhartid()] = NULL;
+    work(argument);
+    catchers[read_mhartid()] = catcher;
+    heed_bus_error();
 }
 
 void interrupts_defer(void (*work)(void)) {
@@ -110,6 +132,8 @@ __attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
         }
     } else if (line == MIP_SOFTWARE) {
         set_doorbell(read_mhartid(), false);
+        if (shared_error && catchers[read_mhartid()])
+            longjmp(*catchers[read_mhartid()], 1);
     } else if (line == MIP_TIMER) {
         set_alarm(UINT64_MAX);
     } else if (catchers[read_mhartid()] && is_memory_error(cause)) {

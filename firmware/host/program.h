@@ -18,7 +18,8 @@ struct services {
     enum nvme_status (*execute)(struct request* request);
     struct persistent_memory pmem;
 
-    /* Calls `work` on harts 0 to count - 1 at once, and returns when all have returned. It is for hart 0. */
+    /* Calls `work` on harts 0 to count - 1 at once, and returns when all have returned. It is for hart 0. A
+     * bus error on any of them ends the program on all. */
     void (*on_harts)(uint32_t count, void (*work)(uint32_t hart, void* argument), void* argument);
     uint32_t harts;
     /* RAM for the program's own use, aligned to a page. It holds whatever an earlier program left. */

@@ -3,6 +3,8 @@
 #include "models/dshield/seal.hpp"
 #include "models/kit/parallel.hpp"
 
+#include <optional>
+
 namespace coffer::dshield {
 namespace {
 

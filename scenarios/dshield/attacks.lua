@@ -255,3 +255,24 @@ scenario {
     expect.equal(host.read(B, 8), data)
   end,
 }
+
+scenario {
+  name = "a bus error on one hart ends the program on all, and the next program runs",
+  platforms = { "dshield-hyb" },
+  run = function()
+    host.exec("kv", "load", 16)
+    for forged = 3, 6 do
+      local pages = 0
+      attacker.tap("pcie", function(bytes)
+        pages = pages + (#bytes == 4096 and 1 or 0)
+        return #bytes == 4096 and pages == forged and sim.random(4096) or nil
+      end)
+      expect.fails(function() host.exec("kv", "run", 1000, "reads=100") end, "does not match its MAC")
+      attacker.tap("pcie", nil)
+      sim.measure()
+      sim.wait("1ms")
+      assert(sim.stat("host.instructions") < 1000, "a hart runs on")
+    end
+    host.exec("kv", "check")
+  end,
+}

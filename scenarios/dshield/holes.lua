@@ -270,6 +270,20 @@ scenario {
 }
 
 scenario {
+  name = "a hart that loads a forged page takes a bus error, and goes on",
+  platforms = HYBRID,
+  set = { ["host.load_reads"] = true },
+  run = function()
+    local data = sim.random(4096)
+    host.write(0, data)
+    attacker.tap("pcie", function(bytes) return #bytes == 4096 and sim.random(4096) or nil end)
+    expect.fails(function() host.read(0, 8, { hart = 1 }) end, "bus error")
+    attacker.tap("pcie", nil)
+    expect.equal(host.read(0, 8, { hart = 1 }), data)
+  end,
+}
+
+scenario {
   name = "a read with FUA makes a write durable, so that it cannot be rolled back",
   platforms = { "nvme-plain", "dshield" },
   set = { ["ssd.buffer.kind"] = "volatile" },
