@@ -2,6 +2,7 @@
 #include "models/dshield/version_table.hpp"
 #include "models/kit/random.hpp"
 
+#include <catch2/catch.hpp>
 #include <cryptopp/aes.h>
 #include <cryptopp/gcm.h>
 
