@@ -9,6 +9,7 @@
 #define BOARD_VAULT 0x10201000UL
 #define BOARD_INVENTORY 0x10202000UL
 #define BOARD_DSHIELD 0x10203000UL
+#define BOARD_FSENCR 0x10204000UL
 #define BOARD_BOOT_MEMORY 0x20000000UL
 #define BOARD_ECAM 0x30000000UL
 #define BOARD_PCI_WINDOW 0x40000000UL
@@ -77,6 +78,7 @@ enum vault_register {
     /* For software that encrypts, as if from a passphrase: derived from the secrets, and readable after the seal. */
     VAULT_VOLUME_KEYS = 0x200,
     VAULT_VOLUME_KEYS_SIZE = 64,
+    VAULT_RANDOM = 0x300, /* 64 fresh random bits at each read */
 };
 
 /* What the board is fitted with. */
@@ -89,6 +91,7 @@ enum inventory_register {
     INVENTORY_DSHIELD = 0x28,          /* 1 if there is an engine at BOARD_DSHIELD */
     INVENTORY_BLOCK_LAYER = 0x30,      /* enum block_layer: what the agent is to put above its driver */
     INVENTORY_LOAD_READS = 0x38,       /* 1 if the agent is to load every line that it reads for the bench */
+    INVENTORY_FSENCR = 0x40,           /* 1 if there is an engine at BOARD_FSENCR */
 };
 
 enum block_layer { BLOCK_LAYER_NONE, BLOCK_LAYER_CRYPT, BLOCK_LAYER_CRYPT_INTEGRITY };

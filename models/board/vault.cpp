@@ -29,6 +29,11 @@ Vault::Vault(const sc_core::sc_module_name& name, kit::Context& context) : Devic
          .width = 1,
          .count = VAULT_VOLUME_KEYS_SIZE,
          .read = [this](unsigned index) { return secrets ? volume_key_byte(*secrets, index) : 0; }},
+        {.name = "random",
+         .offset = VAULT_RANDOM,
+         .width = 8,
+         .read = [&context](unsigned) { return context.random.next(); },
+         .pops = true},
     });
 }
 

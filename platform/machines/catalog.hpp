@@ -32,5 +32,6 @@ const Catalog& catalog();
 void add_fessd(Catalog& catalog);
 void add_imiv(Catalog& catalog);
 void add_dshield(Catalog& catalog);
+void add_fsencr(Catalog& catalog);
 
 } // namespace coffer::machines
