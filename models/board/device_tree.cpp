@@ -102,6 +102,7 @@ void describe_harts(Writer& tree, unsigned harts) {
             tree.text("device_type", "cpu");
             tree.text("compatible", "riscv");
             tree.text("riscv,isa", "rv64imac_zicbom_zicsr_zifencei_zba_zbb_zknd_zkne_zknh");
+            tree.text("mmu-type", "riscv,sv39");
             tree.cells("riscv,cbom-block-size", {BOARD_CACHE_LINE});
             tree.cells("reg", {hart});
             tree.node("interrupt-controller", [&] {

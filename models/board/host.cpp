@@ -24,6 +24,7 @@ Host::Host(const sc_core::sc_module_name& name, kit::Context& context, const Att
         clint.software_interrupts[id].bind(harts[id].software_interrupt);
         clint.timer_interrupts[id].bind(harts[id].timer_interrupt);
         plic.targets[2 * id].bind(harts[id].external_interrupt);
+        plic.targets[2 * id + 1].bind(harts[id].supervisor_external_interrupt);
         mailbox.interrupts[id].bind(plic.sources[BOARD_IRQ_MAILBOX + id]);
     }
     uart.interrupt.bind(plic.sources[BOARD_IRQ_UART]);

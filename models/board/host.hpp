@@ -35,7 +35,8 @@ public:
     kit::Number hart_count{*this, "harts", 1, {1, BOARD_MAX_HARTS}, "Cores, each with its own NVMe queue pair"};
     kit::Param<Bytes> ram_size{*this, "ram.size", 256_MiB, {128_MiB, 64_GiB}, "Main memory"};
     const Bytes usable_ram; ///< The rest is D-Shield's
-    cpu::Processor processor{*this, 1000_MHz};
+    cpu::Paging paging{*this};
+    cpu::Processor processor{*this, 1000_MHz, &paging};
 
     memory::Ram boot_memory{"boot_memory", context(), Bytes{BOARD_BOOT_MEMORY_SIZE}, 1600_MHz};
     Clint clint{"clint", context(), static_cast<unsigned>(*hart_count), Hertz{BOARD_TIMEBASE_HZ}};

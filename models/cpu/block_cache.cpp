@@ -9,14 +9,14 @@ BlockCache::BlockCache() {
     blocks_.reserve(block_capacity);
 }
 
-void BlockCache::add(std::span<const Op> ops) {
+void BlockCache::add(std::span<const Op> ops, std::uint64_t mapping) {
     const std::uint64_t pc = ops.front().pc;
     Op* const first = &*ops_.insert(ops_.end(), ops.begin(), ops.end());
-    const Block*& bucket = buckets_[bucket_of(pc)];
-    blocks_.push_back({pc, first, bucket});
+    const Block*& bucket = buckets_[bucket_of(pc, mapping)];
+    blocks_.push_back({pc, mapping, first, bucket});
     bucket = &blocks_.back();
-    // A block is shorter than a page, so it lies in two at most.
-    pages_.insert({page_of(pc), page_of(ops.back().pc - 1)});
+    // A block is shorter than a page, so it lies in two at most, and in one if it is translated.
+    pages_.insert({page_of(pc), page_of(ops.back().pc - 1), page_of(pc + mapping - mapping % page_size)});
 }
 
 bool BlockCache::covers(std::uint64_t first, std::uint64_t last) const {

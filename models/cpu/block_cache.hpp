@@ -23,6 +23,9 @@ struct Op {
 };
 
 /// Decoded blocks by address, in a bounded space. Blocks point at each other, so they are only ever dropped together.
+///
+/// A block also has a *mapping*: the offset from its pc to its physical address, plus the Mmu::mode that it was decoded
+/// for. So it is found only while that mapping holds, and need not be dropped when page tables or privileges change.
 class BlockCache {
 public:
     static constexpr unsigned longest_block = 64;
@@ -31,9 +34,9 @@ public:
     BlockCache(const BlockCache&) = delete;
     BlockCache& operator=(const BlockCache&) = delete;
 
-    Op* find(std::uint64_t pc) const {
-        for (const Block* block = buckets_[bucket_of(pc)]; block != nullptr; block = block->next)
-            if (block->pc == pc)
+    Op* find(std::uint64_t pc, std::uint64_t mapping) const {
+        for (const Block* block = buckets_[bucket_of(pc, mapping)]; block != nullptr; block = block->next)
+            if (block->pc == pc && block->mapping == mapping)
                 return block->ops;
         return nullptr;
     }
@@ -42,24 +45,24 @@ public:
     bool full() const { return ops_.size() + longest_block + 1 > op_capacity || blocks_.size() == block_capacity; }
 
     /// Copies in a block, with its closing op.
-    void add(std::span<const Op> ops);
+    void add(std::span<const Op> ops, std::uint64_t mapping);
 
-    /// Whether any code came from the pages of a range.
+    /// Whether any code came from the pages of a range, virtual or physical.
     bool covers(std::uint64_t first, std::uint64_t last) const;
 
     void clear();
 
 private:
     struct Block {
-        std::uint64_t pc;
+        std::uint64_t pc, mapping;
         Op* ops;
         const Block* next;
     };
     static constexpr std::size_t op_capacity = 1 << 18;
     static constexpr std::size_t block_capacity = op_capacity / 8;
-    static constexpr std::size_t bucket_count = 2048;
+    static constexpr std::size_t bucket_count = 8192;
 
-    static std::size_t bucket_of(std::uint64_t pc) { return pc / 2 % bucket_count; }
+    static std::size_t bucket_of(std::uint64_t pc, std::uint64_t mapping) { return (pc + mapping) / 2 % bucket_count; }
 
     // Both vectors are reserved once: nothing in them moves, and the host backs only the part in use.
     std::vector<Op> ops_;

@@ -23,6 +23,7 @@ std::uint64_t cycles_of(Kind kind, const Timing& timing) {
     case Kind::divide:
         return issue + timing.divide;
     case Kind::mret:
+    case Kind::sret:
         return issue + timing.taken_branch;
     default:
         return issue;
@@ -31,14 +32,14 @@ std::uint64_t cycles_of(Kind kind, const Timing& timing) {
 
 /// Whether it would be wasted work to decode what follows.
 bool ends_block(Kind kind) {
-    return kind == Kind::jump || kind == Kind::mret || kind == Kind::fence_i || kind == Kind::ecall ||
-           kind == Kind::ebreak || kind == Kind::illegal;
+    return kind == Kind::jump || kind == Kind::mret || kind == Kind::sret || kind == Kind::sfence_vma ||
+           kind == Kind::fence_i || kind == Kind::ecall || kind == Kind::ebreak || kind == Kind::illegal;
 }
 
 } // namespace
 
-Core::Core(Environment& environment, unsigned hart_id, Timing timing)
-    : datapath_(environment, timing.taken_branch), csrs_(environment, hart_id), timing_(timing) {}
+Core::Core(Environment& environment, unsigned hart_id, Timing timing, TlbSizes tlb_sizes)
+    : datapath_(environment, timing.taken_branch, tlb_sizes), csrs_(environment, hart_id), timing_(timing) {}
 
 void Core::reset(std::uint64_t pc) {
     datapath_.x = {};
@@ -47,6 +48,8 @@ void Core::reset(std::uint64_t pc) {
     datapath_.memory.note_posted(false);
     drop_code();
     csrs_.reset({cycles(), instructions()});
+    adopt_regime();
+    datapath_.mmu.forget(std::nullopt, std::nullopt);
     stop_ = Stop::limit;
     reservation_.reset();
     last_trap_ = {};
@@ -77,7 +80,7 @@ void Core::revoke(std::uint64_t first, std::uint64_t last) {
 
 void Core::break_at(std::optional<std::uint64_t> pc) {
     breakpoint_ = pc;
-    if (pc && datapath_.blocks.covers(*pc, *pc))
+    if (pc && (datapath_.blocks.covers(*pc, *pc) || next_ == straddler_.data()))
         drop_code();
 }
 
@@ -91,7 +94,7 @@ void Core::step() {
         take({csrs_.interrupt(), pc()});
         return;
     }
-    Op* op = next_ != nullptr ? next_ : datapath_.blocks.find(pc());
+    Op* op = next_ != nullptr ? next_ : datapath_.block_at(pc());
     next_ = nullptr;
     if (op != nullptr) {
         op = datapath_.run(op);
@@ -100,7 +103,7 @@ void Core::step() {
     } else if (pc() == breakpoint_) {
         // No block holds the breakpoint's instruction, so every way to it ends here.
         stop_ = Stop::breakpoint;
-    } else if (const Outcome fault = decode_block()) {
+    } else if (const Outcome fault = fetch()) {
         take(*fault);
     }
 }
@@ -110,7 +113,7 @@ void Core::take(const Trap& trap) {
     const std::uint64_t handler = csrs_.handler_of(trap.cause);
     next_ = nullptr;
     reservation_.reset();
-    if (nested && trap.pc == handler) {
+    if (nested && trap.pc == handler && csrs_.taker_of(trap.cause) == csrs_.privilege()) {
         last_trap_ = first_trap_;
         stop_ = Stop::lockup;
         return;
@@ -120,43 +123,79 @@ void Core::take(const Trap& trap) {
     last_trap_ = trap;
     trapped_at_ = instructions();
     csrs_.enter(trap);
+    adopt_regime();
     datapath_.pc = handler;
     datapath_.budget -= std::int64_t{1} + timing_.trap;
 }
 
-/// Only the first instruction is sure to be executed, so only its fetch may reach the environment or fault. The block
-/// goes on for as long as the direct pointer does.
-Core::Outcome Core::decode_block() {
-    std::uint32_t bits = 0;
-    for (unsigned at = 0; at < length_of(bits); at += 2)
-        if (const MemoryPort::Fault fault = datapath_.memory.fetch(pc() + at, bytes_of(bits).subspan(at, 2)))
-            return exception(Cause::fetch_fault, *fault);
-    if (pc() == breakpoint_) // Set during the fetch
+void Core::adopt_regime() {
+    datapath_.io_fences_order_memory = csrs_.io_fences_order_memory();
+    if (datapath_.mmu.configure(csrs_.regime()))
+        next_ = nullptr;
+}
+
+Core::Outcome Core::translate(std::uint64_t& address, Use use) {
+    const Mmu::Translation found = datapath_.mmu.translate(address, use);
+    datapath_.budget -= static_cast<std::int64_t>(found.accesses * cycles_of(Kind::load, timing_));
+    if (found.fault)
+        return exception(*found.fault, address);
+    address = found.physical;
+    return std::nullopt;
+}
+
+/// Only a block's first instruction is sure to be executed, so only its fetch may reach the environment or fault.
+Core::Outcome Core::fetch() {
+    std::uint64_t physical = pc();
+    if (const Outcome fault = translate(physical, Use::fetch))
+        return fault;
+    if (datapath_.block_at(pc()) != nullptr) // Only the translation was missing
         return std::nullopt;
 
+    std::uint32_t bits = 0;
+    for (unsigned at = 0; at < length_of(bits); at += 2) {
+        std::uint64_t half = pc() + at;
+        if (const Outcome fault = translate(half, Use::fetch))
+            return fault;
+        if (!datapath_.memory.fetch(half, bytes_of(bits).subspan(at, 2)))
+            return exception(Cause::fetch_fault, pc() + at);
+    }
+    if (pc() != breakpoint_) // It may have been set during the fetch.
+        decode_block(bits, physical);
+    return std::nullopt;
+}
+
+/// The block goes on for as long as the direct pointer does, and so never into another page.
+void Core::decode_block(std::uint32_t bits, std::uint64_t physical) {
+    const Mmu& mmu = datapath_.mmu;
+    const std::uint64_t offset = physical - pc();
     std::array<Op, BlockCache::longest_block + 1> ops;
     std::uint64_t count = 0;
     std::uint64_t cycles = 0;
     std::uint64_t address = pc();
-    const MemoryPort::Window* window = datapath_.memory.admitting(address, 1, Access::read);
+    const MemoryPort::Window* window = datapath_.memory.admitting(physical, 1, Access::read);
     for (;;) {
         const Instruction instruction = decode(bits);
         const Behaviour& behaviour = instruction.behaviour();
-        ops[count] = {behaviour.handler, nullptr, address, instruction, count, cycles};
+        const Handler handler = mmu.translates_data() ? behaviour.translated : behaviour.handler;
+        ops[count] = {handler, nullptr, address, instruction, count, cycles};
         ++count;
         cycles += cycles_of(behaviour.kind, timing_);
         address += length_of(bits);
         if (ends_block(behaviour.kind) || count == BlockCache::longest_block || address == breakpoint_ ||
-            window == nullptr || !window->admits(address, sizeof bits, Access::read))
+            window == nullptr || !window->admits(address + offset, sizeof bits, Access::read))
             break;
-        std::memcpy(&bits, window->at(address), sizeof bits);
+        std::memcpy(&bits, window->at(address + offset), sizeof bits);
     }
     ops[count] = {close_block, nullptr, address, {}, count, cycles};
 
+    if (mmu.translates_code() && page_of(address - 1) != page_of(pc())) {
+        straddler_ = {ops[0], ops[1]};
+        next_ = straddler_.data();
+        return;
+    }
     if (datapath_.blocks.full())
         drop_code();
-    datapath_.blocks.add({ops.data(), count + 1});
-    return std::nullopt;
+    datapath_.blocks.add({ops.data(), count + 1}, offset + mmu.mode());
 }
 
 void Core::drop_code() {

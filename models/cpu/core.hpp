@@ -23,15 +23,16 @@ struct Timing {
     unsigned load, multiply, divide, taken_branch, trap;
 };
 
-/// An in-order RV64IMAC hart with Zicbom, Zicsr, Zifencei, Zba, Zbb, Zknd, Zkne and Zknh, in machine mode.
+/// An in-order RV64IMAC hart with Zicbom, Zicsr, Zifencei, Zba, Zbb, Zknd, Zkne and Zknh, with machine,
+/// supervisor and user modes and Sv39.
 ///
 /// Arithmetic, jumps and accesses through direct pointers run as threaded code (handlers.hpp). That code hands back to
 /// this class whatever may trap, reach the environment or unmask an interrupt, so only this class looks for those.
 class Core {
 public:
-    Core(Environment& environment, unsigned hart_id, Timing timing);
+    Core(Environment& environment, unsigned hart_id, Timing timing, TlbSizes tlb_sizes = {});
 
-    /// Also drops decoded code and direct pointers. Interrupt levels, the breakpoint and the two counts are kept.
+    /// Also drops decoded code, translations and direct pointers. Interrupt levels, the breakpoint and counts are kept.
     void reset(std::uint64_t pc);
 
     /// Runs for about `cycles`: it may go on to the end of a block, and from an LR to its SC.
@@ -56,13 +57,15 @@ public:
     /// From inside an Environment call: it has left something on its way, for the next fence to wait for.
     void note_posted() { datapath_.memory.note_posted(true); }
 
-    /// `run` goes no further than `pc` until the breakpoint is moved or cleared.
+    /// `run` goes no further than `pc`, in any address space, until the breakpoint is moved or cleared.
     void break_at(std::optional<std::uint64_t> pc);
 
     /// Counted from construction: neither a reset nor the guest can change them.
     std::uint64_t cycles() const { return deadline_ - datapath_.budget; }
     std::uint64_t instructions() const { return datapath_.retired; }
     std::uint64_t line_hits() const { return datapath_.memory.line_hits(); }
+    std::uint64_t tlb_misses() const { return datapath_.mmu.misses(); }
+    std::uint64_t page_faults() const { return datapath_.mmu.page_faults(); }
 
     std::uint64_t pc() const { return datapath_.pc; }
     std::uint64_t reg(unsigned index) const { return datapath_.x[index]; }
@@ -72,7 +75,7 @@ public:
 private:
     /// What an LR saw.
     struct Reservation {
-        std::uint64_t address;
+        std::uint64_t address; ///< Physical
         unsigned size;
         std::uint64_t value;
         std::uint64_t expiry;    ///< In retired instructions
@@ -84,15 +87,24 @@ private:
     bool reserved() const;
     void step();
     void take(const Trap& trap);
+    /// After anything that may have changed the privilege, or a CSR that bears on translation.
+    void adopt_regime();
+    /// Turns a virtual address into the physical one, and takes the time of a walk.
+    Outcome translate(std::uint64_t& address, Use use);
 
-    Outcome decode_block();
+    Outcome fetch();
+    void decode_block(std::uint32_t bits, std::uint64_t physical);
     void drop_code();
 
     void complete(Op& op);
     Outcome execute(const Instruction& instruction);
+    template <typename Span, typename Transfer>
+    Outcome by_page(std::uint64_t address, Span bytes, Use use, Transfer transfer);
     Outcome load(const Instruction& instruction);
     Outcome store(const Instruction& instruction);
     Outcome atomic(const Instruction& instruction);
+    Outcome maintain_cache(const Instruction& instruction);
+    void fence_translations(const Instruction& instruction);
     Outcome access_csr(const Instruction& instruction);
     Trap exception(Cause cause, std::uint64_t value) const { return {cause, pc(), value}; }
     Trap illegal(const Instruction& instruction) const;
@@ -103,6 +115,8 @@ private:
     std::uint64_t deadline_ = 0; ///< The cycle count at which the budget is zero
     Op* next_ = nullptr;         ///< The op at the pc, where that is known without a search
     Stop stop_ = Stop::limit;    ///< Anything else ends the run
+    /// The block of an instruction that lies in two virtual pages. It has two mappings, so it is decoded each time.
+    std::array<Op, 2> straddler_{};
     std::optional<Reservation> reservation_;
     std::optional<std::uint64_t> breakpoint_;
     Trap last_trap_;

@@ -14,6 +14,10 @@ std::uint64_t extend(std::uint64_t value, const Behaviour& behaviour) {
     return behaviour.is_signed ? sign_extend(value, 8 * behaviour.size) : value;
 }
 
+Cause call_from(Privilege privilege) {
+    return Cause{static_cast<std::uint64_t>(Cause::user_call) + static_cast<std::uint64_t>(privilege)};
+}
+
 } // namespace
 
 bool Core::reserved() const {
@@ -35,18 +39,26 @@ void Core::complete(Op& op) {
         next_ = &op;
         return;
     }
-    next_ = kind == Kind::mret ? nullptr : after;
+    next_ = after;
     if (const Outcome trap = execute(instruction)) {
         take(*trap);
         return;
     }
-    datapath_.pc = kind == Kind::mret ? csrs_.leave() : next_pc;
+    datapath_.pc = next_pc;
+    if (kind == Kind::mret || kind == Kind::sret) {
+        datapath_.pc = csrs_.leave(kind == Kind::mret ? Privilege::machine : Privilege::supervisor);
+        next_ = nullptr;
+        adopt_regime();
+    }
     datapath_.budget -= cost;
     ++datapath_.retired;
 }
 
 Core::Outcome Core::execute(const Instruction& instruction) {
-    switch (instruction.behaviour().kind) {
+    const Kind kind = instruction.behaviour().kind;
+    if (!csrs_.permits(kind))
+        return illegal(instruction);
+    switch (kind) {
     case Kind::load:
         return load(instruction);
     case Kind::store:
@@ -63,12 +75,16 @@ Core::Outcome Core::execute(const Instruction& instruction) {
         return std::nullopt;
     case Kind::cache_clean:
     case Kind::cache_flush:
-        datapath_.memory.write_back(reg(instruction.rs1), instruction.behaviour().kind == Kind::cache_flush);
+    case Kind::cache_invalidate:
+        return maintain_cache(instruction);
+    case Kind::sfence_vma:
+        fence_translations(instruction);
         return std::nullopt;
     case Kind::fence_i:
         drop_code();
         return std::nullopt;
     case Kind::mret:
+    case Kind::sret:
         reservation_.reset();
         return std::nullopt;
     case Kind::wfi:
@@ -76,7 +92,7 @@ Core::Outcome Core::execute(const Instruction& instruction) {
             stop_ = Stop::wait;
         return std::nullopt;
     case Kind::ecall:
-        return exception(Cause::environment_call, 0);
+        return exception(call_from(csrs_.privilege()), 0);
     case Kind::ebreak:
         return exception(Cause::breakpoint, pc());
     default:
@@ -84,11 +100,31 @@ Core::Outcome Core::execute(const Instruction& instruction) {
     }
 }
 
+/// An access that crosses into another page is made in two parts. Both are translated first, so that a store which
+/// takes a page fault has written nothing.
+template <typename Span, typename Transfer>
+Core::Outcome Core::by_page(std::uint64_t address, Span bytes, Use use, Transfer transfer) {
+    const std::size_t head = std::min(bytes.size(), page_size - address % page_size);
+    const bool crosses = head < bytes.size();
+    std::uint64_t first = address;
+    std::uint64_t second = address + head;
+    if (const Outcome fault = translate(first, use))
+        return fault;
+    if (const Outcome fault = crosses ? translate(second, use) : std::nullopt)
+        return fault;
+    if (!std::invoke(transfer, datapath_.memory, first, bytes.first(head)))
+        return exception(access_fault_of(use), address);
+    if (crosses && !std::invoke(transfer, datapath_.memory, second, bytes.subspan(head)))
+        return exception(access_fault_of(use), address + head);
+    return std::nullopt;
+}
+
 Core::Outcome Core::load(const Instruction& instruction) {
     const Behaviour& behaviour = instruction.behaviour();
     std::uint64_t value = 0;
-    if (const auto fault = datapath_.memory.load(datapath_.address(instruction), bytes_of(value).first(behaviour.size)))
-        return exception(Cause::load_fault, *fault);
+    const ByteSpan bytes = bytes_of(value).first(behaviour.size);
+    if (const Outcome fault = by_page(datapath_.address(instruction), bytes, Use::load, &MemoryPort::load))
+        return fault;
     datapath_.x[instruction.rd] = extend(value, behaviour);
     return std::nullopt;
 }
@@ -96,9 +132,7 @@ Core::Outcome Core::load(const Instruction& instruction) {
 Core::Outcome Core::store(const Instruction& instruction) {
     const std::uint64_t value = reg(instruction.rs2);
     const ByteView bytes = bytes_of(value).first(instruction.behaviour().size);
-    if (const auto fault = datapath_.memory.store(datapath_.address(instruction), bytes))
-        return exception(Cause::store_fault, *fault);
-    return std::nullopt;
+    return by_page(datapath_.address(instruction), bytes, Use::store, &MemoryPort::store);
 }
 
 Core::Outcome Core::atomic(const Instruction& instruction) {
@@ -107,10 +141,13 @@ Core::Outcome Core::atomic(const Instruction& instruction) {
     const bool reserves = behaviour.kind == Kind::load_reserved;
     if (address % behaviour.size != 0)
         return exception(reserves ? Cause::load_misaligned : Cause::store_misaligned, address);
+    std::uint64_t physical = address;
+    if (const Outcome fault = translate(physical, reserves ? Use::load : Use::store))
+        return fault;
 
     if (reserves) {
         const Outcome trap = load(instruction);
-        reservation_ = {address, behaviour.size, datapath_.x[instruction.rd], instructions() + reservation_life,
+        reservation_ = {physical, behaviour.size, datapath_.x[instruction.rd], instructions() + reservation_life,
                         datapath_.memory.transfers()};
         return trap;
     }
@@ -120,29 +157,44 @@ Core::Outcome Core::atomic(const Instruction& instruction) {
     std::uint64_t cell = 0;
     std::uint64_t result = 1;
     const auto modify = [&](const auto& change) {
-        return datapath_.memory.modify(address, bytes_of(cell).first(behaviour.size), std::cref(change));
+        return datapath_.memory.modify(physical, bytes_of(cell).first(behaviour.size), std::cref(change));
     };
-    MemoryPort::Fault fault;
+    bool ok = true;
     if (behaviour.kind == Kind::amo) {
-        fault = modify([&] {
+        ok = modify([&] {
             result = extend(cell, behaviour);
             cell = behaviour.combine(result, operand);
             return true;
         });
     } else {
         // Another hart may have run inside the LR's own access, or may inside this one, so the value is checked too.
-        if (reserved() && reservation_->address == address && reservation_->size == behaviour.size)
-            fault = modify([&] {
+        if (reserved() && reservation_->address == physical && reservation_->size == behaviour.size)
+            ok = modify([&] {
                 result = extend(cell, behaviour) == reservation_->value ? 0 : 1;
                 cell = operand;
                 return result == 0;
             });
         reservation_.reset();
     }
-    if (fault)
-        return exception(Cause::store_fault, *fault);
+    if (!ok)
+        return exception(Cause::store_fault, address);
     datapath_.x[instruction.rd] = result;
     return std::nullopt;
+}
+
+/// The specification lets an invalidation be carried out as a flush.
+Core::Outcome Core::maintain_cache(const Instruction& instruction) {
+    std::uint64_t address = reg(instruction.rs1);
+    if (const Outcome fault = translate(address, Use::maintenance))
+        return fault;
+    datapath_.memory.write_back(address, instruction.behaviour().kind != Kind::cache_clean);
+    return std::nullopt;
+}
+
+void Core::fence_translations(const Instruction& instruction) {
+    const auto operand = [&](unsigned index) { return index != 0 ? std::optional(reg(index)) : std::nullopt; };
+    datapath_.mmu.forget(operand(instruction.rs1), operand(instruction.rs2));
+    next_ = nullptr; // This very page may be mapped elsewhere now.
 }
 
 Core::Outcome Core::access_csr(const Instruction& instruction) {
@@ -157,8 +209,10 @@ Core::Outcome Core::access_csr(const Instruction& instruction) {
     const std::optional<std::uint64_t> old = csrs_.read(number, {cycles(), instructions()});
     if (!old)
         return illegal(instruction);
-    if (writes)
-        csrs_.write(number, combine(*old, operand), {cycles() + 1, instructions() + 1});
+    if (writes) {
+        csrs_.write(number, combine(csrs_.latched(number, *old), operand), {cycles() + 1, instructions() + 1});
+        adopt_regime();
+    }
     datapath_.x[instruction.rd] = *old;
     return std::nullopt;
 }

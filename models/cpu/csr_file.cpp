@@ -1,15 +1,32 @@
 #include "models/cpu/csr_file.hpp"
 
+#include <algorithm>
+#include <array>
 #include <string_view>
 
 namespace coffer::cpu {
 namespace {
 
 enum Number : unsigned {
+    sstatus = 0x100,
+    sie = 0x104,
+    stvec = 0x105,
+    scounteren = 0x106,
+    senvcfg = 0x10a,
+    sscratch = 0x140,
+    sepc = 0x141,
+    scause = 0x142,
+    stval = 0x143,
+    sip = 0x144,
+    satp = 0x180,
     mstatus = 0x300,
     misa = 0x301,
+    medeleg = 0x302,
+    mideleg = 0x303,
     mie = 0x304,
     mtvec = 0x305,
+    mcounteren = 0x306,
+    menvcfg = 0x30a,
     mcountinhibit = 0x320,
     mhpmevent3 = 0x323,
     mscratch = 0x340,
@@ -31,13 +48,37 @@ enum Number : unsigned {
     mconfigptr = 0xf15,
 };
 
-constexpr std::uint64_t status_mie = 1 << 3;
-constexpr std::uint64_t status_mpie = 1 << 7;
-constexpr std::uint64_t status_mpp_machine = 3 << 11;
+namespace status {
+constexpr unsigned spp_shift = 8, mpp_shift = 11;
+constexpr std::uint64_t sie = 1 << 1, mie = 1 << 3, spie = 1 << 5, mpie = 1 << 7, spp = 1 << spp_shift,
+                        mpp = 3 << mpp_shift, mprv = 1 << 17, sum = 1 << 18, mxr = 1 << 19, tvm = 1 << 20, tw = 1 << 21,
+                        tsr = 1 << 22;
+constexpr std::uint64_t mpp_reserved = 2 << mpp_shift;
+constexpr std::uint64_t uxl_64 = std::uint64_t{2} << 32, sxl_64 = std::uint64_t{2} << 34;
+constexpr std::uint64_t of_supervisor = sie | spie | spp | sum | mxr;
+constexpr std::uint64_t of_machine = of_supervisor | mie | mpie | mpp | mprv | tvm | tw | tsr;
+
+/// Where a mode keeps its interrupt enable, and what a trap saves.
+struct Stack {
+    std::uint64_t enabled, was_enabled, previous;
+    unsigned previous_shift;
+};
+
+constexpr Stack stack_of(Privilege mode) {
+    return mode == Privilege::machine ? Stack{mie, mpie, mpp, mpp_shift} : Stack{sie, spie, spp, spp_shift};
+}
+} // namespace status
+
+namespace envcfg {
+constexpr std::uint64_t fiom = 1 << 0, cbie = 3 << 4, cbie_reserved = 2 << 4, cbcfe = 1 << 6;
+} // namespace envcfg
+
 constexpr std::uint64_t inhibit_cycles = 1 << 0;
 constexpr std::uint64_t inhibit_instructions = 1 << 2;
-constexpr std::uint64_t mtvec_mode = 3;
-constexpr std::uint64_t mtvec_vectored = 1;
+constexpr unsigned counter_count = 32;
+constexpr std::uint64_t tvec_mode = 3;
+constexpr std::uint64_t tvec_vectored = 1;
+constexpr std::uint64_t delegable_exceptions = 0xb3ff; ///< All that can happen below machine mode
 
 constexpr std::uint64_t rv64_with(std::string_view extensions) {
     std::uint64_t value = std::uint64_t{2} << 62;
@@ -48,6 +89,21 @@ constexpr std::uint64_t rv64_with(std::string_view extensions) {
 
 constexpr std::uint64_t bit_of(Interrupt line) {
     return 1U << static_cast<unsigned>(line);
+}
+
+constexpr std::uint64_t supervisor_interrupts = bit_of(Interrupt::supervisor_software) |
+                                                bit_of(Interrupt::supervisor_timer) |
+                                                bit_of(Interrupt::supervisor_external);
+constexpr std::uint64_t all_interrupts =
+    supervisor_interrupts | bit_of(Interrupt::software) | bit_of(Interrupt::timer) | bit_of(Interrupt::external);
+
+/// The least privilege that may use a register.
+constexpr Privilege owner_of(unsigned number) {
+    return static_cast<Privilege>(number >> 8 & 3);
+}
+
+constexpr void set_bits(std::uint64_t& held, std::uint64_t mask, std::uint64_t value) {
+    held = (held & ~mask) | (value & mask);
 }
 
 /// Registers that exist, for start-up code to write or probe, with nothing behind them.
@@ -73,29 +129,100 @@ void CsrFile::reset(Counts now) {
     state_.minstret.write(0, now.instructions);
 }
 
+bool CsrFile::supervises_unless(std::uint64_t status_bit) const {
+    return privilege() == Privilege::machine || (privilege() == Privilege::supervisor && !has(status_bit));
+}
+
+bool CsrFile::granted(std::uint64_t Bank::*enables, std::uint64_t bits) const {
+    return (privilege() >= Privilege::machine || (state_.machine.*enables & bits) != 0) &&
+           (privilege() >= Privilege::supervisor || (state_.supervisor.*enables & bits) != 0);
+}
+
+bool CsrFile::accessible(unsigned number) const {
+    if (number - cycle < counter_count)
+        return granted(&Bank::counteren, 1U << (number - cycle));
+    return number == satp ? supervises_unless(status::tvm) : privilege() >= owner_of(number);
+}
+
+bool CsrFile::permits(Kind kind) const {
+    switch (kind) {
+    case Kind::mret:
+        return privilege() == Privilege::machine;
+    case Kind::sret:
+        return supervises_unless(status::tsr);
+    case Kind::sfence_vma:
+        return supervises_unless(status::tvm);
+    case Kind::wfi:
+        return supervises_unless(status::tw);
+    case Kind::cache_clean:
+    case Kind::cache_flush:
+        return granted(&Bank::envcfg, envcfg::cbcfe);
+    case Kind::cache_invalidate:
+        return granted(&Bank::envcfg, envcfg::cbie);
+    default:
+        return true;
+    }
+}
+
+Regime CsrFile::regime() const {
+    const auto previous = static_cast<Privilege>((state_.status & status::mpp) >> status::mpp_shift);
+    return {state_.satp, privilege(), has(status::mprv) ? previous : privilege(), has(status::sum), has(status::mxr)};
+}
+
+bool CsrFile::io_fences_order_memory() const {
+    return (privilege() < Privilege::machine && (state_.machine.envcfg & envcfg::fiom) != 0) ||
+           (privilege() < Privilege::supervisor && (state_.supervisor.envcfg & envcfg::fiom) != 0);
+}
+
 std::optional<std::uint64_t> CsrFile::read(unsigned number, Counts now) const {
+    if (!accessible(number))
+        return std::nullopt;
+    const Bank& own = bank(owner_of(number));
     switch (number) {
     case mstatus:
-        return status_mpp_machine | (state_.enabled ? status_mie : 0) | (state_.was_enabled ? status_mpie : 0);
+        return state_.status | status::uxl_64 | status::sxl_64;
+    case sstatus:
+        return (state_.status & status::of_supervisor) | status::uxl_64;
     case misa:
-        return rv64_with("IMAC");
+        return rv64_with("IMACSU");
+    case medeleg:
+        return state_.medeleg;
+    case mideleg:
+        return state_.mideleg;
     case mie:
         return state_.mie;
+    case sie:
+        return state_.mie & state_.mideleg;
+    case mip:
+        return pending();
+    case sip:
+        return pending() & state_.mideleg;
+    case satp:
+        return state_.satp;
     case mtvec:
-        return state_.mtvec;
+    case stvec:
+        return own.tvec;
+    case mcounteren:
+    case scounteren:
+        return own.counteren;
+    case menvcfg:
+    case senvcfg:
+        return own.envcfg;
+    case mscratch:
+    case sscratch:
+        return own.scratch;
+    case mepc:
+    case sepc:
+        return own.epc;
+    case mcause:
+    case scause:
+        return own.cause;
+    case mtval:
+    case stval:
+        return own.tval;
     case mcountinhibit:
         return (state_.mcycle.inhibited() ? inhibit_cycles : 0) |
                (state_.minstret.inhibited() ? inhibit_instructions : 0);
-    case mscratch:
-        return state_.mscratch;
-    case mepc:
-        return state_.mepc;
-    case mcause:
-        return state_.mcause;
-    case mtval:
-        return state_.mtval;
-    case mip:
-        return pending_;
     case mcycle:
     case cycle:
         return state_.mcycle.read(now.cycles);
@@ -111,34 +238,77 @@ std::optional<std::uint64_t> CsrFile::read(unsigned number, Counts now) const {
     }
 }
 
+std::uint64_t CsrFile::latched(unsigned number, std::uint64_t shown) const {
+    return number == mip ? state_.raised : shown;
+}
+
+/// A field that is given a reserved value keeps the one that it has.
 void CsrFile::write(unsigned number, std::uint64_t value, Counts after) {
+    Bank& own = bank(owner_of(number));
     switch (number) {
     case mstatus:
-        state_.enabled = (value & status_mie) != 0;
-        state_.was_enabled = (value & status_mpie) != 0;
+        set_bits(state_.status, status::of_machine & ~((value & status::mpp) == status::mpp_reserved ? status::mpp : 0),
+                 value);
+        break;
+    case sstatus:
+        set_bits(state_.status, status::of_supervisor, value);
+        break;
+    case medeleg:
+        state_.medeleg = value & delegable_exceptions;
+        break;
+    case mideleg:
+        state_.mideleg = value & supervisor_interrupts;
         break;
     case mie:
-        state_.mie = value & (bit_of(Interrupt::software) | bit_of(Interrupt::timer) | bit_of(Interrupt::external));
+        state_.mie = value & all_interrupts;
+        break;
+    case sie:
+        set_bits(state_.mie, state_.mideleg, value);
+        break;
+    case mip:
+        state_.raised = value & supervisor_interrupts;
+        break;
+    case sip:
+        set_bits(state_.raised, state_.mideleg & bit_of(Interrupt::supervisor_software), value);
+        break;
+    case satp:
+        if (Regime::mode_of(value) == Regime::bare || Regime::mode_of(value) == Regime::sv39)
+            state_.satp = value;
         break;
     case mtvec:
-        if ((value & mtvec_mode) <= mtvec_vectored)
-            state_.mtvec = value;
+    case stvec:
+        if ((value & tvec_mode) <= tvec_vectored)
+            own.tvec = value;
+        break;
+    case mcounteren:
+    case scounteren:
+        own.counteren = static_cast<std::uint32_t>(value);
+        break;
+    case menvcfg:
+    case senvcfg:
+        set_bits(own.envcfg,
+                 envcfg::fiom | envcfg::cbcfe | ((value & envcfg::cbie) == envcfg::cbie_reserved ? 0 : envcfg::cbie),
+                 value);
+        break;
+    case mscratch:
+    case sscratch:
+        own.scratch = value;
+        break;
+    case mepc:
+    case sepc:
+        own.epc = value & ~std::uint64_t{1};
+        break;
+    case mcause:
+    case scause:
+        own.cause = value;
+        break;
+    case mtval:
+    case stval:
+        own.tval = value;
         break;
     case mcountinhibit:
         state_.mcycle.inhibit((value & inhibit_cycles) != 0, after.cycles);
         state_.minstret.inhibit((value & inhibit_instructions) != 0, after.instructions);
-        break;
-    case mscratch:
-        state_.mscratch = value;
-        break;
-    case mepc:
-        state_.mepc = value & ~std::uint64_t{1};
-        break;
-    case mcause:
-        state_.mcause = value;
-        break;
-    case mtval:
-        state_.mtval = value;
         break;
     case mcycle:
         state_.mcycle.write(value, after.cycles);
@@ -152,34 +322,64 @@ void CsrFile::write(unsigned number, std::uint64_t value, Counts after) {
 }
 
 void CsrFile::set_pending(Interrupt line, bool level) {
-    pending_ = level ? pending_ | bit_of(line) : pending_ & ~bit_of(line);
+    set_bits(lines_, bit_of(line), level ? bit_of(line) : 0);
+}
+
+std::uint64_t CsrFile::unmasked() const {
+    const auto open = [&](Privilege mode) {
+        return privilege() < mode || (privilege() == mode && has(status::stack_of(mode).enabled));
+    };
+    return state_.mie &
+           ((open(Privilege::machine) ? ~state_.mideleg : 0) | (open(Privilege::supervisor) ? state_.mideleg : 0));
 }
 
 Cause CsrFile::interrupt() const {
-    const std::uint64_t active = pending_ & state_.mie;
-    if ((active & bit_of(Interrupt::external)) != 0)
-        return Cause::external_interrupt;
-    return (active & bit_of(Interrupt::software)) != 0 ? Cause::software_interrupt : Cause::timer_interrupt;
+    using enum Interrupt;
+    constexpr std::array by_priority{external,        software, timer, supervisor_external, supervisor_software,
+                                     supervisor_timer};
+    const std::uint64_t active = pending() & unmasked();
+    const std::uint64_t for_machine = active & ~state_.mideleg;
+    const std::uint64_t rivals = for_machine != 0 ? for_machine : active;
+    const Interrupt first =
+        *std::ranges::find_if(by_priority, [&](Interrupt line) { return (rivals & bit_of(line)) != 0; });
+    return Cause{interrupt_flag | static_cast<unsigned>(first)};
+}
+
+Privilege CsrFile::taker_of(Cause cause) const {
+    const auto code = static_cast<std::uint64_t>(cause);
+    const std::uint64_t delegated = (code & interrupt_flag) != 0 ? state_.mideleg : state_.medeleg;
+    return privilege() != Privilege::machine && (delegated >> (code & ~interrupt_flag) & 1) != 0 ? Privilege::supervisor
+                                                                                                 : Privilege::machine;
 }
 
 std::uint64_t CsrFile::handler_of(Cause cause) const {
     const auto code = static_cast<std::uint64_t>(cause);
-    const bool vectored = (state_.mtvec & mtvec_mode) == mtvec_vectored && (code & interrupt_flag) != 0;
-    return (state_.mtvec & ~mtvec_mode) + (vectored ? 4 * (code & ~interrupt_flag) : 0);
+    const std::uint64_t tvec = bank(taker_of(cause)).tvec;
+    const bool vectored = (tvec & tvec_mode) == tvec_vectored && (code & interrupt_flag) != 0;
+    return (tvec & ~tvec_mode) + (vectored ? 4 * (code & ~interrupt_flag) : 0);
 }
 
 void CsrFile::enter(const Trap& trap) {
-    state_.mcause = static_cast<std::uint64_t>(trap.cause);
-    state_.mepc = trap.pc;
-    state_.mtval = trap.value;
-    state_.was_enabled = state_.enabled;
-    state_.enabled = false;
+    const Privilege mode = taker_of(trap.cause);
+    Bank& own = bank(mode);
+    own.cause = static_cast<std::uint64_t>(trap.cause);
+    own.epc = trap.pc;
+    own.tval = trap.value;
+    const status::Stack stack = status::stack_of(mode);
+    set_bits(state_.status, stack.enabled | stack.was_enabled | stack.previous,
+             (has(stack.enabled) ? stack.was_enabled : 0) | static_cast<std::uint64_t>(privilege())
+                                                                << stack.previous_shift);
+    state_.privilege = mode;
 }
 
-std::uint64_t CsrFile::leave() {
-    state_.enabled = state_.was_enabled;
-    state_.was_enabled = true;
-    return state_.mepc;
+std::uint64_t CsrFile::leave(Privilege mode) {
+    const status::Stack stack = status::stack_of(mode);
+    state_.privilege = static_cast<Privilege>((state_.status & stack.previous) >> stack.previous_shift);
+    set_bits(state_.status, stack.enabled | stack.was_enabled | stack.previous,
+             (has(stack.was_enabled) ? stack.enabled : 0) | stack.was_enabled);
+    if (privilege() != Privilege::machine)
+        state_.status &= ~status::mprv;
+    return bank(mode).epc;
 }
 
 } // namespace coffer::cpu

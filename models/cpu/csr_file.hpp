@@ -1,6 +1,8 @@
 #pragma once
 
 #include "models/cpu/environment.hpp"
+#include "models/cpu/isa.hpp"
+#include "models/cpu/privilege.hpp"
 #include "models/cpu/trap.hpp"
 
 #include <cstdint>
@@ -13,31 +15,42 @@ struct Counts {
     std::uint64_t cycles, instructions;
 };
 
-/// The control and status registers of a hart that has only machine mode, and what a trap does to them.
+/// The control and status registers of a hart, its privilege, and what a trap does to them.
 class CsrFile {
 public:
     CsrFile(Environment& environment, unsigned hart_id) : environment_(environment), hart_id_(hart_id) {}
 
     void reset(Counts now);
 
-    /// Nothing if there is no such register.
+    /// Nothing if there is no such register, or none for the present privilege.
     std::optional<std::uint64_t> read(unsigned number, Counts now) const;
 
     static bool read_only(unsigned number) { return number >> 10 == 3; }
 
+    /// What setting or clearing bits starts from, given what was read. mip.SEIP shows its line, but must not latch it.
+    std::uint64_t latched(unsigned number, std::uint64_t shown) const;
+
     /// The counts include the writing instruction, so the next one sees exactly what was written.
     void write(unsigned number, std::uint64_t value, Counts after);
 
+    Privilege privilege() const { return state_.privilege; }
+    /// Whether instructions of a kind are legal at the present privilege.
+    bool permits(Kind kind) const;
+    Regime regime() const;
+    bool io_fences_order_memory() const;
+
     void set_pending(Interrupt line, bool level);
-    bool wakeful() const { return (pending_ & state_.mie) != 0; }
-    bool interrupted() const { return state_.enabled && wakeful(); }
-    /// The first in priority of the interrupts that make the hart wakeful.
+    bool wakeful() const { return (pending() & state_.mie) != 0; }
+    bool interrupted() const { return wakeful() && (pending() & unmasked()) != 0; }
+    /// The first in priority of those by which the hart is interrupted.
     Cause interrupt() const;
 
+    /// The mode that a trap goes to.
+    Privilege taker_of(Cause cause) const;
     std::uint64_t handler_of(Cause cause) const;
     void enter(const Trap& trap);
-    /// MRET. Returns where to go on.
-    std::uint64_t leave();
+    /// MRET or SRET. Returns where to go on.
+    std::uint64_t leave(Privilege mode);
 
 private:
     /// mcycle or minstret: one of the core's counts plus an offset, so that nothing has to tick.
@@ -53,16 +66,33 @@ private:
         bool inhibited_ = false;
     };
 
+    /// The registers that machine and supervisor mode have one each of.
+    struct Bank {
+        std::uint64_t tvec = 0, scratch = 0, epc = 0, cause = 0, tval = 0, counteren = 0, envcfg = 0;
+    };
+
     struct State {
-        bool enabled = false;     ///< mstatus.MIE
-        bool was_enabled = false; ///< mstatus.MPIE
-        std::uint64_t mie = 0, mtvec = 0, mscratch = 0, mepc = 0, mcause = 0, mtval = 0;
+        Privilege privilege = Privilege::machine;
+        std::uint64_t status = 0, mie = 0, medeleg = 0, mideleg = 0, satp = 0;
+        std::uint64_t raised = 0; ///< The bits of mip that software has set
+        Bank machine, supervisor;
         Counter mcycle, minstret;
     };
 
+    Bank& bank(Privilege mode) { return mode == Privilege::machine ? state_.machine : state_.supervisor; }
+    const Bank& bank(Privilege mode) const { return mode == Privilege::machine ? state_.machine : state_.supervisor; }
+    bool has(std::uint64_t status_bit) const { return (state_.status & status_bit) != 0; }
+    /// Whether the hart is in machine mode, or in supervisor mode with a bit of mstatus clear.
+    bool supervises_unless(std::uint64_t status_bit) const;
+    /// Whether each mode above the present one has set some of `bits` in one of its registers.
+    bool granted(std::uint64_t Bank::*enables, std::uint64_t bits) const;
+    bool accessible(unsigned number) const;
+    std::uint64_t pending() const { return lines_ | state_.raised; }
+    std::uint64_t unmasked() const;
+
     Environment& environment_;
     unsigned hart_id_;
-    std::uint64_t pending_ = 0; ///< mip, which is wired to the inputs and so outlives a reset
+    std::uint64_t lines_ = 0; ///< The bits of mip that are wired to the inputs, and so outlive a reset
     State state_;
 };
 

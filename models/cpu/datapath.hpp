@@ -2,6 +2,7 @@
 
 #include "models/cpu/block_cache.hpp"
 #include "models/cpu/memory_port.hpp"
+#include "models/cpu/mmu.hpp"
 
 #include <algorithm>
 #include <array>
@@ -11,8 +12,8 @@ namespace coffer::cpu {
 
 /// The part of a core that threaded code works on. While that code runs, the pc and the two counts here are stale.
 struct Datapath {
-    Datapath(Environment& environment, unsigned taken_branch_cycles)
-        : taken_branch(taken_branch_cycles), memory(environment) {}
+    Datapath(Environment& environment, unsigned taken_branch_cycles, TlbSizes tlb_sizes)
+        : taken_branch(taken_branch_cycles), memory(environment), mmu(memory, tlb_sizes) {}
 
     /// Runs from `op`, which may be anywhere in a block. Returns the op that needs the core, and has not been executed;
     /// or null after a jump, if the target is not decoded or it is time to look at the budget.
@@ -25,6 +26,14 @@ struct Datapath {
         return deferred;
     }
 
+    /// Null if the block is not decoded, or if it takes more than a shortcut to know that it may be executed.
+    Op* block_at(std::uint64_t address) const {
+        if (!mmu.translates_code())
+            return blocks.find(address, mmu.mode());
+        const Tlb::Shortcut* page = mmu.shortcut(address, Use::fetch);
+        return page != nullptr ? blocks.find(address, page->offset + mmu.mode()) : nullptr;
+    }
+
     std::uint64_t address(const Instruction& instruction) const { return x[instruction.rs1] + instruction.immediate; }
 
     std::array<std::uint64_t, 33> x{}; ///< See `destination`
@@ -32,7 +41,9 @@ struct Datapath {
     std::int64_t budget = 0; ///< The cycles left to run
     std::uint64_t retired = 0;
     const std::int64_t taken_branch;
+    bool io_fences_order_memory = false; ///< FIOM
     MemoryPort memory;
+    Mmu mmu;
     BlockCache blocks;
 };
 

@@ -49,6 +49,9 @@ std::int64_t immediate_of(std::uint32_t bits, Format format) {
     case Format::round:
         return field(bits, 23, 20);
     case Format::csr:
+    case Format::cbo:
+    case Format::sfence:
+    case Format::fixed:
         return bits;
     default:
         return 0;

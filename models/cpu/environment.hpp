@@ -15,7 +15,7 @@ struct DirectRange {
     bool readable, writable;
 };
 
-/// What a core needs from the machine around it.
+/// What a core needs from the machine around it. All addresses are physical.
 ///
 /// Every call may block while other cores run, and may throw, after which the core must be reset. During a call, the
 /// core's pc and counts are those from just before the instruction that made it.
@@ -23,7 +23,7 @@ class Environment {
 public:
     virtual ~Environment() = default;
 
-    /// Fetches and loads that have no direct pointer. No access crosses a 4 KiB page. False is an access fault.
+    /// Fetches, loads and walks that have no direct pointer. No access crosses a 4 KiB page. False is an access fault.
     virtual bool load(std::uint64_t address, ByteSpan bytes) = 0;
     virtual bool store(std::uint64_t address, ByteView bytes) = 0;
 

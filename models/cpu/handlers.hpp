@@ -35,12 +35,15 @@ inline Op* defer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t reti
     return enter(block, path, budget, retired);
 }
 
-/// Finds the target of a jump that always goes to one place, and remembers it.
+/// Finds the target of a jump that always goes to one place, and remembers it. But another virtual page than the
+/// block's own may be mapped elsewhere by the next time, so a jump to one always comes here.
 [[gnu::noinline]] inline Op* link(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     const std::uint64_t target = op->pc + op->instruction.immediate;
-    if (op->link == nullptr)
-        op->link = path.blocks.find(target);
-    return go(op->link, path, budget, retired, target);
+    Op* const block = op->link != nullptr ? op->link : path.block_at(target);
+    const Op* const first = op - op->retired;
+    if (!path.mmu.translates_code() || page_of(target) == page_of(first->pc))
+        op->link = block;
+    return go(block, path, budget, retired, target);
 }
 
 [[gnu::always_inline]] inline Op* follow(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
@@ -73,8 +76,7 @@ inline Op* jump(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retir
 inline Op* jump_register(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     const std::uint64_t target = path.address(op->instruction) & ~std::uint64_t{1};
     path.x[op->instruction.rd] = op[1].pc;
-    return go(path.blocks.find(target), path, budget - op[1].cycles - path.taken_branch, retired + op[1].retired,
-              target);
+    return go(path.block_at(target), path, budget - op[1].cycles - path.taken_branch, retired + op[1].retired, target);
 }
 
 /// Where the operands of a computation come from.
@@ -92,9 +94,15 @@ Op* compute(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) 
     return enter(op + 1, path, budget, retired);
 }
 
-template <typename T, Access access>
+template <typename T, Access access, bool translated>
 Op* transfer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
-    const std::uint64_t address = path.address(op->instruction);
+    std::uint64_t address = path.address(op->instruction);
+    if constexpr (translated) {
+        const Tlb::Shortcut* page = path.mmu.shortcut(address, access == Access::write ? Use::store : Use::load);
+        if (page == nullptr) [[unlikely]]
+            return defer(op, path, budget, retired);
+        address += page->offset; // No window admits an access that runs on into another page.
+    }
     const MemoryPort::Window* window = path.memory.admitting(address, sizeof(T), access);
     if (window == nullptr) [[unlikely]]
         return defer(op, path, budget, retired);
@@ -110,8 +118,9 @@ Op* transfer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired)
 
 /// A core's accesses are seen in program order, so a fence matters only to stores and write-backs that it posted.
 inline Op* fence(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
-    constexpr std::int32_t earlier_writes = 1 << 4;
-    if (path.memory.has_posted() && (op->instruction.immediate & earlier_writes) != 0)
+    constexpr std::int32_t earlier_writes = 1 << 4, earlier_output = 1 << 6;
+    if (path.memory.has_posted() &&
+        (op->instruction.immediate & (earlier_writes | (path.io_fences_order_memory ? earlier_output : 0))) != 0)
         return defer(op, path, budget, retired);
     return enter(op + 1, path, budget, retired);
 }

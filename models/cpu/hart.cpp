@@ -9,6 +9,12 @@ Timing timing_of(const Processor& processor) {
             cycles(processor.branch_cycles), cycles(processor.trap_cycles)};
 }
 
+TlbSizes tlb_sizes_of(const Paging* paging) {
+    if (paging == nullptr)
+        return {};
+    return {static_cast<unsigned>(*paging->code_entries), static_cast<unsigned>(*paging->data_entries)};
+}
+
 DirectRange range_of(const tlm::tlm_dmi& region) {
     return {region.get_dmi_ptr(), region.get_start_address(), region.get_end_address(), region.is_read_allowed(),
             region.is_write_allowed()};
@@ -19,7 +25,7 @@ DirectRange range_of(const tlm::tlm_dmi& region) {
 Hart::Hart(const sc_core::sc_module_name& name, kit::Context& context, Processor& processor, unsigned id,
            std::function<std::uint64_t(Time)> timer)
     : Device(name, context), processor_(processor), id_(id), timer_(std::move(timer)),
-      core_(*this, id, timing_of(processor)) {
+      core_(*this, id, timing_of(processor), tlb_sizes_of(processor.paging)) {
     bus.revoked = std::bind_front(&Hart::revoked, this);
     sc_core::sc_spawn_options options;
     options.set_stack_size(1 << 20); // Loosely timed, all that an access sets off runs on this stack.
@@ -45,7 +51,8 @@ void Hart::power_on() {
 
 void Hart::power_off() {
     asleep_ = false;
-    for (const Interrupt line : {Interrupt::software, Interrupt::timer, Interrupt::external})
+    for (const Interrupt line :
+         {Interrupt::software, Interrupt::timer, Interrupt::external, Interrupt::supervisor_external})
         core_.set_interrupt(line, false);
 }
 
@@ -89,6 +96,10 @@ void Hart::account() {
     processor_.instructions += core_.instructions() - std::exchange(accounted_instructions_, core_.instructions());
     if (processor_.cache_accesses != nullptr)
         *processor_.cache_accesses += core_.line_hits() - std::exchange(accounted_line_hits_, core_.line_hits());
+    if (Paging* paging = processor_.paging) {
+        paging->tlb_misses += core_.tlb_misses() - std::exchange(accounted_tlb_misses_, core_.tlb_misses());
+        paging->page_faults += core_.page_faults() - std::exchange(accounted_page_faults_, core_.page_faults());
+    }
 }
 
 void Hart::stall(Time duration) {

@@ -23,6 +23,7 @@ public:
     kit::LineInput software_interrupt = input_for(Interrupt::software);
     kit::LineInput timer_interrupt = input_for(Interrupt::timer);
     kit::LineInput external_interrupt = input_for(Interrupt::external);
+    kit::LineInput supervisor_external_interrupt = input_for(Interrupt::supervisor_external);
 
     /// Where the hart starts at the next power-on, with its number in a0.
     struct ResetVector {
@@ -69,6 +70,8 @@ private:
     std::uint64_t accounted_cycles_ = 0;
     std::uint64_t accounted_instructions_ = 0;
     std::uint64_t accounted_line_hits_ = 0;
+    std::uint64_t accounted_tlb_misses_ = 0;
+    std::uint64_t accounted_page_faults_ = 0;
     bool asleep_ = false;
     Time woke_at_{};
     std::function<void()> reached_breakpoint_;

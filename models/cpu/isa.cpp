@@ -30,10 +30,16 @@ constexpr Behaviour branch{Kind::simple, handlers::branch<condition>};
 template <Handler handler>
 constexpr Behaviour jump{Kind::jump, handler};
 
+template <Kind kind, typename T, Access access>
+constexpr Behaviour transfer{.kind = kind,
+                             .handler = handlers::transfer<T, access, false>,
+                             .size = sizeof(T),
+                             .is_signed = std::is_signed_v<T>,
+                             .translated = handlers::transfer<T, access, true>};
 template <typename T>
-constexpr Behaviour load{Kind::load, handlers::transfer<T, Access::read>, sizeof(T), std::is_signed_v<T>};
+constexpr Behaviour load = transfer<Kind::load, T, Access::read>;
 template <typename T>
-constexpr Behaviour store{Kind::store, handlers::transfer<T, Access::write>, sizeof(T)};
+constexpr Behaviour store = transfer<Kind::store, T, Access::write>;
 constexpr Behaviour fence{Kind::fence, handlers::fence};
 
 template <Kind kind>
@@ -197,12 +203,12 @@ constexpr auto table = std::to_array<Definition>({
     {"amominu.d", 0xc000302f, Format::amo,        amo<8, minu>},
     {"amomaxu.d", 0xe000302f, Format::amo,        amo<8, maxu>},
 
-    // Zicbom. The specification lets an invalidation be carried out as a flush.
-    {"cbo.inval", 0x0000200f, Format::cbo,        deferred<Kind::cache_flush>},
+    // Zicbom
+    {"cbo.inval", 0x0000200f, Format::cbo,        deferred<Kind::cache_invalidate>},
     {"cbo.clean", 0x0010200f, Format::cbo,        deferred<Kind::cache_clean>},
     {"cbo.flush", 0x0020200f, Format::cbo,        deferred<Kind::cache_flush>},
 
-    // Zicsr, Zifencei and machine mode
+    // Zicsr, Zifencei and the privileged instructions
     {"csrrw",     0x00001073, Format::csr,        csr<replace>},
     {"csrrs",     0x00002073, Format::csr,        csr<bit_or>},
     {"csrrc",     0x00003073, Format::csr,        csr<andn>},
@@ -211,6 +217,8 @@ constexpr auto table = std::to_array<Definition>({
     {"csrrci",    0x00007073, Format::csr,        csr<andn>},
     {"fence.i",   0x0000100f, Format::i,          deferred<Kind::fence_i>},
     {"mret",      0x30200073, Format::fixed,      deferred<Kind::mret>},
+    {"sret",      0x10200073, Format::fixed,      deferred<Kind::sret>},
+    {"sfence.vma", 0x12000073, Format::sfence,    deferred<Kind::sfence_vma>},
     {"wfi",       0x10500073, Format::fixed,      deferred<Kind::wfi>},
 
     {"illegal",   0x00000000, Format::unknown,    deferred<Kind::illegal>},

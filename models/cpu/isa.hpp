@@ -30,6 +30,7 @@ enum class Format : std::uint8_t {
     lr,
     csr,
     cbo,
+    sfence,
     fixed,
     unknown
 };
@@ -49,10 +50,13 @@ enum class Kind : std::uint8_t {
     fence,
     cache_clean,
     cache_flush,
+    cache_invalidate,
     fence_i,
     ecall,
     ebreak,
     mret,
+    sret,
+    sfence_vma,
     wfi,
     illegal,
 };
@@ -63,6 +67,7 @@ struct Behaviour {
     std::uint8_t size = 0;           ///< Of a memory access
     bool is_signed = false;          ///< Whether what it reads is sign-extended
     alu::Function combine = nullptr; ///< The new value of an AMO's location or of a CSR, from the old and the operand
+    Handler translated = handler;    ///< In place of `handler`, where the addresses of data are virtual
 };
 
 /// One row of the instruction set.
@@ -98,6 +103,8 @@ struct Definition {
             return 0xff00707f;
         case Format::cbo:
             return 0xfff07fff;
+        case Format::sfence:
+            return 0xfe007fff;
         case Format::fixed:
             return 0xffffffff;
         case Format::unknown:
@@ -119,7 +126,7 @@ constexpr std::uint8_t destination(unsigned index) {
 }
 
 struct Instruction {
-    std::int32_t immediate; ///< The encoding itself for CSR and illegal instructions, as mtval may need it
+    std::int32_t immediate; ///< The encoding itself for instructions that can be illegal, as mtval needs it
     std::uint8_t row;
     std::uint8_t rd, rs1, rs2;
 

@@ -21,41 +21,18 @@ MemoryPort::Window window_on(const DirectRange& range, std::uint64_t address) {
     return {first, range.data + (first - range.first), {starts(range.readable), starts(range.writable)}};
 }
 
-/// Makes an access in two parts if it crosses into another page, as they may belong to different targets.
-template <typename Span, typename Transfer>
-MemoryPort::Fault by_page(std::uint64_t address, Span bytes, Transfer transfer) {
-    const std::size_t head = std::min(bytes.size(), page_size - address % page_size);
-    if (!transfer(address, bytes.first(head)))
-        return address;
-    if (head < bytes.size() && !transfer(address + head, bytes.subspan(head)))
-        return address + head;
-    return std::nullopt;
-}
-
 } // namespace
 
-MemoryPort::Fault MemoryPort::fetch(std::uint64_t address, ByteSpan bytes) {
-    return read(address, bytes, false) ? Fault{} : address;
-}
-
-MemoryPort::Fault MemoryPort::load(std::uint64_t address, ByteSpan bytes) {
-    return by_page(address, bytes, [this](std::uint64_t at, ByteSpan part) { return read(at, part, true); });
-}
-
-MemoryPort::Fault MemoryPort::store(std::uint64_t address, ByteView bytes) {
-    return by_page(address, bytes, [this](std::uint64_t at, ByteView part) { return write(at, part); });
-}
-
-MemoryPort::Fault MemoryPort::modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) {
+bool MemoryPort::modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) {
     std::uint8_t* const data = pointer(address, bytes.size(), Access::write);
     if (data == nullptr || admitting(address, bytes.size(), Access::read) == nullptr) {
         ++transfers_;
-        return environment_.modify(address, bytes, change) ? Fault{} : address;
+        return environment_.modify(address, bytes, change);
     }
     std::copy_n(data, bytes.size(), bytes.data());
     if (change())
         std::copy(bytes.begin(), bytes.end(), data);
-    return std::nullopt;
+    return true;
 }
 
 void MemoryPort::write_back(std::uint64_t address, bool drop) {
@@ -63,7 +40,7 @@ void MemoryPort::write_back(std::uint64_t address, bool drop) {
     environment_.write_back(address, drop);
 }
 
-MemoryPort::Fault MemoryPort::fence() {
+std::optional<std::uint64_t> MemoryPort::fence() {
     ++transfers_;
     has_posted_ = false;
     return environment_.fence();
@@ -101,7 +78,7 @@ bool MemoryPort::read(std::uint64_t address, ByteSpan bytes, bool is_data) {
     return environment_.load(address, bytes);
 }
 
-bool MemoryPort::write(std::uint64_t address, ByteView bytes) {
+bool MemoryPort::store(std::uint64_t address, ByteView bytes) {
     if (std::uint8_t* data = pointer(address, bytes.size(), Access::write)) {
         std::copy(bytes.begin(), bytes.end(), data);
         return true;

@@ -18,13 +18,10 @@ constexpr std::uint64_t page_of(std::uint64_t address) {
 
 enum class Access { read, write };
 
-/// A core's way to memory: by a direct pointer where the environment grants one or has lent a cache line, and through
-/// its calls elsewhere.
+/// A core's way to physical memory: by a direct pointer where the environment grants one or has lent a cache line, and
+/// through its calls elsewhere.
 class MemoryPort {
 public:
-    /// The address of the part of an access that failed, if one did.
-    using Fault = std::optional<std::uint64_t>;
-
     /// The part of a grant that lies in one page, or a lent line.
     struct Window {
         std::uint64_t first = 0;
@@ -52,14 +49,14 @@ public:
         return &line;
     }
 
-    Fault fetch(std::uint64_t address, ByteSpan bytes);
-    Fault load(std::uint64_t address, ByteSpan bytes);
-    Fault store(std::uint64_t address, ByteView bytes);
-    /// As Environment::modify. The address is aligned.
-    Fault modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change);
+    /// As the environment's calls: no access crosses a page, and false is an access fault.
+    bool fetch(std::uint64_t address, ByteSpan bytes) { return read(address, bytes, false); }
+    bool load(std::uint64_t address, ByteSpan bytes) { return read(address, bytes, true); }
+    bool store(std::uint64_t address, ByteView bytes);
+    bool modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change);
 
     void write_back(std::uint64_t address, bool drop);
-    Fault fence();
+    std::optional<std::uint64_t> fence();
     /// Whether a store or a write-back may still be on its way.
     bool has_posted() const { return has_posted_; }
     void note_posted(bool posted) { has_posted_ = posted; }
@@ -84,7 +81,6 @@ private:
     std::uint8_t* pointer(std::uint64_t address, std::size_t size, Access access);
     const DirectRange* grant(std::uint64_t address);
     bool read(std::uint64_t address, ByteSpan bytes, bool is_data);
-    bool write(std::uint64_t address, ByteView bytes);
 
     Environment& environment_;
     std::array<Window, window_count> windows_;

@@ -1,25 +1,40 @@
 #pragma once
 
 #include "models/cpu/elf_image.hpp"
+#include "models/cpu/mmu.hpp"
 #include "models/kit/parameter.hpp"
 #include "models/kit/statistic.hpp"
 
 namespace coffer::cpu {
 
+/// The settings and statistics of address translation.
+struct Paging {
+    explicit Paging(const kit::Scope& chip)
+        : code_entries(chip, "core.itlb_entries", TlbSizes{}.code, {2, 4096}, "Pages in the instruction TLB"),
+          data_entries(chip, "core.dtlb_entries", TlbSizes{}.data, {2, 4096}, "Pages in the data TLB"),
+          tlb_misses(chip, "tlb_misses", "count", "Page table walks"),
+          page_faults(chip, "page_faults", "count", "Walks that ended in a page fault") {}
+
+    kit::Number code_entries, data_entries;
+    kit::Counter tlb_misses, page_faults;
+};
+
 /// What the harts of one chip have in common: the pipeline's timing, and the programs that they were given.
 struct Processor {
-    Processor(const kit::Scope& chip, Hertz usual_clock)
+    /// A chip that runs no kernel has no need to declare `paging`.
+    Processor(const kit::Scope& chip, Hertz usual_clock, Paging* declared = nullptr)
         : clock(chip, "clock", usual_clock, {1_MHz, 10'000_MHz}, "Core clock"),
           load_cycles(chip, "core.load_cycles", 1, {0, 200}, "Extra cycles of a load from memory"),
           multiply_cycles(chip, "core.multiply_cycles", 2, {0, 200}, "Extra cycles of a multiplication"),
           divide_cycles(chip, "core.divide_cycles", 20, {0, 200}, "Extra cycles of a division"),
           branch_cycles(chip, "core.branch_cycles", 1, {0, 200}, "Extra cycles of a jump or a taken branch"),
           trap_cycles(chip, "core.trap_cycles", 4, {0, 200}, "Extra cycles of a trap"),
-          instructions(chip, "instructions", "count", "Instructions retired") {}
+          instructions(chip, "instructions", "count", "Instructions retired"), paging(declared) {}
 
     kit::Param<Hertz> clock;
     kit::Number load_cycles, multiply_cycles, divide_cycles, branch_cycles, trap_cycles;
     kit::Counter instructions;
+    Paging* paging;
     kit::Counter* cache_accesses = nullptr; ///< Where there are caches, which cannot count those by direct pointer
 
     std::vector<const ElfImage*> programs; ///< For putting names to addresses

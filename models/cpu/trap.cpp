@@ -21,8 +21,24 @@ std::string describe(const Trap& trap) {
         return at_address("misaligned store");
     case Cause::store_fault:
         return at_address("store access fault");
-    case Cause::environment_call:
+    case Cause::user_call:
+        return "environment call (ecall) from user mode";
+    case Cause::supervisor_call:
+        return "environment call (ecall) from supervisor mode";
+    case Cause::machine_call:
         return "environment call (ecall)";
+    case Cause::fetch_page_fault:
+        return at_address("instruction page fault");
+    case Cause::load_page_fault:
+        return at_address("load page fault");
+    case Cause::store_page_fault:
+        return at_address("store page fault");
+    case Cause::supervisor_software_interrupt:
+        return "supervisor software interrupt";
+    case Cause::supervisor_timer_interrupt:
+        return "supervisor timer interrupt";
+    case Cause::supervisor_external_interrupt:
+        return "supervisor external interrupt";
     case Cause::software_interrupt:
         return "software interrupt";
     case Cause::timer_interrupt:

@@ -8,10 +8,20 @@ namespace coffer::test {
 TEST_CASE("a CSR keeps only the bits that it implements") {
     static constexpr std::uint64_t ones = ~std::uint64_t{0};
     const auto [name, kept] = GENERATE(table<const char*, std::uint64_t>({
-        {"mstatus", 0x1888},
-        {"misa", 0x8000000000001105},
-        {"mie", 0x888},
-        {"mip", 0},
+        {"mstatus", 0xa007e19aa},
+        {"sstatus", 0x2000c0122},
+        {"misa", 0x8000000000141105},
+        {"medeleg", 0xb3ff},
+        {"mideleg", 0x222},
+        {"mie", 0xaaa},
+        {"mip", 0x222},
+        {"sie", 0}, // Nothing is delegated
+        {"sip", 0},
+        {"mcounteren", 0xffffffff},
+        {"menvcfg", 0x71},
+        {"senvcfg", 0x71},
+        {"sepc", ones - 1},
+        {"satp", 0},
         {"mtvec", 0}, // The mode is reserved
         {"mepc", ones - 1},
         {"mscratch", ones},
@@ -30,7 +40,7 @@ TEST_CASE("a CSR keeps only the bits that it implements") {
 }
 
 TEST_CASE("the CSRs of absent modes and extensions do not exist") {
-    Board board("csrr a0, " + GENERATE(as<std::string>(), "sstatus", "medeleg", "fcsr", "0x3a1", "0xb01", "0xc80"));
+    Board board("csrr a0, " + GENERATE(as<std::string>(), "0x600", "0x14d", "fcsr", "0x3a1", "0xb01", "0xc80"));
     CHECK(board.core.run(100) == cpu::Stop::lockup);
     CHECK(board.core.last_trap().cause == cpu::Cause::illegal_instruction);
 }

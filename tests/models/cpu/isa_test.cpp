@@ -17,7 +17,7 @@ using cpu::Kind;
 std::string console_on_qemu(const Program& program) {
     const Scratch scratch;
     const Finished qemu = execute({"timeout", "20", "qemu-system-riscv64", "-M", "virt", "-cpu",
-                                   "rv64,f=off,d=off,h=off,s=off,u=off,mmu=off,zbc=off,zbs=off,zknd=on,zkne=on,zknh=on",
+                                   "rv64,f=off,d=off,h=off,pmp=off,zbc=off,zbs=off,zknd=on,zkne=on,zknh=on",
                                    "-nodefaults", "-display", "none", "-bios", "none", "-kernel", program.path(),
                                    "-serial", "file:" + (scratch / "console").string()});
     INFO(qemu.output);
@@ -40,7 +40,8 @@ struct Coverage {
         const cpu::Definition& row = cpu::decode(bits).definition();
         const Kind kind = row.behaviour.kind;
         causes.insert(record.cause);
-        if (record.cause != 0 && kind != Kind::ecall && kind != Kind::ebreak && kind != Kind::illegal)
+        if (record.cause != 0 && kind != Kind::ecall && kind != Kind::sret && kind != Kind::ebreak &&
+            kind != Kind::illegal)
             return;
         names.insert(row.name);
         if (row.format == cpu::Format::b)
@@ -87,7 +88,7 @@ TEST_CASE("random instruction streams end with the same registers and memory as 
     }
     CHECK(coverage.taken.size() == 6);
     CHECK(coverage.not_taken.size() == 6);
-    CHECK(coverage.causes == std::set<std::uint64_t>{0, 1, 2, 3, 4, 5, 7, 11});
+    CHECK(coverage.causes == std::set<std::uint64_t>{0, 1, 2, 3, 4, 5, 7, 11, cpu::interrupt_flag | 3});
     Coverage possible;
     for (std::uint32_t bits = 0; bits <= 0xffff; ++bits)
         possible.add(bits, {});
@@ -144,8 +145,8 @@ TEST_CASE("reserved encodings and those of absent extensions are illegal") {
         {0x31b01013, "aes64ks1i of round 11"},
         {0x22000033, "aes32esi"},
         {0x00000053, "fadd.s"},
-        {0x10200073, "sret"},
-        {0x12000073, "sfence.vma"},
+        {0x120000f3, "sfence.vma with an rd"},
+        {0x16000073, "sinval.vma"},
         {0xffffffff, "all ones"},
     }));
     INFO(what);

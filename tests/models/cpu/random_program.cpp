@@ -54,6 +54,8 @@ public:
             register_jump(instruction, code);
         else if (instruction.behaviour().kind == Kind::mret)
             emit("li t0, 0x1800; csrw mstatus, t0; la t0, 1f; csrw mepc, t0; {}; {}; 1:", code, mark());
+        else if (instruction.behaviour().kind == Kind::sret) // In user mode, the pending interrupt leads back.
+            emit("la t0, 1f; csrw sepc, t0; {}; {}; 1: nop", code, mark());
         else if (instruction.behaviour().size != 0)
             access(instruction, code);
         else
@@ -80,6 +82,7 @@ public:
                     addi t0, t0, -1; bnez t0, 1f; ld t0, 0(x{0}); csrw mepc, t0
                 1:  csrr t0, mcause; addi t0, t0, -3; bnez t0, 1f; csrw mtval, zero
                 1:  csrr t0, mtval; sd t0, 24(x{0})
+                    li t0, 0x1800; csrs mstatus, t0
                     ld t0, 32(x{0})
                     mret)",
              log_);
@@ -145,8 +148,6 @@ private:
     bool usable(std::uint32_t bits) const {
         const Instruction instruction = cpu::decode(bits);
         if (instruction.rd == log_ || instruction.rs1 == log_)
-            return false;
-        if ((bits & 0xfe007fff) == 0x12000073) // QEMU has sfence.vma even without supervisor mode
             return false;
         if (instruction.definition().format == Format::cbo) // QEMU 7.2 has no Zicbom
             return false;

@@ -28,11 +28,14 @@ TEST_CASE("an instruction takes one cycle plus the parameter of its kind") {
         {"j next", 6},
         {"jr a3", 6},
         {"mret", 6},
+        {"sret", 6},
+        {"sfence.vma", 1},
         {"ecall", 8},
     }));
     INFO(code);
     Board board(fmt::format(R"(
-            li a1, DATA; li a2, UART; la a3, next; csrw mtvec, a3; csrw mepc, a3
+            li a1, DATA; li a2, UART; la a3, next; csrw mtvec, a3; csrw mepc, a3; csrw sepc, a3
+            li t0, 0x1900; csrw mstatus, t0; csrwi mcounteren, 1
             rdcycle a4; {}
         next:
             rdcycle a5; wfi)",

@@ -32,9 +32,9 @@ Trap seen_by_handler(const Board& board) {
 TEST_CASE("an exception is precise and gives its cause, pc and value") {
     static constexpr std::uint64_t data = Program::data;
     const auto [address, code, cause, value] = GENERATE(table<std::uint64_t, const char*, Cause, std::uint64_t>({
-        {0, "ecall", Cause::environment_call, 0},
+        {0, "ecall", Cause::machine_call, 0},
         {0, ".2byte 0x6101, 0xffff", Cause::illegal_instruction, 0x6101},
-        {0, "csrr a0, satp", Cause::illegal_instruction, 0x18002573},
+        {0, "csrr a0, dcsr", Cause::illegal_instruction, 0x7b002573},
         {0, "csrrs a0, mhartid, a1", Cause::illegal_instruction, 0xf145a573},
         {0x100, "ld a0, 8(a1)", Cause::load_fault, 0x108},
         {0x100, "sb a0, -1(a1)", Cause::store_fault, 0xff},
@@ -73,8 +73,8 @@ TEST_CASE("a trap masks interrupts and mret restores them") {
         handler:
             csrr a0, mstatus; csrr t0, mepc; addi t0, t0, 4; csrw mepc, t0; mret)");
     board.finish();
-    CHECK(board.core.reg(a0) == 0x1880);
-    CHECK(board.core.reg(a1) == 0x1888);
+    CHECK(board.core.reg(a0) == 0xa00001880);
+    CHECK(board.core.reg(a1) == 0xa00000088);
 }
 
 TEST_CASE("interrupts are taken as soon as they are unmasked: external, then software, then timer") {

@@ -1,0 +1,74 @@
+#pragma once
+
+#include "models/cpu/privilege.hpp"
+#include "models/cpu/tlb.hpp"
+#include "models/cpu/trap.hpp"
+
+namespace coffer::cpu {
+
+/// What an address is translated for. Zicbom's operations need what a load needs, and fault as a store does.
+enum class Use : std::uint8_t { load, store, fetch, maintenance };
+
+Cause access_fault_of(Use use);
+
+/// In entries, two at least.
+struct TlbSizes {
+    unsigned code = 32, data = 64;
+};
+
+/// Sv39 translation: two TLBs, and a walker that reads the page tables through the memory port and sets A and D.
+///
+/// Fetches have a TLB to themselves, so no load or store can evict the page that is being executed. That lets threaded
+/// code jump within a page unchecked, and count the same misses as a core that translates every fetch.
+class Mmu {
+public:
+    struct Translation {
+        std::uint64_t physical = 0;
+        std::optional<Cause> fault{};
+        unsigned accesses = 0; ///< That a walk made to page tables
+    };
+
+    Mmu(MemoryPort& memory, TlbSizes sizes) : memory_(memory), code_(sizes.code), data_(sizes.data) {}
+
+    /// Returns whether the code that is running may now be mapped, or have to be decoded, in another way.
+    bool configure(const Regime& regime);
+
+    bool translates_code() const { return (mode_ & code_translated) != 0; }
+    bool translates_data() const { return (mode_ & data_translated) != 0; }
+    /// Those two as a number below the size of a page.
+    std::uint64_t mode() const { return mode_; }
+
+    /// For a use that is translated. If this is null, `translate` knows more.
+    const Tlb::Shortcut* shortcut(std::uint64_t address, Use use) const {
+        return (use == Use::fetch ? code_ : data_).shortcut(address, wanted(use));
+    }
+
+    Translation translate(std::uint64_t address, Use use) {
+        return (use == Use::fetch ? translates_code() : translates_data()) ? look_up(address, use)
+                                                                           : Translation{address};
+    }
+
+    /// As Tlb::forget.
+    void forget(std::optional<std::uint64_t> address, std::optional<std::uint16_t> asid);
+
+    std::uint64_t misses() const { return misses_; }
+    std::uint64_t page_faults() const { return page_faults_; }
+
+private:
+    static constexpr std::uint64_t code_translated = 1, data_translated = 2;
+
+    Tlb& tlb_for(Use use) { return use == Use::fetch ? code_ : data_; }
+    Tlb::Rights wanted(Use use) const { return wanted_[static_cast<std::size_t>(use)]; }
+    Translation look_up(std::uint64_t address, Use use);
+    bool walk(std::uint64_t address, Use use, Translation& result);
+
+    MemoryPort& memory_;
+    std::uint64_t mode_ = 0;
+    std::array<Tlb::Rights, 4> wanted_{}; ///< By use: the rights of which any one allows it
+    std::uint64_t root_ = 0;
+    Tlb code_, data_;
+    std::uint64_t misses_ = 0;
+    std::uint64_t page_faults_ = 0;
+};
+
+} // namespace coffer::cpu
