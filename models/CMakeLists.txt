@@ -18,8 +18,9 @@ add_library(coffer_models STATIC
     dshield/volume_io.cpp
     kit/bus.cpp kit/initiator_port.cpp kit/payload.cpp kit/power.cpp kit/protocol_checker.cpp kit/registers.cpp
     kit/scheduler.cpp kit/target_port.cpp
-    memory/bonsai.cpp memory/caches.cpp memory/controller.cpp memory/dram.cpp memory/encryption_engine.cpp
-    memory/foreign_sectors.cpp memory/hot_tree.cpp memory/link.cpp memory/ram.cpp memory/tree_walker.cpp
+    memory/bonsai.cpp memory/caches.cpp memory/controller.cpp memory/counter_store.cpp memory/dram.cpp
+    memory/encryption_engine.cpp memory/file_control.cpp memory/foreign_sectors.cpp memory/hot_tree.cpp memory/link.cpp
+    memory/open_tunnel_table.cpp memory/osiris.cpp memory/ram.cpp memory/tree_walker.cpp
     memory/volatile_cells.cpp memory/write_back_buffer.cpp memory/write_queue.cpp
     nvdimm/integrity_engine.cpp nvdimm/module.cpp nvdimm/paired_link.cpp nvdimm/persistent_memory.cpp
     nvdimm/queue_dump.cpp

@@ -1,11 +1,14 @@
 /* Runs at each power-on. It provisions or unlocks each drive with the owner's secrets, prepares it for D-Shield if the
  * chip has that, and leaves the controller reset, so that whatever firmware comes next meets an ordinary drive. If it
- * cannot, the drive refuses I/O and boot goes on. It also waits for persistent memory to recover. */
+ * cannot, the drive refuses I/O and boot goes on. It also waits for persistent memory to recover, and gives
+ * FsEncr the administrator's credential. */
+#include "firmware/abi/fsencr.h"
 #include "firmware/abi/security.h"
 #include "firmware/host/machine.h"
 #include "firmware/host/nvme_driver.h"
 #include "firmware/host/provision.h"
 
+#include <stddef.h>
 #include <string.h>
 
 static _Alignas(4) struct security_message message;
@@ -65,11 +68,26 @@ static void await_recovery(void) {
         sleep_ticks(1 + least((read_time() - start) / 8, BOARD_TIMEBASE_HZ / 10));
 }
 
+/* The credential is the owner's code, and goes from register to register. */
+static const char* unlock_files(void) {
+    if (!read64(BOARD_INVENTORY + INVENTORY_FSENCR) || !read64(BOARD_VAULT + VAULT_FILLED))
+        return NULL;
+    for (size_t offset = 0; offset < FSENCR_KEY_SIZE; offset += sizeof(uint64_t))
+        write64(BOARD_FSENCR + FSENCR_KEY + offset,
+                read64(BOARD_VAULT + VAULT_SECRETS + offsetof(struct security_secrets, code) + offset));
+    write64(BOARD_FSENCR + FSENCR_COMMAND, FSENCR_UNLOCK);
+    uint64_t status = FSENCR_BUSY;
+    while (status == FSENCR_BUSY)
+        status = read64(BOARD_FSENCR + FSENCR_STATUS);
+    return status == FSENCR_DONE ? NULL : "FsEncr refuses the administrator's credential, and stays locked";
+}
+
 void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
     interrupts_start();
     if (hart == 0) {
         prepare_drives();
         await_recovery();
+        report(unlock_files());
         write64(BOARD_VAULT + VAULT_SEAL, 1);
         for (uint32_t other = machine_count_harts(device_tree); --other > 0;)
             wake_hart(other);

@@ -1,5 +1,7 @@
 #include "firmware/host/machine.h"
 
+#include "firmware/abi/fsencr.h"
+
 #include <setjmp.h>
 #include <string.h>
 
@@ -59,7 +61,7 @@ static void set_alarm(uint64_t time) {
 static bool is_memory_error(uint64_t cause) {
     enum { LOAD_FAULT = 5, STORE_FAULT = 7 };
     return (cause == LOAD_FAULT || cause == STORE_FAULT) &&
-           (read_mtval() - BOARD_PMEM < read64(BOARD_INVENTORY + INVENTORY_PMEM_SIZE) ||
+           ((read_mtval() & ~FSENCR_DAX_FILE) - BOARD_PMEM < read64(BOARD_INVENTORY + INVENTORY_PMEM_SIZE) ||
             read_mtval() - BOARD_RAM < read64(BOARD_INVENTORY + INVENTORY_RAM_SIZE));
 }
 

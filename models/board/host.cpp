@@ -74,6 +74,8 @@ std::vector<kit::Bus::Window> Host::device_windows() {
                                           {"Boot memory", BOARD_BOOT_MEMORY, boot_memory.size(), &boot_memory.port}};
     if (attached.dshield != nullptr)
         windows.push_back({"D-Shield", BOARD_DSHIELD, BOARD_DEVICE_SIZE, &attached.dshield->registers});
+    if (attached.pmem != nullptr && attached.pmem->file_control)
+        windows.push_back({"FsEncr", BOARD_FSENCR, BOARD_DEVICE_SIZE, &attached.pmem->file_control->registers});
     if (pcie::RootComplex* root_complex = attached.root_complex)
         windows.insert(windows.begin(), {{"PCIe window", BOARD_PCI_WINDOW, BOARD_PCI_WINDOW_SIZE, &root_complex->window,
                                           BOARD_PCI_WINDOW},
@@ -86,15 +88,14 @@ void Host::fit_dram() {
     memory::Protection& protection = dram_protection.emplace(kit::Scope(registry(), qualified("memory")), false);
     const auto make_freshness = [&](const memory::Freshness::Means& means) -> std::unique_ptr<memory::Freshness> {
         if (*protection.scheme == Scheme::tree) // Nothing is left to rebuild after a cut.
-            return std::make_unique<memory::Bonsai>(means, memory::Bonsai::Scanner{});
+            return std::make_unique<memory::Bonsai>(means);
         return std::make_unique<memory::Freshness>(means);
     };
     memory::Controller::Plan plan{.layout = {*ram_size, 1},
                                   .domain = memory::WriteQueue::Domain::none,
                                   .latency = 10ns,
                                   .link = {10ns, ddr4_2666, ddr4_2666, 0},
-                                  .protection = &protection,
-                                  .make_freshness = make_freshness};
+                                  .engine = {&protection, make_freshness}};
     const std::uint64_t size = plan.layout.capacity();
     dshield::Engine* const dshield = attached.dshield;
     if (dshield != nullptr && *protection.scheme != Scheme::tree)
@@ -102,6 +103,7 @@ void Host::fit_dram() {
     if (dshield != nullptr && *dshield->hybrid) {
         plan.layout = {Bytes{size + memory::ForeignSectors::table_size_for(size) + memory::page_size}, 1};
         plan.foreign = {size, std::bind_front(&dshield::Engine::open, dshield)};
+        plan.engine.has_domains = true;
     }
     dram.emplace("dram", context(), Bytes{plan.layout.dump_base()});
     dram_controller.emplace("memory", context(), plan).link.modules.front().bind(dram->port);
@@ -118,8 +120,12 @@ void Host::fit_caches(const Initiators& others) {
                                                  nullptr, dram_controller->crypto_units() != nullptr,
                                                  attached.dshield ? attached.dshield->fused_cache->count : 0}};
     if (pmem != nullptr)
-        regions.push_back(
-            {"Persistent memory", BOARD_PMEM, pmem->layout.capacity(), &pmem->controller.port, &pmem->persistency});
+        regions.push_back({.name = "Persistent memory",
+                           .base = BOARD_PMEM,
+                           .size = pmem->controller.capacity(),
+                           .controller = &pmem->controller.port,
+                           .persistency = &pmem->persistency,
+                           .attribute = pmem->controller.file_bit()});
 
     caches.emplace("cache", context(), harts.size() + 1, others.size() + 1, regions,
                    pmem ? pmem->profile.fence_latency : Time{});
@@ -144,7 +150,7 @@ void Host::power_on() {
 
 void Host::fill_memory() {
     const auto tree = make_device_tree({static_cast<unsigned>(harts.size()), usable_ram,
-                                        Bytes{attached.pmem ? attached.pmem->layout.capacity() : 0},
+                                        Bytes{attached.pmem ? attached.pmem->controller.capacity() : 0},
                                         attached.root_complex != nullptr});
     debugger.debug(*kit::Transaction::write(tree_address(), tree));
     for (const cpu::ElfImage* program : processor.programs)

@@ -21,7 +21,7 @@ public:
         const nvdimm::PersistentMemory* pmem = board.pmem;
         registers.declare({
             kit::constant("drives", INVENTORY_DRIVES, 8, board.drives),
-            kit::constant("pmem size", INVENTORY_PMEM_SIZE, 8, pmem ? pmem->layout.capacity() : 0),
+            kit::constant("pmem size", INVENTORY_PMEM_SIZE, 8, pmem ? pmem->controller.capacity() : 0),
             kit::constant("pmem needs flush", INVENTORY_PMEM_NEEDS_FLUSH, 8, pmem && pmem->persistency.needs_flush()),
             {.name = "recovering",
              .offset = INVENTORY_RECOVERING,
@@ -29,6 +29,7 @@ public:
              .read = [pmem](unsigned) { return pmem && !pmem->controller.is_ready(); }},
             kit::constant("ram size", INVENTORY_RAM_SIZE, 8, board.ram.count),
             kit::constant("d-shield", INVENTORY_DSHIELD, 8, board.dshield),
+            kit::constant("fsencr", INVENTORY_FSENCR, 8, pmem && pmem->file_control),
         });
         if (board.drives == 0)
             return;

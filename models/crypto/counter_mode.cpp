@@ -6,7 +6,7 @@ namespace coffer::crypto {
 
 struct CounterMode::Cipher : CryptoPP::AES::Encryption {};
 
-CounterMode::CounterMode(const Key& key) : cipher_(std::make_shared<Cipher>()) {
+CounterMode::CounterMode(const Key& key, Layer layer) : cipher_(std::make_shared<Cipher>()), layer_(layer) {
     cipher_->SetKey(key.data(), key.size());
 }
 
@@ -21,7 +21,8 @@ void CounterMode::apply(Seed seed, ByteSpan text) const {
 Block CounterMode::apply(std::uint64_t address, Counter counter, const Block& text) const {
     static_assert(SplitCounters::most_minor_bits <= 8);
     Block result = text;
-    apply({counter.major, address / block_size | counter.minor << 48}, bytes_of(result));
+    apply({counter.major, address / block_size | counter.minor << 48 | static_cast<std::uint64_t>(layer_) << 63},
+          bytes_of(result));
     return result;
 }
 

@@ -18,6 +18,12 @@ public:
         return &lines_[*slot].block;
     }
 
+    /// The same, without counting as a use.
+    const Block* peek(std::uint64_t address) const {
+        const auto slot = tags_.find(address / block_size);
+        return slot ? &lines_[*slot].block : nullptr;
+    }
+
     /// Returns the dirty block that had to make room, if one did.
     std::optional<PlacedBlock> put(std::uint64_t address, const Block& block, bool dirty = false) {
         const std::uint64_t key = address / block_size;

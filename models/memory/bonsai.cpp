@@ -6,20 +6,24 @@ namespace coffer::memory {
 
 using crypto::TreeShape;
 
-Bonsai::Bonsai(const Means& means, Scanner scanner)
+Bonsai::Bonsai(const Means& means)
     : Freshness(means),
       persisted_levels(means.controller, "tree.persisted_levels",
                        means.protection.persistent ? TreeShape::most_levels : 0, {0, TreeShape::most_levels},
                        "The lowest levels, which go to memory with each write", means.protection.shapes()),
       levels_cut(means.controller, "tree.levels_cut", 0, {0, 3}, "From the top; the roots below them are on the chip",
                  means.protection.shapes()),
-      tree_(plan()),
-      walker_(means.controller.power(), means.protection, means.hash_units, tree_.top,
-              {.roots = means.queue.roots(),
-               .fetch = std::bind_front(&WriteQueue::read, &means.queue),
-               .write_back = [&queue = means.queue](const PlacedBlock& node,
-                                                    Time time) { queue.post({.blocks = {node}, .ready = time}); }}),
-      scanner_(std::move(scanner)) {}
+      tree_(plan()), walker_(means.controller.power(), means.protection, means.hash_units, tree_.top,
+                             {.cache = means.node_cache,
+                              .roots = means.queue.roots(),
+                              .fetch = std::bind_front(&WriteQueue::read, &means.queue),
+                              .write_back = [&queue = means.queue](const PlacedBlock& node, Time time) {
+                                  queue.post({.blocks = {node}, .ready = time});
+                              }}) {
+    if (means.protection.files && *levels_cut > 0)
+        throw kit::InputError("{}: FsEncr's export carries one root; use 0",
+                              means.controller.qualified("tree.levels_cut"));
+}
 
 Tree Bonsai::plan() const {
     const TreeShape shape = layout().tree();
@@ -29,11 +33,7 @@ Tree Bonsai::plan() const {
 
 kit::Task Bonsai::recover(const crypto::Mac& secret, kit::Cursor& at) {
     walker_.set_key(secret.derive("tree"));
-    return tree_.persisted + 1 < tree_.top && !is_blank() ? rebuild(at) : kit::Task();
-}
-
-bool Bonsai::is_blank() const {
-    return means_.queue.roots().next_present(0) >= tree_.shape.nodes(tree_.top);
+    return tree_.persisted + 1 < tree_.top && means_.queue.has_roots() ? rebuild(at) : kit::Task();
 }
 
 /// It trusts nothing and changes no root: a subtree that was tampered with gets nodes that fail when they are used.
@@ -46,13 +46,11 @@ kit::Task Bonsai::rebuild(kit::Cursor& at) {
     };
     const std::uint64_t first = lowest == 0 ? layout().counters_base() : shape.address(lowest, 0);
     const std::uint64_t end = lowest == 0 ? shape.address(1, 0) : shape.address(lowest, shape.nodes(lowest));
-    scanner_.scan(first, end, [&](const PlacedBlock& found) {
-        add_child(nodes,
-                  lowest == 0 ? layout().page_with_counters_at(found.address) : (found.address - first) / line_size,
-                  found);
+    means_.scanner.scan(first, end, [&](const PlacedBlock& found) {
+        add_child(nodes, lowest == 0 ? layout().leaf_at(found.address) : (found.address - first) / line_size, found);
     });
 
-    Time duration = shape.nodes(lowest) * scanner_.time_per_block / layout().modules();
+    Time duration = shape.nodes(lowest) * means_.scanner.time_per_block / layout().modules();
     for (unsigned level = lowest; level < tree_.top; ++level)
         duration += shape.nodes(level) * means_.hash_units.latency();
     at.advance_to(at.now() + duration);
@@ -70,35 +68,41 @@ kit::Task Bonsai::rebuild(kit::Cursor& at) {
     }
 }
 
-kit::Task Bonsai::fetch_by(TreeWalker::Path& path, PlacedBlock& counters, kit::Cursor& at) {
-    const kit::Branch reading(
-        at, [&](kit::Cursor& beside) { return means_.queue.read(counters.address, counters.block, beside); });
+std::uint64_t Bonsai::leaf_for(std::uint64_t page, const PlacedBlock& counters) const {
+    return layout().leaf_of(page) + (counters.address != layout().counters_of(page));
+}
+
+kit::Task Bonsai::fetch_by(TreeWalker::Path& path, Leaves leaves, kit::Cursor& at) {
+    const auto read = [&](std::size_t index, kit::Cursor& beside) {
+        return means_.queue.read(leaves[index].address, leaves[index].block, beside);
+    };
+    const kit::Branch reading(at, [&](kit::Cursor& beside) { return kit::together(leaves.size(), beside, read); });
     co_await walker_.walk(path, TreeWalker::Reach::first_trusted, at);
     co_await reading.join(at);
 }
 
-kit::Task Bonsai::fetch(std::uint64_t page, Block& counters, Alarm& alarm, kit::Cursor& at) {
-    TreeWalker::Path path(tree_, page);
-    PlacedBlock leaf{layout().counters_of(page)};
-    co_await fetch_by(path, leaf, at);
-    counters = leaf.block;
-    if (!walker_.proves(path, leaf, at))
-        alarm = stale;
+kit::Task Bonsai::fetch(std::uint64_t page, Leaves leaves, Alarm& alarm, kit::Cursor& at) {
+    TreeWalker::Path path(tree_, leaf_for(page, leaves.front()));
+    co_await fetch_by(path, leaves, at);
+    for (unsigned sibling = 0; sibling < leaves.size(); ++sibling)
+        if (!walker_.proves(path, leaves[sibling], at, sibling))
+            alarm = stale;
 }
 
-kit::Task Bonsai::cover_by(TreeWalker::Path& path, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
+kit::Task Bonsai::cover_by(TreeWalker::Path& path, Leaves leaves, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
     co_await walker_.walk(path, TreeWalker::Reach::root, at);
     if (!path.whole()) {
         alarm = broken;
         co_return;
     }
-    path.digest() = walker_.digest_of(tuple.blocks.back());
-    co_await walker_.update(path, tuple, at);
+    for (unsigned sibling = 0; sibling < leaves.size(); ++sibling)
+        path.digest_after(sibling) = walker_.digest_of(leaves[sibling]);
+    co_await walker_.update(path, tuple, at, std::ssize(leaves));
 }
 
-kit::Task Bonsai::cover(std::uint64_t page, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
-    TreeWalker::Path path(tree_, page);
-    co_await cover_by(path, tuple, alarm, at);
+kit::Task Bonsai::cover(std::uint64_t page, Leaves leaves, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
+    TreeWalker::Path path(tree_, leaf_for(page, leaves.front()));
+    co_await cover_by(path, leaves, tuple, alarm, at);
 }
 
 } // namespace coffer::memory

@@ -54,7 +54,7 @@ Caches::Caches(const sc_core::sc_module_name& name, kit::Context& context, unsig
 
 Caches::Memory* Caches::memory_at(std::uint64_t address, std::uint64_t length) {
     for (Memory& memory : memories_)
-        if (address - memory.base < memory.size && length <= memory.size - (address - memory.base))
+        if (memory.offset_of(address) < memory.size && length <= memory.size - memory.offset_of(address))
             return &memory;
     return nullptr;
 }
@@ -64,7 +64,7 @@ Caches::Memory* Caches::memory_for(const kit::Payload& payload, bool privileged)
     Memory* memory = memory_at(payload.get_address(), length);
     if (memory == nullptr || privileged)
         return memory;
-    return payload.get_address() + length <= memory->base + memory->size - memory->reserved ? memory : nullptr;
+    return memory->offset_of(payload.get_address()) + length <= memory->size - memory->reserved ? memory : nullptr;
 }
 
 Lines Caches::Piece::lines_in(PageOfLines& room) const {
@@ -164,6 +164,8 @@ kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slo
     at.advance_to(at.now() + *l3_latency);
     const std::uint64_t lock = piece.memory.lock_for(piece.line);
     co_await live_->lines.acquire(lock);
+    if (piece.memory.attribute != 0)
+        co_await recall_alias(piece, at);
     slot = levels_.find(piece.line);
     for (bool ok = true; ok && !slot;) {
         PlacedBlock fetched{piece.line - piece.memory.base};
@@ -176,6 +178,14 @@ kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slo
             slot = levels_.insert({piece.line, fetched.block});
     }
     live_->lines.release(lock, scheduler());
+}
+
+kit::Task Caches::recall_alias(const Piece& piece, kit::Cursor& at) {
+    Memory& memory = piece.memory;
+    if (const auto slot = levels_.find(piece.line ^ memory.attribute))
+        co_await write_back(*slot, true, at);
+    if (PlacedBlock alias{(piece.line ^ memory.attribute) - memory.base}; memory.buffer.has_any(Lines::one(alias)))
+        co_await memory.buffer.drain(at);
 }
 
 bool Caches::store(const Piece& piece, ByteSpan lines) {
@@ -235,6 +245,8 @@ kit::Task Caches::pass_through(Piece piece, bool& ok, kit::Cursor& at) {
     const std::uint64_t lock = memory.lock_for(piece.line);
     bool found = true;
     co_await live_->lines.acquire(lock);
+    if (memory.attribute != 0)
+        co_await recall_alias(piece, at);
     // What no cache has cannot change while the lock is held. The rest can, so it is copied last.
     for (LineSet unread = needed, missing = 0;
          found && unread != 0 && (missing = unread & ~copy_cached(memory, lines));) {
@@ -282,7 +294,11 @@ kit::Task Caches::maintain(std::optional<unsigned> core, kit::Payload& payload, 
         co_return;
     if (control->operation != Operation::fence) {
         control->posted = true; // Even a line that is not here may have been evicted, and still be on its way.
-        if (const auto slot = levels_.find(line_of(payload.get_address())))
+        const std::uint64_t line = line_of(payload.get_address());
+        auto slot = levels_.find(line);
+        if (const Memory* memory = memory_at(line); !slot && memory != nullptr && memory->attribute != 0)
+            slot = levels_.find(line ^ memory->attribute);
+        if (slot)
             co_await write_back(*slot, control->operation == Operation::flush, at);
         co_return;
     }

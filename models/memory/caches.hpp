@@ -37,6 +37,9 @@ public:
         const Persistency* persistency = nullptr; ///< None if it is volatile
         bool debugged_in_cache = false;           ///< A debug write leaves its lines dirty here, rather than in memory
         std::uint64_t reserved = 0;               ///< So many bytes at its end are for the first of `ports` alone
+        /// An address bit that travels to the controller with a line. A line is cached with it or without it, never
+        /// both ways: an access that differs first sends the line back.
+        std::uint64_t attribute = 0;
     };
 
     Caches(const sc_core::sc_module_name& name, kit::Context& context, unsigned core_count, std::size_t port_count,
@@ -80,7 +83,8 @@ private:
         bool is_held_up() const { return persistency && *persistency->eadr; }
         /// What it is locked by, and the most that goes to its controller at once.
         std::uint64_t burst() const { return persistency ? line_size : page_size; }
-        std::uint64_t lock_for(std::uint64_t address) const { return address & ~(burst() - 1); }
+        std::uint64_t lock_for(std::uint64_t address) const { return address & ~(burst() - 1) & ~attribute; }
+        std::uint64_t offset_of(std::uint64_t address) const { return (address & ~attribute) - base; }
 
         WriteBackBuffer buffer;
     };
@@ -117,6 +121,7 @@ private:
     kit::Task serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at);
     kit::Task access(unsigned core, Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at);
     kit::Task fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at);
+    kit::Task recall_alias(const Piece& piece, kit::Cursor& at);
     kit::Task serve_port(std::size_t port, kit::Payload& payload, kit::Cursor& at);
     kit::Task pass_through(Piece piece, bool& ok, kit::Cursor& at);
     kit::Task pass_foreign(Piece piece, Foreign& foreign, bool& ok, kit::Cursor& at);

@@ -3,21 +3,62 @@
 #include "models/kit/parallel.hpp"
 
 namespace coffer::memory {
+namespace {
+
+std::uint64_t spill_size(const Controller::Plan& plan) {
+    const Protection* protection = plan.engine.protection;
+    return protection && protection->files ? protection->files->spill_bytes() * plan.layout.modules() : 0;
+}
+
+} // namespace
 
 Controller::Controller(const sc_core::sc_module_name& name, kit::Context& context, const Plan& plan)
     : Device(name, context), latency(*this, "latency", plan.latency, {1ns, 10us}, "Through the controller"),
       link("link", context, plan.layout, plan.link), queue(*this, link, plan.domain), domain_(plan.domain),
-      capacity_(plan.foreign ? plan.foreign->table : plan.layout.capacity()) {
-    if (plan.protection != nullptr && *plan.protection->scheme != Protection::Scheme::none) {
-        engine_.emplace(*this, *plan.protection, plan.foreign.has_value(), link, queue, observer, plan.make_freshness);
+      capacity_(plan.foreign ? plan.foreign->table : plan.layout.capacity() - spill_size(plan)) {
+    if (Protection* protection = plan.engine.protection;
+        protection && *protection->scheme != Protection::Scheme::none) {
+        if (protection->files)
+            keys_.emplace(*this, *protection->files, spill_region(plan));
+        engine_.emplace(*this, plan.engine, link, queue, observer, keys_ ? &*keys_ : nullptr);
         lost_.emplace(*this, queue.trust);
         if (plan.foreign)
             foreign_.emplace(*this, *engine_, *plan.foreign);
     }
     queue.became_durable = [this](const Tuple& tuple) {
-        if (tuple.lines > 0)
+        if (tuple.holds_place)
             observer->persisted();
     };
+}
+
+OpenTunnelTable::Region Controller::spill_region(const Plan& plan) {
+    return {.base = capacity_,
+            .size = spill_size(plan),
+            .read = std::bind_front(&Controller::read_spill, this),
+            .write = [this](PlacedBlock& line, Alarm& alarm,
+                            kit::Cursor& at) { return write(Lines::one(line), false, nullptr, alarm, at); },
+            .peek =
+                [this](PlacedBlock& line) {
+                    LineSet none = 0;
+                    return engine_->peek(Lines::one(line), none);
+                }};
+}
+
+/// It is part of another access, so it takes no place of its own. The OTT key's pad needs the nonce in the line.
+kit::Task Controller::read_spill(PlacedBlock& line, Alarm& alarm, kit::Cursor& at) {
+    LineSet none = 0;
+    co_await engine_->read(Lines::one(line), none, alarm, at);
+    at.advance_to(engine_->units.open(at.now(), at.now(), 1));
+    if (!alarm.empty())
+        observer->alarmed(line.address, alarm);
+}
+
+std::optional<crypto::Key> Controller::memory_key() const {
+    if (!engine_)
+        return std::nullopt;
+    crypto::Key secret;
+    engine_->secret.read(0, secret);
+    return LineCipher::pad_key(crypto::Mac(secret));
 }
 
 void Controller::power_on() {
@@ -34,7 +75,10 @@ kit::Task Controller::recover() {
         co_return;
     }
     co_await at.yield(); // Until the modules too have heard of the power.
-    co_await engine_->start(at);
+    if (keys_)
+        keys_->start();
+    if (!*halted_)
+        co_await engine_->start(at);
     co_await queue.drained(at);
     recovery_time_ = at.now() - began;
     co_await at.sync();
@@ -42,7 +86,7 @@ kit::Task Controller::recover() {
 }
 
 bool Controller::accept(kit::Payload& payload) const {
-    if (!kit::accept_within(payload, capacity_))
+    if (!kit::accept_within(payload, capacity_ + (payload.get_address() & file_bit())))
         return false;
     const std::uint64_t address = payload.get_address(), length = payload.get_data_length();
     const bool is_foreign = payload.get_extension<Foreign>() != nullptr;
@@ -59,13 +103,15 @@ kit::Task Controller::serve(kit::Payload& payload, kit::Cursor& at) {
     if (!accept(payload))
         co_return;
     PageOfLines room;
-    const Lines lines{payload.get_address(), std::span(room).first(payload.get_data_length() / line_size)};
+    const Lines lines{payload.get_address() & ~file_bit(),
+                      std::span(room).first(payload.get_data_length() / line_size)};
+    const bool of_file = lines.address != payload.get_address();
     Alarm alarm;
     if (payload.is_write()) {
         std::ranges::copy(kit::data_of(payload), lines.bytes().begin());
-        co_await write(lines, payload.get_extension<Foreign>(), alarm, at);
+        co_await write(lines, of_file, payload.get_extension<Foreign>(), alarm, at);
     } else {
-        co_await read(lines, payload.get_extension<Foreign>(), alarm, at);
+        co_await read(lines, of_file, payload.get_extension<Foreign>(), alarm, at);
         if (alarm.empty())
             std::ranges::copy(lines.bytes(), kit::data_of(payload).begin());
     }
@@ -76,32 +122,36 @@ kit::Task Controller::serve(kit::Payload& payload, kit::Cursor& at) {
     co_await at.until(at.now());
 }
 
-kit::Task Controller::read(Lines lines, Foreign* foreign, Alarm& alarm, kit::Cursor& at) {
+kit::Task Controller::read(Lines lines, bool of_file, Foreign* foreign, Alarm& alarm, kit::Cursor& at) {
     reads += lines.size();
     co_await live_->reading.take(at);
     at.advance_to(at.now() + *latency);
-    LineSet none = 0;
-    if (lost_ && lost_->contains_any(lines))
+    LineSet sealed = 0;
+    if (*halted_)
+        alarm = denial::moved;
+    else if (lost_ && lost_->contains_any(lines))
         alarm = "its last write was refused";
     else if (foreign_)
         co_await foreign_->read(lines, foreign, alarm, at);
     else if (engine_)
-        co_await engine_->read(lines, none, alarm, at);
+        co_await engine_->read(lines, sealed, alarm, at, of_file);
     else
         co_await queue.read_lines(lines, at);
-    for (std::size_t index = 0; index < lines.size() && alarm.empty(); ++index)
+    for (std::size_t index = 0; index < lines.size() && alarm.empty() && sealed == 0; ++index)
         observer->read(lines[index]);
     co_await at.until(at.now());
     live_->reading.give(at.now());
 }
 
-kit::Task Controller::write(Lines lines, const Foreign* foreign, Alarm& alarm, kit::Cursor& at) {
+kit::Task Controller::write(Lines lines, bool of_file, const Foreign* foreign, Alarm& alarm, kit::Cursor& at) {
     writes += lines.size();
     co_await queue.take_place(at);
     at.advance_to(at.now() + *latency);
     Time durable = at.now();
-    if (engine_) {
-        const EncryptionEngine::Write request{.lines = lines, .foreign = foreign != nullptr};
+    if (*halted_) {
+        alarm = denial::moved;
+    } else if (engine_) {
+        const EncryptionEngine::Write request{.lines = lines, .foreign = foreign != nullptr, .of_file = of_file};
         LineSet unused = 0;
         const kit::Branch early(at, [&](kit::Cursor& beside) { return engine_->prefetch(request, unused, beside); });
         co_await live_->turn.take(at);
@@ -119,16 +169,42 @@ kit::Task Controller::write(Lines lines, const Foreign* foreign, Alarm& alarm, k
     }
 
     if (!alarm.empty())
-        refuse(lines, at);
+        refuse(lines, alarm, at);
     else if (lost_ && lost_->contains_any(lines))
         spawn(regain(page_of(lines.address), lines.set(), durable));
     at.advance_to(durable);
 }
 
-void Controller::refuse(Lines lines, kit::Cursor& at) {
+kit::Task Controller::rebind(EncryptionEngine::Rebinding rebinding, Alarm& alarm, Time& durable, kit::Cursor& at) {
+    co_await queue.take_place(at);
+    co_await live_->turn.take(at);
+    co_await engine_->rebind(rebinding, alarm, durable, at);
+    live_->turn.give(at.now());
+    PageOfLines room;
+    const Lines page{rebinding.page * page_size, room};
+    if (!alarm.empty()) {
+        queue.give_place_back(at.now());
+        observer->alarmed(page.address, alarm);
+    } else if (!rebinding.keeps && lost_->contains_any(page)) {
+        spawn(regain(rebinding.page, page.set(), durable));
+    }
+}
+
+/// A write that was let in has asked for its turn by now, and a read that was may yet evict counters, which is
+/// harmless.
+kit::Task Controller::halt(kit::Cursor& at) {
+    *halted_ = true;
+    co_await live_->turn.take(at);
+    live_->turn.give(at.now());
+    co_await queue.drained(at);
+}
+
+void Controller::refuse(Lines lines, Alarm alarm, kit::Cursor& at) {
+    queue.give_place_back(at.now());
+    if (denial::is_one(alarm))
+        return;
     ++live_->refusals;
     power().carry([&] { lost_->mark(page_of(lines.address), lines.set(), true); });
-    queue.give_place_back(at.now());
 }
 
 kit::Task Controller::regain(std::uint64_t page, LineSet lines, Time durable) {
@@ -143,12 +219,16 @@ bool Controller::debug(kit::Payload& payload) {
     if (!accept(payload))
         return false;
     PageOfLines room;
-    const Lines lines{payload.get_address(), std::span(room).first(payload.get_data_length() / line_size)};
+    const Lines lines{payload.get_address() & ~file_bit(),
+                      std::span(room).first(payload.get_data_length() / line_size)};
+    const bool of_file = lines.address != payload.get_address();
     if (payload.is_write()) // Only where it has nothing to encrypt, persist or keep in order.
         return !engine_ && domain_ == WriteQueue::Domain::none && !queue.has_any(lines) &&
                link.debug(tlm::TLM_WRITE_COMMAND, lines.address, kit::data_of(payload));
     LineSet none = 0;
-    if (!(foreign_ ? foreign_->peek(lines) : engine_ ? engine_->peek(lines, none) : queue.peek(lines)))
+    if (*halted_ || !(foreign_  ? foreign_->peek(lines)
+                      : engine_ ? engine_->peek(lines, none, of_file)
+                                : queue.peek(lines)))
         return false;
     std::ranges::copy(lines.bytes(), kit::data_of(payload).begin());
     return true;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "firmware/abi/fsencr.h"
 #include "models/kit/target_port.hpp"
 #include "models/memory/foreign_sectors.hpp"
 #include "models/memory/lost_lines.hpp"
@@ -11,7 +12,7 @@ namespace coffer::memory {
 ///
 /// It takes whole lines, one at a time or, for DRAM, as a burst within a page; and never a read and a write of one line
 /// at once. Reads finish in any order. Writes take effect in the order of their arrival, and each is answered when it
-/// is durable.
+/// is durable. With FsEncr, an address may have the DF bit.
 class Controller : public kit::Device {
 public:
     struct Plan {
@@ -19,8 +20,7 @@ public:
         WriteQueue::Domain domain;
         Time latency;
         Link::Usual link;
-        Protection* protection = nullptr;
-        EncryptionEngine::MakeFreshness make_freshness = {};
+        CounterStore::Plan engine = {};
         std::optional<ForeignSectors::Plan> foreign = {}; ///< The memory then ends at its table
     };
 
@@ -41,7 +41,10 @@ public:
 
     Observer* observer = &nobody_;
 
+    /// That software can address.
     std::uint64_t capacity() const { return capacity_; }
+    /// The DF bit, or zero if it has no use for one.
+    std::uint64_t file_bit() const { return keys_ ? FSENCR_DAX_FILE : 0; }
     /// Which another engine may share. None if the memory is not protected.
     CryptoUnits* crypto_units() { return engine_ ? &engine_->units : nullptr; }
 
@@ -50,7 +53,15 @@ public:
     /// How long the latest recovery took.
     Time recovery_time() const { return recovery_time_; }
 
+    /// For a scenario in which keys leak. None if there is no such key on the chip.
+    std::optional<crypto::Key> memory_key() const;
+    std::optional<crypto::Key> file_key(Handle handle) const {
+        return keys_ ? keys_->key_on_chip(handle) : std::nullopt;
+    }
+
 private:
+    friend class FileControl;
+
     struct Volatile {
         kit::Places reading;
         kit::Places turn; ///< To write
@@ -61,20 +72,27 @@ private:
     kit::Task recover();
     bool accept(kit::Payload& payload) const;
     kit::Task serve(kit::Payload& payload, kit::Cursor& at);
-    kit::Task read(Lines lines, Foreign* foreign, Alarm& alarm, kit::Cursor& at);
-    kit::Task write(Lines lines, const Foreign* foreign, Alarm& alarm, kit::Cursor& at);
-    void refuse(Lines lines, kit::Cursor& at);
+    kit::Task read(Lines lines, bool of_file, Foreign* foreign, Alarm& alarm, kit::Cursor& at);
+    kit::Task write(Lines lines, bool of_file, const Foreign* foreign, Alarm& alarm, kit::Cursor& at);
+    /// It ends when the next may begin, and says when it will be durable.
+    kit::Task rebind(EncryptionEngine::Rebinding rebinding, Alarm& alarm, Time& durable, kit::Cursor& at);
+    /// Refuses all access until the power fails, and ends when the modules have all that came before.
+    kit::Task halt(kit::Cursor& at);
+    void refuse(Lines lines, Alarm alarm, kit::Cursor& at);
+    OpenTunnelTable::Region spill_region(const Plan& plan);
+    kit::Task read_spill(PlacedBlock& line, Alarm& alarm, kit::Cursor& at);
     kit::Task regain(std::uint64_t page, LineSet lines, Time durable);
     bool debug(kit::Payload& payload);
 
     WriteQueue::Domain domain_;
     std::uint64_t capacity_;
     Observer nobody_;
+    std::optional<OpenTunnelTable> keys_;
     std::optional<EncryptionEngine> engine_;
     std::optional<LostLines> lost_; ///< With the engine
     std::optional<ForeignSectors> foreign_;
     kit::Powered<Volatile> live_{power(), {.reading = kit::Places(*read_entries)}};
-    kit::HeldUp<bool> recovered_{power()};
+    kit::HeldUp<bool> recovered_{power()}, halted_{power()};
     Time recovery_time_{};
 };
 

@@ -1,6 +1,7 @@
 #include "models/memory/encryption_engine.hpp"
 
 #include "models/kit/parallel.hpp"
+#include "models/memory/osiris.hpp"
 
 namespace coffer::memory {
 namespace {
@@ -19,49 +20,68 @@ bool overflows(Lines lines, const crypto::SplitCounters& counters) {
     return false;
 }
 
-} // namespace
-
-EncryptionEngine::EncryptionEngine(const kit::Device& controller, Protection& protection, bool has_domains, Link& link,
-                                   WriteQueue& queue, Observer*& observer, const MakeFreshness& make_freshness)
-    : units{{controller.power(), 1, *protection.aes_latency, protection.pads},
-            {controller.power(), *protection.pipelined ? crypto::TreeShape::most_levels + 1 : 1,
-             *protection.hash_latency, protection.hashes}},
-      controller_(controller), protection_(protection), has_domains_(has_domains), layout_(link.layout()),
-      queue_(queue), observer_(observer), secret_(controller, "secret", {1, sizeof(crypto::Key)}, queue.trust),
-      freshness_(make_freshness({controller, protection, link, queue, units.hashes})),
-      held_(controller.power(), {.counters = {*protection.counter_cache, Protection::ways},
-                                 .macs = {*protection.mac_cache, Protection::ways}}),
-      page_locks_(controller.power()) {}
-
-kit::Task EncryptionEngine::start(kit::Cursor& at) {
-    if (secret_.find(0).empty())
-        controller_.power().carry([this] { controller_.context().random.fill(secret_.touch(0)); });
-    crypto::Key key;
-    secret_.read(0, key);
-    const crypto::Mac secret(key);
-    held_->cipher = crypto::CounterMode(secret.derive("pads"));
-    held_->mac = crypto::Mac(secret.derive("macs"));
-    co_await freshness_->recover(secret, at);
+CryptoUnits units_for(kit::Power& power, Protection& protection) {
+    return {{power, 1, *protection.aes_latency, protection.pads},
+            {power, *protection.pipelined ? crypto::TreeShape::most_levels + 1 : 1, *protection.hash_latency,
+             protection.hashes}};
 }
 
-std::uint64_t EncryptionEngine::mac_of(const PlacedBlock& ciphertext, crypto::Counter counter) const {
-    return held_->mac.tag({ciphertext.address, counter.major, counter.minor}, bytes_of(ciphertext.block));
+} // namespace
+
+EncryptionEngine::EncryptionEngine(const kit::Device& controller, const CounterStore::Plan& plan, Link& link,
+                                   WriteQueue& queue, Observer*& observer, OpenTunnelTable* keys)
+    : units(units_for(controller.power(), *plan.protection)),
+      secret(controller, "secret", {1, sizeof(crypto::Key)}, queue.trust), controller_(controller),
+      protection_(*plan.protection), layout_(link.layout()), queue_(queue), observer_(observer), keys_(keys),
+      counters_(controller, plan, link, queue, units.hashes),
+      held_(controller.power(), {.macs = {*protection_.mac_cache, Protection::ways}}), page_locks_(controller.power()) {
+    if (keys != nullptr)
+        file_aes_.emplace(controller.power(), 1, *protection_.aes_latency, protection_.files->pads);
+}
+
+kit::Task EncryptionEngine::start(kit::Cursor& at) {
+    if (secret.find(0).empty())
+        controller_.power().carry([this] { controller_.context().random.fill(secret.touch(0)); });
+    crypto::Key key;
+    secret.read(0, key);
+    const crypto::Mac keys(key);
+    held_->cipher = LineCipher(keys);
+    if (protection_.stop_loss() > 1 && queue_.has_roots()) {
+        Osiris osiris(protection_, held_->cipher, layout_, queue_);
+        co_await osiris.recover(counters_.scanner(), at);
+    }
+    co_await counters_.recover(keys, at);
+}
+
+LineSet EncryptionEngine::cleared_lines(const PageCounters& counters, LineSet among) const {
+    LineSet cleared = 0;
+    for (; keys_ != nullptr && among != 0; among &= among - 1)
+        if (const unsigned line = std::countr_zero(among); counters.memory.of(line).minor == 0)
+            cleared |= LineSet{1} << line;
+    return cleared;
 }
 
 bool EncryptionEngine::open(std::uint64_t line, Block& text, Metadata& metadata) const {
-    const crypto::Counter counter = metadata.counters.of(index_of(line));
-    if (counter == crypto::Counter{}) // Never written, so it must be as it left the factory.
+    if (metadata.counters.memory.of(index_of(line)) == crypto::Counter{}) // It must be as it left the factory.
         return metadata.mac_of(line) == 0 && crypto::is_blank(text);
-    if (metadata.mac_of(line) != mac_of({line, text}, counter))
+    if (cleared_lines(metadata.counters, only_line(line)) != 0)
+        text = {};
+    else if (metadata.mac_of(line) == held_->cipher.mac_of({line, text}, metadata.counters))
+        text = held_->cipher.apply({line, text}, metadata.counters, metadata.tunnel.pads());
+    else
         return false;
-    text = held_->cipher.apply(line, counter, text);
     return true;
 }
 
-PlacedBlock EncryptionEngine::seal(const PlacedBlock& plaintext, crypto::Counter counter, Metadata& metadata) const {
-    const PlacedBlock ciphertext{plaintext.address, held_->cipher.apply(plaintext.address, counter, plaintext.block)};
-    metadata.mac_of(plaintext.address) = mac_of(ciphertext, counter);
+PlacedBlock EncryptionEngine::seal(const PlacedBlock& plaintext, const PageCounters& counters, const Tunnel& tunnel,
+                                   Metadata& metadata) const {
+    const PlacedBlock ciphertext{plaintext.address, held_->cipher.apply(plaintext, counters, tunnel.pads())};
+    metadata.mac_of(plaintext.address) = held_->cipher.mac_of(ciphertext, counters);
     return ciphertext;
+}
+
+Time EncryptionEngine::file_pads(const Tunnel& tunnel, Time earliest, std::int64_t lines) {
+    return tunnel.key ? file_aes_->book(0, std::max(earliest, tunnel.ready), lines) : earliest;
 }
 
 std::uint64_t EncryptionEngine::macs_address(std::uint64_t page, unsigned block) const {
@@ -90,28 +110,24 @@ kit::Task EncryptionEngine::gather_macs(std::uint64_t page, LineSet wanted, Meta
     co_await kit::together(blocks.second - blocks.first + 1, at, find);
 }
 
-kit::Task EncryptionEngine::gather(std::uint64_t page, LineSet wanted, Metadata& metadata, kit::Cursor& at) {
+kit::Task EncryptionEngine::gather(std::uint64_t page, LineSet wanted, bool of_file, Metadata& metadata,
+                                   kit::Cursor& at) {
     const kit::Branch macs(at, [&](kit::Cursor& beside) { return gather_macs(page, wanted, metadata, beside); });
-    const std::uint64_t address = layout_.counters_of(page);
-    metadata.counters.has_domains = has_domains_;
-    if (const Block* cached = held_->counters.find(address)) {
-        metadata.counters.block = *cached;
-    } else {
-        ++protection_.counter_misses;
-        co_await freshness_->fetch(page, metadata.counters.block, metadata.alarm, at);
-        if (metadata.alarm.empty())
-            held_->counters.put(address, metadata.counters.block);
-    }
+    co_await counters_.load(page, of_file, metadata.counters, metadata.alarm, at);
     metadata.counters_ready = at.now();
+    if (of_file && metadata.alarm.empty() && !metadata.counters.is_file())
+        metadata.alarm = denial::not_a_file;
+    if (of_file && metadata.alarm.empty())
+        co_await keys_->find(metadata.counters.handle(), metadata.tunnel, metadata.alarm, at);
     co_await macs.join(at);
 }
 
-kit::Task EncryptionEngine::read(Lines lines, LineSet& foreign, Alarm& alarm, kit::Cursor& at) {
+kit::Task EncryptionEngine::read(Lines lines, LineSet& sealed, Alarm& alarm, kit::Cursor& at, bool of_file) {
     const std::uint64_t page = page_of(lines.address);
     Metadata metadata;
     co_await page_locks_->acquire(page);
     const kit::Branch data(at, [&](kit::Cursor& beside) { return queue_.read_lines(lines, beside); });
-    co_await gather(page, lines.set(), metadata, at);
+    co_await gather(page, lines.set(), of_file, metadata, at);
     page_locks_->release(page, at.scheduler());
     co_await data.join(at);
     if (!metadata.alarm.empty()) {
@@ -119,8 +135,11 @@ kit::Task EncryptionEngine::read(Lines lines, LineSet& foreign, Alarm& alarm, ki
         co_return;
     }
 
-    foreign = metadata.counters.foreign() & lines.set();
-    at.advance_to(units.open(metadata.counters_ready, at.now(), std::popcount(lines.set() & ~foreign)));
+    const LineSet foreign = metadata.counters.memory.foreign() & lines.set();
+    const int count = std::popcount(lines.set() & ~foreign);
+    sealed = metadata.counters.is_file() && !of_file ? lines.set() : foreign;
+    at.advance_to(units.open(metadata.counters_ready, at.now(), count));
+    at.advance_to(file_pads(metadata.tunnel, {}, count));
     for (std::size_t index = 0; index < lines.size(); ++index) {
         const std::uint64_t line = lines.address_of(index);
         if ((foreign & only_line(line)) != 0 || open(line, lines.blocks[index], metadata))
@@ -134,128 +153,171 @@ kit::Task EncryptionEngine::prefetch(Write write, LineSet& foreign, kit::Cursor&
     const std::uint64_t page = page_of(write.lines.address);
     Metadata metadata;
     co_await page_locks_->acquire(page);
-    co_await gather(page, write.foreign ? 0 : write.lines.set(), metadata, at);
+    co_await gather(page, write.foreign ? 0 : write.lines.set(), write.of_file, metadata, at);
     page_locks_->release(page, at.scheduler());
-    foreign = metadata.alarm.empty() ? metadata.counters.foreign() : 0;
+    foreign = metadata.alarm.empty() ? metadata.counters.memory.foreign() : 0;
 }
 
 kit::Task EncryptionEngine::write(Write write, Alarm& alarm, Time& durable, kit::Cursor& at) {
     const Lines lines = write.lines;
-    const std::uint64_t page = page_of(lines.address);
-    Metadata metadata;
-    co_await page_locks_->acquire(page);
-    co_await gather(page, write.foreign ? 0 : lines.set(), metadata, at);
-    alarm = metadata.alarm;
+    Update update{.page = page_of(lines.address), .tuple = {.holds_place = write.holds_place}};
+    Metadata& metadata = update.metadata;
+    update.tuple.blocks.reserve(lines.size() + lines.size() / macs_per_block + 4 + crypto::TreeShape::most_levels);
+    co_await page_locks_->acquire(update.page);
+    co_await gather(update.page, write.foreign ? 0 : lines.set(), write.of_file, metadata, at);
+    if (metadata.alarm.empty() && metadata.counters.is_file() && !write.of_file)
+        metadata.alarm = denial::of_a_file;
 
-    Plaintexts others;
-    Tuple tuple{.holds_place = write.holds_place};
-    tuple.blocks.reserve(lines.size() + lines.size() / macs_per_block + 3 + crypto::TreeShape::most_levels);
-    if (alarm.empty() && write.foreign)
-        adopt(lines, metadata, tuple);
-    else if (alarm.empty() && overflows(lines, metadata.counters))
-        co_await reencrypt(lines, metadata, tuple, others, at);
-    else if (alarm.empty())
-        encrypt(lines, metadata, tuple, at);
-
-    const std::size_t counters_at = tuple.blocks.size();
-    if (alarm.empty()) {
-        tuple.blocks.push_back({layout_.counters_of(page), metadata.counters.block});
-        co_await freshness_->cover(page, tuple, alarm, at);
+    if (metadata.alarm.empty()) {
+        if (write.foreign)
+            adopt(lines, update);
+        else if (overflows(lines, metadata.counters.memory))
+            co_await reencrypt(lines, metadata.counters.handle(), metadata.tunnel, update, at);
+        else
+            encrypt(lines, update, at);
+        co_await commit(update, write.of_file, at);
     }
-    if (alarm.empty()) {
-        for (std::size_t index = tuple.lines; index < counters_at; ++index)
-            held_->macs.put(tuple.blocks[index].address, tuple.blocks[index].block);
-        held_->counters.put(tuple.blocks[counters_at].address, metadata.counters.block);
+    if ((alarm = metadata.alarm).empty()) {
         for (std::size_t index = 0; index < lines.size() && !write.foreign; ++index) {
             observer_->wrote(lines[index]);
-            observer_->encrypted(lines[index], metadata.counters.of(index_of(lines.address_of(index))));
+            observer_->encrypted(lines[index], metadata.counters);
         }
-        for (const PlacedBlock& other : others)
-            observer_->encrypted(other, metadata.counters.of(index_of(other.address)));
-        durable = queue_.post(std::move(tuple));
+        durable = post(update);
     }
-    page_locks_->release(page, at.scheduler());
+    page_locks_->release(update.page, at.scheduler());
+}
+
+kit::Task EncryptionEngine::rebind(Rebinding rebinding, Alarm& alarm, Time& durable, kit::Cursor& at) {
+    Update update{.page = rebinding.page, .tuple = {.holds_place = true}, .persists_counters = true};
+    Metadata& metadata = update.metadata;
+    co_await page_locks_->acquire(update.page);
+    if (rebinding.keeps) {
+        Tunnel next;
+        co_await gather(update.page, 0, true, metadata, at);
+        if (metadata.alarm.empty())
+            co_await keys_->find(rebinding.handle, next, metadata.alarm, at);
+        if (metadata.alarm.empty() && metadata.counters.handle() != rebinding.handle)
+            co_await reencrypt({}, rebinding.handle, next, update, at);
+    } else {
+        ++(rebinding.handle != 0 ? protection_.files->stamps : protection_.files->shreds);
+        co_await counters_.load(update.page, true, metadata.counters, metadata.alarm, at);
+        metadata.counters = metadata.counters.renewed_for(rebinding.handle);
+    }
+    if (metadata.alarm.empty())
+        co_await commit(update, true, at);
+    if ((alarm = metadata.alarm).empty()) {
+        observer_->rebound(update.page, !rebinding.keeps);
+        durable = post(update);
+    }
+    page_locks_->release(update.page, at.scheduler());
+}
+
+kit::Task EncryptionEngine::commit(Update& update, bool with_file_counters, kit::Cursor& at) {
+    const std::size_t macs_end = update.tuple.blocks.size();
+    co_await counters_.store(update.page, {update.metadata.counters, with_file_counters, update.persists_counters},
+                             update.tuple, update.metadata.alarm, at);
+    for (std::size_t index = update.tuple.lines; index < macs_end && update.metadata.alarm.empty(); ++index)
+        held_->macs.put(update.tuple.blocks[index].address, update.tuple.blocks[index].block);
+}
+
+Time EncryptionEngine::post(Update& update) {
+    for (const PlacedBlock& other : update.others)
+        observer_->encrypted(other, update.metadata.counters);
+    return queue_.post(std::move(update.tuple));
 }
 
 /// The minor counters stay, so that none repeats when the lines come back to this domain.
-void EncryptionEngine::adopt(Lines lines, Metadata& metadata, Tuple& tuple) {
+void EncryptionEngine::adopt(Lines lines, Update& update) {
+    crypto::SplitCounters& counters = update.metadata.counters.memory;
     for (std::size_t index = 0; index < lines.size(); ++index)
-        tuple.blocks.push_back(lines[index]);
-    tuple.lines = lines.size();
-    metadata.counters.set_foreign(metadata.counters.foreign() | lines.set());
+        update.tuple.blocks.push_back(lines[index]);
+    update.tuple.lines = lines.size();
+    update.persists_counters = true;
+    counters.set_foreign(counters.foreign() | lines.set());
 }
 
-void EncryptionEngine::encrypt(Lines lines, Metadata& metadata, Tuple& tuple, kit::Cursor& at) {
+void EncryptionEngine::encrypt(Lines lines, Update& update, kit::Cursor& at) {
+    Metadata& metadata = update.metadata;
     for (std::size_t index = 0; index < lines.size(); ++index) {
         const unsigned place = index_of(lines.address_of(index));
-        const crypto::Counter counter = metadata.counters.after(place);
-        metadata.counters.set(place, counter);
-        tuple.blocks.push_back(seal(lines[index], counter, metadata));
+        const std::uint64_t minor = metadata.counters.memory.after(place).minor;
+        metadata.counters.set_minor(place, minor);
+        update.persists_counters |= protection_.stop_loss() == 1 || minor % protection_.stop_loss() == 0;
+        update.tuple.blocks.push_back(seal(lines[index], metadata.counters, metadata.tunnel, metadata));
     }
-    tuple.lines = lines.size();
-    tuple.ready = units.seal(at.now(), std::ssize(lines.blocks));
-    metadata.counters.set_foreign(metadata.counters.foreign() & ~lines.set());
-    add_macs(page_of(lines.address), lines.set(), metadata, tuple);
+    update.tuple.lines = lines.size();
+    const Time start = std::max(at.now(), metadata.tunnel.ready);
+    update.tuple.ready = std::max(units.seal(start, std::ssize(lines.blocks)),
+                                  file_pads(metadata.tunnel, start, std::ssize(lines.blocks)));
+    metadata.counters.memory.set_foreign(metadata.counters.memory.foreign() & ~lines.set());
+    add_macs(lines.set(), update);
 }
 
-void EncryptionEngine::add_macs(std::uint64_t page, LineSet lines, const Metadata& metadata, Tuple& tuple) const {
+void EncryptionEngine::add_macs(LineSet lines, Update& update) const {
     const auto [first, last] = blocks_for(lines);
     for (unsigned block = first; block <= last; ++block)
-        tuple.blocks.push_back({macs_address(page, block), metadata.macs[block]});
+        update.tuple.blocks.push_back({macs_address(update.page, block), update.metadata.macs[block]});
 }
 
-/// The whole page is one tuple, so a cut leaves all of it under the old major counter or all under the new.
-kit::Task EncryptionEngine::reencrypt(Lines lines, Metadata& metadata, Tuple& tuple, Plaintexts& others,
+/// The whole page is one tuple, so a cut leaves all of it under the old major counters or all under the new.
+kit::Task EncryptionEngine::reencrypt(std::optional<Lines> written, Handle owner, Tunnel tunnel, Update& update,
                                       kit::Cursor& at) {
-    ++protection_.reencryptions;
-    const std::uint64_t number = page_of(lines.address);
+    protection_.reencryptions += written.has_value();
+    Metadata& metadata = update.metadata;
+    Tuple& tuple = update.tuple;
     PageOfLines room;
-    const Lines page{number * page_size, room};
-    const LineSet foreign = metadata.counters.foreign() & ~lines.set(), kept = ~(foreign | lines.set());
+    const Lines page{update.page * page_size, room};
+    const LineSet fresh = written ? written->set() : 0, foreign = metadata.counters.memory.foreign() & ~fresh;
+    const LineSet kept = ~(foreign | fresh | cleared_lines(metadata.counters, page.set()));
     const auto fetch = [&](std::size_t index, kit::Cursor& beside) {
-        return index == page.size()       ? gather_macs(number, page.set(), metadata, beside)
+        return index == page.size()       ? gather_macs(update.page, page.set(), metadata, beside)
                : (kept >> index & 1) != 0 ? queue_.read_lines(page.part(index, 1), beside)
                                           : kit::Task();
     };
     const Time began = at.now();
     co_await kit::together(page.size() + 1, at, fetch);
 
-    const crypto::Counter renewed{metadata.counters.of(0).major + 1, 0};
-    for (unsigned index = 0; index < page.size(); ++index) {
+    PageCounters renewed = metadata.counters.renewed_for(owner);
+    renewed.memory.set_foreign(foreign);
+    for (LineSet left = kept | fresh; left != 0; left &= left - 1) {
+        const unsigned index = std::countr_zero(left);
         const std::uint64_t line = page.address_of(index);
-        if ((foreign >> index & 1) != 0)
-            continue;
+        renewed.set_minor(index, keys_ != nullptr); // With FsEncr, zero would say that it was cleared.
         Time ready = at.now();
-        if ((kept >> index & 1) == 0) {
-            room[index] = lines.blocks[index - index_of(lines.address)];
-        } else if (ready = units.open(began, ready, 1); open(line, room[index], metadata)) {
-            others.push_back(page[index]);
+        if ((fresh >> index & 1) != 0) {
+            room[index] = written->blocks[index - index_of(written->address)];
+        } else if (ready = std::max(units.open(began, ready, 1), file_pads(metadata.tunnel, began, 1));
+                   open(line, room[index], metadata)) {
+            update.others.push_back(page[index]);
         } else {
             tuple.blocks.push_back(page[index]); // A line that was tampered with must go on failing.
             observer_->alarmed(line, forged);
             continue;
         }
-        tuple.blocks.push_back(seal(page[index], renewed, metadata));
-        tuple.ready = std::max(tuple.ready, units.seal(ready, 1));
+        tuple.blocks.push_back(seal(page[index], renewed, tunnel, metadata));
+        tuple.ready = std::max({tuple.ready, units.seal(ready, 1), file_pads(tunnel, ready, 1)});
     }
     tuple.lines = tuple.blocks.size();
-    metadata.counters.set(0, renewed);
-    metadata.counters.set_foreign(foreign);
-    add_macs(number, page.set(), metadata, tuple);
+    metadata.counters = renewed;
+    update.persists_counters = true;
+    add_macs(page.set(), update);
 }
 
-bool EncryptionEngine::peek(Lines lines, LineSet& foreign) {
-    crypto::SplitCounters counters{.has_domains = has_domains_};
-    if (!queue_.peek({layout_.counters_of(page_of(lines.address)), {&counters.block, 1}}) || !queue_.peek(lines))
+bool EncryptionEngine::peek(Lines lines, LineSet& sealed, bool of_file) {
+    PageCounters counters;
+    if (!counters_.peek(page_of(lines.address), counters) || !queue_.peek(lines))
         return false;
-    foreign = counters.foreign() & lines.set();
+    const Tunnel tunnel = of_file && counters.is_file() ? keys_->peek(counters.handle()) : Tunnel{};
+    const LineSet foreign = counters.memory.foreign() & lines.set();
+    sealed = counters.is_file() && !of_file ? lines.set() : foreign;
     for (std::size_t index = 0; index < lines.size() && foreign != lines.set(); ++index) {
         const std::uint64_t line = lines.address_of(index);
-        const crypto::Counter counter = counters.of(index_of(line));
-        if (counter != crypto::Counter{} && (foreign & only_line(line)) == 0)
-            lines.blocks[index] = held_->cipher.apply(line, counter, lines.blocks[index]);
+        if (cleared_lines(counters, only_line(line)) != 0)
+            lines.blocks[index] = {};
+        else if (counters.memory.of(index_of(line)) != crypto::Counter{} && (foreign & only_line(line)) == 0)
+            lines.blocks[index] = held_->cipher.apply(lines[index], counters, tunnel.pads());
     }
-    return true;
+    return tunnel.key.has_value() == of_file;
 }
 
 } // namespace coffer::memory

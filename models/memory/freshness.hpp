@@ -1,11 +1,20 @@
 #pragma once
 
 #include "models/crypto/mac.hpp"
+#include "models/crypto/metadata_cache.hpp"
 #include "models/memory/protection.hpp"
 #include "models/memory/timed_units.hpp"
 #include "models/memory/write_queue.hpp"
 
 namespace coffer::memory {
+
+/// Reads the modules through, as a recovery does.
+struct Scanner {
+    Time time_per_block;
+    /// Calls `visit` for the blocks in a range that are not blank. The others are charged for, but not visited.
+    std::function<void(std::uint64_t first, std::uint64_t end, const std::function<void(const PlacedBlock&)>& visit)>
+        scan;
+};
 
 /// How the encryption engine knows that a block of counters is the latest, which is all that the schemes differ in.
 /// This base takes the memory's word for it, and so lets an old line be put back together with its old metadata.
@@ -18,7 +27,11 @@ public:
         Link& link;
         WriteQueue& queue;
         TimedUnits& hash_units;
+        crypto::MetadataCache& node_cache;
+        const Scanner& scanner;
     };
+    /// A page's counters, its file counters, or both. Only a tree in the controller is given the latter two.
+    using Leaves = std::span<PlacedBlock>;
 
     explicit Freshness(const Means& means) : means_(means) {}
     Freshness(const Freshness&) = delete;
@@ -29,13 +42,13 @@ public:
     virtual kit::Task recover(const crypto::Mac& /*secret*/, kit::Cursor&) { return {}; }
 
     /// No write to the page is made while this is under way.
-    virtual kit::Task fetch(std::uint64_t page, Block& counters, Alarm&, kit::Cursor& at) {
-        return means_.queue.read(layout().counters_of(page), counters, at);
+    virtual kit::Task fetch(std::uint64_t /*page*/, Leaves leaves, Alarm&, kit::Cursor& at) {
+        return means_.queue.read(leaves.front().address, leaves.front().block, at);
     }
 
-    /// Adds to a tuple, whose last block is the page's new counters, whatever will prove them. One is under way at a
+    /// Adds to a tuple whatever will prove the page's new counters. One is under way at a
     /// time, and unless it raises the alarm the tuple is posted as soon as it ends.
-    virtual kit::Task cover(std::uint64_t /*page*/, Tuple&, Alarm&, kit::Cursor&) { return {}; }
+    virtual kit::Task cover(std::uint64_t /*page*/, Leaves, Tuple&, Alarm&, kit::Cursor&) { return {}; }
 
 protected:
     const Layout& layout() const { return means_.link.layout(); }

@@ -4,9 +4,9 @@ namespace coffer::memory {
 
 using Reach = TreeWalker::Reach;
 
-HotTree::HotTree(const Means& means, Scanner scanner)
-    : Bonsai(means, std::move(scanner)), levels(means.controller, "hot_tree.levels", 4, {1, 5},
-                                                "Its height; 7 in 8 of its leaves are pages", kit::Shapes::storage),
+HotTree::HotTree(const Means& means)
+    : Bonsai(means), levels(means.controller, "hot_tree.levels", 4, {1, 5},
+                            "Its height; 7 in 8 of its leaves are pages", kit::Shapes::storage),
       threshold(means.controller, "hot_tree.threshold", 4, {1, 1'000'000}, "Recent writes that make a page hot"),
       hot_writes(means.controller, "hot_tree.writes", "count", "Writes that updated the hot tree"),
       promotions(means.controller, "hot_tree.promotions", "count", "Pages that moved to it"),
@@ -51,21 +51,19 @@ kit::Task HotTree::recover(const crypto::Mac& secret, kit::Cursor& at) {
             co_await reassign(leaf, std::nullopt, 0, at);
 }
 
-kit::Task HotTree::fetch(std::uint64_t page, Block& counters, Alarm& alarm, kit::Cursor& at) {
+kit::Task HotTree::fetch(std::uint64_t page, Leaves counters, Alarm& alarm, kit::Cursor& at) {
     if (const auto leaf = leaf_of(page)) {
         TreeWalker::Path path(hot_, *leaf);
-        PlacedBlock fetched{layout().counters_of(page)};
-        co_await fetch_by(path, fetched, at);
+        co_await fetch_by(path, counters, at);
         if (leaf_of(page)) { // Or else a write to another page has taken its leaf meanwhile.
-            counters = fetched.block;
-            alarm = walker_.proves(path, fetched, at) ? alarm : stale;
+            alarm = walker_.proves(path, counters.front(), at) ? alarm : stale;
             co_return;
         }
     }
     co_await Bonsai::fetch(page, counters, alarm, at);
 }
 
-kit::Task HotTree::cover(std::uint64_t page, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
+kit::Task HotTree::cover(std::uint64_t page, Leaves counters, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
     if (!leaf_of(page) && has_turned_hot(page))
         co_await promote(page, at);
     const auto leaf = leaf_of(page);
@@ -85,7 +83,7 @@ kit::Task HotTree::cover(std::uint64_t page, Tuple& tuple, Alarm& alarm, kit::Cu
         held_->written[*leaf] = true;
     }
     TreeWalker::Path path(leaf ? hot_ : tree_, leaf.value_or(page));
-    co_await cover_by(path, tuple, alarm, at);
+    co_await cover_by(path, counters, tuple, alarm, at);
 }
 
 bool HotTree::has_turned_hot(std::uint64_t page) {

@@ -11,14 +11,14 @@ namespace coffer::memory {
 /// that directory. Each step of a move is one tuple, and leaves the page provable. At power-on all pages move back.
 class HotTree : public Bonsai {
 public:
-    HotTree(const Means& means, Scanner scanner);
+    explicit HotTree(const Means& means);
 
     kit::Number levels, threshold;
     kit::Counter hot_writes, promotions;
 
     kit::Task recover(const crypto::Mac& secret, kit::Cursor& at) override;
-    kit::Task fetch(std::uint64_t page, Block& counters, Alarm& alarm, kit::Cursor& at) override;
-    kit::Task cover(std::uint64_t page, Tuple& tuple, Alarm& alarm, kit::Cursor& at) override;
+    kit::Task fetch(std::uint64_t page, Leaves counters, Alarm& alarm, kit::Cursor& at) override;
+    kit::Task cover(std::uint64_t page, Leaves counters, Tuple& tuple, Alarm& alarm, kit::Cursor& at) override;
 
 private:
     static constexpr std::uint64_t group = crypto::TreeShape::arity, directory_leaf = group - 1;

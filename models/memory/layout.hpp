@@ -27,7 +27,7 @@ enum class Content { data, counters, macs, tree, dump };
 
 /// Where data and metadata lie. A module holds its data, then their MACs and counters, its share of the trees, and the
 /// area that it saves its queues in. The controller's addresses interleave the modules' by page, so the data come first
-/// and a page has one owner.
+/// and a page has one owner. With FsEncr, a block of file counters follows each block of counters.
 class Layout {
 public:
     struct Place {
@@ -35,18 +35,18 @@ public:
         std::uint64_t address;
     };
 
-    Layout(Bytes module_capacity, unsigned modules)
-        : modules_(modules), macs_(page_of(module_capacity.count) * page_size),
-          counters_(macs_ + whole_pages(macs_ / macs_per_block)),
-          tree_(counters_ + whole_pages(page_of(macs_) * line_size)),
-          hot_tree_(tree_ + whole_pages(page_of(macs_) * line_size / (crypto::TreeShape::arity - 1)) + 2 * page_size),
+    Layout(Bytes module_capacity, unsigned modules, bool has_file_counters = false)
+        : modules_(modules), leaves_per_page_(1 + has_file_counters), macs_(page_of(module_capacity.count) * page_size),
+          counters_(macs_ + whole_pages(macs_ / macs_per_block)), tree_(counters_ + whole_pages(counters_size())),
+          hot_tree_(tree_ + whole_pages(counters_size() / (crypto::TreeShape::arity - 1)) + 2 * page_size),
           dump_(hot_tree_ + hot_tree_size) {}
 
     unsigned modules() const { return modules_; }
+    bool has_file_counters() const { return leaves_per_page_ > 1; }
     std::uint64_t capacity() const { return macs_ * modules_; }
     std::uint64_t module_size() const { return dump_ + dump_size; }
     /// As one module sees itself.
-    Layout alone() const { return {Bytes{macs_}, 1}; }
+    Layout alone() const { return {Bytes{macs_}, 1, has_file_counters()}; }
 
     Place place_of(std::uint64_t address) const {
         if (modules_ == 1) // A division is slow.
@@ -64,15 +64,21 @@ public:
         return address_of({data.module, macs_ + line_of(data.address / macs_per_block)});
     }
     std::uint64_t counters_of(std::uint64_t page) const {
-        return address_of({static_cast<unsigned>(page % modules_), counters_ + page / modules_ * line_size});
+        return address_of(
+            {static_cast<unsigned>(page % modules_), counters_ + page / modules_ * leaves_per_page_ * line_size});
     }
-    std::uint64_t page_with_counters_at(std::uint64_t address) const {
-        const Place block = place_of(address);
-        return (block.address - counters_) / line_size * modules_ + block.module;
+    std::uint64_t file_counters_of(std::uint64_t page) const { return counters_of(page) + line_size; }
+
+    /// The tree's leaf for a page's counters. That for its file counters is the next, under the same parent.
+    std::uint64_t leaf_of(std::uint64_t page) const { return page * leaves_per_page_; }
+    std::uint64_t leaf_at(std::uint64_t address) const {
+        const Place place = place_of(address);
+        const std::uint64_t block = (place.address - counters_) / line_size;
+        return leaf_of(block / leaves_per_page_ * modules_ + place.module) + block % leaves_per_page_;
     }
 
     std::uint64_t counters_base() const { return counters_ * modules_; }
-    crypto::TreeShape tree() const { return {page_of(capacity()), tree_ * modules_}; }
+    crypto::TreeShape tree() const { return {leaf_of(page_of(capacity())), tree_ * modules_}; }
     std::uint64_t hot_tree_base() const { return hot_tree_ * modules_; }
     std::uint64_t dump_base() const { return dump_ * modules_; }
 
@@ -94,7 +100,9 @@ private:
         return page_of(bytes + page_size - 1) * page_size;
     }
 
-    unsigned modules_;
+    std::uint64_t counters_size() const { return leaf_of(page_of(macs_)) * line_size; }
+
+    unsigned modules_, leaves_per_page_;
     std::uint64_t macs_, counters_, tree_, hot_tree_, dump_;
 };
 

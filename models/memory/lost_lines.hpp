@@ -20,7 +20,14 @@ public:
         return table.overflowed != 0 || (entry != nullptr && (entry->lines & lines.set()) != 0);
     }
 
+    bool empty() const {
+        const Table table = load();
+        return table.overflowed == 0 &&
+               std::ranges::all_of(table.entries, [](const Entry& entry) { return entry.lines == 0; });
+    }
+
     /// Only through kit::Power.
+    void clear() { saved_.clear(); }
     void mark(std::uint64_t page, LineSet lines, bool lost) {
         Table table = load();
         if (Entry* entry = entry_for(table, page))

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/memory/layout.hpp"
+#include "models/memory/page_counters.hpp"
 #include "models/memory/protection.hpp"
 
 namespace coffer::memory {
@@ -12,9 +12,11 @@ public:
 
     /// A write has been taken, and later reads must see it.
     virtual void wrote(const PlacedBlock& /*plaintext*/) {}
-    /// As part of that write.
-    virtual void encrypted(const PlacedBlock& /*plaintext*/, crypto::Counter) {}
-    /// The oldest write that was not durable now is, and only now may its ciphertext leave the chip.
+    /// Likewise a change of a page's owner or key. If it was `cleared`, later reads must see zeros.
+    virtual void rebound(std::uint64_t /*page*/, bool /*cleared*/) {}
+    /// As part of that write or change.
+    virtual void encrypted(const PlacedBlock& /*plaintext*/, const PageCounters&) {}
+    /// The oldest of those that was not durable now is, and only now may its ciphertext leave the chip.
     virtual void persisted() {}
     virtual void read(const PlacedBlock& /*plaintext*/) {}
     virtual void alarmed(std::uint64_t /*line*/, Alarm) {}

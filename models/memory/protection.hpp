@@ -3,6 +3,8 @@
 #include "models/kit/parameter.hpp"
 #include "models/kit/statistic.hpp"
 
+#include <optional>
+
 namespace coffer::memory {
 
 /// How memory is protected, and what the engines that do it have in common, wherever they are.
@@ -10,13 +12,51 @@ struct Protection {
     /// All but `none` encrypt each line and give it a MAC. They differ in how they prove a counter fresh.
     enum class Scheme { none, macs, tree, hot_tree, in_dimm };
 
+    /// Where the counters may lag behind their lines, and what is cached with what.
+    struct Counters {
+        explicit Counters(const kit::Scope& scope)
+            : stop_loss(scope, "counters.stop_loss", 1, {1, 16},
+                        "Counters go to memory with every so many writes of a line; Osiris recovers the rest",
+                        kit::Shapes::storage),
+              shared_cache(scope, "metadata_cache.size", 0_B, {0_B, caches.most},
+                           "One cache of counters and tree nodes, 8 ways; with 0, each kind has its own"),
+              recovered(scope, "counters.recovered", "count", "Minor counters that Osiris found to have lagged") {}
+
+        kit::Number stop_loss;
+        kit::Param<Bytes> shared_cache;
+        kit::Counter recovered;
+    };
+
+    /// FsEncr's second layer. The usual values are the paper's.
+    struct Files {
+        explicit Files(const kit::Scope& scope)
+            : counter_cache(scope, "files.counter_cache.size", 32_KiB, caches, "Of file counters; 8 ways"),
+              spill_size(scope, "files.spill.size", 1_MiB, {4_KiB, 64_MiB},
+                         "Of each module, for the keys of open files: 32 bytes each", kit::Shapes::storage),
+              table_entries(scope, "files.ott.entries", 1024, {1, 65'536}, "Keys in the Open Tunnel Table"),
+              table_latency(scope, "files.ott.latency", 20ns, {0ns, 10us}, "Of a search of it"),
+              counter_misses(scope, "files.counter_cache.misses", "count", "Blocks of file counters fetched"),
+              table_hits(scope, "files.ott.hits", "count", "Keys found on the chip"),
+              table_misses(scope, "files.ott.misses", "count", "Keys looked for in the spill region"),
+              pads(scope, "files.aes.operations", "count", "Pads made under files' keys, by a second unit"),
+              stamps(scope, "files.stamps", "count", "Pages given to a file"),
+              shreds(scope, "files.shreds", "count", "Pages taken from one") {}
+
+        std::uint64_t spill_bytes() const { return spill_size->count - spill_size->count % (4_KiB).count; }
+
+        kit::Param<Bytes> counter_cache, spill_size;
+        kit::Number table_entries;
+        kit::Param<Time> table_latency;
+        kit::Counter counter_misses, table_hits, table_misses, pads, stamps, shreds;
+    };
+
     Protection(const kit::Scope& scope, bool is_persistent)
         : persistent(is_persistent),
           scheme(scope, "protection", Scheme::none, {names.begin(), persistent ? names.end() : names.begin() + 3},
                  "Encryption and MACs, alone or with a tree", shapes()),
           aes_latency(scope, "aes.latency", 80ns, {1ns, 10us}, "Of the pad for a line; there is one unit"),
           hash_latency(scope, "hash.latency", 40ns, {1ns, 10us}, "Of a MAC, or of a tree node's digest"),
-          counter_cache(scope, "counter_cache.size", 32_KiB, caches, "Write-through, 8 ways"),
+          counter_cache(scope, "counter_cache.size", 32_KiB, caches, "8 ways"),
           mac_cache(scope, "mac_cache.size", 32_KiB, caches, "Write-through, 8 ways"),
           tree_cache(scope, "tree.cache_size", 32_KiB, caches, "Of nodes, wherever the tree is kept; 8 ways"),
           pipelined(scope, "tree.pipelined", false,
@@ -26,7 +66,12 @@ struct Protection {
           tree_misses(scope, "tree.misses", "count", "Tree nodes fetched"),
           pads(scope, "aes.operations", "count", "Pads made"),
           hashes(scope, "hash.operations", "count", "MACs and digests made in the controller"),
-          reencryptions(scope, "reencryptions", "count", "Pages encrypted anew as a minor counter overflowed") {}
+          reencryptions(scope, "reencryptions", "count", "Pages encrypted anew as a minor counter overflowed") {
+        if (persistent)
+            add_for_persistent_memory(scope);
+    }
+
+    std::uint64_t stop_loss() const { return counters ? *counters->stop_loss : 1; }
 
     static constexpr kit::Range<Bytes> caches{1_KiB, 16_MiB};
     static constexpr std::size_t ways = 8;
@@ -40,9 +85,39 @@ struct Protection {
     kit::Param<Bytes> counter_cache, mac_cache, tree_cache;
     kit::Flag pipelined;
     kit::Counter counter_misses, mac_misses, tree_misses, pads, hashes, reencryptions;
+    std::optional<Counters> counters; ///< If it is persistent
+    std::optional<Files> files;
+
+private:
+    void add_for_persistent_memory(const kit::Scope& scope) {
+        if (const Bytes size = *counters.emplace(scope).shared_cache; size != 0_B && size < caches.least)
+            throw kit::InputError("{}: {} is too small; use 0, or at least {}", scope.qualified("metadata_cache.size"),
+                                  kit::to_text(size), kit::to_text(caches.least));
+        if (*kit::Choice(scope, "files.encryption", false, {"none", "fsencr"}, "A second pad for the lines of files",
+                         shapes()))
+            files.emplace(scope);
+        if (*scheme != Scheme::tree && (files || stop_loss() > 1))
+            throw kit::InputError("{} relies on a tree in the controller; set {} to tree",
+                                  scope.qualified(files ? "files.encryption" : "counters.stop_loss"),
+                                  scope.qualified("protection"));
+    }
 };
 
 /// Why a line was not read or written. Empty if it was.
 using Alarm = std::string_view;
+
+/// Those for an access that had no right to its line. Nothing is wrong with the line itself.
+namespace denial {
+
+inline constexpr Alarm no_key = "its file's key is not installed";
+inline constexpr Alarm not_a_file = "it has the DF bit, but its page is not a file's";
+inline constexpr Alarm of_a_file = "its page is a file's, and is written only with the DF bit";
+inline constexpr Alarm moved = "the controller's keys were exported, or imported since the power came on";
+
+inline bool is_one(Alarm alarm) {
+    return alarm == no_key || alarm == not_a_file || alarm == of_a_file || alarm == moved;
+}
+
+} // namespace denial
 
 } // namespace coffer::memory

@@ -5,8 +5,7 @@
 namespace coffer::memory {
 
 TreeWalker::TreeWalker(kit::Power& power, Protection& protection, TimedUnits& units, unsigned height, Store store)
-    : protection_(protection), units_(units), store_(std::move(store)),
-      held_(power, {.cache = {*protection.tree_cache, Protection::ways}}),
+    : protection_(protection), units_(units), store_(std::move(store)), held_(power),
       live_(power, {.tracking = kit::Places(*protection.pipelined ? height : 1)}) {}
 
 std::uint64_t TreeWalker::digest_of(const PlacedBlock& block) const {
@@ -18,7 +17,7 @@ std::uint64_t TreeWalker::digest_of(const PlacedBlock& block) const {
 const Block* TreeWalker::on_chip(const Path& path, unsigned level) {
     const std::uint64_t address = path.address(level);
     if (level < path.tree_.pinned)
-        return held_->cache.find(address);
+        return store_.cache.find(address);
     if (const auto found = held_->pinned.find(address); found != held_->pinned.end())
         return &found->second;
     if (level < path.tree_.top)
@@ -30,7 +29,7 @@ const Block* TreeWalker::on_chip(const Path& path, unsigned level) {
 
 std::optional<PlacedBlock> TreeWalker::keep(const Path& path, unsigned level, bool dirty) {
     if (level < path.tree_.pinned)
-        return held_->cache.put(path.address(level), path.nodes_[level], dirty);
+        return store_.cache.put(path.address(level), path.nodes_[level], dirty);
     held_->pinned[path.address(level)] = path.nodes_[level];
     return std::nullopt;
 }
@@ -80,25 +79,26 @@ kit::Task TreeWalker::walk(Path& path, Reach reach, kit::Cursor& at) {
     }
 }
 
-bool TreeWalker::proves(Path& path, const PlacedBlock& leaf, kit::Cursor& at) {
+bool TreeWalker::proves(Path& path, const PlacedBlock& leaf, kit::Cursor& at, unsigned further) {
     at.advance_to(units_.book(0, at.now()));
-    return path.sound() && digest_of(leaf) == path.digest();
+    return path.sound() && digest_of(leaf) == path.digest_after(further);
 }
 
-kit::Task TreeWalker::update(Path& path, Tuple& tuple, kit::Cursor& at) {
+kit::Task TreeWalker::update(Path& path, Tuple& tuple, kit::Cursor& at, std::int64_t leaves) {
     co_await live_->tracking.take(at);
     const Tree& tree = path.tree_;
     const unsigned lowest = path.lowest_trusted();
     if (lowest > 1)
         path.word(lowest) = condemned;
     for (unsigned level = 1; level < lowest; ++level) // They would go on proving the old leaf.
-        held_->cache.forget(path.address(level));
+        store_.cache.forget(path.address(level));
 
     Time done = at.now();
     for (unsigned level = lowest; level <= tree.top; ++level) {
         if (level > lowest)
             path.word(level) = digest_of({path.address(level - 1), path.nodes_[level - 1]});
-        done = live_->updated[level] = units_.book(level, std::max(done, live_->updated[level]));
+        done = live_->updated[level] =
+            units_.book(level, std::max(done, live_->updated[level]), level == 1 ? leaves : 1);
 
         if (level == tree.top)
             tuple.root = {tree.roots + path.index(level) * line_size, path.nodes_[level]};

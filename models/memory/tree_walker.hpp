@@ -18,15 +18,16 @@ struct Tree {
     std::uint64_t roots = 0;       ///< The address of the first root
 };
 
-/// The hardware that verifies and updates trees: a cache of nodes, hash units, and the tracking table.
+/// The hardware that verifies and updates trees: hash units and the tracking table, over a cache of nodes.
 ///
 /// A digest is keyed and bound to the block's address, and that of a blank block is zero: so memory that was never
 /// written already holds a valid tree. What is on the chip is trusted. Any number of walks may be under way, and an
 /// update writes through to them; but only one caller at a time may update.
 class TreeWalker {
 public:
-    /// The memory that the nodes are in.
+    /// Where the nodes are.
     struct Store {
+        crypto::MetadataCache& cache; ///< It may hold counters too, which are evicted as nodes are
         const kit::SparseStore& roots;
         std::function<kit::Task(std::uint64_t address, Block&, kit::Cursor&)> fetch;
         std::function<void(const PlacedBlock&, Time)> write_back; ///< Of an evicted node that was not persisted
@@ -44,6 +45,7 @@ public:
         std::uint64_t& digest() { return digest(leaf_); }
         /// Of a leaf with the same parent.
         std::uint64_t& digest(std::uint64_t sibling) { return nodes_[1][sibling % crypto::TreeShape::arity]; }
+        std::uint64_t& digest_after(unsigned leaves) { return digest(leaf_ + leaves); }
 
     private:
         friend TreeWalker;
@@ -81,18 +83,17 @@ public:
     };
     /// Fetches the nodes that are not on the chip, all at once, and verifies them.
     kit::Task walk(Path& path, Reach reach, kit::Cursor& at);
-    /// Whether a leaf is what a path that has been walked says.
-    bool proves(Path& path, const PlacedBlock& leaf, kit::Cursor& at);
+    /// Whether a leaf, the path's own or a sibling so many further on, is what a path that has been walked says.
+    bool proves(Path& path, const PlacedBlock& leaf, kit::Cursor& at, unsigned further = 0);
 
     /// Carries the path's digests up to the root, and adds what must persist to the tuple; a path that is not whole is
     /// condemned from its lowest trusted node down. It waits only before it changes anything, and the tuple is to be
-    /// posted at once.
-    kit::Task update(Path& path, Tuple& tuple, kit::Cursor& at);
+    /// posted at once. Each of the `leaves` that changed takes a hash.
+    kit::Task update(Path& path, Tuple& tuple, kit::Cursor& at, std::int64_t leaves = 1);
 
 private:
     using Levels = std::array<Time, crypto::TreeShape::most_levels + 1>;
     struct Contents {
-        crypto::MetadataCache cache;
         boost::unordered_flat_map<std::uint64_t, Block> pinned;
         crypto::Mac hash;
     };

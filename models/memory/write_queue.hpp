@@ -79,6 +79,10 @@ public:
 
     /// The trees' roots as they are durable. They change with the tuples.
     const kit::SparseStore& roots() const { return roots_; }
+    /// Whether any tuple has ever changed one.
+    bool has_roots() const { return roots_.next_present(0) < most_roots; }
+    /// Only through kit::Power.
+    void replace_first_root(const Block& root) { roots_.write(0, bytes_of(root)); }
 
 private:
     static constexpr std::size_t most_roots = 4096;

@@ -32,8 +32,9 @@ Engine::IntegrityVerificationEngine(const kit::Device& module, const memory::Lay
       root_(module, "ive.root", {1, memory::line_size}, kit::Trust::on_chip), tree_(plan(layout, *spec.upper_levels)),
       tree_units_(module.power(), tree_.top + 1, *spec.protection.hash_latency, spec.hashes),
       link_units_(module.power(), link_units, *spec.protection.hash_latency, spec.hashes),
+      nodes_(module.power(), {*spec.protection.tree_cache, memory::Protection::ways}),
       walker_(module.power(), spec.protection, tree_units_, tree_.top,
-              {.roots = root_, .fetch = std::bind_front(&Engine::fetch, this)}),
+              {.cache = *nodes_, .roots = root_, .fetch = std::bind_front(&Engine::fetch, this)}),
       held_(module.power()), live_(module.power(), {.places = kit::Places(*spec.queue_entries)}) {}
 
 Engine::Registers Engine::registers() const {
@@ -144,7 +145,7 @@ bool Engine::verified_counters(TreeWalker::Path& path, TreeWalker::Reach reach, 
 }
 
 bool Engine::read_counters(std::uint64_t address, std::uint64_t nonce, CounterReply& reply, kit::Cursor& at) {
-    const std::uint64_t page = layout_.page_with_counters_at(address);
+    const std::uint64_t page = layout_.leaf_at(address);
     if (!held_->link_key || page >= tree_.shape.nodes(0))
         return false;
     TreeWalker::Path path(tree_, page);

@@ -99,6 +99,7 @@ private:
     kit::Medium registers_, root_;
     const memory::Tree tree_;
     memory::TimedUnits tree_units_, link_units_;
+    kit::HeldUp<crypto::MetadataCache> nodes_;
     memory::TreeWalker walker_;
     kit::HeldUp<Contents> held_;
     kit::Powered<Volatile> live_;

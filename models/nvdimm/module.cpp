@@ -16,15 +16,14 @@ ByteSpan sideband_for(const kit::Payload& payload) {
 
 Module::Spec::Spec(const kit::Scope& scope, const Profile& profile)
     : read_entries(scope, "prrq.entries", 16, {1, 256}, "Reads in each module's pending read request queue"),
-      media(scope, profile), traffic(scope, "media.", "256-byte blocks", 5) {}
+      storage(scope, profile) {}
 
 Module::Module(const sc_core::sc_module_name& name, kit::Context& context, const memory::Layout& layout, Spec& spec,
                std::size_t write_credits)
     : Device(name, context),
       port(*this, "port", *spec.read_entries + write_credits,
            {.serve = std::bind_front(&Module::serve, this), .debug = std::bind_front(&Module::debug, this)}),
-      storage(*this, layout, spec.media, spec.traffic), layout_(layout),
-      reading_(power(), kit::Places(*spec.read_entries)) {
+      storage(*this, layout, spec.storage), layout_(layout), reading_(power(), kit::Places(*spec.read_entries)) {
     if (spec.engine)
         engine.emplace(*this, layout, storage, *spec.engine);
     power().hold_up(kit::HoldUp::modules, [this] {

@@ -14,8 +14,7 @@ public:
         Spec(const kit::Scope& scope, const Profile& profile);
 
         kit::Number read_entries;
-        MediaSpec media;
-        memory::Traffic traffic;
+        StorageSpec storage;
         std::optional<IntegrityVerificationEngine::Spec> engine;
     };
 

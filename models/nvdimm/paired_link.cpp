@@ -46,8 +46,9 @@ kit::Task PairedLink::pair(unsigned module, const crypto::Mac& secret, kit::Curs
         session.halted = "its module does not have every write that was sent to it";
 }
 
-kit::Task PairedLink::fetch(std::uint64_t page, Block& counters, Alarm& alarm, kit::Cursor& at) {
-    const std::uint64_t address = layout().counters_of(page);
+kit::Task PairedLink::fetch(std::uint64_t /*page*/, Leaves leaves, Alarm& alarm, kit::Cursor& at) {
+    const std::uint64_t address = leaves.front().address;
+    Block& counters = leaves.front().block;
     const memory::Layout::Place place = layout().place_of(address);
     const Session& session = (*sessions_)[place.module];
     if (const Block* pending = means_.queue.find(address)) {
@@ -65,7 +66,7 @@ kit::Task PairedLink::fetch(std::uint64_t page, Block& counters, Alarm& alarm, k
     }
 }
 
-kit::Task PairedLink::cover(std::uint64_t page, Tuple&, Alarm& alarm, kit::Cursor&) {
+kit::Task PairedLink::cover(std::uint64_t page, Leaves, Tuple&, Alarm& alarm, kit::Cursor&) {
     alarm = (*sessions_)[module_of(page * memory::page_size)].halted;
     return {};
 }

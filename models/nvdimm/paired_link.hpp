@@ -19,8 +19,9 @@ public:
     kit::Counter unacknowledged;
 
     kit::Task recover(const crypto::Mac& secret, kit::Cursor& at) override;
-    kit::Task fetch(std::uint64_t page, Block& counters, memory::Alarm& alarm, kit::Cursor& at) override;
-    kit::Task cover(std::uint64_t page, memory::Tuple& tuple, memory::Alarm& alarm, kit::Cursor& at) override;
+    kit::Task fetch(std::uint64_t page, Leaves leaves, memory::Alarm& alarm, kit::Cursor& at) override;
+    kit::Task cover(std::uint64_t page, Leaves leaves, memory::Tuple& tuple, memory::Alarm& alarm,
+                    kit::Cursor& at) override;
 
 private:
     struct Session {

@@ -12,6 +12,8 @@ PersistentMemory::PersistentMemory(kit::Context& context)
       protection({context.registry(), "nvm"}, true), controller("nvm", context, plan_controller()) {
     if (*protection.scheme == Scheme::in_dimm)
         module_spec.engine.emplace(scope, protection, *controller.queue.entries);
+    if (protection.files)
+        file_control.emplace("fsencr", controller);
     for (kit::InitiatorPort& port : controller.link.modules)
         port.bind(modules
                       .emplace_back(fmt::format("nvdimm{}", modules.size()).c_str(), context, layout.alone(),
@@ -27,17 +29,23 @@ memory::Controller::Plan PersistentMemory::plan_controller() {
             .domain = *persistency.eadr ? Domain::everything : Domain::queue,
             .latency = profile.controller_latency,
             .link = {profile.link_latency, profile.link_write_rate, profile.link_read_rate, 4},
-            .protection = &protection,
-            .make_freshness = std::bind_front(&PersistentMemory::make_freshness, this)};
+            .engine = {.protection = &protection,
+                       .make_freshness = std::bind_front(&PersistentMemory::make_freshness, this),
+                       .scanner = {scan_time(), std::bind_front(&PersistentMemory::scan, this)}}};
+}
+
+/// Banks open their rows ahead of a scan, so they keep up with the link.
+Time PersistentMemory::scan_time() const {
+    const std::optional<MediaSpec>& media = module_spec.storage.media;
+    return media ? *media->read_time : Time(Time{1s}.count() * memory::line_size / profile.link_read_rate.count);
 }
 
 std::unique_ptr<memory::Freshness> PersistentMemory::make_freshness(const memory::Freshness::Means& means) {
-    const memory::Bonsai::Scanner scanner{*module_spec.media.read_time, std::bind_front(&PersistentMemory::scan, this)};
     switch (*protection.scheme) {
     case Scheme::tree:
-        return std::make_unique<memory::Bonsai>(means, scanner);
+        return std::make_unique<memory::Bonsai>(means);
     case Scheme::hot_tree:
-        return std::make_unique<memory::HotTree>(means, scanner);
+        return std::make_unique<memory::HotTree>(means);
     case Scheme::in_dimm:
         return std::make_unique<PairedLink>(
             means, [this](unsigned module, const crypto::Key& key) { modules[module].engine->provision(key); });

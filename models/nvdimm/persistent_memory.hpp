@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/memory/caches.hpp"
-#include "models/memory/controller.hpp"
+#include "models/memory/file_control.hpp"
 #include "models/nvdimm/module.hpp"
 
 namespace coffer::nvdimm {
@@ -10,7 +10,7 @@ namespace coffer::nvdimm {
 /// "nvm" for the controller, and "host" for what the caches must do.
 class PersistentMemory {
 public:
-    enum class Kind { paper, optane };
+    enum class Kind { paper, optane, pcm };
 
     explicit PersistentMemory(kit::Context& context);
 
@@ -18,8 +18,8 @@ public:
     kit::Choice<Kind> kind{scope,
                            "profile",
                            Kind::paper,
-                           {"paper", "optane"},
-                           "Gives the timings their usual values: the iMIV paper's, or those fitted to a real module"};
+                           {"paper", "optane", "pcm"},
+                           "The kind of module, and its usual timings: the iMIV paper's, a real one's, or FsEncr's"};
     kit::Param<Bytes> capacity{scope,
                                "capacity",
                                512_GiB,
@@ -28,13 +28,18 @@ public:
                                kit::Shapes::storage};
     kit::Number count{scope, "count", 1, {1, 8}, "Modules, interleaved by 4 KiB page", kit::Shapes::storage};
 
-    const Profile& profile = *kind == Kind::paper ? paper_profile : optane_profile;
-    const memory::Layout layout{*capacity, static_cast<unsigned>(*count)};
+    const Profile& profile = *kind == Kind::paper    ? paper_profile
+                             : *kind == Kind::optane ? optane_profile
+                                                     : pcm_profile;
     memory::Persistency persistency;
     memory::Protection protection;
+    /// FsEncr's spill region lies beyond the capacity.
+    const memory::Layout layout{Bytes{capacity->count + (protection.files ? protection.files->spill_bytes() : 0)},
+                                static_cast<unsigned>(*count), protection.files.has_value()};
     Module::Spec module_spec{scope, profile};
     std::deque<Module> modules;
     memory::Controller controller;
+    std::optional<memory::FileControl> file_control;
 
     /// Whether every write that the controller took has reached the media.
     bool is_settled() const;
@@ -45,6 +50,7 @@ public:
 
 private:
     memory::Controller::Plan plan_controller();
+    Time scan_time() const;
     std::unique_ptr<memory::Freshness> make_freshness(const memory::Freshness::Means& means);
 };
 

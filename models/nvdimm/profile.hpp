@@ -11,6 +11,7 @@ struct Profile {
     Time controller_latency;
     Time link_latency;
     Bytes link_write_rate, link_read_rate;
+    bool has_banks = false; ///< And so none of what follows
     Time read_time, write_time;
     std::uint64_t parallel_reads, parallel_writes;
     std::uint64_t merge_lines;
@@ -51,5 +52,13 @@ inline constexpr Profile optane_profile{.fence_latency = 170ns,
                                         .rmw_fill_time = 24ns,
                                         .ait_miss_time = 68ns,
                                         .wear_period = 15'982};
+
+/// Table III of the FsEncr paper: PCM on a DDR bus that takes 5 ns for a line.
+inline constexpr Profile pcm_profile{.fence_latency = 0ns,
+                                     .controller_latency = 10ns,
+                                     .link_latency = 10ns,
+                                     .link_write_rate = {12'800'000'000},
+                                     .link_read_rate = {12'800'000'000},
+                                     .has_banks = true};
 
 } // namespace coffer::nvdimm

@@ -1,21 +1,41 @@
 #pragma once
 
 #include "models/kit/medium.hpp"
+#include "models/memory/banks.hpp"
 #include "models/memory/traffic.hpp"
 #include "models/nvdimm/media.hpp"
 
+#include <variant>
+
 namespace coffer::nvdimm {
+
+/// What all the modules' storage has in common. It has buffers as Optane does, or else banks of PCM as a DDR device.
+struct StorageSpec {
+    StorageSpec(const kit::Scope& scope, const Profile& profile)
+        : traffic(scope, "media.", profile.has_banks ? "64-byte blocks" : "256-byte blocks", 5) {
+        if (profile.has_banks)
+            banks.emplace(scope, memory::BankSpec::pcm);
+        else
+            media.emplace(scope, profile);
+    }
+
+    memory::Traffic traffic;
+    std::optional<MediaSpec> media;
+    std::optional<memory::BankSpec> banks;
+};
 
 /// A module's media, with the buffers in front of them. Those have hold-up energy, so what they have taken is as good
 /// as stored: the bytes are kept in one place, and the buffers decide only how long things take.
 class Storage {
 public:
-    Storage(const kit::Device& owner, const memory::Layout& layout, MediaSpec& spec, memory::Traffic& traffic)
+    Storage(const kit::Device& owner, const memory::Layout& layout, StorageSpec& spec)
         : cells(owner, "cells", {layout.module_size() / MediaSpec::block_size, MediaSpec::block_size},
                 kit::Trust::module),
-          media_(owner.power(), Media(spec, [layout, &traffic](std::uint64_t address, bool written) {
-                     traffic.count(layout.content_at(address), written);
-                 })) {}
+          count_([layout, &spec](std::uint64_t address, bool written) {
+              spec.traffic.count(layout.content_at(address), written);
+          }),
+          timing_(owner.power(), spec.media ? Timing(Media(*spec.media, count_)) : Timing(memory::Banks(*spec.banks))) {
+    }
 
     kit::Medium cells;
 
@@ -26,19 +46,32 @@ public:
     }
 
     memory::Block read(std::uint64_t address, kit::Cursor& at) {
-        at.advance_to(media_->read(address, at.now()));
+        at.advance_to(book(address, false, at.now()));
         return peek(address);
     }
 
     /// Returns when the buffers will have taken a block.
-    Time book_write(std::uint64_t address, Time start) { return media_->write(address, start); }
+    Time book_write(std::uint64_t address, Time start) { return book(address, true, start); }
     /// Only through kit::Power.
     void put(const memory::PlacedBlock& write) { cells.write(write.address, bytes_of(write.block)); }
 
-    void flush(Time start) { media_->flush(start); }
+    void flush(Time start) {
+        if (Media* media = std::get_if<Media>(&*timing_))
+            media->flush(start);
+    }
 
 private:
-    kit::HeldUp<Media> media_;
+    using Timing = std::variant<Media, memory::Banks>;
+
+    Time book(std::uint64_t address, bool writing, Time start) {
+        if (Media* media = std::get_if<Media>(&*timing_))
+            return writing ? media->write(address, start) : media->read(address, start);
+        count_(address, writing);
+        return std::get<memory::Banks>(*timing_).access(address, memory::line_size, writing, start);
+    }
+
+    Media::Traffic count_;
+    kit::HeldUp<Timing> timing_;
 };
 
 } // namespace coffer::nvdimm

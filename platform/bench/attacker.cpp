@@ -154,7 +154,7 @@ void Attacker::erase(std::string_view medium) {
 
 Attacker::Places Attacker::locate(std::uint64_t offset) const {
     const memory::Layout& layout = pmem().layout;
-    if (offset >= layout.capacity())
+    if (offset >= layout.capacity()) // FsEncr's spill region is no secret either.
         throw kit::InputError("offset {} is beyond the {} of persistent memory", offset,
                               kit::to_text(Bytes{layout.capacity()}));
     const std::uint64_t line = memory::line_of(offset);
@@ -163,15 +163,21 @@ Attacker::Places Attacker::locate(std::uint64_t offset) const {
                  .mac = layout.macs_of(line) + memory::index_of(line) % memory::macs_per_block * sizeof(std::uint64_t),
                  .counters = layout.counters_of(memory::page_of(line)),
                  .dump = layout.address_of({place.module, layout.alone().dump_base()})};
+    if (layout.has_file_counters())
+        found.file_counters = layout.file_counters_of(memory::page_of(line));
 
     const bool own_tree = pmem().modules.front().engine.has_value();
     const crypto::TreeShape tree = own_tree ? layout.alone().tree() : layout.tree();
+    const std::uint64_t leaf = layout.leaf_of(memory::page_of(own_tree ? place.address : line));
     for (unsigned level = 1; level < tree.height(); ++level) {
-        const std::uint64_t node =
-            tree.address(level, crypto::TreeShape::ancestor(memory::page_of(own_tree ? place.address : line), level));
+        const std::uint64_t node = tree.address(level, crypto::TreeShape::ancestor(leaf, level));
         found.tree.push_back(own_tree ? layout.address_of({place.module, node}) : node);
     }
     return found;
+}
+
+std::optional<crypto::Key> Attacker::leak(std::optional<memory::Handle> file) const {
+    return file ? pmem().controller.file_key(*file) : pmem().controller.memory_key();
 }
 
 std::size_t Attacker::snapshot(std::string_view medium) {

@@ -27,9 +27,13 @@ public:
     /// Where in "nvdimm" a line of persistent memory and its metadata lie, which is no secret.
     struct Places {
         std::uint64_t data, mac, counters, dump;
+        std::optional<std::uint64_t> file_counters;
         std::vector<std::uint64_t> tree; ///< From the lowest level, short of the root
     };
     Places locate(std::uint64_t offset) const;
+
+    /// Stands for a key that has leaked by any means: persistent memory's, or that of a file which is open.
+    std::optional<crypto::Key> leak(std::optional<memory::Handle> file) const;
 
     /// Returns a number for `restore`.
     std::size_t snapshot(std::string_view medium);

@@ -65,7 +65,7 @@ Bench::Bench(const Setup& given)
     if (machine.dshield)
         machine.dshield->observer = &chip;
     agent.describe_bus_error = [this](std::uint64_t address) {
-        return pmem && address >= BOARD_PMEM ? pmem->monitor.describe_error(address - BOARD_PMEM)
+        return pmem && address >= BOARD_PMEM ? pmem->monitor.describe_error((address & ~FSENCR_DAX_FILE) - BOARD_PMEM)
                                              : chip.describe_error(address - BOARD_RAM);
     };
     // To a hart, a failed check is an access fault like any other.
@@ -79,9 +79,17 @@ Bench::Bench(const Setup& given)
 }
 
 void Bench::transplant() {
-    supervisor.require({.drive = true});
     power.cut();
     owner.replace();
+    const auto renew = [this](const kit::Device& part) {
+        for (kit::Medium* medium : machine.context.media)
+            if (medium->name().starts_with(part.qualified("")))
+                medium->clear();
+    };
+    if (machine.pmem)
+        renew(machine.pmem->controller);
+    if (machine.pmem && machine.pmem->file_control)
+        renew(*machine.pmem->file_control);
     if (machine.dshield) {
         machine.dshield->registers_at_rest.clear();
         machine.dshield->nvram.clear();

@@ -3,6 +3,7 @@
 #include "platform/bench/attacker.hpp"
 #include "platform/bench/chip_monitor.hpp"
 #include "platform/bench/disk.hpp"
+#include "platform/bench/file_engine.hpp"
 #include "platform/bench/owner.hpp"
 #include "platform/bench/pmem.hpp"
 #include "platform/bench/power_control.hpp"
@@ -25,6 +26,7 @@ public:
     Disk disk{agent, supervisor, measurement, findings, machine.context.random};
     std::optional<Pmem> pmem;
     PowerControl power{machine, supervisor, agent, measurement};
+    FileEngine file_engine{machine, supervisor, agent};
     Owner owner{machine, agent};
     Attacker attacker{machine, supervisor, agent};
 
@@ -34,7 +36,7 @@ public:
     /// saves the state as a cut leaves it. The statistics stay as `body` left them.
     void run(const std::function<void()>& body);
 
-    /// Cuts the power, and puts the drives in a machine that has another chip and another owner.
+    /// Cuts the power, and puts the drives and the modules in a machine that has another chip and another owner.
     void transplant();
 
     /// Throws Failure if a model has reported a fault, or the scoreboard has a finding that no attack explains.

@@ -20,24 +20,37 @@ std::uint32_t digest_of(const memory::Block& block) {
 } // namespace
 
 MemoryMonitor::MemoryMonitor(const kit::Scope& scope, std::uint64_t capacity, Findings& findings)
-    : findings_(findings), verified_(scope, "verified_lines", "count", "Read from persistent memory, and found right"),
-      digests_({capacity / line_size / lines_per_chunk, lines_per_chunk * sizeof(Digest)}),
-      ledger_(capacity / line_size) {}
+    : lines_(capacity / line_size), findings_(findings),
+      verified_(scope, "verified_lines", "count", "Read from persistent memory, and found right"),
+      digests_({lines_ / lines_per_chunk, lines_per_chunk * sizeof(Digest)}), ledger_(2 * lines_) {}
 
 void MemoryMonitor::wrote(const memory::PlacedBlock& plaintext) {
-    not_durable_.push_back({plaintext.address / line_size, digest_of(plaintext.block)});
+    not_durable_.push_back({plaintext.address / line_size, 1, digest_of(plaintext.block)});
 }
 
-void MemoryMonitor::encrypted(const memory::PlacedBlock& plaintext, crypto::Counter counter) {
-    not_durable_.back().pads.push_back({plaintext.address / line_size, counter, digest_of(plaintext.block)});
+void MemoryMonitor::rebound(std::uint64_t page, bool cleared) {
+    constexpr std::uint64_t lines = memory::page_size / line_size;
+    not_durable_.push_back({page * lines, cleared ? lines : 0, digest_of({})});
+}
+
+/// A file's pads must not repeat even where the memory's do not, as they are there for when that key is known.
+void MemoryMonitor::encrypted(const memory::PlacedBlock& plaintext, const memory::PageCounters& counters) {
+    const unsigned index = memory::index_of(plaintext.address);
+    const Pad pad{plaintext.address / line_size, counters.memory.of(index), digest_of(plaintext.block)};
+    not_durable_.back().pads.push_back(pad);
+    if (const crypto::Counter file = counters.file.of(index); counters.is_file())
+        not_durable_.back().pads.push_back(
+            {lines_ + pad.line, {static_cast<std::uint32_t>(file.major), file.minor}, pad.digest});
 }
 
 void MemoryMonitor::persisted() {
     const Write& write = not_durable_.front();
-    digests_.write(write.line * sizeof(Digest), bytes_of(write.digest));
+    for (std::uint64_t line = write.first; line < write.first + write.lines; ++line)
+        digests_.write(line * sizeof(Digest), bytes_of(write.digest));
     for (const Pad& pad : write.pads)
         if (!ledger_.record(pad.line, pad.counter, pad.digest))
-            findings_.add_repeated_pad(fmt::format("the line at offset {:#x}", pad.line * line_size), pad.counter);
+            findings_.add_repeated_pad(fmt::format("the line at offset {:#x}", pad.line % lines_ * line_size),
+                                       pad.counter);
     not_durable_.pop_front();
 }
 
@@ -45,7 +58,7 @@ void MemoryMonitor::read(const memory::PlacedBlock& plaintext) {
     const std::uint64_t line = plaintext.address / line_size;
     Digest expected = 0;
     if (const auto newest = std::find_if(not_durable_.rbegin(), not_durable_.rend(),
-                                         [line](const Write& write) { return write.line == line; });
+                                         [line](const Write& write) { return line - write.first < write.lines; });
         newest != not_durable_.rend())
         expected = newest->digest;
     else

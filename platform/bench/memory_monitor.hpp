@@ -15,7 +15,8 @@ public:
     MemoryMonitor(const kit::Scope& scope, std::uint64_t capacity, Findings& findings);
 
     void wrote(const memory::PlacedBlock& plaintext) override;
-    void encrypted(const memory::PlacedBlock& plaintext, crypto::Counter counter) override;
+    void rebound(std::uint64_t page, bool cleared) override;
+    void encrypted(const memory::PlacedBlock& plaintext, const memory::PageCounters& counters) override;
     void persisted() override;
     void read(const memory::PlacedBlock& plaintext) override;
     void alarmed(std::uint64_t line, memory::Alarm alarm) override;
@@ -33,16 +34,17 @@ public:
 private:
     using Digest = std::uint32_t;
     struct Pad {
-        std::uint64_t line;
+        std::uint64_t line; ///< A file's pad has an entry of its own, after all the memory's
         crypto::Counter counter;
         Digest digest;
     };
     struct Write {
-        std::uint64_t line;
+        std::uint64_t first, lines;
         Digest digest;
         std::vector<Pad> pads;
     };
 
+    std::uint64_t lines_;
     Findings& findings_;
     kit::Counter verified_;
     kit::SparseStore digests_;

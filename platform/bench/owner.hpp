@@ -5,7 +5,7 @@
 
 namespace coffer::bench {
 
-/// The drive's owner: keeps its secrets, gives them to the boot ROM, and can speak the security protocol directly.
+/// The machine's owner: keeps its secrets, gives them to the boot ROM, and can speak a drive's security protocol.
 class Owner {
 public:
     /// Draws the secrets from the machine's generator.

@@ -5,8 +5,9 @@ namespace {
 
 constexpr Bytes longest_piece = 256_KiB;
 
-Command request_for(request_kind kind, std::uint64_t offset, std::uint32_t length, unsigned hart) {
-    return {.kind = kind, .entry = {.prp1 = BOARD_PMEM + offset, .cdw10 = length}, .hart = hart};
+Command request_for(request_kind kind, std::uint64_t offset, std::uint32_t length, Pmem::Way way) {
+    const std::uint64_t address = BOARD_PMEM + offset + (way.of_file ? FSENCR_DAX_FILE : 0);
+    return {.kind = kind, .entry = {.prp1 = address, .cdw10 = length}, .hart = way.hart};
 }
 
 } // namespace
@@ -14,7 +15,7 @@ Command request_for(request_kind kind, std::uint64_t offset, std::uint32_t lengt
 Pmem::Pmem(machines::Machine& machine, Agent& agent, Measurement& measurement, Findings& findings)
     : PowerClient(machine.context.power),
       monitor({machine.registry, "scoreboard"}, machine.pmem->layout.capacity(), findings), agent_(agent),
-      measurement_(measurement), size_(machine.pmem->layout.capacity()) {
+      measurement_(measurement), size_(machine.pmem->controller.capacity()) {
     machine.pmem->controller.observer = &monitor;
 }
 
@@ -35,10 +36,10 @@ void Pmem::in_pieces(std::uint64_t offset, std::uint64_t length,
         each(done, std::min(length - done, longest_piece.count));
 }
 
-void Pmem::store(std::uint64_t offset, ByteView bytes, unsigned hart) {
+void Pmem::store(std::uint64_t offset, ByteView bytes, Way way) {
     const Time began = kit::now();
     in_pieces(offset, bytes.size(), [&](std::uint64_t done, std::uint32_t piece) {
-        Command command = request_for(REQUEST_STORE, offset + done, piece, hart);
+        Command command = request_for(REQUEST_STORE, offset + done, piece, way);
         command.data = bytes.subspan(done, piece);
         command.data_offset = offset % memory::line_size;
         agent_.chore("the store", command);
@@ -46,11 +47,11 @@ void Pmem::store(std::uint64_t offset, ByteView bytes, unsigned hart) {
     measurement_.memory.record(workload::Operation::write, bytes.size(), 0, kit::now() - began);
 }
 
-std::string Pmem::load(std::uint64_t offset, std::uint64_t length, unsigned hart) {
+std::string Pmem::load(std::uint64_t offset, std::uint64_t length, Way way) {
     const Time began = kit::now();
     std::string bytes;
     in_pieces(offset, length, [&](std::uint64_t done, std::uint32_t piece) {
-        Command command = request_for(REQUEST_LOAD, offset + done, piece, hart);
+        Command command = request_for(REQUEST_LOAD, offset + done, piece, way);
         command.length = piece;
         command.data_offset = offset % memory::line_size;
         bytes += text_of(agent_.chore("the load", command).data);
@@ -59,9 +60,9 @@ std::string Pmem::load(std::uint64_t offset, std::uint64_t length, unsigned hart
     return bytes;
 }
 
-void Pmem::persist(std::uint64_t offset, std::uint64_t length, bool drop, unsigned hart) {
+void Pmem::persist(std::uint64_t offset, std::uint64_t length, bool drop, Way way) {
     in_pieces(offset, length, [&](std::uint64_t done, std::uint32_t piece) {
-        agent_.chore("the write-back", request_for(drop ? REQUEST_FLUSH : REQUEST_CLEAN, offset + done, piece, hart));
+        agent_.chore("the write-back", request_for(drop ? REQUEST_FLUSH : REQUEST_CLEAN, offset + done, piece, way));
     });
 }
 

@@ -17,10 +17,16 @@ public:
     /// Throws InputError unless the range lies within it.
     void require_within(std::uint64_t offset, std::uint64_t length) const;
 
-    void store(std::uint64_t offset, ByteView bytes, unsigned hart);
-    std::string load(std::uint64_t offset, std::uint64_t length, unsigned hart);
+    /// Which hart makes an access, and whether with FsEncr's DF bit.
+    struct Way {
+        unsigned hart = 0;
+        bool of_file = false;
+    };
+
+    void store(std::uint64_t offset, ByteView bytes, Way way);
+    std::string load(std::uint64_t offset, std::uint64_t length, Way way);
     /// Writes the lines back and fences. With `drop` they also leave the caches.
-    void persist(std::uint64_t offset, std::uint64_t length, bool drop, unsigned hart);
+    void persist(std::uint64_t offset, std::uint64_t length, bool drop, Way way);
 
 private:
     /// Has the firmware do it a piece at a time, so that the watchdog sees progress.

@@ -22,12 +22,14 @@ std::string diagram(const machines::Machine& machine) {
                             value("host.cache.l1.size"), value("host.cache.l2.size"), value("host.cache.l3.size"),
                             value("host.memory.protection"), value("host.ram.size"));
     if (machine.pmem)
-        text += fmt::format(R"(       +- memory controller (protection: {})
+        text += fmt::format(R"(       +- memory controller (protection: {}{})
        |       |  link
-       |    {} x NVDIMM, {} ({}): {}RMW and AIT buffers -- media
+       |    {} x NVDIMM, {} ({}): {}{}
 )",
-                            value("nvm.protection"), value("nvdimm.count"), value("nvdimm.capacity"),
-                            value("nvdimm.profile"), machine.pmem->modules.front().engine ? "IVE -- " : "");
+                            value("nvm.protection"), machine.pmem->file_control ? ", and a key for each file" : "",
+                            value("nvdimm.count"), value("nvdimm.capacity"), value("nvdimm.profile"),
+                            machine.pmem->modules.front().engine ? "IVE -- " : "",
+                            machine.pmem->profile.has_banks ? "banks" : "RMW and AIT buffers -- media");
     text += fmt::format("  host bus -+- {}CLINT, PLIC, UART, finisher, mailbox, vault, inventory, boot memory\n",
                         machine.host.ram ? fmt::format("RAM, {}\n            +- ", value("host.ram.size")) : "");
     if (!machine.parts.drive)

@@ -27,6 +27,7 @@ const Catalog& catalog() {
         add_fessd(built);
         add_imiv(built);
         add_dshield(built);
+        add_fsencr(built);
         return built;
     }();
     return all;

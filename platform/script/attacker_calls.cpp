@@ -37,6 +37,7 @@ Table table_of(Interpreter& lua, const bench::Attacker::Places& places) {
     return lua.new_table({{"data", places.data},
                           {"mac", places.mac},
                           {"counters", places.counters},
+                          {"file_counters", places.file_counters ? Value(*places.file_counters) : Value()},
                           {"tree", tree},
                           {"dump", places.dump}});
 }

@@ -35,13 +35,16 @@ void define_owner(Script& script) {
     const auto owner = [&]() -> bench::Owner& { return script.bench_with({.drive = true}).owner; };
     using Changes = std::optional<Table>;
 
-    lua.define("owner.secrets", [&lua, owner] {
+    lua.define("owner.secrets", [&] {
+        const security_secrets& secrets = script.bench().owner.secrets();
         const Table keys = lua.new_table();
         for (int slot = 0; slot < SECURITY_KEY_SLOTS; ++slot)
-            keys.set(slot, ByteView(owner().secrets().keys[slot]));
-        return lua.new_table({{"code", ByteView(owner().secrets().code)}, {"keys", keys}});
+            keys.set(slot, ByteView(secrets.keys[slot]));
+        return lua.new_table({{"code", ByteView(secrets.code)}, {"keys", keys}});
     });
-    lua.define("owner.remember", [owner](const Changes& changes) { owner().remember(secrets_with(owner(), changes)); });
+    lua.define("owner.remember", [&](const Changes& changes) {
+        script.bench().owner.remember(secrets_with(script.bench().owner, changes));
+    });
 
     lua.define("owner.status", [&lua, owner] {
         const security_status status = owner().status();

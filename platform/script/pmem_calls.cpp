@@ -12,11 +12,16 @@ bench::Pmem& pmem_of(Script& script) {
     return *script.bench_with({.persistent_memory = true}).pmem;
 }
 
-unsigned hart_in(Script& script, const Fields& fields) {
+/// Only a kernel that has been taken over would set the DF bit for a script.
+bench::Pmem::Way way_in(Script& script, const Fields& fields) {
     Options options(fields);
-    const unsigned hart = hart_from(options, script.bench());
+    const bench::Pmem::Way way{hart_from(options, script.bench()), options.get("file", false)};
     options.finish();
-    return hart;
+    if (way.of_file) {
+        script.bench().file_engine.require();
+        script.bench().attacker.has_tampered = true;
+    }
+    return way;
 }
 
 Table traffic(Script& script, const Table& fields) {
@@ -52,15 +57,15 @@ void define_pmem(Script& script) {
     Interpreter& lua = script.lua;
     lua.define("pmem.size", [&] { return pmem_of(script).size(); });
     lua.define("pmem.store", [&](std::uint64_t offset, const std::string& bytes, const Fields& fields) {
-        pmem_of(script).store(offset, view_of(bytes), hart_in(script, fields));
+        pmem_of(script).store(offset, view_of(bytes), way_in(script, fields));
     });
     lua.define("pmem.load", [&](std::uint64_t offset, std::uint64_t size, const Fields& fields) {
-        return pmem_of(script).load(offset, size, hart_in(script, fields));
+        return pmem_of(script).load(offset, size, way_in(script, fields));
     });
     for (const bool drop : {false, true})
         lua.define(drop ? "pmem.evict" : "pmem.persist",
                    [&script, drop](std::uint64_t offset, std::uint64_t size, const Fields& fields) {
-                       pmem_of(script).persist(offset, size, drop, hart_in(script, fields));
+                       pmem_of(script).persist(offset, size, drop, way_in(script, fields));
                    });
     lua.define("pmem.traffic", [&](const Table& fields) { return traffic(script, fields); });
 }

@@ -59,6 +59,7 @@ void define_attacker(Script& script);
 void define_expect(Interpreter& lua);
 void define_host(Script& script);
 void define_owner(Script& script);
+void define_fsencr(Script& script);
 void define_pmem(Script& script);
 void define_power(Script& script);
 void define_sim(Script& script);

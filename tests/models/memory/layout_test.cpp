@@ -75,7 +75,7 @@ TEST_CASE("each page has counters and MACs of its own, on the module that has it
         if (!lies_at(line, module, local) || !lies_at(layout.macs_of(line), module, alone.macs_of(local)) ||
             !lies_at(layout.counters_of(page), module, alone.counters_of(page / modules)) ||
             layout.macs_of(line + 7 * line_size) != layout.macs_of(line) ||
-            layout.page_with_counters_at(layout.counters_of(page)) != page)
+            layout.leaf_at(layout.counters_of(page)) != layout.leaf_of(page))
             FAIL("the line at " << line);
         blocks.insert({layout.macs_of(line), layout.counters_of(page)});
     }

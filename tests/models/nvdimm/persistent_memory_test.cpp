@@ -1,5 +1,4 @@
-#include "models/nvdimm/persistent_memory.hpp"
-#include "tests/support/stand_ins.hpp"
+#include "tests/models/nvdimm/file_driver.hpp"
 
 #include <set>
 
@@ -17,17 +16,20 @@ public:
     Torture(kit::Timing timing, kit::Settings settings) : Simulation(timing, std::move(settings)) {
         core_.port.bind(pmem_.controller.port);
         pmem_.controller.observer = this;
+        if (pmem_.file_control)
+            kernel_.emplace(context, *pmem_.file_control);
         context.power.at_cut_point = [this](std::string_view, bool) {
             if (points_to_pass_-- == 0)
                 context.power.cut();
         };
         // Runs of pages, which share tree nodes, at both ends of memory and scattered between them.
-        const std::uint64_t last_run = memory::page_of(pmem_.layout.capacity()) - 4;
+        const std::uint64_t last_run = memory::page_of(pmem_.controller.capacity()) - 4;
         for (int run = 0; run < 10; ++run) {
             const std::uint64_t first = run == 0 ? 0 : run == 1 ? last_run : random_.below(last_run);
             for (std::uint64_t page = first; page < first + 4; ++page)
                 for (const std::uint64_t line : {9, 10, 63})
-                    lines_.push_back(page * page_size + line * line_size);
+                    lines_.push_back((page * page_size + line * line_size) |
+                                     (page % 4 != 1 ? pmem_.controller.file_bit() : 0));
         }
     }
 
@@ -47,6 +49,9 @@ public:
                 REQUIRE(read_now(line) == durable_[line]);
             if (*pmem_.protection.scheme != memory::Protection::Scheme::none)
                 CHECK(*pmem_.protection.reencryptions > 0);
+            CHECK((statistic("nvm.counters.recovered") > 0) == (pmem_.protection.stop_loss() > 1));
+            if (kernel_)
+                CHECK(statistic("nvm.files.ott.misses") > 0);
         });
     }
 
@@ -144,6 +149,22 @@ private:
             REQUIRE(step < 10s);
             pass(step);
         }
+        if (kernel_)
+            open_files();
+    }
+
+    /// There are more files than the chip has room for keys.
+    void open_files() {
+        constexpr std::uint64_t files = 5;
+        REQUIRE(kernel_->execute(FSENCR_UNLOCK, {.key = 1}) == FSENCR_DONE);
+        for (std::uint64_t handle = 1; handle <= files; ++handle)
+            REQUIRE(kernel_->execute(FSENCR_INSTALL, {handle, handle * 77}) == FSENCR_DONE);
+        for (const std::uint64_t line : lines_) {
+            const std::uint64_t page = memory::page_of(line & ~FSENCR_DAX_FILE), handle = 1 + random_.below(files);
+            if ((line & FSENCR_DAX_FILE) != 0 && (values_ == 0 || random_.below(20) == 0))
+                REQUIRE(kernel_->execute(values_ == 0 ? FSENCR_STAMP : FSENCR_REKEY,
+                                         {.handle = handle, .page = page}) == FSENCR_DONE);
+        }
     }
 
     std::uint64_t read_now(std::uint64_t line) {
@@ -170,6 +191,7 @@ private:
 
     nvdimm::PersistentMemory pmem_{context};
     Requester core_{"core", context};
+    std::optional<FileDriver> kernel_;
     kit::Random random_{Catch::rngSeed()};
     std::vector<std::uint64_t> lines_;
     std::map<std::uint64_t, std::uint64_t> durable_; ///< Writes are numbered from 1, and hold their number
@@ -217,6 +239,21 @@ void add_cases(std::string_view scheme, kit::Settings settings) {
     add_cases("forest", {{"nvm.protection", "tree"}, {"nvm.tree.levels_cut", "2"}, {"nvm.tree.persisted_levels", "0"}});
     add_cases("hot tree",
               {{"nvm.protection", "hot-tree"}, {"nvm.hot_tree.levels", "1"}, {"nvm.hot_tree.threshold", "2"}});
+    const auto add_osiris = [](std::string_view scheme, kit::Settings settings) {
+        settings.insert({{"nvdimm.profile", "pcm"},
+                         {"nvm.protection", "tree"},
+                         {"nvm.counters.stop_loss", "4"},
+                         {"nvm.tree.pipelined", "true"},
+                         {"nvm.tree.persisted_levels", "0"}});
+        add_cases(scheme, settings);
+    };
+    add_osiris("Osiris", {{"nvm.metadata_cache.size", "1KiB"}});
+    add_osiris(
+        "FsEncr",
+        {{"nvm.metadata_cache.size", "1KiB"}, {"nvm.files.encryption", "fsencr"}, {"nvm.files.ott.entries", "2"}});
+    add_osiris(
+        "FsEncr, partitioned",
+        {{"nvm.files.counter_cache.size", "2KiB"}, {"nvm.files.encryption", "fsencr"}, {"nvm.files.ott.entries", "4"}});
     add_cases("serial IVE", {{"nvm.protection", "in-dimm"}});
     add_cases("pipelined IVE",
               {{"nvm.protection", "in-dimm"}, {"nvm.tree.pipelined", "true"}, {"nvdimm.ive.pwrq.entries", "4"}});

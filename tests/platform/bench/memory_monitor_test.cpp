@@ -25,7 +25,20 @@ struct WatchedMemory {
     /// Takes a write, which is not durable yet.
     void write(std::uint64_t address, std::uint64_t content, crypto::Counter counter) {
         monitor.wrote({address, {content}});
-        monitor.encrypted({address, {content}}, counter);
+        encrypt(address, content, counter);
+    }
+
+    /// With a file's counter, the page is one's.
+    void encrypt(std::uint64_t address, std::uint64_t content, crypto::Counter counter,
+                 std::optional<crypto::Counter> of_file = {}) {
+        memory::PageCounters counters;
+        counters.memory.set(memory::index_of(address), counter);
+        if (of_file) {
+            counters = counters.renewed_for(1);
+            counters.set_minor(memory::index_of(address), counter.minor);
+            counters.file.set(memory::index_of(address), *of_file);
+        }
+        monitor.encrypted({address, {content}}, counters);
     }
 
     bool may_read(std::uint64_t address, std::uint64_t content) {
@@ -85,9 +98,29 @@ TEST_CASE_METHOD(WatchedMemory, "a pad is spent only once its write is durable")
     CHECK_THAT(findings.first(), Catch::Contains("0x40") && Catch::Contains("0:1"));
 }
 
+TEST_CASE_METHOD(WatchedMemory, "a file's pad that repeats is found, though the memory's does not") {
+    for (const std::uint64_t content : {1, 2}) {
+        monitor.wrote({0, {content}});
+        encrypt(0, content, {content, 1}, {{5, 1}});
+        monitor.persisted();
+        CHECK(statistic("repeated_pads") == content - 1);
+    }
+}
+
+TEST_CASE_METHOD(WatchedMemory, "a page that is cleared must read as zeros, and one that gets a new key must not") {
+    write(64, 7, {0, 1});
+    monitor.rebound(0, false);
+    CHECK(may_read(64, 7));
+    monitor.rebound(0, true);
+    CHECK_FALSE(may_read(64, 7));
+    for (int change = 0; change < 3; ++change)
+        monitor.persisted();
+    CHECK(may_read(64, 0));
+}
+
 TEST_CASE_METHOD(WatchedMemory, "the pads of a page that is encrypted anew are all spent") {
     write(0, 1, {1, 0});
-    monitor.encrypted({128, {7}}, {1, 0});
+    encrypt(128, 7, {1, 0});
     monitor.persisted();
     write(128, 8, {1, 0});
     monitor.persisted();

@@ -20,9 +20,9 @@ TEST_CASE_METHOD(Program, "describe shows the machine as it is set") {
 TEST_CASE_METHOD(Program, "the manual's tables are those that the models declare") {
     std::ostringstream page;
     page << std::ifstream(COFFER_SOURCE "/docs/parameters.md").rdbuf();
-    INFO("replace the tables with the output of `coffer describe fessd imiv nvm-promt dshield-pro --markdown`");
+    INFO("replace the tables with the output of `coffer describe fessd imiv nvm-promt dshield-pro fsencr --markdown`");
     REQUIRE(page.str().ends_with(
-        "\n\n" + coffer({"describe", "fessd", "imiv", "nvm-promt", "dshield-pro", "--markdown"}).output));
+        "\n\n" + coffer({"describe", "fessd", "imiv", "nvm-promt", "dshield-pro", "fsencr", "--markdown"}).output));
 }
 
 TEST_CASE_METHOD(Program, "bad usage is refused with the remedy") {

@@ -1,0 +1,97 @@
+#include "models/memory/counter_store.hpp"
+
+namespace coffer::memory {
+namespace {
+
+bool find(crypto::MetadataCache& cache, std::uint64_t address, Block& block) {
+    const Block* cached = cache.find(address);
+    if (cached != nullptr)
+        block = *cached;
+    return cached != nullptr;
+}
+
+} // namespace
+
+CounterStore::CounterStore(const kit::Device& controller, Plan plan, Link& link, WriteQueue& queue,
+                           TimedUnits& hash_units)
+    : plan_(std::move(plan)), layout_(link.layout()), queue_(queue),
+      memory_cache_(add_cache(controller, *plan_.protection->counter_cache)),
+      node_cache_(add_cache(controller, *plan_.protection->tree_cache)),
+      file_cache_(plan_.protection->files ? add_cache(controller, *plan_.protection->files->counter_cache)
+                                          : memory_cache_),
+      freshness_(
+          plan_.make_freshness({controller, *plan_.protection, link, queue, hash_units, node_cache_, plan_.scanner})) {}
+
+crypto::MetadataCache& CounterStore::add_cache(const kit::Device& controller, Bytes size) {
+    const Bytes shared = plan_.protection->counters ? *plan_.protection->counters->shared_cache : 0_B;
+    if (shared == 0_B || caches_.empty())
+        caches_.emplace_back(controller.power(),
+                             crypto::MetadataCache(shared == 0_B ? size : shared, Protection::ways));
+    return *caches_.back();
+}
+
+kit::Task CounterStore::load(std::uint64_t page, bool expected, PageCounters& counters, Alarm& alarm, kit::Cursor& at) {
+    counters.memory.has_domains = plan_.has_domains;
+    const bool memory = !find(memory_cache_, layout_.counters_of(page), counters.memory.block);
+    const bool file =
+        (expected || counters.is_file()) && !find(file_cache_, layout_.file_counters_of(page), counters.file.block);
+    if (!memory && !file)
+        co_return;
+    co_await fetch(page, memory, file, counters, alarm, at);
+    if (memory && !expected && alarm.empty() && counters.is_file())
+        co_await load(page, true, counters, alarm, at);
+}
+
+kit::Task CounterStore::fetch(std::uint64_t page, bool memory, bool file, PageCounters& counters, Alarm& alarm,
+                              kit::Cursor& at) {
+    std::array<PlacedBlock, 2> both{{{layout_.counters_of(page)}, {layout_.file_counters_of(page)}}};
+    plan_.protection->counter_misses += memory;
+    if (file)
+        ++plan_.protection->files->counter_misses;
+    co_await freshness_->fetch(page, std::span(both).subspan(!memory, memory + file), alarm, at);
+    const auto take = [&](const PlacedBlock& fetched, crypto::MetadataCache& cache, Block& block) {
+        block = fetched.block;
+        if (const auto evicted = cache.put(fetched.address, block))
+            queue_.post({.blocks = {*evicted}, .ready = at.now()});
+    };
+    if (memory && alarm.empty())
+        take(both[0], memory_cache_, counters.memory.block);
+    if (file && alarm.empty())
+        take(both[1], file_cache_, counters.file.block);
+}
+
+kit::Task CounterStore::store(std::uint64_t page, Change change, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
+    std::array<PlacedBlock, 2> both{{{layout_.counters_of(page), change.counters.memory.block},
+                                     {layout_.file_counters_of(page), change.counters.file.block}}};
+    const std::span leaves = std::span(both).first(1 + change.of_both);
+    if (change.persist)
+        tuple.blocks.insert(tuple.blocks.end(), leaves.begin(), leaves.end());
+    const std::ptrdiff_t own = std::ssize(tuple.blocks);
+    co_await freshness_->cover(page, leaves, tuple, alarm, at);
+    if (!alarm.empty())
+        co_return;
+    for (const PlacedBlock& leaf : leaves)
+        if (const auto evicted =
+                (&leaf == both.data() ? memory_cache_ : file_cache_).put(leaf.address, leaf.block, !change.persist))
+            tuple.blocks.push_back(*evicted);
+
+    // What made room may be these very counters as they were, and must not follow the new ones to memory.
+    const auto is_stale = [&](const PlacedBlock& block) {
+        return block.address - both[0].address < leaves.size() * line_size;
+    };
+    tuple.blocks.erase(std::remove_if(tuple.blocks.begin() + own, tuple.blocks.end(), is_stale), tuple.blocks.end());
+}
+
+bool CounterStore::peek(std::uint64_t page, PageCounters& counters) const {
+    const auto peek_at = [this](const crypto::MetadataCache& cache, std::uint64_t address, Block& block) {
+        const Block* cached = cache.peek(address);
+        if (cached != nullptr)
+            block = *cached;
+        return cached != nullptr || queue_.peek({address, {&block, 1}});
+    };
+    counters.memory.has_domains = plan_.has_domains;
+    return peek_at(memory_cache_, layout_.counters_of(page), counters.memory.block) &&
+           (!layout_.has_file_counters() || peek_at(file_cache_, layout_.file_counters_of(page), counters.file.block));
+}
+
+} // namespace coffer::memory

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "models/crypto/counter_mode.hpp"
+#include "models/memory/page_counters.hpp"
+
+namespace coffer::memory {
+
+/// The pads and the MAC of a line, under the chip's keys. One that has been given no secret must not be used.
+class LineCipher {
+public:
+    LineCipher() = default;
+    explicit LineCipher(const crypto::Mac& secret) : pads_(pad_key(secret)), mac_(secret.derive("macs")) {}
+
+    static crypto::Key pad_key(const crypto::Mac& secret) { return secret.derive("pads"); }
+
+    /// Encrypts or decrypts. Without `file_key`, a file's line keeps its second pad.
+    Block apply(const PlacedBlock& text, const PageCounters& counters, const crypto::CounterMode* file_key) const {
+        const unsigned line = index_of(text.address);
+        const Block once = pads_.apply(text.address, counters.memory.of(line), text.block);
+        return file_key ? file_key->apply(text.address, counters.file.of(line), once) : once;
+    }
+
+    /// Of the ciphertext, so that a line can be checked, and its counters recovered, without its file's key.
+    std::uint64_t mac_of(const PlacedBlock& ciphertext, const PageCounters& counters) const {
+        const crypto::Counter memory = counters.memory.of(index_of(ciphertext.address));
+        if (!counters.is_file())
+            return mac_.tag({ciphertext.address, memory.major, memory.minor}, bytes_of(ciphertext.block));
+        const crypto::Counter file = counters.file.of(index_of(ciphertext.address));
+        return mac_.tag({ciphertext.address, memory.major, memory.minor, file.major, file.minor},
+                        bytes_of(ciphertext.block));
+    }
+
+private:
+    crypto::CounterMode pads_;
+    crypto::Mac mac_;
+};
+
+} // namespace coffer::memory

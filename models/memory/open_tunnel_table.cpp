@@ -1,0 +1,131 @@
+#include "models/memory/open_tunnel_table.hpp"
+
+#include <bit>
+
+namespace coffer::memory {
+namespace {
+
+crypto::CounterMode pads_under(const crypto::Key& key) {
+    return crypto::CounterMode(key, crypto::CounterMode::Layer::file);
+}
+
+} // namespace
+
+OpenTunnelTable::OpenTunnelTable(const kit::Device& controller, Protection::Files& spec, Region region)
+    : controller_(controller), spec_(spec), region_(std::move(region)), held_(controller.power()) {}
+
+void OpenTunnelTable::start() {
+    crypto::Key key;
+    controller_.context().random.fill(key);
+    held_->cipher = crypto::CounterMode(crypto::Mac(key).derive("pads"));
+    held_->mac = crypto::Mac(crypto::Mac(key).derive("macs"));
+}
+
+OpenTunnelTable::Entry* OpenTunnelTable::Spill::find(Handle handle) {
+    const auto found = std::ranges::find(secret.entries, handle, &Entry::handle);
+    return found == secret.entries.end() ? nullptr : &*found;
+}
+
+/// Fibonacci hashing, which spreads a run of handles evenly.
+std::uint64_t OpenTunnelTable::set_of(Handle handle) const {
+    constexpr std::uint64_t set_size = lines_per_set * line_size;
+    return region_.base + (Handle{handle * 0x9e3779b9U} * (region_.size / set_size) >> 32) * set_size;
+}
+
+OpenTunnelTable::Spill OpenTunnelTable::open(const PlacedBlock& line) const {
+    auto spill = std::bit_cast<Spill>(line.block);
+    if (spill.tag != held_->mac.tag({line.address, spill.nonce}, bytes_of(spill.secret)))
+        return {};
+    held_->cipher.apply({spill.nonce, 0}, bytes_of(spill.secret));
+    return spill;
+}
+
+PlacedBlock OpenTunnelTable::seal(std::uint64_t address, Spill spill) {
+    spill.nonce = ++held_->changes;
+    held_->cipher.apply({spill.nonce, 0}, bytes_of(spill.secret));
+    spill.tag = held_->mac.tag({address, spill.nonce}, bytes_of(spill.secret));
+    return {address, std::bit_cast<Block>(spill)};
+}
+
+void OpenTunnelTable::keep(const Entry& entry) {
+    auto& table = held_->table;
+    table[entry.handle] = {entry.key, pads_under(entry.key), ++held_->uses};
+    if (table.size() > *spec_.table_entries)
+        table.erase(std::ranges::min_element(table, {}, [](const auto& each) { return each.second.used; }));
+}
+
+kit::Task OpenTunnelTable::find(Handle handle, Tunnel& tunnel, Alarm& alarm, kit::Cursor& at) {
+    tunnel.ready = at.now() + *spec_.table_latency;
+    const auto found = held_->table.find(handle);
+    if (found == held_->table.end())
+        return fetch(handle, tunnel, alarm, at);
+    ++spec_.table_hits;
+    found->second.used = ++held_->uses;
+    tunnel.key = found->second.pads;
+    return {};
+}
+
+kit::Task OpenTunnelTable::fetch(Handle handle, Tunnel& tunnel, Alarm& alarm, kit::Cursor& at) {
+    ++spec_.table_misses;
+    at.advance_to(tunnel.ready);
+    const std::uint64_t changes = held_->changes;
+    Alarm worst = denial::no_key;
+    for (std::size_t way = 0; way < lines_per_set && !tunnel.key; ++way) {
+        PlacedBlock line{set_of(handle) + way * line_size};
+        Alarm failed;
+        co_await region_.read(line, failed, at);
+        Spill spill = failed.empty() ? open(line) : Spill{};
+        worst = failed.empty() ? worst : "the line that holds its file's key fails its check";
+        if (const Entry* entry = spill.find(handle)) {
+            tunnel = {pads_under(entry->key), at.now()};
+            if (held_->changes == changes) // Or else it may have been removed meanwhile.
+                keep(*entry);
+        }
+    }
+    alarm = tunnel.key ? alarm : worst;
+}
+
+OpenTunnelTable::Tunnel OpenTunnelTable::peek(Handle handle) const {
+    const auto key = key_on_chip(handle);
+    if (key)
+        return {pads_under(*key)};
+    for (std::size_t way = 0; way < lines_per_set; ++way)
+        if (PlacedBlock line{set_of(handle) + way * line_size}; region_.peek(line))
+            if (Spill spill = open(line); const Entry* entry = spill.find(handle))
+                return {pads_under(entry->key)};
+    return {};
+}
+
+std::optional<crypto::Key> OpenTunnelTable::key_on_chip(Handle handle) const {
+    const auto found = held_->table.find(handle);
+    return found == held_->table.end() ? std::nullopt : std::optional(found->second.key);
+}
+
+kit::Task OpenTunnelTable::change(Handle handle, std::optional<crypto::Key> key, bool& fits, Alarm& alarm,
+                                  kit::Cursor& at) {
+    std::optional<std::pair<std::uint64_t, Spill>> home; // The line that has the handle, or the first with room
+    for (std::size_t way = 0; way < lines_per_set && alarm.empty() && !(home && home->second.find(handle)); ++way) {
+        PlacedBlock line{set_of(handle) + way * line_size};
+        Alarm failed;
+        co_await region_.read(line, failed, at);
+        if (!failed.empty()) { // If its old bytes were put back later, so would be a key that has been removed.
+            line.block = {};
+            co_await region_.write(line, alarm, at);
+        }
+        if (Spill spill = open(line); spill.find(handle) || (key && !home && spill.find(0)))
+            home = {line.address, spill};
+    }
+    fits = home || !key;
+    if (home && alarm.empty()) {
+        Spill& spill = home->second;
+        *spill.find(spill.find(handle) ? handle : 0) = key ? Entry{handle, *key} : Entry{};
+        PlacedBlock line = seal(home->first, spill);
+        co_await region_.write(line, alarm, at);
+    }
+    ++held_->changes;
+    held_->table.erase(handle);
+    if (key && fits && alarm.empty())
+        keep({handle, *key});
+}
+
+} // namespace coffer::memory

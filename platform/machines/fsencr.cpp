@@ -1,0 +1,63 @@
+// Abu Zubair, Mohaisen and Awad, "Filesystem Encryption or Direct-Access for NVM Filesystems? Let's Have Both!".
+#include "platform/machines/catalog.hpp"
+
+namespace coffer::machines {
+namespace {
+
+/// Table III. The `pcm` profile brings the module's timings, and as all of the paper's memory is PCM, RAM has them too.
+kit::Settings with_table_three(kit::Settings scheme) {
+    scheme.insert({
+        {"host.harts", "8"},
+        {"host.clock", "1GHz"},
+        {"host.cache.l1.size", "32KiB"},
+        {"host.cache.l1.ways", "8"},
+        {"host.cache.l2.size", "512KiB"},
+        {"host.cache.l2.latency", "20ns"},
+        {"host.cache.l3.size", "4MiB"},
+        {"host.cache.l3.latency", "52ns"}, // The table's 32 cycles, after L2's 20
+        {"host.ram.size", "1GiB"},
+        {"host.dram.row_size", "1KiB"},
+        {"host.dram.column_time", "12500ps"},
+        {"host.dram.activate_time", "55ns"},
+        {"host.dram.precharge_time", "0ns"},
+        {"host.dram.recovery_time", "150ns"},
+        {"host.memory.link.read_rate", "12800MB"},
+        {"host.memory.link.write_rate", "12800MB"},
+        {"nvdimm.profile", "pcm"},
+        {"nvdimm.capacity", "16GiB"},
+    });
+    return scheme;
+}
+
+/// The paper's baseline. It gives no time for a hash, which is taken to be that of AES.
+kit::Settings with_secure_memory(kit::Settings scheme) {
+    scheme.insert({
+        {"nvm.protection", "tree"},
+        {"nvm.aes.latency", "40ns"},
+        {"nvm.hash.latency", "40ns"},
+        {"nvm.metadata_cache.size", "512KiB"},
+        {"nvm.counters.stop_loss", "4"},
+        {"nvm.tree.persisted_levels", "0"},
+        {"nvm.tree.pipelined", "true"},
+        {"host.memory.protection", "tree"},
+        {"host.memory.aes.latency", "40ns"},
+        {"host.memory.hash.latency", "40ns"},
+        {"host.memory.tree.pipelined", "true"},
+    });
+    return scheme;
+}
+
+} // namespace
+
+void add_fsencr(Catalog& catalog) {
+    const auto add = [&](const char* name, const char* summary, const kit::Settings& scheme) {
+        catalog.add({name, summary, {.persistent_memory = true}, with_table_three(scheme)});
+    };
+    add("dax-plain", "Files that are mapped directly in PCM, with no protection", {});
+    add("dax-memcrypt", "The same, with all of memory encrypted under one key", with_secure_memory({}));
+    add("dax-swcrypt", "The kernel decrypts files into a page cache, as eCryptfs does", {});
+    add("fsencr", "The memory controller also encrypts each file under a key of its own",
+        with_secure_memory({{"nvm.files.encryption", "fsencr"}}));
+}
+
+} // namespace coffer::machines
