@@ -98,7 +98,7 @@ scenario {
     pmem.store(0, data)
     sim.measure()
     power.cut()
-    expect.equal(sim.stat("nvm.reencryptions"), platform == "nvm-plain" and 0 or 1)
+    expect.equal(sim.stat("nvm.reencryptions"), sim.parameter("nvm.protection") == "none" and 0 or 1)
     assert(not platform:find("imiv") or sim.stat("nvdimm.ive.overflowed") > 128)
     power.on()
     expect.equal(pmem.load(0, #data), data)

@@ -232,7 +232,8 @@ TEST_CASE("a sealed vault shows only the volume keys until the next power-on") {
         std::ranges::copy(keys, &sealed[VAULT_VOLUME_KEYS]);
         rig.core.write(VAULT_SEAL, 1);
         rig.core.write(VAULT_SEAL, 0);
-        CHECK(rig.core.read_data(0, BOARD_DEVICE_SIZE) == sealed);
+        CHECK(rig.core.read_data(0, VAULT_RANDOM) == Data(sealed.begin(), sealed.begin() + VAULT_RANDOM));
+        CHECK(rig.core.read(VAULT_RANDOM) != rig.core.read(VAULT_RANDOM));
         CHECK(rig.core.peek(0, BOARD_DEVICE_SIZE) == sealed);
         rig.cycle_power();
         CHECK(rig.core.read_data(VAULT_SECRETS, secrets.size()) == secrets);
