@@ -41,6 +41,8 @@ static inline uint64_t class_size(unsigned rank) {
 static inline void write_back(const struct pool* pool, pool_ref start, uint64_t size) {
     if (pool->needs_flush)
         cache_clean(pool_at(pool, start), size);
+    else if (pool->sync)
+        pool->sync(pool_at(pool, start), size);
 }
 
 /* What was written back is durable before any later store is. */

@@ -14,6 +14,7 @@ void pool_attach(struct pool* pool, void* base, uint64_t size, bool needs_flush)
     pool->base = base;
     pool->size = size;
     pool->needs_flush = needs_flush;
+    pool->sync = NULL;
 }
 
 const char* pool_try(struct pool* pool, void (*body)(struct pool* pool, const void* context), const void* context) {

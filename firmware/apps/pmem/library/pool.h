@@ -22,6 +22,8 @@ struct pool {
     uint8_t* base;
     uint64_t size;
     bool needs_flush;
+    /* For a file in a page cache, where flushing is of no use: makes a range durable. */
+    void (*sync)(const void* first, uint64_t size);
     bool published; /* until then, changes are neither logged nor flushed */
 
     /* The transaction in progress. */

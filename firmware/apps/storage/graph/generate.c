@@ -2,8 +2,8 @@
  * the adjacency matrix. Loops are drawn again, and parallel edges are kept. */
 #include "firmware/apps/storage/graph/generate.h"
 
+#include "firmware/apps/common/random.h"
 #include "firmware/apps/storage/graph/graph.h"
-#include "firmware/apps/storage/library/random.h"
 
 /* The quarters take 57, 19, 19 and 5 percent of the 16-bit numbers. These are where the last three begin. */
 enum { RIGHT = 57 * 0x10000 / 100, BELOW = 76 * 0x10000 / 100, BELOW_RIGHT = 95 * 0x10000 / 100 };

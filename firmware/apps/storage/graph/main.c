@@ -1,9 +1,9 @@
 /* graph: five kernels on a graph that is larger than its page cache. It stands in for the D-Shield paper's runs of the
  * GAP Benchmark Suite; see docs/storage-programs.md. */
+#include "firmware/apps/common/random.h"
 #include "firmware/apps/storage/graph/generate.h"
 #include "firmware/apps/storage/graph/kernels.h"
-#include "firmware/apps/storage/library/command.h"
-#include "firmware/apps/storage/library/random.h"
+#include "firmware/apps/storage/library/program.h"
 #include "firmware/apps/storage/library/threads.h"
 
 #include <stdio.h>

@@ -1,9 +1,9 @@
 /* kv: a key-value store under YCSB's mixes. It stands in for the D-Shield paper's databases; see
  * docs/storage-programs.md. */
+#include "firmware/apps/common/random.h"
+#include "firmware/apps/common/zipfian.h"
 #include "firmware/apps/storage/kv/store.h"
-#include "firmware/apps/storage/kv/zipfian.h"
-#include "firmware/apps/storage/library/command.h"
-#include "firmware/apps/storage/library/random.h"
+#include "firmware/apps/storage/library/program.h"
 #include "firmware/apps/storage/library/threads.h"
 #include "firmware/runtime/cpu.h"
 

@@ -1,6 +1,6 @@
 #include "firmware/apps/storage/kv/record.h"
 
-#include "firmware/apps/storage/library/random.h"
+#include "firmware/apps/common/random.h"
 
 /* The words are the multiples of one odd number: all differ, and each costs an addition. */
 static uint64_t stride_of(uint64_t seed, uint32_t key, uint32_t version) {

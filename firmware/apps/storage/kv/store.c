@@ -1,9 +1,9 @@
 #include "firmware/apps/storage/kv/store.h"
 
+#include "firmware/apps/common/random.h"
 #include "firmware/apps/storage/library/drive.h"
 #include "firmware/apps/storage/library/label.h"
 #include "firmware/apps/storage/library/page_cache.h"
-#include "firmware/apps/storage/library/random.h"
 #include "firmware/runtime/cpu.h"
 
 /* The index is a table with linear probing, at most half full. */

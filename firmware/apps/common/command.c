@@ -1,9 +1,6 @@
-#include "firmware/apps/storage/library/command.h"
+#include "firmware/apps/common/command.h"
 
 #include "firmware/apps/common/number.h"
-#include "firmware/apps/storage/library/drive.h"
-#include "firmware/apps/storage/library/heap.h"
-#include "firmware/apps/storage/library/threads.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -43,36 +40,16 @@ static void print_usage(const char* program, const struct command* command) {
     putchar('\n');
 }
 
-struct invocation {
-    const struct command* command;
-    const struct services* services;
-};
-
-static void start(const void* context) {
-    const struct invocation* call = context;
-    heap_open(call->services);
-    drive_open(call->services);
-    call->command->body();
-}
-
-static int execute(const char* program, const struct command* command, const struct services* services) {
-    const char* failure = threads_main(services, start, &(struct invocation){command, services});
-    if (failure)
-        printf("%s: %s\n", program, failure);
-    return failure ? 1 : 0;
-}
-
-int command_main(const char* program, const struct command* commands, int argc, char** argv,
-                 const struct services* services) {
+const struct command* command_parse(const char* program, const struct command* commands, int argc, char** argv) {
     for (const struct command* command = commands; argc > 1 && command->name; ++command) {
         if (strcmp(argv[1], command->name) != 0)
             continue;
         if (parse(program, command->parameters, argv + 2))
-            return execute(program, command, services);
+            return command;
         print_usage(program, command);
-        return 2;
+        return NULL;
     }
     for (; commands->name; ++commands)
         print_usage(program, commands);
-    return 2;
+    return NULL;
 }

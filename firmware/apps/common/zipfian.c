@@ -1,8 +1,8 @@
 /* As in YCSB, a rank is drawn among 10^10 with theta = 0.99 by Gray's approximation, and hashed to a key. Its exponent,
  * 1 / (1 - theta), is then a whole number, so fractions of 2^64 are all the arithmetic that it needs. */
-#include "firmware/apps/storage/kv/zipfian.h"
+#include "firmware/apps/common/zipfian.h"
 
-#include "firmware/apps/storage/library/random.h"
+#include "firmware/apps/common/random.h"
 
 #define RANKS 10000000000
 #define ZETA_OF_RANKS 26.46902820178302      /* the sum of i^-theta */
