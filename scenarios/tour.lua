@@ -45,7 +45,9 @@ scenario {
 
 scenario {
   name = "tour of persistent memory",
-  needs = "pmem",
+  platforms = {
+    "nvm-plain", "nvm-smac", "nvm-bmt", "nvm-plp", "nvm-triad", "nvm-promt", "nvm-sbmf", "imiv-serial", "imiv",
+  },
   run = function()
     local secret, newer = string.rep("PIN: 12-34-56.  ", 4), string.rep("PIN: 65-43-21.  ", 4)
     local function write(data)

@@ -11,17 +11,19 @@ local function attack(name, works_on, mount)
   scenario {
     name = name,
     needs = "pmem",
-    run = function(platform)
-      local wanted = mount(platform)
+    run = function()
+      local wanted, works = mount(), works_on[sim.parameter("nvm.protection")]
       local verdict, found = victim.verdict(A, NEW)
       sim.metric("attack succeeded (1 = yes)", verdict == "succeeded" and 1 or 0)
-      expect.equal(verdict, works_on[platform] and "succeeded" or "caught")
-      expect.equal(found, works_on[platform] and wanted or nil)
+      expect.equal(verdict, works and "succeeded" or "caught")
+      expect.equal(found, works and wanted or nil)
     end,
   }
 end
 
-local FORGERY, REPLAY = { ["nvm-plain"] = true }, { ["nvm-plain"] = true, ["nvm-smac"] = true }
+local FORGERY, REPLAY = { none = true }, { none = true, macs = true }
+
+local function is_plain() return sim.parameter("nvm.protection") == "none" end
 
 -- Records what the module answers, by address, while a line is read with nothing cached.
 local function overhear(offset)
@@ -44,23 +46,23 @@ end
 scenario {
   name = "plaintext is on neither the bus nor the media",
   needs = "pmem",
-  run = function(platform)
+  run = function()
     local on_bus = false
     attacker.tap("memory", function(bytes) on_bus = on_bus or bytes:find(NEW:sub(1, 16), 1, true) ~= nil end)
     victim.write(B, NEW)
     pmem.load(B, 64)
     pmem.store(A, NEW)
     pmem.persist(A, 64)
-    expect.equal(attacker.find("nvdimm", NEW:sub(1, 16)), platform == "nvm-plain" and A or nil)
+    expect.equal(attacker.find("nvdimm", NEW:sub(1, 16)), is_plain() and A or nil)
     assert(attacker.read("nvdimm", A, 64) ~= string.rep("\0", 64), "the line is not on the media")
-    expect.equal(on_bus, platform == "nvm-plain")
+    expect.equal(on_bus, is_plain())
   end,
 }
 
 scenario {
   name = "the same plaintext never gives the same ciphertext",
   needs = "pmem",
-  run = function(platform)
+  run = function()
     local seen, distinct = {}, 0
     for round = 1, 140 do
       local offset = round % 20 == 0 and B or A
@@ -69,7 +71,7 @@ scenario {
       local stored = attacker.read("nvdimm", offset, 16)
       distinct, seen[stored] = distinct + (seen[stored] and 0 or 1), true
     end
-    expect.equal(distinct, platform == "nvm-plain" and 1 or 140)
+    expect.equal(distinct, is_plain() and 1 or 140)
   end,
 }
 

@@ -1,4 +1,4 @@
--- What one persisted write sends over the link, at 512 GiB and with its metadata cached.
+-- What one persisted write sends over the link, at full capacity and with its metadata cached.
 
 local WRITES = 40
 local EXPECTED = { -- Blocks of data, counters, MACs and tree nodes
@@ -11,11 +11,15 @@ local EXPECTED = { -- Blocks of data, counters, MACs and tree nodes
   ["nvm-sbmf"] = { 1, 1, 1, 0 },
   ["imiv-serial"] = { 1, 0, 1, 0 },
   imiv = { 1, 0, 1, 0 },
+  ["dax-memcrypt"] = { 1, 1 / 4, 1, 0 }, -- Osiris
 }
 
 scenario {
   name = "link blocks for each persisted write",
-  needs = "pmem",
+  platforms = {
+    "nvm-plain", "nvm-smac", "nvm-bmt", "nvm-plp", "nvm-triad", "nvm-promt", "nvm-sbmf", "imiv-serial", "imiv",
+    "dax-memcrypt",
+  },
   run = function(platform)
     local function persist_some()
       for _ = 1, WRITES do
