@@ -176,7 +176,7 @@ void Core::decode_block(std::uint32_t bits, std::uint64_t physical) {
     for (;;) {
         const Instruction instruction = decode(bits);
         const Behaviour& behaviour = instruction.behaviour();
-        const Handler handler = mmu.translates_data() ? behaviour.translated : behaviour.handler;
+        const Handler handler = mmu.mode() != 0 ? behaviour.translated : behaviour.handler;
         ops[count] = {handler, nullptr, address, instruction, count, cycles};
         ++count;
         cycles += cycles_of(behaviour.kind, timing_);

@@ -73,10 +73,12 @@ inline Op* jump(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retir
     return take(op, path, budget, retired);
 }
 
-inline Op* jump_register(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+template <bool translated>
+Op* jump_register(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     const std::uint64_t target = path.address(op->instruction) & ~std::uint64_t{1};
     path.x[op->instruction.rd] = op[1].pc;
-    return go(path.block_at(target), path, budget - op[1].cycles - path.taken_branch, retired + op[1].retired, target);
+    Op* const block = translated ? path.block_at(target) : path.blocks.find(target, 0);
+    return go(block, path, budget - op[1].cycles - path.taken_branch, retired + op[1].retired, target);
 }
 
 /// Where the operands of a computation come from.

@@ -27,8 +27,9 @@ constexpr Behaviour unary{Kind::simple, handlers::compute<function, Operands::on
 
 template <Function condition>
 constexpr Behaviour branch{Kind::simple, handlers::branch<condition>};
-template <Handler handler>
-constexpr Behaviour jump{Kind::jump, handler};
+constexpr Behaviour jump{Kind::jump, handlers::jump};
+constexpr Behaviour jump_register{
+    .kind = Kind::jump, .handler = handlers::jump_register<false>, .translated = handlers::jump_register<true>};
 
 template <Kind kind, typename T, Access access>
 constexpr Behaviour transfer{.kind = kind,
@@ -58,8 +59,8 @@ constexpr auto table = std::to_array<Definition>({
     // RV64I
     {"lui",       0x00000037, Format::u,          with_immediate<replace>},
     {"auipc",     0x00000017, Format::u,          with_pc<add>},
-    {"jal",       0x0000006f, Format::j,          jump<handlers::jump>},
-    {"jalr",      0x00000067, Format::i,          jump<handlers::jump_register>},
+    {"jal",       0x0000006f, Format::j,          jump},
+    {"jalr",      0x00000067, Format::i,          jump_register},
     {"beq",       0x00000063, Format::b,          branch<eq>},
     {"bne",       0x00001063, Format::b,          branch<ne>},
     {"blt",       0x00004063, Format::b,          branch<lt>},

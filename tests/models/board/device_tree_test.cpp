@@ -41,6 +41,8 @@ TEST_CASE("the device tree of the largest host is well formed") {
 TEST_CASE_METHOD(Tree, "the device tree names the cores' extensions") {
     const void* isa = fdt_getprop(blob.data(), node("/cpus/cpu@1"), "riscv,isa", nullptr);
     CHECK_THAT(static_cast<const char*>(isa), Catch::Equals("rv64imac_zicbom_zicsr_zifencei_zba_zbb_zknd_zkne_zknh"));
+    const void* mmu = fdt_getprop(blob.data(), node("/cpus/cpu@1"), "mmu-type", nullptr);
+    CHECK_THAT(static_cast<const char*>(mmu), Catch::Equals("riscv,sv39"));
 }
 
 TEST_CASE_METHOD(Tree, "the device tree puts memory and devices where virt has them") {

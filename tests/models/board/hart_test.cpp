@@ -134,5 +134,43 @@ TEST_IN_BOTH_TIMINGS("two harts lose no AMO or SC to a line that is written thro
     check_no_update_is_lost(timing, {{"chip.persistency", "strict"}});
 }
 
+constexpr auto paging = std::to_array<std::uint32_t>({
+    0x18059073, // csrw satp, a1
+    0x20000293, // li   t0, 0x200
+    0x30429073, // csrw mie, t0
+    0x000202b7, // lui  t0, 0x20
+    0x30029073, // csrw mstatus, t0: MPRV, as user mode
+    0x00003303, // ld   t1, 0(zero)
+    0x00803303, // ld   t1, 8(zero)
+    0x10500073, // wfi
+    0xff803303, // ld   t1, -8(zero)
+});
+
+TEST_IN_BOTH_TIMINGS("a hart's walks go through its caches, and are counted with its page faults") {
+    constexpr std::uint64_t root = 0x1000, user_page = 0x53;
+    Simulation rig(timing);
+    Memory ram("ram", rig.context), device("device", rig.context);
+    ram.cells.write(0, bytes_of(paging));
+    ram.cells.write(root, bytes_of(user_page));
+    memory::Caches caches("cache", rig.context, 1, 0, {{"ram", 0, 65536, &ram.port}}, 0ns);
+    caches.devices.bind(device.port);
+    cpu::Paging declared(rig.chip);
+    cpu::Processor processor(rig.chip, 1000_MHz, &declared);
+    processor.cache_accesses = &caches.accesses;
+    cpu::Hart hart("hart", rig.context, processor, 0, [](Time) { return 0; });
+    hart.bus.bind(caches.cores[0]);
+    hart.reset_vector.a1 = cpu::Regime::sv39 << 60 | root / cpu::page_size;
+    rig.run([&] {
+        pass(10us);
+        CHECK(*caches.l3_misses == 2); // The line of code, which the loads read too, and the entry's
+        CHECK(rig.statistic("chip.tlb_misses") == 1);
+        CHECK(rig.statistic("chip.page_faults") == 0);
+        hart.break_at(0, [&] { hart.supervisor_external_interrupt.drive(false); });
+        hart.supervisor_external_interrupt.drive(true);
+        pass(10us);
+        CHECK(rig.statistic("chip.page_faults") == 1); // Its handler is the program, which sleeps again.
+    });
+}
+
 } // namespace
 } // namespace coffer::test

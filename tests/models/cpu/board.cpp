@@ -25,8 +25,18 @@ Program::Program(std::string_view text, const std::vector<std::string>& options)
         throw kit::Failure("{}", build.output);
 }
 
-Board::Board(const Program& program, cpu::Timing timing, std::size_t ram_size)
-    : image(program.path()), ram(ram_size), core(*this, 0, timing) {
+std::string Program::console_on_qemu() const {
+    const Finished qemu =
+        execute({"timeout", "20", "qemu-system-riscv64", "-M", "virt", "-cpu",
+                 "rv64,f=off,d=off,h=off,pmp=off,zbc=off,zbs=off,zknd=on,zkne=on,zknh=on", "-nodefaults", "-display",
+                 "none", "-bios", "none", "-kernel", path_, "-serial", "file:" + (scratch_ / "console").string()});
+    if (qemu.status != 0)
+        throw kit::Failure("QEMU ended with status {}: {}", qemu.status, qemu.output);
+    return scratch_.read("console");
+}
+
+Board::Board(const Program& program, cpu::Timing timing, std::size_t ram_size, cpu::TlbSizes tlb_sizes)
+    : image(program.path()), ram(ram_size), core(*this, 0, timing, tlb_sizes) {
     for (const cpu::ElfImage::Segment& segment : image.segments()) {
         if (!in_ram(segment.address) || !in_ram(segment.address + segment.memory_size - 1))
             throw kit::Failure("the program does not fit in RAM");

@@ -28,6 +28,9 @@ public:
 
     const std::filesystem::path& path() const { return path_; }
 
+    /// Runs it on QEMU until it writes to the finisher.
+    std::string console_on_qemu() const;
+
 private:
     Scratch scratch_;
     std::filesystem::path path_ = scratch_ / "program.elf";
@@ -36,7 +39,8 @@ private:
 /// A core with RAM and a few device registers, and a program loaded.
 class Board : public cpu::Environment {
 public:
-    explicit Board(const Program& program, cpu::Timing timing = {}, std::size_t ram_size = 1 << 20);
+    explicit Board(const Program& program, cpu::Timing timing = {}, std::size_t ram_size = 1 << 20,
+                   cpu::TlbSizes tlb_sizes = {});
     explicit Board(std::string_view text, cpu::Timing timing = {}) : Board(Program(text), timing) {}
 
     std::uint64_t label(std::string_view name) const { return image.symbol(name).value(); }

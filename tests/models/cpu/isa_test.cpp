@@ -14,17 +14,6 @@ namespace {
 
 using cpu::Kind;
 
-std::string console_on_qemu(const Program& program) {
-    const Scratch scratch;
-    const Finished qemu = execute({"timeout", "20", "qemu-system-riscv64", "-M", "virt", "-cpu",
-                                   "rv64,f=off,d=off,h=off,pmp=off,zbc=off,zbs=off,zknd=on,zkne=on,zknh=on",
-                                   "-nodefaults", "-display", "none", "-bios", "none", "-kernel", program.path(),
-                                   "-serial", "file:" + (scratch / "console").string()});
-    INFO(qemu.output);
-    REQUIRE(qemu.status == 0);
-    return scratch.read("console");
-}
-
 std::string text_of(const RandomProgram::Record& record) {
     return fmt::format("result {:#x}, mark {:#x}, cause {}, mtval {:#x}", record.result, record.mark, record.cause,
                        record.trap_value);
@@ -59,7 +48,7 @@ TEST_CASE("random instruction streams end with the same registers and memory as 
         INFO("seed " << seed);
         const RandomProgram stream(seed);
         const Program program(stream.text);
-        const std::string reference = console_on_qemu(program);
+        const std::string reference = program.console_on_qemu();
         const std::vector expected = stream.records(reference);
 
         // All of RAM, cache lines, and no direct pointers at all.
