@@ -131,18 +131,20 @@ TEST_CASE("code that runs on into another page follows that page's mapping, howe
     CHECK(trap == Trap{Cause::fetch_page_fault, page + size - (one == adding(1) ? 0 : 2), page + size});
 }
 
-TEST_CASE("a change of mapping takes effect at the next instruction of the same block") {
+TEST_CASE("a change of mapping takes effect at the next instruction, even in code that is chained") {
     const std::uint64_t change = GENERATE(0x12000073, 0x18061073); // sfence.vma; csrw satp, a2
-    PagedBoard board("switch 1; csrr a2, satp; switch 0; li a1, PAGE; jalr a1");
+    PagedBoard board(R"(
+            li a1, PAGE; csrr a2, satp; ld a4, (a3); jalr a1; jalr a1
+            switch 1; csrr a2, satp; switch 0; mv a4, a5; jalr a1)");
     board.map(page, frame, code);
     board.map(page, frame + size, code, 0, 1);
     board.put(frame, change << 32 | 0x00e6b023); // sd a4, (a3)
     board.put(frame + 8, adding(1));
     board.put(frame + size + 8, adding(100));
     board.core.set_reg(a3, board.entry(page));
-    board.core.set_reg(a4, to(frame + size, code));
+    board.core.set_reg(a5, to(frame + size, code));
     CHECK(board.outcome() == Trap{});
-    CHECK(board.core.reg(a0) == 100);
+    CHECK(board.core.reg(a0) == 102);
 }
 
 TEST_CASE("user mode cannot run the code that the supervisor has just run") {
