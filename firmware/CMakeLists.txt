@@ -21,6 +21,7 @@ endfunction()
 set(ram 0x80000000)
 set(boot_memory 0x20000000)
 set(program_area 0x81000000)
+set(kernel_area 0x86000000)
 
 add_library(start OBJECT runtime/start.S)
 
@@ -37,7 +38,7 @@ set(ssd $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:ssd_core>)
 add_firmware(ssd ${ram} ${ssd})
 add_firmware(rogue-ssd ${ram} ${ssd} apps/rogue_ssd.c)
 
-add_library(crypto OBJECT crypto/aes.c crypto/hmac.c crypto/sha256.c crypto/xts.c)
+add_library(crypto OBJECT crypto/aes.c crypto/hmac.c crypto/pbkdf2.c crypto/sha256.c crypto/xts.c)
 add_library(console OBJECT host/console.c)
 add_library(host_core OBJECT host/machine.c host/nvme_driver.c host/pci.c)
 set(host $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:host_core>)
@@ -55,6 +56,16 @@ function(add_program name)
     target_link_options(${name} PRIVATE -e program_main)
 endfunction()
 add_program(copy apps/copy.c)
+
+# add_user_program(NAME source...): a program that host.exec runs as a process of the kernel's.
+function(add_user_program name)
+    set(script ${root}/firmware/apps/user/user.ld)
+    add_executable(${name} $<TARGET_OBJECTS:user_library> ${ARGN})
+    set_target_properties(${name} PROPERTIES SUFFIX .elf LINK_DEPENDS ${script})
+    target_link_options(${name} PRIVATE -T ${script})
+endfunction()
+add_subdirectory(host/kernel)
+add_subdirectory(apps/user)
 add_subdirectory(apps/pmem)
 add_subdirectory(apps/storage)
 

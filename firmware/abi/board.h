@@ -92,6 +92,11 @@ enum inventory_register {
     INVENTORY_BLOCK_LAYER = 0x30,      /* enum block_layer: what the agent is to put above its driver */
     INVENTORY_LOAD_READS = 0x38,       /* 1 if the agent is to load every line that it reads for the bench */
     INVENTORY_FSENCR = 0x40,           /* 1 if there is an engine at BOARD_FSENCR */
+    /* The kernel's parameters, on a board with persistent memory. */
+    INVENTORY_FILES_IN_SOFTWARE = 0x100,
+    INVENTORY_FILES_PAGE_CACHE = 0x108, /* in bytes */
+    INVENTORY_FILES_ONE_KEY = 0x110,
+    INVENTORY_FILES_KDF_ROUNDS = 0x118,
 };
 
 enum block_layer { BLOCK_LAYER_NONE, BLOCK_LAYER_CRYPT, BLOCK_LAYER_CRYPT_INTEGRITY };

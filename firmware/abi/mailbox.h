@@ -3,16 +3,17 @@
 
 #include "firmware/abi/nvme.h"
 
-/* All hold the address of a struct request. TAKE repeats for each hart. */
+/* The first three hold the address of a struct request. TAKE repeats for each hart. */
 enum mailbox_register {
     MAILBOX_TAKE = 0x00,     /* the next request for this hart, or 0; the hart's interrupt is high while there is one */
     MAILBOX_DONE = 0x08,     /* write a request when it has finished */
     MAILBOX_ANNOUNCE = 0x10, /* write a request of the guest's own before submitting it, so that it is checked too */
+    MAILBOX_MEASURE = 0x18,  /* write 1 where a program's measured region begins, and 0 where it ends */
     MAILBOX_STRIDE = 0x20,
 };
 
 /* RAM under the agent, as offsets: its own image, a program that it runs, the bench's requests and their data, and
- * then the program's heap. */
+ * then the program's heap. Once the kernel has started, it has the first three quarters of that. */
 enum {
     AGENT_PROGRAM = 0x01000000,
     AGENT_PROGRAM_SIZE = 0x01000000,
@@ -30,6 +31,7 @@ enum request_kind {
     REQUEST_CONNECT,   /* find the drives, reset them and create the queues; all in flight is aborted */
     REQUEST_SHUT_DOWN, /* an orderly NVMe shutdown of each drive */
     REQUEST_RUN,       /* call command.prp1 with the command.cdw10 strings at `data`; its status is the result */
+    REQUEST_KERNEL,    /* enter the kernel at command.prp1, with the struct kernel_request at `data` */
     /* On the command.cdw10 bytes of persistent memory at command.prp1. */
     REQUEST_LOAD,
     REQUEST_STORE,

@@ -1,5 +1,5 @@
 /* The host's stock firmware: it passes the requests that come through the mailbox to the block layer and the NVMe
- * driver, or carries them out on persistent memory. */
+ * driver, carries them out on persistent memory, or enters the kernel with them. */
 #include "firmware/host/block/block.h"
 #include "firmware/host/machine.h"
 #include "firmware/host/program.h"
@@ -9,6 +9,7 @@
 
 static uint32_t harts;
 static bool loads_reads;
+static uint64_t kernel_size; /* of the RAM that it has, once it has started */
 /* A request that may sleep, and so cannot be served in the interrupt handler. One comes at a time. */
 static struct request* volatile chores[BOARD_MAX_HARTS];
 
@@ -88,18 +89,38 @@ static void join_errands(void* count) {
     share_bus_error(0, 0);
 }
 
+static void send_errand(uint32_t hart, void (*work)(uint32_t, void*), void* argument) {
+    errands[hart].argument = argument;
+    __atomic_store_n(&errands[hart].work, work, __ATOMIC_RELEASE);
+    wake_hart(hart);
+}
+
 /* A bus error is met again on this hart, so that it ends the program. */
 static void on_harts(uint32_t count, void (*work)(uint32_t, void*), void* argument) {
     count = least(count > 0 ? count : 1, harts);
-    for (uint32_t hart = 0; hart < count; ++hart) {
-        errands[hart].argument = argument;
-        __atomic_store_n(&errands[hart].work, work, __ATOMIC_RELEASE);
-        wake_hart(hart);
-    }
+    for (uint32_t hart = 0; hart < count; ++hart)
+        send_errand(hart, work, argument);
     shelter(join_errands, &count);
     for (uint32_t hart = 0; hart < count; ++hart)
         if (errands[hart].failed_at)
             read8(errands[hart].failed_at);
+}
+
+/* Up to the device tree. */
+static uint64_t heap_size(void) {
+    return read64(BOARD_INVENTORY + INVENTORY_RAM_SIZE) - AGENT_HEAP - (2 << 20);
+}
+
+static void enter_kernel(void* chore) {
+    const struct request* request = chore;
+    if (kernel_size == 0) {
+        kernel_size = heap_size() / 4 * 3 & -(uint64_t)NVME_PAGE_SIZE;
+        __asm__ volatile("fence.i" ::: "memory");
+    }
+    const struct kernel_services services = {send_errand, harts, BOARD_RAM + AGENT_HEAP + kernel_size};
+    ((__typeof__(kernel_main)*)request->command.prp1)((void*)request->data, &services);
+    for (uint32_t hart = 1; hart < harts; ++hart)
+        SLEEP_UNTIL(!errands[hart].work);
 }
 
 static int run_program(const struct request* request) {
@@ -109,9 +130,8 @@ static int run_program(const struct request* request) {
                                                .needs_flush = read64(BOARD_INVENTORY + INVENTORY_PMEM_NEEDS_FLUSH)},
                                       .on_harts = on_harts,
                                       .harts = harts,
-                                      .heap = (uint8_t*)BOARD_RAM + AGENT_HEAP,
-                                      .heap_size =
-                                          read64(BOARD_INVENTORY + INVENTORY_RAM_SIZE) - AGENT_HEAP - (2 << 20)};
+                                      .heap = (uint8_t*)BOARD_RAM + AGENT_HEAP + kernel_size,
+                                      .heap_size = heap_size() - kernel_size};
     char* argv[AGENT_MOST_ARGUMENTS + 1] = {NULL};
     const int argc = least(request->command.cdw10, AGENT_MOST_ARGUMENTS);
     char* next = (char*)request->data;
@@ -146,6 +166,8 @@ static void carry_out(void* chore) {
         error = block_shut_down();
     else if (request->kind == REQUEST_RUN)
         request->result = run_program(request);
+    else if (request->kind == REQUEST_KERNEL)
+        shelter(enter_kernel, request);
     else if (request->kind == REQUEST_LOAD)
         copy((uint8_t*)request->data, memory, length);
     else if (request->kind == REQUEST_STORE)

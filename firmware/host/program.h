@@ -29,3 +29,15 @@ struct services {
 
 /* The program's entry point. What it returns is its exit status. */
 int program_main(int argc, char** argv, const struct services* services);
+
+/* The kernel is a program that stays. The agent calls it on hart 0 with each request, in machine mode. */
+struct kernel_request;
+
+struct kernel_services {
+    /* Has another hart call `work`, at most once in a request. It may be called in supervisor mode. */
+    void (*send_errand)(uint32_t hart, void (*work)(uint32_t hart, void* argument), void* argument);
+    uint32_t harts;
+    uintptr_t ram_end; /* of the kernel's, which begins with its image */
+};
+
+void kernel_main(struct kernel_request* request, const struct kernel_services* services);

@@ -31,6 +31,8 @@ public:
             kit::constant("d-shield", INVENTORY_DSHIELD, 8, board.dshield),
             kit::constant("fsencr", INVENTORY_FSENCR, 8, pmem && pmem->file_control),
         });
+        if (pmem != nullptr)
+            declare_for_kernel(host);
         if (board.drives == 0)
             return;
         const kit::Choice layer(host, "block_layer", BLOCK_LAYER_NONE, {"none", "crypt", "crypt-integrity"},
@@ -41,6 +43,22 @@ public:
     }
 
     kit::RegisterBank registers{*this, "registers"};
+
+private:
+    void declare_for_kernel(const kit::Scope& host) {
+        const kit::Param<bool> in_software(host, "files.in_software", false, {false, true},
+                                           "The kernel encrypts files itself, through a page cache",
+                                           kit::Shapes::storage);
+        const kit::Param<Bytes> page_cache(host, "files.page_cache", 64_MiB, {64_KiB, 32_GiB},
+                                           "For the plaintext of files that are encrypted in software");
+        const kit::Flag one_key(host, "files.one_key", false, "All new files get the same key, not a random one each");
+        const kit::Number kdf_rounds(host, "files.kdf_rounds", 4096, {1, 100'000},
+                                     "Of PBKDF2, for the passphrases of a new file system");
+        registers.declare({kit::constant("files in software", INVENTORY_FILES_IN_SOFTWARE, 8, *in_software),
+                           kit::constant("page cache", INVENTORY_FILES_PAGE_CACHE, 8, page_cache->count),
+                           kit::constant("one key", INVENTORY_FILES_ONE_KEY, 8, *one_key),
+                           kit::constant("kdf rounds", INVENTORY_FILES_KDF_ROUNDS, 8, *kdf_rounds)});
+    }
 };
 
 } // namespace coffer::board

@@ -24,6 +24,10 @@ Mailbox::Mailbox(const sc_core::sc_module_name& name, kit::Context& context, uns
          .offset = MAILBOX_ANNOUNCE,
          .width = 8,
          .write = [this](const kit::RegisterWrite& write) { announced(write.value); }},
+        {.name = "measure",
+         .offset = MAILBOX_MEASURE,
+         .width = 8,
+         .write = [this](const kit::RegisterWrite& write) { measured(write.value != 0); }},
     });
 }
 

@@ -18,6 +18,7 @@ public:
     void post(unsigned hart, std::uint64_t request);
     std::function<void(std::uint64_t request)> done = [](std::uint64_t) {};
     std::function<void(std::uint64_t request)> announced = [](std::uint64_t) {};
+    std::function<void(bool begins)> measured = [](bool) {};
 
 private:
     std::uint64_t take(unsigned hart);

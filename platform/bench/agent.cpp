@@ -17,7 +17,7 @@ constexpr std::uint64_t whole_pages(std::uint64_t bytes) {
 }
 
 bool has_data_for_host(const request& contents) {
-    return contents.kind == REQUEST_LOAD ||
+    return contents.kind == REQUEST_LOAD || contents.kind == REQUEST_KERNEL ||
            (contents.kind <= REQUEST_ADMIN && (contents.command.opcode & NVME_DATA_TO_HOST));
 }
 
@@ -153,6 +153,8 @@ void Agent::finished(std::uint64_t address) {
         poison(address, flight.size);
     }
     completion.verified_bytes = monitor.end(flight.watch, completion.ok(), completion.data);
+    if (flight.contents.kind == REQUEST_KERNEL) // Passphrases and plaintext, which are the script's and not the host's.
+        poison(address, flight.size);
     if (flight.queue != nullptr) {
         --*flight.queue;
         live_->pool.give_back(address, flight.size);
@@ -195,27 +197,39 @@ void Agent::shut_down() {
     chore("shutting the drive down", {.kind = REQUEST_SHUT_DOWN});
 }
 
-std::string Agent::run_program(const std::filesystem::path& path, const std::vector<std::string>& arguments) {
-    cpu::ElfImage program(path);
-    supervisor_.require_power();
+void Agent::install(const cpu::ElfImage& image) {
+    for (const auto& segment : image.segments())
+        host_.debugger.debug(*kit::Transaction::write(segment.address, std::vector<std::uint8_t>(segment.memory_size)));
+    host_.load(image);
+    know_symbols(image);
+}
+
+void Agent::know_symbols(const cpu::ElfImage& image) {
+    if (std::ranges::count(host_.processor.programs, &image) == 0)
+        host_.processor.programs.push_back(&image);
+}
+
+std::string Agent::pack(const std::vector<std::string>& arguments) {
     if (arguments.size() > AGENT_MOST_ARGUMENTS)
         throw kit::InputError("a program takes at most {} arguments", AGENT_MOST_ARGUMENTS - 1);
-    constexpr std::uint64_t area = BOARD_RAM + AGENT_PROGRAM;
-    for (const auto& segment : program.segments()) {
-        if (segment.address - area >= AGENT_PROGRAM_SIZE ||
-            segment.memory_size > area + AGENT_PROGRAM_SIZE - segment.address)
-            throw kit::InputError("{}: a program for host.exec must lie in the 16 MiB at {:#x}; link it there",
-                                  path.string(), area);
-        host_.debugger.debug(*kit::Transaction::write(segment.address, std::vector<std::uint8_t>(segment.memory_size)));
-    }
-    host_.load(program);
-    program_ = std::move(program);
-    if (std::ranges::count(host_.processor.programs, &*program_) == 0)
-        host_.processor.programs.push_back(&*program_);
-
     std::string strings;
     for (const std::string& argument : arguments)
         strings.append(argument, 0, argument.find('\0')).push_back('\0');
+    return strings;
+}
+
+std::string Agent::run_program(cpu::ElfImage program, const std::vector<std::string>& arguments) {
+    supervisor_.require_power();
+    const std::string strings = pack(arguments);
+    constexpr std::uint64_t area = BOARD_RAM + AGENT_PROGRAM;
+    for (const auto& segment : program.segments())
+        if (segment.address - area >= AGENT_PROGRAM_SIZE ||
+            segment.memory_size > area + AGENT_PROGRAM_SIZE - segment.address)
+            throw kit::InputError("{}: a program for host.exec must lie in the 16 MiB at {:#x}; link it there",
+                                  program.path().string(), area);
+    program_ = std::move(program);
+    install(*program_);
+
     const nvme_command call{.prp1 = program_->entry(), .cdw10 = static_cast<std::uint32_t>(arguments.size())};
     const Completion completion = chore("the program", {.kind = REQUEST_RUN, .entry = call, .data = view_of(strings)});
     if (completion.result != 0)

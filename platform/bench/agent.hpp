@@ -63,7 +63,15 @@ public:
     void connect();
     void shut_down();
     /// Runs a program on hart 0, and returns what it printed. Throws Failure unless its status is zero.
-    std::string run_program(const std::filesystem::path& path, const std::vector<std::string>& arguments);
+    std::string run_program(cpu::ElfImage program, const std::vector<std::string>& arguments);
+
+    /// Loads an image into the host's memory. Both make its symbols known until the next cut, so it must last.
+    void install(const cpu::ElfImage& image);
+    void know_symbols(const cpu::ElfImage& image);
+    /// A program's arguments in a row, each with a final zero. Throws InputError if they are too many.
+    static std::string pack(const std::vector<std::string>& arguments);
+    /// What the host has printed since the latest chore began.
+    const std::string& console() const { return console_; }
 
 private:
     struct InFlight {

@@ -58,8 +58,10 @@ Bench::Bench(const Setup& given)
     machine.host.firmware = &host_firmware_;
     for (ssd::Drive& drive : machine.drives)
         drive.firmware = &ssd_firmware_;
-    if (machine.pmem)
+    if (machine.pmem) {
         pmem.emplace(machine, agent, measurement, findings);
+        kernel.emplace(machine, supervisor, agent, measurement);
+    }
     if (machine.host.dram_controller)
         machine.host.dram_controller->observer = &chip;
     if (machine.dshield)

@@ -4,6 +4,7 @@
 #include "platform/bench/chip_monitor.hpp"
 #include "platform/bench/disk.hpp"
 #include "platform/bench/file_engine.hpp"
+#include "platform/bench/kernel.hpp"
 #include "platform/bench/owner.hpp"
 #include "platform/bench/pmem.hpp"
 #include "platform/bench/power_control.hpp"
@@ -25,6 +26,7 @@ public:
     ChipMonitor chip;
     Disk disk{agent, supervisor, measurement, findings, machine.context.random};
     std::optional<Pmem> pmem;
+    std::optional<Kernel> kernel; ///< Only with persistent memory
     PowerControl power{machine, supervisor, agent, measurement};
     FileEngine file_engine{machine, supervisor, agent};
     Owner owner{machine, agent};

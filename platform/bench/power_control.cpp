@@ -1,5 +1,7 @@
 #include "platform/bench/power_control.hpp"
 
+#include "platform/support/firmware.hpp"
+
 namespace coffer::bench {
 
 PowerControl::PowerControl(machines::Machine& machine, Supervisor& supervisor, Agent& agent, Measurement& measurement)
@@ -71,7 +73,9 @@ void PowerControl::break_at(const std::string& symbol) {
     }
     if (found)
         return;
-    const auto address = machine_.host.firmware->symbol(symbol);
+    auto address = machine_.host.firmware->symbol(symbol);
+    if (!address && machine_.pmem)
+        address = cpu::ElfImage(support::firmware_path("kernel")).symbol(symbol);
     if (!address)
         throw kit::InputError("neither firmware has a symbol '{}'; name a function that is not inlined", symbol);
     for (cpu::Hart& hart : machine_.host.harts)

@@ -10,7 +10,8 @@ class PowerControl : kit::PowerClient {
 public:
     struct Triggers {
         std::optional<Time> after;
-        /// When a core is next about to execute a function of the SSD's firmware or, failing that, of the host's.
+        /// When a core is next about to execute a function of the SSD's firmware or, failing that, of the host's
+        /// or its kernel's.
         std::optional<std::string> symbol;
         /// A cut point, numbered from one as an exploration that began now would number it.
         std::optional<std::uint64_t> point;

@@ -55,7 +55,8 @@ void add_fsencr(Catalog& catalog) {
     };
     add("dax-plain", "Files that are mapped directly in PCM, with no protection", {});
     add("dax-memcrypt", "The same, with all of memory encrypted under one key", with_secure_memory({}));
-    add("dax-swcrypt", "The kernel decrypts files into a page cache, as eCryptfs does", {});
+    add("dax-swcrypt", "The kernel decrypts files into a page cache, as eCryptfs does",
+        {{"host.files.in_software", "true"}});
     add("fsencr", "The memory controller also encrypts each file under a key of its own",
         with_secure_memory({{"nvm.files.encryption", "fsencr"}}));
 }

@@ -104,7 +104,11 @@ void define_workloads(Script& script) {
         std::vector<std::string> arguments{program};
         for (const Value& argument : rest)
             arguments.push_back(setting_text(argument, "a program's argument"));
-        return script.bench().agent.run_program(support::firmware_path(script.resolve(program)), arguments);
+        bench::Bench& bench = script.bench();
+        cpu::ElfImage image(support::firmware_path(script.resolve(program)));
+        if (bench::Kernel::is_for_user_space(image))
+            return script.bench_with({.persistent_memory = true}).kernel->run(std::move(image), arguments);
+        return bench.agent.run_program(std::move(image), arguments);
     });
 }
 

@@ -5,6 +5,7 @@
 #include <catch2/catch.hpp>
 #include <cryptopp/aes.h>
 #include <cryptopp/hmac.h>
+#include <cryptopp/pwdbased.h>
 #include <cryptopp/sha.h>
 #include <cryptopp/xts.h>
 #include <fmt/format.h>
@@ -104,6 +105,23 @@ TEST_CASE("the firmware's HMAC agrees with Crypto++ for short and long keys, and
         }
     }
     CHECK(guest.check() < 36 * 512);
+}
+
+TEST_CASE("the firmware's PBKDF2 gives RFC 7914's first vector, and agrees with Crypto++ over many rounds") {
+    Guest guest;
+    guest.expect('p', {'p', 'a', 's', 's', 'w', 'd'}, {0, 1, 's', 'a', 'l', 't'},
+                 {0x55, 0xac, 0x04, 0x6e, 0x56, 0xe3, 0x08, 0x9f, 0xec, 0x16, 0x91, 0xc2, 0x25, 0x44, 0xb6, 0x05,
+                  0xf9, 0x41, 0x85, 0x21, 0x6d, 0xde, 0x04, 0x65, 0xe6, 0x8b, 0x9d, 0x57, 0xc2, 0x0d, 0xac, 0xbc});
+    for (const unsigned rounds : {2, 3, 4096}) {
+        const Buffer password = guest.draw(rounds % 100);
+        Buffer rounds_and_salt = guest.draw(18), key(32);
+        rounds_and_salt[0] = rounds >> 8;
+        rounds_and_salt[1] = rounds;
+        CryptoPP::PKCS5_PBKDF2_HMAC<CryptoPP::SHA256>().DeriveKey(key.data(), key.size(), 0, password.data(),
+                                                                  password.size(), &rounds_and_salt[2], 16, rounds);
+        guest.expect('p', password, rounds_and_salt, key);
+    }
+    guest.check();
 }
 
 } // namespace coffer::test

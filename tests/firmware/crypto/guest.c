@@ -3,7 +3,7 @@
  *     OPERATION OFFSET KEY DATA  ->  RESULT CYCLES
  *
  * The operation is a letter, and the rest are bytes in hexadecimal. The data are placed OFFSET bytes into a word. */
-#include "firmware/crypto/hmac.h"
+#include "firmware/crypto/pbkdf2.h"
 #include "firmware/crypto/xts.h"
 #include "firmware/host/machine.h"
 
@@ -53,6 +53,10 @@ static void answer(int operation) {
         sha256_begin(&hash);
         add_in_parts(&hash, data, size);
         sha256_end(&hash, data);
+        size = SHA256_SIZE;
+        break;
+    case 'p': /* The data are two bytes of rounds, and the salt. */
+        pbkdf2(&mac, data + 2, size - 2, data[0] << 8 | data[1], data);
         size = SHA256_SIZE;
         break;
     default:

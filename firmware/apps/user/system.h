@@ -1,0 +1,89 @@
+/* What a program for the kernel can ask of it. A result below zero is minus an `enum system_error`.
+ *
+ * A program begins at `int main(int argc, char** argv)`, as the ordinary user. It has the C library without its heap
+ * and its files; `stdout` goes to the console, a line at a time. */
+#pragma once
+
+#include "firmware/abi/system.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+const char* sys_error_text(int error);
+
+/* Files. A path starts at the root. What a call changes is durable when it returns. */
+
+/* Derives the key under which this process's files' keys are wrapped. That is slow on purpose. */
+int sys_passphrase(const char* text);
+/* Returns a descriptor. The mode is for a file that it creates. */
+int sys_open(const char* path, int flags, unsigned mode);
+int sys_close(int fd);
+/* Both return how many bytes; a read gives fewer at the end of the file. */
+int64_t sys_read(int fd, uint64_t offset, void* bytes, uint64_t size);
+int64_t sys_write(int fd, uint64_t offset, const void* bytes, uint64_t size);
+/* Makes all stores through the file's mappings durable. */
+int sys_fsync(int fd);
+/* It grows by a hole. */
+int sys_truncate(int fd, uint64_t size);
+/* Gives the first `size` bytes their blocks, and grows the file to that if it is shorter. */
+int sys_allocate(int fd, uint64_t size);
+int64_t sys_size(int fd);
+
+int sys_mkdir(const char* path, unsigned mode);
+/* Of a file or an empty directory. A file that is open or mapped stays for those who have it. */
+int sys_unlink(const char* path);
+int sys_rename(const char* from, const char* to);
+int sys_chmod(const char* path, unsigned mode);
+int sys_chown(const char* path, uint32_t user, uint32_t group);
+int sys_stat(const char* path, struct file_status* status);
+/* The first extent from a page on; it has no pages if there is none. */
+int sys_locate(const char* path, uint64_t page, struct file_extent* extent);
+/* Gives as many names as fit, in no order, each with its final zero. Returns the size of them all. */
+int64_t sys_list(const char* path, char* names, uint64_t room);
+/* Gives a file that is not open a new key, under a new passphrase unless that is NULL. */
+int sys_rekey(const char* path, const char* new_passphrase);
+/* Holes stay holes. A new file gets the mode, and a key of its own. */
+int copy_file(const char* from, const char* to, unsigned mode);
+/* For the administrator. */
+int sys_check(struct file_census* census);
+int sys_format(void);
+
+/* Memory. */
+
+/* A shared mapping of a file, from an offset that is a multiple of the page size; with fd -1, private zeros. */
+int sys_mmap(int fd, uint64_t offset, uint64_t size, int protection, void** address);
+int sys_munmap(void* address, uint64_t size);
+int sys_msync(const void* address, uint64_t size);
+/* Whether cbo.clean and a fence make a store to the file's mapping durable. If not, it takes `sys_msync`. */
+bool sys_is_direct(int fd);
+/* False with strict persistency or eADR, where a direct mapping needs not even those. */
+bool sys_needs_flush(void);
+/* The next fault calls `handler` on the faulting thread, and does not end the process. It must not return. */
+void sys_catch(void (*handler)(int error, uintptr_t address));
+
+/* Processes and threads. */
+
+/* Returns the child's number, and 0 in the child, which has a copy of the memory and of the calling thread, and shares
+ * open files and their mappings. Another user's child does not get the wrapping key. A child ends with its parent. */
+int sys_fork(uint32_t user, uint32_t group);
+/* The status is 0 to 255, or minus the error that ended it. */
+int sys_wait(int child, int* status);
+/* Only the administrator, and a process that the bench started, may take another identity, here or in `sys_fork`. */
+int sys_become(uint32_t user, uint32_t group);
+_Noreturn void sys_exit(int status);
+
+/* Returns the thread's number. It has a stack of SYSTEM_STACK_SIZE. */
+int thread_start(void (*work)(void*), void* argument);
+int thread_join(int thread);
+
+/* For the threads of one process. All zeros is unlocked. */
+struct mutex {
+    uint32_t state;
+};
+void mutex_lock(struct mutex* mutex);
+void mutex_unlock(struct mutex* mutex);
+
+/* When the program has ended, the bench's statistics cover the time from the last `measure_begin` to the
+ * `measure_end` after it. */
+void measure_begin(void);
+void measure_end(void);

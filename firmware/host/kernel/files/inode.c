@@ -1,0 +1,95 @@
+#include "firmware/host/kernel/files/inode.h"
+
+#include "firmware/host/kernel/files/tree.h"
+#include "firmware/host/kernel/memory/bytes.h"
+
+#include <string.h>
+
+static struct whole_inode* slot_of(uint32_t number) {
+    return (struct whole_inode*)block_at(volume.first_inode_block) + (number - 1);
+}
+
+struct inode* inode_at(uint32_t number) {
+    require(number - 1 < VIEW(STATE)->inodes && number <= volume.most_inodes, ERROR_DAMAGED);
+    return &slot_of(number)->head;
+}
+
+void inode_permit(const struct inode* inode, const struct credentials* who, uint32_t rights) {
+    const uint32_t granted = inode->mode >> (who->user == inode->user ? 6 : who->group == inode->group ? 3 : 0);
+    require(who->user == ADMINISTRATOR || (granted & rights) == rights, ERROR_DENIED);
+}
+
+void inode_require_owner(const struct inode* inode, const struct credentials* who) {
+    require(who->user == ADMINISTRATOR || who->user == inode->user, ERROR_DENIED);
+}
+
+uint32_t inode_create(enum inode_kind kind, const char* name, uint32_t mode, const struct credentials* who) {
+    require(mode <= MODE_BITS, ERROR_INVALID);
+    require(!volume.is_read_only, ERROR_READ_ONLY);
+    const bool is_recycled = STATE->vacant != 0;
+    const uint32_t number = is_recycled ? STATE->vacant : STATE->inodes + 1;
+    require(!is_recycled || inode_at(number)->kind == INODE_VACANT, ERROR_DAMAGED);
+    require(number <= volume.most_inodes, ERROR_NO_SPACE);
+
+    struct whole_inode* inode = slot_of(number);
+    struct key key = {0};
+    if (kind == INODE_FILE)
+        key_generate(&key);
+    if (kind == INODE_FILE && volume.cipher != CIPHER_NONE) {
+        key_wrap(who, number, &key, &inode->keys[0]);
+        persist_begin(&inode->keys[0], sizeof *inode->keys);
+    }
+    copy_bytes(inode->name, name, strlen(name) + 1);
+    persist(inode->name, strlen(name) + 1);
+
+    struct volume_state* state = EDIT(STATE);
+    if (is_recycled)
+        state->vacant = inode->head.next;
+    else
+        state->inodes = number;
+    if (kind == INODE_FILE)
+        state->handles = key.handle;
+    *EDIT(&inode->head) =
+        (struct inode){.kind = kind, .mode = mode, .user = who->user, .group = who->group, .handle = key.handle};
+    return number;
+}
+
+void inode_make_orphan(uint32_t number) {
+    struct inode* inode = inode_at(number);
+    EDIT(inode)->parent = 0;
+    EDIT(inode)->next = VIEW(STATE)->orphans;
+    EDIT(STATE)->orphans = number;
+    for (uint32_t slot = 0; volume.cipher != CIPHER_NONE && slot < KEY_SLOTS; ++slot)
+        zero_bytes(EDIT(&whole(inode)->keys[slot]), sizeof(struct wrapped_key));
+}
+
+void inode_reap(uint32_t number) {
+    struct inode* inode = inode_at(number);
+    require(inode->parent == 0 && inode->kind != INODE_VACANT, ERROR_DAMAGED);
+    uint32_t* link = &STATE->orphans;
+    for (uint32_t steps = 0; *link != number; link = &inode_at(*link)->next)
+        require(++steps <= STATE->inodes, ERROR_DAMAGED);
+    if (inode->kind == INODE_FILE)
+        tree_prune(inode, 0);
+    *EDIT(link) = inode->next;
+    EDIT(inode)->kind = INODE_VACANT;
+    EDIT(inode)->next = STATE->vacant;
+    EDIT(STATE)->vacant = number;
+    journal_commit();
+}
+
+static void tidy(void* nothing) {
+    (void)nothing;
+    struct inode* inode = inode_at(STATE->untidy);
+    require(inode->kind == INODE_FILE, ERROR_DAMAGED);
+    tree_prune(inode, pages_in(inode->size));
+    EDIT(STATE)->untidy = 0;
+    journal_commit();
+}
+
+/* If the mark were lost to another file, this one could grow over what it was to give up. */
+void inode_tidy(void) {
+    const int error = STATE->untidy ? attempt(tidy, NULL) : 0;
+    volume.is_read_only |= error != 0;
+    pass_on(error);
+}

@@ -1,0 +1,71 @@
+#include "firmware/host/kernel/files/mount.h"
+
+#include "firmware/host/kernel/files/file.h"
+#include "firmware/host/kernel/store/blocks.h"
+
+const struct file_cipher* file_cipher;
+static bool is_mounted;
+
+void files_start(void) {
+    static const struct file_cipher* const ciphers[] = {
+        [CIPHER_NONE] = &no_cipher, [CIPHER_ENGINE] = &engine_cipher, [CIPHER_SOFTWARE] = &software_cipher};
+    volume_start();
+    file_cipher = ciphers[volume.cipher];
+    if (volume.cipher == CIPHER_SOFTWARE)
+        software_cipher_start();
+}
+
+static void make_root(void) {
+    static const struct credentials administrator = {.user = ADMINISTRATOR, .group = ADMINISTRATOR};
+    EDIT(inode_at(inode_create(INODE_DIRECTORY, "", MODE_STICKY | 0777, &administrator)))->parent = ROOT_INODE;
+    journal_commit();
+}
+
+void files_format(void) {
+    require(!files_are_open(), ERROR_BUSY);
+    is_mounted = false;
+    volume_format(make_root);
+    is_mounted = true;
+}
+
+static void reap(void* number) {
+    inode_reap(*(uint32_t*)number);
+}
+
+static void reap_orphans(void* nothing) {
+    (void)nothing;
+    for (uint32_t number = STATE->orphans, next, steps = 0; number && steps++ < STATE->inodes; number = next) {
+        next = inode_at(number)->next;
+        attempt(reap, &number);
+    }
+}
+
+static void tidy(void* nothing) {
+    (void)nothing;
+    inode_tidy();
+}
+
+static void settle(void* nothing) {
+    (void)nothing;
+    blocks_settle();
+}
+
+static void require_ready(void* nothing) {
+    (void)nothing;
+    file_cipher->require_ready();
+}
+
+/* What cannot be cleaned up, being damaged, must not keep the other files from being read. With the engine locked
+ * nothing can be shredded, so all is left for the owner's next boot. */
+void files_mount(void) {
+    if (is_mounted)
+        return;
+    if (!volume_open()) {
+        files_format();
+    } else if (attempt(require_ready, NULL) == 0) {
+        attempt(settle, NULL);
+        attempt(tidy, NULL);
+        attempt(reap_orphans, NULL);
+    }
+    is_mounted = true;
+}

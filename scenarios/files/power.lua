@@ -1,0 +1,140 @@
+-- A cut at every point of each kind of change. After each, the file system must pass its check, an untouched file must
+-- be whole, and the changed one must be in a state that the calls so far allow. The regression suite tries a sample of
+-- the points, and COFFER_PAPER_SIZE all of them.
+local rig = require "_rig"
+local PAGE, secret, zeros = rig.PAGE, rig.passphrase, rig.zeros
+
+local function contents(path, passphrase)
+  local ok, result = pcall(file.read, path, 0, 1 << 20, passphrase or secret)
+  assert(ok or result:find("no such file") or result:find("wrong passphrase"), result)
+  return ok and result
+end
+
+-- Returns the name of the state that was found.
+local function one_of(found, states)
+  for name, state in pairs(states) do
+    if found == state then return name end
+  end
+  error(("the file is in no state that is allowed, with %s bytes"):format(found and #found))
+end
+
+-- `prepare` returns the work, and a check that returns "old", "new" or the name of a state between them.
+local function explored(name, fields, prepare)
+  rig.scenario {
+    name = name,
+    platforms = fields.platforms,
+    set = fields.set,
+    run = function()
+      local bystander, is_done = sim.random(100), false
+      if not fields.blank then rig.write("/bystander", bystander) end
+      local work, check = prepare()
+      local _, outcomes = power.explore {
+        one_in = rig.full_size and 1 or fields.one_in,
+        work = function()
+          work()
+          is_done = true
+        end,
+        check = function()
+          file.check()
+          local state = check()
+          assert(state == "new" or not is_done, "what was done is not durable")
+          if not fields.blank then expect.equal(rig.read("/bystander"), bystander) end
+          file.write("/after", PAGE, "x", secret) -- It gets the blocks that the cut left free.
+          expect.equal(rig.read("/after"), zeros(PAGE) .. "x")
+          file.check()
+          return state
+        end,
+      }
+      assert(outcomes.new and (outcomes.old or not rig.full_size))
+    end,
+  }
+end
+
+explored("formatting survives any cut", { blank = true, one_in = 6 }, function()
+  return function() file.mkdir("/d") end, function() return #file.list("/") == 0 and "old" or "new" end
+end)
+
+explored("creating and writing a file survives any cut", { one_in = 40 }, function()
+  local data = sim.random(PAGE + 100)
+  return function() rig.write("/a", data) end,
+    function() return one_of(contents("/a"), { old = false, empty = "", new = data }) end
+end)
+
+explored("the first fault on a page survives any cut", { one_in = 30 }, function()
+  local a, synced, stored = file.open("/a", secret), sim.random(PAGE), sim.random(8)
+  a:write(0, synced)
+  a:truncate(2 * PAGE)
+  return function()
+    a:store(PAGE, stored)
+    a:persist(PAGE, #stored)
+  end, function()
+    return one_of(contents("/a"), { old = synced .. zeros(PAGE), new = synced .. stored .. zeros(PAGE - 8) })
+  end
+end)
+
+local function overwriting(count)
+  return function()
+    local a, rest, acknowledged = file.open("/a", secret), sim.random(PAGE - 8), 0
+    local function version(number) return string.pack("I8", number) .. rest end
+    a:write(0, version(0))
+    return function()
+      for number = 1, count do
+        a:store(0, string.pack("I8", number))
+        a:persist(0, 8)
+        acknowledged = number
+      end
+    end, function()
+      local found = contents("/a")
+      assert(found == version(acknowledged) or found == version(acknowledged + 1))
+      return found == version(count) and "new" or "old"
+    end
+  end
+end
+
+-- The page cache has no counters, and writes all 64 lines each time.
+explored("the overflow of a line's counters survives any cut",
+  { platforms = { "dax-plain", "dax-memcrypt", "fsencr" }, one_in = 25 }, overwriting(140))
+explored("writing a page back survives any cut", { platforms = { "dax-swcrypt" }, one_in = 20 }, overwriting(2))
+for _, setting in ipairs { { "host.persistency", "strict" }, { "host.eadr", true } } do
+  explored("so it does with " .. setting[1] .. ", where each store is durable by itself",
+    { platforms = { "dax-swcrypt", "fsencr" }, set = { [setting[1]] = setting[2] }, one_in = 200 }, overwriting(1))
+end
+
+explored("truncating survives any cut", { one_in = 25 }, function()
+  local data = sim.random(3 * PAGE)
+  rig.write("/a", data)
+  return function() file.truncate("/a", PAGE + 4000, secret) end, function()
+    file.truncate("/a", 3 * PAGE, secret)
+    return one_of(contents("/a"), { old = data, new = data:sub(1, PAGE + 4000) .. zeros(2 * PAGE - 4000) })
+  end
+end)
+
+explored("renaming over a file survives any cut", { one_in = 8 }, function()
+  file.mkdir("/d")
+  rig.write("/a", "first")
+  rig.write("/d/b", "second")
+  return function() file.rename("/a", "/d/b") end, function()
+    return one_of(("%s %s"):format(contents("/a"), contents("/d/b")), { old = "first second", new = "false first" })
+  end
+end)
+
+explored("re-keying survives any cut", { platforms = { "dax-swcrypt", "fsencr" }, one_in = 25 }, function()
+  local data = sim.random(2 * PAGE)
+  rig.write("/a", data)
+  return function() file.rekey("/a", secret, "new words") end, function()
+    local old, new = contents("/a"), contents("/a", "new words")
+    assert(not (old and new))
+    expect.equal(old or new, data)
+    return old and "old" or "new"
+  end
+end)
+
+explored("removing a file survives any cut", { one_in = 8 }, function()
+  local data = sim.random(2 * PAGE)
+  rig.write("/a", data)
+  return function() file.remove("/a") end, function()
+    local state = one_of(contents("/a"), { old = data, new = false })
+    expect.equal(file.check().used_blocks, state == "old" and 4 or 1)
+    return state
+  end
+end)
