@@ -132,10 +132,10 @@ TEST_CASE("code that runs on into another page follows that page's mapping, howe
 }
 
 TEST_CASE("a change of mapping takes effect at the next instruction, even in code that is chained") {
-    const std::uint64_t change = GENERATE(0x12000073, 0x18061073); // sfence.vma; csrw satp, a2
+    const std::uint64_t change = GENERATE(0x12080073, 0x18061073); // sfence.vma a6; csrw satp, a2
     PagedBoard board(R"(
             li a1, PAGE; csrr a2, satp; ld a4, (a3); jalr a1; jalr a1
-            switch 1; csrr a2, satp; switch 0; mv a4, a5; jalr a1)");
+            switch 1; csrr a2, satp; switch 0; mv a4, a5; mv a6, a1; jalr a1)");
     board.map(page, frame, code);
     board.map(page, frame + size, code, 0, 1);
     board.put(frame, change << 32 | 0x00e6b023); // sd a4, (a3)
