@@ -45,6 +45,7 @@ enum server_operation {
     SERVE_CHECK,
     SERVE_FORMAT,
     /* On `descriptor`, or, if that is negative, on `path`, opened with `flags` and `mode` for the while. */
+    SERVE_SIZE,
     SERVE_READ,
     SERVE_WRITE,
     SERVE_TRUNCATE,

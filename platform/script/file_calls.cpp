@@ -11,6 +11,8 @@ using Text = const std::string&;
 
 /// Of one call to the server, so that the watchdog sees progress.
 constexpr std::uint64_t longest_piece = 4 << 20;
+/// A longer one is first cut to the file's size, as the room for it in the host's memory costs time even if unused.
+constexpr std::uint64_t longest_blind_read = 16 << 10;
 constexpr std::uint32_t private_file = 0600, private_directory = 0700;
 
 std::uint32_t mode_from(const Value& value) {
@@ -90,6 +92,8 @@ public:
 
     std::string get(server_operation operation, std::uint64_t offset, std::uint64_t size) {
         require_short(size);
+        if (operation == SERVE_READ && size > longest_blind_read)
+            size = std::min(size, std::max(ask(SERVE_SIZE).result, offset) - offset);
         for (std::string bytes;;) {
             const std::uint64_t piece = std::min(size - bytes.size(), longest_piece);
             const auto reply = ask(operation, offset + bytes.size(), piece, {}, piece);

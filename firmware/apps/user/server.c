@@ -81,6 +81,8 @@ static int64_t through_mapping(int fd, uint8_t* data) {
 
 static int64_t on_descriptor(int fd, uint8_t* data) {
     switch (call->operation) {
+    case SERVE_SIZE:
+        return sys_size(fd);
     case SERVE_READ:
         return sys_read(fd, call->offset, data, call->size);
     case SERVE_WRITE:
@@ -148,7 +150,7 @@ int main(int argc, char** argv) {
     (void)argv;
     /* So that the file system is recovered or made now, outside the measurement. A failure comes again at first use. */
     sys_stat("/", &(struct file_status){0});
-    setjmp(next_call);
+    (void)setjmp(next_call);
     sys_catch(report_fault);
     for (;;) {
         call = (struct server_call*)CALL(SERVE);
