@@ -141,6 +141,7 @@ rig.scenario {
     local count, open = 20000, 2000
     if not rig.full_size then count = platform == "fsencr" and 1200 or 100 end
     host.exec("exercise", "files", count, math.min(open, count))
+    if platform == "fsencr" then assert(sim.stat("nvm.files.ott.misses") > 0) end
     rig.cycle()
     expect.equal(file.check().files, count)
     expect.equal(#file.list("/many"), count)

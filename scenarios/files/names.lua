@@ -174,3 +174,27 @@ rig.scenario {
     file.remove("/faulty")
   end,
 }
+
+rig.scenario {
+  name = "a write-back that fails is an error at the fence, the program's or the kernel's, and only there",
+  platforms = { "nvm-bmt" },
+  set = { ["host.harts"] = 3, ["nvm.counter_cache.size"] = "1KiB" },
+  run = function()
+    for name, make_durable in pairs {
+      ["/by-program"] = function(held) held:persist(0, 8) end,
+      ["/by-kernel"] = function(held) held:sync() end,
+    } do
+      local held = file.open(name, secret)
+      held:write(0, "old text")
+      local page = file.stat(name).pages[1]
+      held:store(0, "new text")
+      for other = 0, 63 do pmem.load((32 << 20) + other * rig.PAGE + #name * 64, 8) end -- Its counters leave the chip.
+      attacker.flip("nvdimm", attacker.locate(page).counters)
+      fails(("bus error at offset %#x"):format(page), make_durable, held)
+      held:close()
+      file.rename(name, name .. "-lost")
+    end
+    expect.equal(host.exec("exercise", "share", 3, 2), "150 turns\n")
+    file.check()
+  end,
+}

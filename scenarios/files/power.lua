@@ -18,24 +18,38 @@ local function one_of(found, states)
   error(("the file is in no state that is allowed, with %s bytes"):format(found and #found))
 end
 
--- `prepare` returns the work, and a check that returns "old", "new" or the name of a state between them.
+-- A page that bears a stamp reads as ciphertext, or refuses a write, or both.
+local function expect_no_free_block_stamped()
+  local used, first = string.unpack("I2", pmem.load(rig.BITMAP, 2)), file.stat("/bystander").pages[1]
+  for block = 0, 7 do
+    if used >> block & 1 == 0 then
+      expect.equal(pmem.load(first + block * PAGE, 64), zeros(64), "a free block")
+      rig.poke(first + block * PAGE, "ordinary")
+      pmem.evict(first + block * PAGE, 64)
+    end
+  end
+end
+
+-- `prepare` returns the work, and a check that returns "old", "new" or the name of a state between them. The engine
+-- writes no zeros, so it has fewer points, and `with_engine` samples more of them than `one_in` does.
 local function explored(name, fields, prepare)
   rig.scenario {
     name = name,
     platforms = fields.platforms,
     set = fields.set,
-    run = function()
+    run = function(platform)
       local bystander, is_done = sim.random(100), false
       if not fields.blank then rig.write("/bystander", bystander) end
       local work, check = prepare()
       local _, outcomes = power.explore {
-        one_in = rig.full_size and 1 or fields.one_in,
+        one_in = rig.full_size and 1 or platform == "fsencr" and fields.with_engine or fields.one_in,
         work = function()
           work()
           is_done = true
         end,
         check = function()
           file.check()
+          if platform == "fsencr" and not fields.blank then expect_no_free_block_stamped() end
           local state = check()
           assert(state == "new" or not is_done, "what was done is not durable")
           if not fields.blank then expect.equal(rig.read("/bystander"), bystander) end
@@ -45,6 +59,7 @@ local function explored(name, fields, prepare)
           return state
         end,
       }
+      if fields.overflows and platform ~= "dax-plain" then assert(sim.stat("nvm.reencryptions") > 0) end
       assert(outcomes.new and (outcomes.old or not rig.full_size))
     end,
   }
@@ -54,13 +69,13 @@ explored("formatting survives any cut", { blank = true, one_in = 6 }, function()
   return function() file.mkdir("/d") end, function() return #file.list("/") == 0 and "old" or "new" end
 end)
 
-explored("creating and writing a file survives any cut", { one_in = 40 }, function()
+explored("creating and writing a file survives any cut", { one_in = 30, with_engine = 5 }, function()
   local data = sim.random(PAGE + 100)
   return function() rig.write("/a", data) end,
     function() return one_of(contents("/a"), { old = false, empty = "", new = data }) end
 end)
 
-explored("the first fault on a page survives any cut", { one_in = 30 }, function()
+explored("the first fault on a page survives any cut", { one_in = 20, with_engine = 2 }, function()
   local a, synced, stored = file.open("/a", secret), sim.random(PAGE), sim.random(8)
   a:write(0, synced)
   a:truncate(2 * PAGE)
@@ -72,9 +87,14 @@ explored("the first fault on a page survives any cut", { one_in = 30 }, function
   end
 end)
 
-local function overwriting(count)
-  return function()
-    local a, rest, acknowledged = file.open("/a", secret), sim.random(PAGE - 8), 0
+local encrypting = { "dax-swcrypt", "fsencr" }
+
+-- The page cache would write all 64 lines each time, and its platform has no counters.
+local direct = { "dax-plain", "dax-memcrypt", "fsencr" }
+
+explored("the overflow of a line's counters survives any cut", { platforms = direct, overflows = true, one_in = 12 },
+  function()
+    local a, rest, acknowledged, count = file.open("/a", secret), sim.random(PAGE - 8), 0, 140
     local function version(number) return string.pack("I8", number) .. rest end
     a:write(0, version(0))
     return function()
@@ -88,19 +108,29 @@ local function overwriting(count)
       assert(found == version(acknowledged) or found == version(acknowledged + 1))
       return found == version(count) and "new" or "old"
     end
-  end
+  end)
+
+for name, fields in pairs {
+  ["flushes and fences"] = { one_in = 8 },
+  ["strict persistency"] = { set = { ["host.persistency"] = "strict" }, one_in = 60 },
+  ["eADR"] = { set = { ["host.eadr"] = true }, one_in = 60 },
+} do
+  fields.platforms = encrypting
+  explored("overwriting a page leaves each word old or new after any cut, with " .. name, fields, function()
+    local a, old, new = file.open("/a", secret), sim.random(PAGE), sim.random(PAGE)
+    a:write(0, old)
+    return function()
+      a:store(0, new)
+      a:persist(0, PAGE)
+    end, function()
+      local found = contents("/a")
+      for at = 1, PAGE, 8 do one_of(found:sub(at, at + 7), { old:sub(at, at + 7), new:sub(at, at + 7) }) end
+      return found == new and "new" or "old"
+    end
+  end)
 end
 
--- The page cache has no counters, and writes all 64 lines each time.
-explored("the overflow of a line's counters survives any cut",
-  { platforms = { "dax-plain", "dax-memcrypt", "fsencr" }, one_in = 25 }, overwriting(140))
-explored("writing a page back survives any cut", { platforms = { "dax-swcrypt" }, one_in = 20 }, overwriting(2))
-for _, setting in ipairs { { "host.persistency", "strict" }, { "host.eadr", true } } do
-  explored("so it does with " .. setting[1] .. ", where each store is durable by itself",
-    { platforms = { "dax-swcrypt", "fsencr" }, set = { [setting[1]] = setting[2] }, one_in = 200 }, overwriting(1))
-end
-
-explored("truncating survives any cut", { one_in = 25 }, function()
+explored("truncating survives any cut", { one_in = 8, with_engine = 2 }, function()
   local data = sim.random(3 * PAGE)
   rig.write("/a", data)
   return function() file.truncate("/a", PAGE + 4000, secret) end, function()
@@ -118,7 +148,7 @@ explored("renaming over a file survives any cut", { one_in = 8 }, function()
   end
 end)
 
-explored("re-keying survives any cut", { platforms = { "dax-swcrypt", "fsencr" }, one_in = 25 }, function()
+explored("re-keying survives any cut", { platforms = encrypting, one_in = 25, with_engine = 2 }, function()
   local data = sim.random(2 * PAGE)
   rig.write("/a", data)
   return function() file.rekey("/a", secret, "new words") end, function()
@@ -129,7 +159,7 @@ explored("re-keying survives any cut", { platforms = { "dax-swcrypt", "fsencr" }
   end
 end)
 
-explored("removing a file survives any cut", { one_in = 8 }, function()
+explored("removing a file survives any cut", { one_in = 6, with_engine = 2 }, function()
   local data = sim.random(2 * PAGE)
   rig.write("/a", data)
   return function() file.remove("/a") end, function()

@@ -19,10 +19,10 @@ int64_t succeed(int64_t result, const char* what);
 uint64_t* map_file(const char* path, uint64_t size, int protection);
 
 void many_files(uint64_t count, uint64_t open_at_once);
-void share_a_file(uint64_t threads, uint64_t pages);
+void share_a_file(uint64_t threads, uint64_t size);
 void unmap_under_threads(uint64_t threads, uint64_t unused);
 void change_users(uint64_t unused, uint64_t unused_too);
-void measure_pages(uint64_t pages, uint64_t threads);
+void measure_pages(uint64_t size, uint64_t threads);
 void use_memory(uint64_t mebibytes, uint64_t unused);
 void pass_bad_arguments(uint64_t random_calls, uint64_t seed);
 void make_fault(const char* kind);

@@ -22,7 +22,7 @@ struct attempt {
 volatile uintptr_t latest_bus_error;
 static bool has_met_bus_error;
 
-int attempt(void (*work)(void*), void* argument) { /* NOLINT(misc-no-recursion) */
+int attempt(void (*work)(void*), void* argument) {
     struct attempt* const outer = this_hart()->attempt;
     struct attempt self;
     self.error = self.count = 0;
