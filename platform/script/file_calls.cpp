@@ -114,7 +114,7 @@ Table open(Script& script, Text path, Text passphrase, const Fields& fields) {
     const auto file = std::make_shared<Subject>(script, path, options);
     file->with_key(passphrase, OPEN_READ | (read_only ? 0 : OPEN_WRITE) | (create ? OPEN_CREATE : 0)).open();
 
-    const Table object = script.lua.new_table();
+    Table object = script.lua.new_table();
     const auto method = [&](const std::string& name, auto body) {
         object.set(name, script.lua.function("file:" + name, std::move(body)));
     };
@@ -163,7 +163,7 @@ Table list(Script& script, Text path, const Fields& fields) {
     for (std::size_t at = 0; at < packed.size(); at += names.back().size() + 1)
         names.emplace_back(&packed[at]);
     std::ranges::sort(names);
-    const Table table = script.lua.new_table();
+    Table table = script.lua.new_table();
     for (std::size_t index = 0; index < names.size(); ++index)
         table.set(index + 1, names[index]);
     return table;
