@@ -68,6 +68,9 @@ add_subdirectory(host/kernel)
 add_subdirectory(apps/user)
 add_subdirectory(apps/pmem)
 add_subdirectory(apps/storage)
+add_library(benchmark OBJECT apps/common/benchmark.c apps/common/command.c)
+set(benchmark $<TARGET_OBJECTS:benchmark>)
+add_subdirectory(apps/dax)
 
 # A folder of further images, to be built by these rules. The tests keep theirs out of the product so.
 if(MORE_FIRMWARE)
