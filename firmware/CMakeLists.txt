@@ -38,7 +38,7 @@ set(ssd $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:ssd_core>)
 add_firmware(ssd ${ram} ${ssd})
 add_firmware(rogue-ssd ${ram} ${ssd} apps/rogue_ssd.c)
 
-add_library(crypto OBJECT crypto/aes.c crypto/hmac.c crypto/pbkdf2.c crypto/sha256.c crypto/xts.c)
+add_library(crypto OBJECT crypto/aes.c crypto/cmac.c crypto/hmac.c crypto/pbkdf2.c crypto/sha256.c crypto/xts.c)
 add_library(console OBJECT host/console.c)
 add_library(host_core OBJECT host/machine.c host/nvme_driver.c host/pci.c)
 set(host $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:host_core>)
@@ -71,6 +71,7 @@ add_subdirectory(apps/storage)
 add_library(benchmark OBJECT apps/common/benchmark.c apps/common/command.c)
 set(benchmark $<TARGET_OBJECTS:benchmark>)
 add_subdirectory(apps/dax)
+add_subdirectory(apps/pmo)
 
 # A folder of further images, to be built by these rules. The tests keep theirs out of the product so.
 if(MORE_FIRMWARE)

@@ -6,6 +6,7 @@ add_library(coffer_tools STATIC
     bench/memory_monitor.cpp bench/nvme_names.cpp bench/scoreboard.cpp bench/state_folder.cpp
     cli/options.cpp cli/progress_line.cpp cli/verdicts.cpp
     machines/catalog.cpp machines/dshield.cpp machines/fessd.cpp machines/fsencr.cpp machines/imiv.cpp
+    machines/loapp.cpp
     report/result.cpp report/table.cpp
     script/expect_calls.cpp script/interpreter.cpp script/value.cpp
     support/firmware.cpp support/fork.cpp support/spelling.cpp)
@@ -23,7 +24,8 @@ add_executable(coffer
     cli/boot.cpp cli/describe.cpp cli/main.cpp cli/replay.cpp cli/run.cpp cli/runner.cpp cli/selection.cpp
     machines/machine.cpp
     script/attacker_calls.cpp script/file_calls.cpp script/fsencr_calls.cpp script/host_calls.cpp script/owner_calls.cpp
-    script/pmem_calls.cpp script/power_calls.cpp script/script.cpp script/sim_calls.cpp script/submit_calls.cpp)
+    script/pmem_calls.cpp script/pmo_calls.cpp script/power_calls.cpp script/script.cpp script/sim_calls.cpp
+    script/subject.cpp script/submit_calls.cpp)
 target_link_libraries(coffer PRIVATE coffer_models coffer_tools)
 target_precompile_headers(coffer PRIVATE machines/machine.hpp)
 set_target_properties(coffer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -44,6 +44,16 @@ enum server_operation {
     SERVE_REKEY, /* under the passphrase `other`, if `flags` is set */
     SERVE_CHECK,
     SERVE_FORMAT,
+    /* On the object named `path`. */
+    SERVE_PMO_CREATE,
+    SERVE_PMO_DESTROY,
+    SERVE_PMO_LOCATE, /* the page in `offset` */
+    SERVE_PMO_ATTACH,
+    /* At the address in `offset`. */
+    SERVE_PMO_DETACH,
+    SERVE_PMO_PSYNC,
+    SERVE_PMO_LOAD,
+    SERVE_PMO_STORE,
     /* On `descriptor`, or, if that is negative, on `path`, opened with `flags` and `mode` for the while. */
     SERVE_SIZE,
     SERVE_READ,

@@ -10,7 +10,10 @@ enum mailbox_register {
     MAILBOX_ANNOUNCE = 0x10, /* write a request of the guest's own before submitting it, so that it is checked too */
     MAILBOX_MEASURE = 0x18,  /* write 1 where a program's measured region begins, and 0 where it ends */
     MAILBOX_STRIDE = 0x20,
+    MAILBOX_COUNT = 0x28, /* write an enum pmo_event, below how often it has happened */
 };
+
+enum { MAILBOX_EVENT_BITS = 8 };
 
 /* RAM under the agent, as offsets: its own image, a program that it runs, the bench's requests and their data, and
  * then the program's heap. Once the kernel has started, it has the first three quarters of that. */

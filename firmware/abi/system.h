@@ -9,6 +9,7 @@
 #define USER_IMAGE_END 0x80000000UL
 #define USER_STACKS 0x10c0000000UL
 #define USER_MAPPINGS 0x1100000000UL
+#define USER_OBJECTS 0x1c00000000UL /* persistent memory objects, each always at the same address */
 #define USER_END 0x2000000000UL
 
 #define FILE_MOST_BYTES (32UL << 30)
@@ -44,6 +45,12 @@ enum system_call {
     CALL_MUNMAP,
     CALL_MSYNC,
     CALL_CLOSE,
+    CALL_PMO_CREATE,
+    CALL_PMO_DESTROY,
+    CALL_PMO_LOCATE,
+    CALL_PMO_ATTACH,
+    CALL_PMO_DETACH,
+    CALL_PSYNC,
     CALL_PASSPHRASE,
     CALL_OPEN,
     CALL_READ,
@@ -88,7 +95,7 @@ enum { MAP_READ = 1, MAP_WRITE = 2 };
     X(IS_DIRECTORY, "it is a directory")                                                                               \
     X(NOT_EMPTY, "the directory is not empty")                                                                         \
     X(BAD_NAME, "a name has 1 to 255 bytes and is not '.' or '..', and a path or a passphrase has up to 1023")         \
-    X(BUSY, "a file is open; close it first")                                                                          \
+    X(BUSY, "a file is open, or an object attached; close or detach it first")                                         \
     X(TOO_LARGE, "a file holds at most 32 GiB")                                                                        \
     X(BEYOND_END, "beyond the end of the file")                                                                        \
     X(NO_SPACE, "no space is left in the file system")                                                                 \
@@ -97,6 +104,12 @@ enum { MAP_READ = 1, MAP_WRITE = 2 };
     X(LOCKED, "the file encryption engine is locked, as the machine booted without its owner's credential")            \
     X(NO_ROOM_FOR_KEY, "the file encryption engine has no room for the key; close some files")                         \
     X(TAMPERED, "the file encryption engine found that memory was tampered with")                                      \
+    X(NO_SUCH_OBJECT, "no such object")                                                                                \
+    X(OBJECT_SIZE, "an object has from 1 byte to 1 GiB")                                                               \
+    X(NO_ADDRESS, "the objects take up all of their 16 GiB of addresses; destroy some")                                \
+    X(ATTACHED, "the object is attached; it takes one writer or many readers, and each process once")                  \
+    X(NOT_ATTACHED, "no object is attached there")                                                                     \
+    X(FORGED, "the object fails its integrity check")                                                                  \
     X(NO_FILE_SYSTEM, "persistent memory holds something that is not a file system; file.format() would replace it")   \
     X(OTHER_FORMAT, "the file system is of another version, size or cipher; file.format() would replace it")           \
     X(DAMAGED, "the file system is damaged")                                                                           \
@@ -135,5 +148,6 @@ struct file_extent {
 
 struct file_census {
     uint64_t files, directories; /* without the root */
+    uint64_t objects;
     uint64_t used_blocks, free_blocks;
 };

@@ -30,6 +30,11 @@ static inline struct aes_block aes_xor(struct aes_block a, struct aes_block b) {
     return (struct aes_block){a.low ^ b.low, a.high ^ b.high};
 }
 
+/* The product with the field's primitive element. */
+static inline struct aes_block aes_doubled(struct aes_block block) {
+    return (struct aes_block){block.low << 1 ^ (((int64_t)block.high >> 63) & 0x87), block.high << 1 | block.low >> 63};
+}
+
 /* An instruction gives half of the next state. */
 #define AES_ROUND(instruction)                                                                                         \
     static inline struct aes_block instruction(struct aes_block state) {                                               \

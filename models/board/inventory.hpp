@@ -1,6 +1,7 @@
 #pragma once
 
 #include "firmware/abi/board.h"
+#include "firmware/abi/pmo.h"
 #include "models/kit/registers.hpp"
 #include "models/nvdimm/persistent_memory.hpp"
 
@@ -31,8 +32,10 @@ public:
             kit::constant("d-shield", INVENTORY_DSHIELD, 8, board.dshield),
             kit::constant("fsencr", INVENTORY_FSENCR, 8, pmem && pmem->file_control),
         });
-        if (pmem != nullptr)
-            declare_for_kernel(host);
+        if (pmem != nullptr) {
+            declare_for_files(host);
+            declare_for_objects({registry(), "pmo"});
+        }
         if (board.drives == 0)
             return;
         const kit::Choice layer(host, "block_layer", BLOCK_LAYER_NONE, {"none", "crypt", "crypt-integrity"},
@@ -45,7 +48,7 @@ public:
     kit::RegisterBank registers{*this, "registers"};
 
 private:
-    void declare_for_kernel(const kit::Scope& host) {
+    void declare_for_files(const kit::Scope& host) {
         const kit::Param<bool> in_software(host, "files.in_software", false, {false, true},
                                            "The kernel encrypts files itself, through a page cache",
                                            kit::Shapes::storage);
@@ -58,6 +61,20 @@ private:
                            kit::constant("page cache", INVENTORY_FILES_PAGE_CACHE, 8, page_cache->count),
                            kit::constant("one key", INVENTORY_FILES_ONE_KEY, 8, *one_key),
                            kit::constant("kdf rounds", INVENTORY_FILES_KDF_ROUNDS, 8, *kdf_rounds)});
+    }
+
+    void declare_for_objects(const kit::Scope& pmo) {
+        const kit::Choice encryption(
+            pmo, "encryption", PMO_SHADOW_PAGE, {"none", "object", "both", "shadow"},
+            "What the kernel decrypts: all of an object, or a page with or without its primary", kit::Shapes::storage);
+        const kit::Choice integrity(pmo, "integrity", PMO_TAGS_AT_PSYNC, {"none", "psync", "detach"},
+                                    "When a changed page gets its tag", kit::Shapes::storage);
+        const kit::Choice shadows(pmo, "shadows", PMO_SHADOWS_IN_RAM, {"ram", "pmem"},
+                                  "Where a shadow that alone is decrypted lies; a cut leaves it in pmem",
+                                  kit::Shapes::storage);
+        registers.declare({kit::constant("pmo encryption", INVENTORY_PMO_ENCRYPTION, 8, *encryption),
+                           kit::constant("pmo integrity", INVENTORY_PMO_INTEGRITY, 8, *integrity),
+                           kit::constant("pmo shadows", INVENTORY_PMO_SHADOWS, 8, *shadows)});
     }
 };
 

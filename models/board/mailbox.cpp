@@ -28,6 +28,13 @@ Mailbox::Mailbox(const sc_core::sc_module_name& name, kit::Context& context, uns
          .offset = MAILBOX_MEASURE,
          .width = 8,
          .write = [this](const kit::RegisterWrite& write) { measured(write.value != 0); }},
+        {.name = "count",
+         .offset = MAILBOX_COUNT,
+         .width = 8,
+         .write =
+             [this](const kit::RegisterWrite& write) {
+                 counted(write.value % (1 << MAILBOX_EVENT_BITS), write.value >> MAILBOX_EVENT_BITS);
+             }},
     });
 }
 

@@ -19,6 +19,7 @@ public:
     std::function<void(std::uint64_t request)> done = [](std::uint64_t) {};
     std::function<void(std::uint64_t request)> announced = [](std::uint64_t) {};
     std::function<void(bool begins)> measured = [](bool) {};
+    std::function<void(std::uint64_t event, std::uint64_t times)> counted = [](std::uint64_t, std::uint64_t) {};
 
 private:
     std::uint64_t take(unsigned hart);

@@ -1,5 +1,6 @@
 #include "platform/bench/kernel.hpp"
 
+#include "firmware/abi/pmo.h"
 #include "platform/support/firmware.hpp"
 
 #include <boost/algorithm/string/trim.hpp>
@@ -37,6 +38,15 @@ void put_text(char (&field)[SYSTEM_TEXT_SIZE], const std::string& text, std::str
 Kernel::Kernel(machines::Machine& machine, Supervisor& supervisor, Agent& agent, Measurement& measurement)
     : host_(machine.host), supervisor_(supervisor), agent_(agent), measurement_(measurement),
       live_(machine.context.power) {
+    const kit::Scope pmo(machine.registry, "pmo");
+#define X(name, statistic, help) pmo_events_.emplace_back(pmo, statistic, "count", help);
+    PMO_EVENTS(X)
+#undef X
+    host_.mailbox.counted = [this](std::uint64_t event, std::uint64_t times) {
+        supervisor_.pet();
+        if (event < pmo_events_.size())
+            pmo_events_[event] += times;
+    };
     host_.mailbox.measured = [this](bool begins) {
         supervisor_.pet();
         if (begins) {

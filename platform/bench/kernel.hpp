@@ -46,6 +46,7 @@ private:
     Agent& agent_;
     Measurement& measurement_;
     kit::Powered<Volatile> live_;
+    std::deque<kit::Counter> pmo_events_;
     std::optional<cpu::ElfImage> kernel_, server_, program_;
     /// From the end of a program's measured region to the end of the program.
     std::optional<Measurement::Interlude> after_region_;

@@ -28,6 +28,7 @@ const Catalog& catalog() {
         add_imiv(built);
         add_dshield(built);
         add_fsencr(built);
+        add_loapp(built);
         return built;
     }();
     return all;

@@ -33,5 +33,6 @@ void add_fessd(Catalog& catalog);
 void add_imiv(Catalog& catalog);
 void add_dshield(Catalog& catalog);
 void add_fsencr(Catalog& catalog);
+void add_loapp(Catalog& catalog);
 
 } // namespace coffer::machines

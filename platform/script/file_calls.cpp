@@ -1,7 +1,4 @@
-#include "platform/bench/bench.hpp"
-#include "platform/script/script.hpp"
-
-#include <cstring>
+#include "platform/script/subject.hpp"
 
 namespace coffer::script {
 namespace {
@@ -9,104 +6,7 @@ namespace {
 using Fields = std::optional<Table>;
 using Text = const std::string&;
 
-/// Of one call to the server, so that the watchdog sees progress.
-constexpr std::uint64_t longest_piece = 4 << 20;
-/// A longer one is first cut to the file's size, as the room for it in the host's memory costs time even if unused.
-constexpr std::uint64_t longest_blind_read = 16 << 10;
-constexpr std::uint32_t private_file = 0600, private_directory = 0700;
-
-std::uint32_t mode_from(const Value& value) {
-    const std::string digits = value.is_string() ? value.as<std::string>("") : "";
-    if (digits.empty() || digits.size() > 4 || digits.find_first_not_of("01234567") != std::string::npos)
-        throw kit::InputError("a mode is a string of octal digits, such as \"644\", not {}", value.describe());
-    return std::stoul(digits, nullptr, 8);
-}
-
-void require_short(std::uint64_t size) {
-    if (size > workload::max_transfer.count)
-        throw kit::InputError("{} bytes are more than {}; take less at a time", size,
-                              kit::to_text(workload::max_transfer));
-}
-
-/// A path or an open file, and who calls on it.
-class Subject {
-public:
-    Subject(Script& script, Text path, Options& options, std::uint32_t usual_mode = private_file)
-        : kernel_(*script.bench_with({.persistent_memory = true}).kernel) {
-        bench::put_text(call.path, path, "a path");
-        call.user = options.get<std::uint32_t>("user", ORDINARY_USER);
-        call.group = options.get<std::uint32_t>("group", call.user);
-        const auto mode = options.get<Value>("mode");
-        call.mode = mode.is_nil() ? usual_mode : mode_from(mode);
-        options.finish();
-    }
-    Subject(Script& script, Text path, Options&& options, std::uint32_t usual_mode = private_file)
-        : Subject(script, path, options, usual_mode) {}
-
-    server_call call{.descriptor = -1};
-
-    Subject& with_key(Text passphrase, std::uint32_t flags) {
-        kernel_.present(passphrase);
-        call.flags = flags;
-        return *this;
-    }
-    Subject& with_other(Text text, std::string_view what) {
-        bench::put_text(call.other, text, what);
-        return *this;
-    }
-
-    bench::Kernel::Reply ask(server_operation operation, std::uint64_t offset = 0, std::uint64_t size = 0,
-                             ByteView data = {}, std::size_t room = 0) {
-        if (opened_in_ && (call.descriptor < 0 || opened_in_ != kernel_.life()))
-            throw kit::Failure("{}: {}; open it again", call.path,
-                               call.descriptor < 0 ? "it is closed" : "the power was cut since it was opened");
-        call.operation = operation;
-        call.offset = offset;
-        call.size = size;
-        server_call asked = call;
-        if (operation == SERVE_CLOSE) // Even if that fails.
-            call.descriptor = -1;
-        return kernel_.call(asked, data, room);
-    }
-
-    template <typename Answer>
-    Answer ask_for(server_operation operation, std::uint64_t offset = 0) {
-        Answer answer;
-        std::memcpy(&answer, ask(operation, offset, 0, {}, sizeof answer).data.data(), sizeof answer);
-        return answer;
-    }
-
-    void open() {
-        call.descriptor = static_cast<std::int32_t>(ask(SERVE_OPEN).result);
-        opened_in_ = kernel_.life();
-    }
-
-    void put(server_operation operation, std::uint64_t offset, Text bytes) {
-        require_short(bytes.size());
-        std::uint64_t done = 0;
-        do {
-            const ByteView piece = view_of(bytes).subspan(done, std::min(bytes.size() - done, longest_piece));
-            ask(operation, offset + done, piece.size(), piece);
-        } while ((done += longest_piece) < bytes.size());
-    }
-
-    std::string get(server_operation operation, std::uint64_t offset, std::uint64_t size) {
-        require_short(size);
-        if (operation == SERVE_READ && size > longest_blind_read)
-            size = std::min(size, std::max(ask(SERVE_SIZE).result, offset) - offset);
-        for (std::string bytes;;) {
-            const std::uint64_t piece = std::min(size - bytes.size(), longest_piece);
-            const auto reply = ask(operation, offset + bytes.size(), piece, {}, piece);
-            bytes.append(reply.data, 0, reply.result);
-            if (reply.result < piece || bytes.size() == size)
-                return bytes;
-        }
-    }
-
-private:
-    bench::Kernel& kernel_;
-    std::optional<std::uint64_t> opened_in_;
-};
+constexpr std::uint32_t private_directory = 0700;
 
 Table open(Script& script, Text path, Text passphrase, const Fields& fields) {
     Options options(fields);
@@ -212,7 +112,7 @@ void define_names(Script& script) {
     });
     lua.define("file.chmod", [&](Text path, const Value& mode, const Fields& fields) {
         Subject subject(script, path, Options(fields));
-        subject.call.mode = mode_from(mode);
+        subject.call.mode = Subject::mode_from(mode);
         subject.ask(SERVE_CHMOD);
     });
     lua.define("file.chown", [&](Text path, std::uint32_t user, std::uint32_t group, const Fields& fields) {
@@ -233,6 +133,7 @@ void define_file(Script& script) {
         const auto census = volume().ask_for<file_census>(SERVE_CHECK);
         return script.lua.new_table({{"files", census.files},
                                      {"directories", census.directories},
+                                     {"objects", census.objects},
                                      {"used_blocks", census.used_blocks},
                                      {"free_blocks", census.free_blocks}});
     });

@@ -11,7 +11,7 @@ Script::Script(const std::filesystem::path& path, std::uint64_t seed) : lua(seed
     lua.define("scenario", [this](const Table& fields) { declare(fields); });
     define_expect(lua);
     for (const auto define : {define_attacker, define_file, define_fsencr, define_host, define_owner, define_pmem,
-                              define_power, define_sim, define_submit})
+                              define_pmo, define_power, define_sim, define_submit})
         define(*this);
     lua.run_file(path);
     loaded_ = true;

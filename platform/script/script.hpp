@@ -58,6 +58,7 @@ private:
 void define_attacker(Script& script);
 void define_expect(Interpreter& lua);
 void define_file(Script& script);
+void define_pmo(Script& script);
 void define_host(Script& script);
 void define_owner(Script& script);
 void define_fsencr(Script& script);

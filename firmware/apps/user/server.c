@@ -1,4 +1,5 @@
-/* The bench's process, which makes the system calls for a scenario's `file` table. It stays until the power fails. */
+/* The bench's process, which makes the system calls for a scenario's `file` and `pmo` tables. It stays until the power
+ * fails. */
 #include "firmware/abi/kernel.h"
 #include "firmware/apps/user/call.h"
 #include "firmware/crypto/word.h"
@@ -140,6 +141,24 @@ static int64_t serve(void* data) {
         return sys_check(data);
     case SERVE_FORMAT:
         return sys_format();
+    case SERVE_PMO_CREATE:
+        return sys_pmo_create(call->path, call->size, call->mode);
+    case SERVE_PMO_DESTROY:
+        return sys_pmo_destroy(call->path);
+    case SERVE_PMO_LOCATE:
+        return sys_pmo_locate(call->path, call->offset, data);
+    case SERVE_PMO_ATTACH:
+        return sys_pmo_attach(call->path, call->flags, data);
+    case SERVE_PMO_DETACH:
+        return sys_pmo_detach((void*)call->offset);
+    case SERVE_PMO_PSYNC:
+        return sys_psync((void*)call->offset);
+    case SERVE_PMO_LOAD:
+        copy(data, (uint8_t*)call->offset, call->size);
+        return call->size;
+    case SERVE_PMO_STORE:
+        copy((uint8_t*)call->offset, data, call->size);
+        return call->size;
     default:
         return on_file(data);
     }

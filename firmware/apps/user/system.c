@@ -16,6 +16,30 @@ bool sys_is_direct(int fd) {
     return CALL(IS_DIRECT, fd) > 0;
 }
 
+int sys_pmo_create(const char* name, uint64_t size, unsigned mode) {
+    return CALL(PMO_CREATE, name, size, mode);
+}
+
+int sys_pmo_destroy(const char* name) {
+    return CALL(PMO_DESTROY, name);
+}
+
+int sys_pmo_attach(const char* name, int flags, struct pmo_attachment* attachment) {
+    return CALL(PMO_ATTACH, name, flags, attachment);
+}
+
+int sys_psync(const void* address) {
+    return CALL(PSYNC, address);
+}
+
+int sys_pmo_detach(const void* address) {
+    return CALL(PMO_DETACH, address);
+}
+
+int sys_pmo_locate(const char* name, uint64_t page, struct pmo_places* places) {
+    return CALL(PMO_LOCATE, name, page, places);
+}
+
 int sys_fork(uint32_t user, uint32_t group) {
     console_flush();
     return CALL(FORK, user, group);

@@ -4,6 +4,7 @@
  * and its files; `stdout` goes to the console, a line at a time. */
 #pragma once
 
+#include "firmware/abi/pmo.h"
 #include "firmware/abi/system.h"
 
 #include <stdbool.h>
@@ -60,6 +61,19 @@ bool sys_is_direct(int fd);
 bool sys_needs_flush(void);
 /* The next fault calls `handler` on the faulting thread, and does not end the process. It must not return. */
 void sys_catch(void (*handler)(int error, uintptr_t address));
+
+/* Persistent memory objects. Their names are apart from those of files, and their keys are wrapped as those are. */
+
+/* It reads as zeros. */
+int sys_pmo_create(const char* name, uint64_t size, unsigned mode);
+int sys_pmo_destroy(const char* name);
+/* With OPEN_READ, or that and OPEN_WRITE. An object is always at the same address, so it may hold pointers. */
+int sys_pmo_attach(const char* name, int flags, struct pmo_attachment* attachment);
+/* Makes all stores to it since the last psync durable, as one. */
+int sys_psync(const void* address);
+/* Discards the stores since the last psync, as does the end of the process. */
+int sys_pmo_detach(const void* address);
+int sys_pmo_locate(const char* name, uint64_t page, struct pmo_places* places);
 
 /* Processes and threads. */
 

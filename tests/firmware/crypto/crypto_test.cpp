@@ -4,6 +4,7 @@
 
 #include <catch2/catch.hpp>
 #include <cryptopp/aes.h>
+#include <cryptopp/cmac.h>
 #include <cryptopp/hmac.h>
 #include <cryptopp/pwdbased.h>
 #include <cryptopp/sha.h>
@@ -85,6 +86,15 @@ TEST_CASE("the firmware's XTS agrees with Crypto++, and takes under 6 cycles a b
         guest.expect('D', key_and_unit, cipher, plain);
     }
     CHECK(guest.check() < 6 * 512);
+}
+
+TEST_CASE("the firmware's CMAC agrees with Crypto++, and takes under 5 cycles a byte") {
+    Guest guest;
+    for (const std::size_t size : {16, 16, 16, 32, 32, 272, 272, 4112}) {
+        const Buffer key = guest.draw(16), data = guest.draw(size);
+        guest.expect('c', key, data, digest(CryptoPP::CMAC<CryptoPP::AES>(key.data(), key.size()), data));
+    }
+    CHECK(guest.check() < 5 * 4112);
 }
 
 TEST_CASE("the firmware's SHA-256 agrees with Crypto++ at every length of padding") {

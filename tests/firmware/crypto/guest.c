@@ -3,6 +3,7 @@
  *     OPERATION OFFSET KEY DATA  ->  RESULT CYCLES
  *
  * The operation is a letter, and the rest are bytes in hexadecimal. The data are placed OFFSET bytes into a word. */
+#include "firmware/crypto/cmac.h"
 #include "firmware/crypto/pbkdf2.h"
 #include "firmware/crypto/xts.h"
 #include "firmware/host/machine.h"
@@ -33,7 +34,9 @@ static void answer(int operation) {
     struct xts_key cipher;
     struct hmac_key mac;
     struct sha256 hash;
+    struct cmac_key tag_key;
     xts_expand(&cipher, secret);
+    cmac_expand(&tag_key, secret);
     hmac_expand(&mac, secret, secret_size);
     const uint64_t start = read_mcycle();
     switch (operation) {
@@ -48,6 +51,10 @@ static void answer(int operation) {
         break;
     case 'D':
         xts_decrypt(&cipher, aes_load(secret + XTS_KEY_SIZE), data, data, size);
+        break;
+    case 'c':
+        aes_store(data, cmac(&tag_key, aes_load(data), data + AES_BLOCK_SIZE, size - AES_BLOCK_SIZE));
+        size = AES_BLOCK_SIZE;
         break;
     case 's':
         sha256_begin(&hash);

@@ -4,6 +4,7 @@
 #include "firmware/host/kernel/core/process.h"
 #include "firmware/host/kernel/files/calls.h"
 #include "firmware/host/kernel/memory/bytes.h"
+#include "firmware/host/kernel/pmo/calls.h"
 
 #include <stdio.h>
 
@@ -100,17 +101,21 @@ static int64_t dispatch(struct thread* thread, uint64_t number, const uint64_t* 
     case CALL_MMAP:
         return map(process, a[0], a[1], a[2], a[3]);
     case CALL_MUNMAP:
-        require(a[0] % PAGE_SIZE == 0 && USER_MAPPINGS <= a[0] && a[0] < USER_END && a[1] <= USER_END - a[0],
+        require(a[0] % PAGE_SIZE == 0 && USER_MAPPINGS <= a[0] && a[0] < USER_OBJECTS && a[1] <= USER_OBJECTS - a[0],
                 ERROR_INVALID);
         return -space_unmap(&process->space, a[0], a[1]);
     case CALL_MSYNC:
+        require(a[0] < USER_OBJECTS, ERROR_INVALID); /* That takes psync. */
         this_hart()->may_overlap = true;
         space_sync(&process->space, a[0], a[1]);
         return 0;
     case CALL_CLOSE:
         return -descriptor_close(&process->descriptors, a[0]);
     default:
-        return file_call(process, number, a);
+        if (number < CALL_PMO_CREATE || number > CALL_PSYNC)
+            return file_call(process, number, a);
+        pmo_call(process, number, a);
+        return 0;
     }
 }
 

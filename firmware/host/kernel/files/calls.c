@@ -13,7 +13,7 @@ static void take_passphrase(struct space* space, uintptr_t text, struct credenti
     char passphrase[SYSTEM_TEXT_SIZE];
     this_hart()->has_secrets = true;
     text_from_user(space, passphrase, text);
-    if (volume.cipher != CIPHER_NONE)
+    if (inode_has_key(INODE_FILE) || inode_has_key(INODE_PMO))
         key_derive(credentials, passphrase);
 }
 

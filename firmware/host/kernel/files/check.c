@@ -53,32 +53,34 @@ static void check_name(struct inode* inode) {
            "its name does not lead to it from directory %lu", inode->parent);
     directory_contains(ROOT_INODE, audit.number); /* This fails on a cycle. */
     ++audit.named;
-    ++*(inode->kind == INODE_FILE ? &audit.census.files : &audit.census.directories);
+    ++*(inode->kind == INODE_FILE  ? &audit.census.files
+        : inode->kind == INODE_PMO ? &audit.census.objects
+                                   : &audit.census.directories);
 }
 
 static void check_file(struct inode* inode) {
     expect(inode->handle - 1 < STATE->handles, "handle %lu was never given out", inode->handle);
     expect(is_first_claim(&audit.handles, inode->handle), "handle %lu is another file's too", inode->handle);
     expect(inode->size <= FILE_MOST_BYTES, "its size is %lu", inode->size);
-    if (volume.cipher != CIPHER_NONE && inode->parent)
+    if (inode_has_key(inode->kind) && inode->parent)
         expect(inode->key_slot < KEY_SLOTS && whole(inode)->keys[inode->key_slot].handle == inode->handle,
                "it has no key for handle %lu", inode->handle);
     tree_visit(inode, 0, check_block, inode);
 }
 
 static void check_inode(struct inode* inode) {
-    expect(inode->kind <= INODE_DIRECTORY, "it is of kind %lu", inode->kind);
+    expect(inode->kind <= INODE_PMO, "it is of kind %lu", inode->kind);
     if (inode->kind == INODE_VACANT) {
         ++audit.vacant;
         return;
     }
     if (inode->parent == 0) {
-        expect(file_is_open(audit.number), "it has no name and is not open, but keeps %lu bytes", inode->size);
+        expect(inode_holder(audit.number), "it has no name and is not open, but keeps %lu bytes", inode->size);
         ++audit.orphans;
-    } else if (audit.number != ROOT_INODE) {
+    } else if (audit.number != ROOT_INODE && audit.number != STATE->pmo_directory) {
         check_name(inode);
     }
-    if (inode->kind == INODE_FILE)
+    if (inode->kind != INODE_DIRECTORY)
         check_file(inode);
     else
         directory_visit(audit.number, count_entry, NULL);

@@ -39,26 +39,12 @@ static void require_room(struct file* file, uint64_t first, uint64_t end) {
             require(++holes + for_index <= blocks_vacant(), ERROR_NO_SPACE);
 }
 
+static void claim(void* file, uint64_t first_page, struct run run) {
+    file_cipher->claim(file, first_page, run);
+}
+
 __attribute__((noinline)) static void fill_holes(struct file* file, uint64_t first, uint64_t end) {
-    tree_grow(file->inode, end - 1);
-    for (uint64_t page = first; page < end;) {
-        if (tree_find(file->inode, page)) {
-            ++page;
-            continue;
-        }
-        const struct slots slots = tree_reach(file->inode, page);
-        const uint32_t longest = least(least(slots.room, end - page), BLOCKS_IN_GROUP);
-        uint32_t holes = 1;
-        while (holes < longest && !slots.first[holes])
-            ++holes;
-        const struct run run = blocks_find(holes);
-        file_cipher->claim(file, page, run);
-        blocks_take(run);
-        for (uint32_t index = 0; index < run.count; ++index)
-            *EDIT(&slots.first[index]) = run.first + index;
-        journal_commit();
-        page += run.count;
-    }
+    tree_fill(file->inode, first, end, claim, file);
 }
 
 /* Zeros what lies between the end of the file and `limit`, within the last page. A mapping or a write that was cut

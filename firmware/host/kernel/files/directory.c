@@ -31,7 +31,8 @@ uint32_t directory_find(uint32_t directory, const char* name) {
     const uint32_t number = *follow(directory, hash_of(name), 0, name);
     if (number) {
         const struct inode* entry = inode_at(number);
-        require(entry->parent == directory && (entry->kind == INODE_FILE || entry->kind == INODE_DIRECTORY),
+        require(entry->parent == directory && entry->kind != INODE_VACANT && entry->kind <= INODE_PMO &&
+                    (entry->kind == INODE_PMO) == (directory == STATE->pmo_directory),
                 ERROR_DAMAGED);
     }
     return number;

@@ -4,8 +4,6 @@
 #include "firmware/host/kernel/files/names.h"
 #include "firmware/host/kernel/memory/bytes.h"
 
-static struct sparse_array open_files; /* by inode */
-static uint32_t open_count;
 static struct pool file_pool = {.size = sizeof(struct file)};
 
 static uint8_t* page(struct object* object, uint64_t index) {
@@ -41,8 +39,7 @@ static int release(struct object* object) {
     struct file* file = file_of(object);
     const int error = attempt(shut, file);
     sparse_clear(&file->pages);
-    *sparse_slot(&open_files, file->number) = 0;
-    --open_count;
+    inode_let_go(file->number);
     pool_give(&file_pool, file);
     return error;
 }
@@ -54,30 +51,14 @@ struct file* file_of(struct object* object) {
     return (struct file*)object;
 }
 
-bool file_is_open(uint32_t number) {
-    return sparse_get(&open_files, number) != 0;
-}
-
-bool files_are_open(void) {
-    return open_count > 0;
-}
-
-static void put(void* object) {
-    pass_on(object_put(object));
-}
-
 static struct file* hold(uint32_t number, uint32_t handle) {
     struct inode* inode = inode_at(number);
-    uint64_t* slot = sparse_slot(&open_files, number);
-    struct file* file = (struct file*)*slot;
-    if (!file) {
-        file = pool_take(&file_pool);
-        *file = (struct file){.object.kind = &file_kind, .number = number, .handle = handle, .inode = inode};
-        *slot = (uintptr_t)file;
-        ++open_count;
+    struct file* file = file_of(inode_hold(number, &file_kind, &file_pool));
+    if (!file->inode) {
+        file->number = number;
+        file->handle = handle;
+        file->inode = inode;
     }
-    ++file->object.references;
-    defer(put, file);
     return file;
 }
 
@@ -141,7 +122,7 @@ void file_rekey(const struct credentials* who, const char* path, const struct cr
     struct inode* inode = inode_at(number);
     require(inode->kind == INODE_FILE, ERROR_IS_DIRECTORY);
     inode_require_owner(inode, who);
-    require(!file_is_open(number), ERROR_BUSY);
+    require(!inode_holder(number), ERROR_BUSY);
     require(!volume.is_read_only, ERROR_READ_ONLY);
     if (volume.cipher == CIPHER_NONE)
         return;

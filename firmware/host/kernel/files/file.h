@@ -9,8 +9,5 @@ struct file* file_open(const struct credentials* who, const char* path, uint64_t
 /* Fails if the object is of another kind. */
 struct file* file_of(struct object* object);
 
-bool file_is_open(uint32_t number);
-bool files_are_open(void);
-
 /* Gives a file that is not open a new key and handle, wrapped for `heir`. */
 void file_rekey(const struct credentials* who, const char* path, const struct credentials* heir);

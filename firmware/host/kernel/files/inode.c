@@ -2,8 +2,12 @@
 
 #include "firmware/host/kernel/files/tree.h"
 #include "firmware/host/kernel/memory/bytes.h"
+#include "firmware/host/kernel/memory/sparse_array.h"
 
 #include <string.h>
+
+static struct sparse_array holders;
+static uint32_t holder_count;
 
 static struct whole_inode* slot_of(uint32_t number) {
     return (struct whole_inode*)block_at(volume.first_inode_block) + (number - 1);
@@ -23,6 +27,42 @@ void inode_require_owner(const struct inode* inode, const struct credentials* wh
     require(who->user == ADMINISTRATOR || who->user == inode->user, ERROR_DENIED);
 }
 
+bool inode_has_key(enum inode_kind kind) {
+    return kind == INODE_FILE ? volume.cipher != CIPHER_NONE : kind == INODE_PMO && volume.has_pmo_keys;
+}
+
+static void put(void* object) {
+    pass_on(object_put(object));
+}
+
+struct object* inode_hold(uint32_t number, const struct object_kind* kind, struct pool* pool) {
+    uint64_t* slot = sparse_slot(&holders, number);
+    struct object* object = (struct object*)*slot;
+    if (!object) {
+        object = pool_take(pool);
+        object->kind = kind;
+        *slot = (uintptr_t)object;
+        ++holder_count;
+    }
+    require(object->kind == kind, ERROR_DAMAGED);
+    ++object->references;
+    defer(put, object);
+    return object;
+}
+
+void inode_let_go(uint32_t number) {
+    *sparse_slot(&holders, number) = 0;
+    --holder_count;
+}
+
+struct object* inode_holder(uint32_t number) {
+    return (struct object*)sparse_get(&holders, number);
+}
+
+bool inodes_are_held(void) {
+    return holder_count > 0;
+}
+
 uint32_t inode_create(enum inode_kind kind, const char* name, uint32_t mode, const struct credentials* who) {
     require(mode <= MODE_BITS, ERROR_INVALID);
     require(!volume.is_read_only, ERROR_READ_ONLY);
@@ -33,9 +73,9 @@ uint32_t inode_create(enum inode_kind kind, const char* name, uint32_t mode, con
 
     struct whole_inode* inode = slot_of(number);
     struct key key = {0};
-    if (kind == INODE_FILE)
+    if (kind != INODE_DIRECTORY)
         key_generate(&key);
-    if (kind == INODE_FILE && volume.cipher != CIPHER_NONE) {
+    if (inode_has_key(kind)) {
         key_wrap(who, number, &key, &inode->keys[0]);
         persist_begin(&inode->keys[0], sizeof *inode->keys);
     }
@@ -47,29 +87,43 @@ uint32_t inode_create(enum inode_kind kind, const char* name, uint32_t mode, con
         state->vacant = inode->head.next;
     else
         state->inodes = number;
-    if (kind == INODE_FILE)
+    if (kind != INODE_DIRECTORY)
         state->handles = key.handle;
     *EDIT(&inode->head) =
         (struct inode){.kind = kind, .mode = mode, .user = who->user, .group = who->group, .handle = key.handle};
     return number;
 }
 
-void inode_make_orphan(uint32_t number) {
+void inode_add_orphan(uint32_t number) {
     struct inode* inode = inode_at(number);
     EDIT(inode)->parent = 0;
     EDIT(inode)->next = VIEW(STATE)->orphans;
     EDIT(STATE)->orphans = number;
-    for (uint32_t slot = 0; volume.cipher != CIPHER_NONE && slot < KEY_SLOTS; ++slot)
+}
+
+static uint32_t* link_to_orphan(uint32_t number) {
+    uint32_t* link = &STATE->orphans;
+    for (uint32_t steps = 0; *link != number; link = &inode_at(*link)->next)
+        require(++steps <= STATE->inodes, ERROR_DAMAGED);
+    return link;
+}
+
+void inode_remove_orphan(uint32_t number) {
+    *EDIT(link_to_orphan(number)) = inode_at(number)->next;
+}
+
+void inode_make_orphan(uint32_t number) {
+    struct inode* inode = inode_at(number);
+    inode_add_orphan(number);
+    for (uint32_t slot = 0; inode_has_key(inode->kind) && slot < KEY_SLOTS; ++slot)
         zero_bytes(EDIT(&whole(inode)->keys[slot]), sizeof(struct wrapped_key));
 }
 
 void inode_reap(uint32_t number) {
     struct inode* inode = inode_at(number);
     require(inode->parent == 0 && inode->kind != INODE_VACANT, ERROR_DAMAGED);
-    uint32_t* link = &STATE->orphans;
-    for (uint32_t steps = 0; *link != number; link = &inode_at(*link)->next)
-        require(++steps <= STATE->inodes, ERROR_DAMAGED);
-    if (inode->kind == INODE_FILE)
+    uint32_t* link = link_to_orphan(number);
+    if (inode->kind != INODE_DIRECTORY)
         tree_prune(inode, 0);
     *EDIT(link) = inode->next;
     EDIT(inode)->kind = INODE_VACANT;

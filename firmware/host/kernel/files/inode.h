@@ -1,11 +1,12 @@
 /* Inodes, numbered from one. There are no hard links, so each holds its own name. */
 #pragma once
 
+#include "firmware/host/kernel/memory/object.h"
 #include "firmware/host/kernel/store/journal.h"
 #include "firmware/host/kernel/store/keys.h"
 
 enum { ROOT_INODE = 1, KEY_SLOTS = 3 };
-enum inode_kind { INODE_VACANT, INODE_FILE, INODE_DIRECTORY };
+enum inode_kind { INODE_VACANT, INODE_FILE, INODE_DIRECTORY, INODE_PMO };
 enum { MAY_SEARCH = 1, MAY_WRITE = 2, MAY_READ = 4, MODE_STICKY = 01000, MODE_BITS = 01777 };
 
 /* All that most calls need is in this one line. */
@@ -44,9 +45,20 @@ static inline struct whole_inode* whole(struct inode* inode) {
 void inode_permit(const struct inode* inode, const struct credentials* who, uint32_t rights);
 void inode_require_owner(const struct inode* inode, const struct credentials* who);
 
-/* Opens a transaction that makes one, with a key if it is a file and files are encrypted. */
+bool inode_has_key(enum inode_kind kind);
+
+/* The object that stands for an inode while it is in use, taken from the pool if there is none yet. It has a reference
+ * until the end of the current attempt. Its `release` is to call `inode_let_go`. */
+struct object* inode_hold(uint32_t number, const struct object_kind* kind, struct pool* pool);
+void inode_let_go(uint32_t number);
+struct object* inode_holder(uint32_t number);
+bool inodes_are_held(void);
+
+/* Opens a transaction that makes one, with a key if its kind has one. */
 uint32_t inode_create(enum inode_kind kind, const char* name, uint32_t mode, const struct credentials* who);
-/* Within a transaction. This destroys its keys. */
+/* Within a transaction. The last also destroys its keys. */
+void inode_add_orphan(uint32_t number);
+void inode_remove_orphan(uint32_t number);
 void inode_make_orphan(uint32_t number);
 /* Frees an orphan's blocks, and then the inode. */
 void inode_reap(uint32_t number);

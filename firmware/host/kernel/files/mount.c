@@ -1,6 +1,7 @@
 #include "firmware/host/kernel/files/mount.h"
 
 #include "firmware/host/kernel/files/file.h"
+#include "firmware/host/kernel/pmo/catalog.h"
 #include "firmware/host/kernel/store/blocks.h"
 
 const struct file_cipher* file_cipher;
@@ -10,6 +11,7 @@ void files_start(void) {
     static const struct file_cipher* const ciphers[] = {
         [CIPHER_NONE] = &no_cipher, [CIPHER_ENGINE] = &engine_cipher, [CIPHER_SOFTWARE] = &software_cipher};
     volume_start();
+    pmo_read_design();
     file_cipher = ciphers[volume.cipher];
     if (volume.cipher == CIPHER_SOFTWARE)
         software_cipher_start();
@@ -22,7 +24,7 @@ static void make_root(void) {
 }
 
 void files_format(void) {
-    require(!files_are_open(), ERROR_BUSY);
+    require(!inodes_are_held(), ERROR_BUSY);
     is_mounted = false;
     volume_format(make_root);
     is_mounted = true;
@@ -66,6 +68,7 @@ void files_mount(void) {
         attempt(settle, NULL);
         attempt(tidy, NULL);
         attempt(reap_orphans, NULL);
+        attempt(pmo_recover_all, NULL);
     }
     is_mounted = true;
 }

@@ -57,7 +57,7 @@ static void drop_entry(uint32_t number) {
 
 static void commit_and_reap(uint32_t dropped) {
     journal_commit();
-    if (dropped && !file_is_open(dropped))
+    if (dropped && !inode_holder(dropped))
         inode_reap(dropped);
 }
 

@@ -81,7 +81,7 @@ static void add_index_block(uint32_t* slot, uint32_t first_child) {
     *EDIT(slot) = run.first;
 }
 
-void tree_grow(struct inode* inode, uint64_t page) {
+static void grow(struct inode* inode, uint64_t page) {
     while (page >> BITS * height_of(inode)) {
         if (inode->root)
             add_index_block(&inode->root, inode->root);
@@ -90,8 +90,8 @@ void tree_grow(struct inode* inode, uint64_t page) {
     }
 }
 
-struct slots tree_reach(struct inode* inode, uint64_t page) {
-    tree_grow(inode, page);
+/* Gives the tree the index blocks that lead to a page. */
+static struct slots reach(struct inode* inode, uint64_t page) {
     uint32_t* slot = &inode->root;
     for (uint32_t height = inode->height; height > 0; --height) {
         if (!*slot) {
@@ -101,6 +101,29 @@ struct slots tree_reach(struct inode* inode, uint64_t page) {
         slot = slot_in(*slot, page, height);
     }
     return (struct slots){slot, inode->height > 0 ? TREE_FANOUT - page % TREE_FANOUT : 1, 0, page};
+}
+
+void tree_fill(struct inode* inode, uint64_t first, uint64_t end, void (*claim)(void*, uint64_t first_page, struct run),
+               void* argument) {
+    grow(inode, end - 1);
+    for (uint64_t page = first; page < end;) {
+        if (tree_find(inode, page)) {
+            ++page;
+            continue;
+        }
+        const struct slots slots = reach(inode, page);
+        const uint32_t longest = least(least(slots.room, end - page), BLOCKS_IN_GROUP);
+        uint32_t holes = 1;
+        while (holes < longest && !slots.first[holes])
+            ++holes;
+        const struct run run = blocks_find(holes);
+        claim(argument, page, run);
+        blocks_take(run);
+        for (uint32_t index = 0; index < run.count; ++index)
+            *EDIT(&slots.first[index]) = run.first + index;
+        journal_commit();
+        page += run.count;
+    }
 }
 
 static bool free_run(const struct slots* slots, void* first) {

@@ -22,9 +22,8 @@ struct run tree_next(struct inode* inode, uint64_t* page);
  * until that returns false. */
 void tree_visit(struct inode* inode, uint64_t first, bool (*visit)(const struct slots*, void*), void* argument);
 
-/* Makes the tree high enough for a page. */
-void tree_grow(struct inode* inode, uint64_t page);
-/* Likewise, and gives it the index blocks that lead to it. */
-struct slots tree_reach(struct inode* inode, uint64_t page);
+/* Gives blocks to the pages of a range that have none. `claim` makes each run ready, before it is taken. */
+void tree_fill(struct inode* inode, uint64_t first, uint64_t end, void (*claim)(void*, uint64_t first_page, struct run),
+               void* argument);
 /* Frees all from a page on. */
 void tree_prune(struct inode* inode, uint64_t first);

@@ -31,6 +31,8 @@ static inline int object_put(struct object* object) {
 
 /* Takes the pages out of every mapping and TLB. A later access faults. */
 void object_unmap(struct object* object, uint64_t first, uint64_t end);
+/* The same for the pages that have been written. Together they are as they stood at one instant. */
+void object_freeze(struct object* object);
 /* Clears PAGE_ACCESSED or PAGE_DIRTY in every mapping of a page, and returns whether any had it. A later store is
  * sure to mark the page dirty again; a later access need not mark it accessed. */
 bool object_take_mark(struct object* object, uint64_t index, uint32_t mark);

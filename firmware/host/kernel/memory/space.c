@@ -80,10 +80,10 @@ void space_enter(const struct space* space) {
 /* With an unmapped page after each, to catch overruns. */
 uintptr_t space_find_room(const struct space* space, uint64_t size) {
     uintptr_t start = USER_MAPPINGS;
-    require(size <= USER_END - start, ERROR_NO_MEMORY);
+    require(size <= USER_OBJECTS - start, ERROR_NO_MEMORY);
     for (const struct area* area = space->areas; area && area->start < start + size + PAGE_SIZE; area = area->next)
         start = most(start, area->end + PAGE_SIZE);
-    require(start + size <= USER_END, ERROR_NO_MEMORY);
+    require(start + size <= USER_OBJECTS, ERROR_NO_MEMORY);
     return start;
 }
 
@@ -135,24 +135,33 @@ void space_copy(struct space* to, struct space* from) {
     }
 }
 
-/* Until the TLBs are flushed, other harts may still write the pages. So that comes before any is given up. */
-static void drop_pages(const struct area* area, uintptr_t start, uintptr_t end) {
+/* Of those that have all the `marks`; it returns how many. Until the TLBs are flushed, other harts may still write the
+ * pages. So that comes before any is given up. */
+static uint64_t drop_pages(const struct area* area, uintptr_t start, uintptr_t end, uint64_t marks) {
     uint64_t* entry;
     uint64_t count = 0;
     uintptr_t first = end;
-    for (uintptr_t at = start; (entry = page_table_next(area->space->root, &at, end)); at += PAGE_SIZE, ++count) {
+    for (uintptr_t at = start; (entry = page_table_next(area->space->root, &at, end)); at += PAGE_SIZE) {
+        if ((*entry & marks) != marks)
+            continue;
         __atomic_fetch_and(entry, ~(uint64_t)PAGE_VALID, __ATOMIC_RELAXED);
         first = least(first, at);
+        ++count;
     }
     if (count > 0)
         shoot_down(area->space, count == 1 ? first : ALL_PAGES);
-    for (uintptr_t at = first; count-- > 0 && (entry = page_table_next(area->space->root, &at, end));) {
+    for (uintptr_t at = first, left = count; left > 0 && (entry = page_table_next(area->space->root, &at, end));
+         at += PAGE_SIZE) {
+        if (*entry & PAGE_VALID)
+            continue;
         if (!area->object)
             frame_give(page_in(*entry));
         else if (*entry & PAGE_DIRTY && area->object->kind->dirtied)
             area->object->kind->dirtied(area->object, index_of(area, at));
         *entry = 0;
+        --left;
     }
+    return count;
 }
 
 static void split_at(struct space* space, uintptr_t address) {
@@ -169,7 +178,7 @@ static void split_at(struct space* space, uintptr_t address) {
 static int remove_area(struct area** place) {
     struct area* area = *place;
     struct object* object = area->object;
-    drop_pages(area, area->start, area->end);
+    drop_pages(area, area->start, area->end, 0);
     *place = area->next;
     if (object) {
         struct area** link = &object->areas;
@@ -239,6 +248,11 @@ uint8_t* space_reach(struct space* space, uintptr_t address, uint32_t right) {
     }
 }
 
+struct object* space_object_at(const struct space* space, uintptr_t address) {
+    const struct area* area = area_at(space, address);
+    return area ? area->object : NULL;
+}
+
 uintptr_t space_translate(struct space* space, uintptr_t address) {
     uintptr_t at = address;
     const uint64_t* entry = area_at(space, address) ? page_table_next(space->root, &at, address + 1) : NULL;
@@ -272,7 +286,16 @@ void text_from_user(struct space* space, char to[SYSTEM_TEXT_SIZE], uintptr_t fr
 
 void object_unmap(struct object* object, uint64_t first, uint64_t end) {
     for (const struct area* area = object->areas; area; area = area->sibling)
-        drop_pages(area, address_of(area, first), address_of(area, end));
+        drop_pages(area, address_of(area, first), address_of(area, end), 0);
+}
+
+/* Every page that it takes was out of reach before the last pass began, and that pass finds no other. */
+void object_freeze(struct object* object) {
+    for (bool found = true; found;) {
+        found = false;
+        for (const struct area* area = object->areas; area; area = area->sibling)
+            found |= drop_pages(area, area->start, area->end, PAGE_DIRTY) > 0;
+    }
 }
 
 bool object_take_mark(struct object* object, uint64_t index, uint32_t mark) {

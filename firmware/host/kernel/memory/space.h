@@ -31,6 +31,7 @@ void space_sync(struct space* space, uintptr_t start, uint64_t size);
 
 /* Does what a page fault would, and returns the kernel's address of that byte. It holds until the next such call. */
 uint8_t* space_reach(struct space* space, uintptr_t address, uint32_t right);
+struct object* space_object_at(const struct space* space, uintptr_t address);
 /* The physical address; that of a byte which is not mapped is the address itself. */
 uintptr_t space_translate(struct space* space, uintptr_t address);
 

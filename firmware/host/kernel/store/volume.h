@@ -40,12 +40,14 @@ struct volume_header {
     struct volume_state {
         ON_A_LINE uint32_t bitmap_lines; /* that have been initialised */
         uint32_t used_blocks;
-        struct run loose; /* free blocks that may bear a file's stamp */
-        uint32_t inodes;  /* that have been initialised */
-        uint32_t handles; /* that have been given out; none is ever used again */
-        uint32_t vacant;  /* a list of inodes */
-        uint32_t orphans; /* a list of the inodes that have lost their names, and still have their blocks */
-        uint32_t untidy;  /* an inode that may have blocks beyond its size */
+        struct run loose;       /* free blocks that may bear a file's stamp */
+        uint32_t inodes;        /* that have been initialised */
+        uint32_t handles;       /* that have been given out; none is ever used again */
+        uint32_t vacant;        /* a list of inodes */
+        uint32_t orphans;       /* a list of the inodes that have lost their names, and still have their blocks */
+        uint32_t untidy;        /* an inode that may have blocks beyond its size */
+        uint32_t pmo_directory; /* its inode, once there has been a persistent memory object */
+        uint64_t pmo_addresses; /* that have been given out */
     } state;
     struct {
         ON_A_LINE uint32_t target; /* the block that the staging block is to be copied to, or 0 */
@@ -60,6 +62,7 @@ extern struct volume {
     uint32_t blocks, first_inode_block, most_inodes, first_free_block;
     uint32_t generation; /* changes with the salt */
     bool has_engine, needs_flush;
+    bool has_pmo_keys;
     bool is_read_only;
 } volume;
 

@@ -1,0 +1,22 @@
+// Greenspan, Ul Mustafa, Delgado, Bramham, Prats, Wallace, Heinrich and Solihin, "Low-Overhead Security Protection for
+// at-Rest PMOs".
+#include "platform/machines/catalog.hpp"
+
+namespace coffer::machines {
+
+/// The paper's summary names no hardware but its eight threads, so the module is the one that is fitted to a real one.
+void add_loapp(Catalog& catalog) {
+    const auto add = [&](const char* name, const char* summary, kit::Settings design) {
+        design.insert(
+            {{"host.harts", "8"}, {"host.clock", "3GHz"}, {"host.ram.size", "4GiB"}, {"nvdimm.profile", "optane"}});
+        catalog.add({name, summary, {.persistent_memory = true}, design});
+    };
+    add("pmo-plain", "Persistent memory objects with no protection",
+        {{"pmo.encryption", "none"}, {"pmo.integrity", "none"}});
+    add("pmo-wed", "The kernel decrypts a whole object at attach, and encrypts it at detach",
+        {{"pmo.encryption", "object"}});
+    add("loapp-bp", "It decrypts a page and its shadow when they are first touched", {{"pmo.encryption", "both"}});
+    add("loapp-sp", "It decrypts only the shadow, into RAM, and encrypts at psync", {{"pmo.encryption", "shadow"}});
+}
+
+} // namespace coffer::machines
