@@ -76,3 +76,42 @@ scenario {
     sim.metric("replay works (1 = yes)", select(2, pcall(pmem.load, 0, 64)) == secret and 1 or 0)
   end,
 }
+
+-- Records how long `work` takes, and then whether a thief who cuts the power finds the secret.
+local function time_and_rob(label, secret, work)
+  work()
+  sim.metric(label, microseconds(work))
+  power.cut()
+  sim.metric("thief finds plaintext (1 = yes)", attacker.find("nvdimm", secret) and 1 or 0)
+  power.on()
+end
+
+scenario {
+  name = "tour of files",
+  platforms = { "dax-plain", "dax-memcrypt", "dax-swcrypt", "fsencr" },
+  run = function()
+    local secret = string.rep("PIN: 12-34-56.  ", 4)
+    file.write("pin", 0, secret, "passphrase")
+    local opened = file.open("pin", "passphrase")
+    time_and_rob("store and persist (us)", secret, function()
+      opened:store(0, secret)
+      opened:persist(0, #secret)
+    end)
+    sim.metric("root reads it (1 = yes)", pcall(file.read, "pin", 0, #secret, "guess", { user = 0 }) and 1 or 0)
+  end,
+}
+
+scenario {
+  name = "tour of persistent memory objects",
+  platforms = { "pmo-plain", "pmo-wed", "loapp-bp", "loapp-sp" },
+  run = function()
+    local secret, object = string.rep("PIN: 12-34-56.  ", 4), nil
+    pmo.create("pin", "1MiB", "key")
+    time_and_rob("a session on 1 MiB (us)", secret, function()
+      if object then object:detach() end
+      object = pmo.attach("pin", "key")
+      object:store(0, secret)
+      object:psync()
+    end)
+  end,
+}

@@ -20,14 +20,17 @@ designs.scenario {
     end
     host.exec("pmo-sessions", "create", PAGES)
     time("warm-up", TOUCHED, 1)
-    for _, psyncs in ipairs(design.platform == "pmo-wed" and {} or PSYNCS) do time("psyncs " .. psyncs, TOUCHED, psyncs) end
+    for _, psyncs in ipairs(design.platform == "pmo-wed" and {} or PSYNCS) do
+      time("psyncs " .. psyncs, TOUCHED, psyncs)
+    end
     for _, pages in ipairs(SHARES) do time("pages " .. pages, pages, 1) end
   end,
   compare = function(results)
     local function print_all(title, kind, columns)
       local row = designs.table(title, columns)
       for _, name in ipairs(NAMES) do
-        if results[name][kind .. columns[1]] then row(name, function(column) return results[name][kind .. column] end) end
+        local metrics = results[name]
+        if metrics[kind .. columns[1]] then row(name, function(column) return metrics[kind .. column] end) end
       end
     end
     print_all(("A session on %d pages (us), by its psyncs"):format(TOUCHED), "psyncs ", PSYNCS)

@@ -37,8 +37,10 @@ designs.scenario {
           return math.exp(sum / #MIXES)
         end
       end
-      local function gain(name) return with_mean(function(label) return results[name][label] / results["WED/Ip"][label] end) end
-      local row = designs.table(("Figure 2: bandwidth over WED/Ip's, with room for %d times the mean"):format(room), columns)
+      local function gain(name)
+        return with_mean(function(label) return results[name][label] / results["WED/Ip"][label] end)
+      end
+      local row = designs.table(("Figure 2: bandwidth over WED/Ip's, with room=%d"):format(room), columns)
       for _, name in ipairs(NAMES) do row(name, gain(name)) end
       row("the paper's SP", { mean = 3.2 })
       row("the paper's SP/Ip", { mean = 2.56 })

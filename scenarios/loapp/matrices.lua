@@ -7,7 +7,9 @@ local designs = require "_designs"
 local ORDERS = designs.FULL_SIZE and { 1, 2, 4, 8, 16, 32, 64 } or { 1, 4 }
 local NAMES = { "NEDI", "WED/Ip", "BP/Ip", "SP/Ip", "SP/Ip RAM" }
 
-local function size_of(order) return order < 16 and ("%d KiB"):format(4 * order ^ 2) or ("%d MiB"):format(order ^ 2 / 256) end
+local function size_of(order)
+  return order < 16 and ("%d KiB"):format(4 * order ^ 2) or ("%d MiB"):format(order ^ 2 / 256)
+end
 
 designs.scenario {
   name = "Figure 1",
@@ -23,7 +25,9 @@ designs.scenario {
     end
   end,
   compare = function(results)
-    local function slowdown(name, label) return results[name][label .. " sim.time_ns"] / results.NEDI[label .. " sim.time_ns"] end
+    local function slowdown(name, label)
+      return results[name][label .. " sim.time_ns"] / results.NEDI[label .. " sim.time_ns"]
+    end
     local sizes, orders = {}, {}
     for index, order in ipairs(ORDERS) do sizes[index], orders[size_of(order)] = size_of(order), order end
     for _, session in ipairs { "tile", "row" } do
