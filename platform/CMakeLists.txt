@@ -6,7 +6,7 @@ add_library(coffer_tools STATIC
     bench/memory_monitor.cpp bench/nvme_names.cpp bench/scoreboard.cpp bench/state_folder.cpp
     cli/options.cpp cli/progress_line.cpp cli/verdicts.cpp
     machines/catalog.cpp machines/dshield.cpp machines/fessd.cpp machines/fsencr.cpp machines/imiv.cpp
-    machines/loapp.cpp
+    machines/full.cpp machines/loapp.cpp
     report/result.cpp report/table.cpp
     script/expect_calls.cpp script/interpreter.cpp script/value.cpp
     support/firmware.cpp support/fork.cpp support/spelling.cpp)

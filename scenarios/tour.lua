@@ -46,7 +46,7 @@ scenario {
 scenario {
   name = "tour of persistent memory",
   platforms = {
-    "nvm-plain", "nvm-smac", "nvm-bmt", "nvm-plp", "nvm-triad", "nvm-promt", "nvm-sbmf", "imiv-serial", "imiv",
+    "nvm-plain", "nvm-smac", "nvm-bmt", "nvm-plp", "nvm-triad", "nvm-promt", "nvm-sbmf", "imiv-serial", "imiv", "full",
   },
   run = function()
     local secret, newer = string.rep("PIN: 12-34-56.  ", 4), string.rep("PIN: 65-43-21.  ", 4)
@@ -88,7 +88,7 @@ end
 
 scenario {
   name = "tour of files",
-  platforms = { "dax-plain", "dax-memcrypt", "dax-swcrypt", "fsencr" },
+  platforms = { "dax-plain", "dax-memcrypt", "dax-swcrypt", "fsencr", "full" },
   run = function()
     local secret = string.rep("PIN: 12-34-56.  ", 4)
     file.write("pin", 0, secret, "passphrase")
@@ -103,7 +103,7 @@ scenario {
 
 scenario {
   name = "tour of persistent memory objects",
-  platforms = { "pmo-plain", "pmo-wed", "loapp-bp", "loapp-sp" },
+  platforms = { "pmo-plain", "pmo-wed", "loapp-bp", "loapp-sp", "full" },
   run = function()
     local secret, object = string.rep("PIN: 12-34-56.  ", 4), nil
     pmo.create("pin", "1MiB", "key")

@@ -38,7 +38,7 @@ enum pmo_event {
 
 struct pmo_attachment {
     uint64_t address, size;
-    uint64_t unverified; /* pages that a cut left without tags, which have now been given them unchecked */
+    uint64_t unverified; /* pages that a cut left without tags, which are taken as they are */
 };
 
 /* Where a page and what protects it lie, from the start of persistent memory. */

@@ -95,7 +95,7 @@ enum { MAP_READ = 1, MAP_WRITE = 2 };
     X(IS_DIRECTORY, "it is a directory")                                                                               \
     X(NOT_EMPTY, "the directory is not empty")                                                                         \
     X(BAD_NAME, "a name has 1 to 255 bytes and is not '.' or '..', and a path or a passphrase has up to 1023")         \
-    X(BUSY, "a file is open, or an object attached; close or detach it first")                                         \
+    X(BUSY, "a file is open or an object attached; close it first, or detach it")                                      \
     X(TOO_LARGE, "a file holds at most 32 GiB")                                                                        \
     X(BEYOND_END, "beyond the end of the file")                                                                        \
     X(NO_SPACE, "no space is left in the file system")                                                                 \

@@ -129,6 +129,8 @@ void Host::fit_caches(const Initiators& others) {
 
     caches.emplace("cache", context(), harts.size() + 1, others.size() + 1, regions,
                    pmem ? pmem->profile.fence_latency : Time{});
+    if (pmem != nullptr && pmem->file_control)
+        pmem->file_control->clean_caches = std::bind_front(&memory::Caches::clean_held_up, &*caches);
     processor.cache_accesses = &caches->accesses;
     for (std::size_t id = 0; id < harts.size(); ++id)
         harts[id].bus.bind(caches->cores[id]);

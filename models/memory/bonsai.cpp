@@ -84,9 +84,8 @@ kit::Task Bonsai::fetch_by(TreeWalker::Path& path, Leaves leaves, kit::Cursor& a
 kit::Task Bonsai::fetch(std::uint64_t page, Leaves leaves, Alarm& alarm, kit::Cursor& at) {
     TreeWalker::Path path(tree_, leaf_for(page, leaves.front()));
     co_await fetch_by(path, leaves, at);
-    for (unsigned sibling = 0; sibling < leaves.size(); ++sibling)
-        if (!walker_.proves(path, leaves[sibling], at, sibling))
-            alarm = stale;
+    if (!walker_.proves(path, leaves, at))
+        alarm = stale;
 }
 
 kit::Task Bonsai::cover_by(TreeWalker::Path& path, Leaves leaves, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
@@ -97,7 +96,7 @@ kit::Task Bonsai::cover_by(TreeWalker::Path& path, Leaves leaves, Tuple& tuple, 
     }
     for (unsigned sibling = 0; sibling < leaves.size(); ++sibling)
         path.digest_after(sibling) = walker_.digest_of(leaves[sibling]);
-    co_await walker_.update(path, tuple, at, std::ssize(leaves));
+    co_await walker_.update(path, tuple, at, leaves.size());
 }
 
 kit::Task Bonsai::cover(std::uint64_t page, Leaves leaves, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {

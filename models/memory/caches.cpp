@@ -373,6 +373,20 @@ bool Caches::direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region) 
     return true;
 }
 
+kit::Task Caches::clean_held_up(kit::Cursor& at) {
+    std::vector<std::uint64_t> dirty;
+    levels_.for_each_dirty([&](const PlacedBlock& line) {
+        if (memory_at(line.address)->is_held_up())
+            dirty.push_back(line.address);
+    });
+    for (const std::uint64_t line : dirty)
+        if (const auto slot = levels_.find(line))
+            co_await write_back(*slot, false, at);
+    for (Memory& memory : memories_)
+        if (memory.persistency != nullptr)
+            co_await memory.buffer.drain(at);
+}
+
 void Caches::hold_up() {
     for (Memory& memory : memories_) {
         if (!memory.is_held_up())

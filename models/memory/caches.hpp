@@ -69,6 +69,9 @@ public:
     kit::Counter l2_misses{*this, "l2.misses", "count", "Those that went beyond L2"};
     kit::Counter l3_misses{*this, "l3.misses", "count", "Those that went to memory"};
 
+    /// Writes back every dirty line that hold-up energy would, and ends when memory has them.
+    kit::Task clean_held_up(kit::Cursor& at);
+
     std::vector<Region> regions() const { return {memories_.begin(), memories_.end()}; }
 
 private:

@@ -20,8 +20,8 @@ public:
 
     CounterStore(const kit::Device& controller, Plan plan, Link& link, WriteQueue& queue, TimedUnits& hash_units);
 
+    Freshness& freshness() { return *freshness_; }
     const Scanner& scanner() const { return plan_.scanner; }
-    kit::Task recover(const crypto::Mac& secret, kit::Cursor& at) { return freshness_->recover(secret, at); }
 
     /// A file's page gets its file counters too: at the same time if they were `expected`, and otherwise afterwards.
     kit::Task load(std::uint64_t page, bool expected, PageCounters& counters, Alarm& alarm, kit::Cursor& at);

@@ -50,7 +50,7 @@ kit::Task EncryptionEngine::start(kit::Cursor& at) {
         Osiris osiris(protection_, held_->cipher, layout_, queue_);
         co_await osiris.recover(counters_.scanner(), at);
     }
-    co_await counters_.recover(keys, at);
+    co_await freshness().recover(keys, at);
 }
 
 LineSet EncryptionEngine::cleared_lines(const PageCounters& counters, LineSet among) const {

@@ -34,6 +34,8 @@ public:
     CryptoUnits units;
     kit::Medium secret; ///< The chip's, from which it derives its keys
 
+    Freshness& freshness() { return counters_.freshness(); }
+
     /// Draws the secret if there is none yet, and recovers the counters and what proves them.
     kit::Task start(kit::Cursor& at);
 

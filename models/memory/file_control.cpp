@@ -129,6 +129,7 @@ kit::Task FileControl::rebind(const Request& request, fsencr_status& status, kit
 kit::Task FileControl::export_keys(crypto::Key credential, fsencr_status& status, kit::Cursor& at) {
     if ((status = authenticate(credential)) != FSENCR_DONE)
         co_return;
+    co_await clean_caches(at);
     if (!controller_.lost_->empty()) { // The other chip would take their stale contents for good.
         status = FSENCR_TAMPERED;
         co_return;
@@ -138,9 +139,8 @@ kit::Task FileControl::export_keys(crypto::Key credential, fsencr_status& status
     kit::Change change{"export of the chip's keys", at.now(), at.now(), [&] { kept_.write(0, bytes_of(retired)); }};
     co_await power().apply(std::move(change));
 
-    KeyParcel::Contents contents{};
+    KeyParcel::Contents contents{.anchor = controller_.engine_->freshness().anchor()};
     controller_.engine_->secret.read(0, contents.secret);
-    controller_.queue.roots().read(0, bytes_of(contents.root));
     kit::Random& random = context().random;
     const std::uint64_t nonce = random.next();
     live_->parcel =
@@ -149,14 +149,15 @@ kit::Task FileControl::export_keys(crypto::Key credential, fsencr_status& status
 
 kit::Task FileControl::import_keys(crypto::Key credential, fsencr_status& status, kit::Cursor& at) {
     const auto contents = std::bit_cast<KeyParcel>(live_->parcel).opened(credential);
+    Freshness& freshness = controller_.engine_->freshness();
     status = FSENCR_DENIED;
-    if (!contents || (kept().exported == 0 && (controller_.queue.has_roots() || !controller_.queue.empty())))
+    if (!contents || (kept().exported == 0 && (!crypto::is_blank(freshness.anchor()) || !controller_.queue.empty())))
         co_return;
     co_await controller_.halt(at);
     const Kept in_service{kept().verifier, 1, 0};
     kit::Change change{"import of another chip's keys", at.now(), at.now(), [&] {
                            controller_.engine_->secret.write(0, contents->secret);
-                           controller_.queue.replace_first_root(contents->root);
+                           freshness.replace_anchor(contents->anchor);
                            controller_.lost_->clear();
                            kept_.write(0, bytes_of(in_service));
                        }};

@@ -12,6 +12,8 @@ public:
     FileControl(const sc_core::sc_module_name& name, Controller& controller);
 
     kit::RegisterBank registers{*this, "registers"};
+    /// Brings to the controller all that is durable but still in the caches, before an export stops it.
+    std::function<kit::Task(kit::Cursor&)> clean_caches = [](kit::Cursor&) { return kit::Task(); };
 
 private:
     struct Request {

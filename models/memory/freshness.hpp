@@ -30,7 +30,7 @@ public:
         crypto::MetadataCache& node_cache;
         const Scanner& scanner;
     };
-    /// A page's counters, its file counters, or both. Only a tree in the controller is given the latter two.
+    /// A page's counters, its file counters, or both. The latter two are only for a scheme that FsEncr can use.
     using Leaves = std::span<PlacedBlock>;
 
     explicit Freshness(const Means& means) : means_(means) {}
@@ -49,6 +49,15 @@ public:
     /// Adds to a tuple whatever will prove the page's new counters. One is under way at a
     /// time, and unless it raises the alarm the tuple is posted as soon as it ends.
     virtual kit::Task cover(std::uint64_t /*page*/, Leaves, Tuple&, Alarm&, kit::Cursor&) { return {}; }
+
+    /// All that another chip needs, beside the secret, to know what is fresh. It is blank until something is written,
+    /// and is replaced only through kit::Power.
+    virtual Block anchor() const {
+        Block root;
+        means_.queue.roots().read(0, bytes_of(root));
+        return root;
+    }
+    virtual void replace_anchor(const Block& root) { means_.queue.replace_first_root(root); }
 
 protected:
     const Layout& layout() const { return means_.link.layout(); }

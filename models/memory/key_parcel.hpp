@@ -13,7 +13,7 @@ struct KeyParcel {
 
     struct Contents {
         crypto::Key secret;
-        crypto::Block root;
+        crypto::Block anchor; ///< The tree's root, or what stands for it
     };
 
     std::uint64_t format;

@@ -76,6 +76,10 @@ public:
         const std::uint64_t block = (place.address - counters_) / line_size;
         return leaf_of(block / leaves_per_page_ * modules_ + place.module) + block % leaves_per_page_;
     }
+    std::uint64_t page_with_counters_at(std::uint64_t address) const { return leaf_at(address) / leaves_per_page_; }
+    bool are_file_counters(std::uint64_t counters) const {
+        return has_file_counters() && counters / line_size % 2 != 0;
+    }
 
     std::uint64_t counters_base() const { return counters_ * modules_; }
     crypto::TreeShape tree() const { return {leaf_of(page_of(capacity())), tree_ * modules_}; }

@@ -59,7 +59,6 @@ kit::Task OpenTunnelTable::find(Handle handle, Tunnel& tunnel, Alarm& alarm, kit
     const auto found = held_->table.find(handle);
     if (found == held_->table.end())
         return fetch(handle, tunnel, alarm, at);
-    ++spec_.table_hits;
     found->second.used = ++held_->uses;
     tunnel.key = found->second.pads;
     return {};

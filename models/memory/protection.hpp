@@ -19,12 +19,15 @@ struct Protection {
                         "Counters go to memory with every so many writes of a line; Osiris recovers the rest",
                         kit::Shapes::storage),
               shared_cache(scope, "metadata_cache.size", 0_B, {0_B, caches.most},
-                           "One cache of counters and tree nodes, 8 ways; with 0, each kind has its own"),
-              recovered(scope, "counters.recovered", "count", "Minor counters that Osiris found to have lagged") {}
+                           "One cache of counters and tree nodes, 8 ways; with 0, each kind has its own") {
+            kit::Gauge(scope, "counters.recovered", "count",
+                       "Minor counters that Osiris found to lag, in the whole run",
+                       [this] { return static_cast<double>(recovered); });
+        }
 
         kit::Number stop_loss;
         kit::Param<Bytes> shared_cache;
-        kit::Counter recovered;
+        std::uint64_t recovered = 0;
     };
 
     /// FsEncr's second layer. The usual values are the paper's.
@@ -36,7 +39,6 @@ struct Protection {
               table_entries(scope, "files.ott.entries", 1024, {1, 65'536}, "Keys in the Open Tunnel Table"),
               table_latency(scope, "files.ott.latency", 20ns, {0ns, 10us}, "Of a search of it"),
               counter_misses(scope, "files.counter_cache.misses", "count", "Blocks of file counters fetched"),
-              table_hits(scope, "files.ott.hits", "count", "Keys found on the chip"),
               table_misses(scope, "files.ott.misses", "count", "Keys looked for in the spill region"),
               pads(scope, "files.aes.operations", "count", "Pads made under files' keys, by a second unit"),
               stamps(scope, "files.stamps", "count", "Pages given to a file"),
@@ -47,7 +49,7 @@ struct Protection {
         kit::Param<Bytes> counter_cache, spill_size;
         kit::Number table_entries;
         kit::Param<Time> table_latency;
-        kit::Counter counter_misses, table_hits, table_misses, pads, stamps, shreds;
+        kit::Counter counter_misses, table_misses, pads, stamps, shreds;
     };
 
     Protection(const kit::Scope& scope, bool is_persistent)
@@ -96,10 +98,12 @@ private:
         if (*kit::Choice(scope, "files.encryption", false, {"none", "fsencr"}, "A second pad for the lines of files",
                          shapes()))
             files.emplace(scope);
-        if (*scheme != Scheme::tree && (files || stop_loss() > 1))
-            throw kit::InputError("{} relies on a tree in the controller; set {} to tree",
-                                  scope.qualified(files ? "files.encryption" : "counters.stop_loss"),
-                                  scope.qualified("protection"));
+        if (files && *scheme != Scheme::tree && *scheme != Scheme::in_dimm)
+            throw kit::InputError("{} relies on a whole tree; set {} to tree or in-dimm",
+                                  scope.qualified("files.encryption"), scope.qualified("protection"));
+        if (stop_loss() > 1 && *scheme != Scheme::tree)
+            throw kit::InputError("{} relies on a tree in the controller; use 1, or set {} to tree",
+                                  scope.qualified("counters.stop_loss"), scope.qualified("protection"));
     }
 };
 

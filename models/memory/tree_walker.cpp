@@ -79,12 +79,17 @@ kit::Task TreeWalker::walk(Path& path, Reach reach, kit::Cursor& at) {
     }
 }
 
-bool TreeWalker::proves(Path& path, const PlacedBlock& leaf, kit::Cursor& at, unsigned further) {
-    at.advance_to(units_.book(0, at.now()));
-    return path.sound() && digest_of(leaf) == path.digest_after(further);
+bool TreeWalker::proves(Path& path, std::span<const PlacedBlock> leaves, kit::Cursor& at) {
+    const Time start = at.now();
+    bool proven = path.sound();
+    for (unsigned sibling = 0; sibling < leaves.size(); ++sibling) {
+        at.advance_to(units_.book(sibling == 0 ? 0 : path.tree_.top + 1, start));
+        proven = proven && digest_of(leaves[sibling]) == path.digest_after(sibling);
+    }
+    return proven;
 }
 
-kit::Task TreeWalker::update(Path& path, Tuple& tuple, kit::Cursor& at, std::int64_t leaves) {
+kit::Task TreeWalker::update(Path& path, Tuple& tuple, kit::Cursor& at, std::size_t leaves) {
     co_await live_->tracking.take(at);
     const Tree& tree = path.tree_;
     const unsigned lowest = path.lowest_trusted();
@@ -97,8 +102,9 @@ kit::Task TreeWalker::update(Path& path, Tuple& tuple, kit::Cursor& at, std::int
     for (unsigned level = lowest; level <= tree.top; ++level) {
         if (level > lowest)
             path.word(level) = digest_of({path.address(level - 1), path.nodes_[level - 1]});
-        done = live_->updated[level] =
-            units_.book(level, std::max(done, live_->updated[level]), level == 1 ? leaves : 1);
+        done = live_->updated[level] = units_.book(level, std::max(done, live_->updated[level]));
+        if (level == 1 && leaves > 1)
+            done = live_->updated[level] = std::max(done, units_.book(tree.top + 1, at.now()));
 
         if (level == tree.top)
             tuple.root = {tree.roots + path.index(level) * line_size, path.nodes_[level]};

@@ -70,7 +70,8 @@ public:
     /// A digest that no block has. What lies under it can never be verified again.
     static constexpr std::uint64_t condemned = ~std::uint64_t{0};
 
-    /// Level n is hashed on unit n, and a leaf is checked on unit 0.
+    /// Level n is hashed on unit n, a leaf is checked on unit 0, and a page's second leaf has the unit after the
+    /// root's.
     TreeWalker(kit::Power& power, Protection& protection, TimedUnits& units, unsigned height, Store store);
 
     void set_key(const crypto::Key& key) { held_->hash = crypto::Mac(key); }
@@ -83,13 +84,14 @@ public:
     };
     /// Fetches the nodes that are not on the chip, all at once, and verifies them.
     kit::Task walk(Path& path, Reach reach, kit::Cursor& at);
-    /// Whether a leaf, the path's own or a sibling so many further on, is what a path that has been walked says.
-    bool proves(Path& path, const PlacedBlock& leaf, kit::Cursor& at, unsigned further = 0);
+    /// Whether the path's own leaf, and any that follows it, are what the path says once it has been walked.
+    bool proves(Path& path, std::span<const PlacedBlock> leaves, kit::Cursor& at);
+    bool proves(Path& path, const PlacedBlock& leaf, kit::Cursor& at) { return proves(path, {&leaf, 1}, at); }
 
     /// Carries the path's digests up to the root, and adds what must persist to the tuple; a path that is not whole is
     /// condemned from its lowest trusted node down. It waits only before it changes anything, and the tuple is to be
     /// posted at once. Each of the `leaves` that changed takes a hash.
-    kit::Task update(Path& path, Tuple& tuple, kit::Cursor& at, std::int64_t leaves = 1);
+    kit::Task update(Path& path, Tuple& tuple, kit::Cursor& at, std::size_t leaves = 1);
 
 private:
     using Levels = std::array<Time, crypto::TreeShape::most_levels + 1>;

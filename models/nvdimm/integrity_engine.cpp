@@ -30,7 +30,7 @@ Engine::IntegrityVerificationEngine(const kit::Device& module, const memory::Lay
     : module_(module), layout_(layout), storage_(storage), spec_(spec),
       registers_(module, "ive.registers", {1, sizeof(Registers)}, kit::Trust::on_chip),
       root_(module, "ive.root", {1, memory::line_size}, kit::Trust::on_chip), tree_(plan(layout, *spec.upper_levels)),
-      tree_units_(module.power(), tree_.top + 1, *spec.protection.hash_latency, spec.hashes),
+      tree_units_(module.power(), tree_.top + 2, *spec.protection.hash_latency, spec.hashes),
       link_units_(module.power(), link_units, *spec.protection.hash_latency, spec.hashes),
       nodes_(module.power(), {*spec.protection.tree_cache, memory::Protection::ways}),
       walker_(module.power(), spec.protection, tree_units_, tree_.top,
@@ -133,24 +133,29 @@ Block Engine::peek(std::uint64_t address) const {
     return pending ? *pending : storage_.peek(address);
 }
 
-bool Engine::verified_counters(TreeWalker::Path& path, TreeWalker::Reach reach, PlacedBlock& counters,
+bool Engine::verified_counters(TreeWalker::Path& path, TreeWalker::Reach reach, std::span<PlacedBlock> counters,
                                kit::Cursor& at) {
-    kit::Cursor walking = booking_from(at.now()), reading = walking;
+    const Time start = at.now();
+    kit::Cursor walking = booking_from(start);
     const kit::Task walked = walker_.walk(path, reach, walking);
-    const kit::Task fetched = fetch(counters.address, counters.block, reading);
-    at.advance_to(std::max(walking.now(), reading.now()));
+    at.advance_to(walking.now());
+    for (PlacedBlock& leaf : counters) {
+        kit::Cursor reading = booking_from(start);
+        const kit::Task fetched = fetch(leaf.address, leaf.block, reading);
+        at.advance_to(reading.now());
+    }
     const bool proven = walker_.proves(path, counters, at);
     spec_.damaged += !proven;
     return proven;
 }
 
 bool Engine::read_counters(std::uint64_t address, std::uint64_t nonce, CounterReply& reply, kit::Cursor& at) {
-    const std::uint64_t page = layout_.leaf_at(address);
-    if (!held_->link_key || page >= tree_.shape.nodes(0))
+    const std::uint64_t leaf = layout_.leaf_at(address);
+    if (!held_->link_key || leaf >= tree_.shape.nodes(0))
         return false;
-    TreeWalker::Path path(tree_, page);
+    TreeWalker::Path path(tree_, leaf);
     PlacedBlock counters{address};
-    if (!verified_counters(path, TreeWalker::Reach::first_trusted, counters, at))
+    if (!verified_counters(path, TreeWalker::Reach::first_trusted, {&counters, 1}, at))
         return false;
     apply_late_writes(counters);
     reply.counters = counters.block;
@@ -160,7 +165,7 @@ bool Engine::read_counters(std::uint64_t address, std::uint64_t nonce, CounterRe
 }
 
 std::size_t Engine::places_for(const Packet& packet) const {
-    return std::min(packet.trailer().lines, *spec_.queue_entries);
+    return std::clamp<std::size_t>(packet.trailer().lines, 1, *spec_.queue_entries);
 }
 
 kit::Task Engine::take_places(const Packet& packet, kit::Cursor& at) {
@@ -212,18 +217,21 @@ void Engine::accept(Packet packet, kit::Cursor& at) {
 /// and would verify; so the page is condemned.
 void Engine::enqueue(Packet packet, bool intact, Time start) {
     kit::Cursor at = booking_from(start);
-    TreeWalker::Path path(tree_, packet.page());
-    PlacedBlock counters{layout_.counters_of(packet.page())};
+    TreeWalker::Path path(tree_, layout_.leaf_of(packet.page()));
+    std::array<PlacedBlock, 2> both{{{layout_.counters_of(packet.page())}, {layout_.file_counters_of(packet.page())}}};
+    const std::span counters = std::span(both).first(packet.counter_blocks());
     const bool proven = verified_counters(path, TreeWalker::Reach::root, counters, at) && intact;
 
     memory::Tuple tuple;
     for (const std::uint64_t address : packet.addresses(layout_))
         tuple.blocks.push_back({address, peek(address)});
-    tuple.blocks.push_back(counters);
+    tuple.blocks.insert(tuple.blocks.end(), counters.begin(), counters.end());
     for (PlacedBlock& stored : tuple.blocks)
         packet.apply_to(stored, layout_);
-    path.digest() = proven ? walker_.digest_of(tuple.blocks.back()) : TreeWalker::condemned;
-    const kit::Task booked = walker_.update(path, tuple, at);
+    const std::span changed = std::span(tuple.blocks).last(counters.size());
+    for (unsigned sibling = 0; sibling < changed.size(); ++sibling)
+        path.digest_after(sibling) = proven ? walker_.digest_of(changed[sibling]) : TreeWalker::condemned;
+    const kit::Task booked = walker_.update(path, tuple, at, counters.size());
 
     tuple.ready = live_->last_ready = std::max(tuple.ready, live_->last_ready);
     for (const PlacedBlock& write : tuple.blocks)

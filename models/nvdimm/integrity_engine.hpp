@@ -81,8 +81,8 @@ private:
     kit::Task fetch(std::uint64_t address, Block& block, kit::Cursor& at);
     void apply_late_writes(PlacedBlock& stored) const;
     /// False if the tree does not prove them.
-    bool verified_counters(memory::TreeWalker::Path& path, memory::TreeWalker::Reach reach, PlacedBlock& counters,
-                           kit::Cursor& at);
+    bool verified_counters(memory::TreeWalker::Path& path, memory::TreeWalker::Reach reach,
+                           std::span<PlacedBlock> counters, kit::Cursor& at);
     kit::Task take_places(const Packet& packet, kit::Cursor& at);
     std::size_t places_for(const Packet& packet) const;
     void accept(Packet packet, kit::Cursor& at);

@@ -46,9 +46,24 @@ kit::Task PairedLink::pair(unsigned module, const crypto::Mac& secret, kit::Curs
         session.halted = "its module does not have every write that was sent to it";
 }
 
+Block PairedLink::anchor() const {
+    Block sequences{};
+    issued_.read(0, bytes_of(sequences).first(issued_.size()));
+    return sequences;
+}
+
+void PairedLink::replace_anchor(const Block& sequences) {
+    issued_.write(0, bytes_of(sequences).first(issued_.size()));
+}
+
 kit::Task PairedLink::fetch(std::uint64_t /*page*/, Leaves leaves, Alarm& alarm, kit::Cursor& at) {
-    const std::uint64_t address = leaves.front().address;
-    Block& counters = leaves.front().block;
+    const auto each = [&](std::size_t index, kit::Cursor& beside) { return fetch_one(leaves[index], alarm, beside); };
+    co_await kit::together(leaves.size(), at, each);
+}
+
+kit::Task PairedLink::fetch_one(PlacedBlock& leaf, Alarm& alarm, kit::Cursor& at) {
+    const std::uint64_t address = leaf.address;
+    Block& counters = leaf.block;
     const memory::Layout::Place place = layout().place_of(address);
     const Session& session = (*sessions_)[place.module];
     if (const Block* pending = means_.queue.find(address)) {
@@ -77,13 +92,33 @@ void PairedLink::admit(Tuple& tuple) {
     issued_.write(module * sizeof tuple.sequence, bytes_of(tuple.sequence));
 }
 
+/// The lines of a page that have never been written are not in its tuple, and go as zeros.
+Packet PairedLink::packet_with_counters(const Tuple& tuple, std::uint32_t counter_blocks) const {
+    const std::uint64_t counters = tuple.blocks[tuple.blocks.size() - counter_blocks].address;
+    const Packet::Trailer trailer{
+        .sequence = tuple.sequence,
+        .address = layout().place_of(layout().page_with_counters_at(counters) * memory::page_size).address,
+        .lines = tuple.lines > 0 ? crypto::SplitCounters::lines : 0,
+        .counter_blocks = counter_blocks};
+    std::vector<Block> body(trailer.lines);
+    for (const PlacedBlock& line : std::span(tuple.blocks).first(tuple.lines))
+        body[memory::index_of(line.address)] = line.block;
+    for (const PlacedBlock& metadata : std::span(tuple.blocks).last(trailer.body_blocks() - trailer.lines))
+        body.push_back(metadata.block);
+    return {body, trailer};
+}
+
 Packet PairedLink::packet_of(const Tuple& tuple) const {
+    const std::uint32_t counter_blocks = 1 + layout().are_file_counters(tuple.blocks.back().address);
+    const std::size_t counters_at = tuple.blocks.size() - counter_blocks;
+    if (layout().has_file_counters() && counters_at != 2) // More or less than a line and its MAC
+        return packet_with_counters(tuple, counter_blocks);
     const std::uint64_t first = tuple.blocks.front().address;
     const unsigned index = memory::index_of(first);
     const Packet::Trailer trailer{.sequence = tuple.sequence,
                                   .address = layout().place_of(first).address,
-                                  .lines = tuple.lines,
-                                  .counter = crypto::SplitCounters{tuple.blocks.back().block}.of(index),
+                                  .lines = static_cast<std::uint32_t>(tuple.lines),
+                                  .counter = crypto::SplitCounters{tuple.blocks[counters_at].block}.of(index),
                                   .mac = tuple.blocks[tuple.lines].block[index % memory::macs_per_block]};
     std::vector<Block> body(trailer.body_blocks());
     for (std::size_t block = 0; block < body.size(); ++block)
@@ -102,7 +137,7 @@ kit::Task PairedLink::send(const Tuple& tuple, bool& delivered, kit::Cursor& at)
     tag_units_.book(module, sealed); // The tag that it expects in the answer, made while it waits for that
 
     Acknowledgement answer{};
-    co_await link_.write(address, packet.bytes(), at, bytes_of(answer), tuple.lines);
+    co_await link_.write(address, packet.bytes(), at, bytes_of(answer), packet.trailer().lines);
     delivered = answer.tag == answer.tag_under(session.key) && answer.sequence >= tuple.sequence;
     unacknowledged += !delivered && means_.controller.power().is_supplied();
 }

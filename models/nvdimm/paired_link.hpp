@@ -22,6 +22,9 @@ public:
     kit::Task fetch(std::uint64_t page, Leaves leaves, memory::Alarm& alarm, kit::Cursor& at) override;
     kit::Task cover(std::uint64_t page, Leaves leaves, memory::Tuple& tuple, memory::Alarm& alarm,
                     kit::Cursor& at) override;
+    /// The modules keep the roots, so what the chip needs is the last sequence number for each.
+    Block anchor() const override;
+    void replace_anchor(const Block& sequences) override;
 
 private:
     struct Session {
@@ -35,9 +38,11 @@ private:
     void give_up(const memory::Tuple& tuple) override;
 
     kit::Task pair(unsigned module, const crypto::Mac& secret, kit::Cursor& at);
+    kit::Task fetch_one(PlacedBlock& leaf, memory::Alarm& alarm, kit::Cursor& at);
     unsigned module_of(std::uint64_t address) const { return layout().place_of(address).module; }
     std::uint64_t issued_to(unsigned module) const;
     Packet packet_of(const memory::Tuple& tuple) const;
+    Packet packet_with_counters(const memory::Tuple& tuple, std::uint32_t counter_blocks) const;
 
     Provision provision_;
     kit::Medium issued_;           ///< The last sequence number, for each module

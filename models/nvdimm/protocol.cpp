@@ -23,7 +23,9 @@ std::optional<Packet> Packet::parse(ByteView bytes) {
     std::memcpy(blocks.data(), bytes.data(), bytes.size());
     const auto trailer = std::bit_cast<Trailer>(blocks.back());
     blocks.pop_back();
-    if ((trailer.lines != 1 && trailer.lines != crypto::SplitCounters::lines) || trailer.body_blocks() != blocks.size())
+    const bool is_known =
+        trailer.lines == crypto::SplitCounters::lines || trailer.lines == (trailer.counter_blocks == 0);
+    if (!is_known || trailer.counter_blocks > 2 || trailer.body_blocks() != blocks.size())
         return std::nullopt;
     return Packet(blocks, trailer);
 }
@@ -37,6 +39,12 @@ void Packet::seal(const crypto::Mac& key) {
     sealed.body_tag = body_tag_under(key);
     sealed.tag = sealed.tag_under(key);
     blocks_.back() = std::bit_cast<Block>(sealed);
+}
+
+unsigned Packet::counter_blocks() const {
+    const Trailer write = trailer();
+    return write.counter_blocks > 0 ? write.counter_blocks
+                                    : 1 + memory::PageCounters{{{write.counter.major}}}.is_file();
 }
 
 std::vector<std::uint64_t> Packet::addresses(const memory::Layout& layout) const {
@@ -53,16 +61,20 @@ void Packet::apply_to(PlacedBlock& stored, const memory::Layout& layout) const {
     const Trailer write = trailer();
     const std::uint64_t line = (stored.address - write.address) / line_size;
     const std::uint64_t macs = (stored.address - layout.macs_of(write.address)) / line_size;
+    const std::uint64_t counters = (stored.address - layout.counters_of(page())) / line_size;
     if (line < write.lines) {
         stored.block = blocks_[line];
     } else if (macs < write.lines / macs_per_block) {
         stored.block = blocks_[write.lines + macs];
-    } else if (macs == 0) {
+    } else if (macs == 0 && write.lines == 1) {
         stored.block[memory::index_of(write.address) % macs_per_block] = write.mac;
-    } else if (stored.address == layout.counters_of(page())) {
-        crypto::SplitCounters counters{stored.block};
-        counters.set(memory::index_of(write.address), write.counter);
-        stored.block = counters.block;
+    } else if (counters < write.counter_blocks) {
+        stored.block = blocks_[write.body_blocks() - write.counter_blocks + counters];
+    } else if (counters < counter_blocks()) { // A file's minor counter is the same as the memory's.
+        crypto::SplitCounters changed{stored.block};
+        changed.set(memory::index_of(write.address),
+                    {counters == 0 ? write.counter.major : stored.block[0], write.counter.minor});
+        stored.block = changed.block;
     }
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/crypto/mac.hpp"
-#include "models/memory/layout.hpp"
+#include "models/memory/page_counters.hpp"
 
 #include <bit>
 #include <optional>
@@ -57,20 +57,21 @@ struct Acknowledgement {
 };
 
 /// One write: a line of ciphertext, or a page and its eight blocks of MACs, and then a trailer.
-/// It carries its counter in full, so applying it twice does no harm.
+/// It carries its counter in full, so applying it twice does no harm. With FsEncr the blocks of counters follow a page,
+/// or come alone when the page is stamped or shredded.
 class Packet {
 public:
     struct Trailer {
         std::uint64_t sequence;
         std::uint64_t address;
-        std::uint64_t lines;
+        std::uint32_t lines, counter_blocks = 0;
         crypto::Counter counter;
         std::uint64_t mac; ///< Of a single line
         std::uint64_t body_tag = 0;
         std::uint64_t tag = 0; ///< Of all the above
 
         std::uint64_t tag_under(const crypto::Mac& key) const;
-        std::size_t body_blocks() const { return lines + lines / memory::macs_per_block; }
+        std::size_t body_blocks() const { return lines + lines / memory::macs_per_block + counter_blocks; }
     };
     static_assert(sizeof(Trailer) == sizeof(Block));
 
@@ -86,7 +87,9 @@ public:
     void seal(const crypto::Mac& key);
     bool body_is_intact(const crypto::Mac& key) const { return trailer().body_tag == body_tag_under(key); }
 
-    /// The blocks of data and MACs that it changes. Its page's counters change too.
+    /// How many of its page's blocks of counters it changes.
+    unsigned counter_blocks() const;
+    /// The blocks of data and MACs that it changes.
     std::vector<std::uint64_t> addresses(const memory::Layout& layout) const;
     /// Makes its change to any block.
     void apply_to(PlacedBlock& stored, const memory::Layout& layout) const;

@@ -29,6 +29,7 @@ const Catalog& catalog() {
         add_dshield(built);
         add_fsencr(built);
         add_loapp(built);
+        add_full(built);
         return built;
     }();
     return all;

@@ -34,5 +34,7 @@ void add_imiv(Catalog& catalog);
 void add_dshield(Catalog& catalog);
 void add_fsencr(Catalog& catalog);
 void add_loapp(Catalog& catalog);
+// And one that is made of their parts.
+void add_full(Catalog& catalog);
 
 } // namespace coffer::machines

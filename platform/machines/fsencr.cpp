@@ -50,11 +50,13 @@ kit::Settings with_secure_memory(kit::Settings scheme) {
 } // namespace
 
 void add_fsencr(Catalog& catalog) {
+    // Where files have no keys, nor have objects, and so no passphrase is ever derived.
+    const kit::Settings no_keys{{"pmo.encryption", "none"}, {"pmo.integrity", "none"}};
     const auto add = [&](const char* name, const char* summary, const kit::Settings& scheme) {
         catalog.add({name, summary, {.persistent_memory = true}, with_table_three(scheme)});
     };
-    add("dax-plain", "Files that are mapped directly in PCM, with no protection", {});
-    add("dax-memcrypt", "The same, with all of memory encrypted under one key", with_secure_memory({}));
+    add("dax-plain", "Files that are mapped directly in PCM, with no protection", no_keys);
+    add("dax-memcrypt", "The same, with all of memory encrypted under one key", with_secure_memory(no_keys));
     add("dax-swcrypt", "The kernel decrypts files into a page cache, as eCryptfs does",
         {{"host.files.in_software", "true"}});
     add("fsencr", "The memory controller also encrypts each file under a key of its own",

@@ -29,7 +29,8 @@ void add_imiv(Catalog& catalog) {
     const auto add = [&](const char* name, const char* summary, const kit::Settings& scheme) {
         catalog.add({name, summary, {.persistent_memory = true}, with_table_three(scheme)});
     };
-    add("nvm-plain", "Persistent memory with no protection", {{"nvm.protection", "none"}});
+    add("nvm-plain", "Persistent memory with no protection",
+        {{"nvm.protection", "none"}, {"pmo.encryption", "none"}, {"pmo.integrity", "none"}});
     add("nvm-smac", "Encrypts each line and gives it a MAC, with no tree", {{"nvm.protection", "macs"}});
     add("nvm-bmt", "Persists every level of a Bonsai Merkle tree with each write", {{"nvm.protection", "tree"}});
     add("nvm-plp", "The same, with the tree's updates pipelined",

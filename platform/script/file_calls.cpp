@@ -75,9 +75,7 @@ void define_contents(Script& script) {
         return open(script, path, passphrase, fields);
     });
     lua.define("file.write", [&](Text path, std::uint64_t offset, Text bytes, Text passphrase, const Fields& fields) {
-        Subject(script, path, Options(fields))
-            .with_key(passphrase, OPEN_WRITE | OPEN_CREATE)
-            .put(SERVE_WRITE, offset, bytes);
+        Subject(script, path, Options(fields)).with_key(passphrase, OPEN_WRITE | OPEN_CREATE).write(offset, bytes);
     });
     lua.define(
         "file.read", [&](Text path, std::uint64_t offset, std::uint64_t size, Text passphrase, const Fields& fields) {

@@ -81,6 +81,21 @@ void Subject::put(server_operation operation, std::uint64_t offset, Text bytes) 
     } while ((done += longest_piece) < bytes.size());
 }
 
+void Subject::write(std::uint64_t offset, Text bytes) {
+    if (bytes.size() <= longest_piece)
+        return put(SERVE_WRITE, offset, bytes);
+    require_short(bytes.size());
+    open();
+    try {
+        put(SERVE_WRITE, offset, bytes);
+    } catch (const kit::Failure&) {
+        if (held_in_ == kernel_.life())
+            ask(SERVE_CLOSE);
+        throw;
+    }
+    ask(SERVE_CLOSE);
+}
+
 std::string Subject::get(server_operation operation, std::uint64_t offset, std::uint64_t size) {
     require_short(size);
     if (operation == SERVE_READ && size > longest_blind_read)

@@ -37,6 +37,8 @@ public:
     pmo_attachment attach();
 
     void put(server_operation operation, std::uint64_t offset, const std::string& bytes);
+    /// To a file that is not open. It is opened once, as its mode may not let it be opened again.
+    void write(std::uint64_t offset, const std::string& bytes);
     std::string get(server_operation operation, std::uint64_t offset, std::uint64_t size);
 
 private:

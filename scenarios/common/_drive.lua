@@ -24,7 +24,7 @@ end
 
 -- Expects a count of the flash's. A scheme that keeps metadata on the drive adds work of its own to it.
 function drive.expect_work(name, count, label)
-  if drive.has_journal() or sim.platform():find("^dshield") then
+  if drive.has_journal() or sim.parameter("ssd.spare_nsids") ~= "0" then
     assert(sim.stat(name) >= count, label)
   else
     expect.equal(sim.stat(name), count, label)

@@ -1,6 +1,6 @@
 -- What the scenarios on files share: a small machine, and the layout of the file system as docs/kernel.md gives it.
 local rig = {
-  platforms = { "dax-plain", "dax-memcrypt", "dax-swcrypt", "fsencr" },
+  platforms = { "dax-plain", "dax-memcrypt", "dax-swcrypt", "fsencr", "full" },
   passphrase = "open sesame", -- also that of the program `exercise`
   full_size = os.getenv("COFFER_PAPER_SIZE") ~= nil,
   PAGE = 4096,
@@ -21,7 +21,8 @@ function rig.scenario(fields)
   scenario(fields)
 end
 
-function rig.encrypts() return sim.platform() == "dax-swcrypt" or sim.platform() == "fsencr" end
+function rig.has_engine() return sim.parameter("nvm.files.encryption") == "fsencr" end
+function rig.encrypts() return sim.platform() == "dax-swcrypt" or rig.has_engine() end
 
 function rig.cycle()
   power.cut()

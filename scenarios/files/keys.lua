@@ -1,6 +1,6 @@
 -- Passphrases and keys. The platforms that do not encrypt files are the controls.
 local rig, keys = require "_rig", require "_keys"
-local secret, encrypting = rig.passphrase, { "dax-swcrypt", "fsencr" }
+local secret, encrypting = rig.passphrase, { "dax-swcrypt", "fsencr", "full" }
 
 local function is_refused(passphrase, options)
   local ok, result = pcall(file.read, "/a", 0, 100, passphrase, options)
@@ -137,11 +137,11 @@ rig.scenario {
   name = "many files in one group, of which more are open than the chip has room for, neither lose nor share a key",
   platforms = rig.full_size and rig.platforms or encrypting,
   set = { ["nvdimm.capacity"] = "256MiB" },
-  run = function(platform)
+  run = function()
     local count, open = 20000, 2000
-    if not rig.full_size then count = platform == "fsencr" and 1200 or 100 end
+    if not rig.full_size then count = rig.has_engine() and 1200 or 100 end
     host.exec("exercise", "files", count, math.min(open, count))
-    if platform == "fsencr" then assert(sim.stat("nvm.files.ott.misses") > 0) end
+    if rig.has_engine() then assert(sim.stat("nvm.files.ott.misses") > 0) end
     rig.cycle()
     expect.equal(file.check().files, count)
     expect.equal(#file.list("/many"), count)

@@ -42,14 +42,14 @@ local function explored(name, fields, prepare)
       if not fields.blank then rig.write("/bystander", bystander) end
       local work, check = prepare()
       local _, outcomes = power.explore {
-        one_in = rig.full_size and 1 or platform == "fsencr" and fields.with_engine or fields.one_in,
+        one_in = rig.full_size and 1 or rig.has_engine() and fields.with_engine or fields.one_in,
         work = function()
           work()
           is_done = true
         end,
         check = function()
           file.check()
-          if platform == "fsencr" and not fields.blank then expect_no_free_block_stamped() end
+          if rig.has_engine() and not fields.blank then expect_no_free_block_stamped() end
           local state = check()
           assert(state == "new" or not is_done, "what was done is not durable")
           if not fields.blank then expect.equal(rig.read("/bystander"), bystander) end
@@ -87,10 +87,10 @@ explored("the first fault on a page survives any cut", { one_in = 20, with_engin
   end
 end)
 
-local encrypting = { "dax-swcrypt", "fsencr" }
+local encrypting = { "dax-swcrypt", "fsencr", "full" }
 
 -- The page cache would write all 64 lines each time, and its platform has no counters.
-local direct = { "dax-plain", "dax-memcrypt", "fsencr" }
+local direct = { "dax-plain", "dax-memcrypt", "fsencr", "full" }
 
 explored("the overflow of a line's counters survives any cut", { platforms = direct, overflows = true, one_in = 12 },
   function()

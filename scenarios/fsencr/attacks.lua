@@ -9,7 +9,7 @@ local SECRET = rig.SECRET
 local function attack(name, works_on, mount)
   scenario {
     name = name,
-    platforms = { "dax-plain", "dax-memcrypt", "dax-swcrypt", "fsencr" },
+    platforms = { "dax-plain", "dax-memcrypt", "dax-swcrypt", "fsencr", "full" },
     set = rig.small(),
     run = function(platform)
       local succeeded = mount(rig.write_secret("/salary")) == SECRET
@@ -132,6 +132,12 @@ on_fsencr("a deleted file's old key opens nothing", function(page, handle, key)
   expect.equal(pmem.load(page, #SECRET, { file = true }), string.rep("\0", #SECRET))
 end)
 
+on_fsencr("nor does the key of a file that was formatted away", function(page, handle, key)
+  file.format()
+  attacker.fsencr("install", { handle = handle, key = key })
+  mapped_as_file(page, "its page is not a file's")
+end)
+
 on_fsencr("a deleted file does not come back with its old counters", function(page, handle, key)
   rig.reboot()
   local counters = attacker.locate(page).counters
@@ -180,4 +186,13 @@ tampering("a file's last write is undone", "dax-plain", SECRET, function(page)
   power.cut()
   attacker.write("nvdimm", page, old_line)
   attacker.write("nvdimm", mac, old_mac)
+end)
+
+on_fsencr("with no attack, Osiris finds the counters that lagged", function()
+  rig.reboot()
+  local before = sim.stat("nvm.counters.recovered")
+  file.write("/salary", 0, rig.SECRET, "alice", rig.ALICE)
+  rig.reboot()
+  assert(sim.stat("nvm.counters.recovered") > before)
+  expect.equal(rig.read_secret("/salary"), SECRET)
 end)

@@ -37,6 +37,23 @@ moving("with the exported keys, another machine goes on where the first stopped"
   expect.equal(sim.stat("scoreboard.findings"), 0)
 end)
 
+scenario {
+  name = "what eADR holds in the caches moves too, and so does a module with an engine of its own",
+  platforms = { "fsencr", "full" },
+  set = rig.small { ["host.eadr"] = true },
+  run = function()
+    local code = owner.secrets().code
+    file.open("/salary", "alice", rig.ALICE):write(0, rig.SECRET)
+    local parcel = owner.export()
+    attacker.transplant()
+    pcall(power.on) -- A drive stays locked to its first owner.
+    owner.import(parcel, code)
+    power.cut()
+    pcall(power.on)
+    expect.equal(rig.read_secret("/salary"), rig.SECRET)
+  end,
+}
+
 moving("without them it reads nothing, and harms nothing", function(code)
   local parcel = owner.export()
   move()

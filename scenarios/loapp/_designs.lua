@@ -18,6 +18,7 @@ designs.ALL = {
   design("SP", "loapp-sp", "none", "pmem"), design("SP/Ip", "loapp-sp", "psync", "pmem"),
   design("SP/Id", "loapp-sp", "detach", "pmem"),
   design("SP/Ip RAM", "loapp-sp", "psync"), design("SP/Id RAM", "loapp-sp", "detach"),
+  design("SP/Ip RAM, on full", "full", "psync"),
 }
 
 -- A machine that is quick to boot and to copy.

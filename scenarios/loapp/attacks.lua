@@ -106,11 +106,44 @@ designs.scenario {
     attacker.flip("nvdimm", unchanged)
     power.on()
 
+    pmo.attach("a", "key")
+    designs.reboot() -- Which must not lose the report.
     object = pmo.attach("a", "key")
     expect.fails(function() object:load(PAGE, 1) end, "fails its integrity check")
     local accepted, found = pcall(object.load, object, 0, PAGE)
     assert(found ~= NEW)
     expect.equal({ accepted, object.unverified }, design.integrity == "detach" and { true, 1 } or { false, 0 })
+  end,
+}
+
+designs.scenario {
+  name = "such an edit is not accepted in silence if the object is said to be clean",
+  names = { "SP/Id RAM" },
+  run = function()
+    make("a")
+    local places, object = pmo.locate("a", 0), pmo.attach("a", "key")
+    object:store(0, NEW)
+    object:psync()
+    power.cut()
+    attacker.flip("nvdimm", places.primary)
+    attacker.flip("nvdimm", places.record - 64 + 24)
+    power.on()
+    object = pmo.attach("a", "key")
+    expect.equal(object.unverified, 0)
+    expect.fails(function() object:load(0, 1) end, "fails its integrity check")
+  end,
+}
+
+designs.scenario {
+  name = "an edit among tags that were never written is caught before anything is stored there",
+  names = { "SP/Ip RAM" },
+  run = function()
+    pmo.create("a", 2 * FAR, "key")
+    local tag = pmo.locate("a", FAR + PAGE).tag
+    power.cut()
+    attacker.flip("nvdimm", tag)
+    power.on()
+    expect.fails(function() write("a", FAR, NEW) end, "fails its integrity check")
   end,
 }
 
@@ -155,7 +188,7 @@ designs.scenario {
       object:store(PAGE - 1, "!!")
       object:psync()
       object:store(0, "?")
-      for page = 0, 7 do pmem.persist(pmo.locate("a", page * PAGE).shadow + 8 * PAGE, PAGE) end -- As if evicted
+      pmem.persist(pmo.locate("a", 0).primary, 3 * 8 * PAGE) -- As if all its lines were evicted
       power.cut()
     end
 

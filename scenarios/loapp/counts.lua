@@ -47,7 +47,7 @@ designs.scenario {
   run = function(design)
     pmo.create("small", 8 * PAGE, "key")
     designs.write("small", 0, sim.random(8 * PAGE))
-    local expected, object = EXPECTED[design.name:gsub(" RAM", "")], nil
+    local expected, object = EXPECTED[design.name:gsub(" RAM.*", "")], nil
     expect.equal(counted(function()
       object = pmo.attach("small", "key")
       object:load(PAGE, 3 * PAGE)

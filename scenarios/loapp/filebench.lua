@@ -9,7 +9,7 @@ local FILES, LOOPS = designs.FULL_SIZE and 8 or 1, designs.FULL_SIZE and 8 or 1
 local THREADS = designs.FULL_SIZE and 8 or 3
 local NAMES = { "NEDI", "WED/Ip", "BP/Ip", "SP", "SP/Ip", "SP/Ip RAM" }
 if designs.FULL_SIZE then
-  for index, design in ipairs(designs.ALL) do NAMES[index] = design.name end
+  NAMES = { "NEDI", "WED", "WED/Ip", "BP", "BP/Ip", "BP/Id", "SP", "SP/Ip", "SP/Id", "SP/Ip RAM" }
 end
 
 designs.scenario {

@@ -81,6 +81,33 @@ designs.scenario {
 }
 
 designs.scenario {
+  name = "a child's store cannot come between a page's copy and its tag",
+  names = { "BP/Ip", "SP/Ip RAM" },
+  run = function()
+    for delay = 0, 60, 15 do
+      host.exec("pmo-list", "create", 8)
+      host.exec("pmo-list", "race-with-child", delay)
+      expect.equal(host.exec("pmo-list", "check"), "1\n")
+    end
+  end,
+}
+
+designs.scenario {
+  name = "a long psync is no hang",
+  names = { "NEDI", "SP/Ip RAM" },
+  set = { ["sim.watchdog"] = "2ms" },
+  run = function()
+    pmo.create("a", "2MiB", "key")
+    designs.session("a", function(object)
+      for offset = 0, object.size - 1, PAGE do object:store(offset, "x") end
+      local began = sim.now()
+      object:psync()
+      assert(sim.now() - began > 2e6)
+    end)
+  end,
+}
+
+designs.scenario {
   name = "a new object shows nothing of the one that had its blocks",
   names = ONE_OF_EACH,
   run = function()
@@ -97,15 +124,21 @@ designs.scenario {
 
 scenario {
   name = "objects work beside files, whatever protects the memory",
-  platforms = { "imiv", "dax-swcrypt", "fsencr" },
+  platforms = { "imiv", "dax-swcrypt", "fsencr", "full" },
   set = { ["host.files.kdf_rounds"] = 2 },
-  run = function()
+  run = function(platform)
     for round = 1, 3 do
       local data = sim.random(3 * PAGE)
       file.write("a", 0, data, "passphrase")
       pmo.create("a", #data, "key")
       write("a", 0, data:reverse())
       if round == 2 then designs.reboot() end
+      if platform == "full" then -- The drive's interrupts come while the kernel runs.
+        local pending = host.submit { opcode = "write", lba = 0, data = data }
+        read("a", 0, #data)
+        host.wait(pending)
+        expect.equal(host.read(0, #data // 512), data)
+      end
       expect.equal(read("a", 0, #data), data:reverse())
       expect.equal(file.read("a", 0, #data, "passphrase"), data)
       pmo.destroy("a")

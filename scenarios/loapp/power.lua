@@ -42,20 +42,21 @@ local function explore(design, rarity, cuts_again)
     end,
     check = function()
       if design.name:find("RAM") then assert(not is_exposed(), "the cut left plaintext") end
+      local again = false
       if cuts_again then
-        power.cut_at { change = math.random(200) }
-        pcall(designs.read, "a", 0, 1)
+        power.cut_at { change = sim.now() % 100 + 1 }
+        again = not pcall(designs.read, "a", 0, SIZE)
         designs.reboot()
       end
       local found = designs.read("a", 0, SIZE)
       assert(found == VERSIONS[completed] or found == VERSIONS[begun], "it is at no psync that it may be at")
       assert(design.name == "NEDI" or not is_exposed(), "recovery left plaintext")
       file.check()
-      return found == VERSIONS[completed] and "completed" or "in progress"
+      return again and "cut again" or found == VERSIONS[completed] and "completed" or "in progress"
     end,
   }
-  assert(points > 3 and outcomes.completed)
-  assert(not designs.FULL_SIZE or outcomes["in progress"])
+  assert(points > 3 and outcomes[cuts_again and "cut again" or "completed"])
+  assert(cuts_again or not designs.FULL_SIZE or outcomes["in progress"])
 end
 
 designs.scenario {
@@ -67,6 +68,13 @@ designs.scenario {
   name = "so does another cut in the recovery",
   names = { "WED/Ip", "BP/Id", "SP/Id" },
   run = function(design) explore(design, 80, true) end,
+}
+
+designs.scenario {
+  name = "so does a cut when dirty lines have been evicted",
+  names = { "BP/Id", "SP/Id" },
+  set = { ["host.cache.l1.size"] = "4KiB", ["host.cache.l2.size"] = "4KiB", ["host.cache.l3.size"] = "8KiB" },
+  run = function(design) explore(design, 150) end,
 }
 
 for _, persistency in ipairs { { "host.persistency", "strict" }, { "host.eadr", true } } do

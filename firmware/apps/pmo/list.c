@@ -95,6 +95,29 @@ static void race(void) {
     object_detach(raced);
 }
 
+/* The child has the first page mapped clean when the parent changes it and psyncs, and then stores to it throughout. */
+static void race_with_child(void) {
+    struct list* list = object_attach(benchmark_name, FOR_WRITING);
+    volatile char *const has_read = list->nodes[list->capacity - 1].text, *const scribbled = list->nodes[0].text + 64;
+    const int child = benchmark_require("fork", sys_fork(ORDINARY_USER, ORDINARY_USER));
+    if (child == 0) {
+        *has_read = 1 + length_of(list);
+        while (!*(struct node* volatile*)&list->first) {
+        }
+        for (volatile uint64_t delay = 0; delay < 100 * count.value; ++delay) {
+        }
+        for (unsigned round = 0; round < 10000; ++round)
+            ++*scribbled;
+        sys_exit(0);
+    }
+    while (!*has_read) {
+    }
+    push(list);
+    object_psync(list);
+    sys_wait(child, &(int){0});
+    object_detach(list);
+}
+
 static void require_refusal(int flags) {
     const int error = sys_pmo_attach(benchmark_name, flags, &(struct pmo_attachment){0});
     if (error != -ERROR_ATTACHED)
@@ -127,9 +150,13 @@ static void share(void) {
 }
 
 int main(int argc, char** argv) {
-    static const struct command commands[] = {{"create", create, {&count}}, {"add", add, {&count}},
-                                              {"check", check, {NULL}},     {"add-and-die", add_and_die, {&count}},
-                                              {"race", race, {&count}},     {"share", share, {&readers}},
+    static const struct command commands[] = {{"create", create, {&count}},
+                                              {"add", add, {&count}},
+                                              {"check", check, {NULL}},
+                                              {"add-and-die", add_and_die, {&count}},
+                                              {"race", race, {&count}},
+                                              {"share", share, {&readers}},
+                                              {"race-with-child", race_with_child, {&count}},
                                               {NULL, NULL, {NULL}}};
     return benchmark_main(commands, argc, argv);
 }

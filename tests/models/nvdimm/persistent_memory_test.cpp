@@ -257,6 +257,12 @@ void add_cases(std::string_view scheme, kit::Settings settings) {
     add_cases("serial IVE", {{"nvm.protection", "in-dimm"}});
     add_cases("pipelined IVE",
               {{"nvm.protection", "in-dimm"}, {"nvm.tree.pipelined", "true"}, {"nvdimm.ive.pwrq.entries", "4"}});
+    add_cases("FsEncr over an IVE", {{"nvm.protection", "in-dimm"},
+                                     {"nvm.tree.pipelined", "true"},
+                                     {"nvdimm.ive.pwrq.entries", "4"},
+                                     {"nvm.files.encryption", "fsencr"},
+                                     {"nvm.files.counter_cache.size", "1KiB"},
+                                     {"nvm.files.ott.entries", "2"}});
     return true;
 }();
 

@@ -105,7 +105,6 @@ static int64_t dispatch(struct thread* thread, uint64_t number, const uint64_t* 
                 ERROR_INVALID);
         return -space_unmap(&process->space, a[0], a[1]);
     case CALL_MSYNC:
-        require(a[0] < USER_OBJECTS, ERROR_INVALID); /* That takes psync. */
         this_hart()->may_overlap = true;
         space_sync(&process->space, a[0], a[1]);
         return 0;

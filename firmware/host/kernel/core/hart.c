@@ -1,5 +1,6 @@
 #include "firmware/host/kernel/core/hart.h"
 
+#include "firmware/abi/mailbox.h"
 #include "firmware/host/kernel/core/failure.h"
 #include "firmware/host/machine.h"
 
@@ -52,6 +53,14 @@ int overlap(void (*work)(void*), void* argument) {
     const int error = attempt(work, argument);
     kernel_lock();
     return error;
+}
+
+void show_progress(void) {
+    const uint64_t now = read_time();
+    if (now - this_hart()->progressed_at < BOARD_TIMEBASE_HZ / 1000)
+        return;
+    this_hart()->progressed_at = now;
+    write64(BOARD_MAILBOX + MAILBOX_COUNT, 0);
 }
 
 void hart_wake(const struct hart* hart) {

@@ -36,6 +36,7 @@ struct hart {
     struct thread* thread;
     const struct space* space; /* the latest that it ran in; NULL if its TLB cannot be trusted */
     uint64_t code_version;
+    uint64_t progressed_at;
     uint64_t slice_end, alarm; /* 0 for none */
     struct attempt* attempt;
     uintptr_t lost_write; /* that a fence has reported */
@@ -61,6 +62,9 @@ void kernel_lock(void);
 void kernel_unlock(void);
 /* As `attempt`, for slow work that needs no lock. If the hart may overlap, others enter the kernel meanwhile. */
 int overlap(void (*work)(void*), void* argument);
+
+/* For each step of a long loop, so that the bench does not take it for a hang. */
+void show_progress(void);
 
 void hart_wake(const struct hart* hart);
 void hart_set_alarm(uint64_t time);

@@ -1,4 +1,5 @@
 /* Direct access: processes map persistent memory itself, with no encryption or with FsEncr's engine. */
+#include "firmware/host/kernel/core/hart.h"
 #include "firmware/host/kernel/files/cipher.h"
 #include "firmware/host/kernel/files/tree.h"
 #include "firmware/host/kernel/memory/page_table.h"
@@ -32,6 +33,7 @@ static bool sync(struct file* file, uint64_t index, uint32_t from, uint32_t size
 /* With the engine every line goes: a clean one is plaintext, and a dirty one could not be written without the key. */
 static void forget(struct file* file, uint64_t first_page, bool keep) {
     for (uint64_t index = first_page, word; (word = sparse_next(&file->pages, &index)); ++index) {
+        show_progress();
         if (volume.cipher == CIPHER_ENGINE)
             cache_flush(address_in(word), PAGE_SIZE);
         else if (keep && word & DIRTIED)

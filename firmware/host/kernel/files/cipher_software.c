@@ -48,6 +48,7 @@ static void encrypt(const struct file* file, uint64_t index, uint8_t* to, const 
     xts_encrypt(file->key, (struct aes_block){index, file->handle}, to, plaintext, PAGE_SIZE);
     scrub_stack(XTS_FRAME);
     persist_begin(to, PAGE_SIZE);
+    show_progress();
 }
 
 static void claim(struct file* file, uint64_t first_page, struct run run) {
@@ -208,6 +209,7 @@ static bool sync(struct file* file, uint64_t index, uint32_t from, uint32_t size
 static void forget(struct file* file, uint64_t first_page, bool keep) {
     int first_error = keep ? take_error(file) : 0;
     for (uint64_t index = first_page, word; (word = sparse_next(&file->pages, &index)); ++index) {
+        show_progress();
         struct cached_page* page = (struct cached_page*)word;
         await(page);
         const int error = keep && (page->is_dirty || page->error) ? write_back(page) : 0;

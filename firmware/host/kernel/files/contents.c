@@ -1,5 +1,6 @@
 #include "firmware/host/kernel/files/contents.h"
 
+#include "firmware/host/kernel/core/hart.h"
 #include "firmware/host/kernel/files/tree.h"
 #include "firmware/host/kernel/memory/bytes.h"
 #include "firmware/host/kernel/store/blocks.h"
@@ -98,6 +99,7 @@ uint64_t contents_read(struct file* file, uint64_t offset, struct space* space, 
     size = least(size, most(file->inode->size, offset) - offset);
     defer(clear_in_transit, (void*)size);
     for (uint64_t done = 0, piece; done < size; done += piece) {
+        show_progress();
         piece = least(size - done, PAGE_SIZE - (offset + done) % PAGE_SIZE);
         const uint32_t block = tree_find(file->inode, (offset + done) / PAGE_SIZE);
         if (block)
@@ -117,6 +119,7 @@ void contents_write(struct file* file, uint64_t offset, struct space* space, uin
     clear_tail(file, offset);
     defer(clear_in_transit, (void*)size);
     for (uint64_t done = 0, piece; done < size; done += piece) {
+        show_progress();
         const uint64_t at = offset + done;
         piece = least(size - done, PAGE_SIZE - at % PAGE_SIZE);
         copy_from_user(space, in_transit, from + done, piece);

@@ -77,6 +77,17 @@ static void finish_rekeying(const struct credentials* who, struct file* file) {
     journal_commit();
 }
 
+/* A cut before a re-key's commit leaves the key in them, under the passphrase that was to be. */
+static void clear_spare_slots(struct inode* inode) {
+    for (uint32_t ahead = 1; ahead < KEY_SLOTS && !volume.is_read_only; ++ahead) {
+        struct wrapped_key* slot = key_slot(inode, ahead);
+        if (slot->handle != 0) {
+            zero_bytes(slot, sizeof *slot);
+            persist(slot, sizeof *slot);
+        }
+    }
+}
+
 static struct file* unlock(const struct credentials* who, uint32_t number) {
     struct inode* inode = inode_at(number);
     require(inode->size <= FILE_MOST_BYTES, ERROR_DAMAGED);
@@ -91,6 +102,8 @@ static struct file* unlock(const struct credentials* who, uint32_t number) {
     }
     if (inode->is_rekeying)
         finish_rekeying(who, file);
+    else
+        clear_spare_slots(inode);
     return file;
 }
 

@@ -67,8 +67,8 @@ void files_mount(void) {
     } else if (attempt(require_ready, NULL) == 0) {
         attempt(settle, NULL);
         attempt(tidy, NULL);
-        attempt(reap_orphans, NULL);
         attempt(pmo_recover_all, NULL);
+        attempt(reap_orphans, NULL);
     }
     is_mounted = true;
 }

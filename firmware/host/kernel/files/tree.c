@@ -1,5 +1,6 @@
 #include "firmware/host/kernel/files/tree.h"
 
+#include "firmware/host/kernel/core/hart.h"
 #include "firmware/host/kernel/store/blocks.h"
 #include "firmware/runtime/cpu.h"
 #include "firmware/runtime/persist.h"
@@ -118,6 +119,7 @@ void tree_fill(struct inode* inode, uint64_t first, uint64_t end, void (*claim)(
             ++holes;
         const struct run run = blocks_find(holes);
         claim(argument, page, run);
+        show_progress();
         blocks_take(run);
         for (uint32_t index = 0; index < run.count; ++index)
             *EDIT(&slots.first[index]) = run.first + index;
@@ -138,6 +140,7 @@ static bool free_run(const struct slots* slots, void* first) {
     for (uint32_t index = 0; index < run.count; ++index)
         *EDIT(&slots->first[index]) = 0;
     blocks_free_and_commit(run);
+    show_progress();
     return true;
 }
 

@@ -29,10 +29,14 @@ static inline int object_put(struct object* object) {
     return --object->references == 0 ? object->kind->release(object) : 0;
 }
 
-/* Takes the pages out of every mapping and TLB. A later access faults. */
-void object_unmap(struct object* object, uint64_t first, uint64_t end);
-/* The same for the pages that have been written. Together they are as they stood at one instant. */
-void object_freeze(struct object* object);
+/* Takes pages out of every mapping in which they have the marks, and out of every TLB. A later access faults. Returns
+ * whether there were any. */
+bool object_unmap_marked(struct object* object, uint64_t first, uint64_t end, uint32_t marks);
+
+static inline bool object_unmap(struct object* object, uint64_t first, uint64_t end) {
+    return object_unmap_marked(object, first, end, 0);
+}
+
 /* Clears PAGE_ACCESSED or PAGE_DIRTY in every mapping of a page, and returns whether any had it. A later store is
  * sure to mark the page dirty again; a later access need not mark it accessed. */
 bool object_take_mark(struct object* object, uint64_t index, uint32_t mark);

@@ -284,18 +284,11 @@ void text_from_user(struct space* space, char to[SYSTEM_TEXT_SIZE], uintptr_t fr
     fail(ERROR_BAD_NAME);
 }
 
-void object_unmap(struct object* object, uint64_t first, uint64_t end) {
+bool object_unmap_marked(struct object* object, uint64_t first, uint64_t end, uint32_t marks) {
+    uint64_t count = 0;
     for (const struct area* area = object->areas; area; area = area->sibling)
-        drop_pages(area, address_of(area, first), address_of(area, end), 0);
-}
-
-/* Every page that it takes was out of reach before the last pass began, and that pass finds no other. */
-void object_freeze(struct object* object) {
-    for (bool found = true; found;) {
-        found = false;
-        for (const struct area* area = object->areas; area; area = area->sibling)
-            found |= drop_pages(area, area->start, area->end, PAGE_DIRTY) > 0;
-    }
+        count += drop_pages(area, address_of(area, first), address_of(area, end), marks);
+    return count > 0;
 }
 
 bool object_take_mark(struct object* object, uint64_t index, uint32_t mark) {

@@ -67,8 +67,25 @@ static void dirtied(struct object* object, uint64_t index) {
     pmo->has_changes = true;
 }
 
-static void end(void* pmo) {
+/* That takes psync. */
+static bool refuse_msync(struct object* object, uint64_t index, uint32_t from, uint32_t size) {
+    (void)object;
+    (void)index;
+    (void)from;
+    (void)size;
+    fail(ERROR_INVALID);
+}
+
+static void end_session(void* pmo) {
     session_end(pmo);
+}
+
+/* A late tag is made with a page on the stack, and the ciphers' frames below that. */
+static void end(void* pmo) {
+    const int error = attempt(end_session, pmo);
+    if (pmo_design.integrity == PMO_TAGS_AT_DETACH)
+        scrub_stack(2 * PAGE_SIZE);
+    pass_on(error);
 }
 
 static int release(struct object* object) {
@@ -82,7 +99,7 @@ static int release(struct object* object) {
     return error;
 }
 
-static const struct object_kind pmo_kind = {.page = page, .dirtied = dirtied, .release = release};
+static const struct object_kind pmo_kind = {page, dirtied, refuse_msync, release};
 
 struct pmo* pmo_hold(uint32_t number) {
     struct pmo* pmo = (struct pmo*)inode_hold(number, &pmo_kind, &pmo_pool);
@@ -142,6 +159,16 @@ static struct pmo* idle_at(const struct space* space, uintptr_t address) {
     }
 }
 
+/* A page that one process has written may be mapped clean in another. Every changed page was out of reach before the
+ * last pass began, and that pass finds no other, so together they are as they stood at one instant. */
+static void freeze(struct pmo* pmo) {
+    for (bool found = true; found;) {
+        found = object_unmap_marked(&pmo->object, 0, UINT64_MAX, PAGE_DIRTY);
+        for (uint64_t index = 0, word; pmo->has_changes && (word = sparse_next(&pmo->pages, &index)); ++index)
+            found |= word & PAGE_IS_CHANGED && object_unmap(&pmo->object, index, index + 1);
+    }
+}
+
 static void psync(void* pmo) {
     session_psync(pmo);
 }
@@ -150,7 +177,7 @@ void pmo_psync(struct space* space, uintptr_t address) {
     struct pmo* pmo = idle_at(space, address);
     pass_on(pmo->error);
     pmo_count(PMO_PSYNCS, 1);
-    object_freeze(&pmo->object);
+    freeze(pmo);
     if (pmo->has_changes) /* Or else psyncs in a row could keep a fault waiting for ever. */
         pass_on(pmo_work_on(pmo, psync));
 }

@@ -134,39 +134,32 @@ void pmo_create(const struct credentials* who, const char* name, uint64_t size, 
     journal_commit();
 }
 
+/* A cut may have left it in plaintext, which its key does not take with it. So an orphan's is all cleared. */
 static void recover(void* inode) {
     pmo_survey(&surveyed, (uintptr_t)inode);
     log_recover(&surveyed);
-    for (uint64_t page = 0; surveyed.header->is_in_use && pmo_design.exposes_plaintext && page < surveyed.layout.pages;
-         ++page)
-        page_recover(&surveyed, page, surveyed.header->is_doomed);
+    if (!surveyed.header->is_in_use || !pmo_design.exposes_plaintext)
+        return;
+    for (uint64_t page = 0; page < surveyed.layout.pages; ++page)
+        page_recover(&surveyed, page, surveyed.inode->parent == 0);
 }
 
-static void remove(void* inode) {
-    const uint32_t number = (uintptr_t)inode;
-    directory_remove(number);
-    inode_make_orphan(number);
-    journal_commit();
-    inode_reap(number);
+/* One that is damaged must not keep the others from being recovered, and can still be destroyed. */
+static void try_to_recover(uint32_t number, void* nothing) {
+    (void)nothing;
+    if (inode_at(number)->kind == INODE_PMO)
+        attempt(recover, (void*)(uintptr_t)number);
 }
 
-/* A cut may have left it in plaintext, which its key does not take with it. */
-static void clear_plaintext(void* inode) {
-    pmo_survey(&surveyed, (uintptr_t)inode);
-    if (surveyed.header->is_in_use) {
-        pmo_set(&surveyed.header->is_doomed, true);
-        recover(inode);
-    }
-}
-
-/* One that is damaged can still be destroyed. */
 void pmo_destroy(const struct credentials* who, const char* name) {
     const uint32_t number = pmo_find(name);
     inode_require_owner(inode_at(number), who);
     require(!inode_holder(number), ERROR_ATTACHED);
-    require(!volume.is_read_only, ERROR_READ_ONLY);
-    attempt(clear_plaintext, (void*)(uintptr_t)number);
-    remove((void*)(uintptr_t)number);
+    directory_remove(number);
+    inode_make_orphan(number);
+    journal_commit();
+    try_to_recover(number, NULL);
+    inode_reap(number);
 }
 
 struct pmo_places pmo_locate(const char* name, uint64_t page) {
@@ -178,17 +171,11 @@ struct pmo_places pmo_locate(const char* name, uint64_t page) {
                                (uintptr_t)pmo_tag(&surveyed, page) - BOARD_PMEM};
 }
 
-static void recover_entry(uint32_t number, void* doomed) {
-    if (attempt(recover, (void*)(uintptr_t)number) == 0 && surveyed.header->is_doomed)
-        *(uint32_t*)doomed = number;
-}
-
-/* One object at a time is destroyed, so at most one is doomed. */
 void pmo_recover_all(void* nothing) {
     (void)nothing;
-    uint32_t doomed = 0;
+    for (uint32_t number = STATE->orphans, steps = 0; number && steps++ < STATE->inodes;
+         number = inode_at(number)->next)
+        try_to_recover(number, NULL);
     if (STATE->pmo_directory)
-        directory_visit(STATE->pmo_directory, recover_entry, &doomed);
-    if (doomed)
-        remove((void*)(uintptr_t)doomed);
+        directory_visit(STATE->pmo_directory, try_to_recover, NULL);
 }

@@ -10,5 +10,5 @@ void pmo_create(const struct credentials* who, const char* name, uint64_t size, 
 void pmo_destroy(const struct credentials* who, const char* name);
 struct pmo_places pmo_locate(const char* name, uint64_t page);
 
-/* When the volume is mounted: does for each object what can be done without its key. */
+/* When the volume is mounted, before its orphans are reaped: does for each object what can be done without its key. */
 void pmo_recover_all(void* nothing);

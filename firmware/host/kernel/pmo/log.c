@@ -1,5 +1,6 @@
 #include "firmware/host/kernel/pmo/log.h"
 
+#include "firmware/host/kernel/core/hart.h"
 #include "firmware/host/kernel/memory/bytes.h"
 
 static struct log_entry* entry_at(const struct pmo* pmo, uint64_t index) {
@@ -16,6 +17,7 @@ void copy_shadow_to_primary(const struct pmo* pmo, uint64_t page) {
     uint8_t* primary = pmo_page(pmo, PART_PRIMARY, page);
     copy_bytes(primary, pmo_page(pmo, PART_SHADOW, page), PAGE_SIZE);
     pmo_write_page_back(primary);
+    show_progress();
 }
 
 static void carry_out(const struct pmo* pmo, struct log_entry entry) {

@@ -1,5 +1,6 @@
 #include "firmware/host/kernel/pmo/pages.h"
 
+#include "firmware/host/kernel/core/hart.h"
 #include "firmware/host/kernel/memory/bytes.h"
 #include "firmware/host/kernel/pmo/tags.h"
 
@@ -34,6 +35,7 @@ static uint8_t* mapped_in_pmem(const struct pmo* pmo, uint64_t page) {
 }
 
 static void clear(uint8_t* bytes) {
+    show_progress();
     zero_bytes(bytes, PAGE_SIZE);
     pmo_write_page_back(bytes);
 }
@@ -75,6 +77,8 @@ static void verify(struct pmo* pmo, uint64_t page, uint64_t record, const uint8_
 uint8_t* page_load(struct pmo* pmo, uint64_t page, uint8_t* frame) {
     const uint64_t record = *pmo_record(pmo, page);
     require((record & STATE_MASK) <= SHADOWED, ERROR_FORGED);
+    if (pmo_design.integrity != PMO_NO_TAGS && record & UNTAGGED) /* Attach must have reported it. */
+        require(pmo->unverified > 0, ERROR_FORGED);
     uint8_t* plaintext = frame;
     if (pmo_design.encryption == PMO_NOT_ENCRYPTED && !pmo->is_writable && version_in(record) != 0) {
         plaintext = pmo_page(pmo, PART_PRIMARY, page);
@@ -85,8 +89,6 @@ uint8_t* page_load(struct pmo* pmo, uint64_t page, uint8_t* frame) {
         read_primary(pmo, page, record, plaintext);
     }
     verify(pmo, page, record, plaintext);
-    if (record & UNTAGGED)
-        pmo_count(PMO_UNVERIFIED, 1);
 
     if (pmo_design.decrypts_in_place && version_in(record) != 0) {
         persist_begin(plaintext, PAGE_SIZE);
@@ -141,10 +143,12 @@ static void read_and_tag(void* late_tag) {
     log_page(late->pmo, late->page, 0, late->record, late->plaintext);
 }
 
-bool page_log_late_tag(struct pmo* pmo, uint64_t page, const uint8_t* plaintext) {
+bool page_is_untagged(const struct pmo* pmo, uint64_t page) {
+    return *pmo_record(pmo, page) & UNTAGGED;
+}
+
+void page_log_late_tag(struct pmo* pmo, uint64_t page, const uint8_t* plaintext) {
     const uint64_t record = *pmo_record(pmo, page);
-    if (!(record & UNTAGGED))
-        return false;
     verify(pmo, page, record, NULL);
     if (plaintext) {
         log_page(pmo, page, 0, record ^ UNTAGGED, plaintext);
@@ -155,7 +159,6 @@ bool page_log_late_tag(struct pmo* pmo, uint64_t page, const uint8_t* plaintext)
         late.record = record ^ UNTAGGED;
         pass_on(attempt(read_and_tag, &late));
     }
-    return true;
 }
 
 void page_verify_primary(struct pmo* pmo, uint64_t page) {
@@ -164,6 +167,7 @@ void page_verify_primary(struct pmo* pmo, uint64_t page) {
 
 /* Leaves it SEALED or OPEN, unless its record is damaged. */
 static void finish_transition(const struct pmo* pmo, uint64_t page) {
+    show_progress();
     const enum page_state state = state_of(pmo, page);
     if (state == SHADOWED && pmo_design.exposes_plaintext) {
         clear(mapped_in_pmem(pmo, page));

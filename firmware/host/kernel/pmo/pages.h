@@ -11,9 +11,9 @@ uint8_t* page_load(struct pmo* pmo, uint64_t page, uint8_t* frame);
 void page_log_change(struct pmo* pmo, uint64_t page, const uint8_t* plaintext);
 /* Gives a page that has never been written its zeros, at once. */
 void page_log_zeros(struct pmo* pmo, uint64_t page);
-/* Gives a page the tag that psync put off, if it did, and returns whether. `plaintext` is that of the primary, or
- * NULL. */
-bool page_log_late_tag(struct pmo* pmo, uint64_t page, const uint8_t* plaintext);
+/* Gives a page the tag that psync put off. `plaintext` is that of the primary, or NULL. */
+void page_log_late_tag(struct pmo* pmo, uint64_t page, const uint8_t* plaintext);
+bool page_is_untagged(const struct pmo* pmo, uint64_t page);
 
 /* Of a page that is loaded, and so whose primary is plaintext. */
 void page_verify_primary(struct pmo* pmo, uint64_t page);

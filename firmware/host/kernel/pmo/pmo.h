@@ -27,7 +27,6 @@ struct pmo_header {
     uint64_t address;
     uint64_t logged;    /* entries that are committed, and may not have been carried out */
     uint64_t is_in_use; /* if no process has it, it was left with plaintext or without tags */
-    uint64_t is_doomed;
 };
 
 enum { TAG_ARITY = 16, TAG_MOST_LEVELS = 5 };

@@ -1,5 +1,6 @@
 #include "firmware/host/kernel/pmo/session.h"
 
+#include "firmware/host/kernel/core/hart.h"
 #include "firmware/host/kernel/memory/bytes.h"
 #include "firmware/host/kernel/pmo/pages.h"
 #include "firmware/host/kernel/pmo/tags.h"
@@ -36,28 +37,15 @@ static int first_of(int earlier, int later) {
     return earlier ? earlier : later;
 }
 
-static void tag_all(void* object) {
-    struct pmo* pmo = object;
-    for (uint64_t page = 0; page < pmo->layout.pages; ++page)
-        pmo->unverified += page_log_late_tag(pmo, page, NULL);
-}
-
-static void commit_all_tags(void* pmo) {
-    tags_transact(pmo, tag_all);
-}
-
 /* The crash handler for a cut, which has had to wait for the key. A page that is damaged must not keep the others in
- * plaintext, or from being read; what could not be done is tried again at the next attach. */
+ * plaintext. The untagged pages get their tags only at detach, so that another cut cannot lose the report of them. */
 static void handle_cut(struct pmo* pmo) {
-    int error = pmo_design.integrity == PMO_TAGS_AT_DETACH ? attempt(commit_all_tags, pmo) : 0;
-    pass_on(pmo->error);
-    if (error)
-        pmo->unverified = 0;
-    else
-        pmo_count(PMO_UNVERIFIED, pmo->unverified);
-    for (uint64_t page = 0; pmo_design.exposes_plaintext && page < pmo->layout.pages; ++page)
-        error = first_of(error, attempt(seal_one, &(struct one_page){pmo, page}));
-    pmo->is_unsettled = error != 0;
+    for (uint64_t page = 0; page < pmo->layout.pages; ++page) {
+        pmo->unverified += pmo_design.integrity == PMO_TAGS_AT_DETACH && page_is_untagged(pmo, page);
+        if (pmo_design.exposes_plaintext && attempt(seal_one, &(struct one_page){pmo, page}) != 0)
+            pmo->is_unsettled = true;
+    }
+    pmo_count(PMO_UNVERIFIED, pmo->unverified);
 }
 
 /* A page of the whole object that fails is left for the access that touches it. */
@@ -65,7 +53,7 @@ void session_begin(struct pmo* pmo) {
     log_recover(pmo);
     tags_open(pmo);
     pmo->has_begun = true;
-    if ((pmo->is_unsettled = pmo->header->is_in_use))
+    if (pmo->header->is_in_use)
         handle_cut(pmo);
     else if (pmo_design.exposes_plaintext || (pmo->is_writable && pmo_design.integrity == PMO_TAGS_AT_DETACH))
         pmo_set(&pmo->header->is_in_use, true);
@@ -78,6 +66,7 @@ static void log_changes(void* object) {
     struct pmo* pmo = object;
     const bool sums_all = pmo_design.encryption == PMO_WHOLE_OBJECT && pmo_design.integrity == PMO_TAGS_AT_PSYNC;
     EACH_RESERVED(pmo, page, word) {
+        show_progress();
         if (word & PAGE_IS_CHANGED)
             page_log_change(pmo, page, plaintext_in(word));
         else if (sums_all && word & PAGE_IS_LOADED)
@@ -94,19 +83,27 @@ void session_psync(struct pmo* pmo) {
     }
 }
 
-static void tag_loaded(void* object) {
+static void tag_one(void* one) {
+    struct pmo* pmo = ((struct one_page*)one)->pmo;
+    const uint64_t page = ((struct one_page*)one)->page, word = sparse_get(&pmo->pages, page);
+    if (page_is_untagged(pmo, page))
+        page_log_late_tag(pmo, page,
+                          (word & (PAGE_IS_LOADED | PAGE_IS_CHANGED)) == PAGE_IS_LOADED ? plaintext_in(word) : NULL);
+}
+
+/* One that is damaged stays as it is, and is reported again. After a cut, any page may lack its tag. */
+static void log_late_tags(void* object) {
     struct pmo* pmo = object;
-    EACH_RESERVED(pmo, page, word) {
-        if (word & PAGE_IS_LOADED)
-            page_log_late_tag(pmo, page, word & PAGE_IS_CHANGED ? NULL : plaintext_in(word));
-    }
+    for (uint64_t page = 0; pmo->unverified > 0 ? page < pmo->layout.pages : sparse_next(&pmo->pages, &page) != 0;
+         ++page)
+        pmo->is_unsettled |= attempt(tag_one, &(struct one_page){pmo, page}) != 0;
 }
 
 static void commit_late_tags(void* object) {
     struct pmo* pmo = object;
     pass_on(pmo->error);
     if (pmo_design.integrity == PMO_TAGS_AT_DETACH)
-        tags_transact(pmo, tag_loaded);
+        tags_transact(pmo, log_late_tags);
 }
 
 /* While a log is still to be carried out, the shadows are part of it. No line that is discarded may stay dirty in a
@@ -114,6 +111,7 @@ static void commit_late_tags(void* object) {
 void session_end(struct pmo* pmo) {
     int error = attempt(commit_late_tags, pmo);
     EACH_RESERVED(pmo, page, word) {
+        show_progress();
         if (pmo_design.maps_ram)
             wipe(plaintext_in(word), PAGE_SIZE);
         else if (!pmo_design.exposes_plaintext && word & PAGE_IS_LOADED && volume.has_engine)

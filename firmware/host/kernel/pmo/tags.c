@@ -37,10 +37,11 @@ static void pass_change_up(struct pmo* pmo, uint32_t level) {
 static void fetch(struct pmo* pmo, uint32_t level, uint32_t index) {
     struct tag_node* node = &pmo->path[level];
     const struct aes_block expected = *held_tag(pmo, level + 1, index);
+    copy_bytes(node->tags, pmo_tag(pmo, pmo->layout.first_slot[level] + index * TAG_ARITY), sizeof node->tags);
     if (level + 1 < pmo->layout.levels && tags_match(expected, (struct aes_block){0})) {
-        zero_bytes(node->tags, sizeof node->tags);
+        for (uint32_t child = 0; child < TAG_ARITY; ++child)
+            require(tags_match(node->tags[child], expected), ERROR_FORGED);
     } else {
-        copy_bytes(node->tags, pmo_tag(pmo, pmo->layout.first_slot[level] + index * TAG_ARITY), sizeof node->tags);
         require(tags_match(mac_of(pmo, level, index, node->tags), expected), ERROR_FORGED);
     }
     node->number = index + 1;
@@ -74,11 +75,11 @@ struct aes_block tags_get(struct pmo* pmo, uint64_t page) {
 }
 
 void tags_log(struct pmo* pmo, struct log_entry entry) {
-    if (entry.actions & LOG_TAG) {
+    if (entry.actions & LOG_TAG)
         move_to(pmo, entry.slot);
-        put(pmo, 0, entry.slot, entry.tag);
-    }
     log_add(pmo, entry);
+    if (entry.actions & LOG_TAG)
+        put(pmo, 0, entry.slot, entry.tag);
 }
 
 static void close_and_commit(void* object) {

@@ -120,6 +120,14 @@ void blocks_free_and_commit(struct run run) {
     blocks_settle();
 }
 
+void blocks_shred_all(void* nothing) {
+    (void)nothing;
+    const uint64_t used = least((uint64_t)STATE->bitmap_lines * BLOCKS_IN_GROUP, capacity());
+    for (uint32_t bit = 0; volume.cipher == CIPHER_ENGINE && bit < used; bit += BLOCKS_IN_GROUP)
+        engine_on_blocks(FSENCR_SHRED, 0,
+                         (struct run){volume.first_free_block + bit, least(used - bit, BLOCKS_IN_GROUP)});
+}
+
 void blocks_forget(void) {
     first_candidate = 0;
 }

@@ -25,4 +25,6 @@ void blocks_free_and_commit(struct run run);
 /* Shreds the loose blocks, if a cut or an error has left any. */
 void blocks_settle(void);
 
+/* For formatting: every block that may have been in use. */
+void blocks_shred_all(void* nothing);
 void blocks_forget(void);

@@ -44,4 +44,5 @@ void engine_on_blocks(enum fsencr_command command, uint32_t handle, struct run r
     write64(BOARD_FSENCR + FSENCR_PAGE, run.first);
     write64(BOARD_FSENCR + FSENCR_PAGES, run.count);
     carry_out(command, handle);
+    show_progress();
 }

@@ -70,8 +70,11 @@ void volume_format(void (*furnish)(void)) {
     struct superblock* super = &HEADER->super;
     ++volume.generation;
     volume.is_read_only = false;
+    const bool had_volume = super->magic == MAGIC || super->magic == FORMATTING;
     super->magic = FORMATTING;
     persist(super, sizeof *super);
+    if (had_volume)
+        attempt(blocks_shred_all, NULL);
 
     zero_bytes(STATE, sizeof *HEADER - sizeof *super);
     journal_format();
