@@ -43,10 +43,16 @@ local function search_media(victim)
   return "hidden"
 end
 
+-- A D-Shield chip that is new to a locked drive cannot provision it, and calls it not ready.
+local function is_refusal(message)
+  return message:find("wrong passphrase") or message:find("Access Denied")
+    or message:find("Namespace Not Ready") and owner.status().locked
+end
+
 -- A read that is refused hides the secret, but one that goes wrong in any other way proves nothing.
 local function try(victim, read, ...)
   local ok, result = pcall(read, ...)
-  assert(ok or victim.is_alarm(result) or result:find("Access Denied") or result:find("wrong passphrase"), result)
+  assert(ok or victim.is_alarm(result) or is_refusal(result), result)
   return finding(ok and shows_secret(result))
 end
 

@@ -13,7 +13,7 @@ local TABLES = {
 local VERDICTS, CODES = { "hidden", "detected", "succeeded", "succeeded*" }, {}
 for code, verdict in ipairs(VERDICTS) do CODES[verdict] = code end
 
-local found, rows_to_come = {}, 0
+local found, rows_to_come, covered = {}, 0, {}
 
 local function print_matrix()
   for _, each in ipairs(TABLES) do
@@ -47,8 +47,14 @@ local function declare(heading, victim, row, attack)
   }
 end
 
+scenario {
+  name = "the platform is in the matrix",
+  run = function(platform) assert(covered[platform], "give it a column in docs/protection.md") end,
+}
+
 for _, each in ipairs(TABLES) do
   local stated, unused = assert(page.tables[each.heading], each.heading), attacks_on(each.victim)
+  for _, platform in ipairs(stated.platforms) do covered[platform] = true end
   for _, row in ipairs(stated.rows) do
     declare(each.heading, each.victim, row, assert(unused[row.attack], "there is no attack named " .. row.attack))
     unused[row.attack] = nil
