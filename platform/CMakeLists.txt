@@ -20,12 +20,12 @@ set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_DEFINITIONS COFFE
 add_executable(coffer
     bench/agent.cpp bench/attacker.cpp bench/bench.cpp bench/disk.cpp bench/explorer.cpp bench/file_engine.cpp
     bench/kernel.cpp bench/measurement.cpp bench/memory_player.cpp bench/owner.cpp bench/player.cpp bench/pmem.cpp
-    bench/power_control.cpp bench/supervisor.cpp bench/terminal.cpp
+    bench/faults.cpp bench/power_control.cpp bench/supervisor.cpp bench/terminal.cpp
     cli/boot.cpp cli/describe.cpp cli/main.cpp cli/replay.cpp cli/run.cpp cli/runner.cpp cli/selection.cpp
     machines/machine.cpp
     script/attacker_calls.cpp script/file_calls.cpp script/fsencr_calls.cpp script/host_calls.cpp script/owner_calls.cpp
     script/pmem_calls.cpp script/pmo_calls.cpp script/power_calls.cpp script/script.cpp script/sim_calls.cpp
-    script/subject.cpp script/submit_calls.cpp)
+    script/fault_calls.cpp script/subject.cpp script/submit_calls.cpp)
 target_link_libraries(coffer PRIVATE coffer_models coffer_tools)
 target_precompile_headers(coffer PRIVATE machines/machine.hpp)
 set_target_properties(coffer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -54,6 +54,13 @@ enum { SSD_EVENT_KIND_SHIFT = 56, SSD_EVENT_DETAIL_SHIFT = 48 };
 #define SSD_EVENT_VALUE_MASK ((1UL << SSD_EVENT_DETAIL_SHIFT) - 1)
 
 enum ssd_buffer_kind { SSD_BUFFER_NONVOLATILE, SSD_BUFFER_ACM, SSD_BUFFER_VOLATILE, SSD_BUFFER_CAPACITOR };
+
+/* At a cut, a capacitor's energy saves the tags, then a mark that they are whole, and then each slot whose tag has a
+ * bit of IN_USE, followed by a mark of its own. At power-on a slot that lacks its mark holds zeros, and its tag has
+ * LOST. If the tags lack theirs, and any was in use, they are all ones. */
+#define SSD_TAG_IN_USE (0xffUL << 32)
+#define SSD_TAG_LOST (1UL << 63)
+
 enum ssd_encryption { SSD_ENCRYPT_NEVER, SSD_ENCRYPT_BEFORE_BUFFER, SSD_ENCRYPT_AFTER_BUFFER };
 
 /* What the factory tells the firmware about the drive that it runs in. */

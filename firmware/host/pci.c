@@ -13,7 +13,8 @@ static void set_bar(uintptr_t config, uint32_t address) {
 bool pci_claim(uint32_t class_code, uint32_t index, struct pci_device* device) {
     for (uint32_t slot = 0, passed = 0; slot < PCI_DEVICES_PER_BUS; ++slot) {
         const uintptr_t config = BOARD_ECAM + (slot << PCI_ECAM_DEVICE_SHIFT);
-        if (read32(config + PCI_CLASS) >> 8 != class_code || passed++ < index)
+        if (read32(config + PCI_CLASS) >> 8 != class_code ||
+            (device->config ? config != device->config : passed++ < index))
             continue;
 
         /* The bits of a BAR that cannot be set give its size. */

@@ -47,10 +47,10 @@ Engine::Engine(const sc_core::sc_module_name& name, kit::Context& context, pcie:
     declare_figures();
     power().hold_up(kit::HoldUp::queues, [this] {
         power().carry([this] {
-            nvram.clear();
             for (unsigned drive = 0; drive < volumes_.size(); ++drive)
                 save(drive);
             save_registers();
+            shortfall.reset();
         });
     });
 }
@@ -136,8 +136,11 @@ std::uint64_t Engine::mac_of_dump(const Region& region, ByteView dump) {
 
 void Engine::save(unsigned drive) {
     Region& entry = region(drive);
-    if (entry.condemned != 0)
+    if (entry.condemned != 0) // Its dump stays, as that is all that could still be mended.
         return;
+    const std::uint64_t chunks = nvram_per_drive / nvram.layout().chunk_size;
+    for (std::uint64_t chunk = drive * chunks; (chunk = nvram.next_present(chunk)) < (drive + 1) * chunks;)
+        nvram.discard(chunk++);
     const std::vector<MetadataStore::Saved> blocks = metadata_.save(drive);
     const std::vector<Seal> seals = volumes_[drive].versions->seals(entry.whole());
     std::vector<std::uint8_t> dump;
@@ -147,7 +150,8 @@ void Engine::save(unsigned drive) {
         append(dump, block);
     for (const Seal& seal : seals)
         append(dump, seal);
-    nvram.write(drive * nvram_per_drive, dump);
+    const auto saved = static_cast<std::size_t>(shortfall.value_or(1) * static_cast<double>(dump.size()));
+    nvram.write(drive * nvram_per_drive, ByteView(dump).first(saved));
     entry.dump_size = dump.size();
     entry.dump_mac = mac_of_dump(entry, dump);
     if (!seals.empty())

@@ -22,6 +22,9 @@ public:
     kit::RegisterBank registers{*this, "provisioning"};
     kit::InitiatorPort& fused_cache_port() { return metadata_.fused.port; }
 
+    /// Injected: the share of each drive's dump that the energy at the next cut is enough for. The registers go first.
+    std::optional<double> shortfall;
+
     /// For Hyb: verifies and decrypts a sector that was left in memory.
     bool open(const memory::Foreign::Descriptor& descriptor, ByteSpan sector);
 

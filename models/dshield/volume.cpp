@@ -61,7 +61,7 @@ kit::Task Volume::mount(Status& status, kit::Cursor& at) {
         co_return;
     co_await live_->mounting.acquire();
     if (region().condemned != 0) {
-        chip_.alarm(drive_, status, "the metadata that were saved at a power cut do not match their MAC");
+        chip_.alarm(drive_, status, bad_dump);
     } else if (!live_->mounted) {
         Node found{}, own = label();
         if (region().label != Region::Label::imposed)

@@ -14,6 +14,8 @@ namespace coffer::dshield {
 /// the version table has the new seal.
 class Volume {
 public:
+    static constexpr const char* bad_dump = "the metadata that were saved at a power cut do not match their MAC";
+
     Volume(Chip& chip, unsigned drive, DriveQueues& queues, MetadataStore& metadata);
 
     Region& region() const { return chip_.region(drive_); }

@@ -2,6 +2,7 @@
 
 #include "firmware/abi/nvme.h"
 #include "firmware/abi/ssd.h"
+#include "models/nvme/completion_fault.hpp"
 #include "models/pcie/endpoint.hpp"
 
 #include <array>
@@ -16,6 +17,9 @@ public:
     pcie::Endpoint endpoint;
 
     kit::Counter commands{*this, "commands", "count", "Fetched from the host"};
+
+    /// Injected. A command meets the first that strikes it.
+    std::vector<CompletionFault> faults;
 
     std::uint32_t configuration() const { return live_->configuration; }
     std::uint32_t status() const { return live_->status; }
@@ -71,6 +75,7 @@ private:
         std::uint16_t queue = 0;
         std::uint16_t command_id = 0;
         std::uint64_t generation = 0; ///< Of the completion queue
+        CompletionFault::Effect fault = {};
     };
     struct Volatile {
         std::uint32_t configuration = 0, status = 0, admin_sizes = 0, interrupt_mask = 0;
@@ -93,6 +98,9 @@ private:
 
     void arbitrate(Time time);
     kit::Task fetch(unsigned queue, unsigned slot, Time time);
+    CompletionFault::Effect fault_for(unsigned queue, const nvme_command& command);
+    void deliver(nvme_completion entry, std::uint64_t generation, Time time);
+    kit::Task deliver_late(nvme_completion entry, std::uint64_t generation, Time time);
     void post_waiting(unsigned queue, Time time);
     kit::Task post(unsigned queue, nvme_completion entry, Time time);
     void release(unsigned slot, Time time);

@@ -93,30 +93,58 @@ kit::Task FrontEnd::fetch(unsigned queue, unsigned slot, Time time) {
         ring.head = ring.after(ring.head);
         live_->slots[slot].state = Slot::State::handed_on;
         live_->slots[slot].command_id = command.id;
+        live_->slots[slot].fault = fault_for(queue, command);
         ++commands;
-        arrived(queue, slot);
+        if (live_->slots[slot].fault.carried_out)
+            arrived(queue, slot);
+        else
+            complete({.result = 0, .status = NVME_SUCCESS, .slot = static_cast<std::uint16_t>(slot)}, at.now());
     } else {
         live_->status |= wanted ? NVME_CSTS_FATAL : 0; // There is no command to report the error in.
         release(slot, at.now());
     }
 }
 
+CompletionFault::Effect FrontEnd::fault_for(unsigned queue, const nvme_command& command) {
+    for (CompletionFault& fault : faults)
+        if (fault.strikes(queue, command))
+            return fault.effect;
+    return {};
+}
+
 void FrontEnd::complete(ssd_completion completion, Time time) {
     if (completion.slot >= SSD_COMMAND_SLOTS || live_->slots[completion.slot].state != Slot::State::handed_on)
         return;
     const Slot& slot = live_->slots[completion.slot];
-    const SubmissionQueue& source = live_->submission[slot.queue];
-    CompletionQueue& ring = live_->completion[source.completion_queue];
+    const std::uint16_t status = slot.fault.status != NVME_SUCCESS ? slot.fault.status : completion.status;
     const nvme_completion entry{.result = completion.result,
                                 .sq_id = slot.queue,
                                 .id = slot.command_id,
-                                .status = static_cast<std::uint16_t>(completion.status << 1)};
-    const bool wanted = ring.size > 0 && ring.generation == slot.generation;
+                                .status = static_cast<std::uint16_t>(status << 1)};
+    if (slot.fault.delay > Time{})
+        spawn(deliver_late(entry, slot.generation, time + slot.fault.delay));
+    else if (!slot.fault.lost)
+        deliver(entry, slot.generation, time);
+    release(completion.slot, time);
+}
+
+void FrontEnd::deliver(nvme_completion entry, std::uint64_t generation, Time time) {
+    const SubmissionQueue& source = live_->submission[entry.sq_id];
+    CompletionQueue& ring = live_->completion[source.completion_queue];
+    const bool wanted = ring.size > 0 && ring.generation == generation;
     if (wanted && !ring.is_full())
         spawn(post(source.completion_queue, entry, time));
     else if (wanted && source.size > 0)
         ring.waiting.push_back(entry); // 4.1: it gives up its slot, for a full queue must not hold up the others.
-    release(completion.slot, time);
+}
+
+/// It holds no slot meanwhile, so a reset need not wait for it. It goes with its submission queue.
+kit::Task FrontEnd::deliver_late(nvme_completion entry, std::uint64_t generation, Time time) {
+    const SubmissionQueue& source = live_->submission[entry.sq_id];
+    const std::uint64_t source_generation = source.generation;
+    co_await cursor(time).sync();
+    if (source.size > 0 && source.generation == source_generation)
+        deliver(entry, generation, time);
 }
 
 void FrontEnd::post_waiting(unsigned queue, Time time) {

@@ -137,12 +137,34 @@ kit::Task Flash::read(const Batch& batch, kit::Server& channel, kit::Cursor& at)
     Time crossed{};
     for (Operation* operation : batch) {
         const bool with_data = operation->work.job.operation == SSD_FLASH_READ;
-        operation->work.status = array_.read(operation->work.job.page, operation->page, with_data);
-        crossed = channel.book(at.now(), rate->duration_of(with_data ? sizeof(NandPage) : spare_transfer));
+        const Time transfer = rate->duration_of(with_data ? sizeof(NandPage) : spare_transfer);
+        for (std::uint64_t left = *read_retries; !sense(*operation) && left > 0; --left) {
+            ++retries; // The controller finds the errors only when the page has crossed.
+            co_await at.until(channel.book(at.now(), transfer) + *read_time);
+            co_await at.sync();
+        }
+        crossed = channel.book(at.now(), transfer);
         scheduler().resume_at(crossed, operation->waiter);
         ++reads;
     }
     co_await at.until(crossed);
+}
+
+bool Flash::sense(Operation& operation) {
+    Work& work = operation.work;
+    const bool with_data = work.job.operation == SSD_FLASH_READ;
+    work.status = array_.read(work.job.page, operation.page, with_data);
+    if (!with_data || !work.ok())
+        return true;
+    if (faults.decays.strikes()) {
+        array_.decay(work.job.page);
+        work.status = array_.read(work.job.page, operation.page, with_data);
+    } else if (faults.misreads.strikes()) {
+        array_.disturb(operation.page.data);
+        work.status = operation.page.judge_data();
+        return false;
+    }
+    return true;
 }
 
 kit::Task Flash::program(const Batch& batch, kit::Server& channel, kit::Cursor& at) {
@@ -165,7 +187,7 @@ kit::Task Flash::change_cells(const Batch& batch, std::string_view what, Time be
     const auto complete = [this, &batch, outcome] {
         for (Operation* operation : batch)
             if (operation->work.ok())
-                (this->*outcome)(*operation, !fails_by_chance());
+                (this->*outcome)(*operation, !fails(*operation));
     };
     // Planes do not finish in step, so a cut may find each untouched, spoilt or whole. The first is always spoilt.
     const auto tear = [this, &batch, outcome] {
@@ -178,8 +200,9 @@ kit::Task Flash::change_cells(const Batch& batch, std::string_view what, Time be
     return power().apply({what, begin, begin + duration, complete, tear});
 }
 
-bool Flash::fails_by_chance() {
-    return *failure_rate > 0 && context().random.fraction() < *failure_rate;
+bool Flash::fails(const Operation& operation) {
+    kit::Countdown& injected = operation.work.job.operation == SSD_FLASH_PROGRAM ? faults.programs : faults.erases;
+    return injected.strikes() || (*failure_rate > 0 && context().random.fraction() < *failure_rate);
 }
 
 void Flash::end_program(Operation& operation, bool whole) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/countdown.hpp"
 #include "models/kit/medium.hpp"
 #include "models/ssd/geometry.hpp"
 #include "models/ssd/job_engine.hpp"
@@ -20,14 +21,23 @@ public:
     kit::Param<Hertz> rate{*this, "rate", 333_MHz, {1_MHz, 100'000_MHz}, "Transfers per second on an 8-bit channel"};
     kit::Flag multi_plane{*this, "multi_plane", true, "Whether the planes of a die can work together"};
     kit::Param<double> failure_rate{*this, "failure_rate", 0, {0, 1}, "Chance that a program or an erase fails"};
+    kit::Number read_retries{*this, "read_retries", 3, {0, 64}, "How often a page that was misread is sensed again"};
 
     kit::Counter reads{*this, "reads", "pages", "Read, whole or for the spare area"};
     kit::Counter programs{*this, "programs", "pages", "Programmed, for whatever purpose"};
     kit::Counter erases{*this, "erases", "blocks", "Erased"};
     kit::Counter failures{*this, "failures", "count", "Programs and erases that failed"};
+    kit::Counter retries{*this, "retries", "pages", "Sensed again after a misread"};
     kit::Counter marked_bad{*this, "marked_bad", "blocks", "Retired by the firmware"};
 
     kit::Medium cells;
+
+    /// Injected. Those of reads count only the times that a sound page is sensed for its data.
+    struct Faults {
+        kit::Countdown programs, erases;
+        kit::Countdown misreads; ///< Wrong bits in the page register
+        kit::Countdown decays;   ///< Wrong bits in the cells
+    } faults;
 
     /// How long the dies take to find that a new drive is blank.
     Time blank_check_time() const;
@@ -59,6 +69,8 @@ private:
     void take_batch(Die& die, Batch& batch) const;
 
     kit::Task read(const Batch& batch, kit::Server& channel, kit::Cursor& at);
+    /// False if the page was misread.
+    bool sense(Operation& operation);
     kit::Task program(const Batch& batch, kit::Server& channel, kit::Cursor& at);
     kit::Task erase(const Batch& batch, kit::Cursor& at);
     kit::Task mark_bad(const Batch& batch, kit::Cursor& at);
@@ -70,7 +82,7 @@ private:
     void end_erase(Operation& operation, bool whole);
 
     std::uint32_t block_of(const Operation& operation) const;
-    bool fails_by_chance();
+    bool fails(const Operation& operation);
     std::uint32_t wear_of(std::uint32_t block) const;
     std::pair<std::uint32_t, std::uint32_t> wear_extremes() const;
 

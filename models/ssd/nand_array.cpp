@@ -2,6 +2,7 @@
 
 #include "models/kit/checksum.hpp"
 
+#include <bit>
 #include <cstddef>
 #include <functional>
 
@@ -19,6 +20,21 @@ void NandPage::seal() {
     spare_check = kit::checksum(spare);
 }
 
+ssd_job_status NandPage::judge_data() const {
+    return kit::checksum(data) == data_check ? SSD_JOB_OK : SSD_JOB_BAD_DATA;
+}
+
+bool NandPage::mend_spare() {
+    const std::uint32_t difference = kit::checksum(spare) ^ spare_check;
+    if (difference >> (std::countr_zero(difference) & 24) <= UINT8_MAX)
+        return true;
+    for (std::uint8_t& byte : spare)
+        for (unsigned tried = 0; tried <= UINT8_MAX; ++tried) // The last step brings it round to what it was.
+            if (++byte; kit::checksum(spare) == spare_check)
+                return true;
+    return false;
+}
+
 ssd_job_status NandArray::read(std::uint32_t page, NandPage& into, bool with_data) const {
     const std::size_t from = with_data ? 0 : mark_offset;
     cells_.read(std::uint64_t{page} * sizeof into + from, bytes_of(into).subspan(from));
@@ -27,8 +43,14 @@ ssd_job_status NandArray::read(std::uint32_t page, NandPage& into, bool with_dat
     if (cells_.find(page).empty())
         return SSD_JOB_BLANK;
     if (kit::checksum(into.spare) != into.spare_check)
-        return SSD_JOB_BAD_SPARE;
-    return with_data && kit::checksum(into.data) != into.data_check ? SSD_JOB_BAD_DATA : SSD_JOB_OK;
+        return read_damaged(page, into);
+    return with_data ? into.judge_data() : SSD_JOB_OK;
+}
+
+/// Only beside sound data, so that a torn page is never corrected into one that was not written.
+ssd_job_status NandArray::read_damaged(std::uint32_t page, NandPage& into) const {
+    cells_.read(std::uint64_t{page} * sizeof into, bytes_of(into));
+    return into.judge_data() == SSD_JOB_OK && into.mend_spare() ? SSD_JOB_OK : SSD_JOB_BAD_SPARE;
 }
 
 std::uint32_t NandArray::next_used_block(std::uint32_t block) const {
@@ -38,7 +60,7 @@ std::uint32_t NandArray::next_used_block(std::uint32_t block) const {
 bool NandArray::is_marked_bad(std::uint32_t block) const {
     std::uint32_t mark = 0;
     cells_.read(std::uint64_t{block} * pages_per_block_ * sizeof(NandPage) + mark_offset, bytes_of(mark));
-    return mark != good;
+    return std::popcount(mark) < std::popcount(good) / 2; // By majority, or a bit error would hide a block in use.
 }
 
 bool NandArray::may_program(std::uint32_t page) const {
@@ -68,6 +90,16 @@ void NandArray::spoil_erase(std::uint32_t block) {
     for (std::uint32_t page = block * pages_per_block_; page < (block + 1) * pages_per_block_; ++page)
         if (!cells_.find(page).empty() && random_.below(2) == 0)
             fade(cells_.touch(page));
+}
+
+void NandArray::decay(std::uint32_t page) {
+    disturb(cells_.touch(page).first(SSD_PAGE_SIZE));
+}
+
+void NandArray::disturb(ByteSpan data) {
+    constexpr std::size_t stretch = 32;
+    for (std::size_t first = 0; first < data.size(); first += stretch)
+        data[first + random_.below(stretch)] ^= 1 << random_.below(8);
 }
 
 void NandArray::fade(ByteSpan page) {

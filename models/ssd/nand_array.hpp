@@ -7,7 +7,7 @@
 namespace coffer::ssd {
 
 /// A page as the cells hold it. The two checks stand for the controller's error-correcting code, of which only the
-/// verdict matters here: a page that fails its check is beyond correction.
+/// verdict matters here: data that fail their check are beyond correction.
 struct NandPage {
     std::array<std::uint8_t, SSD_PAGE_SIZE> data;
     std::uint32_t good_block_mark; ///< All ones, unless this is the first page of a bad block
@@ -17,6 +17,9 @@ struct NandPage {
 
     /// Fills in the mark and the checks.
     void seal();
+    ssd_job_status judge_data() const;
+    /// Corrects the spare area if any one byte of it, or of its check, is wrong. False if it cannot.
+    bool mend_spare();
 };
 
 /// What NAND cells do, with no notion of time: programming only clears bits, erasing sets a whole block's, and a
@@ -43,7 +46,13 @@ public:
     void spoil_program(std::uint32_t page, const NandPage& content);
     void spoil_erase(std::uint32_t block);
 
+    /// Flips some bits of a page's data: in the cells, or as they were sensed.
+    void decay(std::uint32_t page);
+    void disturb(ByteSpan data);
+
 private:
+    /// Copies the page, and corrects the copy.
+    ssd_job_status read_damaged(std::uint32_t page, NandPage& into) const;
     /// Sets a random half of the page's cleared bits, but not the mark's.
     void fade(ByteSpan page);
 

@@ -109,6 +109,27 @@ void WriteBuffer::wipe() {
 void WriteBuffer::power_off() {
     if (volatile_)
         wipe();
+    if (const auto energy = std::exchange(shortfall, std::nullopt))
+        run_short(*energy);
+}
+
+/// Leaves the cells as the next power-on restores them from a save that was cut short.
+void WriteBuffer::run_short(Shortfall energy) {
+    std::vector<std::uint64_t> found(slot_count());
+    const ByteSpan bytes(bytes_of(found.front()).data(), found.size() * SSD_TAG_SIZE);
+    tags.cells.read(0, bytes);
+    const auto in_use = [](std::uint64_t tag) { return (tag & SSD_TAG_IN_USE) != 0; };
+    const std::int64_t used = std::ranges::count_if(found, in_use);
+    auto enough_for = static_cast<std::int64_t>(energy.share * static_cast<double>(used));
+    for (std::uint32_t slot = 0; slot < slot_count(); ++slot) {
+        if (in_use(found[slot]) && enough_for-- <= 0) {
+            found[slot] |= SSD_TAG_LOST;
+            slots.cells.discard(slot);
+        }
+    }
+    if (!energy.tags && used > 0)
+        std::ranges::fill(bytes, UINT8_MAX);
+    tags.cells.write(0, bytes);
 }
 
 } // namespace coffer::ssd

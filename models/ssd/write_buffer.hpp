@@ -4,6 +4,8 @@
 #include "models/kit/medium.hpp"
 #include "models/kit/target_port.hpp"
 
+#include <optional>
+
 namespace coffer::ssd {
 
 /// The memory in which the drive keeps writes until they are on flash: an array of slots and a small one of tags, each
@@ -33,6 +35,13 @@ public:
     Array slots;
     Array tags;
 
+    /// Injected, for a buffer with a capacitor: what the energy at the next cut is enough for.
+    struct Shortfall {
+        bool tags;
+        double share; ///< Of the slots in use
+    };
+    std::optional<Shortfall> shortfall;
+
     std::uint32_t slot_count() const { return size->count / SSD_PAGE_SIZE; }
     Time time_to_write(std::uint64_t bytes) const;
 
@@ -48,6 +57,7 @@ private:
     bool debug(Array& array, kit::Payload& payload) const;
     kit::Task store(Array& array, std::uint64_t offset, std::vector<std::uint8_t> data, Time begin, Time end);
     void power_off() override;
+    void run_short(Shortfall energy);
 
     bool volatile_;
 };

@@ -161,8 +161,19 @@ void Agent::finished(std::uint64_t address) {
     }
     if (finished_count != nullptr)
         ++*finished_count;
-    flight.done(completion);
+    if (flight.done)
+        flight.done(completion);
     supervisor_.progress();
+}
+
+bool Agent::time_out() {
+    std::map<std::uint64_t, Done> waiting; // In an order that does not depend on the library
+    for (auto& [address, flight] : live_->in_flight)
+        if (flight.done && flight.queue != nullptr && flight.contents.kind <= REQUEST_ADMIN)
+            waiting[address] = std::exchange(flight.done, {});
+    for (const auto& [address, done] : waiting)
+        done({timed_out});
+    return !waiting.empty();
 }
 
 void Agent::power_off() {

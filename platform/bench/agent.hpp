@@ -59,6 +59,10 @@ public:
 
     bool has_io_in_flight() const { return live_->io_queued != decltype(live_->io_queued){}; }
 
+    /// Ends the bench's NVMe commands with the status `timed_out`, as an application would give up on them. The driver
+    /// keeps them, and the scoreboard watches them, until they complete or are aborted. False if there are none.
+    bool time_out();
+
     /// Has the firmware find and reset the drives, if there are any, and learns what they are.
     void connect();
     void shut_down();

@@ -3,6 +3,7 @@
 #include "platform/bench/attacker.hpp"
 #include "platform/bench/chip_monitor.hpp"
 #include "platform/bench/disk.hpp"
+#include "platform/bench/faults.hpp"
 #include "platform/bench/file_engine.hpp"
 #include "platform/bench/kernel.hpp"
 #include "platform/bench/owner.hpp"
@@ -31,6 +32,7 @@ public:
     FileEngine file_engine{machine, supervisor, agent};
     Owner owner{machine, agent};
     Attacker attacker{machine, supervisor, agent};
+    Faults faults{machine, supervisor, agent, attacker, findings};
 
     bool opened_tampered = false; ///< The saved state was edited from outside, or attacked in an earlier run
 

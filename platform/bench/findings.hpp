@@ -4,6 +4,9 @@
 #include "models/kit/error.hpp"
 #include "models/kit/statistic.hpp"
 
+#include <algorithm>
+#include <set>
+
 namespace coffer::bench {
 
 /// What the scoreboards have found wrong.
@@ -17,8 +20,13 @@ public:
     /// A check of the hardware's has failed.
     void add_alarm(const std::string& alarm) {
         ++alarms_;
-        add(latest_alarm_ = alarm);
+        latest_alarm_ = alarm;
+        if (std::ranges::none_of(excuses_, [&](std::string_view text) { return alarm.find(text) != alarm.npos; }))
+            add(alarm);
     }
+
+    /// An injected fault explains the alarms that have this text in them, so they are no findings from now on.
+    void excuse_alarms(std::string_view text) { excuses_.emplace(text); }
 
     void add_repeated_pad(std::string_view place, crypto::Counter counter) {
         ++repeated_pads_;
@@ -50,6 +58,7 @@ public:
 private:
     std::uint64_t count_ = 0, alarms_ = 0, repeated_pads_ = 0;
     std::string first_, latest_alarm_;
+    std::set<std::string> excuses_;
 };
 
 } // namespace coffer::bench

@@ -30,6 +30,8 @@ std::string describe_status(std::uint16_t status) {
     };
     if (status == REQUEST_BUS_ERROR)
         return "a bus error as the data were loaded";
+    if (status == timed_out)
+        return "it timed out, and stays with the driver until host.reset";
     const auto found = names.find(status);
     return fmt::format("{} ({:#05x})", found == names.end() ? "Command Specific Status" : found->second, status);
 }

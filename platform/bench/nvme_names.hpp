@@ -5,6 +5,9 @@
 
 namespace coffer::bench {
 
+/// Above a drive's statuses are two of the host's own: this one, and REQUEST_BUS_ERROR.
+constexpr std::uint16_t timed_out = 0x7fe, last_drive_status = timed_out - 1;
+
 /// "LBA Out of Range (0x080)"
 std::string describe_status(std::uint16_t status);
 

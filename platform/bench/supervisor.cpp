@@ -147,7 +147,10 @@ void Supervisor::watch() {
             fmt::format("watchdog: no progress for {:.3g} s", to_ns(kit::now() - last_progress_) / 1e9);
         for (const cpu::Hart* core : cores)
             message += "; " + core->whereabouts();
-        fault(message + " (if it is only slow, raise sim.watchdog)");
+        if (on_silence && !spinning && on_silence(message))
+            progress();
+        else
+            fault(message + " (if it is only slow, raise sim.watchdog)");
     }
 }
 

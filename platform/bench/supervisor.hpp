@@ -47,6 +47,8 @@ public:
     std::uint64_t cuts() const { return cuts_; }
     /// Called when a cut interrupts a blocking call, before that throws. It need not return.
     std::function<void()> on_interruption;
+    /// Called before the watchdog fails the run, and may add to its report. True if it has ended the wait instead.
+    std::function<bool(std::string& report)> on_silence;
 
 private:
     void power_off() override;

@@ -57,6 +57,7 @@ private:
 // docs/scenarios.md describes these.
 void define_attacker(Script& script);
 void define_expect(Interpreter& lua);
+void define_fault(Script& script);
 void define_file(Script& script);
 void define_pmo(Script& script);
 void define_host(Script& script);

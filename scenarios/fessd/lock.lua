@@ -181,6 +181,7 @@ scenario {
     for _, page in ipairs { 0, 1, 2, 3, 8, 9 } do
       for _, offset in ipairs { 10, FLASH_PAGE - 10 } do
         attacker.flip("flash", page * FLASH_PAGE + offset, { reseal = false })
+        attacker.flip("flash", page * FLASH_PAGE + offset + 1, { reseal = false }) -- beyond correction
         power.on()
         expect.equal(host.read(0, 8), data)
         power.cut()

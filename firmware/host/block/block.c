@@ -108,8 +108,11 @@ const char* block_connect(uint32_t harts) {
     block_abort();
     while (io_is_in_driver())
         sleep_ticks(POLL_TICKS);
-    for (uint32_t drive = 0; !error && drive < drives; ++drive)
-        error = nvme_connect(drive, harts);
+    /* One drive's failure must not leave the others' commands waiting, or their volumes closed. */
+    for (uint32_t drive = 0; drive < drives; ++drive) {
+        const char* problem = nvme_connect(drive, harts);
+        error = error ? error : problem;
+    }
     /* No interrupt has told this hart's deferred work of what the reset ended. */
     wake_hart(0);
     while (!tasks_are_idle())
@@ -117,12 +120,12 @@ const char* block_connect(uint32_t harts) {
     if (layer)
         drives_prepare(layer, drives);
     io_set_stopped(false);
-    for (uint32_t drive = 0; !error && drive < drives; ++drive) {
+    for (uint32_t drive = 0; drive < drives; ++drive) {
         const enum nvme_status status = tell_layer(REQUEST_CONNECT, drive);
-        if (status == NVME_INSUFFICIENT_CAPACITY)
-            error = "the first namespace is too small for the block layer's journal and tags";
-        else if (status)
-            error = "the drive does not identify its namespaces";
+        if (status && !error)
+            error = status == NVME_INSUFFICIENT_CAPACITY
+                        ? "the first namespace is too small for the block layer's journal and tags"
+                        : "the drive does not identify its namespaces";
     }
     return error;
 }

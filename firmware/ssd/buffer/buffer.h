@@ -27,8 +27,11 @@ struct page_access {
 
 void buffer_start(void);
 
-/* Finds what the buffer holds. It must be unlocked, and the keys loaded. */
-void buffer_open(void);
+/* Finds what the buffer holds. It must be unlocked, and the keys loaded. False, and it stays closed, if it has lost
+ * sectors and the flash cannot be told which. */
+bool buffer_open(void);
+/* Whether it was found since power-on that the hold-up energy had run out. */
+bool buffer_has_lost_data(void);
 /* Ends all use of the buffer and the keys. No command may be under way. */
 void buffer_close(void);
 

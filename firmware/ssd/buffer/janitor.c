@@ -74,11 +74,13 @@ void buffer_start(void) {
     task_spawn(NULL, janitor, NULL, 0);
 }
 
-void buffer_open(void) {
-    slots_load();
+bool buffer_open(void) {
+    if (!slots_load())
+        return false;
     drain_enable(true);
     quiet_since = read_time();
     wake_all(&new_work);
+    return true;
 }
 
 void buffer_close(void) {

@@ -2,6 +2,7 @@
 
 #include "firmware/abi/security.h"
 
+#include <assert.h>
 #include <string.h>
 
 enum { LOCK_BITS = 10 };
@@ -16,8 +17,11 @@ union tag {
     uint64_t bits;
 };
 
+static_assert(SSD_TAG_IN_USE == (uint64_t)ALL_SECTORS << 8 * offsetof(union tag, sectors), "what the hardware saves");
+
 struct slots slots;
 
+static bool has_lost_data;
 static struct slot* table;
 static struct buffered_page** buckets;
 static uint32_t bucket_mask;
@@ -147,21 +151,45 @@ void slot_scrub_one(void) {
     slot_abandon(slot);
 }
 
-static void restore(struct slot* slot, union tag tag) {
+/* The flash has an older version of what the slot held, so it must say that those sectors are damaged before the tag
+ * may go. Another slot can hold them too only if one of the two writes was not acknowledged, and then that will do. */
+__attribute__((cold, noinline)) static bool record_loss(struct slot* slot, union tag tag) {
+    static uint8_t staging[SSD_PAGE_SIZE]; /* the task's own page holds the tags */
+    has_lost_data = true;
+    if (tag.page >= ftl_host_pages())
+        return false;
+    memset(staging, 0, sizeof staging);
+    struct page_state state = ftl_read(tag.page, staging);
+    state.damaged |= tag.sectors;
+    if (!ftl_write(tag.page, staging, state))
+        return false;
+    slot_abandon(slot);
+    write_tag(slot, 0);
+    return true;
+}
+
+bool buffer_has_lost_data(void) {
+    return has_lost_data;
+}
+
+static bool restore(struct slot* slot, union tag tag) {
     *slot = (struct slot){.stale = tag.stale};
+    if (tag.sectors && (tag.bits & SSD_TAG_LOST))
+        return record_loss(slot, tag);
     if (!tag.sectors || tag.page >= ftl_host_pages() ||
         (tag.key_slot >= SECURITY_KEY_SLOTS && tag.key_slot != NO_DATA)) {
         slot_abandon(slot);
-        return;
+        return true;
     }
     struct buffered_page* page = page_find_or_add(tag.page);
     slot->sectors = tag.sectors;
     slot->key_slot = tag.key_slot;
     list_append(&page->slots, slot);
     supersede(page, slot, tag.sectors);
+    return true;
 }
 
-void slots_load(void) {
+bool slots_load(void) {
     slots = (struct slots){.pages = slots.pages};
     unused_pages = (struct list){0};
     memset(buckets, 0, (bucket_mask + 1) * sizeof(struct buffered_page*));
@@ -177,6 +205,8 @@ void slots_load(void) {
             dma_run(&(struct ssd_dma_job){.source = SSD_BUFFER_TAGS + index * SSD_TAG_SIZE,
                                           .destination = (uintptr_t)tags,
                                           .length = least(batch, config.buffer_slots - index) * SSD_TAG_SIZE});
-        restore(&table[index], tags[index % batch]);
+        if (!restore(&table[index], tags[index % batch]))
+            return false;
     }
+    return true;
 }

@@ -38,7 +38,7 @@ struct slots {
 extern struct slots slots;
 
 void slots_start(void);
-void slots_load(void);
+bool slots_load(void);
 
 /* Whoever reads a page's slots or changes them holds its lock. */
 struct mutex* page_lock(uint32_t page);

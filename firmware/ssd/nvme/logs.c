@@ -1,6 +1,7 @@
 #include "firmware/ssd/nvme/logs.h"
 
 #include "firmware/abi/nvme_data.h"
+#include "firmware/ssd/buffer/buffer.h"
 #include "firmware/ssd/nvme/events.h"
 #include "firmware/ssd/nvme/features.h"
 #include "firmware/ssd/nvme/prp.h"
@@ -44,14 +45,14 @@ void logs_record_error(const struct command* command, uint16_t status) {
 static uint8_t critical_warnings(struct ftl_health flash) {
     return (flash.spare_percent < SPARE_THRESHOLD ? NVME_WARNING_SPARE : 0) |
            (features_temperature_is_critical(TEMPERATURE) ? NVME_WARNING_TEMPERATURE : 0) |
-           (flash.worn_out ? NVME_WARNING_READ_ONLY : 0);
+           (flash.worn_out ? NVME_WARNING_READ_ONLY : 0) | (buffer_has_lost_data() ? NVME_WARNING_BACKUP : 0);
 }
 
 void logs_review_health(void) {
     const uint8_t warnings = critical_warnings(ftl_health()) & features_event_mask();
     const uint8_t fresh = warnings & ~announced;
     announced = warnings;
-    if (fresh & NVME_WARNING_READ_ONLY)
+    if (fresh & (NVME_WARNING_READ_ONLY | NVME_WARNING_BACKUP))
         events_raise(EVENT_HEALTH, EVENT_RELIABILITY);
     else if (fresh)
         events_raise(EVENT_HEALTH, fresh & NVME_WARNING_SPARE ? EVENT_SPARE : EVENT_TEMPERATURE);

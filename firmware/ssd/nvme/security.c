@@ -26,10 +26,12 @@ bool security_is_locked(void) {
     return locked;
 }
 
-static void unlock(void) {
-    buffer_open();
+static enum nvme_status unlock(void) {
+    if (!buffer_open())
+        return NVME_INTERNAL_ERROR;
     namespaces_sweep();
     locked = false;
+    return NVME_SUCCESS;
 }
 
 void security_start(void) {
@@ -97,9 +99,7 @@ static enum nvme_status present(struct prp_walk* message, bool enrol) {
         status = prp_fetch(message, SSD_AES + SSD_AES_KEYS, SECURITY_KEY_SLOTS * SECURITY_KEY_SIZE);
     for (uint8_t slot = 0; status == NVME_SUCCESS && has_keys() && slot < SECURITY_KEY_SLOTS; ++slot)
         status = check_key(slot, enrol);
-    if (status == NVME_SUCCESS)
-        unlock();
-    return status;
+    return status == NVME_SUCCESS ? unlock() : status;
 }
 
 /* A cut at any step leaves the drive unprovisioned, and the factory's code in place. */

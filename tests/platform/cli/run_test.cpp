@@ -179,3 +179,31 @@ TEST_CASE_METHOD(Program, "hung or broken SSD firmware fails the run and says wh
 TEST_CASE_METHOD(Program, "a script cannot catch the watchdog and pass") {
     require_status(run("pcall(host.wait, host.submit{opcode = 'async_event'})"), 1, {"watchdog", "host.hart_0 asleep"});
 }
+
+TEST_CASE_METHOD(Program, "a fault that makes no sense is refused") {
+    const auto [body, message] = GENERATE(table<std::string, std::string>({
+        {"fault.nand('write')", "use 'program', 'erase' or 'read'"},
+        {"fault.nand('erase', {permanent = true})", "permanent is for reads"},
+        {"fault.nand('read', {count = 0})", "give 1 or more"},
+        {"fault.flip('buffer', 0)", "use 'flash'"},
+        {"fault.flip('flash', 1 << 60)", "is beyond"},
+        {"fault.link_down{drive = 1}", "there is no drive 1"},
+        {"fault.link_down{duraton = 5}", "did you mean \"duration\""},
+        {"fault.completion{}", "or else lost = true"},
+        {"fault.completion{status = 0}", "not an error status"},
+        {"fault.completion{late = 5, carried_out = false}", "cannot succeed"},
+        {"fault.hold_up('buffer', {share = 2})", "from 0 to 1"},
+        {"fault.hold_up('buffer', {share = 0})", "set ssd.buffer.kind=capacitor"},
+        {"fault.hold_up('nvdimm', {share = 0})", "use 'buffer' or 'dshield'"},
+    }));
+    require_refusal(run(body, {"-p", "ssd-plain"}), {"test.lua:3: ", message});
+}
+
+TEST_CASE_METHOD(Program, "a fault does not excuse wrong data, or a host that hangs") {
+    require_status(run("pmem.store(0, 'data') pmem.persist(0, 4) power.cut() fault.flip('nvdimm', 0) power.on() "
+                       "pmem.load(0, 64)",
+                       {"-p", "nvm-plain"}),
+                   1, {"scoreboard: "});
+    require_status(run("fault.completion{opcode = 'create_sq', lost = true} pcall(host.reset)", {"-p", "ssd-plain"}), 1,
+                   {"watchdog: ", "drive 0 was made to withhold a completion"});
+}
