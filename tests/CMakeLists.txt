@@ -20,6 +20,7 @@ add_subdirectory(models)
 add_subdirectory(platform/bench)
 add_subdirectory(platform/cli)
 add_subdirectory(platform/workload)
+add_subdirectory(planted)
 
 # The scenarios are the regression suite: each file in both timings, with the protocol checker on every socket.
 file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/scenarios/*.lua)

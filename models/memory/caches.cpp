@@ -7,7 +7,7 @@ namespace {
 
 using Operation = cpu::CacheControl::Operation;
 
-constexpr std::size_t port_depth = 64;
+constexpr std::size_t port_depth = 64, most_late_cleans = 4096;
 
 void respond(kit::Payload& payload, bool ok) {
     payload.set_response_status(ok ? tlm::TLM_OK_RESPONSE : tlm::TLM_GENERIC_ERROR_RESPONSE);
@@ -298,9 +298,18 @@ kit::Task Caches::maintain(std::optional<unsigned> core, kit::Payload& payload, 
         auto slot = levels_.find(line);
         if (const Memory* memory = memory_at(line); !slot && memory != nullptr && memory->attribute != 0)
             slot = levels_.find(line ^ memory->attribute);
-        if (slot)
-            co_await write_back(*slot, control->operation == Operation::flush, at);
+        const bool drops = control->operation == Operation::flush;
+        if (slot && *late_cleans && !drops && live_->to_clean.size() < most_late_cleans)
+            live_->to_clean.push_back(levels_.contents(*slot).address);
+        else if (slot)
+            co_await write_back(*slot, drops, at);
         co_return;
+    }
+    while (!live_->to_clean.empty()) {
+        const auto slot = levels_.find(live_->to_clean.back());
+        live_->to_clean.pop_back();
+        if (slot)
+            co_await write_back(*slot, false, at);
     }
     const bool unfenced = std::exchange(live_->unfenced, false);
     for (Memory& memory : memories_)

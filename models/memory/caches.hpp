@@ -63,6 +63,8 @@ public:
     kit::Param<Time> port_latency{*this, "port_latency", 20ns, times, "Of DMA and non-temporal accesses"};
     kit::Param<Time> fence_latency;
     kit::Number write_backs{*this, "write_backs", 8, {1, 256}, "Lines on their way to each controller"};
+    kit::Flag late_cleans{*this, "late_cleans", false,
+                          "The next fence carries out each cbo.clean, the latest first, so a missing fence shows"};
 
     kit::Counter accesses{*this, "accesses", "count", "The cores' loads and stores"};
     kit::Counter l1_misses{*this, "l1.misses", "count", "Those that went beyond L1"};
@@ -109,7 +111,8 @@ private:
         std::set<std::uint64_t> poked; ///< Those of them that a debug write, which cannot wait, has changed meanwhile
         /// For each core's next fence: a line that memory refused. Any of them may have stored to it.
         std::vector<std::optional<std::uint64_t>> lost;
-        bool unfenced = false; ///< Something was sent to persistent memory since the last fence
+        bool unfenced = false;               ///< Something was sent to persistent memory since the last fence
+        std::vector<std::uint64_t> to_clean; ///< With `late_cleans`
     };
 
     Memory* memory_at(std::uint64_t address, std::uint64_t length = 1);

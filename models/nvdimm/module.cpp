@@ -1,6 +1,7 @@
 #include "models/nvdimm/module.hpp"
 
 #include "models/memory/link.hpp"
+#include "models/nvdimm/media_write.hpp"
 
 namespace coffer::nvdimm {
 namespace {
@@ -87,7 +88,7 @@ kit::Task Module::write(kit::Payload& payload, bool& ok, kit::Cursor& at) {
             std::ranges::copy(bytes_of(answer), back.begin());
     } else if (is_block(payload)) {
         at.advance_to(storage.book_write(payload.get_address(), at.now()));
-        ok = power().carry([&] { storage.cells.write(payload.get_address(), kit::data_of(payload)); });
+        ok = power().apply_now(media_write, [&] { storage.cells.write(payload.get_address(), kit::data_of(payload)); });
     }
 }
 

@@ -82,6 +82,8 @@ void Agent::submit(const Command& command, Done done) {
     std::optional<std::uint64_t> address;
     supervisor_.await([&] { return queued < depth && (address = live_->pool.take(head_size + data_size)); });
     ++queued;
+    if ((command.kind == REQUEST_RUN || command.kind == REQUEST_KERNEL) && runs_software)
+        runs_software();
 
     const request contents{.command = command.entry,
                            .data = *address + head_size + command.data_offset,

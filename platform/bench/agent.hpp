@@ -46,6 +46,8 @@ public:
 
     /// For a request that met one.
     std::function<std::string(std::uint64_t address)> describe_bus_error;
+    /// Told before a program or the kernel runs, which may write anywhere.
+    std::function<void()> runs_software;
 
     std::atomic<std::uint64_t>* finished_count = nullptr; ///< For whoever shows progress
 

@@ -39,6 +39,14 @@ MachineState state_of(Bench& bench, kit::SparseStore& keepsakes) {
     return state;
 }
 
+void save_in(const StateFolder& folder, Bench& bench) {
+    const Keepsakes kept{bench.owner.secrets(), bench.machine.context.random.position(),
+                         !bench.machine.host.vault.secrets, bench.attacker.has_tampered};
+    kit::SparseStore keepsakes({1, sizeof kept});
+    keepsakes.write(0, bytes_of(kept));
+    folder.save(state_of(bench, keepsakes));
+}
+
 /// Its namespaces are padded to whole fused blocks.
 std::uint64_t sectors_in_volume(const machines::Machine& machine) {
     return machine.dshield ? std::uint64_t{machine.drives.front().geometry.pages()} * SSD_SECTORS_PER_PAGE +
@@ -102,9 +110,9 @@ void Bench::transplant() {
 
 void Bench::run(const std::function<void()>& body) {
     std::optional<StateFolder> folder;
-    Keepsakes kept{};
-    kit::SparseStore keepsakes({1, sizeof kept});
     if (!setup.state.empty() && folder.emplace(setup.state, setup.saves_state).holds_state()) {
+        Keepsakes kept{};
+        kit::SparseStore keepsakes({1, sizeof kept});
         const bool edited = folder->load(state_of(*this, keepsakes)).edited;
         keepsakes.read(0, bytes_of(kept));
         owner.remember(kept.secrets);
@@ -121,11 +129,12 @@ void Bench::run(const std::function<void()>& body) {
         power.cut();
     });
 
-    if (setup.saves_state) {
-        kept = {owner.secrets(), machine.context.random.position(), !machine.host.vault.secrets, attacker.has_tampered};
-        keepsakes.write(0, bytes_of(kept));
-        folder->save(state_of(*this, keepsakes));
-    }
+    if (setup.saves_state)
+        save_in(*folder, *this);
+}
+
+void Bench::save(const std::filesystem::path& folder) {
+    save_in(StateFolder(folder, true), *this);
 }
 
 void Bench::require_clean() const {

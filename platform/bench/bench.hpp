@@ -36,9 +36,21 @@ public:
 
     bool opened_tampered = false; ///< The saved state was edited from outside, or attacked in an earlier run
 
+    struct Explorations {
+        struct Failure {
+            CutAddress cut;
+            std::string message;
+        };
+        std::uint64_t begun = 0;
+        bool in_copy = false, has_replayed = false;
+        std::optional<Failure> failure; ///< The latest
+    } explorations;
+
     /// Opens the saved state if there is one, simulates `body`, and, unless that throws or the scoreboard objects,
     /// saves the state as a cut leaves it. The statistics stay as `body` left them.
     void run(const std::function<void()>& body);
+    /// Saves the state of a machine whose power is off. The scoreboard forgets what it had in doubt.
+    void save(const std::filesystem::path& folder);
 
     /// Cuts the power, and puts the drives and the modules in a machine that has another chip and another owner.
     void transplant();

@@ -1,121 +1,192 @@
 #include "platform/bench/explorer.hpp"
 
-#include "platform/support/fork.hpp"
+#include "models/nvdimm/media_write.hpp"
+#include "platform/support/crew.hpp"
 
 namespace coffer::bench {
 namespace {
 
-// The first character of a copy's reply.
-constexpr char passed = '+', failed = '-', mistaken = '?';
+using Verdict = Exploration::Verdict;
+using Points = std::span<const std::uint64_t>;
+
+/// Which cuts to make in one stretch of a run: the work, or a recovery.
+struct Choice {
+    bool second = false;
+    std::uint64_t one_in = 1;
+    std::uint64_t seed = 0;
+    Points only; ///< In a replay: this stretch's point, and then that of the recovery from it if there is one
+};
 
 class Explorer {
 public:
-    Explorer(Bench& bench, const std::function<std::string()>& check, std::uint64_t one_in)
-        : bench_(bench), power_(bench.machine.context.power), check_(check), one_in_(one_in),
-          random_(bench.setup.seed) {
+    Explorer(Bench& bench, const ExplorationPlan& plan, const Choice& choice)
+        : bench_(bench), power_(bench.machine.context.power), plan_(plan), choice_(choice), random_(choice.seed),
+          crew_(bench.setup.spare_slots) {
         if (power_.at_cut_point || bench.supervisor.on_interruption)
             throw kit::InputError("cut points are being counted already, by power.explore or power.cut_at");
+    }
+
+    /// Runs `stretch` with its cuts. What it throws is passed on unless a cut before that has failed.
+    Exploration run(const std::function<void()>& stretch) {
         power_.at_cut_point = [this](std::string_view what, bool tearing) {
-            ++number_;
-            if (random_.below(one_in_) == 0)
-                branch(fmt::format("{} a {}", tearing ? "during" : "just before", what));
+            if ((plan_.media_writes || what != nvdimm::media_write) && chooses_next(choice_.one_in))
+                branch(std::string(what), fmt::format("{} a {}", tearing ? "during" : "just before", what));
         };
         // In a copy, `check` runs from within the call that the cut interrupted. So `work` cannot catch the cut, and
         // `check` sees its variables as they stood.
-        bench.supervisor.on_interruption = [this] {
-            if (fork_)
-                recover_and_check();
-        };
-    }
+        bench_.supervisor.on_interruption = [this] { take_over_if_copy(); };
 
-    ~Explorer() {
-        power_.at_cut_point = {};
-        bench_.supervisor.on_interruption = {};
-    }
-    Explorer(const Explorer&) = delete;
-    Explorer& operator=(const Explorer&) = delete;
-
-    Exploration finish() {
-        ++number_;
-        if (!fork_)
-            branch("after the work");
-        if (fork_)
-            recover_and_check();
-        throw_verdict();
+        std::exception_ptr thrown;
+        try {
+            stretch();
+            if (chooses_next(choice_.second ? choice_.one_in : 1))
+                branch("none", choice_.second ? "at its end" : "after the work");
+        } catch (const kit::Error&) {
+            thrown = std::current_exception();
+        }
+        take_over_if_copy();
+        stop_counting();
+        crew_.wait_for_all();
+        std::fwrite(printed_.data(), 1, printed_.size(), stdout);
+        if (thrown && result_.has_passed())
+            std::rethrow_exception(thrown);
+        if (!choice_.only.empty() && number_ < choice_.only.front())
+            throw kit::InputError("--cut: the {} has {} points, not {}; use the seed and the settings of the failure",
+                                  choice_.second ? "recovery" : "work", number_, choice_.only.front());
         return result_;
     }
 
-    void throw_verdict() const {
-        if (fork_) // A copy whose machine had faulted before the cut must not go on as if it were the original.
-            fork_->reply(failed + std::string("the work failed"));
-        if (verdict_.starts_with(mistaken))
-            throw kit::InputError("{}", verdict_.substr(1));
-        if (verdict_.starts_with(failed))
-            throw kit::Failure("{}", verdict_.substr(1));
-        if (!verdict_.empty())
-            throw std::runtime_error(verdict_);
-    }
-
 private:
-    void branch(const std::string& where) {
-        if (fork_ || !verdict_.empty())
-            return;
-        bench_.setup.report(Progress::Stage::exploring, ++result_.points);
-        if (fork_.emplace().is_child())
-            return power_.cut();
-
-        const support::Fork::Ending ending = fork_->collect();
-        fork_.reset();
-        const std::string place = fmt::format("after a cut at point {}, {}", number_, where);
-        if (!ending.crash.empty())
-            verdict_ = fmt::format("{} {}", ending.crash, place);
-        else if (!ending.reply.starts_with(passed))
-            verdict_ = fmt::format("{} ({})", ending.reply, place);
-        else if (ending.reply.size() > 1)
-            ++result_.outcomes[ending.reply.substr(1)];
+    bool chooses_next(std::uint64_t one_in) {
+        if (copy_ != nullptr)
+            return false;
+        ++number_;
+        return choice_.only.empty() ? random_.below(one_in) == 0 && result_.has_passed()
+                                    : number_ == choice_.only.front();
     }
 
-    [[noreturn]] void recover_and_check() {
-        bench_.power.cut();
+    void stop_counting() {
         power_.at_cut_point = {};
         bench_.supervisor.on_interruption = {};
+    }
+
+    void branch(const std::string& kind, const std::string& instant) {
+        if (!choice_.second)
+            bench_.setup.report(Progress::Stage::exploring, ++begun_);
+        std::string cores;
+        for (const cpu::Hart* core : bench_.machine.cores())
+            cores += (cores.empty() ? "" : "; ") + core->whereabouts();
+
+        copy_ = crew_.start([=, this, number = number_](const support::Fork::Ending& ending) {
+            if (!result_.has_passed()) // With fewer slots, it would never have begun.
+                return;
+            Exploration found = ending.crash.empty() ? Exploration::unpack(ending.reply)
+                                                     : Exploration{.verdict = Verdict::crashed, .reason = ending.crash};
+            ++found.points;
+            ++found.kinds[kind];
+            found.second_cuts += choice_.second;
+            if (!found.has_passed()) {
+                found.numbers.insert(found.numbers.begin(), number);
+                found.instants.insert(found.instants.begin(), instant);
+                found.cores.insert(found.cores.begin(), cores);
+            }
+            result_.add(found);
+            printed_ += ending.output;
+        });
+        if (copy_ != nullptr)
+            power_.cut();
+    }
+
+    void take_over_if_copy() {
+        if (copy_ == nullptr)
+            return;
+        bench_.explorations.in_copy = true;
+        bench_.power.cut();
+        stop_counting();
+        Exploration found;
         try {
-            bench_.power.on();
-            const std::string outcome = check_();
-            bench_.require_clean();
-            fork_->reply(passed + outcome);
+            if (choice_.only.size() == 1 && !bench_.setup.state_at_cut.empty())
+                bench_.save(bench_.setup.state_at_cut);
+            else
+                found = recover_and_check();
         } catch (const kit::InputError& error) {
-            fork_->reply(mistaken + std::string(error.what()));
+            found.fail(Verdict::mistaken, error.what());
+        } catch (const kit::Failure& error) {
+            found.fail(Verdict::failed, with_findings(error.what()));
         } catch (const std::exception& error) {
-            fork_->reply(failed + std::string(error.what()));
+            found.fail(Verdict::crashed, error.what());
         }
+        copy_->reply(found.pack());
+    }
+
+    /// If this fails with no second cut, that is the simpler failure, and the one to report.
+    Exploration recover_and_check() {
+        const auto recover = [this] {
+            bench_.power.on();
+            if (plan_.recover)
+                plan_.recover();
+        };
+        Exploration found;
+        if (choice_.only.size() > 1)
+            return Explorer(bench_, plan_, {.second = true, .only = choice_.only.subspan(1)}).run(recover);
+        if (choice_.only.empty() && !choice_.second && plan_.second_one_in)
+            found = Explorer(bench_, plan_, {true, *plan_.second_one_in, random_.next()}).run(recover);
+        else
+            recover();
+
+        const std::string outcome = plan_.check();
+        bench_.require_clean();
+        if (!outcome.empty())
+            ++found.outcomes[outcome];
+        return found;
+    }
+
+    /// A script's own check may fail first, and know less than the scoreboard.
+    std::string with_findings(const std::string& reason) const {
+        const std::string& finding = bench_.findings.first();
+        return bench_.attacker.has_tampered || reason.find(finding) != std::string::npos
+                   ? reason
+                   : fmt::format("{}; scoreboard: {}", reason, finding);
     }
 
     Bench& bench_;
     kit::Power& power_;
-    const std::function<std::string()>& check_;
-    std::uint64_t one_in_, number_ = 0;
-    kit::Random random_;                ///< Not the machine's, so that a sample changes nothing in the work
-    std::optional<support::Fork> fork_; ///< Lasts only in a copy
-    std::string verdict_;               ///< The first reply that was not a pass
+    const ExplorationPlan& plan_;
+    const Choice choice_;
+    kit::Random random_; ///< Not the machine's, so that a sample changes nothing in the work
+    support::Crew crew_;
+    const support::Fork* copy_ = nullptr; ///< Only in a copy
+    std::uint64_t number_ = 0, begun_ = 0;
+    std::string printed_; ///< By the copies. It waits for the end, so that its order does not depend on their speed.
     Exploration result_;
 };
 
 } // namespace
 
-Exploration explore(Bench& bench, const std::function<void()>& work, const std::function<std::string()>& check,
-                    std::uint64_t one_in) {
-    if (one_in == 0)
-        throw kit::InputError("one_in must be at least 1");
-    Explorer explorer(bench, check, one_in);
-    try {
-        work();
-    } catch (const kit::Error&) {
-        explorer.throw_verdict(); // It came first.
-        throw;
-    }
+Exploration explore(Bench& bench, const ExplorationPlan& plan) {
+    if (plan.one_in == 0 || plan.second_one_in == 0U)
+        throw kit::InputError("{} must be at least 1", plan.one_in == 0 ? "one_in" : "second_one_in");
+    const std::optional<CutAddress>& wanted = bench.setup.only_cut;
+    const std::uint64_t ordinal = ++bench.explorations.begun;
+    const bool replays = wanted && wanted->exploration == ordinal && !bench.explorations.in_copy;
+
+    const Choice choice{false, plan.one_in, bench.setup.seed, replays ? Points(wanted->points) : Points()};
+    Exploration found = Explorer(bench, plan, choice).run(plan.work);
     bench.setup.report(Progress::Stage::running);
-    return explorer.finish();
+    if (found.has_passed() && replays) {
+        bench.explorations.has_replayed = true;
+        bench.supervisor.skip("the cut has been replayed"); // The rest may well expect what all the points show.
+    }
+    if (found.has_passed())
+        return found;
+
+    const std::string failure = found.describe_failure();
+    if (found.verdict == Verdict::mistaken)
+        throw kit::InputError("{}", failure);
+    bench.explorations.failure = {{ordinal, found.numbers}, failure};
+    if (found.verdict == Verdict::crashed)
+        bench.supervisor.fault(std::make_exception_ptr(std::runtime_error(failure)));
+    throw kit::Failure("{}", failure);
 }
 
 } // namespace coffer::bench

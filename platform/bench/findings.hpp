@@ -9,6 +9,15 @@
 
 namespace coffer::bench {
 
+/// The first few bytes, for a finding: "00 1f a0 ...".
+inline std::string excerpt(ByteView bytes) {
+    constexpr std::size_t most = 8;
+    std::string text;
+    for (const std::uint8_t byte : bytes.first(std::min(bytes.size(), most)))
+        text += fmt::format("{}{:02x}", text.empty() ? "" : " ", byte);
+    return bytes.size() > most ? text + " ..." : text;
+}
+
 /// What the scoreboards have found wrong.
 class Findings {
 public:

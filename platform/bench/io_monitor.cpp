@@ -100,9 +100,10 @@ std::uint64_t IoMonitor::end(const Watch& watch, bool succeeded, ByteView data) 
     const auto verdict = scoreboard.end_read(
         *watch.read, succeeded && data.size() >= length ? data.first(length) : ByteView{}, key_of(watch));
     if (verdict.wrong)
-        findings_.add(fmt::format("block {} of namespace {}{} was read with contents that it should not have",
+        findings_.add(fmt::format("block {} of namespace {}{} was read with contents that it should not have: {}",
                                   *verdict.wrong % bounds_.sectors, command.nsid,
-                                  bounds_.drives > 1 ? fmt::format(" of drive {}", watch.drive) : ""));
+                                  bounds_.drives > 1 ? fmt::format(" of drive {}", watch.drive) : "",
+                                  verdict.versions));
     return verdict.verified * NVME_BLOCK_SIZE;
 }
 

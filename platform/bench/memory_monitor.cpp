@@ -26,6 +26,8 @@ MemoryMonitor::MemoryMonitor(const kit::Scope& scope, std::uint64_t capacity, Fi
 
 void MemoryMonitor::wrote(const memory::PlacedBlock& plaintext) {
     not_durable_.push_back({plaintext.address / line_size, 1, digest_of(plaintext.block)});
+    if (stores.follows(plaintext.address))
+        not_durable_.back().followed = std::make_unique<memory::Block>(plaintext.block);
 }
 
 void MemoryMonitor::rebound(std::uint64_t page, bool cleared) {
@@ -51,7 +53,15 @@ void MemoryMonitor::persisted() {
         if (!ledger_.record(pad.line, pad.counter, pad.digest))
             findings_.add_repeated_pad(fmt::format("the line at offset {:#x}", pad.line % lines_ * line_size),
                                        pad.counter);
+    if (write.followed)
+        stores.became_durable({write.first * line_size, *write.followed});
     not_durable_.pop_front();
+}
+
+void MemoryMonitor::power_cut() {
+    not_durable_.clear();
+    if (const auto broken = stores.power_cut())
+        findings_.add(*broken);
 }
 
 void MemoryMonitor::read(const memory::PlacedBlock& plaintext) {
@@ -67,8 +77,10 @@ void MemoryMonitor::read(const memory::PlacedBlock& plaintext) {
     if (digest_of(plaintext.block) == expected)
         ++verified_;
     else
-        findings_.add(fmt::format("the line at offset {:#x} of persistent memory is not what was last written there",
-                                  plaintext.address));
+        findings_.add(fmt::format("the line at offset {:#x} of persistent memory is not what was last written there: "
+                                  "{} (digest {:08x}), instead of digest {:08x}",
+                                  plaintext.address, excerpt(bytes_of(plaintext.block)), digest_of(plaintext.block),
+                                  expected));
 }
 
 void MemoryMonitor::alarmed(std::uint64_t line, memory::Alarm alarm) {

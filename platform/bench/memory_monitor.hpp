@@ -3,6 +3,7 @@
 #include "models/memory/observer.hpp"
 #include "platform/bench/findings.hpp"
 #include "platform/bench/pad_ledger.hpp"
+#include "platform/bench/store_ledger.hpp"
 
 #include <deque>
 
@@ -14,6 +15,8 @@ class MemoryMonitor : public memory::Observer {
 public:
     MemoryMonitor(const kit::Scope& scope, std::uint64_t capacity, Findings& findings);
 
+    StoreLedger stores;
+
     void wrote(const memory::PlacedBlock& plaintext) override;
     void rebound(std::uint64_t page, bool cleared) override;
     void encrypted(const memory::PlacedBlock& plaintext, const memory::PageCounters& counters) override;
@@ -22,7 +25,7 @@ public:
     void alarmed(std::uint64_t line, memory::Alarm alarm) override;
 
     /// When the hold-up energy is spent: what is not durable by now is gone.
-    void power_cut() { not_durable_.clear(); }
+    void power_cut();
 
     /// "bus error at offset 0x40: its MAC does not match"
     std::string describe_error(std::uint64_t offset) const;
@@ -42,6 +45,7 @@ private:
         std::uint64_t first, lines;
         Digest digest;
         std::vector<Pad> pads;
+        std::unique_ptr<memory::Block> followed; ///< The line itself, if `stores` has asked for it
     };
 
     std::uint64_t lines_;

@@ -158,6 +158,7 @@ private:
 
 kit::Metrics play(Bench& bench, workload::MemoryWorkload& workload, const MemoryPlayOptions& options) {
     bench.supervisor.require_power();
+    bench.pmem->monitor.stores.forget_all();
     kit::Metrics metrics = std::make_shared<MemoryPlayer>(bench, workload, options)->play();
     bench.setup.report(Progress::Stage::running);
     return metrics;

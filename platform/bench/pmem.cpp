@@ -10,12 +10,20 @@ Command request_for(request_kind kind, std::uint64_t offset, std::uint32_t lengt
     return {.kind = kind, .entry = {.prp1 = address, .cdw10 = length}, .hart = way.hart};
 }
 
+bool has(const machines::Machine& machine, std::string_view name, std::string_view value) {
+    return std::ranges::any_of(machine.registry.parameters, [=](const kit::ParameterInfo& parameter) {
+        return parameter.name == name && parameter.value == value;
+    });
+}
+
 } // namespace
 
 Pmem::Pmem(machines::Machine& machine, Agent& agent, Measurement& measurement, Findings& findings)
     : PowerClient(machine.context.power),
       monitor({machine.registry, "scoreboard"}, machine.pmem->layout.capacity(), findings), agent_(agent),
-      measurement_(measurement), size_(machine.pmem->controller.capacity()) {
+      measurement_(measurement), size_(machine.pmem->controller.capacity()),
+      stores_are_durable_(has(machine, "host.eadr", "true") || has(machine, "host.persistency", "strict")) {
+    agent.runs_software = [this] { monitor.stores.forget_all(); };
     machine.pmem->controller.observer = &monitor;
 }
 
@@ -42,7 +50,13 @@ void Pmem::store(std::uint64_t offset, ByteView bytes, Way way) {
         Command command = request_for(REQUEST_STORE, offset + done, piece, way);
         command.data = bytes.subspan(done, piece);
         command.data_offset = offset % memory::line_size;
+        if (way.of_file) // The same line under its other address
+            monitor.stores.forget_all();
+        else
+            monitor.stores.store(offset + done, command.data);
         agent_.chore("the store", command);
+        if (stores_are_durable_)
+            monitor.stores.promise(offset + done, piece);
     });
     measurement_.memory.record(workload::Operation::write, bytes.size(), 0, kit::now() - began);
 }
@@ -63,6 +77,8 @@ std::string Pmem::load(std::uint64_t offset, std::uint64_t length, Way way) {
 void Pmem::persist(std::uint64_t offset, std::uint64_t length, bool drop, Way way) {
     in_pieces(offset, length, [&](std::uint64_t done, std::uint32_t piece) {
         agent_.chore("the write-back", request_for(drop ? REQUEST_FLUSH : REQUEST_CLEAN, offset + done, piece, way));
+        if (!way.of_file)
+            monitor.stores.promise(offset + done, piece);
     });
 }
 

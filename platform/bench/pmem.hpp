@@ -37,6 +37,7 @@ private:
     Agent& agent_;
     Measurement& measurement_;
     std::uint64_t size_;
+    bool stores_are_durable_; ///< With no write-back
 };
 
 } // namespace coffer::bench

@@ -1,5 +1,6 @@
 #include "platform/bench/power_control.hpp"
 
+#include "models/nvdimm/media_write.hpp"
 #include "platform/support/firmware.hpp"
 
 namespace coffer::bench {
@@ -44,8 +45,8 @@ void PowerControl::arm(const Triggers& triggers) {
         if (power_.at_cut_point)
             throw kit::InputError("cut points are being counted already, by power.explore or an earlier power.cut_at");
         armed_.point = triggers.point;
-        power_.at_cut_point = [this](std::string_view, bool) {
-            if (--*armed_.point == 0)
+        power_.at_cut_point = [this](std::string_view what, bool) {
+            if (what != nvdimm::media_write && --*armed_.point == 0)
                 power_.cut();
         };
     }

@@ -1,6 +1,7 @@
 #include "platform/bench/scoreboard.hpp"
 
 #include "models/kit/checksum.hpp"
+#include "platform/bench/findings.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -20,6 +21,11 @@ Digest digest_of(ByteView data, std::size_t index, unsigned key) {
            marker | (key & key_bits);
 }
 
+Digest digest_of_zeros() {
+    static const Digest zeros = digest_of(std::vector<std::uint8_t>(Scoreboard::sector_size), 0, 0);
+    return zeros;
+}
+
 ByteSpan storage_of(std::span<Digest> digests) {
     return {reinterpret_cast<std::uint8_t*>(digests.data()), digests.size_bytes()};
 }
@@ -35,6 +41,27 @@ Scoreboard::Tick replaced_before(const std::vector<Scoreboard::WriteTicket>& ver
         if (write->succeeded && (write->durable || !durably))
             latest = std::max(latest, write->began);
     return latest;
+}
+
+std::string name_of(Digest digest) {
+    return (digest & marker) && (digest & ~key_bits) != digest_of_zeros() ? fmt::format("digest {:07x}", digest >> 4)
+                                                                          : "zeros";
+}
+
+std::string describe_versions(const Scoreboard::Read& read, std::uint64_t sector, ByteView data) {
+    constexpr std::size_t most_named = 8;
+    std::vector<std::string> versions;
+    if (const Digest settled = read.settled[sector - read.first]; settled != impossible)
+        versions.push_back(name_of(settled) + (settled == absent ? " (never written, or trimmed)" : " (durable)"));
+    for (const auto& [first, end, write] : read.versions)
+        if (sector >= first && sector < end)
+            versions.push_back(name_of(version_at(*write, sector)) +
+                               (write->acknowledged ? " (acknowledged)" : " (not acknowledged)"));
+
+    std::string text = fmt::format("{} ({}), instead of ", excerpt(data), name_of(digest_of(data, 0, 0)));
+    for (std::size_t index = 0; index < std::min(versions.size(), most_named); ++index)
+        text += (index > 0 ? " or " : "") + versions[index];
+    return versions.size() > most_named ? fmt::format("{} or {} more", text, versions.size() - most_named) : text;
 }
 
 } // namespace
@@ -90,7 +117,7 @@ Scoreboard::Doubts::iterator Scoreboard::isolate(std::uint64_t first, std::uint6
 
 void Scoreboard::end_write(const WriteTicket& write, bool succeeded, bool durable) {
     write->ended = ++clock_;
-    write->succeeded = succeeded;
+    write->succeeded = write->acknowledged = succeeded;
     write->durable = durable;
     if (durable)
         prune(write->first, write->end);
@@ -152,7 +179,7 @@ Scoreboard::ReadTicket Scoreboard::begin_read(std::uint64_t first, std::uint64_t
 }
 
 Scoreboard::Verdict Scoreboard::end_read(ReadTicket read, ByteView data, unsigned key) {
-    static const Digest zeros = digest_of(std::vector<std::uint8_t>(sector_size), 0, 0);
+    const Digest zeros = digest_of_zeros();
     Verdict verdict;
     std::vector<Digest> seen(data.size() / sector_size);
     for (std::size_t index = 0; index < seen.size(); ++index) {
@@ -173,8 +200,10 @@ Scoreboard::Verdict Scoreboard::end_read(ReadTicket read, ByteView data, unsigne
                 consider(version_at(*version.write, sector));
 
         verdict.verified += right;
-        if (!right && !unjudged && !verdict.wrong)
+        if (!right && !unjudged && !verdict.wrong) {
             verdict.wrong = sector;
+            verdict.versions = describe_versions(*read, sector, data.subspan(index * sector_size, sector_size));
+        }
         if (!right && read->settled[index] == unknown && read->versions.empty())
             settled_.write(sector * sizeof(Digest), bytes_of(actual));
     }

@@ -6,6 +6,7 @@
 #include <list>
 #include <map>
 #include <optional>
+#include <string>
 
 namespace coffer::bench {
 
@@ -27,6 +28,7 @@ public:
         std::vector<Digest> digests; ///< Empty for zeros
         Tick began, ended = ~Tick{};
         bool succeeded = false, durable = false;
+        bool acknowledged = false; ///< Unlike `succeeded`, it outlasts a cut
     };
     using WriteTicket = std::shared_ptr<Write>;
 
@@ -45,6 +47,7 @@ public:
     struct Verdict {
         std::uint64_t verified = 0;         ///< Sectors known to be right
         std::optional<std::uint64_t> wrong; ///< The first that is known not to be
+        std::string versions;               ///< What that one was read as, and what it may hold
     };
 
     explicit Scoreboard(std::uint64_t sectors);

@@ -1,10 +1,13 @@
 #pragma once
 
 #include "models/kit/registry.hpp"
+#include "platform/bench/cut_address.hpp"
 #include "platform/machines/parts.hpp"
+#include "platform/support/spare_slots.hpp"
 
 #include <atomic>
 #include <filesystem>
+#include <optional>
 
 namespace coffer::bench {
 
@@ -27,7 +30,10 @@ struct Setup {
     std::string ssd_firmware = "ssd";
     std::filesystem::path state;
     bool saves_state = false;
+    std::optional<CutAddress> only_cut;
+    std::filesystem::path state_at_cut; ///< If given, that cut's state is saved here instead of being checked
     Progress* progress = nullptr;
+    support::SpareSlots* spare_slots = nullptr;
 
     void report(Progress::Stage stage, std::uint64_t done = 0, std::uint64_t total = 0) const {
         if (progress == nullptr)

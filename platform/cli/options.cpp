@@ -57,13 +57,18 @@ po::options_description options_of(const std::string& command) {
     add("platform,p", po::value<Words>()->value_name("NAME[,NAME...]"), "The platforms to run on");
     add("timing", text("lt|at"), "Loosely or approximately timed (default: at; lt for boot)");
     add("seed", text("N"), "Of secrets, data and random workloads (default: 1)");
-    add("jobs,j", text("N"), "Runs at a time (default: one for each core)");
+    add("jobs,j", text("N"), "Runs, and copies of them at power cuts, at a time (default: one for each core)");
     add("json", text("FILE"), "Write the results here");
     add("state", text("DIR"), "Open the machine's non-volatile state here if there is one, and save it here");
     add("state-from", text("DIR"), "Open it here, and do not save it");
     add("ssd-firmware", text("ELF"), "Run this on the SSD's core");
     if (command == "boot")
         add("host-firmware", text("ELF"), "Run this on the host, after the boot ROM");
+    if (command == "run") {
+        add("scenario", text("NAME"), "Run only the scenario of this name");
+        add("cut", text("N:N[:N]"), "Try only this cut of an exploration, as a failure names it");
+        add("keep", text("DIR"), "Keep the states of cuts that fail here (default: coffer-cuts)");
+    }
     if (command == "replay") {
         add("format", text("NAME"),
             "msr, spc, blkparse, iolog, disksim, mqsim or fio; dramsys, dramsim3, ramulator2, vans or lackey (default: by content)");
@@ -128,6 +133,8 @@ Options interpret(const std::string& command, const po::variables_map& given) {
         throw kit::InputError("--timing {}: use lt or at", timing);
     if (given.contains("state") && given.contains("state-from"))
         throw kit::InputError("--state and --state-from exclude each other; copy the folder to go on from it");
+    if (given.contains("state") && given.contains("cut"))
+        throw kit::InputError("--cut runs only a part of a scenario, which --state must not save; use --state-from");
     if (command == "boot" && !given.contains("host-firmware"))
         throw kit::InputError("boot needs --host-firmware ELF");
     options.setup.approximately_timed = timing == "at";
@@ -140,6 +147,10 @@ Options interpret(const std::string& command, const po::variables_map& given) {
     if (options.jobs == 0)
         throw kit::InputError("-j 0: use 1 or more");
     options.json = word("json");
+    options.scenario = word("scenario");
+    options.keep = word("keep", "coffer-cuts");
+    if (given.contains("cut"))
+        options.setup.only_cut = bench::CutAddress::parse(word("cut"));
     options.format = word("format");
     options.unit = word("unit");
     if (given.contains("clock"))

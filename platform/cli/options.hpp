@@ -15,6 +15,9 @@ struct Options {
     unsigned jobs = 1;
     std::filesystem::path json;
 
+    std::string scenario;
+    std::filesystem::path keep;
+
     std::string format, unit;
     std::optional<Hertz> clock;
     std::uint64_t warmup = 0;

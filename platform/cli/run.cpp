@@ -1,9 +1,11 @@
 #include "platform/bench/bench.hpp"
 #include "platform/cli/commands.hpp"
+#include "platform/cli/failed_cut.hpp"
 #include "platform/cli/selection.hpp"
 #include "platform/machines/catalog.hpp"
 #include "platform/report/table.hpp"
 #include "platform/script/script.hpp"
+#include "platform/support/spelling.hpp"
 
 namespace coffer::cli {
 namespace {
@@ -76,29 +78,38 @@ int run(const Options& options) {
     std::deque<script::Script> scripts;
     std::deque<Group> groups;
     std::vector<Job> jobs;
+    std::vector<std::string> names;
     for (const std::string& input : options.inputs) {
         for (const fs::path& file : scenario_files(input)) {
             script::Script& script = scripts.emplace_back(file, options.setup.seed);
             for (const script::Scenario& scenario : script.scenarios()) {
+                names.push_back(scenario.name);
+                if (!options.scenario.empty() && scenario.name != options.scenario)
+                    continue;
                 const auto chosen = selection.choose(scenario.platforms, scenario.settings, scenario.place);
                 groups.push_back({script, scenario, chosen.size()});
+                const auto body = [&](bench::Bench& bench, report::Result& result) {
+                    if (bench.opened_tampered)
+                        result.add_notes({tampered_note});
+                    run_with_cuts(bench, result, [&] { script.run(scenario, bench, result); });
+                };
                 for (const Selection::Chosen& platform : chosen)
-                    jobs.push_back({scenario.name, platform.setup, [&](bench::Bench& bench, report::Result& result) {
-                                        if (bench.opened_tampered)
-                                            result.add_notes({tampered_note});
-                                        script.run(scenario, bench, result);
-                                    }});
+                    jobs.push_back({scenario.name, platform.setup, body,
+                                    std::bind_front(follow_up_cut, std::cref(options), file)});
             }
         }
     }
+    if (jobs.empty())
+        throw kit::InputError("--scenario: there is none named \"{}\"; did you mean \"{}\"?", options.scenario,
+                              support::nearest(options.scenario, names));
     selection.finish();
 
     Verdicts verdicts;
     auto group = groups.begin();
-    run_jobs(jobs, selection.jobs(), [&](const report::Result& result) {
+    run_jobs(jobs, options.jobs, [&](const report::Result& result) {
         verdicts.announce(result);
         group->results.push_back(result);
-        if (group->results.size() == group->runs)
+        if (group->results.size() == group->runs && !options.setup.only_cut)
             (group++)->finish(verdicts);
     });
 

@@ -4,11 +4,8 @@
 #include "platform/cli/progress_line.hpp"
 #include "platform/support/fork.hpp"
 
-#include <fcntl.h>
 #include <list>
 #include <poll.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 namespace coffer::cli {
 namespace {
@@ -38,8 +35,7 @@ report::Result blank_result(const Job& job) {
                [&](bench::Bench& bench, report::Result& result) { bench.run([&] { job.body(bench, result); }); });
 }
 
-report::Result collect(support::Fork& fork, const Job& job) {
-    const support::Fork::Ending ending = fork.collect();
+report::Result result_of(const support::Fork::Ending& ending, const Job& job) {
     if (ending.crash.empty())
         return report::unpack(ending.reply);
     report::Result result = blank_result(job);
@@ -48,44 +44,52 @@ report::Result collect(support::Fork& fork, const Job& job) {
     return result;
 }
 
-/// A job in progress, whose output is held back so that runs do not interleave.
+report::Result run_alone(const Job& job, support::Fork::Output output) {
+    support::Fork fork(output);
+    if (fork.is_child())
+        simulate(fork, job);
+    return result_of(fork.collect(), job);
+}
+
+/// A job in progress.
 class Running {
 public:
-    Running(std::size_t index, Job job, bench::Progress& progress) : number(index), job_(std::move(job)) {
-        if (!fork_.is_child())
-            return;
-        dup2(output_, STDOUT_FILENO);
+    Running(std::size_t index, Job job, bench::Progress& progress, support::SpareSlots& spare)
+        : number(index), job_(std::move(job)) {
         job_.setup.progress = &progress;
-        simulate(fork_, job_);
+        job_.setup.spare_slots = &spare;
+        if (fork_.is_child())
+            simulate(fork_, job_);
     }
-    ~Running() { close(output_); }
-    Running(const Running&) = delete;
-    Running& operator=(const Running&) = delete;
 
     const std::size_t number;
 
     pollfd ending() const { return {fork_.descriptor(), POLLIN, 0}; }
     std::pair<report::Result, std::string> finish() {
-        report::Result result = collect(fork_, job_);
-        lseek(output_, 0, SEEK_SET);
-        return {std::move(result), support::read_all(output_)};
+        support::Fork::Ending ending = fork_.collect();
+        report::Result result = result_of(ending, job_);
+        if (job_.follow_up)
+            job_.follow_up(job_, result);
+        return {std::move(result), std::move(ending.output)};
     }
 
 private:
     Job job_;
-    int output_ = memfd_create("output", 0);
-    support::Fork fork_;
+    support::Fork fork_{support::Fork::Output::held};
 };
 
 } // namespace
 
-void run_jobs(const std::vector<Job>& jobs, unsigned at_once, const std::function<void(report::Result)>& finished) {
+void run_jobs(const std::vector<Job>& jobs, unsigned slots, const std::function<void(report::Result)>& finished) {
+    const bool saving = std::ranges::any_of(jobs, [](const Job& job) { return job.setup.saves_state; });
+    const unsigned at_once = saving ? 1 : std::min<std::size_t>(slots, jobs.size());
+    support::SpareSlots spare(slots - at_once);
     ProgressLine line(jobs.size());
     std::list<Running> running;
     std::map<std::size_t, std::pair<report::Result, std::string>> held;
-    for (std::size_t started = 0, reported = 0; reported < jobs.size();) {
+    for (std::size_t started = 0, reported = 0, unfinished = jobs.size(); reported < jobs.size();) {
         for (; started < jobs.size() && running.size() < at_once; ++started)
-            running.emplace_back(started, jobs[started], line.begin(started, jobs[started].setup.platform));
+            running.emplace_back(started, jobs[started], line.begin(started, jobs[started].setup.platform), spare);
 
         std::vector<pollfd> endings;
         for (const Running& run : running)
@@ -97,6 +101,8 @@ void run_jobs(const std::vector<Job>& jobs, unsigned at_once, const std::functio
                 return false;
             held[run.number] = run.finish();
             line.end(run.number);
+            if (--unfinished < at_once)
+                spare.give();
             return true;
         });
 
@@ -111,10 +117,11 @@ void run_jobs(const std::vector<Job>& jobs, unsigned at_once, const std::functio
 }
 
 report::Result run_attached(const Job& job) {
-    support::Fork fork;
-    if (fork.is_child())
-        simulate(fork, job);
-    return collect(fork, job);
+    return run_alone(job, support::Fork::Output::shared);
+}
+
+report::Result run_quietly(const Job& job) {
+    return run_alone(job, support::Fork::Output::held);
 }
 
 Survey survey(const bench::Setup& setup) {
@@ -125,7 +132,7 @@ Survey survey(const bench::Setup& setup) {
             if (bench.pmem)
                 result.record("bytes", static_cast<double>(bench.pmem->size()));
         });
-    report::Result result = collect(fork, job);
+    report::Result result = result_of(fork.collect(), job);
     if (result.outcome == report::Outcome::crashed)
         throw std::runtime_error(fmt::format("building {}", setup.platform));
     if (result.outcome != report::Outcome::passed)

@@ -14,14 +14,19 @@ struct Job {
     std::string scenario;
     bench::Setup setup;
     std::function<void(bench::Bench&, report::Result&)> body;
+    /// Afterwards, outside its process and still in its slot.
+    std::function<void(const Job&, report::Result&)> follow_up = {};
 };
 
-/// Runs each job in a process of its own, `at_once` at a time, so that a crash fails only that one. `finished` is
-/// called for each in the order given, just after whatever it printed. Long runs show a progress line at a terminal.
-void run_jobs(const std::vector<Job>& jobs, unsigned at_once, const std::function<void(report::Result)>& finished);
+/// Runs each job in a process of its own, so that a crash fails only that one. Each takes one of the `slots`, and those
+/// that no job is waiting for go to explorations. Jobs that save a state run one at a time. `finished` is called for
+/// each in the order given, just after whatever it printed. Long runs show a progress line at a terminal.
+void run_jobs(const std::vector<Job>& jobs, unsigned slots, const std::function<void(report::Result)>& finished);
 
 /// Runs one job that has the terminal to itself.
 report::Result run_attached(const Job& job);
+/// Runs one job, and discards what it prints.
+report::Result run_quietly(const Job& job);
 
 /// What building a machine shows, without running it.
 struct Survey {

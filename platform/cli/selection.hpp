@@ -24,9 +24,6 @@ public:
     /// Throws InputError for a name in --set, or a drive's firmware, that suits none of the platforms chosen so far.
     void finish() const;
 
-    /// How many may run at once.
-    unsigned jobs() const { return options_.setup.saves_state ? 1 : options_.jobs; }
-
 private:
     const Survey& surveyed(const bench::Setup& setup);
 

@@ -102,6 +102,7 @@ std::string pack(const Result& result) {
     object["outcome"] = static_cast<int>(result.outcome);
     object["headline"] = array_of(result.headline);
     object["guest_status"] = result.guest_status;
+    object["failed_cut"] = result.failed_cut;
     return json::serialize(object);
 }
 
@@ -118,6 +119,7 @@ Result unpack(std::string_view packed) {
     take("parameters", result.parameters);
     take("headline", result.headline);
     take("guest_status", result.guest_status);
+    take("failed_cut", result.failed_cut);
     result.outcome = static_cast<Outcome>(object.at("outcome").as_int64());
     for (const auto& metric : object.at("metrics").as_object())
         result.metrics[metric.key()] = std::bit_cast<double>(metric.value().to_number<std::uint64_t>());

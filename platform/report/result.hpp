@@ -30,6 +30,7 @@ struct Result {
     // Not part of a results file.
     std::vector<std::string> headline; ///< The metrics that the scenario recorded itself, in its order
     int guest_status = 0;
+    std::string failed_cut; ///< As --cut names it, if that is why the run failed
 
     void record(const std::string& name, double value);
     void add_notes(const std::vector<std::string>& more);

@@ -18,21 +18,33 @@ void cut_at(bench::PowerControl& power, const Table& fields) {
 Interpreter::Values explore(Script& script, const Table& fields) {
     Options options(fields);
     const auto work = options.get<Function>("work"), check = options.get<Function>("check");
-    const auto one_in = options.get<std::uint64_t>("one_in", 1);
+    const auto recover = options.get<std::optional<Function>>("recover");
+    bench::ExplorationPlan plan{.one_in = options.get<std::uint64_t>("one_in", 1),
+                                .second_one_in = options.get<std::optional<std::uint64_t>>("second_one_in"),
+                                .media_writes = options.get("media_writes", false)};
     options.finish();
-    const bench::Exploration found = bench::explore(
-        script.bench(), [&] { work(); },
-        [&] {
-            const Value outcome = check();
-            if (outcome.contents() == Value(false).contents())
-                throw kit::Failure("check returned false");
-            return outcome.is_string() ? outcome.as<std::string>("") : "";
-        },
-        one_in);
+    plan.work = [&] { work(); };
+    if (recover)
+        plan.recover = [&] { (*recover)(); };
+    plan.check = [&] {
+        const Value outcome = check();
+        if (outcome.contents() == Value(false).contents())
+            throw kit::Failure("check returned false");
+        return outcome.is_string() ? outcome.as<std::string>("") : "";
+    };
+    const bench::Exploration found = bench::explore(script.bench(), plan);
+
     report::Result& result = script.result();
-    const auto earlier = result.metrics.find("cut points explored");
-    result.record("cut points explored", (earlier == result.metrics.end() ? 0 : earlier->second) + found.points);
-    return {found.points, script.lua.new_table({found.outcomes.begin(), found.outcomes.end()})};
+    const auto count = [&](const std::string& name, std::uint64_t more) {
+        result.record(name, (result.metrics.contains(name) ? result.metrics[name] : 0) + more);
+    };
+    count("cut points explored", found.points);
+    if (plan.second_one_in)
+        count("second cuts among them", found.second_cuts);
+    for (const auto& [kind, points] : found.kinds)
+        result.metrics["cut points: " + kind] += points;
+    return {found.points, script.lua.new_table({found.outcomes.begin(), found.outcomes.end()}),
+            script.lua.new_table({found.kinds.begin(), found.kinds.end()}), found.second_cuts};
 }
 
 } // namespace

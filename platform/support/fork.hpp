@@ -8,8 +8,11 @@ namespace coffer::support {
 /// A copy of this process that ends by sending its parent one reply. It dies with its parent.
 class Fork {
 public:
+    /// What a child prints can be held back, so that several at once do not interleave.
+    enum class Output { shared, held };
+
     /// Returns in both processes.
-    Fork();
+    explicit Fork(Output output = Output::shared);
     ~Fork();
     Fork(const Fork&) = delete;
     Fork& operator=(const Fork&) = delete;
@@ -23,17 +26,15 @@ public:
 
     struct Ending {
         std::string reply;
-        std::string crash; ///< How the child died, if it did not reply
+        std::string crash;  ///< How the child died, if it did not reply
+        std::string output; ///< If it was held
     };
     /// In the parent: waits for the child.
     Ending collect();
 
 private:
     pid_t child_;
-    int pipe_;
+    int pipe_, output_ = -1;
 };
-
-/// Reads a file descriptor to its end.
-std::string read_all(int descriptor);
 
 } // namespace coffer::support

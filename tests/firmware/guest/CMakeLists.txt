@@ -12,3 +12,6 @@ add_firmware(conformance-test ${ram} ${test} $<TARGET_OBJECTS:bare_host>
 add_firmware(namespaces-test ${ram} ${test} $<TARGET_OBJECTS:bare_host> namespaces.c)
 add_firmware(domains-test ${ram} ${test} domains.c)
 add_custom_target(guests DEPENDS domains-test driver-test fuzz-test conformance-test namespaces-test)
+
+add_subdirectory(../../planted/firmware planted)
+add_dependencies(guests planted)

@@ -191,6 +191,18 @@ TEST_IN_BOTH_TIMINGS("a lent line is revoked when it is evicted, written back or
     });
 }
 
+TEST_IN_BOTH_TIMINGS("a late clean waits for the fence") {
+    Hierarchy rig(timing, {{"cache.late_cleans", "true"}});
+    rig.run([&] {
+        rig.core.write(pmem_base, 1);
+        rig.ask(Operation::clean, pmem_base);
+        rig.pass(10 * memory_latency);
+        CHECK(rig.durable(pmem_base) == 0);
+        rig.ask(Operation::fence);
+        CHECK(rig.durable(pmem_base) == 1);
+    });
+}
+
 TEST_IN_BOTH_TIMINGS("a conditional store is made only over the bytes that it expects") {
     Hierarchy rig(timing);
     rig.run([&] {

@@ -84,6 +84,50 @@ TEST_CASE_METHOD(WatchedMemory, "after a cut a line must read as its last durabl
     CHECK_FALSE(may_read(64, 2));
 }
 
+TEST_CASE_METHOD(WatchedMemory, "a store that was acknowledged as durable must be so at a cut") {
+    const std::uint64_t word = 0x1122;
+    monitor.stores.store(64, bytes_of(word));
+    monitor.stores.promise(64, 1);
+    std::string finding;
+    SECTION("it is") {
+        write(64, word, {0, 1});
+        monitor.persisted();
+    }
+    SECTION("it never left the caches") {
+        finding = "22 11 00 00 00 00 00 00 at offset 0x40";
+    }
+    SECTION("it has only reached the controller") {
+        write(64, word, {0, 1});
+        finding = "left what was there";
+    }
+    SECTION("other bytes were written") {
+        write(64, 0x33, {0, 1});
+        monitor.persisted();
+        finding = "left 33 00";
+    }
+    SECTION("a newer store is under way") {
+        monitor.stores.store(64, bytes_of(std::uint64_t{5}));
+    }
+    SECTION("a newer store beside it does not excuse it") {
+        monitor.stores.store(72, bytes_of(word));
+        finding = "at offset 0x40";
+    }
+    SECTION("a program has run since") {
+        monitor.stores.forget_all();
+    }
+    monitor.power_cut();
+    CHECK(findings.count() == (finding.empty() ? 0 : 1));
+    CHECK_THAT(findings.first(), Catch::Contains(finding));
+}
+
+TEST_CASE_METHOD(WatchedMemory, "a store that nothing has acknowledged may be lost") {
+    monitor.stores.store(124, bytes_of(std::uint64_t{7}));
+    monitor.stores.promise(0, 64);
+    monitor.stores.promise(192, 64);
+    monitor.power_cut();
+    CHECK(findings.count() == 0);
+}
+
 TEST_CASE_METHOD(WatchedMemory, "a pad is spent only once its write is durable") {
     write(64, 1, {0, 1});
     monitor.power_cut();

@@ -7,6 +7,8 @@ namespace coffer::test {
 Finished Program::coffer(const Words& arguments, const std::string& input) const {
     Words command{COFFER_PROGRAM};
     command.insert(command.end(), arguments.begin(), arguments.end());
+    if (!arguments.empty() && arguments.front() == "run")
+        command.insert(command.begin() + 2, {"--keep", scratch / "kept"});
     return execute(command, input);
 }
 

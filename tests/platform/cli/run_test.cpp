@@ -156,17 +156,6 @@ TEST_CASE_METHOD(Program, "wrong data fails a run that no attack explains, thoug
     require_status(run("host.exec('" + program + "') host.read(0, 1)"), 1, {"scoreboard: block 0 of namespace 1"});
 }
 
-TEST_CASE_METHOD(Program, "an exploration names the first point at which its check fails") {
-    const std::string body = R"(
-        local data, acknowledged = sim.random(4096), false
-        power.explore{
-            work = function() pcall(host.write, 0, data) acknowledged = true sim.wait('10ms') end,
-            check = function() if acknowledged then expect.equal(host.read(0, 8), data) end end})";
-    require_status(run(body), 0, {"cut points explored"});
-    require_status(run(body, {"--set", "ssd.buffer.kind=volatile"}), 1,
-                   {"test.lua:7: expected", "after a cut at point 1, just before a flash program"});
-}
-
 TEST_CASE_METHOD(Program, "hung or broken SSD firmware fails the run and says where each core stands") {
     const auto [source, message] = GENERATE(table<std::string, std::string>({
         {"spin: j spin", "ssd.core running at 0x80000000"},

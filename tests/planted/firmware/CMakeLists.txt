@@ -1,0 +1,61 @@
+# Part of the firmware project. Each image is the product's, but for one object.
+include(../plant.cmake)
+add_custom_target(planted)
+
+# add_planted(NAME BASE OBJECTS FILE OLD NEW)
+function(add_planted name base objects file old new)
+    plant(copy ${name} firmware/${file} "${old}" "${new}")
+    cmake_path(GET file FILENAME replaced)
+    cmake_path(GET file PARENT_PATH folder)
+    cmake_path(GET folder FILENAME folder)
+    add_firmware(${name} ${base} ${ARGN} "$<FILTER:$<TARGET_OBJECTS:${objects}>,EXCLUDE,/${folder}/${replaced}>" ${copy})
+    add_dependencies(${name} ${objects})
+    add_dependencies(planted ${name})
+endfunction()
+
+# The data are fetched, but the tag that makes them durable is written only after the completion.
+add_planted(early-acknowledgement ${ram} ssd_core ssd/buffer/buffer.c
+    "    if (status == NVME_SUCCESS)
+        slot_commit(slot, access->page, sectors_of(access));
+    else if (!slot->sectors)"
+    "    if (status == NVME_SUCCESS) {
+        struct late { struct slot* slot; struct page_access access; } late = {slot, *access};
+        void commit(void* argument) {
+            const struct late* own = argument;
+            sleep_briefly();
+            slot_commit(own->slot, own->access.page, sectors_of(&own->access));
+            mutex_unlock(page_lock(own->access.page));
+            semaphore_give(&fillers, 1);
+            drain_review();
+        }
+        task_spawn(NULL, commit, &late, sizeof late);
+        return NVME_SUCCESS;
+    }
+    if (!slot->sectors)"
+    $<TARGET_OBJECTS:start>)
+
+add_planted(early-free ${ram} ssd_core ssd/buffer/drain.c
+    "    if (status == NVME_SUCCESS && !ftl_write(page->page, task_page(), state))
+        status = NVME_WRITE_FAULT;
+    if (status != NVME_SUCCESS)
+        obstacle = status;
+    finish(page, status == NVME_SUCCESS);"
+    "    const uint32_t number = page->page;
+    finish(page, status == NVME_SUCCESS);
+    mutex_lock(page_lock(number));
+    ftl_write(number, task_page(), state);
+    mutex_unlock(page_lock(number));"
+    $<TARGET_OBJECTS:start>)
+
+add_planted(idle-flush ${ram} ssd_core ssd/nvme/io.c
+    "config.buffer_kind == SSD_BUFFER_VOLATILE ? buffer_drain_all() : NVME_SUCCESS"
+    "NVME_SUCCESS"
+    $<TARGET_OBJECTS:start>)
+
+# The log may then be retired before the pages that it has copied are durable.
+add_planted(unfenced-psync ${kernel_area} kernel host/kernel/pmo/log.c
+    "    persist_barrier();
+    pmo_set(&pmo->header->logged, 0);"
+    "    pmo_set(&pmo->header->logged, 0);"
+    $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:crypto>)
+target_link_options(unfenced-psync PRIVATE -e kernel_main)
