@@ -196,7 +196,7 @@ TEST_IN_BOTH_TIMINGS("a late clean waits for the fence") {
     rig.run([&] {
         rig.core.write(pmem_base, 1);
         rig.ask(Operation::clean, pmem_base);
-        rig.pass(10 * memory_latency);
+        pass(10 * memory_latency);
         CHECK(rig.durable(pmem_base) == 0);
         rig.ask(Operation::fence);
         CHECK(rig.durable(pmem_base) == 1);
