@@ -153,7 +153,8 @@ private:
             open_files();
     }
 
-    /// There are more files than the chip has room for keys.
+    /// There are more files than the chip has room for keys. The page that is hammered keeps its key, so that it
+    /// overflows.
     void open_files() {
         constexpr std::uint64_t files = 5;
         REQUIRE(kernel_->execute(FSENCR_UNLOCK, {.key = 1}) == FSENCR_DONE);
@@ -161,7 +162,7 @@ private:
             REQUIRE(kernel_->execute(FSENCR_INSTALL, {handle, handle * 77}) == FSENCR_DONE);
         for (const std::uint64_t line : lines_) {
             const std::uint64_t page = memory::page_of(line & ~FSENCR_DAX_FILE), handle = 1 + random_.below(files);
-            if ((line & FSENCR_DAX_FILE) != 0 && (values_ == 0 || random_.below(20) == 0))
+            if ((line & FSENCR_DAX_FILE) != 0 && (values_ == 0 || (page != 0 && random_.below(20) == 0)))
                 REQUIRE(kernel_->execute(values_ == 0 ? FSENCR_STAMP : FSENCR_REKEY,
                                          {.handle = handle, .page = page}) == FSENCR_DONE);
         }
