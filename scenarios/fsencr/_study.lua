@@ -78,7 +78,7 @@ end
 study.TIME, study.WRITES, study.READS = "sim.time_ns", "nvm.link.write_blocks", "nvm.link.read_blocks"
 
 -- Each starts from a boot, with every cache cold. Those that follow each other with one `create` share its file.
-function study.run(workloads, statistics)
+local function run_once(workloads, statistics, totals)
   local created
   local aged = "aged=" .. (sim.parameter("nvm.protection") == "none" and 0 or 1)
   for _, workload in ipairs(workloads) do
@@ -91,9 +91,25 @@ function study.run(workloads, statistics)
     rig.reboot()
     host.exec(table.unpack(workload.run))
     for _, name in ipairs { study.TIME, study.WRITES, study.READS, table.unpack(statistics or {}) } do
-      sim.metric(workload.name .. " " .. name, sim.stat(name), { listed = false })
+      local label = workload.name .. " " .. name
+      totals[label] = (totals[label] or 0) + sim.stat(name)
     end
   end
+end
+
+-- Whether a hot line shares a bank with its MAC or its counters is chance, and moves a run by several per cent. So the
+-- figures are means over several places of the files, which another file pushes along.
+function study.run(workloads, statistics, places)
+  local totals = {}
+  places = study.REGRESSION and 1 or places or 8
+  for place = 0, places - 1 do
+    if place > 0 then
+      file.format()
+      file.write("/padding", 0, string.rep("x", 37 * place * 4096), "padding")
+    end
+    run_once(workloads, statistics, totals)
+  end
+  for label, total in pairs(totals) do sim.metric(label, total / places, { listed = false }) end
 end
 
 function study.recorded(run, workload, name) return run.metrics[workload.name .. " " .. (name or study.TIME)] end

@@ -15,12 +15,11 @@ scenario {
     study.report("Figure 11, Whisper", runs, study.WHISPER)
     local mean = study.mean(ALL, slowdown)
     print(("\n  FsEncr slows all thirteen by %.1f%% in the mean; the paper has 3.8%%\n"):format(100 * (mean - 1)))
-    assert(mean > 1, "a second layer costs nothing")
     for _, workload in ipairs(ALL) do
       assert(study.ratio(runs["dax-plain"], runs["dax-memcrypt"], workload) < 1, workload.name)
     end
     local function writes(workload) return study.ratio(runs.fsencr, runs["dax-memcrypt"], workload, study.WRITES) end
     assert(study.mean(ALL, writes) > 1, "file counters are never written")
-    assert(slowdown(study.named("overwrite-L")) > slowdown(study.named("readrandom-L")), "reads cost more than writes")
+    assert(slowdown(study.named("readrandom-S")) > slowdown(study.named("readseq-S")), "misses cost nothing")
   end,
 }

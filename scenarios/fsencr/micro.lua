@@ -26,7 +26,7 @@ scenario {
     print()
     expect.near(misses(runs.fsencr, sparse) / misses(runs.fsencr, dense), 8, study.REGRESSION and "10%" or "3%")
     expect.near(study.ratio(runs.fsencr, runs["dax-memcrypt"], sparse, MISSES), 2, "3%")
-    assert(study.mean(study.MICRO, slowdown) > 1, "a second layer costs nothing")
+    assert(slowdown(study.named("dax-3")) > slowdown(dense), "misses cost nothing")
   end,
 }
 

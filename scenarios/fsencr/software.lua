@@ -16,8 +16,8 @@ scenario {
   platforms = { "dax-plain", "dax-memcrypt", "dax-swcrypt", "fsencr" },
   set = study.settings(),
   run = function(platform)
-    study.run(study.WHISPER)
-    if platform == "dax-plain" or platform == "dax-swcrypt" then study.run(AT_THE_END) end
+    study.run(study.WHISPER, {}, platform == "dax-swcrypt" and 1 or nil)
+    if platform == "dax-plain" or platform == "dax-swcrypt" then study.run(AT_THE_END, {}, 1) end
   end,
   compare = function(runs)
     local plain, software = runs["dax-plain"], runs["dax-swcrypt"]

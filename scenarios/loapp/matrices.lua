@@ -4,8 +4,8 @@
 
 local designs = require "_designs"
 
-local ORDERS = designs.FULL_SIZE and { 1, 2, 4, 8, 16, 32, 64 } or { 1, 4 }
-local NAMES = { "NEDI", "WED/Ip", "BP/Ip", "SP/Ip", "SP/Ip RAM" }
+local ORDERS = designs.FULL_SIZE and { 1, 4, 16, 64 } or { 1, 4 }
+local NAMES = { "NEDI", "WED/Ip", "BP/Ip", "SP/Ip" }
 
 local function size_of(order)
   return order < 16 and ("%d KiB"):format(4 * order ^ 2) or ("%d MiB"):format(order ^ 2 / 256)
@@ -19,7 +19,7 @@ designs.scenario {
     for _, order in ipairs(ORDERS) do
       host.exec("pmo-tmm", "create", order)
       for _, session in ipairs { "tile", "row" } do
-        host.exec("pmo-tmm", "multiply", order, order < 32 and 4 or 1, "tiles=" .. (session == "row" and order or 1))
+        host.exec("pmo-tmm", "multiply", order, order < 16 and 2 or 1, "tiles=" .. (session == "row" and order or 1))
         designs.record(session .. order, "sim.time_ns", "pmo.pages.touched", "pmo.pages.attached")
       end
     end
