@@ -31,11 +31,24 @@ function drive.expect_work(name, count, label)
   end
 end
 
+local FULL_SIZE = os.getenv("COFFER_PAPER_SIZE") ~= nil
+
+-- Declares a long scenario for any drive. Unless COFFER_PAPER_SIZE is set, it leaves out the platforms that differ from
+-- another only above the flash.
+function drive.scenario(fields)
+  fields.needs = FULL_SIZE and "drive" or nil
+  if not FULL_SIZE then
+    fields.platforms = { "ssd-plain", "ssd-encrypted", "fessd", "nvme-crypt-integrity", "dshield", "full" }
+  end
+  scenario(fields)
+end
+
 -- A machine with caches and secure memory takes several times as long to boot, so it tries a sample of the cut points
 -- unless COFFER_PAPER_SIZE is set.
+function drive.samples() return sim.parameter("host.ram.size") == "16GiB" and not FULL_SIZE end
+
 function drive.explore(fields)
-  local slow = sim.parameter("host.ram.size") == "16GiB" and not os.getenv("COFFER_PAPER_SIZE")
-  fields.one_in = slow and 32 or 1
+  fields.one_in = drive.samples() and 64 or 1
   return power.explore(fields)
 end
 

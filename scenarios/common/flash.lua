@@ -54,23 +54,23 @@ for _, spread in ipairs { 1000000, 4 } do
   }
 end
 
-scenario {
+drive.scenario {
   name = "bad blocks, from the factory and from use, are retired without loss",
-  needs = "drive",
   set = small_drive { ["ssd.nand.bad_blocks"] = 4, ["ssd.nand.failure_rate"] = 0.002 },
   run = function()
     local spare_at_first = health().spare
     fill()
-    scatter(drive.has_journal() and 100 or 1000)
+    for _ = 1, 20 do
+      if sim.stat("ssd.nand.marked_bad") == 0 then scatter(drive.has_journal() and 100 or 500) end
+    end
     assert(sim.stat("ssd.nand.marked_bad") > 0, "no block failed")
     verify_all_after_a_cut()
     assert(health().spare < spare_at_first, "the health log does not show the loss")
   end,
 }
 
-scenario {
+drive.scenario {
   name = "a worn-out drive refuses writes and still gives up its data",
-  needs = "drive",
   set = small_drive { ["ssd.nand.endurance"] = 3 },
   run = function()
     fill()

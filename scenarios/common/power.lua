@@ -14,9 +14,8 @@ local function reports_volatile_cache()
   return identity:byte(526) & 1 == 1
 end
 
-scenario {
+drive.scenario {
   name = "an acknowledged write survives a power cut",
-  needs = "drive",
   set = { ["ssd.buffer.size"] = "32KiB" },
   run = function()
     local data = string.rep("x", 4096)
@@ -27,9 +26,8 @@ scenario {
   end,
 }
 
-scenario {
+drive.scenario {
   name = "a cut during a write leaves each block old or new",
-  needs = "drive",
   run = function()
     local old, start, mixed = sim.random(32768), sim.now(), false
     host.write(0, old)
@@ -55,9 +53,8 @@ scenario {
   end,
 }
 
-scenario {
+drive.scenario {
   name = "the power can fail at a firmware function, or at a numbered change",
-  needs = "drive",
   run = function()
     local data = sim.random(4096)
     host.write(0, data)
@@ -77,9 +74,8 @@ scenario {
   end,
 }
 
-scenario {
+drive.scenario {
   name = "a volatile buffer keeps what was flushed or forced, and loses the rest",
-  needs = "drive",
   set = buffer_is("volatile"),
   run = function()
     assert(reports_volatile_cache())
@@ -100,9 +96,8 @@ scenario {
   end,
 }
 
-scenario {
+drive.scenario {
   name = "a capacitor-backed buffer needs no flush",
-  needs = "drive",
   set = buffer_is("capacitor"),
   run = function()
     assert(not reports_volatile_cache())
@@ -113,9 +108,8 @@ scenario {
   end,
 }
 
-scenario {
+drive.scenario {
   name = "a checkpoint spares recovery from reading the whole log",
-  needs = "drive",
   set = { ["ssd.capacity"] = "64MiB" },
   run = function()
     local function boot_time()

@@ -1,5 +1,11 @@
 -- Power cuts at every point. Beside these checks the scoreboard sees to it that no alarm is raised and no pad repeats.
 
+-- The other platforms' memories are as one of these.
+local PLATFORMS = {
+  "nvm-plain", "nvm-smac", "nvm-bmt", "nvm-plp", "nvm-triad", "nvm-promt", "nvm-sbmf", "imiv-serial", "imiv", "fsencr",
+  "full",
+}
+
 -- Small caches make each copy of the simulation cheap. The modules keep their size, and so the trees their height.
 local function small(settings)
   settings["host.cache.l2.size"], settings["host.cache.l3.size"] = "64KiB", "256KiB"
@@ -15,7 +21,7 @@ end
 
 scenario {
   name = "300 writes to one line, cut at any point, lose nothing and repeat no pad",
-  needs = "pmem",
+  platforms = PLATFORMS,
   set = small {},
   run = function(platform)
     local neighbour, acknowledged = sim.random(64), 0
@@ -40,7 +46,7 @@ scenario {
 
 scenario {
   name = "a backlog of writes to many pages survives any cut",
-  needs = "pmem",
+  platforms = PLATFORMS,
   set = small {
     ["nvdimm.count"] = 2, ["nvdimm.ive.pwrq.entries"] = 4, ["nvm.tree.cache_size"] = "1KiB",
     ["nvm.hot_tree.levels"] = 1, ["nvm.hot_tree.threshold"] = 2,
@@ -90,16 +96,16 @@ scenario {
 
 scenario {
   name = "with eADR a counter may overflow as the caches are emptied",
-  needs = "pmem",
+  platforms = PLATFORMS,
   set = small { ["host.eadr"] = true, ["nvdimm.ive.pwrq.entries"] = 2, ["nvm.wpq.entries"] = 2 },
-  run = function(platform)
+  run = function()
     pmem.traffic { offsets = { 4096 + 40 * 64 }, count = 127, writes = 1 }
     local data = sim.random(3 * 4096)
     pmem.store(0, data)
     sim.measure()
     power.cut()
     expect.equal(sim.stat("nvm.reencryptions"), sim.parameter("nvm.protection") == "none" and 0 or 1)
-    assert(not platform:find("imiv") or sim.stat("nvdimm.ive.overflowed") > 128)
+    assert(sim.parameter("nvm.protection") ~= "in-dimm" or sim.stat("nvdimm.ive.overflowed") > 128)
     power.on()
     expect.equal(pmem.load(0, #data), data)
   end,
@@ -107,7 +113,7 @@ scenario {
 
 scenario {
   name = "cuts at random instants of heavy traffic leave every line readable",
-  needs = "pmem",
+  platforms = PLATFORMS,
   set = small { ["nvm.hot_tree.levels"] = 1 },
   run = function()
     for _ = 1, 12 do
