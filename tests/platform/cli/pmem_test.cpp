@@ -88,7 +88,7 @@ TEST_CASE_METHOD(Program, "a memory trace is replayed on every platform that has
     const auto trace =
         scratch.write("t.trace", "0x40 WRITE 0\n0x7fffffffc0 WRITE 10\n0x40 READ 4000\n0x80 READ 4001\n");
     const auto runs = runs_of({"replay", trace, "--clock", "1GHz", "--latencies", scratch / "l.csv"});
-    REQUIRE(runs.size() == 9);
+    REQUIRE(runs.size() == 18);
     for (const auto& run : runs) {
         CHECK(metric(run, "mem.reads") == 2);
         CHECK(metric(run, "mem.writes") == 2);

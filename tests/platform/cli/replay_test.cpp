@@ -17,7 +17,7 @@ const std::string trace = "128166372000000000,web,0,Write,4096,8192,10\n"
 TEST_CASE_METHOD(Program, "a trace is replayed on every platform with each byte verified") {
     const char* timing = GENERATE("lt", "at");
     const auto runs = runs_of({"replay", scratch.write("t.csv", trace), "--timing", timing});
-    REQUIRE(runs.size() == 9);
+    REQUIRE(runs.size() == 10);
     for (const auto& run : runs) {
         CHECK(run.at("timing") == timing);
         CHECK(metric(run, "io.reads") == 2);

@@ -189,9 +189,8 @@ TEST_CASE_METHOD(Program, "a fault that makes no sense is refused") {
 }
 
 TEST_CASE_METHOD(Program, "a fault does not excuse wrong data, or a host that hangs") {
-    require_status(run("pmem.store(0, 'data') pmem.persist(0, 4) power.cut() fault.flip('nvdimm', 0) power.on() "
-                       "pmem.load(0, 64)",
-                       {"-p", "nvm-plain"}),
+    require_status(run_on("nvm-plain", "pmem.store(0, 'data') pmem.persist(0, 4) power.cut() fault.flip('nvdimm', 0) "
+                                       "power.on() pmem.load(0, 64)"),
                    1, {"scoreboard: "});
     require_status(run("fault.completion{opcode = 'create_sq', lost = true} pcall(host.reset)", {"-p", "ssd-plain"}), 1,
                    {"watchdog: ", "drive 0 was made to withhold a completion"});
