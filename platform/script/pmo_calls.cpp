@@ -17,7 +17,7 @@ Table attach(Script& script, Text name, Text key, const Fields& fields) {
             throw kit::InputError("{} bytes at offset {} go beyond the {} of {}", size, offset, found.size, name);
         return found.address + offset;
     };
-    const Table object =
+    Table object =
         script.lua.new_table({{"address", found.address}, {"size", found.size}, {"unverified", found.unverified}});
     const auto method = [&](const std::string& call, auto body) {
         object.set(call, script.lua.function("pmo:" + call, std::move(body)));
