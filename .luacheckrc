@@ -1,3 +1,5 @@
 std = "lua54"
 max_line_length = 120
-read_globals = { "attacker", "expect", "fault", "file", "host", "owner", "pmem", "pmo", "power", "scenario", "sim" }
+read_globals = {
+  "attacker", "console", "expect", "fault", "file", "host", "linux", "owner", "pmem", "pmo", "power", "scenario", "sim",
+}

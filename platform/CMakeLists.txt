@@ -2,6 +2,7 @@ add_subdirectory(workload)
 
 # What needs no SystemC.
 add_library(coffer_tools STATIC
+    bench/boot_request.cpp
     bench/chip_monitor.cpp bench/cut_address.cpp bench/exploration.cpp bench/fragments.cpp bench/image_file.cpp
     bench/io_monitor.cpp bench/io_tally.cpp
     bench/memory_monitor.cpp bench/nvme_names.cpp bench/scoreboard.cpp bench/state_folder.cpp bench/store_ledger.cpp
@@ -21,13 +22,13 @@ set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_DEFINITIONS COFFE
 add_executable(coffer
     bench/agent.cpp bench/attacker.cpp bench/bench.cpp bench/disk.cpp bench/explorer.cpp bench/file_engine.cpp
     bench/kernel.cpp bench/measurement.cpp bench/memory_player.cpp bench/owner.cpp bench/player.cpp bench/pmem.cpp
-    bench/faults.cpp bench/power_control.cpp bench/supervisor.cpp bench/terminal.cpp
+    bench/disk_image.cpp bench/faults.cpp bench/guest.cpp bench/power_control.cpp bench/supervisor.cpp bench/terminal.cpp
     cli/boot.cpp cli/describe.cpp cli/failed_cut.cpp cli/main.cpp cli/replay.cpp cli/run.cpp cli/runner.cpp
-    cli/selection.cpp
+    cli/images.cpp cli/selection.cpp
     machines/machine.cpp
     script/attacker_calls.cpp script/file_calls.cpp script/fsencr_calls.cpp script/host_calls.cpp script/owner_calls.cpp
     script/pmem_calls.cpp script/pmo_calls.cpp script/power_calls.cpp script/script.cpp script/sim_calls.cpp
-    script/fault_calls.cpp script/subject.cpp script/submit_calls.cpp)
+    script/fault_calls.cpp script/guest_calls.cpp script/subject.cpp script/submit_calls.cpp)
 target_link_libraries(coffer PRIVATE coffer_models coffer_tools)
 # Or each copy at a power cut would look up, for itself, the symbols that only a cut needs.
 target_link_options(coffer PRIVATE LINKER:-z,now)

@@ -24,7 +24,8 @@ add_subdirectory(planted)
 
 # The scenarios are the regression suite: each file in both timings, with the protocol checker on every socket.
 file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/scenarios/*.lua)
-list(FILTER scenarios EXCLUDE REGEX "/_")
+# Those that need `./dev linux` are left to `./dev run scenarios/linux`.
+list(FILTER scenarios EXCLUDE REGEX "/_|^scenarios/linux/")
 foreach(scenario ${scenarios})
     foreach(timing lt at)
         add_test(NAME ${scenario}/${timing} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}

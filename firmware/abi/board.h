@@ -38,7 +38,7 @@ enum board_interrupt {
 };
 
 /* The low half is the verdict; with FAIL, the high half is the exit status. */
-enum finisher_verdict { FINISHER_FAIL = 0x3333, FINISHER_PASS = 0x5555 };
+enum finisher_verdict { FINISHER_FAIL = 0x3333, FINISHER_PASS = 0x5555, FINISHER_RESTART = 0x7777 };
 
 enum clint_register {
     CLINT_MSIP = 0x0000,     /* 32 bits a hart */

@@ -54,10 +54,15 @@ public:
         check(fdt_property(blob_.data(), name, values.data(), static_cast<int>(values.size() * sizeof(fdt32_t))));
     }
 
-    void range(std::uint64_t base, std::uint64_t size) {
-        const auto cell = [](std::uint64_t value) { return static_cast<std::uint32_t>(value); };
-        cells("reg", {cell(base >> 32), cell(base), cell(size >> 32), cell(size)});
+    /// Two cells for each.
+    void addresses(const char* name, std::initializer_list<std::uint64_t> values) {
+        Cells halves;
+        for (const std::uint64_t value : values)
+            halves.insert(halves.end(), {static_cast<std::uint32_t>(value >> 32), static_cast<std::uint32_t>(value)});
+        cells(name, halves);
     }
+
+    void range(std::uint64_t base, std::uint64_t size) { addresses("reg", {base, size}); }
 
     void addressing(std::uint32_t address_cells, std::uint32_t size_cells) {
         cells("#address-cells", {address_cells});
@@ -101,7 +106,10 @@ void describe_harts(Writer& tree, unsigned harts) {
         tree.node(fmt::format("cpu@{}", hart), [&] {
             tree.text("device_type", "cpu");
             tree.text("compatible", "riscv");
-            tree.text("riscv,isa", "rv64imac_zicbom_zicsr_zifencei_zba_zbb_zknd_zkne_zknh");
+            tree.text("riscv,isa", "rv64imafdc_zicbom_zicntr_zicsr_zifencei_zba_zbb_zknd_zkne_zknh");
+            tree.text("riscv,isa-base", "rv64i");
+            tree.text("riscv,isa-extensions",
+                      "i\0m\0a\0f\0d\0c\0zicbom\0zicntr\0zicsr\0zifencei\0zba\0zbb\0zknd\0zkne\0zknh"sv);
             tree.text("mmu-type", "riscv,sv39");
             tree.cells("riscv,cbom-block-size", {BOARD_CACHE_LINE});
             tree.cells("reg", {hart});
@@ -110,6 +118,16 @@ void describe_harts(Writer& tree, unsigned harts) {
                 tree.interrupt_controller(hart_handle(hart));
             });
         });
+}
+
+void describe_choices(Writer& tree, const Fittings& board) {
+    tree.text("stdout-path", fmt::format("/soc/serial@{:x}", BOARD_UART));
+    if (!board.command_line.empty())
+        tree.text("bootargs", board.command_line);
+    if (board.initrd_end > board.initrd_start) {
+        tree.addresses("linux,initrd-start", {board.initrd_start});
+        tree.addresses("linux,initrd-end", {board.initrd_end});
+    }
 }
 
 void describe_pci(Writer& tree) {
@@ -158,7 +176,7 @@ std::vector<std::uint8_t> make_device_tree(const Fittings& board) {
         tree.addressing(2, 2);
         tree.text("compatible", "coffer,virt\0riscv-virtio"sv);
         tree.text("model", "Coffer");
-        tree.node("chosen", [&] { tree.text("stdout-path", fmt::format("/soc/serial@{:x}", BOARD_UART)); });
+        tree.node("chosen", [&] { describe_choices(tree, board); });
         tree.node(fmt::format("memory@{:x}", BOARD_RAM), [&] {
             tree.text("device_type", "memory");
             tree.range(BOARD_RAM, board.memory.count);

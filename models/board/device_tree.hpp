@@ -11,6 +11,8 @@ struct Fittings {
     Bytes memory;
     Bytes persistent_memory = {};
     bool pcie = true;
+    std::string_view command_line = {};
+    std::uint64_t initrd_start = 0, initrd_end = 0;
 };
 
 /// The flattened device tree of the host board.

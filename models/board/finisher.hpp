@@ -3,9 +3,11 @@
 #include "firmware/abi/board.h"
 #include "models/kit/registers.hpp"
 
+#include <optional>
+
 namespace coffer::board {
 
-/// SiFive's test finisher, by which a guest ends the run with an exit status.
+/// SiFive's test finisher, by which a guest ends the run with an exit status, or asks for a restart.
 class Finisher : public kit::Device {
 public:
     Finisher(const sc_core::sc_module_name& name, kit::Context& context) : Device(name, context) {
@@ -15,11 +17,14 @@ public:
                       finished(0);
                   else if ((write.value & 0xffff) == FINISHER_FAIL)
                       finished(static_cast<int>(write.value >> 16));
+                  else if ((write.value & 0xffff) == FINISHER_RESTART)
+                      finished(std::nullopt);
               }}});
     }
 
     kit::RegisterBank registers{*this, "registers"};
-    std::function<void(int status)> finished = [](int) {};
+    /// A restart has no status.
+    std::function<void(std::optional<int> status)> finished = [](std::optional<int>) {};
 };
 
 } // namespace coffer::board

@@ -9,6 +9,10 @@ namespace {
 constexpr Bytes ddr4_2666{21'300'000'000};
 constexpr Bytes least_usable_ram = 128_MiB;
 constexpr unsigned pci_pins = 4;
+constexpr Bytes large_page = 2_MiB;
+constexpr Bytes largest_pmem_window = 16_GiB; // What Linux can map under Sv39
+/// OpenSBI's fw_jump moves the device tree to just below here.
+constexpr std::uint64_t lowest_initrd = BOARD_RAM + (36_MiB).count;
 
 } // namespace
 
@@ -140,21 +144,54 @@ void Host::fit_caches(const Initiators& others) {
     uncached_traffic.emplace(*this, "uncached_traffic").bind(caches->ports.back());
 }
 
+std::vector<cpu::MemoryRange> Host::program_memories() const {
+    return {{BOARD_RAM, usable_ram.count}, {BOARD_BOOT_MEMORY, boot_memory.size()}};
+}
+
 void Host::load(const cpu::ElfImage& program) {
-    cpu::load_program(program, debugger, {{BOARD_RAM, usable_ram.count}, {BOARD_BOOT_MEMORY, boot_memory.size()}});
+    cpu::load_program(program, debugger, program_memories());
+}
+
+const BootFiles& Host::files_to_boot() const {
+    static const BootFiles none;
+    return boot_files != nullptr ? *boot_files : none;
+}
+
+Host::Layout Host::lay_out(const cpu::ElfImage& program, const BootFiles& files) const {
+    cpu::require_within(program, program_memories());
+    const Bytes memory = files.kernel.empty() ? usable_ram : std::min(usable_ram, *kernel_ram);
+    std::uint64_t end = BOARD_RAM;
+    for (const cpu::ElfImage::Segment& segment : program.segments())
+        end = std::max(end, segment.address + segment.memory_size);
+    const std::uint64_t kernel = (end + large_page.count - 1) / large_page.count * large_page.count;
+    const std::uint64_t tree = BOARD_RAM + memory.count - large_page.count;
+    const std::uint64_t initrd = memory::page_of(tree - files.initrd.size()) * memory::page_size;
+    if ((!files.kernel.empty() || !files.initrd.empty()) &&
+        (initrd < std::max(kernel, lowest_initrd) || files.kernel_extent > initrd - kernel))
+        throw kit::InputError("a kernel of {} bytes and an initrd of {} do not fit in {} with {}; raise {}",
+                              files.kernel_extent, files.initrd.size(), kit::to_text(memory), program.path().string(),
+                              qualified(memory < usable_ram ? "ram.for_kernel" : "ram.size"));
+    return {memory, kernel, initrd, tree};
 }
 
 void Host::power_on() {
     processor.programs = {boot_rom, firmware};
+    const std::uint64_t tree = lay_out(*firmware, files_to_boot()).tree;
     for (cpu::Hart& hart : harts)
-        hart.reset_vector = {.pc = boot_rom->entry(), .a1 = tree_address(), .a2 = firmware->entry()};
+        hart.reset_vector = {.pc = boot_rom->entry(), .a1 = tree, .a2 = firmware->entry()};
 }
 
 void Host::fill_memory() {
-    const auto tree = make_device_tree({static_cast<unsigned>(harts.size()), usable_ram,
-                                        Bytes{attached.pmem ? attached.pmem->controller.capacity() : 0},
-                                        attached.root_complex != nullptr});
-    debugger.debug(*kit::Transaction::write(tree_address(), tree));
+    const BootFiles& files = files_to_boot();
+    const Layout layout = lay_out(*firmware, files);
+    const Bytes pmem{attached.pmem ? attached.pmem->controller.capacity() : 0};
+    const auto tree = make_device_tree({static_cast<unsigned>(harts.size()), layout.memory,
+                                        std::min(pmem, largest_pmem_window), attached.root_complex != nullptr,
+                                        files.command_line, layout.initrd, layout.initrd + files.initrd.size()});
+    for (const auto& [address, bytes] :
+         {std::pair{layout.tree, &tree}, {layout.kernel, &files.kernel}, {layout.initrd, &files.initrd}})
+        if (!bytes->empty())
+            debugger.debug(*kit::Transaction::write(address, *bytes));
     for (const cpu::ElfImage* program : processor.programs)
         load(*program);
 }

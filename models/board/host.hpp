@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/board/boot_files.hpp"
 #include "models/board/clint.hpp"
 #include "models/board/finisher.hpp"
 #include "models/board/inventory.hpp"
@@ -35,6 +36,12 @@ public:
     kit::Number hart_count{*this, "harts", 1, {1, BOARD_MAX_HARTS}, "Cores, each with its own NVMe queue pair"};
     kit::Param<Bytes> ram_size{*this, "ram.size", 256_MiB, {128_MiB, 64_GiB}, "Main memory"};
     const Bytes usable_ram; ///< The rest is D-Shield's
+    kit::Param<Bytes> kernel_ram{
+        *this,
+        "ram.for_kernel",
+        512_MiB,
+        {128_MiB, 64_GiB},
+        "The most that the device tree offers a --kernel, which sets up each page as it boots"};
     cpu::Paging paging{*this};
     cpu::Processor processor{*this, 1000_MHz, &paging};
 
@@ -61,6 +68,10 @@ public:
     /// At each power-on both programs are loaded afresh. The ROM runs first, with the firmware's entry in a2.
     const cpu::ElfImage* boot_rom = nullptr;
     const cpu::ElfImage* firmware = nullptr;
+    const BootFiles* boot_files = nullptr;
+
+    /// Throws InputError unless all of these fit in memory together.
+    void require_room(const cpu::ElfImage& program, const BootFiles& files) const { lay_out(program, files); }
 
     /// Throws InputError if it does not lie in RAM or the boot memory.
     void load(const cpu::ElfImage& program);
@@ -76,8 +87,16 @@ private:
         Host& host;
     };
 
+    /// The kernel follows the firmware. The device tree has the last 2 MiB, with the initial RAM disk below it.
+    struct Layout {
+        Bytes memory;
+        std::uint64_t kernel, initrd, tree;
+    };
+
     Bytes ram_left() const;
-    std::uint64_t tree_address() const { return BOARD_RAM + usable_ram.count - (2_MiB).count; }
+    std::vector<cpu::MemoryRange> program_memories() const;
+    Layout lay_out(const cpu::ElfImage& program, const BootFiles& files) const;
+    const BootFiles& files_to_boot() const;
     std::vector<kit::Bus::Window> device_windows();
     void fit_dram();
     void fit_caches(const Initiators& others);

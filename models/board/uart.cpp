@@ -3,6 +3,13 @@
 #include "firmware/abi/board.h"
 
 namespace coffer::board {
+namespace {
+
+// More than Linux's driver and OpenSBI's take to probe and start the port.
+constexpr unsigned listening_polls = 32;
+constexpr Time listening_time = 1ms;
+
+} // namespace
 
 Uart::Uart(const sc_core::sc_module_name& name, kit::Context& context) : Device(name, context) {
     registers.declare({
@@ -29,6 +36,12 @@ Uart::Uart(const sc_core::sc_module_name& name, kit::Context& context) : Device(
         {.name = "msr", .offset = UART_MSR, .width = 1, .read = [this](unsigned) { return modem_status(); }},
         kit::variable("scratch", UART_SCRATCH, live_->scratch),
     });
+
+    sc_core::sc_spawn_options options;
+    options.spawn_method();
+    options.set_sensitivity(&settled_);
+    options.dont_initialize();
+    sc_core::sc_spawn([this] { release_typed(); }, "typist", &options);
 }
 
 void Uart::receive(std::string_view text) {
@@ -36,13 +49,25 @@ void Uart::receive(std::string_view text) {
     update();
 }
 
-bool Uart::is_listening() {
-    const bool polled = std::exchange(live_->spare_polls, 0) > 0;
-    return !has_unread() && (polled || (live_->enabled & UART_IER_RECEIVED));
+bool Uart::is_listening() const {
+    const bool awaits_interrupt =
+        (live_->enabled & UART_IER_RECEIVED) && kit::now() - live_->interrupt_on_since >= listening_time;
+    return !has_unread() && (awaits_interrupt || live_->idle_polls == listening_polls);
+}
+
+void Uart::type(std::string_view text) {
+    live_->typed += text;
+    release_typed();
+}
+
+void Uart::release_typed() {
+    if (!live_->typed.empty() && is_listening())
+        receive(std::exchange(live_->typed, {}));
 }
 
 std::uint8_t Uart::line_status() {
-    ++live_->spare_polls;
+    live_->idle_polls = std::min(live_->idle_polls + 1, listening_polls);
+    release_typed();
     return UART_LSR_EMPTY | (has_unread() ? UART_LSR_RECEIVED : 0);
 }
 
@@ -69,6 +94,7 @@ std::uint8_t Uart::read_data() {
         return 0;
     const char byte = live_->received.front();
     live_->received.pop_front();
+    release_typed();
     update();
     return byte;
 }
@@ -82,7 +108,7 @@ void Uart::write_data(std::uint8_t value) {
         live_->received.push_back(static_cast<char>(value));
     else
         transmit(static_cast<char>(value));
-    --live_->spare_polls;
+    live_->idle_polls -= std::min(live_->idle_polls, 2U);
     live_->emptied = true;
     update();
 }
@@ -93,6 +119,11 @@ void Uart::write_enables(std::uint8_t value) {
         return;
     }
     live_->emptied |= (value & ~live_->enabled & UART_IER_EMPTY) != 0;
+    if (value & ~live_->enabled & UART_IER_RECEIVED) {
+        live_->interrupt_on_since = kit::now();
+        settled_.cancel();
+        settled_.notify(kit::to_kernel(listening_time));
+    }
     live_->enabled = value & 0xf;
     update();
 }

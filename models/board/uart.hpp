@@ -17,15 +17,20 @@ public:
 
     std::function<void(char)> transmit = [](char) {};
     void receive(std::string_view text);
-    /// Whether software, since this was last asked, has shown that it waits for input.
-    bool is_listening();
+    /// Whether software has read all so far, and shows that it waits for more: it polls, or leaves the interrupt on. A
+    /// driver that is only starting up does neither, and throws away what it finds.
+    bool is_listening() const;
+    /// As by a typist who waits for that.
+    void type(std::string_view text);
 
 private:
     struct Volatile {
         std::deque<char> received;
         std::uint8_t enabled = 0, line_control = 0, modem_control = 0, scratch = 0;
         std::uint8_t divisor_low = 0, divisor_high = 0;
-        std::int64_t spare_polls = 0; ///< Reads of the line status beyond one for each character sent
+        std::string typed;       ///< And held back
+        unsigned idle_polls = 0; ///< Reads of the line status that were not for sending
+        Time interrupt_on_since{};
         bool fifos = false;
         bool emptied = false; ///< The transmitter's interrupt is due
     };
@@ -41,8 +46,10 @@ private:
     std::uint8_t cause() const;
     std::uint8_t identify();
     void update();
+    void release_typed();
 
     kit::Powered<Volatile> live_{power()};
+    sc_core::sc_event settled_;
 };
 
 } // namespace coffer::board

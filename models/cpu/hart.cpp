@@ -218,7 +218,7 @@ std::string Hart::whereabouts() const {
     return fmt::format("{} {} at {}", name(), asleep_ ? "asleep" : "running", place(core_.pc()));
 }
 
-void load_program(const ElfImage& program, kit::InitiatorPort& port, const std::vector<MemoryRange>& memories) {
+void require_within(const ElfImage& program, const std::vector<MemoryRange>& memories) {
     for (const ElfImage::Segment& segment : program.segments()) {
         const auto holds = [&](const MemoryRange& memory) {
             const std::uint64_t offset = segment.address - memory.base;
@@ -228,9 +228,14 @@ void load_program(const ElfImage& program, kit::InitiatorPort& port, const std::
             throw kit::InputError("{}: a segment of {} bytes at {:#x} lies outside memory; link the program for the "
                                   "memory map that `coffer describe` shows",
                                   program.path().string(), segment.memory_size, segment.address);
+    }
+}
+
+void load_program(const ElfImage& program, kit::InitiatorPort& port, const std::vector<MemoryRange>& memories) {
+    require_within(program, memories);
+    for (const ElfImage::Segment& segment : program.segments())
         if (!segment.bytes.empty())
             port.debug(*kit::Transaction::write(segment.address, segment.bytes));
-    }
 }
 
 } // namespace coffer::cpu

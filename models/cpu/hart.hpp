@@ -83,7 +83,9 @@ struct MemoryRange {
     std::uint64_t base, size;
 };
 
-/// Copies a program into memory by debug transport, or throws InputError if a segment lies in none of the memories.
+/// Throws InputError if a segment lies in none of the memories.
+void require_within(const ElfImage& program, const std::vector<MemoryRange>& memories);
+/// Likewise, and copies the program into them by debug transport.
 void load_program(const ElfImage& program, kit::InitiatorPort& port, const std::vector<MemoryRange>& memories);
 
 } // namespace coffer::cpu

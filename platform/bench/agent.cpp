@@ -2,6 +2,7 @@
 
 #include "firmware/abi/nvme_data.h"
 #include "platform/bench/nvme_names.hpp"
+#include "platform/support/firmware.hpp"
 
 #include <boost/algorithm/string/trim.hpp>
 
@@ -50,22 +51,45 @@ void Completion::require_success(std::string_view what) const {
 
 Agent::Agent(machines::Machine& machine, Supervisor& supervisor, Findings& findings)
     : PowerClient(machine.context.power), monitor(bounds_of(machine), findings), host_(machine.host),
-      has_drive_(machine.parts.drive), findings_(findings), supervisor_(supervisor), live_(machine.context.power) {
+      firmware_(support::firmware_path("agent")), has_drive_(machine.parts.drive), findings_(findings),
+      supervisor_(supervisor), live_(machine.context.power) {
     host_.mailbox.done = std::bind_front(&Agent::finished, this);
     host_.mailbox.announced = std::bind_front(&Agent::announced, this);
+    take_host();
+}
+
+void Agent::take_host() {
+    has_host_ = true;
+    host_.firmware = &firmware_;
+    host_.boot_files = nullptr;
     host_.uart.transmit = [this](char character) {
         if (console_.size() < longest_console) {
             console_ += character;
             supervisor_.pet();
         }
     };
-    host_.finisher.finished = [this](int status) {
-        supervisor_.fault(fmt::format("the host's firmware ended the simulation with status {}", status));
+    host_.finisher.finished = [this](std::optional<int> status) {
+        supervisor_.fault(status ? fmt::format("the host's firmware ended the simulation with status {}", *status)
+                                 : "the host's firmware asked for a restart");
     };
 }
 
-void Agent::submit(const Command& command, Done done) {
+void Agent::step_aside() {
+    has_host_ = false;
+    monitor.scoreboard.forget_all();
+    if (runs_software)
+        runs_software();
+}
+
+void Agent::require_host() const {
     supervisor_.require_power();
+    if (!has_host_)
+        throw kit::InputError("the host runs the software that was booted; power.cut() and power.on() bring the agent "
+                              "back, which this call needs");
+}
+
+void Agent::submit(const Command& command, Done done) {
+    require_host();
     if (std::max<std::size_t>(command.length, command.data.size()) > longest_buffer)
         throw kit::InputError("a command's data may be at most {} long", kit::to_text(Bytes{longest_buffer}));
     if (command.data_offset >= NVME_PAGE_SIZE || command.list_offset < sizeof(request) ||
@@ -211,6 +235,7 @@ void Agent::shut_down() {
 }
 
 void Agent::install(const cpu::ElfImage& image) {
+    require_host();
     for (const auto& segment : image.segments())
         host_.debugger.debug(*kit::Transaction::write(segment.address, std::vector<std::uint8_t>(segment.memory_size)));
     host_.load(image);
@@ -232,7 +257,7 @@ std::string Agent::pack(const std::vector<std::string>& arguments) {
 }
 
 std::string Agent::run_program(cpu::ElfImage program, const std::vector<std::string>& arguments) {
-    supervisor_.require_power();
+    require_host();
     const std::string strings = pack(arguments);
     constexpr std::uint64_t area = BOARD_RAM + AGENT_PROGRAM;
     for (const auto& segment : program.segments())

@@ -40,6 +40,11 @@ public:
 
     Agent(machines::Machine& machine, Supervisor& supervisor, Findings& findings);
 
+    /// Its firmware is what the host runs from the next power-on.
+    void take_host();
+    /// Other software is to have the host, and may change anything unseen. Requests are refused until `take_host`.
+    void step_aside();
+
     IoMonitor monitor;
     /// Told of each request that a program in the guest made for itself, when it has finished.
     std::function<void(const request&, const Completion&, Time latency)> guest_finished;
@@ -94,6 +99,7 @@ private:
         unsigned admin_queued = 0;
     };
 
+    void require_host() const;
     void announced(std::uint64_t address);
     void finished(std::uint64_t address);
     ByteView read_buffer(const request& contents);
@@ -101,7 +107,8 @@ private:
     void power_off() override;
 
     board::Host& host_;
-    bool has_drive_;
+    const cpu::ElfImage firmware_;
+    bool has_drive_, has_host_ = false;
     Findings& findings_;
     Supervisor& supervisor_;
     kit::Powered<Volatile> live_;

@@ -60,10 +60,8 @@ Bench::Bench(const Setup& given)
     : setup(given), machine(given.parts, given.settings,
                             given.approximately_timed ? kit::Timing::approximate : kit::Timing::loose, given.seed),
       chip(machine.drives.size(), sectors_in_volume(machine), findings), boot_rom_(support::firmware_path("boot-rom")),
-      host_firmware_(support::firmware_path(given.host_firmware)),
       ssd_firmware_(support::firmware_path(given.ssd_firmware)) {
     machine.host.boot_rom = &boot_rom_;
-    machine.host.firmware = &host_firmware_;
     for (ssd::Drive& drive : machine.drives)
         drive.firmware = &ssd_firmware_;
     if (machine.pmem) {

@@ -5,6 +5,7 @@
 #include "platform/bench/disk.hpp"
 #include "platform/bench/faults.hpp"
 #include "platform/bench/file_engine.hpp"
+#include "platform/bench/guest.hpp"
 #include "platform/bench/kernel.hpp"
 #include "platform/bench/owner.hpp"
 #include "platform/bench/pmem.hpp"
@@ -29,6 +30,7 @@ public:
     std::optional<Pmem> pmem;
     std::optional<Kernel> kernel; ///< Only with persistent memory
     PowerControl power{machine, supervisor, agent, measurement};
+    Guest guest{machine, supervisor, agent, power, measurement};
     FileEngine file_engine{machine, supervisor, agent};
     Owner owner{machine, agent};
     Attacker attacker{machine, supervisor, agent};
@@ -59,7 +61,7 @@ public:
     void require_clean() const;
 
 private:
-    cpu::ElfImage boot_rom_, host_firmware_, ssd_firmware_;
+    cpu::ElfImage boot_rom_, ssd_firmware_;
 };
 
 } // namespace coffer::bench

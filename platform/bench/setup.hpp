@@ -26,7 +26,6 @@ struct Setup {
     kit::Settings settings;
     bool approximately_timed = true;
     std::uint64_t seed = 1;
-    std::string host_firmware = "agent";
     std::string ssd_firmware = "ssd";
     std::filesystem::path state;
     bool saves_state = false;

@@ -129,10 +129,15 @@ void Supervisor::watch() {
     constexpr int longest_silence = 30;
     const Time patience = *timeout_;
     Time last_flash_work{};
-    for (std::uint64_t operations = 0;;) {
+    for (std::uint64_t operations = 0, commands = 0;;) {
         sc_core::wait(kit::to_kernel(patience / 8));
         if (machine_.pmem && machine_.context.power.is_on() && !machine_.pmem->controller.is_ready())
             pet(); // No firmware takes part in that recovery, so it ends.
+        std::uint64_t fetched = 0;
+        for (const ssd::Drive& drive : machine_.drives)
+            fetched += *drive.front_end.commands;
+        if (std::exchange(commands, fetched) != fetched && guest_words)
+            pet();
         const std::uint64_t count = machine_.count(&ssd::Flash::reads) + machine_.count(&ssd::Flash::programs) +
                                     machine_.count(&ssd::Flash::erases);
         if (std::exchange(operations, count) != count)
@@ -150,7 +155,7 @@ void Supervisor::watch() {
         if (on_silence && !spinning && on_silence(message))
             progress();
         else
-            fault(message + " (if it is only slow, raise sim.watchdog)");
+            fault(message + " (if it is only slow, raise sim.watchdog)" + (guest_words ? guest_words() : ""));
     }
 }
 

@@ -49,6 +49,9 @@ public:
     std::function<void()> on_interruption;
     /// Called before the watchdog fails the run, and may add to its report. True if it has ended the wait instead.
     std::function<bool(std::string& report)> on_silence;
+    /// While software other than the agent has the host: what it last said, for the watchdog's report. Each command
+    /// that a drive fetches then counts as progress.
+    std::function<std::string()> guest_words;
 
 private:
     void power_off() override;

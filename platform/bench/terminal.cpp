@@ -6,60 +6,68 @@
 namespace coffer::bench {
 namespace {
 
-/// Passes on what has been typed. False at the end of the input.
-bool forward_input(board::Uart& uart) {
-    pollfd input{STDIN_FILENO, POLLIN, 0};
-    if (poll(&input, 1, 1) <= 0)
-        return true;
-    std::array<char, 4096> typed;
-    const ssize_t length = read(STDIN_FILENO, typed.data(), typed.size());
-    if (length > 0)
-        uart.receive({typed.data(), static_cast<std::size_t>(length)});
-    return length > 0;
-}
+/// Standard input, as the guest's keyboard.
+class Keyboard {
+public:
+    explicit Keyboard(Bench& bench) : bench_(bench), uart_(bench.machine.host.uart) {}
 
-/// A guest that waits for someone to type is not hung, nor one that keeps the drive busy.
-void serve_terminal(Bench& bench) {
-    constexpr int polls_in_vain = 20;
-    board::Uart& uart = bench.machine.host.uart;
-    bool input_open = true;
-    int unanswered = 0;
-    for (std::uint64_t commands = 0;; sc_core::wait(kit::to_kernel(1ms))) {
-        std::fflush(stdout);
-        const bool listening = uart.is_listening();
-        std::uint64_t fetched = 0;
-        for (const ssd::Drive& drive : bench.machine.drives)
-            fetched += *drive.front_end.commands;
-        if (std::exchange(commands, fetched) != fetched || (listening && input_open))
-            bench.supervisor.pet();
-        if (listening && input_open)
-            input_open = forward_input(uart);
-        else if (listening && ++unanswered == polls_in_vain)
-            fmt::print(stderr, "note: the guest listens for input, which has ended\n");
+    /// A guest that waits for someone to type is not hung.
+    [[noreturn]] void serve() {
+        constexpr Time interval = 1ms;
+        for (;; sc_core::wait(kit::to_kernel(interval))) {
+            std::fflush(stdout);
+            const bool listening = uart_.is_listening();
+            if (listening && open_)
+                bench_.supervisor.pet();
+            if (open_ && (listening || at_terminal_))
+                forward(listening && is_idle() ? interval : Time{});
+            if (listening && !open_ && ++unanswered_ == polls_in_vain && !bench_.machine.host.boot_files->kernel_extent)
+                fmt::print(stderr, "note: the guest listens for input, which has ended\n");
+        }
     }
-}
+
+private:
+    static constexpr int polls_in_vain = 20;
+    static constexpr char escape = 'A' - '@';
+
+    bool is_idle() const {
+        return std::ranges::all_of(bench_.machine.cores(), [](auto* core) { return core->time_awake() == Time{}; });
+    }
+
+    /// While the machine idles, waiting here keeps its clock from racing ahead of the user's.
+    void forward(Time patience) {
+        pollfd input{STDIN_FILENO, POLLIN, 0};
+        if (poll(&input, 1, static_cast<int>(patience / 1ms)) <= 0)
+            return;
+        std::array<char, 4096> keys;
+        const ssize_t length = read(STDIN_FILENO, keys.data(), keys.size());
+        open_ = length > 0;
+        for (const char key : std::span(keys).first(open_ ? length : 0))
+            press(key);
+    }
+
+    void press(char key) {
+        const bool escaped = std::exchange(after_escape_, at_terminal_ && key == escape && !after_escape_);
+        if (escaped && key == 'x')
+            bench_.machine.host.finisher.finished(0);
+        else if (!after_escape_)
+            uart_.type({&key, 1});
+    }
+
+    Bench& bench_;
+    board::Uart& uart_;
+    const bool at_terminal_ = isatty(STDIN_FILENO) != 0;
+    bool open_ = true, after_escape_ = false;
+    int unanswered_ = 0;
+};
 
 } // namespace
 
-int boot_at_terminal(Bench& bench) {
-    board::Host& host = bench.machine.host;
-    const auto status = std::make_shared<std::optional<int>>();
-    host.finisher.finished = [status, &bench](int given) {
-        *status = status->value_or(given);
-        bench.supervisor.progress();
-    };
-    host.uart.transmit = [&bench](char character) {
-        std::putchar(character);
-        bench.supervisor.pet();
-    };
-    host.harts[0].break_at(host.firmware->entry(), [&bench] { bench.measurement.restart(); });
-    // This firmware's commands do not come through the mailbox.
-    bench.agent.monitor.scoreboard.forget_all();
-
-    sc_core::sc_spawn([&bench] { serve_terminal(bench); });
-    bench.machine.context.power.turn_on();
-    bench.supervisor.await([&] { return status->has_value(); });
-    return **status;
+int boot_at_terminal(Bench& bench, const BootRequest& request) {
+    bench.guest.prints = [](char character) { std::putchar(character); };
+    bench.guest.boot(request);
+    sc_core::sc_spawn([&bench] { Keyboard(bench).serve(); });
+    return bench.guest.await_end();
 }
 
 } // namespace coffer::bench

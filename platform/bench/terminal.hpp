@@ -4,7 +4,7 @@
 
 namespace coffer::bench {
 
-/// Powers the machine on with its UART joined to standard input and output, and returns the finisher's status.
-int boot_at_terminal(Bench& bench);
+/// Boots the host with its UART joined to standard input and output, and returns the finisher's status.
+int boot_at_terminal(Bench& bench, const BootRequest& request);
 
 } // namespace coffer::bench

@@ -1,29 +1,32 @@
 #include "platform/bench/terminal.hpp"
 #include "platform/cli/commands.hpp"
 #include "platform/cli/selection.hpp"
+#include "platform/support/raw_terminal.hpp"
 
 namespace coffer::cli {
-namespace {
-
-void boot_on(bench::Bench& bench, report::Result& result) {
-    result.guest_status = bench::boot_at_terminal(bench);
-    if (result.guest_status != 0)
-        throw kit::Failure("the firmware finished with status {}", result.guest_status);
-}
-
-} // namespace
 
 int boot(const Options& options) {
     Selection selection(options);
     const std::vector<Selection::Chosen> chosen = selection.choose({"ssd-plain"}, {{"sim.watchdog", "10s"}});
     selection.finish();
+    const auto body = [&options](bench::Bench& bench, report::Result& result) {
+        result.guest_status = bench::boot_at_terminal(bench, options.boot);
+        if (result.guest_status != 0)
+            throw kit::Failure("the firmware finished with status {}", result.guest_status);
+    };
 
+    // A kernel echoes and edits lines itself, and has its own use for Ctrl-C.
+    std::optional<support::RawTerminal> terminal;
+    if (!options.boot.kernel.empty() && isatty(STDIN_FILENO) != 0) {
+        fmt::print(stderr, "note: Ctrl-A x cuts the power and ends the run\n");
+        terminal.emplace();
+    }
     // Standard output is the guest's alone.
     Verdicts verdicts;
     int guest_status = 0;
     for (const Selection::Chosen& platform : chosen) {
-        const std::string name = std::filesystem::path(platform.setup.host_firmware).filename();
-        const report::Result result = run_attached({name, platform.setup, boot_on});
+        const std::string name = std::filesystem::path(options.boot.firmware).filename();
+        const report::Result result = run_attached({name, platform.setup, body});
         if (result.outcome != report::Outcome::passed)
             fmt::print(stderr, "coffer: {}\n", result.message);
         guest_status = std::max(guest_status, result.guest_status);

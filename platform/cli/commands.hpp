@@ -13,6 +13,8 @@ int describe(const Options& options);
 int run(const Options& options);
 int replay(const Options& options);
 int boot(const Options& options);
+int import_disk(const Options& options);
+int export_disk(const Options& options);
 
 /// Gathers a command's results, and tells the user of each.
 class Verdicts {

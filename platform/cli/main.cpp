@@ -6,11 +6,9 @@
 
 int sc_main(int argc, char* argv[]) {
     using namespace coffer;
-    const std::map<std::string, int (*)(const cli::Options&)> commands{{"list", cli::list},
-                                                                       {"describe", cli::describe},
-                                                                       {"run", cli::run},
-                                                                       {"replay", cli::replay},
-                                                                       {"boot", cli::boot}};
+    const std::map<std::string, int (*)(const cli::Options&)> commands{
+        {"list", cli::list}, {"describe", cli::describe},  {"run", cli::run},           {"replay", cli::replay},
+        {"boot", cli::boot}, {"import", cli::import_disk}, {"export", cli::export_disk}};
 
     int status = 0;
     report::Result whole;

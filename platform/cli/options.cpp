@@ -30,7 +30,9 @@ const std::map<std::string, Usage, std::less<>> commands{
     {"describe", {"PLATFORM ...", 1, SIZE_MAX, "Show its block diagram, memory maps, parameters and statistics"}},
     {"run", {"SCENARIO.lua|DIR ...", 1, SIZE_MAX, "Run scenarios"}},
     {"replay", {"TRACE|JOB.fio", 1, 1, "Replay a block trace, a fio job or a memory trace, verifying every read"}},
-    {"boot", {"--host-firmware ELF", 0, 0, "Boot your own host firmware, with its UART on the terminal"}},
+    {"boot", {"--host-firmware ELF", 0, 0, "Boot your own host firmware, or Linux, with the UART on the terminal"}},
+    {"import", {"IMAGE --state DIR", 1, 1, "Write a raw disk image to the drive, through its protection"}},
+    {"export", {"IMAGE --state-from DIR", 1, 1, "Read one back from it"}},
 };
 
 void print_commands() {
@@ -55,15 +57,22 @@ po::options_description options_of(const std::string& command) {
         return known;
     }
     add("platform,p", po::value<Words>()->value_name("NAME[,NAME...]"), "The platforms to run on");
-    add("timing", text("lt|at"), "Loosely or approximately timed (default: at; lt for boot)");
+    add("timing", text("lt|at"), "Loosely or approximately timed (default: at for run and replay, or else lt)");
     add("seed", text("N"), "Of secrets, data and random workloads (default: 1)");
     add("jobs,j", text("N"), "Runs, and copies of them at power cuts, at a time (default: one for each core)");
     add("json", text("FILE"), "Write the results here");
     add("state", text("DIR"), "Open the machine's non-volatile state here if there is one, and save it here");
     add("state-from", text("DIR"), "Open it here, and do not save it");
     add("ssd-firmware", text("ELF"), "Run this on the SSD's core");
-    if (command == "boot")
+    if (command == "boot") {
         add("host-firmware", text("ELF"), "Run this on the host, after the boot ROM");
+        add("kernel", text("IMAGE"), "Load this Linux image after the firmware, as OpenSBI's fw_jump.elf expects");
+        add("initrd", text("FILE"), "Its initramfs");
+        add("append", text("TEXT"), "Its command line");
+        add("add-file", po::value<Words>()->value_name("PATH=FILE"), "Add to the initramfs; may be repeated");
+    }
+    if (command == "export")
+        add("size", text("SIZE"), "How much of the drive to read");
     if (command == "run") {
         add("scenario", text("NAME"), "Run only the scenario of this name");
         add("cut", text("N:N[:N]"), "Try only this cut of an exploration, as a failure names it");
@@ -112,6 +121,16 @@ Options interpret(const std::string& command, const po::variables_map& given) {
         }
     };
     const auto number = [&](const char* name, std::uint64_t usual) { return quantity(name, usual); };
+    const auto assignments = [&](const char* name, const char* form) {
+        kit::Settings found;
+        for (const std::string& pair : words(name)) {
+            const std::size_t equals = pair.find('=');
+            if (equals == std::string::npos)
+                throw kit::InputError("--{} {}: write it as {}", name, pair, form);
+            found[boost::trim_copy(pair.substr(0, equals))] = boost::trim_copy(pair.substr(equals + 1));
+        }
+        return found;
+    };
 
     Options options{.command = command, .inputs = words("input")};
     for (const std::string& list : words("platform")) {
@@ -120,15 +139,10 @@ Options interpret(const std::string& command, const po::variables_map& given) {
             if (boost::trim(name); std::ranges::count(options.platforms, name) == 0)
                 options.platforms.push_back(name);
     }
-    for (const std::string& setting : words("set")) {
-        const std::size_t equals = setting.find('=');
-        if (equals == std::string::npos)
-            throw kit::InputError("--set {}: write it as name=value", setting);
-        options.setup.settings[boost::trim_copy(setting.substr(0, equals))] =
-            boost::trim_copy(setting.substr(equals + 1));
-    }
+    options.setup.settings = assignments("set", "name=value");
 
-    const std::string timing = boost::to_lower_copy(word("timing", command == "boot" ? "lt" : "at"));
+    const std::string timing =
+        boost::to_lower_copy(word("timing", command == "run" || command == "replay" ? "at" : "lt"));
     if (timing != "lt" && timing != "at")
         throw kit::InputError("--timing {}: use lt or at", timing);
     if (given.contains("state") && given.contains("state-from"))
@@ -141,7 +155,6 @@ Options interpret(const std::string& command, const po::variables_map& given) {
     options.setup.seed = number("seed", options.setup.seed);
     options.setup.state = word("state", word("state-from"));
     options.setup.saves_state = given.contains("state");
-    options.setup.host_firmware = word("host-firmware", options.setup.host_firmware);
     options.setup.ssd_firmware = word("ssd-firmware", options.setup.ssd_firmware);
     options.jobs = std::min<std::uint64_t>(number("jobs", std::max(std::thread::hardware_concurrency(), 1U)), 256);
     if (options.jobs == 0)
@@ -157,13 +170,24 @@ Options interpret(const std::string& command, const po::variables_map& given) {
         options.clock = quantity("clock", Hertz{});
     options.warmup = number("warmup", 0);
     options.latencies = word("latencies");
+    options.boot = {word("host-firmware"), word("kernel"), word("initrd"),
+                    given.contains("append") ? given["append"].as<std::string>() : ""};
+    for (const auto& [place, file] : assignments("add-file", "/bin/program=FILE"))
+        options.boot.files[place] = file;
+    if (given.contains("size"))
+        options.size = quantity("size", Bytes{});
     options.markdown = given.contains("markdown");
 
-    Words files = options.inputs;
-    files.insert(files.end(), {options.setup.host_firmware, options.setup.ssd_firmware});
+    Words files{options.boot.firmware, options.boot.kernel, options.boot.initrd, options.setup.ssd_firmware};
+    for (const auto& [place, file] : options.boot.files)
+        files.push_back(file);
+    std::erase(files, "");
     if (!options.setup.state.empty())
         for (const std::string_view file : bench::StateFolder::files)
             files.push_back(options.setup.state / file);
+    if (command == "export" && !options.inputs.empty())
+        check_output(options.inputs.front(), files);
+    files.insert(files.end(), options.inputs.begin(), options.inputs.end());
     check_output(options.json, files);
     if (!options.json.empty())
         files.push_back(options.json);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kit/units.hpp"
+#include "platform/bench/boot_request.hpp"
 #include "platform/bench/setup.hpp"
 
 #include <optional>
@@ -22,6 +23,9 @@ struct Options {
     std::optional<Hertz> clock;
     std::uint64_t warmup = 0;
     std::filesystem::path latencies;
+
+    bench::BootRequest boot;
+    std::optional<Bytes> size;
 
     bool markdown = false;
 };

@@ -1,3 +1,4 @@
+#include "platform/bench/disk_image.hpp"
 #include "platform/bench/memory_player.hpp"
 #include "platform/bench/player.hpp"
 #include "platform/script/io_fields.hpp"
@@ -14,8 +15,7 @@ bench::Bench& with_drive(Script& script) {
     return script.bench_with({.drive = true});
 }
 
-/// Returns what a read found.
-Value perform(bench::Bench& bench, bench::Disk::Request request, const Fields& fields) {
+bench::Disk::Request with_options(const bench::Bench& bench, bench::Disk::Request request, const Fields& fields) {
     Options options(fields);
     request.nsid = options.get<std::uint32_t>("nsid", 1);
     request.key = options.get<std::uint32_t>("key", 0);
@@ -23,6 +23,12 @@ Value perform(bench::Bench& bench, bench::Disk::Request request, const Fields& f
     request.hart = hart_from(options, bench);
     request.drive = drive_from(options, bench);
     options.finish();
+    return request;
+}
+
+/// Returns what a read found.
+Value perform(bench::Bench& bench, const bench::Disk::Request& bare, const Fields& fields) {
+    bench::Disk::Request request = with_options(bench, bare, fields);
     if (request.blocks == 0 && request.operation != Operation::flush)
         throw kit::InputError("the number of blocks must be at least 1");
     if (request.operation != Operation::read) {
@@ -82,6 +88,15 @@ void define_blocks(Script& script) {
     });
     lua.define("host.flush", [&](const Fields& fields) { perform(with_drive(script), {Operation::flush}, fields); });
     lua.define("host.blocks", [&] { return with_drive(script).agent.monitor.drive().blocks; });
+    lua.define("host.import", [&](const std::string& path, const Fields& fields) {
+        bench::Bench& bench = with_drive(script);
+        return bench::import_image(bench, script.resolve(path), with_options(bench, {}, fields)).count;
+    });
+    lua.define("host.export", [&](const std::string& path, const Value& size, const Fields& fields) {
+        bench::Bench& bench = with_drive(script);
+        bench::export_image(bench, path, kit::parse<Bytes>(setting_text(size, "the size")),
+                            with_options(bench, {}, fields));
+    });
     lua.define("host.reset", [&] { with_drive(script).agent.connect(); });
     lua.define("host.shut_down", [&] { with_drive(script).agent.shut_down(); });
 }

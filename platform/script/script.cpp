@@ -10,8 +10,8 @@ namespace coffer::script {
 Script::Script(const std::filesystem::path& path, std::uint64_t seed) : lua(seed), path_(path) {
     lua.define("scenario", [this](const Table& fields) { declare(fields); });
     define_expect(lua);
-    for (const auto define : {define_attacker, define_fault, define_file, define_fsencr, define_host, define_owner,
-                              define_pmem, define_pmo, define_power, define_sim, define_submit})
+    for (const auto define : {define_attacker, define_fault, define_file, define_fsencr, define_guest, define_host,
+                              define_owner, define_pmem, define_pmo, define_power, define_sim, define_submit})
         define(*this);
     lua.run_file(path);
     loaded_ = true;

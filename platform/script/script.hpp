@@ -59,6 +59,7 @@ void define_attacker(Script& script);
 void define_expect(Interpreter& lua);
 void define_fault(Script& script);
 void define_file(Script& script);
+void define_guest(Script& script);
 void define_pmo(Script& script);
 void define_host(Script& script);
 void define_owner(Script& script);

@@ -2,28 +2,16 @@
 
 local _, path = ...
 
-local rig = {
-  stored = dofile(path:match("^(.-)[^/]*$") .. "../common/_drive.lua").stored,
-  SHIELDED = { "dshield", "dshield-hyb", "dshield-pro" },
-  ALL = { "nvme-plain", "nvme-crypt", "nvme-crypt-integrity", "dshield", "dshield-hyb", "dshield-pro" },
-  READ_ERROR = "Unrecovered Read Error",
-  -- RAM that neither the agent nor the bench uses, for commands with raw PRPs.
-  SPARE_OFFSET = 0x7000000,
-}
+local rig = dofile(path:match("^(.-)[^/]*$") .. "../common/_drive.lua")
+
+rig.SHIELDED = { "dshield", "dshield-hyb", "dshield-pro" }
+rig.ALL = { "nvme-plain", "nvme-crypt", "nvme-crypt-integrity", table.unpack(rig.SHIELDED) }
+rig.READ_ERROR = "Unrecovered Read Error"
+-- RAM that neither the agent nor the bench uses, for commands with raw PRPs.
+rig.SPARE_OFFSET = 0x7000000
 rig.SPARE = 0x80000000 + rig.SPARE_OFFSET
 
 function rig.zeros(blocks) return string.rep("\0", 512 * blocks) end
-
-function rig.cycle()
-  power.cut()
-  power.on()
-end
-
--- Afterwards data and metadata are all on the flash, and none is cached.
-function rig.rest()
-  host.shut_down()
-  rig.cycle()
-end
 
 -- The transfers of whole sectors that `work` sends towards one end of the link, as { bytes, address }.
 function rig.overhear(end_of_link, work)

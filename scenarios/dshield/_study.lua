@@ -1,9 +1,10 @@
 -- What the reproductions of the paper's figures share: their scale, the fio patterns, and how those are measured.
 
 local _, path = ...
-local rig = require "_rig"
+local folder = path:match("^(.-)[^/]*$")
+local drive = dofile(folder .. "../common/_drive.lua")
 
-local study = { table = dofile(path:match("^(.-)[^/]*$") .. "../common/_table.lua") }
+local study = { table = dofile(folder .. "../common/_table.lua") }
 
 -- COFFER_PAPER_SIZE is the share of the paper's sizes to run: 1, or 1/64 as in docs/dshield.md. The regression suite
 -- has the smallest at which the chip still holds a fused block for each thread.
@@ -20,7 +21,7 @@ study.CAPACITY, study.CACHE, study.FUSED_CACHE, study.SPACE = 512000000000, 256 
 study.THREADS, study.WARM_UP, study.REQUESTS = 4, 10000, 128 << 10
 study.COVERED = 16 << 10 -- By a fused block
 
-study.HARDWARE = { "nvme-plain", table.unpack(rig.SHIELDED) }
+study.HARDWARE = { "nvme-plain", "dshield", "dshield-hyb", "dshield-pro" }
 study.SEQUENTIAL, study.RANDOM = { "read", "write", "rw" }, { "randread", "randwrite", "randrw" }
 study.PATTERNS = table.move(study.RANDOM, 1, 3, 4, { table.unpack(study.SEQUENTIAL) })
 
@@ -102,7 +103,7 @@ function study.fio(label, pattern, requests)
     "[pattern]", "filename=/dev/nvme0n1", "rw=" .. pattern, "bs=4k", "norandommap", "numjobs=" .. study.THREADS,
     "size=" .. share, "offset_increment=" .. share, "number_ios=" .. warm_up + study.scaled(requests) // study.THREADS,
   }, "\n")):close()
-  rig.rest()
+  drive.rest()
   host.replay(job, { format = "fio", warmup = warm_up * study.THREADS })
   os.remove(job)
   study.record(label)

@@ -21,17 +21,6 @@ function rig.small(more)
   return settings
 end
 
-function rig.cycle()
-  power.cut()
-  power.on()
-end
-
--- Afterwards data and metadata are all on the flash, and none is cached.
-function rig.rest()
-  host.shut_down()
-  rig.cycle()
-end
-
 function rig.store(lba, pages, options)
   local data = sim.random(4096 * pages)
   host.write(lba, data, options)

@@ -40,7 +40,8 @@ TEST_CASE("the device tree of the largest host is well formed") {
 
 TEST_CASE_METHOD(Tree, "the device tree names the cores' extensions") {
     const void* isa = fdt_getprop(blob.data(), node("/cpus/cpu@1"), "riscv,isa", nullptr);
-    CHECK_THAT(static_cast<const char*>(isa), Catch::Equals("rv64imac_zicbom_zicsr_zifencei_zba_zbb_zknd_zkne_zknh"));
+    CHECK_THAT(static_cast<const char*>(isa),
+               Catch::Equals("rv64imafdc_zicbom_zicntr_zicsr_zifencei_zba_zbb_zknd_zkne_zknh"));
     const void* mmu = fdt_getprop(blob.data(), node("/cpus/cpu@1"), "mmu-type", nullptr);
     CHECK_THAT(static_cast<const char*>(mmu), Catch::Equals("riscv,sv39"));
 }
@@ -59,6 +60,14 @@ TEST_CASE_METHOD(Tree, "the device tree puts memory and devices where virt has t
     expect(static_cast<const char*>(fdt_getprop(blob.data(), node("/chosen"), "stdout-path", nullptr)), "ns16550a",
            0x10000000);
     CHECK(cells("/soc/pci", "ranges") == Cells{0x2000000, 0, 0x40000000, 0, 0x40000000, 0, 0x40000000});
+}
+
+TEST_CASE_METHOD(Tree, "the device tree says where the initramfs and persistent memory are") {
+    blob = make_device_tree({1, 8_GiB, 16_GiB, false, "quiet", 0x1'8000'0000, 0x1'8000'0123});
+    CHECK(cells("/chosen", "linux,initrd-start") == Cells{1, 0x8000'0000});
+    CHECK(cells("/chosen", "linux,initrd-end") == Cells{1, 0x8000'0123});
+    CHECK(fdt_node_check_compatible(blob.data(), node("/pmem"), "pmem-region") == 0);
+    CHECK(cells("/pmem", "reg") == Cells{0x20, 0, 4, 0});
 }
 
 TEST_CASE_METHOD(Tree, "the device tree routes interrupts as virt does") {

@@ -188,13 +188,31 @@ TEST_CASE_METHOD(UartRig, "the UART reports received data before an empty transm
     });
 }
 
-TEST_CASE_METHOD(UartRig, "the UART tells polling for input from polling to send") {
+TEST_CASE_METHOD(UartRig, "what is typed waits for software that polls for input, not for one that polls to send") {
     run([&] {
-        get(UART_LSR);
-        set(UART_DATA, 'a');
-        CHECK_FALSE(device.is_listening());
-        get(UART_LSR);
-        CHECK(device.is_listening());
+        device.type("t");
+        for (int sent_so_far = 0; sent_so_far < 100; ++sent_so_far) {
+            REQUIRE((get(UART_LSR) & get(UART_LSR) & UART_LSR_RECEIVED) == 0);
+            set(UART_DATA, 'a');
+        }
+        CHECK(get(UART_DATA) == 0);
+        for (int polls = 0; polls < 100; ++polls)
+            get(UART_LSR);
+        CHECK(get(UART_DATA) == 't');
+    });
+}
+
+TEST_CASE_METHOD(UartRig, "what is typed waits until the receiver's interrupt is left on") {
+    run([&] {
+        device.type("t");
+        set(UART_IER, UART_IER_RECEIVED);
+        set(UART_IER, 0);
+        sc_core::wait(kit::to_kernel(2ms));
+        set(UART_IER, UART_IER_RECEIVED);
+        CHECK_FALSE(interrupt.high());
+        sc_core::wait(kit::to_kernel(2ms));
+        CHECK(interrupt.high());
+        CHECK(get(UART_DATA) == 't');
     });
 }
 
@@ -211,11 +229,11 @@ TEST_CASE_METHOD(UartRig, "a UART in loopback hears itself and sends nothing") {
 TEST_CASE("the finisher passes on a verdict and ignores other values") {
     Alone<board::Finisher> rig;
     std::vector<int> statuses;
-    rig.device.finished = [&](int status) { statuses.push_back(status); };
+    rig.device.finished = [&](std::optional<int> status) { statuses.push_back(status.value_or(-1)); };
     rig.run([&] {
-        for (const std::uint32_t value : {0x1234, 0x5555, 0x2a3333})
+        for (const std::uint32_t value : {0x1234, 0x5555, 0x2a3333, 0x7777})
             rig.core.write(0, value, 4);
-        CHECK(statuses == std::vector{0, 42});
+        CHECK(statuses == std::vector{0, 42, -1});
     });
 }
 

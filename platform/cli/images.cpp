@@ -1,0 +1,46 @@
+#include "platform/bench/disk_image.hpp"
+#include "platform/bench/state_folder.hpp"
+#include "platform/cli/commands.hpp"
+#include "platform/cli/selection.hpp"
+
+namespace coffer::cli {
+namespace {
+
+int on_the_drive(const Options& options, const std::function<void(bench::Bench&)>& act) {
+    Selection selection(options);
+    const std::vector<Selection::Chosen> chosen = selection.choose({"ssd-plain"});
+    selection.finish();
+    if (chosen.size() > 1 || !chosen.front().setup.parts.drive)
+        throw kit::InputError("{} takes one platform, which has a drive; choose it with -p", options.command);
+
+    Verdicts verdicts;
+    const auto body = [&](bench::Bench& bench, report::Result&) {
+        bench.power.on();
+        act(bench);
+    };
+    run_jobs({{options.command + " " + options.inputs.front(), chosen.front().setup, body}}, 1,
+             std::bind_front(&Verdicts::announce, &verdicts));
+    return verdicts.conclude(options);
+}
+
+} // namespace
+
+int import_disk(const Options& options) {
+    if (!options.setup.saves_state)
+        throw kit::InputError("import needs --state DIR, in which to keep the drive");
+    return on_the_drive(options, [&](bench::Bench& bench) {
+        bench::import_image(bench, options.inputs.front(), {});
+        bench.agent.shut_down();
+    });
+}
+
+int export_disk(const Options& options) {
+    if (options.setup.state.empty() || !bench::StateFolder::platform_in(options.setup.state))
+        throw kit::InputError("export needs --state-from DIR, with a folder in which a run has saved its state");
+    if (!options.size)
+        throw kit::InputError("export needs --size, as of the image that was imported: --size 64MiB");
+    return on_the_drive(
+        options, [&](bench::Bench& bench) { bench::export_image(bench, options.inputs.front(), *options.size, {}); });
+}
+
+} // namespace coffer::cli
