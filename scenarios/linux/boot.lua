@@ -1,0 +1,52 @@
+local rig = require "_rig"
+
+for harts = 1, 4 do
+  scenario {
+    name = ("Linux boots on %d hart%s, and runs a program of the user's"):format(harts, harts == 1 and "" or "s"),
+    platforms = { "nvme-plain" },
+    set = { ["host.harts"] = harts },
+    run = function()
+      linux.require()
+      local program <close> = rig.temporary()
+      rig.compile("../samples/pi.c", program.path)
+      local log = linux.boot { append = "console=ttyS0 motto=hello", files = { ["/opt/bin/pi"] = program.path } }
+      rig.expect_text(log, "OpenSBI")
+      rig.expect_text(log, ("Brought up 1 node, %d CPU"):format(harts))
+      expect.equal(linux.run("cat /proc/cmdline"), "console=ttyS0 motto=hello\n")
+      rig.expect_text(linux.run("cat /proc/cpuinfo"), "rv64imafdc_zicbom")
+      expect.equal(linux.run("/opt/bin/pi"), ("pi is 3.141593, on %d threads\n"):format(harts))
+      rig.expect_quiet_log()
+      rig.power_off()
+    end,
+  }
+end
+
+scenario {
+  name = "the console carries Ctrl-C, and a reboot keeps the drive's data",
+  platforms = { "ssd-plain" },
+  run = function()
+    linux.boot()
+    console.type("cat /dev/console\n")
+    console.wait("console\n")
+    sim.wait("10ms")
+    console.type("\3")
+    console.wait("coffer[130]# ")
+
+    linux.run("fill " .. rig.DRIVE)
+    linux.run("write /tmp/note volatile")
+    console.type("reboot\n")
+    console.wait("OpenSBI")
+    console.wait("coffer[0]# ")
+    linux.run("check " .. rig.DRIVE)
+    expect.fails(function() linux.run("cat /tmp/note") end, "No such file")
+  end,
+}
+
+scenario {
+  name = "a kernel that panics fails the call, with its message",
+  platforms = { "ssd-plain" },
+  run = function()
+    linux.require()
+    expect.fails(function() linux.boot { append = "rdinit=/absent" } end, "Kernel panic - not syncing")
+  end,
+}
