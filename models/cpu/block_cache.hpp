@@ -19,7 +19,7 @@ struct Op {
     std::uint64_t pc;
     Instruction instruction;
     /// What the block's earlier ops add up to, so that counting is done once, on leaving the block.
-    std::uint64_t retired : 8, cycles : 56;
+    std::uint32_t retired : 8, cycles : 24;
 };
 
 /// Decoded blocks by address, in a bounded space. Blocks point at each other, so they are only ever dropped together.

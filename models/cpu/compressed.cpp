@@ -12,7 +12,7 @@ namespace {
 enum : std::uint32_t {
     reserved = 0,
     lui  = 0x0037, jal  = 0x006f, jalr = 0x0067, beq   = 0x0063, bne  = 0x1063, ebreak = 0x00100073,
-    lw   = 0x2003, ld   = 0x3003, sw   = 0x2023, sd    = 0x3023,
+    lw   = 0x2003, ld   = 0x3003, sw   = 0x2023, sd    = 0x3023, fld  = 0x3007, fsd    = 0x3027,
     addi = 0x0013, andi = 0x7013, slli = 0x1013, addiw = 0x001b, srli = 0x5013, srai   = 0x40005013,
     add  = 0x0033, addw = 0x003b, sub  = 0x40000033,             subw = 0x4000003b,
     bit_xor = 0x4033, bit_or = 0x6033, bit_and = 0x7033,
@@ -42,10 +42,14 @@ std::uint32_t quadrant_0(const Fields& c) {
         const std::uint32_t offset = c(12, 11, 4) | c(10, 7, 6) | c(6, 6, 2) | c(5, 5, 3);
         return offset == 0 ? reserved : encode::i(addi, c.short_rs2, sp, offset);
     }
+    case 1:
+        return encode::i(fld, c.short_rs2, c.short_rs1, double_offset);
     case 2:
         return encode::i(lw, c.short_rs2, c.short_rs1, word_offset);
     case 3:
         return encode::i(ld, c.short_rs2, c.short_rs1, double_offset);
+    case 5:
+        return encode::s(fsd, c.short_rs1, c.short_rs2, double_offset);
     case 6:
         return encode::s(sw, c.short_rs1, c.short_rs2, word_offset);
     case 7:
@@ -110,21 +114,25 @@ std::uint32_t move_or_jump(const Fields& c) {
 }
 
 std::uint32_t quadrant_2(const Fields& c) {
+    const std::uint32_t double_load_offset = c(12, 12, 5) | c(6, 5, 3) | c(4, 2, 6);
+    const std::uint32_t double_store_offset = c(12, 10, 3) | c(9, 7, 6);
     switch (c.funct3) {
     case 0:
         return encode::i(slli, c.rd, c.rd, c.shift);
+    case 1:
+        return encode::i(fld, c.rd, sp, double_load_offset);
     case 2:
         return c.rd == zero ? reserved : encode::i(lw, c.rd, sp, c(12, 12, 5) | c(6, 4, 2) | c(3, 2, 6));
     case 3:
-        return c.rd == zero ? reserved : encode::i(ld, c.rd, sp, c(12, 12, 5) | c(6, 5, 3) | c(4, 2, 6));
+        return c.rd == zero ? reserved : encode::i(ld, c.rd, sp, double_load_offset);
     case 4:
         return move_or_jump(c);
+    case 5:
+        return encode::s(fsd, sp, c.rs2, double_store_offset);
     case 6:
         return encode::s(sw, sp, c.rs2, c(12, 9, 2) | c(8, 7, 6));
-    case 7:
-        return encode::s(sd, sp, c.rs2, c(12, 10, 3) | c(9, 7, 6));
     default:
-        return reserved;
+        return encode::s(sd, sp, c.rs2, double_store_offset);
     }
 }
 

@@ -15,6 +15,7 @@ std::uint64_t cycles_of(Kind kind, const Timing& timing) {
     constexpr std::uint64_t issue = 1;
     switch (kind) {
     case Kind::load:
+    case Kind::float_load:
     case Kind::load_reserved:
     case Kind::amo:
         return issue + timing.load;
@@ -22,6 +23,10 @@ std::uint64_t cycles_of(Kind kind, const Timing& timing) {
         return issue + timing.multiply;
     case Kind::divide:
         return issue + timing.divide;
+    case Kind::float_simple:
+        return issue + timing.floating;
+    case Kind::float_divide:
+        return issue + timing.float_divide;
     case Kind::mret:
     case Kind::sret:
         return issue + timing.taken_branch;
@@ -39,10 +44,11 @@ bool ends_block(Kind kind) {
 } // namespace
 
 Core::Core(Environment& environment, unsigned hart_id, Timing timing, TlbSizes tlb_sizes)
-    : datapath_(environment, timing.taken_branch, tlb_sizes), csrs_(environment, hart_id), timing_(timing) {}
+    : datapath_(environment, timing.taken_branch, tlb_sizes), csrs_(environment, hart_id, datapath_.float_status),
+      timing_(timing) {}
 
 void Core::reset(std::uint64_t pc) {
-    datapath_.x = {};
+    datapath_.registers = {};
     datapath_.pc = pc & ~std::uint64_t{1};
     datapath_.memory.revoke(0, std::numeric_limits<std::uint64_t>::max());
     datapath_.memory.note_posted(false);
@@ -169,8 +175,8 @@ void Core::decode_block(std::uint32_t bits, std::uint64_t physical) {
     const Mmu& mmu = datapath_.mmu;
     const std::uint64_t offset = physical - pc();
     std::array<Op, BlockCache::longest_block + 1> ops;
-    std::uint64_t count = 0;
-    std::uint64_t cycles = 0;
+    std::uint32_t count = 0;
+    std::uint32_t cycles = 0;
     std::uint64_t address = pc();
     const MemoryPort::Window* window = datapath_.memory.admitting(physical, 1, Access::read);
     for (;;) {

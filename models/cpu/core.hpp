@@ -20,10 +20,10 @@ enum class Stop {
 
 /// Cycles beyond the one that every instruction or trap takes.
 struct Timing {
-    unsigned load, multiply, divide, taken_branch, trap;
+    unsigned load, multiply, divide, taken_branch, trap, floating, float_divide;
 };
 
-/// An in-order RV64IMAC hart with Zicbom, Zicsr, Zifencei, Zba, Zbb, Zknd, Zkne and Zknh, with machine,
+/// An in-order RV64GC hart with Zicbom, Zba, Zbb, Zknd, Zkne and Zknh, with machine,
 /// supervisor and user modes and Sv39.
 ///
 /// Arithmetic, jumps and accesses through direct pointers run as threaded code (handlers.hpp). That code hands back to
@@ -68,8 +68,8 @@ public:
     std::uint64_t page_faults() const { return datapath_.mmu.page_faults(); }
 
     std::uint64_t pc() const { return datapath_.pc; }
-    std::uint64_t reg(unsigned index) const { return datapath_.x[index]; }
-    void set_reg(unsigned index, std::uint64_t value) { datapath_.x[destination(index)] = value; }
+    std::uint64_t reg(unsigned index) const { return datapath_.registers[index]; }
+    void set_reg(unsigned index, std::uint64_t value) { datapath_.registers[destination(index)] = value; }
     Trap last_trap() const { return last_trap_; }
 
 private:

@@ -60,8 +60,10 @@ Core::Outcome Core::execute(const Instruction& instruction) {
         return illegal(instruction);
     switch (kind) {
     case Kind::load:
+    case Kind::float_load:
         return load(instruction);
     case Kind::store:
+    case Kind::float_store:
         return store(instruction);
     case Kind::load_reserved:
     case Kind::store_conditional:
@@ -95,7 +97,7 @@ Core::Outcome Core::execute(const Instruction& instruction) {
         return exception(call_from(csrs_.privilege()), 0);
     case Kind::ebreak:
         return exception(Cause::breakpoint, pc());
-    default:
+    default: // Floating-point computations come here only if they are illegal.
         return illegal(instruction);
     }
 }
@@ -125,7 +127,11 @@ Core::Outcome Core::load(const Instruction& instruction) {
     const ByteSpan bytes = bytes_of(value).first(behaviour.size);
     if (const Outcome fault = by_page(datapath_.address(instruction), bytes, Use::load, &MemoryPort::load))
         return fault;
-    datapath_.x[instruction.rd] = extend(value, behaviour);
+    if (behaviour.floats.rd) {
+        value |= behaviour.size == sizeof(fp::Single) ? fp::box : 0;
+        datapath_.float_status.state = fp::Status::dirty;
+    }
+    datapath_.registers[instruction.rd] = extend(value, behaviour);
     return std::nullopt;
 }
 
@@ -147,8 +153,8 @@ Core::Outcome Core::atomic(const Instruction& instruction) {
 
     if (reserves) {
         const Outcome trap = load(instruction);
-        reservation_ = {physical, behaviour.size, datapath_.x[instruction.rd], instructions() + reservation_life,
-                        datapath_.memory.transfers()};
+        reservation_ = {physical, behaviour.size, datapath_.registers[instruction.rd],
+                        instructions() + reservation_life, datapath_.memory.transfers()};
         return trap;
     }
 
@@ -178,7 +184,7 @@ Core::Outcome Core::atomic(const Instruction& instruction) {
     }
     if (!ok)
         return exception(Cause::store_fault, address);
-    datapath_.x[instruction.rd] = result;
+    datapath_.registers[instruction.rd] = result;
     return std::nullopt;
 }
 
@@ -198,7 +204,7 @@ void Core::fence_translations(const Instruction& instruction) {
 }
 
 Core::Outcome Core::access_csr(const Instruction& instruction) {
-    const auto bits = static_cast<std::uint32_t>(instruction.immediate);
+    const std::uint32_t bits = instruction.encoding;
     const unsigned number = field(bits, 31, 20);
     const std::uint64_t operand = field(bits, 14, 14) != 0 ? instruction.rs1 : reg(instruction.rs1);
     const alu::Function combine = instruction.behaviour().combine;
@@ -213,12 +219,12 @@ Core::Outcome Core::access_csr(const Instruction& instruction) {
         csrs_.write(number, combine(csrs_.latched(number, *old), operand), {cycles() + 1, instructions() + 1});
         adopt_regime();
     }
-    datapath_.x[instruction.rd] = *old;
+    datapath_.registers[instruction.rd] = *old;
     return std::nullopt;
 }
 
 Trap Core::illegal(const Instruction& instruction) const {
-    return exception(Cause::illegal_instruction, static_cast<std::uint32_t>(instruction.immediate));
+    return exception(Cause::illegal_instruction, instruction.encoding);
 }
 
 } // namespace coffer::cpu

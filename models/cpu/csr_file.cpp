@@ -8,6 +8,9 @@ namespace coffer::cpu {
 namespace {
 
 enum Number : unsigned {
+    fflags = 0x001,
+    frm = 0x002,
+    fcsr = 0x003,
     sstatus = 0x100,
     sie = 0x104,
     stvec = 0x105,
@@ -49,14 +52,15 @@ enum Number : unsigned {
 };
 
 namespace status {
-constexpr unsigned spp_shift = 8, mpp_shift = 11;
+constexpr unsigned spp_shift = 8, mpp_shift = 11, fs_shift = 13;
 constexpr std::uint64_t sie = 1 << 1, mie = 1 << 3, spie = 1 << 5, mpie = 1 << 7, spp = 1 << spp_shift,
                         mpp = 3 << mpp_shift, mprv = 1 << 17, sum = 1 << 18, mxr = 1 << 19, tvm = 1 << 20, tw = 1 << 21,
                         tsr = 1 << 22;
 constexpr std::uint64_t mpp_reserved = 2 << mpp_shift;
+constexpr std::uint64_t sd = std::uint64_t{1} << 63;
 constexpr std::uint64_t uxl_64 = std::uint64_t{2} << 32, sxl_64 = std::uint64_t{2} << 34;
 constexpr std::uint64_t of_supervisor = sie | spie | spp | sum | mxr;
-constexpr std::uint64_t of_machine = of_supervisor | mie | mpie | mpp | mprv | tvm | tw | tsr;
+constexpr std::uint64_t of_machine = mie | mpie | mpp | mprv | tvm | tw | tsr;
 
 /// Where a mode keeps its interrupt enable, and what a trap saves.
 struct Stack {
@@ -73,6 +77,7 @@ namespace envcfg {
 constexpr std::uint64_t fiom = 1 << 0, cbie = 3 << 4, cbie_reserved = 2 << 4, cbcfe = 1 << 6;
 } // namespace envcfg
 
+constexpr unsigned frm_shift = 5;
 constexpr std::uint64_t inhibit_cycles = 1 << 0;
 constexpr std::uint64_t inhibit_instructions = 1 << 2;
 constexpr unsigned counter_count = 32;
@@ -125,6 +130,7 @@ void CsrFile::Counter::inhibit(bool inhibited, std::uint64_t count) {
 
 void CsrFile::reset(Counts now) {
     state_ = {};
+    float_ = {};
     state_.mcycle.write(0, now.cycles);
     state_.minstret.write(0, now.instructions);
 }
@@ -138,7 +144,13 @@ bool CsrFile::granted(std::uint64_t Bank::*enables, std::uint64_t bits) const {
            (privilege() >= Privilege::supervisor || (state_.supervisor.*enables & bits) != 0);
 }
 
+std::uint64_t CsrFile::float_summary() const {
+    return std::uint64_t{float_.state} << status::fs_shift | (float_.state == fp::Status::dirty ? status::sd : 0);
+}
+
 bool CsrFile::accessible(unsigned number) const {
+    if (number <= fcsr)
+        return float_.state != fp::Status::off;
     if (number - cycle < counter_count)
         return granted(&Bank::counteren, 1U << (number - cycle));
     return number == satp ? supervises_unless(status::tvm) : privilege() >= owner_of(number);
@@ -146,6 +158,9 @@ bool CsrFile::accessible(unsigned number) const {
 
 bool CsrFile::permits(Kind kind) const {
     switch (kind) {
+    case Kind::float_load:
+    case Kind::float_store:
+        return float_.state != fp::Status::off;
     case Kind::mret:
         return privilege() == Privilege::machine;
     case Kind::sret:
@@ -179,12 +194,18 @@ std::optional<std::uint64_t> CsrFile::read(unsigned number, Counts now) const {
         return std::nullopt;
     const Bank& own = bank(owner_of(number));
     switch (number) {
+    case fflags:
+        return float_.flags;
+    case frm:
+        return float_.rounding;
+    case fcsr:
+        return float_.rounding << frm_shift | float_.flags;
     case mstatus:
-        return state_.status | status::uxl_64 | status::sxl_64;
+        return state_.status | float_summary() | status::uxl_64 | status::sxl_64;
     case sstatus:
-        return (state_.status & status::of_supervisor) | status::uxl_64;
+        return (state_.status & status::of_supervisor) | float_summary() | status::uxl_64;
     case misa:
-        return rv64_with("IMACSU");
+        return rv64_with("IMAFDCSU");
     case medeleg:
         return state_.medeleg;
     case mideleg:
@@ -246,12 +267,23 @@ std::uint64_t CsrFile::latched(unsigned number, std::uint64_t shown) const {
 void CsrFile::write(unsigned number, std::uint64_t value, Counts after) {
     Bank& own = bank(owner_of(number));
     switch (number) {
+    case fflags:
+        float_ = {static_cast<std::uint8_t>(field(value, 4, 0)), float_.rounding, fp::Status::dirty};
+        break;
+    case frm:
+        float_ = {float_.flags, static_cast<std::uint8_t>(field(value, 2, 0)), fp::Status::dirty};
+        break;
+    case fcsr:
+        write(fflags, value, after);
+        write(frm, value >> frm_shift, after);
+        break;
     case mstatus:
         set_bits(state_.status, status::of_machine & ~((value & status::mpp) == status::mpp_reserved ? status::mpp : 0),
                  value);
-        break;
+        [[fallthrough]];
     case sstatus:
         set_bits(state_.status, status::of_supervisor, value);
+        float_.state = static_cast<fp::Status::State>(value >> status::fs_shift & 3);
         break;
     case medeleg:
         state_.medeleg = value & delegable_exceptions;

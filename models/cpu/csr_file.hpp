@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/cpu/environment.hpp"
+#include "models/cpu/float_unit.hpp"
 #include "models/cpu/isa.hpp"
 #include "models/cpu/privilege.hpp"
 #include "models/cpu/trap.hpp"
@@ -18,7 +19,8 @@ struct Counts {
 /// The control and status registers of a hart, its privilege, and what a trap does to them.
 class CsrFile {
 public:
-    CsrFile(Environment& environment, unsigned hart_id) : environment_(environment), hart_id_(hart_id) {}
+    CsrFile(Environment& environment, unsigned hart_id, fp::Status& float_status)
+        : environment_(environment), hart_id_(hart_id), float_(float_status) {}
 
     void reset(Counts now);
 
@@ -86,12 +88,15 @@ private:
     bool supervises_unless(std::uint64_t status_bit) const;
     /// Whether each mode above the present one has set some of `bits` in one of its registers.
     bool granted(std::uint64_t Bank::*enables, std::uint64_t bits) const;
+    /// The bits of mstatus that tell of the floating-point unit.
+    std::uint64_t float_summary() const;
     bool accessible(unsigned number) const;
     std::uint64_t pending() const { return lines_ | state_.raised; }
     std::uint64_t unmasked() const;
 
     Environment& environment_;
     unsigned hart_id_;
+    fp::Status& float_;
     std::uint64_t lines_ = 0; ///< The bits of mip that are wired to the inputs, and so outlive a reset
     State state_;
 };

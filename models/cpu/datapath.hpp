@@ -1,11 +1,11 @@
 #pragma once
 
 #include "models/cpu/block_cache.hpp"
+#include "models/cpu/float_unit.hpp"
 #include "models/cpu/memory_port.hpp"
 #include "models/cpu/mmu.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 
 namespace coffer::cpu {
@@ -34,14 +34,17 @@ struct Datapath {
         return page != nullptr ? blocks.find(address, page->offset + mmu.mode()) : nullptr;
     }
 
-    std::uint64_t address(const Instruction& instruction) const { return x[instruction.rs1] + instruction.immediate; }
+    std::uint64_t address(const Instruction& instruction) const {
+        return registers[instruction.rs1] + instruction.immediate;
+    }
 
-    std::array<std::uint64_t, 33> x{}; ///< See `destination`
+    Registers registers{};
     std::uint64_t pc = 0;
     std::int64_t budget = 0; ///< The cycles left to run
     std::uint64_t retired = 0;
     const std::int64_t taken_branch;
     bool io_fences_order_memory = false; ///< FIOM
+    fp::Status float_status;
     MemoryPort memory;
     Mmu mmu;
     BlockCache blocks;

@@ -48,11 +48,6 @@ std::int64_t immediate_of(std::uint32_t bits, Format format) {
             field(bits, 31, 31, 20) | field(bits, 19, 12, 12) | field(bits, 20, 20, 11) | field(bits, 30, 21, 1), 21);
     case Format::round:
         return field(bits, 23, 20);
-    case Format::csr:
-    case Format::cbo:
-    case Format::sfence:
-    case Format::fixed:
-        return bits;
     default:
         return 0;
     }
@@ -65,12 +60,14 @@ Instruction decode(std::uint32_t bits) {
     const std::uint32_t fetched = compressed ? field(bits, 15, 0) : bits;
     const std::uint32_t full = compressed ? expand(fetched) : fetched;
     const std::uint8_t row = row_of(full);
-    const Format format = instruction_set[row].format;
-    return {.immediate = static_cast<std::int32_t>(format == Format::unknown ? fetched : immediate_of(full, format)),
+    const FloatOperands floats = instruction_set[row].behaviour.floats;
+    const auto source = [](bool is_float, std::uint8_t index) { return is_float ? float_register(index) : index; };
+    return {.immediate = static_cast<std::int32_t>(immediate_of(full, instruction_set[row].format)),
             .row = row,
-            .rd = destination(field(full, 11, 7)),
-            .rs1 = static_cast<std::uint8_t>(field(full, 19, 15)),
-            .rs2 = static_cast<std::uint8_t>(field(full, 24, 20))};
+            .rd = floats.rd ? float_register(field(full, 11, 7)) : destination(field(full, 11, 7)),
+            .rs1 = source(floats.rs1, field(full, 19, 15)),
+            .rs2 = source(floats.rs2, field(full, 24, 20)),
+            .encoding = fetched};
 }
 
 } // namespace coffer::cpu

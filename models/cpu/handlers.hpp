@@ -63,20 +63,20 @@ inline Op* close(Op* op, Datapath& path, std::int64_t budget, std::uint64_t reti
 
 template <alu::Function condition>
 Op* branch(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
-    if (condition(path.x[op->instruction.rs1], path.x[op->instruction.rs2]))
+    if (condition(path.registers[op->instruction.rs1], path.registers[op->instruction.rs2]))
         return take(op, path, budget, retired);
     return enter(op + 1, path, budget, retired);
 }
 
 inline Op* jump(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
-    path.x[op->instruction.rd] = op[1].pc;
+    path.registers[op->instruction.rd] = op[1].pc;
     return take(op, path, budget, retired);
 }
 
 template <bool translated>
 Op* jump_register(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     const std::uint64_t target = path.address(op->instruction) & ~std::uint64_t{1};
-    path.x[op->instruction.rd] = op[1].pc;
+    path.registers[op->instruction.rd] = op[1].pc;
     Op* const block = translated ? path.block_at(target) : path.blocks.find(target, 0);
     return go(block, path, budget - op[1].cycles - path.taken_branch, retired + op[1].retired, target);
 }
@@ -87,17 +87,28 @@ enum class Operands { registers, immediate, pc, one };
 template <auto function, Operands operands>
 Op* compute(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     const Instruction& instruction = op->instruction;
-    const std::uint64_t first = operands == Operands::pc ? op->pc : path.x[instruction.rs1];
-    const std::uint64_t second = operands == Operands::registers ? path.x[instruction.rs2] : instruction.immediate;
+    const std::uint64_t first = operands == Operands::pc ? op->pc : path.registers[instruction.rs1];
+    const std::uint64_t second =
+        operands == Operands::registers ? path.registers[instruction.rs2] : instruction.immediate;
     if constexpr (operands == Operands::one)
-        path.x[instruction.rd] = function(first);
+        path.registers[instruction.rd] = function(first);
     else
-        path.x[instruction.rd] = function(first, second);
+        path.registers[instruction.rd] = function(first, second);
     return enter(op + 1, path, budget, retired);
 }
 
-template <typename T, Access access, bool translated>
+template <auto function>
+Op* compute_float(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    if (!fp::Operation<function>::execute(op->instruction, path.registers, path.float_status)) [[unlikely]]
+        return defer(op, path, budget, retired);
+    return enter(op + 1, path, budget, retired);
+}
+
+template <typename T, Access access, bool floating, bool translated>
 Op* transfer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    // The core refuses the instruction, or marks the registers as dirty.
+    if (floating && path.float_status.state < (access == Access::read ? fp::Status::dirty : fp::Status::initial))
+        return defer(op, path, budget, retired);
     std::uint64_t address = path.address(op->instruction);
     if constexpr (translated) {
         const Tlb::Shortcut* page = path.mmu.shortcut(address, access == Access::write ? Use::store : Use::load);
@@ -108,12 +119,13 @@ Op* transfer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired)
     const MemoryPort::Window* window = path.memory.admitting(address, sizeof(T), access);
     if (window == nullptr) [[unlikely]]
         return defer(op, path, budget, retired);
-    T value = path.x[op->instruction.rs2];
+    std::uint64_t& held = path.registers[access == Access::write ? op->instruction.rs2 : op->instruction.rd];
+    T value = held;
     if constexpr (access == Access::write) {
         std::memcpy(window->at(address), &value, sizeof value);
     } else {
         std::memcpy(&value, window->at(address), sizeof value);
-        path.x[op->instruction.rd] = static_cast<std::int64_t>(value);
+        held = static_cast<std::int64_t>(value) | (floating && sizeof(T) == 4 ? fp::box : 0);
     }
     return enter(op + 1, path, budget, retired);
 }

@@ -5,8 +5,9 @@ namespace {
 
 Timing timing_of(const Processor& processor) {
     const auto cycles = [](const kit::Number& parameter) { return static_cast<unsigned>(*parameter); };
-    return {cycles(processor.load_cycles), cycles(processor.multiply_cycles), cycles(processor.divide_cycles),
-            cycles(processor.branch_cycles), cycles(processor.trap_cycles)};
+    return {cycles(processor.load_cycles),        cycles(processor.multiply_cycles), cycles(processor.divide_cycles),
+            cycles(processor.branch_cycles),      cycles(processor.trap_cycles),     cycles(processor.float_cycles),
+            cycles(processor.float_divide_cycles)};
 }
 
 TlbSizes tlb_sizes_of(const Paging* paging) {

@@ -1,15 +1,19 @@
 #include "models/cpu/isa.hpp"
 
 #include "models/cpu/cryptography.hpp"
+#include "models/cpu/float_arithmetic.hpp"
 #include "models/cpu/handlers.hpp"
 
 #include <array>
+#include <functional>
 #include <type_traits>
 
 namespace coffer::cpu {
 namespace {
 
 using namespace alu;
+using fp::Double;
+using fp::Single;
 using handlers::Operands;
 
 template <Function function, Kind kind = Kind::simple>
@@ -31,17 +35,28 @@ constexpr Behaviour jump{Kind::jump, handlers::jump};
 constexpr Behaviour jump_register{
     .kind = Kind::jump, .handler = handlers::jump_register<false>, .translated = handlers::jump_register<true>};
 
-template <Kind kind, typename T, Access access>
+template <Kind kind, typename T, Access access, bool floating = false>
 constexpr Behaviour transfer{.kind = kind,
-                             .handler = handlers::transfer<T, access, false>,
+                             .handler = handlers::transfer<T, access, floating, false>,
                              .size = sizeof(T),
                              .is_signed = std::is_signed_v<T>,
-                             .translated = handlers::transfer<T, access, true>};
+                             .translated = handlers::transfer<T, access, floating, true>,
+                             .floats = {.rd = floating && access == Access::read, .rs2 = floating}};
 template <typename T>
 constexpr Behaviour load = transfer<Kind::load, T, Access::read>;
 template <typename T>
 constexpr Behaviour store = transfer<Kind::store, T, Access::write>;
 constexpr Behaviour fence{Kind::fence, handlers::fence};
+
+template <typename T>
+constexpr Behaviour float_load = transfer<Kind::float_load, T, Access::read, true>;
+template <typename T>
+constexpr Behaviour float_store = transfer<Kind::float_store, T, Access::write, true>;
+template <auto function, Kind kind = Kind::float_simple>
+constexpr Behaviour floating{
+    .kind = kind, .handler = handlers::compute_float<function>, .floats = fp::Operation<function>::operands};
+template <auto function>
+constexpr Behaviour float_divide = floating<function, Kind::float_divide>;
 
 template <Kind kind>
 constexpr Behaviour deferred{kind, handlers::defer};
@@ -221,6 +236,72 @@ constexpr auto table = std::to_array<Definition>({
     {"sret",      0x10200073, Format::fixed,      deferred<Kind::sret>},
     {"sfence.vma", 0x12000073, Format::sfence,    deferred<Kind::sfence_vma>},
     {"wfi",       0x10500073, Format::fixed,      deferred<Kind::wfi>},
+
+    // F
+    {"flw",       0x00002007, Format::i,             float_load<std::uint32_t>},
+    {"fsw",       0x00002027, Format::s,             float_store<std::uint32_t>},
+    {"fmadd.s",   0x00000043, Format::fused,         floating<fp::multiply_add<Single, false, false>>},
+    {"fmsub.s",   0x00000047, Format::fused,         floating<fp::multiply_add<Single, false, true>>},
+    {"fnmsub.s",  0x0000004b, Format::fused,         floating<fp::multiply_add<Single, true, false>>},
+    {"fnmadd.s",  0x0000004f, Format::fused,         floating<fp::multiply_add<Single, true, true>>},
+    {"fadd.s",    0x00000053, Format::r_rounded,     floating<fp::add<Single>>},
+    {"fsub.s",    0x08000053, Format::r_rounded,     floating<fp::subtract<Single>>},
+    {"fmul.s",    0x10000053, Format::r_rounded,     floating<fp::multiply<Single>>},
+    {"fdiv.s",    0x18000053, Format::r_rounded,     float_divide<fp::divide<Single>>},
+    {"fsqrt.s",   0x58000053, Format::unary_rounded, float_divide<fp::square_root<Single>>},
+    {"fsgnj.s",   0x20000053, Format::r,             floating<fp::inject_sign<Single, fp::Sign::copied>>},
+    {"fsgnjn.s",  0x20001053, Format::r,             floating<fp::inject_sign<Single, fp::Sign::opposite>>},
+    {"fsgnjx.s",  0x20002053, Format::r,             floating<fp::inject_sign<Single, fp::Sign::multiplied>>},
+    {"fmin.s",    0x28000053, Format::r,             floating<fp::extreme<Single, false>>},
+    {"fmax.s",    0x28001053, Format::r,             floating<fp::extreme<Single, true>>},
+    {"fle.s",     0xa0000053, Format::r,             floating<fp::ordered<Single, std::less_equal<>>>},
+    {"flt.s",     0xa0001053, Format::r,             floating<fp::ordered<Single, std::less<>>>},
+    {"feq.s",     0xa0002053, Format::r,             floating<fp::equal<Single>>},
+    {"fclass.s",  0xe0001053, Format::unary,         floating<fp::classify<Single>>},
+    {"fcvt.w.s",  0xc0000053, Format::unary_rounded, floating<fp::to_integer<std::int32_t, Single>>},
+    {"fcvt.wu.s", 0xc0100053, Format::unary_rounded, floating<fp::to_integer<std::uint32_t, Single>>},
+    {"fcvt.l.s",  0xc0200053, Format::unary_rounded, floating<fp::to_integer<std::int64_t, Single>>},
+    {"fcvt.lu.s", 0xc0300053, Format::unary_rounded, floating<fp::to_integer<std::uint64_t, Single>>},
+    {"fcvt.s.w",  0xd0000053, Format::unary_rounded, floating<fp::from_integer<Single, std::int32_t>>},
+    {"fcvt.s.wu", 0xd0100053, Format::unary_rounded, floating<fp::from_integer<Single, std::uint32_t>>},
+    {"fcvt.s.l",  0xd0200053, Format::unary_rounded, floating<fp::from_integer<Single, std::int64_t>>},
+    {"fcvt.s.lu", 0xd0300053, Format::unary_rounded, floating<fp::from_integer<Single, std::uint64_t>>},
+    {"fmv.x.w",   0xe0000053, Format::unary,         floating<fp::to_bits<Single>>},
+    {"fmv.w.x",   0xf0000053, Format::unary,         floating<fp::from_bits<Single>>},
+
+    // D
+    {"fld",       0x00003007, Format::i,             float_load<std::uint64_t>},
+    {"fsd",       0x00003027, Format::s,             float_store<std::uint64_t>},
+    {"fmadd.d",   0x02000043, Format::fused,         floating<fp::multiply_add<Double, false, false>>},
+    {"fmsub.d",   0x02000047, Format::fused,         floating<fp::multiply_add<Double, false, true>>},
+    {"fnmsub.d",  0x0200004b, Format::fused,         floating<fp::multiply_add<Double, true, false>>},
+    {"fnmadd.d",  0x0200004f, Format::fused,         floating<fp::multiply_add<Double, true, true>>},
+    {"fadd.d",    0x02000053, Format::r_rounded,     floating<fp::add<Double>>},
+    {"fsub.d",    0x0a000053, Format::r_rounded,     floating<fp::subtract<Double>>},
+    {"fmul.d",    0x12000053, Format::r_rounded,     floating<fp::multiply<Double>>},
+    {"fdiv.d",    0x1a000053, Format::r_rounded,     float_divide<fp::divide<Double>>},
+    {"fsqrt.d",   0x5a000053, Format::unary_rounded, float_divide<fp::square_root<Double>>},
+    {"fsgnj.d",   0x22000053, Format::r,             floating<fp::inject_sign<Double, fp::Sign::copied>>},
+    {"fsgnjn.d",  0x22001053, Format::r,             floating<fp::inject_sign<Double, fp::Sign::opposite>>},
+    {"fsgnjx.d",  0x22002053, Format::r,             floating<fp::inject_sign<Double, fp::Sign::multiplied>>},
+    {"fmin.d",    0x2a000053, Format::r,             floating<fp::extreme<Double, false>>},
+    {"fmax.d",    0x2a001053, Format::r,             floating<fp::extreme<Double, true>>},
+    {"fle.d",     0xa2000053, Format::r,             floating<fp::ordered<Double, std::less_equal<>>>},
+    {"flt.d",     0xa2001053, Format::r,             floating<fp::ordered<Double, std::less<>>>},
+    {"feq.d",     0xa2002053, Format::r,             floating<fp::equal<Double>>},
+    {"fclass.d",  0xe2001053, Format::unary,         floating<fp::classify<Double>>},
+    {"fcvt.w.d",  0xc2000053, Format::unary_rounded, floating<fp::to_integer<std::int32_t, Double>>},
+    {"fcvt.wu.d", 0xc2100053, Format::unary_rounded, floating<fp::to_integer<std::uint32_t, Double>>},
+    {"fcvt.l.d",  0xc2200053, Format::unary_rounded, floating<fp::to_integer<std::int64_t, Double>>},
+    {"fcvt.lu.d", 0xc2300053, Format::unary_rounded, floating<fp::to_integer<std::uint64_t, Double>>},
+    {"fcvt.d.w",  0xd2000053, Format::unary_rounded, floating<fp::from_integer<Double, std::int32_t>>},
+    {"fcvt.d.wu", 0xd2100053, Format::unary_rounded, floating<fp::from_integer<Double, std::uint32_t>>},
+    {"fcvt.d.l",  0xd2200053, Format::unary_rounded, floating<fp::from_integer<Double, std::int64_t>>},
+    {"fcvt.d.lu", 0xd2300053, Format::unary_rounded, floating<fp::from_integer<Double, std::uint64_t>>},
+    {"fmv.x.d",   0xe2000053, Format::unary,         floating<fp::to_bits<Double>>},
+    {"fmv.d.x",   0xf2000053, Format::unary,         floating<fp::from_bits<Double>>},
+    {"fcvt.s.d",  0x40100053, Format::unary_rounded, floating<fp::convert<Single, Double>>},
+    {"fcvt.d.s",  0x42000053, Format::unary_rounded, floating<fp::convert<Double, Single>>},
 
     {"illegal",   0x00000000, Format::unknown,    deferred<Kind::illegal>},
 });

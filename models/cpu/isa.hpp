@@ -2,6 +2,7 @@
 
 #include "models/cpu/arithmetic.hpp"
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -26,6 +27,9 @@ enum class Format : std::uint8_t {
     shift_word,
     unary,
     round,
+    r_rounded, ///< These three have a rounding mode
+    unary_rounded,
+    fused,
     amo,
     lr,
     csr,
@@ -43,6 +47,10 @@ enum class Kind : std::uint8_t {
     jump,
     load,
     store,
+    float_load,
+    float_store,
+    float_simple,
+    float_divide,
     load_reserved,
     store_conditional,
     amo,
@@ -61,6 +69,11 @@ enum class Kind : std::uint8_t {
     illegal,
 };
 
+/// Which of an instruction's fields name floating-point registers.
+struct FloatOperands {
+    bool rd = false, rs1 = false, rs2 = false;
+};
+
 struct Behaviour {
     Kind kind;
     Handler handler;
@@ -68,6 +81,7 @@ struct Behaviour {
     bool is_signed = false;          ///< Whether what it reads is sign-extended
     alu::Function combine = nullptr; ///< The new value of an AMO's location or of a CSR, from the old and the operand
     Handler translated = handler;    ///< In place of `handler`, where any address is virtual
+    FloatOperands floats{};
 };
 
 /// One row of the instruction set.
@@ -101,6 +115,12 @@ struct Definition {
             return 0xfff0707f;
         case Format::round:
             return 0xff00707f;
+        case Format::r_rounded:
+            return 0xfe00007f;
+        case Format::unary_rounded:
+            return 0xfff0007f;
+        case Format::fused:
+            return 0x0600007f;
         case Format::cbo:
             return 0xfff07fff;
         case Format::sfence:
@@ -120,15 +140,23 @@ extern const std::span<const Definition> instruction_set;
 /// The handler of the op that follows a block's last instruction.
 extern const Handler close_block;
 
-/// Writes to x0 go to a 33rd register that nothing reads, which spares every handler a test.
+/// x0 to x31, one that nothing reads, and f0 to f31.
+using Registers = std::array<std::uint64_t, 65>;
+
+/// Writes to x0 go to the register that nothing reads, which spares every handler a test.
 constexpr std::uint8_t destination(unsigned index) {
     return index == 0 ? 32 : index;
 }
 
+constexpr std::uint8_t float_register(unsigned index) {
+    return 33 + index;
+}
+
 struct Instruction {
-    std::int32_t immediate; ///< The encoding itself for instructions that can be illegal, as mtval needs it
+    std::int32_t immediate;
     std::uint8_t row;
-    std::uint8_t rd, rs1, rs2;
+    std::uint8_t rd, rs1, rs2; ///< Places in `Registers`
+    std::uint32_t encoding;    ///< As it was fetched
 
     const Definition& definition() const { return instruction_set[row]; }
     const Behaviour& behaviour() const { return definition().behaviour; }

@@ -29,10 +29,14 @@ struct Processor {
           divide_cycles(chip, "core.divide_cycles", 20, {0, 200}, "Extra cycles of a division"),
           branch_cycles(chip, "core.branch_cycles", 1, {0, 200}, "Extra cycles of a jump or a taken branch"),
           trap_cycles(chip, "core.trap_cycles", 4, {0, 200}, "Extra cycles of a trap"),
+          float_cycles(chip, "core.float_cycles", 3, {0, 200}, "Extra cycles of a floating-point operation"),
+          float_divide_cycles(chip, "core.float_divide_cycles", 20, {0, 200},
+                              "Extra cycles of a floating-point division or square root"),
           instructions(chip, "instructions", "count", "Instructions retired"), paging(declared) {}
 
     kit::Param<Hertz> clock;
-    kit::Number load_cycles, multiply_cycles, divide_cycles, branch_cycles, trap_cycles;
+    kit::Number load_cycles, multiply_cycles, divide_cycles, branch_cycles, trap_cycles, float_cycles,
+        float_divide_cycles;
     kit::Counter instructions;
     Paging* paging;
     kit::Counter* cache_accesses = nullptr; ///< Where there are caches, which cannot count those by direct pointer

@@ -13,7 +13,7 @@ Program::Program(std::string_view text, const std::vector<std::string>& options)
                                            ".globl _start\n_start:\n{}\n",
                                            uart_address, msip_address, finisher_address, data, text);
     std::vector<std::string> command{"riscv64-unknown-elf-gcc",
-                                     "-march=rv64imac_zicbom_zicsr_zifencei_zba_zbb_zknd_zkne_zknh",
+                                     "-march=rv64gc_zicbom_zba_zbb_zknd_zkne_zknh",
                                      "-mabi=lp64",
                                      "-nostdlib",
                                      fmt::format("-Wl,-n,-Ttext={:#x}", ram_base),
@@ -28,8 +28,8 @@ Program::Program(std::string_view text, const std::vector<std::string>& options)
 std::string Program::console_on_qemu() const {
     const Finished qemu =
         execute({"timeout", "20", "qemu-system-riscv64", "-M", "virt", "-cpu",
-                 "rv64,f=off,d=off,h=off,pmp=off,zbc=off,zbs=off,zknd=on,zkne=on,zknh=on", "-nodefaults", "-display",
-                 "none", "-bios", "none", "-kernel", path_, "-serial", "file:" + (scratch_ / "console").string()});
+                 "rv64,h=off,pmp=off,zbc=off,zbs=off,zknd=on,zkne=on,zknh=on", "-nodefaults", "-display", "none",
+                 "-bios", "none", "-kernel", path_, "-serial", "file:" + (scratch_ / "console").string()});
     if (qemu.status != 0)
         throw kit::Failure("QEMU ended with status {}: {}", qemu.status, qemu.output);
     return scratch_.read("console");

@@ -8,9 +8,9 @@ namespace coffer::test {
 TEST_CASE("a CSR keeps only the bits that it implements") {
     static constexpr std::uint64_t ones = ~std::uint64_t{0};
     const auto [name, kept] = GENERATE(table<const char*, std::uint64_t>({
-        {"mstatus", 0xa007e19aa},
-        {"sstatus", 0x2000c0122},
-        {"misa", 0x8000000000141105},
+        {"mstatus", 0x8000000a007e79aa},
+        {"sstatus", 0x80000002000c6122},
+        {"misa", 0x800000000014112d},
         {"medeleg", 0xb3ff},
         {"mideleg", 0x222},
         {"mie", 0xaaa},
@@ -40,7 +40,7 @@ TEST_CASE("a CSR keeps only the bits that it implements") {
 }
 
 TEST_CASE("the CSRs of absent modes and extensions do not exist") {
-    Board board("csrr a0, " + GENERATE(as<std::string>(), "0x600", "0x14d", "fcsr", "0x3a1", "0xb01", "0xc80"));
+    Board board("csrr a0, " + GENERATE(as<std::string>(), "0x600", "0x14d", "0x008", "0x3a1", "0xb01", "0xc80"));
     CHECK(board.core.run(100) == cpu::Stop::lockup);
     CHECK(board.core.last_trap().cause == cpu::Cause::illegal_instruction);
 }

@@ -1,5 +1,6 @@
 #include "models/cpu/isa.hpp"
 #include "tests/models/cpu/board.hpp"
+#include "tests/models/cpu/random_operands.hpp"
 #include "tests/models/cpu/random_program.hpp"
 #include "tests/support/shell.hpp"
 
@@ -15,8 +16,8 @@ namespace {
 using cpu::Kind;
 
 std::string text_of(const RandomProgram::Record& record) {
-    return fmt::format("result {:#x}, mark {:#x}, cause {}, mtval {:#x}", record.result, record.mark, record.cause,
-                       record.trap_value);
+    return fmt::format("result {:#x}, mark {:#x}, cause {}, mtval {:#x}, fcsr {:#x}, sstatus {:#x}", record.result,
+                       record.mark, record.cause, record.trap_value, record.fcsr, record.status);
 }
 
 /// What ran to its end, or trapped if that is its purpose.
@@ -44,7 +45,7 @@ struct Coverage {
 
 TEST_CASE("random instruction streams end with the same registers and memory as on QEMU") {
     Coverage coverage;
-    for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    for (std::uint64_t seed = 1; seed <= seed_count(8); ++seed) {
         INFO("seed " << seed);
         const RandomProgram stream(seed);
         const Program program(stream.text);
@@ -126,14 +127,17 @@ TEST_CASE("reserved encodings and those of absent extensions are illegal") {
         {0x6002, "c.ldsp to x0"},
         {0x8002, "c.jr to x0"},
         {0x9c41, "the slot after c.addw"},
-        {0x2000, "c.fld"},
         {0x0200101b, "slliw by 32"},
         {0x1010202f, "lr.w with an rs2"},
         {0x0010208f, "cbo.clean with an rd"},
         {0x0040200f, "cbo.zero"},
         {0x31b01013, "aes64ks1i of round 11"},
         {0x22000033, "aes32esi"},
-        {0x00000053, "fadd.s"},
+        {0x04000053, "fadd.h"},
+        {0x06000043, "fmadd.q"},
+        {0x00004007, "flq"},
+        {0x58100053, "fsqrt.s with an rs2"},
+        {0x40000053, "fcvt.s.s"},
         {0x120000f3, "sfence.vma with an rd"},
         {0x16000073, "sinval.vma"},
         {0xffffffff, "all ones"},

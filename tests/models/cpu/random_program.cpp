@@ -4,6 +4,7 @@
 #include "models/cpu/isa.hpp"
 #include "models/kit/error.hpp"
 #include "models/kit/random.hpp"
+#include "tests/models/cpu/random_operands.hpp"
 
 #include <array>
 #include <cstring>
@@ -19,6 +20,9 @@ using cpu::Kind;
 constexpr std::size_t probe_count = 2500;
 constexpr std::uint64_t data_size = 0x2000;
 constexpr std::uint64_t unmapped = 0x800000;
+constexpr unsigned first_float = cpu::float_register(0);
+constexpr std::uint64_t fs = 3 << 13;
+constexpr std::size_t record_size = sizeof(RandomProgram::Record);
 
 class Writer {
 public:
@@ -31,6 +35,7 @@ public:
         emit("li t0, MSIP; li t1, 1; sw t1, (t0); csrwi mie, 8"); // Pending but masked, so that no WFI sleeps
         for (unsigned index = 1; index < 32; ++index)
             set(index);
+        emit("li t0, {}; csrs mstatus, t0", fs);
         emit("la x{}, log\nstream:", log_);
     }
 
@@ -42,7 +47,9 @@ public:
         // A trap skips four bytes, so a compressed instruction brings a c.nop.
         const std::string code = fmt::format(".4byte {:#x}", cpu::length_of(bits) == 2 ? bits | 1 << 16 : bits);
 
-        if (random_.below(4) != 0) {
+        if (is_floating(instruction)) {
+            prepare_float_unit(instruction);
+        } else if (random_.below(4) != 0) {
             set(instruction.rs1);
             set(instruction.rs2);
         }
@@ -53,21 +60,21 @@ public:
         else if (instruction.behaviour().kind == Kind::jump)
             register_jump(instruction, code);
         else if (instruction.behaviour().kind == Kind::mret)
-            emit("li t0, 0x1800; csrw mstatus, t0; la t0, 1f; csrw mepc, t0; {}; {}; 1:", code, mark());
+            emit("li t0, 0x7800; csrw mstatus, t0; la t0, 1f; csrw mepc, t0; {}; {}; 1:", code, mark());
         else if (instruction.behaviour().kind == Kind::sret) // In user mode, the pending interrupt leads back.
             emit("la t0, 1f; csrw sepc, t0; {}; {}; 1: nop", code, mark());
         else if (instruction.behaviour().size != 0)
             access(instruction, code);
         else
             emit("{}", code);
-        emit("sd x{0}, 0(x{1}); addi x{1}, x{1}, 32", instruction.rd % 32, log_);
+        record(instruction);
         return bits;
     }
 
     void epilogue() {
         emit("la t0, registers; beq t0, x{}, 1f; la t0, stream; jr t0; 1:", log_);
         for (unsigned index = 0; index < 32; ++index)
-            emit("sd x{}, {}(x{})", index, 8 * index, log_);
+            emit("sd x{0}, {1}(x{2}); fsd f{0}, {1} + 256(x{2})", index, 8 * index, log_);
         emit(R"(    la a0, log; la a1, end; li a2, UART
                 1:  lbu a3, (a0); sb a3, (a2); addi a0, a0, 1; bne a0, a1, 1b
                     csrw mie, zero; li a0, FINISHER; li a1, 0x5555; sw a1, (a0)
@@ -76,20 +83,20 @@ public:
         // ebreak, as the specification allows.
         emit(R"(    .balign 4, 0
                 handler:
-                    sd t0, 32(x{0})
+                    sd t0, {1}(x{0})
                     csrr t0, mepc; sd t0, 8(x{0}); addi t0, t0, 4; csrw mepc, t0
                     csrr t0, mcause; sd t0, 16(x{0})
                     addi t0, t0, -1; bnez t0, 1f; ld t0, 0(x{0}); csrw mepc, t0
                 1:  csrr t0, mcause; addi t0, t0, -3; bnez t0, 1f; csrw mtval, zero
                 1:  csrr t0, mtval; sd t0, 24(x{0})
                     li t0, 0x1800; csrs mstatus, t0
-                    ld t0, 32(x{0})
+                    ld t0, {1}(x{0})
                     mret)",
-             log_);
-        emit(".balign 4096, 0; log: .skip {}; registers: .skip 256; data:",
-             RandomProgram::passes * probe_count * sizeof(RandomProgram::Record));
+             log_, record_size);
+        emit(".balign 4096, 0; log: .skip {}; registers: .skip 512; data:",
+             RandomProgram::passes * probe_count * record_size);
         for (std::uint64_t at = 0; at < data_size; at += 8)
-            emit(".8byte {:#x}", operand());
+            emit(".8byte {:#x}", random_integer(random_));
         emit("end:");
     }
 
@@ -109,20 +116,53 @@ private:
         return instruction.behaviour().kind == Kind::amo || instruction.behaviour().kind == Kind::store_conditional;
     }
 
-    std::string mark() const { return fmt::format("sd x{0}, 8(x{0})", log_); }
-
-    /// Half of them are next to a power of two at which some width overflows, or to its negation.
-    std::uint64_t operand() {
-        constexpr std::array edges{0, 5, 6, 7, 15, 31, 32, 63};
-        if (random_.below(2) == 0)
-            return random_.next() >> (random_.below(4) == 0 ? random_.below(64) : 0);
-        const std::uint64_t value = (std::uint64_t{1} << edges[random_.below(edges.size())]) - random_.below(2);
-        return random_.below(2) == 0 ? value : -value;
+    /// If that register holds zero, QEMU 7.2 does not count the instruction as a write.
+    static bool masks_by_register(const Instruction& instruction) {
+        return (instruction.definition().name == "csrrs" || instruction.definition().name == "csrrc") &&
+               instruction.rs1 != 0;
     }
 
+    std::string mark() const { return fmt::format("sd x{0}, 8(x{0})", log_); }
+
     void set(unsigned index) {
-        if (index != log_)
-            emit("li x{}, {:#x}", index, operand());
+        if (index != log_ && index < 32)
+            emit("li x{}, {:#x}", index, random_integer(random_));
+    }
+
+    static bool is_floating(const Instruction& instruction) {
+        const unsigned number = field(instruction.encoding, 31, 20);
+        return instruction.behaviour().floats.rs2 || (instruction.behaviour().kind == Kind::csr && number <= 3);
+    }
+
+    /// Sets the operands, the rounding mode, which may be reserved, the flags, and mstatus.FS.
+    void prepare_float_unit(const Instruction& instruction) {
+        const std::uint32_t bits = instruction.encoding;
+        const auto operands = random_float_operands(random_, instruction.definition());
+        const std::array<unsigned, 3> sources{instruction.rs1, instruction.rs2, first_float + field(bits, 31, 27)};
+        for (std::size_t index = 0; index < sources.size(); ++index)
+            if (sources[index] >= first_float)
+                emit("li t0, {:#x}; fmv.d.x f{}, t0", operands[index], sources[index] - first_float);
+        const std::uint64_t rounding = random_.below(random_.below(8) == 0 ? 8 : 5);
+        const std::uint64_t flags = random_.below(4) == 0 ? random_.below(32) : 0;
+        emit("li t0, {}; csrw fcsr, t0", rounding << 5 | flags);
+        emit("li t0, {}; csrc mstatus, t0", random_.below(3) == 0 ? random_.next() & fs : 0);
+        set(instruction.rs1);
+    }
+
+    void record(const Instruction& instruction) {
+        if (instruction.rd < first_float)
+            emit("sd x{}, 0(x{})", instruction.rd % 32, log_);
+        if (is_floating(instruction)) {
+            // QEMU 7.2 leaves FS as it was if a computation changes only the flags.
+            const bool sets_flags_only =
+                instruction.rd < first_float && instruction.behaviour().kind == Kind::float_simple;
+            if (!sets_flags_only && !masks_by_register(instruction))
+                emit("csrr t0, sstatus; sd t0, 32(x{})", log_);
+            emit("li t0, {}; csrs mstatus, t0; csrr t0, fcsr; sd t0, 40(x{})", fs, log_);
+        }
+        if (instruction.rd >= first_float)
+            emit("fsd f{}, 0(x{})", instruction.rd - first_float, log_);
+        emit("addi x{0}, x{0}, {1}", log_, record_size);
     }
 
     /// A row of the instruction set with random operands, the same with a fixed bit flipped, or any 16 bits.
@@ -137,7 +177,7 @@ private:
         const cpu::Definition& row = cpu::instruction_set[random_.below(cpu::instruction_set.size())];
         std::uint32_t bits = row.match | (noise & ~row.mask()) | 3;
         if (row.format == Format::csr) {
-            constexpr std::array numbers{0x340U, 0x340U, 0x342U, 0x343U, 0xf14U, 0x7ffU};
+            constexpr std::array numbers{1U, 2U, 3U, 0x340U, 0x340U, 0x342U, 0x343U, 0xf14U, 0x7ffU};
             bits = field(bits, 19, 0) | numbers[random_.below(numbers.size())] << 20;
         }
         if (row.format == Format::j && random_.below(16) != 0) // Long jumps fill RAM with padding
@@ -157,11 +197,10 @@ private:
             return instruction.rs1 != 0 || (instruction.immediate % 8 == 0 && !needs_good_address(instruction));
         if (instruction.behaviour().kind != Kind::csr)
             return true;
-        // Only registers that QEMU has in the same form. It lets a read-only one be "set" with a register of zero.
+        // Only registers that QEMU has in the same form.
         const unsigned number = field(bits, 31, 20);
-        const bool by_register = field(bits, 14, 13) == 1 && instruction.rs1 != 0;
-        return number == 0x340 || number == 0x342 || number == 0x343 || number == 0x7ff ||
-               (number == 0xf14 && !by_register);
+        return number <= 3 || number == 0x340 || number == 0x342 || number == 0x343 || number == 0x7ff ||
+               (number == 0xf14 && !masks_by_register(instruction));
     }
 
     void relative_jump(const Instruction& instruction, const std::string& code) {

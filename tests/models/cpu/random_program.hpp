@@ -18,6 +18,7 @@ struct RandomProgram {
         std::uint64_t mark; ///< mepc after a trap, and otherwise the way that a branch went
         std::uint64_t cause;
         std::uint64_t trap_value;
+        std::uint64_t status, fcsr; ///< After an instruction of F or D
 
         bool operator==(const Record&) const = default;
     };
