@@ -15,7 +15,7 @@ void BlockCache::add(std::span<const Op> ops, std::uint64_t mapping) {
     const Block*& bucket = buckets_[bucket_of(pc, mapping)];
     blocks_.push_back({pc, mapping, first, bucket});
     bucket = &blocks_.back();
-    // A block is shorter than a page, so it lies in two at most, and in one if it is translated.
+    // A block is shorter than a page, so it lies in two at most, and in one if its fetches are checked.
     pages_.insert({page_of(pc), page_of(ops.back().pc - 1), page_of(pc + mapping - mapping % page_size)});
 }
 

@@ -44,8 +44,8 @@ bool ends_block(Kind kind) {
 } // namespace
 
 Core::Core(Environment& environment, unsigned hart_id, Timing timing, TlbSizes tlb_sizes)
-    : datapath_(environment, timing.taken_branch, tlb_sizes), csrs_(environment, hart_id, datapath_.float_status),
-      timing_(timing) {}
+    : datapath_(environment, timing.taken_branch, tlb_sizes),
+      csrs_(environment, hart_id, datapath_.float_status, datapath_.pmp), timing_(timing) {}
 
 void Core::reset(std::uint64_t pc) {
     datapath_.registers = {};
@@ -182,7 +182,7 @@ void Core::decode_block(std::uint32_t bits, std::uint64_t physical) {
     for (;;) {
         const Instruction instruction = decode(bits);
         const Behaviour& behaviour = instruction.behaviour();
-        const Handler handler = mmu.mode() != 0 ? behaviour.translated : behaviour.handler;
+        const Handler handler = mmu.mode() != 0 ? behaviour.checked : behaviour.handler;
         ops[count] = {handler, nullptr, address, instruction, count, cycles};
         ++count;
         cycles += cycles_of(behaviour.kind, timing_);
@@ -194,7 +194,7 @@ void Core::decode_block(std::uint32_t bits, std::uint64_t physical) {
     }
     ops[count] = {close_block, nullptr, address, {}, count, cycles};
 
-    if (mmu.translates_code() && page_of(address - 1) != page_of(pc())) {
+    if (mmu.checks_code() && page_of(address - 1) != page_of(pc())) {
         straddler_ = {ops[0], ops[1]};
         next_ = straddler_.data();
         return;

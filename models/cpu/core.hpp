@@ -24,7 +24,7 @@ struct Timing {
 };
 
 /// An in-order RV64GC hart with Zicbom, Zba, Zbb, Zknd, Zkne and Zknh, with machine,
-/// supervisor and user modes and Sv39.
+/// supervisor and user modes, Sv39 and PMP.
 ///
 /// Arithmetic, jumps and accesses through direct pointers run as threaded code (handlers.hpp). That code hands back to
 /// this class whatever may trap, reach the environment or unmask an interrupt, so only this class looks for those.
@@ -87,9 +87,9 @@ private:
     bool reserved() const;
     void step();
     void take(const Trap& trap);
-    /// After anything that may have changed the privilege, or a CSR that bears on translation.
+    /// After anything that may have changed the privilege, or a CSR that bears on translation or protection.
     void adopt_regime();
-    /// Turns a virtual address into the physical one, and takes the time of a walk.
+    /// Turns a virtual address into the physical one, applies PMP, and takes the time of a walk.
     Outcome translate(std::uint64_t& address, Use use);
 
     Outcome fetch();
@@ -115,7 +115,7 @@ private:
     std::uint64_t deadline_ = 0; ///< The cycle count at which the budget is zero
     Op* next_ = nullptr;         ///< The op at the pc, where that is known without a search
     Stop stop_ = Stop::limit;    ///< Anything else ends the run
-    /// The block of an instruction that lies in two virtual pages. It has two mappings, so it is decoded each time.
+    /// The block of an instruction that lies in two checked pages. It has two mappings, so it is decoded each time.
     std::array<Op, 2> straddler_{};
     std::optional<Reservation> reservation_;
     std::optional<std::uint64_t> breakpoint_;

@@ -103,7 +103,7 @@ Core::Outcome Core::execute(const Instruction& instruction) {
 }
 
 /// An access that crosses into another page is made in two parts. Both are translated first, so that a store which
-/// takes a page fault has written nothing.
+/// takes a page fault, or that PMP refuses, has written nothing.
 template <typename Span, typename Transfer>
 Core::Outcome Core::by_page(std::uint64_t address, Span bytes, Use use, Transfer transfer) {
     const std::size_t head = std::min(bytes.size(), page_size - address % page_size);

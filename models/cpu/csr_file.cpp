@@ -39,6 +39,7 @@ enum Number : unsigned {
     mip = 0x344,
     pmpcfg0 = 0x3a0,
     pmpaddr0 = 0x3b0,
+    tselect = 0x7a0,
     mcycle = 0xb00,
     minstret = 0xb02,
     mhpmcounter3 = 0xb03,
@@ -81,6 +82,7 @@ constexpr unsigned frm_shift = 5;
 constexpr std::uint64_t inhibit_cycles = 1 << 0;
 constexpr std::uint64_t inhibit_instructions = 1 << 2;
 constexpr unsigned counter_count = 32;
+constexpr unsigned pmp_numbers = 64; ///< The entries that have CSRs, whether or not they exist
 constexpr std::uint64_t tvec_mode = 3;
 constexpr std::uint64_t tvec_vectored = 1;
 constexpr std::uint64_t delegable_exceptions = 0xb3ff; ///< All that can happen below machine mode
@@ -111,13 +113,19 @@ constexpr void set_bits(std::uint64_t& held, std::uint64_t mask, std::uint64_t v
     held = (held & ~mask) | (value & mask);
 }
 
-/// Registers that exist, for start-up code to write or probe, with nothing behind them.
+/// The PMP entry in the lowest byte of a pmpcfg register. RV64 has only the even ones.
+std::optional<unsigned> first_configured_by(unsigned number) {
+    const unsigned entry = 4 * (number - pmpcfg0);
+    return entry < pmp_numbers && number % 2 == 0 ? std::optional(entry) : std::nullopt;
+}
+
+/// Registers that exist, for start-up code to write or probe, with nothing behind them. After tselect come tdata1, in
+/// which a type of zero says that there is no trigger, and tdata2.
 bool wired_to_zero(unsigned number) {
     const auto among = [&](unsigned first, unsigned count) { return number - first < count; };
     constexpr unsigned event_counters = 29;
     return among(mhpmevent3, event_counters) || among(mhpmcounter3, event_counters) ||
-           among(hpmcounter3, event_counters) || (among(pmpcfg0, 16) && number % 2 == 0) || among(pmpaddr0, 64) ||
-           among(mvendorid, 3) || number == mconfigptr;
+           among(hpmcounter3, event_counters) || among(tselect, 3) || among(mvendorid, 3) || number == mconfigptr;
 }
 
 } // namespace
@@ -131,6 +139,7 @@ void CsrFile::Counter::inhibit(bool inhibited, std::uint64_t count) {
 void CsrFile::reset(Counts now) {
     state_ = {};
     float_ = {};
+    pmp_.reset();
     state_.mcycle.write(0, now.cycles);
     state_.minstret.write(0, now.instructions);
 }
@@ -192,6 +201,14 @@ bool CsrFile::io_fences_order_memory() const {
 std::optional<std::uint64_t> CsrFile::read(unsigned number, Counts now) const {
     if (!accessible(number))
         return std::nullopt;
+    if (const auto entry = first_configured_by(number)) {
+        std::uint64_t value = 0;
+        for (unsigned byte = 0; byte < sizeof value; ++byte)
+            value |= std::uint64_t{pmp_.config(*entry + byte)} << 8 * byte;
+        return value;
+    }
+    if (number - pmpaddr0 < pmp_numbers)
+        return pmp_.address(number - pmpaddr0);
     const Bank& own = bank(owner_of(number));
     switch (number) {
     case fflags:
@@ -265,6 +282,11 @@ std::uint64_t CsrFile::latched(unsigned number, std::uint64_t shown) const {
 
 /// A field that is given a reserved value keeps the one that it has.
 void CsrFile::write(unsigned number, std::uint64_t value, Counts after) {
+    if (const auto entry = first_configured_by(number))
+        for (unsigned byte = 0; byte < sizeof value; ++byte)
+            pmp_.set_config(*entry + byte, value >> 8 * byte);
+    if (number - pmpaddr0 < pmp_numbers)
+        pmp_.set_address(number - pmpaddr0, value);
     Bank& own = bank(owner_of(number));
     switch (number) {
     case fflags:

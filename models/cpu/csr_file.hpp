@@ -3,6 +3,7 @@
 #include "models/cpu/environment.hpp"
 #include "models/cpu/float_unit.hpp"
 #include "models/cpu/isa.hpp"
+#include "models/cpu/pmp.hpp"
 #include "models/cpu/privilege.hpp"
 #include "models/cpu/trap.hpp"
 
@@ -19,8 +20,8 @@ struct Counts {
 /// The control and status registers of a hart, its privilege, and what a trap does to them.
 class CsrFile {
 public:
-    CsrFile(Environment& environment, unsigned hart_id, fp::Status& float_status)
-        : environment_(environment), hart_id_(hart_id), float_(float_status) {}
+    CsrFile(Environment& environment, unsigned hart_id, fp::Status& float_status, Pmp& pmp)
+        : environment_(environment), hart_id_(hart_id), float_(float_status), pmp_(pmp) {}
 
     void reset(Counts now);
 
@@ -97,6 +98,7 @@ private:
     Environment& environment_;
     unsigned hart_id_;
     fp::Status& float_;
+    Pmp& pmp_;
     std::uint64_t lines_ = 0; ///< The bits of mip that are wired to the inputs, and so outlive a reset
     State state_;
 };

@@ -13,7 +13,7 @@ namespace coffer::cpu {
 /// The part of a core that threaded code works on. While that code runs, the pc and the two counts here are stale.
 struct Datapath {
     Datapath(Environment& environment, unsigned taken_branch_cycles, TlbSizes tlb_sizes)
-        : taken_branch(taken_branch_cycles), memory(environment), mmu(memory, tlb_sizes) {}
+        : taken_branch(taken_branch_cycles), memory(environment), mmu(memory, pmp, tlb_sizes) {}
 
     /// Runs from `op`, which may be anywhere in a block. Returns the op that needs the core, and has not been executed;
     /// or null after a jump, if the target is not decoded or it is time to look at the budget.
@@ -28,7 +28,7 @@ struct Datapath {
 
     /// Null if the block is not decoded, or if it takes more than a shortcut to know that it may be executed.
     Op* block_at(std::uint64_t address) const {
-        if (!mmu.translates_code())
+        if (!mmu.checks_code())
             return blocks.find(address, mmu.mode());
         const Tlb::Shortcut* page = mmu.shortcut(address, Use::fetch);
         return page != nullptr ? blocks.find(address, page->offset + mmu.mode()) : nullptr;
@@ -46,6 +46,7 @@ struct Datapath {
     bool io_fences_order_memory = false; ///< FIOM
     fp::Status float_status;
     MemoryPort memory;
+    Pmp pmp;
     Mmu mmu;
     BlockCache blocks;
 };

@@ -35,13 +35,13 @@ inline Op* defer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t reti
     return enter(block, path, budget, retired);
 }
 
-/// Finds the target of a jump that always goes to one place, and remembers it. But another virtual page than the
-/// block's own may be mapped elsewhere by the next time, so a jump to one always comes here.
+/// Finds the target of a jump that always goes to one place, and remembers it. But another page than the block's
+/// own may be mapped elsewhere or forbidden by the next time, so a jump to one always comes here.
 [[gnu::noinline]] inline Op* link(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     const std::uint64_t target = op->pc + op->instruction.immediate;
     Op* const block = op->link != nullptr ? op->link : path.block_at(target);
     const Op* const first = op - op->retired;
-    if (!path.mmu.translates_code() || page_of(target) == page_of(first->pc))
+    if (!path.mmu.checks_code() || page_of(target) == page_of(first->pc))
         op->link = block;
     return go(block, path, budget, retired, target);
 }
@@ -73,11 +73,11 @@ inline Op* jump(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retir
     return take(op, path, budget, retired);
 }
 
-template <bool translated>
+template <bool checked>
 Op* jump_register(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     const std::uint64_t target = path.address(op->instruction) & ~std::uint64_t{1};
     path.registers[op->instruction.rd] = op[1].pc;
-    Op* const block = translated ? path.block_at(target) : path.blocks.find(target, 0);
+    Op* const block = checked ? path.block_at(target) : path.blocks.find(target, 0);
     return go(block, path, budget - op[1].cycles - path.taken_branch, retired + op[1].retired, target);
 }
 
@@ -104,13 +104,13 @@ Op* compute_float(Op* op, Datapath& path, std::int64_t budget, std::uint64_t ret
     return enter(op + 1, path, budget, retired);
 }
 
-template <typename T, Access access, bool floating, bool translated>
+template <typename T, Access access, bool floating, bool checked>
 Op* transfer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     // The core refuses the instruction, or marks the registers as dirty.
     if (floating && path.float_status.state < (access == Access::read ? fp::Status::dirty : fp::Status::initial))
         return defer(op, path, budget, retired);
     std::uint64_t address = path.address(op->instruction);
-    if constexpr (translated) {
+    if constexpr (checked) {
         const Tlb::Shortcut* page = path.mmu.shortcut(address, access == Access::write ? Use::store : Use::load);
         if (page == nullptr) [[unlikely]]
             return defer(op, path, budget, retired);

@@ -33,14 +33,14 @@ template <Function condition>
 constexpr Behaviour branch{Kind::simple, handlers::branch<condition>};
 constexpr Behaviour jump{Kind::jump, handlers::jump};
 constexpr Behaviour jump_register{
-    .kind = Kind::jump, .handler = handlers::jump_register<false>, .translated = handlers::jump_register<true>};
+    .kind = Kind::jump, .handler = handlers::jump_register<false>, .checked = handlers::jump_register<true>};
 
 template <Kind kind, typename T, Access access, bool floating = false>
 constexpr Behaviour transfer{.kind = kind,
                              .handler = handlers::transfer<T, access, floating, false>,
                              .size = sizeof(T),
                              .is_signed = std::is_signed_v<T>,
-                             .translated = handlers::transfer<T, access, floating, true>,
+                             .checked = handlers::transfer<T, access, floating, true>,
                              .floats = {.rd = floating && access == Access::read, .rs2 = floating}};
 template <typename T>
 constexpr Behaviour load = transfer<Kind::load, T, Access::read>;

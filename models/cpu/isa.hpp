@@ -80,7 +80,7 @@ struct Behaviour {
     std::uint8_t size = 0;           ///< Of a memory access
     bool is_signed = false;          ///< Whether what it reads is sign-extended
     alu::Function combine = nullptr; ///< The new value of an AMO's location or of a CSR, from the old and the operand
-    Handler translated = handler;    ///< In place of `handler`, where any address is virtual
+    Handler checked = handler;       ///< In place of `handler`, where any address is virtual or subject to PMP
     FloatOperands floats{};
 };
 

@@ -29,15 +29,36 @@ struct Pte {
     std::uint64_t target() const { return (bits >> 10 & frame_mask) * page_size; }
 };
 
-/// Rights are a PTE's R, W and X bits, moved up for a user's page.
-constexpr Tlb::Rights rights_to(std::uint64_t permissions, bool user_page) {
-    return static_cast<Tlb::Rights>(permissions << (user_page ? 4 : 0));
+/// Rights are a PTE's R, W and X bits, moved up by the kind of page that they are for. So a shortcut that was opened
+/// in one mode admits nothing in a mode that sees the address differently.
+enum class Page { supervisor, user, untranslated, machine };
+
+constexpr Tlb::Rights rights_to(std::uint64_t permissions, Page page) {
+    return static_cast<Tlb::Rights>(permissions << 4 * static_cast<unsigned>(page));
+}
+
+constexpr Tlb::Rights rights_to_any_page(std::uint64_t permissions) {
+    return static_cast<Tlb::Rights>(permissions * 0x1111);
+}
+
+constexpr Page untranslated_page_of(Privilege privilege) {
+    return privilege == Privilege::machine ? Page::machine : Page::untranslated;
 }
 
 /// A clean page gives no right to store, so that the first store walks again and sets D.
 Tlb::Rights rights_of(Pte leaf) {
     return rights_to(leaf.bits & (Pte::read | Pte::execute | (leaf.has(Pte::dirty) ? Pte::write : 0)),
-                     leaf.has(Pte::user));
+                     leaf.has(Pte::user) ? Page::user : Page::supervisor);
+}
+
+/// The rights that PMP leaves to a shortcut. In the data TLB, X stands for a load under MXR, and so needs R of PMP.
+Tlb::Rights rights_under(unsigned permissions, Use use) {
+    const auto given = [&](unsigned permission, std::uint64_t bits) {
+        return (permissions & permission) != 0 ? bits : 0;
+    };
+    return rights_to_any_page(use == Use::fetch
+                                  ? given(Pmp::executable, Pte::execute)
+                                  : given(Pmp::readable, Pte::read | Pte::execute) | given(Pmp::writable, Pte::write));
 }
 
 Cause page_fault_of(Use use) {
@@ -55,24 +76,31 @@ Cause access_fault_of(Use use) {
 }
 
 bool Mmu::configure(const Regime& regime) {
-    const auto translated = [&](Privilege privilege) {
-        return Regime::mode_of(regime.satp) == Regime::sv39 && privilege != Privilege::machine;
-    };
-    const auto to_data = [&](std::uint64_t permissions) -> Tlb::Rights {
-        return rights_to(permissions, regime.data == Privilege::user) |
-               (regime.reaches_user_memory ? rights_to(permissions, true) : 0);
-    };
-    const Tlb::Rights to_load = to_data(Pte::read | (regime.reads_executable ? Pte::execute : 0));
-    wanted_ = {to_load, to_data(Pte::write), rights_to(Pte::execute, regime.code == Privilege::user), to_load};
-    root_ = (regime.satp & frame_mask) * page_size;
+    const bool reprotected = std::exchange(pmp_revision_, pmp_.revision()) != pmp_.revision();
+    if (reprotected) {
+        code_.close_shortcuts();
+        data_.close_shortcuts();
+    } else if (regime == regime_) {
+        return false;
+    }
+    const bool remapped = std::exchange(regime_, regime).satp != regime.satp;
 
-    const std::uint64_t mode =
-        (translated(regime.code) ? code_translated : 0) | (translated(regime.data) ? data_translated : 0);
+    const auto to = [&](Use use, std::uint64_t permissions) -> Tlb::Rights {
+        if (!translates(use))
+            return rights_to(permissions, untranslated_page_of(privilege_of(use)));
+        return rights_to(permissions, privilege_of(use) == Privilege::user ? Page::user : Page::supervisor) |
+               (use != Use::fetch && regime.reaches_user_memory ? rights_to(permissions, Page::user) : 0);
+    };
+    const Tlb::Rights to_load = to(Use::load, Pte::read | (regime.reads_executable ? Pte::execute : 0));
+    wanted_ = {to_load, to(Use::store, Pte::write), to(Use::fetch, Pte::execute), to_load};
+
     const auto asid = static_cast<std::uint16_t>(regime.satp >> asid_shift);
-    const bool changed = std::exchange(mode_, mode) != mode || asid != code_.asid();
     code_.switch_to(asid);
     data_.switch_to(asid);
-    return changed;
+    // PMP restricts every privilege that can be translated.
+    const std::uint64_t mode =
+        (pmp_.restricts(regime.code) ? code_checked : 0) | (pmp_.restricts(regime.data) ? data_checked : 0);
+    return std::exchange(mode_, mode) != mode || remapped || reprotected;
 }
 
 void Mmu::forget(std::optional<std::uint64_t> address, std::optional<std::uint16_t> asid) {
@@ -80,9 +108,30 @@ void Mmu::forget(std::optional<std::uint64_t> address, std::optional<std::uint16
     data_.forget(address, asid);
 }
 
-Mmu::Translation Mmu::look_up(std::uint64_t address, Use use) {
-    if (const Tlb::Shortcut* hit = tlb_for(use).search(address, wanted(use)))
+bool Mmu::translates(Use use) const {
+    return Regime::mode_of(regime_.satp) == Regime::sv39 && privilege_of(use) != Privilege::machine;
+}
+
+Mmu::Translation Mmu::check(std::uint64_t address, Use use) {
+    if (const Tlb::Shortcut* hit = shortcut(address, use))
         return {address + hit->offset};
+    const Tlb::Rights untranslated =
+        rights_to(Pte::read | Pte::write | Pte::execute, untranslated_page_of(privilege_of(use)));
+    Translation result =
+        translates(use) ? look_up(address, use) : Translation{.physical = address, .rights = untranslated};
+    if (result.fault)
+        return result;
+    const Tlb::Rights rights = result.rights & rights_under(pmp_.permissions(result.physical, privilege_of(use)), use);
+    if ((rights & wanted(use)) != 0)
+        tlb_for(use).open_shortcut(address, result.physical - address, rights);
+    else
+        result.fault = access_fault_of(use);
+    return result;
+}
+
+Mmu::Translation Mmu::look_up(std::uint64_t address, Use use) {
+    if (const Tlb::Entry* hit = tlb_for(use).search(address, wanted(use)))
+        return {.physical = address + hit->offset, .rights = hit->rights};
     ++misses_;
     Translation result;
     while (!walk(address, use, result)) {
@@ -105,10 +154,13 @@ bool Mmu::walk(std::uint64_t address, Use use, Translation& result) {
     std::uint64_t place = 0;
     std::uint64_t size = largest_page;
     bool global = false;
-    for (std::uint64_t table = root_;; table = pte.target(), size /= table_entries) {
+    const auto may = [&](unsigned permission) {
+        return (pmp_.permissions(place, Privilege::supervisor) & permission) != 0;
+    };
+    for (std::uint64_t table = (regime_.satp & frame_mask) * page_size;; table = pte.target(), size /= table_entries) {
         place = table + address / size % table_entries * sizeof pte.bits;
         ++result.accesses;
-        if (!memory_.load(place, bytes_of(pte.bits)))
+        if (!may(Pmp::readable) || !memory_.load(place, bytes_of(pte.bits)))
             return fail(access_fault_of(use));
         if (!pte.is_well_formed() || (!pte.is_leaf() && size == page_size))
             return fail(page_fault_of(use));
@@ -125,7 +177,7 @@ bool Mmu::walk(std::uint64_t address, Use use, Translation& result) {
         bool unchanged = false;
         const auto mark = [&] { return unchanged = std::exchange(cell, marked.bits) == pte.bits; };
         ++result.accesses;
-        if (!memory_.modify(place, bytes_of(cell), std::cref(mark)))
+        if (!may(Pmp::writable) || !memory_.modify(place, bytes_of(cell), std::cref(mark)))
             return fail(access_fault_of(use));
         if (!unchanged)
             return false;
@@ -133,7 +185,8 @@ bool Mmu::walk(std::uint64_t address, Use use, Translation& result) {
 
     const std::uint64_t first = address - address % size;
     Tlb& tlb = tlb_for(use);
-    tlb.insert({first, size, pte.target() - first, rights_of(marked), global, tlb.asid()}, address);
+    result.rights = rights_of(marked);
+    tlb.insert({first, size, pte.target() - first, result.rights, global, tlb.asid()});
     result.physical = pte.target() + address % size;
     return true;
 }

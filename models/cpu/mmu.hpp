@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/cpu/pmp.hpp"
 #include "models/cpu/privilege.hpp"
 #include "models/cpu/tlb.hpp"
 #include "models/cpu/trap.hpp"
@@ -20,32 +21,37 @@ struct TlbSizes {
 ///
 /// Fetches have a TLB to themselves, so no load or store can evict the page that is being executed. That lets threaded
 /// code jump within a page unchecked, and count the same misses as a core that translates every fetch.
+///
+/// An access is *checked* if it is translated or if PMP restricts its privilege. Threaded code then needs a shortcut
+/// before it may use a direct pointer or a block, which all privileges share; and a shortcut has only the rights that
+/// both the page table and PMP give.
 class Mmu {
 public:
     struct Translation {
         std::uint64_t physical = 0;
         std::optional<Cause> fault{};
-        unsigned accesses = 0; ///< That a walk made to page tables
+        unsigned accesses = 0;  ///< That a walk made to page tables
+        Tlb::Rights rights = 0; ///< To the page, before PMP
     };
 
-    Mmu(MemoryPort& memory, TlbSizes sizes) : memory_(memory), code_(sizes.code), data_(sizes.data) {}
+    Mmu(MemoryPort& memory, const Pmp& pmp, TlbSizes sizes)
+        : memory_(memory), pmp_(pmp), code_(sizes.code), data_(sizes.data) {}
 
-    /// Returns whether the code that is running may now be mapped, or have to be decoded, in another way.
+    /// Returns whether the code that is running may now be mapped, protected or decoded in another way.
     bool configure(const Regime& regime);
 
-    bool translates_code() const { return (mode_ & code_translated) != 0; }
-    bool translates_data() const { return (mode_ & data_translated) != 0; }
+    bool checks_code() const { return (mode_ & code_checked) != 0; }
+    bool checks_data() const { return (mode_ & data_checked) != 0; }
     /// Those two as a number below the size of a page.
     std::uint64_t mode() const { return mode_; }
 
-    /// For a use that is translated. If this is null, `translate` knows more.
+    /// For a use that is checked. If this is null, `translate` knows more.
     const Tlb::Shortcut* shortcut(std::uint64_t address, Use use) const {
         return (use == Use::fetch ? code_ : data_).shortcut(address, wanted(use));
     }
 
     Translation translate(std::uint64_t address, Use use) {
-        return (use == Use::fetch ? translates_code() : translates_data()) ? look_up(address, use)
-                                                                           : Translation{address};
+        return (use == Use::fetch ? checks_code() : checks_data()) ? check(address, use) : Translation{address};
     }
 
     /// As Tlb::forget.
@@ -55,17 +61,22 @@ public:
     std::uint64_t page_faults() const { return page_faults_; }
 
 private:
-    static constexpr std::uint64_t code_translated = 1, data_translated = 2;
+    static constexpr std::uint64_t code_checked = 1, data_checked = 2;
 
     Tlb& tlb_for(Use use) { return use == Use::fetch ? code_ : data_; }
     Tlb::Rights wanted(Use use) const { return wanted_[static_cast<std::size_t>(use)]; }
+    Privilege privilege_of(Use use) const { return use == Use::fetch ? regime_.code : regime_.data; }
+    bool translates(Use use) const;
+    Translation check(std::uint64_t address, Use use);
     Translation look_up(std::uint64_t address, Use use);
     bool walk(std::uint64_t address, Use use, Translation& result);
 
     MemoryPort& memory_;
+    const Pmp& pmp_;
+    std::uint64_t pmp_revision_ = 0; ///< That the shortcuts were opened under
+    Regime regime_;
     std::uint64_t mode_ = 0;
     std::array<Tlb::Rights, 4> wanted_{}; ///< By use: the rights of which any one allows it
-    std::uint64_t root_ = 0;
     Tlb code_, data_;
     std::uint64_t misses_ = 0;
     std::uint64_t page_faults_ = 0;

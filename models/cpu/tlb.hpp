@@ -12,11 +12,12 @@ namespace coffer::cpu {
 /// A fully associative translation lookaside buffer for pages of any size, which evicts its oldest entry.
 ///
 /// A hit changes nothing, so threaded code can skip the search and use a *shortcut*: a copy of what an entry says about
-/// one 4 KiB page of the current address space, which never outlives the entry.
+/// one 4 KiB page of the current address space, which never outlives the entry. A page that is not translated
+/// may have a shortcut too, with rights of its own and no entry.
 class Tlb {
 public:
     /// A bit for each way in which a page may be used.
-    using Rights = std::uint8_t;
+    using Rights = std::uint16_t;
 
     struct Entry {
         std::uint64_t first, size; ///< Virtual
@@ -41,11 +42,15 @@ public:
         return found.page == page_of(address) && (found.rights & wanted) != 0 ? &found : nullptr;
     }
 
-    /// As `shortcut`, but makes one if an entry allows it. An entry that refuses is dropped, for a walk to replace.
-    const Shortcut* search(std::uint64_t address, Rights wanted);
+    void open_shortcut(std::uint64_t address, std::uint64_t offset, Rights rights) {
+        shortcuts_[slot_of(address)] = {page_of(address), offset, rights};
+    }
+    void close_shortcuts() { shortcuts_.fill({}); }
 
-    /// Adds the entry that a walk found for `address`.
-    void insert(const Entry& entry, std::uint64_t address);
+    /// Null unless there is one, with any of the rights `wanted`. An entry that refuses is dropped, for a walk to
+    /// replace.
+    const Entry* search(std::uint64_t address, Rights wanted);
+    void insert(const Entry& entry);
 
     std::uint16_t asid() const { return asid_; }
     void switch_to(std::uint16_t asid);
@@ -59,7 +64,6 @@ private:
     /// A program's segments begin at round addresses, and folding in high bits keeps their first pages apart.
     static std::size_t slot_of(std::uint64_t address) { return (page_of(address) ^ address >> 26) % shortcut_count; }
 
-    const Shortcut& open_shortcut(const Entry& entry, std::uint64_t address);
     void close_shortcuts(const Entry& entry);
 
     std::array<Shortcut, shortcut_count> shortcuts_;

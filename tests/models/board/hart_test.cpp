@@ -135,6 +135,9 @@ TEST_IN_BOTH_TIMINGS("two harts lose no AMO or SC to a line that is written thro
 }
 
 constexpr auto paging = std::to_array<std::uint32_t>({
+    0xfff00293, // li   t0, -1
+    0x3b029073, // csrw pmpaddr0, t0
+    0x3a0fd073, // csrwi pmpcfg0, 0x1f: all of memory
     0x18059073, // csrw satp, a1
     0x20000293, // li   t0, 0x200
     0x30429073, // csrw mie, t0

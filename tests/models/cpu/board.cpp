@@ -8,10 +8,12 @@
 namespace coffer::test {
 
 Program::Program(std::string_view text, const std::vector<std::string>& options) {
-    const std::string source = fmt::format(".option norvc\n.option norelax\n"
-                                           ".equ UART, {}\n.equ MSIP, {}\n.equ FINISHER, {}\n.equ DATA, {}\n"
-                                           ".globl _start\n_start:\n{}\n",
-                                           uart_address, msip_address, finisher_address, data, text);
+    const std::string source =
+        fmt::format(".option norvc\n.option norelax\n"
+                    ".equ UART, {}\n.equ MSIP, {}\n.equ FINISHER, {}\n.equ DATA, {}\n"
+                    ".macro open_memory; li t0, -1; csrw pmpaddr15, t0; li t0, 0x1f << 56; csrs pmpcfg2, t0; .endm\n"
+                    ".globl _start\n_start:\n{}\n",
+                    uart_address, msip_address, finisher_address, data, text);
     std::vector<std::string> command{"riscv64-unknown-elf-gcc",
                                      "-march=rv64gc_zicbom_zba_zbb_zknd_zkne_zknh",
                                      "-mabi=lp64",
@@ -28,8 +30,8 @@ Program::Program(std::string_view text, const std::vector<std::string>& options)
 std::string Program::console_on_qemu() const {
     const Finished qemu =
         execute({"timeout", "20", "qemu-system-riscv64", "-M", "virt", "-cpu",
-                 "rv64,h=off,pmp=off,zbc=off,zbs=off,zknd=on,zkne=on,zknh=on", "-nodefaults", "-display", "none",
-                 "-bios", "none", "-kernel", path_, "-serial", "file:" + (scratch_ / "console").string()});
+                 "rv64,h=off,zbc=off,zbs=off,zknd=on,zkne=on,zknh=on", "-nodefaults", "-display", "none", "-bios",
+                 "none", "-kernel", path_, "-serial", "file:" + (scratch_ / "console").string()});
     if (qemu.status != 0)
         throw kit::Failure("QEMU ended with status {}: {}", qemu.status, qemu.output);
     return scratch_.read("console");

@@ -18,8 +18,17 @@ constexpr std::uint64_t ram_base = 0x80000000;
 
 enum Register : unsigned { ra = 1, a0 = 10, a1, a2, a3, a4, a5, a6, a7 };
 
+namespace pmp {
+constexpr std::uint64_t r = 1, w = 2, x = 4, by_top = 0x08, by_napot = 0x18, locked = 0x80;
+
+constexpr std::uint64_t napot(std::uint64_t first, std::uint64_t size) {
+    return (first + size / 2 - 1) / 4;
+}
+} // namespace pmp
+
 /// Assembly text, linked to run from the start of RAM. Nothing is compressed unless the text asks for it. It may use
-/// the constants UART, MSIP and FINISHER, and DATA, which is RAM that holds no code.
+/// the constants UART, MSIP and FINISHER, and DATA, which is RAM that holds no code. The macro `open_memory` makes the
+/// last PMP entry allow everything.
 class Program {
 public:
     static constexpr std::uint64_t data = ram_base + 0x10000;

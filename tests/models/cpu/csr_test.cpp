@@ -30,7 +30,12 @@ TEST_CASE("a CSR keeps only the bits that it implements") {
         {"minstret", ones},
         {"mhpmcounter31", 0},
         {"mhpmevent3", 0},
-        {"pmpcfg0", 0},
+        {"pmpcfg0", 0x9f9f9f9f9f9f9f9f},
+        {"pmpcfg4", 0},
+        {"pmpaddr15", 0x3ffffffffffc00},
+        {"pmpaddr16", 0},
+        {"tselect", 0},
+        {"tdata1", 0},
         {"pmpaddr63", 0},
     }));
     INFO(name);

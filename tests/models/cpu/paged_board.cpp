@@ -4,17 +4,18 @@
 
 namespace coffer::test {
 
-PagedBoard::PagedBoard(std::string_view text, cpu::Timing timing, cpu::TlbSizes tlb_sizes)
+PagedBoard::PagedBoard(std::string_view text, cpu::Timing timing, cpu::TlbSizes tlb_sizes, std::string_view setup)
     : Board(Program(fmt::format(R"(
             .equ PAGE, {}; .equ FRAME, {}
             .macro user; la t0, 9f + {}; csrw sepc, t0; li t0, 0x100; csrc sstatus, t0; sret; 9:; .endm
             .macro switch space; li t0, (8 << 60) + (\space << 44) + ({} >> 12) + \space; csrw satp, t0; .endm
+            open_memory; {}
             la t0, 1f; csrw mtvec, t0; la t0, 2f; csrw mepc, t0
             li t0, -1; csrw menvcfg, t0; csrw mcounteren, t0; li t0, 0x800; csrw mstatus, t0; switch 0; mret
         1:  wfi
         2:  {}
             ebreak)",
-                                page, frame, user_offset, roots, text)),
+                                page, frame, user_offset, roots, setup, text)),
             timing, 1 << 20, tlb_sizes) {
     for (const unsigned space : {0, 1}) {
         map(ram_base, ram_base, pte::data | pte::x | pte::g, 2, space);

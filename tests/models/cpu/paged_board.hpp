@@ -18,13 +18,18 @@ constexpr std::uint64_t to(std::uint64_t physical, std::uint64_t flags) {
 /// - `user`, a macro that goes on in user mode;
 /// - `switch N`, a macro that moves to address space 0 or 1, whose ASID is N;
 /// - PAGE, an address that is left for the test to map; and FRAME, RAM that is left for it to use.
+/// `setup` runs first, in machine mode.
 class PagedBoard : public Board {
 public:
     static constexpr std::uint64_t page = 0x200000, frame = ram_base + 0x20000;
     /// From the address of RAM to where user mode sees it.
     static constexpr std::uint64_t user_offset = 1 << 30;
 
-    explicit PagedBoard(std::string_view text, cpu::Timing timing = {}, cpu::TlbSizes tlb_sizes = {});
+    /// The root tables of the two address spaces. Lower tables follow them as they are made.
+    static constexpr std::uint64_t roots = ram_base + 0x80000;
+
+    explicit PagedBoard(std::string_view text, cpu::Timing timing = {}, cpu::TlbSizes tlb_sizes = {},
+                        std::string_view setup = "");
 
     /// Where the entry for an address is, at level 0 (4 KiB) to 2. The tables that lead there are made if need be.
     std::uint64_t entry(std::uint64_t address, unsigned level = 0, unsigned space = 0);
@@ -36,8 +41,6 @@ public:
     cpu::Trap outcome(std::uint64_t slice = 1'000'000);
 
 private:
-    static constexpr std::uint64_t roots = ram_base + 0x80000;
-
     std::uint64_t next_table_ = roots + 2 * cpu::page_size;
 };
 

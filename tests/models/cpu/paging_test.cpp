@@ -191,7 +191,7 @@ TEST_CASE("all 56 physical bits reach the environment, which lends and takes bac
 
 TEST_CASE("MPRV translates machine mode's loads, in the same code, and not its fetches") {
     Board board(R"(
-            li t0, 8 << 60 | DATA >> 12; csrw satp, t0
+            open_memory; li t0, 8 << 60 | DATA >> 12; csrw satp, t0
             li t0, DATA; li t1, 0x80000000 >> 2 | 0xc7; sd t1, (t0)
             la t0, 1f; csrw mtvec, t0
             li a1, DATA - 0x80000000; li a2, 1 << 17; li t0, 0x800; csrs mstatus, t0

@@ -18,7 +18,7 @@ std::string in_mode(cpu::Privilege mode, std::string_view setup, std::string_vie
     return fmt::format(R"(
             .macro set name, bits; li t0, \bits; csrs \name, t0; .endm
             la t0, 1f; csrw mtvec, t0; la t0, 2f; csrw stvec, t0; la t0, here; csrw mepc, t0
-            set mstatus, {} << 11; {}; mret
+            open_memory; set mstatus, {} << 11; {}; mret
         1:  csrr a4, mstatus; csrr a5, mcause; csrr a6, mepc; csrr a7, mtval; csrw mie, zero; wfi
         2:  csrr a0, sstatus; csrr a1, scause; csrr a2, sepc; csrr a3, stval; ecall
         here:

@@ -31,7 +31,7 @@ public:
     std::string text;
 
     void prologue() {
-        emit("la t0, handler; csrw mtvec, t0");
+        emit("open_memory; la t0, handler; csrw mtvec, t0");
         emit("li t0, MSIP; li t1, 1; sw t1, (t0); csrwi mie, 8"); // Pending but masked, so that no WFI sleeps
         for (unsigned index = 1; index < 32; ++index)
             set(index);

@@ -35,7 +35,7 @@ TEST_CASE("an instruction takes one cycle plus the parameter of its kind") {
     INFO(code);
     Board board(fmt::format(R"(
             li a1, DATA; li a2, UART; la a3, next; csrw mtvec, a3; csrw mepc, a3; csrw sepc, a3
-            li t0, 0x1900; csrw mstatus, t0; csrwi mcounteren, 1
+            open_memory; li t0, 0x1900; csrw mstatus, t0; csrwi mcounteren, 1
             rdcycle a4; {}
         next:
             rdcycle a5; wfi)",

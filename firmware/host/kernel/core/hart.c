@@ -15,9 +15,12 @@ static struct {
 void supervise(struct hart* hart, void (*work)(void), uintptr_t stack);
 
 void hart_supervise(uint32_t id, void (*work)(void), uintptr_t stack) {
-    enum { EXCEPTIONS = 0xffff, COUNTERS = 7, CLEAN_AND_FLUSH = 1 << 6 };
+    enum { EXCEPTIONS = 0xffff, COUNTERS = 7, CLEAN_AND_FLUSH = 1 << 6, PMP_NAPOT_RWX = 0x1f };
     harts[id].id = id;
     interrupts_mask();
+    /* The lower modes reach only what a PMP entry matches. Page tables do the protecting, so one matches all. */
+    csr_write(pmpaddr0, UINT64_MAX);
+    csr_write(pmpcfg0, PMP_NAPOT_RWX);
     csr_write(medeleg, EXCEPTIONS & ~(1 << CAUSE_SUPERVISOR_CALL));
     csr_write(mideleg, SOFTWARE_INTERRUPT);
     csr_write(mcounteren, COUNTERS);
