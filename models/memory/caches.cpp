@@ -104,13 +104,15 @@ bool Caches::has_dirty(const Memory& memory, Lines lines) const {
     for (std::size_t index = 0; index < lines.size(); ++index)
         if (const auto slot = levels_.find(memory.base + lines.address_of(index)); slot && levels_.is_dirty(*slot))
             return true;
-    return false;
+    return live_->poisoned.among(memory.base, lines) != 0;
 }
 
 void Caches::drop_cached(const Memory& memory, Lines lines) {
-    for (std::size_t index = 0; index < lines.size(); ++index)
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+        live_->poisoned.forget(memory.base + lines.address_of(index));
         if (const auto slot = levels_.find(memory.base + lines.address_of(index)))
             levels_.drop(*slot);
+    }
 }
 
 kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at) {
@@ -136,8 +138,10 @@ kit::Task Caches::access(unsigned core, Piece piece, cpu::CacheControl& control,
     const bool missed = !slot;
     if (missed)
         co_await fill(piece, slot, at);
-    if (!(ok = slot.has_value()))
+    if (!slot) {
+        co_await access_poisoned(piece, control, ok, at);
         co_return;
+    }
 
     const CacheLevels::Level level = levels_.claim(core, *slot, piece.is_write);
     l1_misses += level > CacheLevels::Level::l1;
@@ -167,7 +171,7 @@ kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slo
     if (piece.memory.attribute != 0)
         co_await recall_alias(piece, at);
     slot = levels_.find(piece.line);
-    for (bool ok = true; ok && !slot;) {
+    for (bool ok = true; ok && !slot && !live_->poisoned.has(piece.line);) {
         PlacedBlock fetched{piece.line - piece.memory.base};
         co_await piece.memory.buffer.read(Lines::one(fetched), ~LineSet{0}, ok, at);
         for (std::optional<CacheLevels::Slot> victim; ok && (victim = levels_.in_the_way_of(piece.line));)
@@ -178,6 +182,26 @@ kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slo
             slot = levels_.insert({piece.line, fetched.block});
     }
     live_->lines.release(lock, scheduler());
+}
+
+/// A store to persistent memory has to fail at once, as a fence would take it for durable.
+kit::Task Caches::access_poisoned(Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at) {
+    const bool only_stores = piece.is_write && control.only_over.empty();
+    const std::uint64_t bytes = PoisonedLines::bits_for(piece.within, piece.data.size());
+    PoisonedLines::Line* line = live_->poisoned.find(piece.line, only_stores && piece.memory.persistency == nullptr);
+    if (!(ok = line != nullptr && (only_stores || (bytes & ~line->stored) == 0)))
+        return {};
+    const ByteSpan held = bytes_of(line->block).subspan(piece.within, piece.data.size());
+    if (!piece.is_write)
+        std::ranges::copy(held, piece.data.begin());
+    else if (!(control.overtaken = !only_stores && !std::ranges::equal(held, control.only_over)))
+        std::ranges::copy(piece.data, held.begin());
+    line->stored |= bytes;
+    if (!line->is_whole())
+        return {};
+    PlacedBlock whole{piece.line - piece.memory.base, line->block};
+    live_->poisoned.forget(piece.line);
+    return post(piece.memory, Lines::one(whole), at);
 }
 
 kit::Task Caches::recall_alias(const Piece& piece, kit::Cursor& at) {
@@ -243,8 +267,8 @@ kit::Task Caches::pass_through(Piece piece, bool& ok, kit::Cursor& at) {
     const Lines lines = piece.lines_in(room);
     const LineSet needed = piece.needs(lines);
     const std::uint64_t lock = memory.lock_for(piece.line);
-    bool found = true;
     co_await live_->lines.acquire(lock);
+    bool found = (needed & live_->poisoned.among(memory.base, lines)) == 0;
     if (memory.attribute != 0)
         co_await recall_alias(piece, at);
     // What no cache has cannot change while the lock is held. The rest can, so it is copied last.
@@ -329,7 +353,8 @@ bool Caches::debug(kit::Payload& payload) {
         PageOfLines room;
         const Lines lines = piece.lines_in(room);
         if (const LineSet needed = piece.needs(lines);
-            needed != 0 && !memory->buffer.peek(lines, needed & ~copy_cached(*memory, lines)))
+            needed != 0 && ((needed & live_->poisoned.among(memory->base, lines)) != 0 ||
+                            !memory->buffer.peek(lines, needed & ~copy_cached(*memory, lines))))
             return false;
         if (!piece.is_write) {
             std::copy_n(lines.bytes().begin() + piece.within, piece.data.size(), piece.data.begin());
@@ -346,6 +371,7 @@ bool Caches::debug(kit::Payload& payload) {
 
 void Caches::poke(Memory& memory, const PlacedBlock& line) {
     const std::uint64_t address = memory.base + line.address;
+    live_->poisoned.forget(address);
     auto slot = levels_.find(address);
     if (slot) {
         std::ranges::copy(bytes_of(line.block), levels_.bytes(*slot).begin());

@@ -4,6 +4,7 @@
 #include "models/kit/target_port.hpp"
 #include "models/memory/cache_levels.hpp"
 #include "models/memory/foreign.hpp"
+#include "models/memory/poisoned_lines.hpp"
 #include "models/memory/write_back_buffer.hpp"
 
 #include <set>
@@ -113,6 +114,7 @@ private:
         std::vector<std::optional<std::uint64_t>> lost;
         bool unfenced = false;               ///< Something was sent to persistent memory since the last fence
         std::vector<std::uint64_t> to_clean; ///< With `late_cleans`
+        PoisonedLines poisoned;
     };
 
     Memory* memory_at(std::uint64_t address, std::uint64_t length = 1);
@@ -127,6 +129,7 @@ private:
     kit::Task serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at);
     kit::Task access(unsigned core, Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at);
     kit::Task fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at);
+    kit::Task access_poisoned(Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at);
     kit::Task recall_alias(const Piece& piece, kit::Cursor& at);
     kit::Task serve_port(std::size_t port, kit::Payload& payload, kit::Cursor& at);
     kit::Task pass_through(Piece piece, bool& ok, kit::Cursor& at);

@@ -32,10 +32,15 @@ end
 
 function rig.expect_text(text, part) assert(text:find(part, 1, true), ("'%s' is not in:\n%s"):format(part, text)) end
 
+-- The warnings that are about the kernel's own build, and its lack of a way to flush persistent memory.
+local function is_expected(line)
+  return line:find("Kernel memory protection not selected") or line:find("unable to guarantee persistence")
+end
+
 function rig.expect_quiet_log()
   for line in linux.run("dmesg"):gmatch("[^\n]+") do
     -- Levels 0 to 4 are emergencies to warnings.
-    assert(not line:find("^<[0-4]>") or line:find("Kernel memory protection not selected"), line)
+    assert(not line:find("^<[0-4]>") or is_expected(line), line)
     assert(not line:lower():find("timeout") and not line:lower():find("error"), line)
   end
 end

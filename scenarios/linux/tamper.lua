@@ -8,7 +8,8 @@ local BAD, GOOD = rig.DRIVE .. " offset=1M size=4K", rig.DRIVE .. " offset=2M si
 local AT_THE_LOAD = { direct = "Segmentation fault", cached = "Bad address" }
 local OUTCOMES = {
   ["nvme-plain"] = { direct = "wrong data", cached = "wrong data" },
-  dshield = { direct = "Input/output error", cached = "Input/output error" },
+  -- Linux tells a direct read of any drive's unrecovered read error by ENODATA.
+  dshield = { direct = "No data available", cached = "Input/output error" },
   ["dshield-hyb"] = AT_THE_LOAD,
   ["dshield-pro"] = AT_THE_LOAD,
 }

@@ -262,6 +262,32 @@ TEST_IN_BOTH_TIMINGS("a line that memory refuses is an error to whoever reads or
     });
 }
 
+TEST_IN_BOTH_TIMINGS("stores to a line of RAM that fails succeed, and mend it once they cover it") {
+    Hierarchy rig(timing);
+    rig.run([&] {
+        constexpr std::uint64_t line = 8192, other_line = line + 64;
+        const auto can_read = [](Requester& requester, std::uint64_t address) {
+            return requester.finish(requester.start_read(address, 8)).status == tlm::TLM_OK_RESPONSE;
+        };
+        rig.ram.cells = kit::SparseStore({1, 4096});
+        rig.core.write(line, 7);
+        rig.core.write(other_line, 7);
+        // Memory answers again, with bytes that lack those stores.
+        rig.ram.cells = kit::SparseStore({256, 4096});
+        CHECK(rig.other.read(line) == 7);
+        CHECK_FALSE(can_read(rig.core, line + 4));
+        CHECK_FALSE(can_read(rig.dma, line));
+        CHECK(rig.core.peek(line, 8).empty());
+
+        for (std::uint64_t offset = 8; offset < 64; offset += 8)
+            rig.core.write(line + offset, offset);
+        CHECK(rig.dma.read(line) == 7);
+        CHECK(rig.core.read(line + 56) == 56);
+        rig.dma.write_data(other_line, Data(64));
+        CHECK(rig.core.read(other_line) == 0);
+    });
+}
+
 TEST_IN_BOTH_TIMINGS("the next fence names a line whose write-back memory refused") {
     Hierarchy rig(timing);
     rig.run([&] {
