@@ -29,6 +29,8 @@ template <typename T>
 constexpr T from_register(std::uint64_t value) {
     if constexpr (std::is_same_v<T, Single>)
         return (value & box) == box ? Single{static_cast<std::uint32_t>(value)} : Single::canonical_nan();
+    else if constexpr (std::is_same_v<T, Double>)
+        return Double{value};
     else
         return static_cast<T>(value);
 }

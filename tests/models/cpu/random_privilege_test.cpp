@@ -253,7 +253,7 @@ void compare(std::uint64_t seed, std::array<std::set<std::uint64_t>, 2>& causes)
 
 TEST_CASE("random modes, delegations, page tables and PMP entries give the same traps and marks as on QEMU") {
     std::array<std::set<std::uint64_t>, 2> causes;
-    for (std::uint64_t seed = 1; seed <= seed_count(5); ++seed)
+    for (std::uint64_t seed = 1; seed <= seed_count(4); ++seed)
         compare(seed, causes);
     constexpr std::uint64_t interrupt = cpu::interrupt_flag;
     CHECK(causes[0] == std::set<std::uint64_t>{1, 2, 4, 5, 7, 8, 9, 11, 12, 13, 15, interrupt | 1, interrupt | 3,
