@@ -6,7 +6,7 @@ add_library(coffer_tools STATIC
     bench/chip_monitor.cpp bench/cut_address.cpp bench/exploration.cpp bench/fragments.cpp bench/image_file.cpp
     bench/io_monitor.cpp bench/io_tally.cpp
     bench/memory_monitor.cpp bench/nvme_names.cpp bench/scoreboard.cpp bench/state_folder.cpp bench/store_ledger.cpp
-    cli/options.cpp cli/progress_line.cpp cli/verdicts.cpp
+    cli/progress_line.cpp cli/verdicts.cpp
     machines/catalog.cpp machines/dshield.cpp machines/fessd.cpp machines/fsencr.cpp machines/imiv.cpp
     machines/full.cpp machines/loapp.cpp
     report/result.cpp report/table.cpp
@@ -14,24 +14,29 @@ add_library(coffer_tools STATIC
     support/crew.cpp support/firmware.cpp support/fork.cpp support/spelling.cpp)
 target_link_libraries(coffer_tools
     PUBLIC coffer_base coffer_workload
-    PRIVATE Boost::json Boost::program_options PkgConfig::Lua)
+    PRIVATE Boost::json PkgConfig::Lua)
 # GCC 12 takes the idle alternatives of a std::variant for uninitialised.
 set_source_files_properties(script/value.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-set_source_files_properties(cli/options.cpp PROPERTIES COMPILE_DEFINITIONS COFFER_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(cli/options.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+    COMPILE_DEFINITIONS COFFER_VERSION="${PROJECT_VERSION}")
 
-add_executable(coffer
+add_library(coffer_platform STATIC
     bench/agent.cpp bench/attacker.cpp bench/bench.cpp bench/disk.cpp bench/explorer.cpp bench/file_engine.cpp
     bench/kernel.cpp bench/measurement.cpp bench/memory_player.cpp bench/owner.cpp bench/player.cpp bench/pmem.cpp
     bench/disk_image.cpp bench/faults.cpp bench/guest.cpp bench/power_control.cpp bench/supervisor.cpp bench/terminal.cpp
-    cli/boot.cpp cli/describe.cpp cli/failed_cut.cpp cli/main.cpp cli/replay.cpp cli/run.cpp cli/runner.cpp
-    cli/images.cpp cli/selection.cpp
+    cli/boot.cpp cli/describe.cpp cli/failed_cut.cpp cli/program.cpp cli/replay.cpp cli/run.cpp cli/runner.cpp
+    cli/images.cpp cli/options.cpp cli/selection.cpp
+    instruments/kinds.cpp
     machines/machine.cpp
     script/attacker_calls.cpp script/file_calls.cpp script/fsencr_calls.cpp script/host_calls.cpp script/owner_calls.cpp
     script/pmem_calls.cpp script/pmo_calls.cpp script/power_calls.cpp script/script.cpp script/sim_calls.cpp
     script/fault_calls.cpp script/guest_calls.cpp script/subject.cpp script/submit_calls.cpp)
-target_link_libraries(coffer PRIVATE coffer_models coffer_tools)
+target_link_libraries(coffer_platform PUBLIC coffer_models coffer_tools PRIVATE Boost::program_options)
 # Or each copy at a power cut would look up, for itself, the symbols that only a cut needs.
-target_link_options(coffer PRIVATE LINKER:-z,now)
-target_precompile_headers(coffer PRIVATE machines/machine.hpp)
+target_link_options(coffer_platform INTERFACE LINKER:-z,now)
+target_precompile_headers(coffer_platform PRIVATE machines/machine.hpp)
+
+add_executable(coffer cli/main.cpp)
+target_link_libraries(coffer PRIVATE coffer_platform)
 set_target_properties(coffer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(coffer firmware)

@@ -1,11 +1,13 @@
 /* fio's six patterns, as its psync engine issues them with direct=1 and norandommap. Each job is a thread with its own
- * share of the space and one request in flight. As in fio, nothing looks at what is read. */
+ * share of the space and one request in flight. As in fio, nothing looks at what is read. The jobs are pinned to the
+ * harts in turn, as a short run would otherwise measure where the scheduler first put them. */
 #include "firmware/apps/common/random.h"
 #include "firmware/linux/commands.h"
 
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -23,6 +25,10 @@ static struct {
 
 static void* job(void* argument) {
     const uint64_t index = (uintptr_t)argument;
+    cpu_set_t own = {0};
+    CPU_SET(index % sysconf(_SC_NPROCESSORS_ONLN), &own);
+    must(sched_setaffinity(0, sizeof own, &own), "the job's hart");
+
     const uint64_t seed = plan.seed * MOST_JOBS + index;
     uint64_t* buffer = allocate(plan.block_size);
     for (size_t word = 0; word < plan.block_size / sizeof *buffer; ++word)

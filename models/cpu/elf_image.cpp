@@ -110,8 +110,6 @@ private:
         if (header_.e_type != ET_EXEC)
             refuse("is not an executable with fixed addresses",
                    "link it with -static, and without -c, -shared or -pie");
-        if ((header_.e_flags & EF_RISCV_FLOAT_ABI) != EF_RISCV_FLOAT_ABI_SOFT)
-            refuse("needs hardware floating point, which the cores lack", build_for_the_core);
         // libelf takes a section table that is cut short for an empty one.
         part(header_.e_shoff, std::uint64_t{header_.e_shnum} * header_.e_shentsize);
     }

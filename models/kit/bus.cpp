@@ -8,21 +8,44 @@ std::uint64_t on_bus(const Bus::Window& window, std::uint64_t address) {
     return std::clamp(address, window.seen_as, window.seen_as + window.size - 1) - window.seen_as + window.base;
 }
 
+void require_apart(const char* bus, const std::vector<Bus::Window>& windows) {
+    for (const Bus::Window& one : windows)
+        for (const Bus::Window& other : windows)
+            if (&one != &other && other.base - one.base < one.size)
+                throw InputError("{}: the window '{}' at {:#x} lies within '{}'; `coffer describe` shows what is free",
+                                 bus, other.name, other.base, one.name);
+}
+
 } // namespace
 
+BusPlan::Window& BusPlan::window(std::string_view name) {
+    const auto found = std::ranges::find(windows, name, &Window::name);
+    if (found == windows.end())
+        throw InputError("this bus has no window '{}'; `coffer describe` shows them", name);
+    return *found;
+}
+
 Bus::Bus(const sc_core::sc_module_name& name, Context& context,
-         const std::vector<tlm::tlm_initiator_socket<64>*>& initiators, std::vector<Window> windows)
-    : Device(name, context), windows_(std::move(windows)) {
+         const std::vector<tlm::tlm_initiator_socket<64>*>& initiators, const std::vector<Window>& windows)
+    : Device(name, context) {
+    Plan plan{initiators, windows};
+    context.arrange_bus(this->name(), plan);
+    windows_ = plan.windows;
+    require_apart(this->name(), windows_);
+
     const TargetPort::Behaviour behaviour{.serve = std::bind_front(&Bus::forward, this),
                                           .debug = std::bind_front(&Bus::forward_debug, this),
                                           .direct = std::bind_front(&Bus::forward_direct, this)};
-    for (auto* initiator : initiators)
+    for (auto* initiator : plan.initiators)
         initiator->bind(inputs_.emplace_back(*this, fmt::format("input{}", inputs_.size()), depth, behaviour));
     for (const Window& window : windows_) {
         InitiatorPort& output = outputs_.emplace_back(*this, fmt::format("output{}", outputs_.size()));
         output.bind(*window.target);
         output.revoked = std::bind_front(&Bus::revoke, this, std::cref(window));
     }
+    for (const Window& window : windows)
+        if (window.target->get_base_port().bind_count() == 0)
+            idle_.emplace_back(*this, fmt::format("idle{}", idle_.size())).bind(*window.target);
 }
 
 std::optional<std::size_t> Bus::decode(Payload& payload, std::uint64_t length) const {

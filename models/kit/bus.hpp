@@ -7,10 +7,7 @@
 
 namespace coffer::kit {
 
-/// An on-chip crossbar: it decodes addresses, and passes on transactions, debug transport and direct pointers.
-/// Contention is the targets' to model.
-class Bus : public Device {
-public:
+struct BusPlan {
     struct Window {
         std::string name;
         std::uint64_t base;
@@ -19,8 +16,23 @@ public:
         std::uint64_t seen_as = 0; ///< The address at which the target sees `base`
     };
 
+    std::vector<tlm::tlm_initiator_socket<64>*> initiators;
+    std::vector<Window> windows;
+
+    /// By the name that `coffer describe` shows. Throws InputError if there is none.
+    Window& window(std::string_view name);
+};
+
+/// An on-chip crossbar: it decodes addresses, and passes on transactions, debug transport and direct pointers.
+/// Contention is the targets' to model.
+class Bus : public Device {
+public:
+    using Plan = BusPlan;
+    using Window = Plan::Window;
+
+    /// The context may change these. Throws InputError if two windows then overlap.
     Bus(const sc_core::sc_module_name& name, Context& context,
-        const std::vector<tlm::tlm_initiator_socket<64>*>& initiators, std::vector<Window> windows);
+        const std::vector<tlm::tlm_initiator_socket<64>*>& initiators, const std::vector<Window>& windows);
 
     Param<Time> latency{*this, "latency", 4ns, {0ns, 1us}, "From an initiator to a target and back"};
 
@@ -39,6 +51,7 @@ private:
     std::vector<Window> windows_;
     std::deque<TargetPort> inputs_;
     std::deque<InitiatorPort> outputs_;
+    std::deque<InitiatorPort> idle_; ///< For targets that have lost their window, as every socket must be bound
 };
 
 } // namespace coffer::kit

@@ -7,6 +7,7 @@
 namespace coffer::kit {
 
 class Medium;
+struct BusPlan;
 
 /// What all the models of one machine share.
 class Context : public sc_core::sc_module, public Scope {
@@ -26,6 +27,9 @@ public:
     Power power{"power", scheduler};
     Random random;
     std::vector<Medium*> media;
+
+    /// May change what a bus connects, just before it is built.
+    std::function<void(std::string_view bus, BusPlan&)> arrange_bus = [](std::string_view, BusPlan&) {};
 
     /// Reports that the run cannot go on: a core has locked up, or a model broke the protocol.
     std::function<void(std::string)> fault = [](const std::string& message) {

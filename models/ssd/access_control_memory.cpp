@@ -3,7 +3,7 @@
 namespace coffer::ssd {
 
 AccessControlMemory::AccessControlMemory(const sc_core::sc_module_name& name, kit::Context& context)
-    : WriteBuffer(name, context, SSD_BUFFER_ACM) {
+    : GuardedBuffer(name, context) {
     control.declare({
         {.name = "status", .offset = SSD_ACM_STATUS, .width = 8, .read = [this](unsigned) { return status(); }},
         {.name = "command",
@@ -25,9 +25,16 @@ AccessControlMemory::Stored AccessControlMemory::stored() const {
 }
 
 /// The gate follows the match register in every cycle of an access, so a forced one must outlast the access.
-bool AccessControlMemory::admits(Time, Time end) {
+bool AccessControlMemory::admits(Time end) {
     const bool open = matches() || end <= live_->forced_until;
     denied += !open;
+    return open;
+}
+
+bool AccessControlMemory::gate(ByteSpan data, bool, Time end) {
+    const bool open = admits(end);
+    if (!open)
+        std::ranges::fill(data, 0);
     return open;
 }
 
@@ -40,8 +47,7 @@ std::uint64_t AccessControlMemory::status() const {
 void AccessControlMemory::command(const kit::RegisterWrite& write) {
     const Code code = std::exchange(live_->operand, {});
     const Time changed_by = write.time + time_to_write(sizeof(Code) + sizeof(Stored::selector));
-    live_->refused =
-        write.value == SSD_ACM_CHANGE && (live_->busy || code == factory_code || !admits(write.time, changed_by));
+    live_->refused = write.value == SSD_ACM_CHANGE && (live_->busy || code == factory_code || !admits(changed_by));
     if (write.value == SSD_ACM_LOCK)
         live_->presented.reset();
     else if (live_->busy || live_->refused)

@@ -1,9 +1,8 @@
 #pragma once
 
 #include "firmware/abi/security.h"
-#include "models/kit/line.hpp"
 #include "models/kit/registers.hpp"
-#include "models/ssd/write_buffer.hpp"
+#include "models/ssd/guarded_buffer.hpp"
 
 #include <optional>
 
@@ -11,18 +10,14 @@ namespace coffer::ssd {
 
 /// FESSD's write buffer: non-volatile memory that answers only while the presented code equals the stored one.
 /// The comparison is registered each cycle, so it costs nothing per access and a glitch heals.
-class AccessControlMemory : public WriteBuffer {
+class AccessControlMemory : public GuardedBuffer {
 public:
     AccessControlMemory(const sc_core::sc_module_name& name, kit::Context& context);
 
     kit::RegisterBank control{*this, "control"};
-    kit::LineInput link_lost{[this](bool) { live_->presented.reset(); }};
 
-    kit::Number tries{*this, "tries", 5, {1, 254}, "Wrong codes that are judged in one power cycle"};
-    kit::Counter denied{*this, "denied", "count", "Accesses refused while locked"};
-
-    /// Fault injection: holds the match register at one from now on, for `duration`.
-    void glitch(Time duration) { live_->forced_until = kit::now() + duration; }
+    tlm::tlm_target_socket<64>& control_socket() override { return control; }
+    void glitch(Time duration) override { live_->forced_until = kit::now() + duration; }
 
 private:
     using Code = std::array<std::uint64_t, SECURITY_CODE_SIZE / 8>;
@@ -47,7 +42,9 @@ private:
 
     Stored stored() const;
     bool matches() const { return live_->presented == stored().current(); }
-    bool admits(Time begin, Time end) override;
+    void lock() override { live_->presented.reset(); }
+    bool admits(Time end);
+    bool gate(ByteSpan data, bool is_write, Time end) override;
     bool admits_debugger() const override { return matches(); }
 
     std::uint64_t status() const;

@@ -1,11 +1,17 @@
 #include "models/ssd/drive.hpp"
 
 #include "firmware/abi/board.h"
+#include "models/ssd/access_control_memory.hpp"
 
 namespace coffer::ssd {
 
-Drive::Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link, unsigned serial_number)
-    : Device(name, context), serial(serial_number), front_end("nvme", context, link, system) {
+Drive::Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link, unsigned serial_number,
+             const BufferMaker& other_buffer)
+    : Device(name, context), serial(serial_number), buffer(make_buffer(other_buffer)),
+      front_end("nvme", context, link, system) {
+    if ((acm != nullptr) != (*buffer_kind == SSD_BUFFER_ACM))
+        throw kit::InputError("{}: this platform's buffer must be a GuardedBuffer for acm, and only then",
+                              qualified("buffer.kind"));
     dma.host.bind(front_end.to_host);
     system.interrupt.bind(core.external_interrupt);
     clint.timer_interrupts.front().bind(core.timer_interrupt);
@@ -15,7 +21,9 @@ Drive::Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::L
         link.lost.bind(acm->link_lost);
 }
 
-std::unique_ptr<WriteBuffer> Drive::make_buffer() {
+std::unique_ptr<WriteBuffer> Drive::make_buffer(const BufferMaker& other) {
+    if (auto made = other("buffer", context(), *buffer_kind))
+        return made;
     if (*buffer_kind == SSD_BUFFER_ACM)
         return std::make_unique<AccessControlMemory>("buffer", context());
     return std::make_unique<WriteBuffer>("buffer", context(), *buffer_kind);
@@ -58,7 +66,7 @@ std::vector<kit::Bus::Window> Drive::memory_map() {
         {"CLINT", SSD_CLINT, BOARD_CLINT_SIZE, &clint.registers},
     };
     if (acm != nullptr)
-        map.push_back({"Access control", SSD_ACM, SSD_DEVICE_SIZE, &acm->control});
+        map.push_back({"Access control", SSD_ACM, SSD_DEVICE_SIZE, &acm->control_socket()});
     return map;
 }
 

@@ -4,9 +4,9 @@
 #include "models/cpu/hart.hpp"
 #include "models/kit/bus.hpp"
 #include "models/memory/ram.hpp"
-#include "models/ssd/access_control_memory.hpp"
 #include "models/ssd/dma_engine.hpp"
 #include "models/ssd/flash.hpp"
+#include "models/ssd/guarded_buffer.hpp"
 #include "models/ssd/nvme_front_end.hpp"
 
 namespace coffer::ssd {
@@ -14,7 +14,11 @@ namespace coffer::ssd {
 /// An NVMe SSD: a RISC-V core and its engines around one bus. firmware/abi/ssd.h is its data sheet.
 class Drive : public kit::Device {
 public:
-    Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link, unsigned serial_number);
+    /// May return none, for the stock buffer of that kind.
+    using BufferMaker = std::function<std::unique_ptr<WriteBuffer>(const char* name, kit::Context&, ssd_buffer_kind)>;
+
+    Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link, unsigned serial_number,
+          const BufferMaker& other_buffer);
 
     const unsigned serial;
     Geometry geometry{*this};
@@ -31,8 +35,8 @@ public:
         {"nonvolatile", "acm", "volatile", "capacitor"},
         "STT-RAM, the same behind an access code, DRAM, or DRAM with hold-up power",
         kit::Shapes::storage};
-    std::unique_ptr<WriteBuffer> buffer = make_buffer();
-    AccessControlMemory* const acm = dynamic_cast<AccessControlMemory*>(buffer.get()); ///< If the buffer is one
+    std::unique_ptr<WriteBuffer> buffer;
+    GuardedBuffer* const acm = dynamic_cast<GuardedBuffer*>(buffer.get()); ///< If the buffer is one
 
     kit::Param<double> drain_above{*this, "buffer.drain_above", 0.75, {0, 1}, "Drain while more than this is in use"};
     kit::Param<Time> idle_after{*this, "buffer.idle_after", 2ms, {10us, 1h}, "Drain and scrub after this much quiet"};
@@ -56,7 +60,7 @@ public:
     const cpu::ElfImage* firmware = nullptr;
 
 private:
-    std::unique_ptr<WriteBuffer> make_buffer();
+    std::unique_ptr<WriteBuffer> make_buffer(const BufferMaker& other);
     ssd_config configuration() const;
     std::vector<kit::Bus::Window> memory_map();
     void power_on() override;

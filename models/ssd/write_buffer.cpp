@@ -49,15 +49,12 @@ kit::Task WriteBuffer::serve(Array& array, kit::Payload& payload, kit::Cursor& a
     const ByteSpan data = kit::data_of(payload);
     const Time duration = time_for(data.size(), payload.is_write() ? *write_latency : *read_latency);
     const Time end = array.busy->book(at.now(), duration);
-    const bool admitted = admits(end - duration, end);
-    if (payload.is_write() && admitted) {
-        written_bytes += data.size();
-        spawn(store(array, payload.get_address(), {data.begin(), data.end()}, end - duration, end));
-    } else if (admitted) {
-        read_bytes += data.size();
+    if (payload.is_read()) {
         read_in_turn(array, payload.get_address(), data);
-    } else if (payload.is_read()) {
-        std::ranges::fill(data, 0);
+        read_bytes += gate(data, false, end) ? data.size() : 0;
+    } else if (std::vector<std::uint8_t> copy(data.begin(), data.end()); gate(copy, true, end)) {
+        written_bytes += data.size();
+        spawn(store(array, payload.get_address(), std::move(copy), end - duration, end));
     }
     co_await at.until(end);
 }

@@ -46,8 +46,9 @@ public:
     Time time_to_write(std::uint64_t bytes) const;
 
 protected:
-    /// Whether an access that lasts from `begin` to `end` reaches the cells. If not, it reads zeros or writes nothing.
-    virtual bool admits(Time /*begin*/, Time /*end*/) { return true; }
+    /// All data pass this on their way to or from the cells, in an access that lasts until `end`. It may change them.
+    /// False if the access is refused: a write then writes nothing.
+    virtual bool gate(ByteSpan /*data*/, bool /*is_write*/, Time /*end*/) { return true; }
     virtual bool admits_debugger() const { return true; }
     void wipe();
 

@@ -57,8 +57,9 @@ std::uint64_t sectors_in_volume(const machines::Machine& machine) {
 } // namespace
 
 Bench::Bench(const Setup& given)
-    : setup(given), machine(given.parts, given.settings,
-                            given.approximately_timed ? kit::Timing::approximate : kit::Timing::loose, given.seed),
+    : setup(given),
+      machine(given.parts, given.settings, given.approximately_timed ? kit::Timing::approximate : kit::Timing::loose,
+              given.seed, machines::catalog().find(given.platform).refit),
       chip(machine.drives.size(), sectors_in_volume(machine), findings), boot_rom_(support::firmware_path("boot-rom")),
       ssd_firmware_(support::firmware_path(given.ssd_firmware)) {
     machine.host.boot_rom = &boot_rom_;

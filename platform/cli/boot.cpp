@@ -14,6 +14,10 @@ int boot(const Options& options) {
         if (result.guest_status != 0)
             throw kit::Failure("the firmware finished with status {}", result.guest_status);
     };
+    std::vector<Job> jobs;
+    jobs.reserve(chosen.size());
+    for (const Selection::Chosen& platform : chosen)
+        jobs.push_back({std::filesystem::path(options.boot.firmware).filename(), platform.setup, body});
 
     // A kernel echoes and edits lines itself, and has its own use for Ctrl-C.
     std::optional<support::RawTerminal> terminal;
@@ -24,9 +28,8 @@ int boot(const Options& options) {
     // Standard output is the guest's alone.
     Verdicts verdicts;
     int guest_status = 0;
-    for (const Selection::Chosen& platform : chosen) {
-        const std::string name = std::filesystem::path(options.boot.firmware).filename();
-        const report::Result result = run_attached({name, platform.setup, body});
+    for (const Job& job : instrument(jobs, options.instruments)) {
+        const report::Result result = run_attached(job);
         if (result.outcome != report::Outcome::passed)
             fmt::print(stderr, "coffer: {}\n", result.message);
         guest_status = std::max(guest_status, result.guest_status);

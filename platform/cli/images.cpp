@@ -18,8 +18,8 @@ int on_the_drive(const Options& options, const std::function<void(bench::Bench&)
         bench.power.on();
         act(bench);
     };
-    run_jobs({{options.command + " " + options.inputs.front(), chosen.front().setup, body}}, 1,
-             std::bind_front(&Verdicts::announce, &verdicts));
+    const Job job{options.command + " " + options.inputs.front(), chosen.front().setup, body};
+    run_jobs(instrument({job}, options.instruments), 1, std::bind_front(&Verdicts::announce, &verdicts));
     return verdicts.conclude(options);
 }
 

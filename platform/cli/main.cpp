@@ -1,30 +1,5 @@
-#include "platform/cli/commands.hpp"
-
-#include <systemc>
-
-#include <cstdlib>
-
-int sc_main(int argc, char* argv[]) {
-    using namespace coffer;
-    const std::map<std::string, int (*)(const cli::Options&)> commands{
-        {"list", cli::list}, {"describe", cli::describe},  {"run", cli::run},           {"replay", cli::replay},
-        {"boot", cli::boot}, {"import", cli::import_disk}, {"export", cli::export_disk}};
-
-    int status = 0;
-    report::Result whole;
-    whole.attempt([&] {
-        if (const auto options = cli::parse_options({argv + 1, argv + argc}))
-            status = commands.at(options->command)(*options);
-        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
-            throw kit::InputError("standard output cannot be written; send it elsewhere");
-    });
-    if (whole.outcome == report::Outcome::passed)
-        return status;
-    fmt::print(stderr, "coffer: {}\n", whole.message);
-    return report::exit_status(whole.outcome);
-}
+#include "platform/cli/program.hpp"
 
 int main(int argc, char* argv[]) {
-    setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 0);
-    return sc_core::sc_elab_and_sim(argc, argv);
+    return coffer::cli::run_program(argc, argv);
 }

@@ -3,6 +3,7 @@
 #include "models/kit/error.hpp"
 #include "models/kit/units.hpp"
 #include "platform/bench/state_folder.hpp"
+#include "platform/support/firmware.hpp"
 #include "platform/support/spelling.hpp"
 
 #include <boost/algorithm/string.hpp>
@@ -64,6 +65,10 @@ po::options_description options_of(const std::string& command) {
     add("state", text("DIR"), "Open the machine's non-volatile state here if there is one, and save it here");
     add("state-from", text("DIR"), "Open it here, and do not save it");
     add("ssd-firmware", text("ELF"), "Run this on the SSD's core");
+    for (const instruments::Kind& kind : instruments::kinds())
+        for (const instruments::Kind::Option& option : kind.options)
+            add(option.name, option.value ? text(option.value) : text("")->implicit_value("on", "")->zero_tokens(),
+                option.help);
     if (command == "boot") {
         add("host-firmware", text("ELF"), "Run this on the host, after the boot ROM");
         add("kernel", text("IMAGE"), "Load this Linux image after the firmware, as OpenSBI's fw_jump.elf expects");
@@ -133,6 +138,9 @@ Options interpret(const std::string& command, const po::variables_map& given) {
     };
 
     Options options{.command = command, .inputs = words("input")};
+    if (command == "run" || command == "replay")
+        for (std::string& input : options.inputs)
+            input = support::sample_path(input);
     for (const std::string& list : words("platform")) {
         Words names;
         for (std::string& name : boost::split(names, list, boost::is_any_of(",")))
@@ -188,10 +196,24 @@ Options interpret(const std::string& command, const po::variables_map& given) {
     if (command == "export" && !options.inputs.empty())
         check_output(options.inputs.front(), files);
     files.insert(files.end(), options.inputs.begin(), options.inputs.end());
-    check_output(options.json, files);
-    if (!options.json.empty())
-        files.push_back(options.json);
-    check_output(options.latencies, files);
+    const auto claim = [&](const fs::path& output) {
+        check_output(output, files);
+        if (!output.empty())
+            files.push_back(output);
+    };
+    claim(options.json);
+    claim(options.latencies);
+    for (const instruments::Kind& kind : instruments::kinds()) {
+        instruments::Kind::Given values;
+        for (const instruments::Kind::Option& option : kind.options) {
+            if (given.contains(option.name))
+                values[option.name] = word(option.name);
+            if (option.is_output)
+                claim(word(option.name));
+        }
+        if (!values.empty())
+            options.instruments.push_back(kind.make(values));
+    }
     return options;
 }
 

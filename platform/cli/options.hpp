@@ -3,6 +3,7 @@
 #include "models/kit/units.hpp"
 #include "platform/bench/boot_request.hpp"
 #include "platform/bench/setup.hpp"
+#include "platform/instruments/instrument.hpp"
 
 #include <optional>
 
@@ -15,6 +16,7 @@ struct Options {
     bench::Setup setup; ///< All but the platform; its settings are those of --set
     unsigned jobs = 1;
     std::filesystem::path json;
+    instruments::Instruments instruments;
 
     std::string scenario;
     std::filesystem::path keep;

@@ -124,7 +124,8 @@ int replay(const Options& options) {
     }
 
     Verdicts verdicts;
-    run_jobs(jobs, options.jobs, [&](const report::Result& result) { verdicts.announce(result); });
+    run_jobs(instrument(jobs, options.instruments), options.jobs,
+             [&](const report::Result& result) { verdicts.announce(result); });
     if (const std::string table = work.table(verdicts.results()); !table.empty())
         fmt::print("\n{}", table);
     if (!latencies.empty())

@@ -106,7 +106,7 @@ int run(const Options& options) {
 
     Verdicts verdicts;
     auto group = groups.begin();
-    run_jobs(jobs, options.jobs, [&](const report::Result& result) {
+    run_jobs(instrument(jobs, options.instruments), options.jobs, [&](const report::Result& result) {
         verdicts.announce(result);
         group->results.push_back(result);
         if (group->results.size() == group->runs && !options.setup.only_cut)

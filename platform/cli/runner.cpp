@@ -19,14 +19,19 @@ report::Result blank_result(const Job& job) {
                              const std::function<void(bench::Bench&, report::Result&)>& use) {
     report::Result result = blank_result(job);
     std::unique_ptr<bench::Bench> bench;
+    std::size_t attached = 0;
     result.attempt([&] {
         bench = std::make_unique<bench::Bench>(job.setup);
         for (const kit::ParameterInfo& parameter : bench->machine.registry.parameters)
             result.parameters[parameter.name] = parameter.value;
+        for (; attached < job.instruments.size(); ++attached)
+            job.instruments[attached]->attach(*bench, {job.number, job.count, job.scenario, job.setup.platform});
         use(*bench, result);
     });
     if (bench)
         result.metrics.merge(bench->machine.registry.metrics());
+    for (const auto& instrument : std::span(job.instruments).first(attached))
+        result.attempt([&] { instrument->detach(*bench); });
     fork.reply(report::pack(result));
 }
 
@@ -80,9 +85,22 @@ private:
 
 } // namespace
 
+std::vector<Job> instrument(std::vector<Job> jobs, const instruments::Instruments& instruments) {
+    for (const auto& instrument : instruments)
+        instrument->expect(jobs.size());
+    for (std::size_t number = 0; number < jobs.size(); ++number) {
+        jobs[number].instruments = instruments;
+        jobs[number].number = number;
+        jobs[number].count = jobs.size();
+    }
+    return jobs;
+}
+
 void run_jobs(const std::vector<Job>& jobs, unsigned slots, const std::function<void(report::Result)>& finished) {
-    const bool saving = std::ranges::any_of(jobs, [](const Job& job) { return job.setup.saves_state; });
-    const unsigned at_once = saving ? 1 : std::min<std::size_t>(slots, jobs.size());
+    const bool in_turn = std::ranges::any_of(jobs, [](const Job& job) {
+        return job.setup.saves_state || std::ranges::any_of(job.instruments, &instruments::Instrument::is_interactive);
+    });
+    const unsigned at_once = in_turn ? 1 : std::min<std::size_t>(slots, jobs.size());
     support::SpareSlots spare(slots - at_once);
     ProgressLine line(jobs.size());
     std::list<Running> running;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "platform/bench/setup.hpp"
+#include "platform/instruments/instrument.hpp"
 #include "platform/report/result.hpp"
 
 namespace coffer::bench {
@@ -16,7 +17,13 @@ struct Job {
     std::function<void(bench::Bench&, report::Result&)> body;
     /// Afterwards, outside its process and still in its slot.
     std::function<void(const Job&, report::Result&)> follow_up = {};
+    /// What `instrument` has attached, and the number by which they know this run.
+    instruments::Instruments instruments = {};
+    std::size_t number = 0, count = 1;
 };
+
+/// Attaches the command's instruments to all of its jobs.
+std::vector<Job> instrument(std::vector<Job> jobs, const instruments::Instruments& instruments);
 
 /// Runs each job in a process of its own, so that a crash fails only that one. Each takes one of the `slots`, and those
 /// that no job is waiting for go to explorations. Jobs that save a state run one at a time. `finished` is called for

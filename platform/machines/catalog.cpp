@@ -3,7 +3,14 @@
 #include "models/kit/error.hpp"
 #include "platform/support/spelling.hpp"
 
+#include <algorithm>
+
 namespace coffer::machines {
+
+void Catalog::add(Platform platform) {
+    const auto known = std::ranges::find(platforms_, platform.name, &Platform::name);
+    (known != platforms_.end() ? *known : platforms_.emplace_back()) = std::move(platform);
+}
 
 std::vector<std::string> Catalog::names_with(Parts needed) const {
     std::vector<std::string> names;
@@ -21,8 +28,8 @@ const Platform& Catalog::find(std::string_view name) const {
                           support::nearest(name, names_with({})));
 }
 
-const Catalog& catalog() {
-    static const Catalog all = [] {
+Catalog& catalog() {
+    static Catalog all = [] {
         Catalog built;
         add_fessd(built);
         add_imiv(built);

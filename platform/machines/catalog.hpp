@@ -3,7 +3,16 @@
 #include "models/kit/registry.hpp"
 #include "platform/machines/parts.hpp"
 
+#include <memory>
+
+namespace coffer::kit {
+class Context;
+}
+
 namespace coffer::machines {
+
+class Refit;
+using RefitMaker = std::function<std::shared_ptr<Refit>(kit::Context&)>;
 
 /// A named way to set the machine up: one scheme from one paper.
 struct Platform {
@@ -11,11 +20,13 @@ struct Platform {
     std::string summary;
     Parts parts;
     kit::Settings settings;
+    RefitMaker refit = {}; ///< For hardware that is not Coffer's own
 };
 
 class Catalog {
 public:
-    void add(Platform platform) { platforms_.push_back(std::move(platform)); }
+    /// It takes the place of one that has its name.
+    void add(Platform platform);
 
     const std::vector<Platform>& platforms() const { return platforms_; }
     std::vector<std::string> names_with(Parts needed) const;
@@ -26,7 +37,7 @@ private:
     std::vector<Platform> platforms_;
 };
 
-const Catalog& catalog();
+Catalog& catalog();
 
 // One for each paper.
 void add_fessd(Catalog& catalog);

@@ -10,17 +10,26 @@ std::unique_ptr<pcie::RootComplex> make_root_complex(kit::Context& context) {
     return std::make_unique<pcie::RootComplex>("pcie", context, *drives);
 }
 
+std::shared_ptr<Refit> fit(const RefitMaker& make, kit::Context& context) {
+    auto refit = make ? make(context) : std::make_shared<Refit>();
+    context.arrange_bus = std::bind_front(&Refit::arrange, refit);
+    return refit;
+}
+
 } // namespace
 
-Machine::Machine(Parts fitted, kit::Settings settings, kit::Timing timing, std::uint64_t seed)
+Machine::Machine(Parts fitted, kit::Settings settings, kit::Timing timing, std::uint64_t seed,
+                 const RefitMaker& make_refit)
     : parts(fitted), registry{std::move(settings)}, context("sim", registry, timing, seed),
-      pcie(parts.drive ? make_root_complex(context) : nullptr),
+      refit(fit(make_refit, context)), pcie(parts.drive ? make_root_complex(context) : nullptr),
       dshield(parts.dshield ? std::make_unique<dshield::Engine>("dshield", context, *pcie) : nullptr),
       pmem(parts.persistent_memory ? std::make_unique<nvdimm::PersistentMemory>(context) : nullptr) {
     for (unsigned index = 0; pcie && index < pcie->slots.size(); ++index)
-        drives.emplace_back(registry.name_twin("", "ssd", index).c_str(), context, pcie->slots[index].link, index);
+        drives.emplace_back(registry.name_twin("", "ssd", index).c_str(), context, pcie->slots[index].link, index,
+                            std::bind_front(&Refit::make_buffer, refit));
     if (dshield && *drives.front().geometry.spare_nsids != 1)
         throw kit::InputError("ssd.spare_nsids: D-Shield takes one for its metadata, and leaves the host none; use 1");
+    refit->connect(*this);
 }
 
 std::vector<cpu::Hart*> Machine::cores() {

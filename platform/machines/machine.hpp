@@ -2,17 +2,19 @@
 
 #include "models/board/host.hpp"
 #include "models/ssd/drive.hpp"
-#include "platform/machines/parts.hpp"
+#include "platform/machines/catalog.hpp"
+#include "platform/machines/refit.hpp"
 
 namespace coffer::machines {
 
 /// The hardware of one run. SystemC elaborates once, so there is one in a process.
 struct Machine {
-    Machine(Parts fitted, kit::Settings settings, kit::Timing timing, std::uint64_t seed);
+    Machine(Parts fitted, kit::Settings settings, kit::Timing timing, std::uint64_t seed, const RefitMaker& make_refit);
 
     const Parts parts;
     kit::Registry registry;
     kit::Context context;
+    const std::shared_ptr<Refit> refit;
     const std::unique_ptr<pcie::RootComplex> pcie;
     const std::unique_ptr<dshield::Engine> dshield;
     const std::unique_ptr<nvdimm::PersistentMemory> pmem;

@@ -1,13 +1,34 @@
 #include "platform/support/firmware.hpp"
 
 namespace coffer::support {
+namespace {
 
-std::filesystem::path firmware_path(const std::string& name) {
-    namespace fs = std::filesystem;
-    const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-    const fs::path shipped = prefix / "share/coffer/firmware" / (name + ".elf");
+namespace fs = std::filesystem;
+
+fs::path& shipped_files() {
+    static fs::path folder = fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "share/coffer";
+    return folder;
+}
+
+bool is_there(const fs::path& path) {
     std::error_code not_there;
-    return name.find_first_of("/.") == std::string::npos && fs::exists(shipped, not_there) ? shipped : fs::path(name);
+    return fs::exists(path, not_there);
+}
+
+} // namespace
+
+void set_prefix(const fs::path& prefix) {
+    shipped_files() = prefix / "share/coffer";
+}
+
+fs::path firmware_path(const std::string& name) {
+    const fs::path shipped = shipped_files() / "firmware" / (name + ".elf");
+    return name.find_first_of("/.") == std::string::npos && is_there(shipped) ? shipped : fs::path(name);
+}
+
+fs::path sample_path(const std::string& name) {
+    const fs::path given = name, shipped = shipped_files() / given;
+    return name.starts_with("scenarios") && !is_there(given) && is_there(shipped) ? shipped : given;
 }
 
 } // namespace coffer::support

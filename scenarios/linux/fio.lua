@@ -28,8 +28,9 @@ local LAYERS = {
 local function run_patterns(layer)
   linux.boot()
   local device = LAYERS[layer]()
-  -- Every sector needs its tag, and every fused block its counters, before it is read.
-  linux.run(("pattern %s write size=%d bs=128K jobs=4 requests=%d"):format(device, SPACE, SPACE >> 17), "60s")
+  -- Every sector needs its tag, and every fused block its counters, before it is read. dm-crypt reads anything.
+  linux.run(("pattern %s write size=%d bs=128K jobs=4 requests=%d"):format(layer == "crypt" and rig.DRIVE or device,
+    SPACE, SPACE >> 17), "60s")
   for _, pattern in ipairs(study.PATTERNS) do
     linux.run("sync")
     local report = linux.run(("pattern %s %s size=%d jobs=%d requests=%d warmup=%d"):format(device, pattern, SPACE,

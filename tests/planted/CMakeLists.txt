@@ -7,7 +7,7 @@ plant(walker rootless-walker models/memory/tree_walker.cpp
     "(level + 1 < path.tree_.top && digest_of(fetched) != path.word(level + 1))")
 add_executable(rootless_coffer $<TARGET_OBJECTS:coffer> ${walker})
 target_compile_options(rootless_coffer PRIVATE -O0)
-target_link_libraries(rootless_coffer PRIVATE coffer_models coffer_tools)
+target_link_libraries(rootless_coffer PRIVATE coffer_platform)
 add_dependencies(rootless_coffer coffer)
 
 target_sources(cli_tests PRIVATE planted_test.cpp)

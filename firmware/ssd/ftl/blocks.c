@@ -1,5 +1,7 @@
 #include "firmware/ssd/ftl/blocks.h"
 
+#include "firmware/ssd/ftl/victim.h"
+
 struct plane {
     struct list erased; /* oldest first, which spreads the wear over all blocks in circulation */
     uint32_t untouched; /* blocks at the plane's end that are free and on no list */
@@ -12,7 +14,7 @@ static uint64_t* valid_bits;
 static struct plane* planes;
 static struct list* by_valid;
 static struct list urgent;
-static uint32_t free_blocks, retired_blocks, assumed_erases;
+static uint32_t free_blocks, retired_blocks, assumed_erases, closings;
 
 void blocks_start(void) {
     blocks = dram_reserve(block_count() * sizeof *blocks);
@@ -81,6 +83,7 @@ struct block* block_open(uint32_t plane) {
 
 void block_close(struct block* block) {
     block->state = BLOCK_CLOSED;
+    block->closed_at = ++closings;
     list_append(&by_valid[block->valid], block);
     if (block->failed)
         block_make_urgent(block);
@@ -98,10 +101,18 @@ void blocks_make_all_garbage_urgent(void) {
             block_make_urgent(list_first(&by_valid[valid]));
 }
 
+struct block* block_closed_with(uint32_t valid) {
+    return list_is_empty(&by_valid[valid]) ? NULL : list_first(&by_valid[valid]);
+}
+
+uint32_t block_age(const struct block* block) {
+    return closings - block->closed_at;
+}
+
 struct block* block_take_victim(bool for_space) {
     struct block* victim = list_pop(&urgent);
-    for (uint32_t valid = 0; !victim && for_space && valid < config.pages_per_block; ++valid)
-        victim = list_pop(&by_valid[valid]);
+    if (!victim && for_space && (victim = victim_choose()) != NULL)
+        list_remove(&by_valid[victim->valid], victim);
     if (victim)
         victim->state = BLOCK_COLLECTING;
     return victim;

@@ -19,6 +19,7 @@ struct block {
     struct link link;
     uint64_t sequence; /* of its last page; for recovery only */
     uint32_t erases;
+    uint32_t closed_at; /* see block_age */
     uint16_t valid;
     uint16_t programming;
     uint8_t state;
@@ -61,7 +62,11 @@ struct block* block_open(uint32_t plane);
 void block_close(struct block* block);
 void block_make_urgent(struct block* block);
 void blocks_make_all_garbage_urgent(void);
-/* An urgent block or else, if `for_space`, the one with the fewest valid pages. NULL if there is none with garbage. */
+/* Of the closed blocks with so many valid pages, the one that has had that number longest. NULL if there is none. */
+struct block* block_closed_with(uint32_t valid);
+/* How many blocks have been closed since this one was, or since the power came on. */
+uint32_t block_age(const struct block* block);
+/* An urgent block or else, if `for_space`, the policy's choice. NULL if there is neither. */
 struct block* block_take_victim(bool for_space);
 
 void block_retire(struct block* block);

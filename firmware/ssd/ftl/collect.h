@@ -1,4 +1,4 @@
-/* Greedy garbage collection, wear levelling and the retirement of bad blocks. */
+/* Garbage collection, wear levelling and the retirement of bad blocks. */
 #pragma once
 
 #include <stdbool.h>

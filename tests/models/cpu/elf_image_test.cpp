@@ -85,7 +85,7 @@ TEST_CASE("what is not an ELF file is refused with the reason") {
 
 TEST_CASE("an ELF file that a core cannot run is refused with the reason") {
     CHECK_THAT(refusal_of(Program(sample, {"-march=rv32imac", "-mabi=ilp32"}).path()), Contains("32-bit"));
-    CHECK_THAT(refusal_of(Program(sample, {"-march=rv64gc", "-mabi=lp64d"}).path()), Contains("floating point"));
+    CHECK_NOTHROW(cpu::ElfImage(Program(sample, {"-march=rv64gc", "-mabi=lp64d"}).path()));
     CHECK_THAT(refusal_of(Program(sample, {"-mbig-endian"}).path()), Contains("big-endian"));
     CHECK_THAT(refusal_of(Program(sample, {"-c"}).path()), Contains("not an executable"));
     CHECK_THAT(refusal_of(Program("").path()), Contains("no loadable segment"));

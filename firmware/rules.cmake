@@ -1,0 +1,64 @@
+# How firmware is built, here and in a project that uses the installed SDK.
+cmake_path(GET CMAKE_CURRENT_LIST_DIR PARENT_PATH coffer_root)
+set(coffer_firmware ${CMAKE_CURRENT_LIST_DIR})
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+add_compile_options(-O2 -g -ffunction-sections -fdata-sections -Wall -Wextra -Wshadow -Wstrict-prototypes -Werror)
+add_compile_definitions(_DEFAULT_SOURCE)
+include_directories(${coffer_root})
+
+# The SSD's DRAM and the host's RAM both start here.
+set(ram 0x80000000)
+set(program_area 0x81000000)
+
+# add_firmware(NAME BASE source...): NAME.elf, linked to run at BASE.
+function(add_firmware name base)
+    add_executable(${name} ${ARGN})
+    set_target_properties(${name} PROPERTIES SUFFIX .elf LINK_DEPENDS ${coffer_firmware}/runtime/image.ld)
+    target_link_options(${name} PRIVATE
+        -Wl,--defsym=image_base=${base} -T ${coffer_firmware}/runtime/image.ld -Wl,--no-warn-rwx-segments)
+endfunction()
+
+# add_objects(NAME file...): of files in this folder, built only if something uses them.
+function(add_objects name)
+    list(TRANSFORM ARGN PREPEND ${coffer_firmware}/)
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${ARGN})
+endfunction()
+
+add_objects(start runtime/start.S)
+add_objects(crypto crypto/aes.c crypto/cmac.c crypto/hmac.c crypto/pbkdf2.c crypto/sha256.c crypto/xts.c)
+add_objects(console host/console.c)
+add_objects(host_core host/machine.c host/nvme_driver.c host/pci.c)
+# What the host's own firmware links: start-up, the console, interrupts and the NVMe driver.
+set(host $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:host_core>)
+
+set(ssd_sources
+    ssd/main.c
+    ssd/buffer/buffer.c ssd/buffer/drain.c ssd/buffer/janitor.c ssd/buffer/slots.c ssd/buffer/transfer.c
+    ssd/ftl/blocks.c ssd/ftl/checkpoint.c ssd/ftl/collect.c ssd/ftl/ftl.c ssd/ftl/lanes.c ssd/ftl/log.c ssd/ftl/map.c
+    ssd/ftl/recover.c ssd/ftl/victim.c
+    ssd/kernel/hardware.c runtime/switch.S ssd/kernel/task.c
+    ssd/nvme/admin.c ssd/nvme/command.c ssd/nvme/controller.c ssd/nvme/events.c ssd/nvme/features.c
+    ssd/nvme/identify.c ssd/nvme/io.c ssd/nvme/logs.c ssd/nvme/manage.c ssd/nvme/namespaces.c ssd/nvme/prp.c
+    ssd/nvme/queues.c ssd/nvme/record.c ssd/nvme/security.c)
+
+# add_ssd_firmware(NAME [WITHOUT file...] [SOURCES source...]): the stock SSD firmware, less some files such as
+# ssd/ftl/victim.c, and with others.
+function(add_ssd_firmware name)
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "WITHOUT;SOURCES")
+    foreach(file ${arg_WITHOUT})
+        if(NOT file IN_LIST ssd_sources)
+            message(FATAL_ERROR "${file} is none of the SSD firmware's files: ${ssd_sources}")
+        endif()
+        list(REMOVE_ITEM ssd_sources ${file})
+    endforeach()
+    add_objects(${name}_core ${ssd_sources})
+    add_firmware(${name} ${ram} $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:${name}_core> ${arg_SOURCES})
+endfunction()
+
+# add_program(NAME source...): a program for host.exec.
+function(add_program name)
+    add_firmware(${name} ${program_area} $<TARGET_OBJECTS:console> ${ARGN})
+    target_link_options(${name} PRIVATE -e program_main)
+endfunction()

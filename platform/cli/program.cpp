@@ -1,0 +1,48 @@
+#include "platform/cli/program.hpp"
+
+#include "platform/cli/commands.hpp"
+#include "platform/support/firmware.hpp"
+
+#include <systemc>
+
+#include <cstdlib>
+
+namespace {
+
+std::function<void(coffer::machines::Catalog&)> extension = [](coffer::machines::Catalog&) {};
+
+} // namespace
+
+int sc_main(int argc, char* argv[]) {
+    using namespace coffer;
+    const std::map<std::string, int (*)(const cli::Options&)> commands{
+        {"list", cli::list}, {"describe", cli::describe},  {"run", cli::run},           {"replay", cli::replay},
+        {"boot", cli::boot}, {"import", cli::import_disk}, {"export", cli::export_disk}};
+
+    int status = 0;
+    report::Result whole;
+    whole.attempt([&] {
+        extension(machines::catalog());
+        if (const auto options = cli::parse_options({argv + 1, argv + argc})) {
+            status = commands.at(options->command)(*options);
+            for (const auto& instrument : options->instruments)
+                instrument->conclude();
+        }
+        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+            throw kit::InputError("standard output cannot be written; send it elsewhere");
+    });
+    if (whole.outcome == report::Outcome::passed)
+        return status;
+    fmt::print(stderr, "coffer: {}\n", whole.message);
+    return report::exit_status(whole.outcome);
+}
+
+int coffer::cli::run_program(int argc, char* argv[], const std::function<void(machines::Catalog&)>& extend,
+                             const char* prefix) {
+    if (extend)
+        extension = extend;
+    if (*prefix != '\0')
+        support::set_prefix(prefix);
+    setenv("SYSTEMC_DISABLE_COPYRIGHT_MESSAGE", "1", 0);
+    return sc_core::sc_elab_and_sim(argc, argv);
+}
