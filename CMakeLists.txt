@@ -14,16 +14,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
 include_directories(${PROJECT_SOURCE_DIR})
 
-find_package(PkgConfig REQUIRED)
-find_package(Boost 1.81 REQUIRED COMPONENTS iostreams json program_options)
-find_package(fmt REQUIRED)
-pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
-pkg_check_modules(CryptoPP REQUIRED IMPORTED_TARGET libcrypto++)
-pkg_check_modules(Lua REQUIRED IMPORTED_TARGET lua5.4-c++)
-pkg_check_modules(Elf REQUIRED IMPORTED_TARGET libelf)
-find_library(FDT_LIBRARY fdt REQUIRED)
-# Debian builds SystemC as C++17, and the library checks at link time that its users say so.
-target_compile_definitions(PkgConfig::SystemC INTERFACE SC_CPLUSPLUS=201703L SC_INCLUDE_DYNAMIC_PROCESSES)
+include(platform/package/dependencies.cmake)
 
 # The program looks for its firmware at this place relative to itself.
 set(FIRMWARE_DIR ${PROJECT_BINARY_DIR}/share/coffer/firmware)
@@ -37,6 +28,7 @@ ExternalProject_Add(firmware
 
 add_subdirectory(models)
 add_subdirectory(platform)
+include(platform/package/install.cmake)
 
 if(COFFER_TESTS)
     enable_testing()

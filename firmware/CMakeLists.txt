@@ -2,10 +2,13 @@
 cmake_minimum_required(VERSION 3.25)
 project(CofferFirmware LANGUAGES C ASM)
 
-include(rules.cmake)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
-# Sources are named from the checkout's root, which the installed SDK mirrors. So an image is the same wherever it is built.
-add_compile_options(-ffile-prefix-map=${coffer_root}=. -ffile-prefix-map=${PROJECT_BINARY_DIR}=.)
+# Sources are named from the checkout's root, which the installed SDK mirrors, so an image is the same wherever it is
+# built.
+cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH root)
+add_compile_options(-ffile-prefix-map=${root}=. -ffile-prefix-map=${PROJECT_BINARY_DIR}=.
+    -Wa,--debug-prefix-map,${root}=. -Wa,--debug-prefix-map,${PROJECT_BINARY_DIR}=.)
+include(${COFFER_RULES})
 
 set(boot_memory 0x20000000)
 set(kernel_area 0x86000000)
@@ -22,14 +25,6 @@ target_link_options(agent PRIVATE ${coffer_firmware}/host/block/fits.ld)
 add_firmware(compute ${ram} ${host} apps/compute.c)
 
 add_program(copy apps/copy.c)
-
-# add_user_program(NAME source...): a program that host.exec runs as a process of the kernel's.
-function(add_user_program name)
-    set(script ${coffer_firmware}/apps/user/user.ld)
-    add_executable(${name} $<TARGET_OBJECTS:user_library> ${ARGN})
-    set_target_properties(${name} PROPERTIES SUFFIX .elf LINK_DEPENDS ${script})
-    target_link_options(${name} PRIVATE -T ${script})
-endfunction()
 add_subdirectory(host/kernel)
 add_subdirectory(apps/user)
 add_subdirectory(apps/pmem)

@@ -62,3 +62,13 @@ function(add_program name)
     add_firmware(${name} ${program_area} $<TARGET_OBJECTS:console> ${ARGN})
     target_link_options(${name} PRIVATE -e program_main)
 endfunction()
+
+add_objects(user_library apps/user/start.c apps/user/system.c apps/user/threads.c apps/user/copy.c)
+
+# add_user_program(NAME source...): a program that host.exec runs as a process of the kernel's.
+function(add_user_program name)
+    set(script ${coffer_firmware}/apps/user/user.ld)
+    add_executable(${name} $<TARGET_OBJECTS:user_library> ${ARGN})
+    set_target_properties(${name} PROPERTIES SUFFIX .elf LINK_DEPENDS ${script})
+    target_link_options(${name} PRIVATE -T ${script})
+endfunction()

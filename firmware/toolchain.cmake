@@ -1,3 +1,6 @@
+# A project that is configured with this file begins with include(${COFFER_RULES}).
+set(COFFER_RULES ${CMAKE_CURRENT_LIST_DIR}/rules.cmake)
+
 set(CMAKE_SYSTEM_NAME Generic)
 set(CMAKE_SYSTEM_PROCESSOR riscv64)
 set(CMAKE_C_COMPILER riscv64-unknown-elf-gcc)

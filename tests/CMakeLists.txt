@@ -21,6 +21,7 @@ add_subdirectory(platform/bench)
 add_subdirectory(platform/cli)
 add_subdirectory(platform/workload)
 add_subdirectory(planted)
+add_subdirectory(package)
 
 # The scenarios are the regression suite: each file in both timings, with the protocol checker on every socket.
 file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/scenarios/*.lua)

@@ -1,5 +1,7 @@
 #include "platform/machines/machine.hpp"
 
+#include "models/kit/bridge.hpp"
+
 namespace coffer::machines {
 namespace {
 
@@ -12,7 +14,14 @@ std::unique_ptr<pcie::RootComplex> make_root_complex(kit::Context& context) {
 
 std::shared_ptr<Refit> fit(const RefitMaker& make, kit::Context& context) {
     auto refit = make ? make(context) : std::make_shared<Refit>();
-    context.arrange_bus = std::bind_front(&Refit::arrange, refit);
+    const auto bridges = std::make_shared<std::deque<kit::Bridge>>();
+    context.arrange_bus = [refit, bridges, &context](std::string_view bus, kit::Bus::Plan& plan) {
+        refit->arrange(bus, plan);
+        for (kit::Bus::Window& window : plan.windows)
+            if (dynamic_cast<kit::TargetPort*>(window.target) == nullptr)
+                window.target =
+                    &bridges->emplace_back(sc_core::sc_gen_unique_name("bridge"), context, *window.target).port;
+    };
     return refit;
 }
 

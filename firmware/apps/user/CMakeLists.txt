@@ -1,4 +1,2 @@
-add_library(user_library OBJECT start.c system.c threads.c copy.c)
-
 add_user_program(server server.c)
 add_user_program(exercise exercise/faults.c exercise/files.c exercise/main.c exercise/processes.c exercise/threads.c)
