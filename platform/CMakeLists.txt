@@ -27,6 +27,7 @@ add_library(coffer_platform STATIC
     cli/boot.cpp cli/describe.cpp cli/failed_cut.cpp cli/program.cpp cli/replay.cpp cli/run.cpp cli/runner.cpp
     cli/images.cpp cli/options.cpp cli/selection.cpp
     instruments/kinds.cpp
+    instruments/ssd_log.cpp
     machines/machine.cpp
     script/attacker_calls.cpp script/file_calls.cpp script/fsencr_calls.cpp script/host_calls.cpp script/owner_calls.cpp
     script/pmem_calls.cpp script/pmo_calls.cpp script/power_calls.cpp script/script.cpp script/sim_calls.cpp

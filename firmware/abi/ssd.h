@@ -33,8 +33,12 @@ enum {
 
 enum ssd_system_register {
     SSD_SYSTEM_EVENT = 0x000,  /* reading takes the oldest event; 0 if there is none */
+    SSD_SYSTEM_LOG = 0x008,    /* up to 8 characters, the first in the low byte; zeros are skipped */
     SSD_SYSTEM_CONFIG = 0x100, /* struct ssd_config */
 };
+
+/* A newline ends a line of the log, and so does this length. */
+enum { SSD_LOG_LINE = 256 };
 
 enum ssd_event_kind {
     SSD_EVENT_JOB = 1, /* detail: the job's status; value: its address */

@@ -3,11 +3,12 @@
  *   nvme/    commands, queues and the lock
  *   buffer/  the write buffer, and the path that sectors take through the cipher
  *   ftl/     pages on flash: the map, the log, collection and recovery
- *   kernel/  tasks, and the hardware's engines
+ *   kernel/  tasks, the hardware's engines, and print_line
  *
  * Each command, drain and collection is a task that reads as straight-line code. The core sleeps when all of them wait.
  */
 #include "firmware/ssd/kernel/hardware.h"
+#include "firmware/ssd/kernel/print.h"
 #include "firmware/ssd/kernel/task.h"
 #include "firmware/ssd/nvme/command.h"
 #include "firmware/ssd/nvme/controller.h"
@@ -31,6 +32,8 @@ static void dispatch(uint64_t event) {
 void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
     (void)hart, (void)device_tree, (void)next_stage;
     hardware_start();
+    print_line("boot: %u blocks of %u pages, %u buffer slots", config.planes * config.blocks_per_plane,
+               config.pages_per_block, config.buffer_slots);
     commands_start();
     task_spawn(NULL, controller_task, NULL, 0);
 

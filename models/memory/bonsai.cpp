@@ -32,7 +32,7 @@ Tree Bonsai::plan() const {
 }
 
 kit::Task Bonsai::recover(const crypto::Mac& secret, kit::Cursor& at) {
-    walker_.set_key(secret.derive("tree"));
+    walker_.set_secret(secret);
     return tree_.persisted + 1 < tree_.top && means_.queue.has_roots() ? rebuild(at) : kit::Task();
 }
 

@@ -19,6 +19,8 @@ public:
     kit::Task fetch(std::uint64_t page, Leaves leaves, Alarm& alarm, kit::Cursor& at) override;
     kit::Task cover(std::uint64_t page, Leaves leaves, Tuple& tuple, Alarm& alarm, kit::Cursor& at) override;
 
+    StoredTree stored_tree(const crypto::Mac& secret) const { return walker_.stored(tree_, secret); }
+
 protected:
     static constexpr Alarm stale = "its counters do not match the tree";
     static constexpr Alarm broken = "a tree node above it does not match its parent";

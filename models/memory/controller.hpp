@@ -47,6 +47,9 @@ public:
     std::uint64_t file_bit() const { return keys_ ? FSENCR_DAX_FILE : 0; }
     /// Which another engine may share. None if the memory is not protected.
     CryptoUnits* crypto_units() { return engine_ ? &engine_->units : nullptr; }
+    /// None if the memory is not protected.
+    EncryptionEngine* engine() { return engine_ ? &*engine_ : nullptr; }
+    bool has_lost_any(Lines lines) const { return lost_ && lost_->contains_any(lines); }
 
     /// Until it has recovered from a cut, every access is an error.
     bool is_ready() const { return !engine_ || *recovered_; }

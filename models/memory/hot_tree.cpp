@@ -26,6 +26,14 @@ std::optional<std::uint64_t> HotTree::leaf_of(std::uint64_t page) const {
     return found == held_->leaf_of.end() ? std::nullopt : std::optional(found->second);
 }
 
+std::optional<std::uint64_t> HotTree::stored_leaf_of(std::uint64_t page,
+                                                     const std::function<Block(std::uint64_t)>& stored) const {
+    for (std::uint64_t leaf = 0; leaf < leaves(); ++leaf)
+        if (stored(directory_address(leaf))[leaf % group] == page + 1)
+            return leaf;
+    return std::nullopt;
+}
+
 kit::Task HotTree::recover(const crypto::Mac& secret, kit::Cursor& at) {
     co_await Bonsai::recover(secret, at);
     for (std::uint64_t first = 0; first < leaves(); first += group) {

@@ -20,6 +20,11 @@ public:
     kit::Task fetch(std::uint64_t page, Leaves counters, Alarm& alarm, kit::Cursor& at) override;
     kit::Task cover(std::uint64_t page, Leaves counters, Tuple& tuple, Alarm& alarm, kit::Cursor& at) override;
 
+    StoredTree stored_hot_tree(const crypto::Mac& secret) const { return walker_.stored(hot_, secret); }
+    /// The leaf that the directory gives a page, unchecked. `stored` reads a block of the media.
+    std::optional<std::uint64_t> stored_leaf_of(std::uint64_t page,
+                                                const std::function<Block(std::uint64_t)>& stored) const;
+
 private:
     static constexpr std::uint64_t group = crypto::TreeShape::arity, directory_leaf = group - 1;
 

@@ -8,10 +8,10 @@ TreeWalker::TreeWalker(kit::Power& power, Protection& protection, TimedUnits& un
     : protection_(protection), units_(units), store_(std::move(store)), held_(power),
       live_(power, {.tracking = kit::Places(*protection.pipelined ? height : 1)}) {}
 
-std::uint64_t TreeWalker::digest_of(const PlacedBlock& block) const {
+std::uint64_t TreeWalker::digest_of(const PlacedBlock& block, const crypto::Mac& hash) {
     if (crypto::is_blank(block.block))
         return 0;
-    return std::clamp<std::uint64_t>(held_->hash.tag({block.address}, bytes_of(block.block)), 1, condemned - 1);
+    return std::clamp<std::uint64_t>(hash.tag({block.address}, bytes_of(block.block)), 1, condemned - 1);
 }
 
 const Block* TreeWalker::on_chip(const Path& path, unsigned level) {

@@ -18,6 +18,13 @@ struct Tree {
     std::uint64_t roots = 0;       ///< The address of the first root
 };
 
+/// All that it takes to check a tree from outside, with the power off.
+struct StoredTree {
+    Tree tree;
+    const kit::SparseStore* roots;
+    crypto::Mac hash;
+};
+
 /// The hardware that verifies and updates trees: hash units and the tracking table, over a cache of nodes.
 ///
 /// A digest is keyed and bound to the block's address, and that of a blank block is zero: so memory that was never
@@ -74,8 +81,14 @@ public:
     /// root's.
     TreeWalker(kit::Power& power, Protection& protection, TimedUnits& units, unsigned height, Store store);
 
-    void set_key(const crypto::Key& key) { held_->hash = crypto::Mac(key); }
-    std::uint64_t digest_of(const PlacedBlock& block) const;
+    /// `secret` is that of the chip that keeps the tree.
+    void set_secret(const crypto::Mac& secret) { held_->hash = hash_under(secret); }
+    StoredTree stored(const Tree& tree, const crypto::Mac& secret) const {
+        return {tree, &store_.roots, hash_under(secret)};
+    }
+
+    static std::uint64_t digest_of(const PlacedBlock& block, const crypto::Mac& hash);
+    std::uint64_t digest_of(const PlacedBlock& block) const { return digest_of(block, held_->hash); }
 
     enum class Reach {
         first_trusted, ///< Enough to prove the leaf
@@ -105,6 +118,7 @@ private:
         std::vector<Path*> walking;
     };
 
+    static crypto::Mac hash_under(const crypto::Mac& secret) { return crypto::Mac(secret.derive("tree")); }
     const Block* on_chip(const Path& path, unsigned level);
     std::optional<PlacedBlock> keep(const Path& path, unsigned level, bool dirty);
 

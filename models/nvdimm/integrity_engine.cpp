@@ -65,7 +65,7 @@ kit::Task Engine::recover() {
         module_.power().carry(
             [&] { update_registers([&](Registers& own) { module_.context().random.fill(own.own_key); }); });
     const Registers saved = registers();
-    walker_.set_key(crypto::Mac(saved.own_key).derive("tree"));
+    walker_.set_secret(crypto::Mac(saved.own_key));
 
     check_upper_levels(at);
 

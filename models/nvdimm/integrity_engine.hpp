@@ -42,6 +42,10 @@ public:
     Block read(std::uint64_t address, kit::Cursor& at);
     Block peek(std::uint64_t address) const;
 
+    memory::StoredTree stored_tree() const { return walker_.stored(tree_, crypto::Mac(registers().own_key)); }
+    /// Acknowledged, and not yet in their places on the media.
+    std::uint64_t unfinished_writes() const { return registers().accepted - registers().applied; }
+
 private:
     /// Non-volatile, on the chip.
     struct Registers {

@@ -42,6 +42,11 @@ public:
     /// How long the dies take to find that a new drive is blank.
     Time blank_check_time() const;
 
+    const NandArray& array() const { return array_; }
+    /// How often a block has been erased, and the least and the most of that among the good ones.
+    std::uint32_t wear_of(std::uint32_t block) const;
+    std::pair<std::uint32_t, std::uint32_t> wear_extremes() const;
+
 private:
     struct Operation {
         explicit Operation(Work& job) : work(job) {}
@@ -83,8 +88,6 @@ private:
 
     std::uint32_t block_of(const Operation& operation) const;
     bool fails(const Operation& operation);
-    std::uint32_t wear_of(std::uint32_t block) const;
-    std::pair<std::uint32_t, std::uint32_t> wear_extremes() const;
 
     const Geometry& geometry_;
     std::uint32_t endurance_;

@@ -10,6 +10,7 @@ SystemControl::SystemControl(const sc_core::sc_module_name& name, kit::Context& 
          .width = 8,
          .read = [this](unsigned) { return take(); },
          .pops = true},
+        {.name = "log", .offset = SSD_SYSTEM_LOG, .width = 8, .write = std::bind_front(&SystemControl::log, this)},
         {.name = "config",
          .offset = SSD_SYSTEM_CONFIG,
          .width = 1,
@@ -47,6 +48,22 @@ std::uint64_t SystemControl::take() {
     const std::uint64_t kind = event >> SSD_EVENT_KIND_SHIFT;
     live_->jobs -= kind == SSD_EVENT_JOB;
     return kind == SSD_EVENT_NOTICES ? event | std::exchange(live_->notices, 0) : event;
+}
+
+void SystemControl::log(const kit::RegisterWrite& write) {
+    for (const std::uint8_t character : bytes_of(write.value)) {
+        if (character == '\0')
+            continue;
+        if (character == '\n' || live_->line.size() == SSD_LOG_LINE) {
+            on_log(write.time, live_->line);
+            if (live_->logged.size() == lines_kept)
+                live_->logged.pop_front();
+            live_->logged.push_back(std::exchange(live_->line, {}));
+        }
+        // Firmware must not be able to drive the terminal that shows its log.
+        if (character != '\n' && character != '\r')
+            live_->line += character >= ' ' && character <= '~' ? static_cast<char>(character) : '?';
+    }
 }
 
 } // namespace coffer::ssd

@@ -54,6 +54,16 @@ std::uint64_t sectors_in_volume(const machines::Machine& machine) {
                            : 0;
 }
 
+/// The end of the log of each drive whose core a report names, as that of a trap or of the watchdog does.
+std::string last_words(const machines::Machine& machine, std::string_view report) {
+    std::string words;
+    for (const ssd::Drive& drive : machine.drives)
+        if (report.find(drive.core.name()) != std::string_view::npos)
+            for (const std::string& line : drive.system.last_logged())
+                words += fmt::format("\n  {} logged: {}", drive.name(), line);
+    return words;
+}
+
 } // namespace
 
 Bench::Bench(const Setup& given)
@@ -121,12 +131,18 @@ void Bench::run(const std::function<void()>& body) {
         machine.context.random = kit::Random(kept.random_position);
     }
 
-    supervisor.run([&] {
-        body();
-        require_clean();
-        const Measurement::Interlude ending(measurement);
-        power.cut();
-    });
+    try {
+        supervisor.run([&] {
+            body();
+            require_clean();
+            const Measurement::Interlude ending(measurement);
+            power.cut();
+        });
+    } catch (const kit::Failure& failure) {
+        if (const std::string words = last_words(machine, failure.what()); !words.empty())
+            throw kit::Failure("{}{}", failure.what(), words);
+        throw;
+    }
 
     if (setup.saves_state)
         save_in(*folder, *this);

@@ -208,7 +208,7 @@ Options interpret(const std::string& command, const po::variables_map& given) {
         for (const instruments::Kind::Option& option : kind.options) {
             if (given.contains(option.name))
                 values[option.name] = word(option.name);
-            if (option.is_output)
+            if (option.is_output && word(option.name) != "-")
                 claim(word(option.name));
         }
         if (!values.empty())

@@ -13,9 +13,6 @@ struct host_span {
     uint64_t next;
 };
 
-/* In place of a key slot: the sectors are deallocated, and read as zeros under any key. */
-enum { NO_DATA = 0xff };
-
 /* Consecutive sectors of one logical page. */
 struct page_access {
     struct host_span host;

@@ -1,23 +1,17 @@
 #include "firmware/ssd/buffer/slots.h"
 
-#include "firmware/abi/security.h"
-
 #include <assert.h>
 #include <string.h>
 
 enum { LOCK_BITS = 10 };
 
 union tag {
-    struct {
-        uint32_t page;
-        sector_mask sectors;
-        uint8_t key_slot;
-        uint8_t stale;
-    };
+    struct slot_tag fields;
     uint64_t bits;
 };
 
-static_assert(SSD_TAG_IN_USE == (uint64_t)ALL_SECTORS << 8 * offsetof(union tag, sectors), "what the hardware saves");
+static_assert(SSD_TAG_IN_USE == (uint64_t)ALL_SECTORS << 8 * offsetof(struct slot_tag, sectors),
+              "what the hardware saves");
 
 struct slots slots;
 
@@ -78,11 +72,7 @@ uintptr_t slot_address(const struct slot* slot) {
 }
 
 static void write_tag(const struct slot* slot, uint32_t page) {
-    union tag tag = {.bits = 0};
-    tag.page = page;
-    tag.sectors = slot->sectors;
-    tag.key_slot = slot->key_slot;
-    tag.stale = slot->stale;
+    const union tag tag = {{.page = page, .sectors = slot->sectors, .key_slot = slot->key_slot, .stale = slot->stale}};
     write64(SSD_BUFFER_TAGS + (slot - table) * SSD_TAG_SIZE, tag.bits);
 }
 
@@ -153,7 +143,7 @@ void slot_scrub_one(void) {
 
 /* The flash has an older version of what the slot held, so it must say that those sectors are damaged before the tag
  * may go. Another slot can hold them too only if one of the two writes was not acknowledged, and then that will do. */
-__attribute__((cold, noinline)) static bool record_loss(struct slot* slot, union tag tag) {
+__attribute__((cold, noinline)) static bool record_loss(struct slot* slot, struct slot_tag tag) {
     static uint8_t staging[SSD_PAGE_SIZE]; /* the task's own page holds the tags */
     has_lost_data = true;
     if (tag.page >= ftl_host_pages())
@@ -172,12 +162,12 @@ bool buffer_has_lost_data(void) {
     return has_lost_data;
 }
 
-static bool restore(struct slot* slot, union tag tag) {
+static bool restore(struct slot* slot, union tag stored) {
+    const struct slot_tag tag = stored.fields;
     *slot = (struct slot){.stale = tag.stale};
-    if (tag.sectors && (tag.bits & SSD_TAG_LOST))
+    if (tag.sectors && (stored.bits & SSD_TAG_LOST))
         return record_loss(slot, tag);
-    if (!tag.sectors || tag.page >= ftl_host_pages() ||
-        (tag.key_slot >= SECURITY_KEY_SLOTS && tag.key_slot != NO_DATA)) {
+    if (!slot_tag_is_in_use(tag, ftl_host_pages())) {
         slot_abandon(slot);
         return true;
     }

@@ -2,6 +2,7 @@
 
 #include "firmware/ssd/ftl/lanes.h"
 #include "firmware/ssd/ftl/log.h"
+#include "firmware/ssd/kernel/print.h"
 #include "firmware/ssd/kernel/task.h"
 
 void (*ftl_health_changed)(void);
@@ -60,6 +61,10 @@ static void reclaim(struct block* block) {
         job.operation = SSD_FLASH_MARK_BAD;
         flash_run(&job);
         block_retire(block);
+        print_line("block %u retired after a failed %s; spare blocks %d", (uint32_t)(block - blocks),
+                   block->failed ? "program" : "erase", collect_spare_blocks());
+        if (collect_spare_blocks() == -1)
+            print_line("worn out: too few good blocks to collect with; read-only from now on");
         ftl_health_changed();
     }
 }

@@ -4,11 +4,8 @@
  * stored as logical pages too, above the host's, and a checkpoint writes those that changed. */
 #pragma once
 
+#include "firmware/abi/ssd_media.h"
 #include "firmware/ssd/kernel/hardware.h"
-
-/* A bit for each sector of a page. */
-typedef uint8_t sector_mask;
-enum { ALL_SECTORS = 0xff };
 
 struct page_state {
     sector_mask written; /* the others read as zeros */
@@ -19,8 +16,6 @@ static inline uint32_t ftl_host_pages(void) {
     return config.namespaces * config.pages_per_namespace;
 }
 
-/* Two more logical pages, for the copies of the drive's own record. */
-enum { RECORD_COPIES = 2 };
 static inline uint32_t ftl_record_page(uint32_t copy) {
     return ftl_host_pages() + copy;
 }

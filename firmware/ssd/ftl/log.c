@@ -1,6 +1,7 @@
 #include "firmware/ssd/ftl/log.h"
 
 #include "firmware/ssd/ftl/lanes.h"
+#include "firmware/ssd/kernel/print.h"
 #include "firmware/ssd/kernel/task.h"
 
 #include <string.h>
@@ -36,6 +37,8 @@ static enum attempt attempt(const void* data, struct spare* spare, uint32_t from
     job.page = lanes_take_page();
     job.operation = SSD_FLASH_PROGRAM;
     if (job.page == NO_PAGE) {
+        if (!page_log.exhausted)
+            print_line("worn out: no free page is left; read-only from now on");
         page_log.exhausted = true;
         return NO_ROOM;
     }

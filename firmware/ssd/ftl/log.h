@@ -4,19 +4,6 @@
 #include "firmware/ssd/ftl/ftl.h"
 #include "firmware/ssd/ftl/map.h"
 
-#include <assert.h>
-
-struct spare {
-    uint64_t sequence : 48;
-    uint64_t written : 8;
-    uint64_t damaged : 8;
-    uint64_t log_start; /* the stored map reflects every page before this sequence */
-    uint64_t stamp;     /* of a segment: it reflects those of its pages that come before this sequence */
-    uint32_t logical;
-    uint32_t erases; /* of the block */
-};
-static_assert(sizeof(struct spare) == SSD_SPARE_SIZE, "the spare area");
-
 struct log {
     uint64_t start;
     uint64_t next;

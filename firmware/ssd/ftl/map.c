@@ -7,7 +7,7 @@ enum { WORD_BITS = 64 };
 struct map map;
 
 void map_start(void) {
-    map.leaf_segments = segment_of(ftl_record_page(RECORD_COPIES - 1)) + 1;
+    map.leaf_segments = leaf_segments_for(ftl_host_pages());
     map.segments = map.leaf_segments;
     while (logical_pages() > map.segments * SEGMENT_ENTRIES)
         ++map.segments;

@@ -5,9 +5,8 @@
  * except for the last, the root, which holds its own. Recovery finds the root in the log. */
 #pragma once
 
+#include "firmware/abi/ssd_media.h"
 #include "firmware/ssd/ftl/blocks.h"
-
-enum { SEGMENT_ENTRIES = SSD_PAGE_SIZE / sizeof(uint32_t) };
 
 struct map {
     uint32_t* entries; /* a physical page plus one, so that zero is unmapped */

@@ -5,6 +5,7 @@
  *   3. Load the map from its root down, taking each entry from the log if that is newer than the segment's stamp. */
 #include "firmware/ssd/ftl/lanes.h"
 #include "firmware/ssd/ftl/log.h"
+#include "firmware/ssd/kernel/print.h"
 #include "firmware/ssd/kernel/task.h"
 
 #define UNKNOWN_SEQUENCE UINT64_MAX
@@ -13,6 +14,7 @@ static uint32_t* used_end;   /* for each plane, the block after its last one in 
 static uint32_t* logged_age; /* for each logical page: 1 + its newest sequence - scan_start, or 0 */
 static uint64_t scan_start;
 static uint64_t erases_seen, blocks_seen;
+static uint32_t pages_replayed, pages_torn;
 static bool consistent = true;
 
 static void note(struct block* block, const struct spare* spare) {
@@ -58,6 +60,7 @@ static void survey_plane(void* argument) {
 static void replay(uint32_t physical, const struct spare* spare) {
     if (spare->sequence < scan_start || spare->logical >= logical_pages())
         return;
+    ++pages_replayed;
     const uint32_t age = spare->sequence - scan_start + 1;
     if (age > logged_age[spare->logical]) {
         logged_age[spare->logical] = age;
@@ -74,6 +77,7 @@ static uint32_t replay_block(struct block* block) {
         const enum ssd_job_status status = log_read(first_page_of(block) + page, NULL, &spare);
         if (status == SSD_JOB_BLANK)
             break;
+        pages_torn += status != SSD_JOB_OK;
         if (status == SSD_JOB_OK) {
             note(block, &spare);
             replay(first_page_of(block) + page, &spare);
@@ -163,5 +167,7 @@ bool ftl_mount(void) {
             if (blocks[index].state == BLOCK_COLLECTING)
                 block_close(&blocks[index]);
     blocks_assume_erases(blocks_seen > 0 ? erases_seen / blocks_seen : 0);
+    print_line("recovery: blocks in use %lu, bad %u; pages in the log %u, torn %u", blocks_seen, blocks_retired(),
+               pages_replayed, pages_torn);
     return consistent;
 }

@@ -1,5 +1,7 @@
 #include "firmware/ssd/nvme/controller.h"
 
+#include "firmware/ssd/ftl/collect.h"
+#include "firmware/ssd/kernel/print.h"
 #include "firmware/ssd/nvme/events.h"
 #include "firmware/ssd/nvme/features.h"
 #include "firmware/ssd/nvme/io.h"
@@ -30,10 +32,18 @@ static void mount(void) {
     buffer_start();
     features_reset();
     ftl_health_changed = logs_review_health;
-    mounted = ftl_mount() && record_load() && namespaces_start();
-    if (!mounted)
+    const char* damaged = !ftl_mount()          ? "the stored map"
+                          : !record_load()      ? "the drive's record"
+                          : !namespaces_start() ? "the table of namespaces"
+                                                : NULL;
+    mounted = !damaged;
+    if (!mounted) {
+        print_line("fatal: %s is damaged", damaged);
         return;
+    }
     ++record.power_cycles;
+    print_line("power cycle %lu%s%s", record.power_cycles, record.running ? ", after an unsafe shutdown" : "",
+               collect_worn_out() ? "; worn out, read-only" : "");
     record.unsafe_shutdowns += record.running;
     record.running = false;
     security_start();
@@ -42,6 +52,9 @@ static void mount(void) {
 static void enable(uint32_t configuration) {
     const bool supported = !(configuration & (NVME_CC_COMMAND_SET | NVME_CC_PAGE_SIZE | NVME_CC_ARBITRATION));
     if (!mounted || !supported || !queues_create_admin()) {
+        print_line("controller not enabled: %s", !mounted     ? "the drive is not mounted"
+                                                 : !supported ? "CC asks for what it does not support"
+                                                              : "the admin queues are not valid");
         set_status(NVME_CSTS_FATAL);
         return;
     }
@@ -49,6 +62,7 @@ static void enable(uint32_t configuration) {
         record.running = true;
         record_save();
     }
+    print_line("controller enabled");
     set_status(NVME_CSTS_READY);
 }
 
@@ -60,6 +74,7 @@ static void reset(void) {
     features_reset();
     events_reset();
     logs_reset();
+    print_line("controller reset");
     set_status(0);
 }
 
@@ -75,6 +90,7 @@ static void shut_down(void) {
         record_save();
         io_resume();
     }
+    print_line(safe ? "shut down" : "shutdown failed: data are left in the volatile buffer");
     set_status(safe ? (status() & ~NVME_CSTS_SHUTDOWN) | NVME_CSTS_SHUT_DOWN : status() | NVME_CSTS_FATAL);
 }
 

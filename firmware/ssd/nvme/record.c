@@ -6,10 +6,9 @@
 #include <assert.h>
 #include <string.h>
 
-enum { FORMAT = 1 };
 static_assert(sizeof(struct record) <= SSD_PAGE_SIZE, "one program must store it all");
 
-struct record record = {.format = FORMAT};
+struct record record = {.format = MEDIA_FORMAT};
 
 bool record_load(void) {
     const struct record* copy = task_page();
@@ -22,7 +21,7 @@ bool record_load(void) {
             found = true;
         }
     }
-    return (found || !damaged) && record.format == FORMAT;
+    return (found || !damaged) && record.format == MEDIA_FORMAT;
 }
 
 uint64_t record_ticks_on(void) {

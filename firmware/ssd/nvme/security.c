@@ -1,6 +1,8 @@
 #include "firmware/ssd/nvme/security.h"
 
+#include "firmware/ssd/buffer/slots.h"
 #include "firmware/ssd/buffer/transfer.h"
+#include "firmware/ssd/kernel/print.h"
 #include "firmware/ssd/nvme/io.h"
 #include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
@@ -27,15 +29,21 @@ bool security_is_locked(void) {
 }
 
 static enum nvme_status unlock(void) {
-    if (!buffer_open())
+    if (!buffer_open()) {
+        print_line("buffer: hold-up energy ran out, and the loss cannot be recorded; it stays closed");
         return NVME_INTERNAL_ERROR;
+    }
+    print_line("buffer: slots in use %u%s", config.buffer_slots - slots.free,
+               buffer_has_lost_data() ? "; hold-up energy ran out, and sectors were lost" : "");
     namespaces_sweep();
     locked = false;
     return NVME_SUCCESS;
 }
 
 void security_start(void) {
-    if (!is_lockable())
+    if (is_lockable())
+        print_line(is_provisioned() ? "locked" : "locked, with no owner yet");
+    else
         unlock();
 }
 
@@ -58,6 +66,7 @@ void security_link_lost(void) {
         return;
     io_pause();
     lock();
+    print_line("link lost: locked");
     io_resume();
 }
 
@@ -161,6 +170,19 @@ static enum nvme_status operate(const struct command* command, enum security_ope
     return status;
 }
 
+static void report(enum security_operation operation, enum nvme_status status) {
+    static const char* const names[] = {[SECURITY_PROVISION] = "provision",
+                                        [SECURITY_UNLOCK] = "unlock",
+                                        [SECURITY_CHANGE_CODE] = "change of code",
+                                        [SECURITY_LOCK] = "lock",
+                                        [SECURITY_REVERT] = "revert"};
+    const char* state = locked ? "locked" : "unlocked";
+    if (status == NVME_SUCCESS)
+        print_line("%s: %s", names[operation], state);
+    else
+        print_line("%s refused with status %#x: %s", names[operation], status, state);
+}
+
 static uint32_t protocol_of(const struct command* command) {
     return command->entry->cdw10 >> 24;
 }
@@ -177,6 +199,7 @@ enum nvme_status security_send(struct command* command) {
         return NVME_INVALID_FIELD;
     io_pause();
     const enum nvme_status status = operate(command, operation);
+    report(operation, status);
     io_resume();
     return status;
 }
