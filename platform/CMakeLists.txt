@@ -25,6 +25,7 @@ add_library(coffer_platform STATIC
     bench/kernel.cpp bench/measurement.cpp bench/memory_player.cpp bench/owner.cpp bench/player.cpp bench/pmem.cpp
     bench/disk_image.cpp bench/faults.cpp bench/guest.cpp bench/power_control.cpp bench/supervisor.cpp bench/terminal.cpp
     cli/boot.cpp cli/describe.cpp cli/failed_cut.cpp cli/program.cpp cli/replay.cpp cli/run.cpp cli/runner.cpp
+    cli/inspect.cpp
     cli/images.cpp cli/options.cpp cli/selection.cpp
     instruments/kinds.cpp
     instruments/ssd_log.cpp
@@ -36,6 +37,8 @@ target_link_libraries(coffer_platform PUBLIC coffer_models coffer_tools PRIVATE 
 # Or each copy at a power cut would look up, for itself, the symbols that only a cut needs.
 target_link_options(coffer_platform INTERFACE LINKER:-z,now)
 target_precompile_headers(coffer_platform PRIVATE machines/machine.hpp)
+
+add_subdirectory(inspect)
 
 add_executable(coffer cli/main.cpp)
 target_link_libraries(coffer PRIVATE coffer_platform)

@@ -1,6 +1,7 @@
 #include "platform/bench/state_folder.hpp"
 
 #include "models/kit/error.hpp"
+#include "platform/support/flush.hpp"
 
 #include <boost/json.hpp>
 
@@ -43,11 +44,8 @@ Manifest read_manifest(const fs::path& path) {
 }
 
 void flush_to_disk(const fs::path& path) {
-    const int descriptor = open(path.c_str(), O_RDONLY);
-    const int error = fsync(descriptor) == 0 ? 0 : errno;
-    close(descriptor);
-    if (error != 0)
-        throw fs::filesystem_error("sync", path, {error, std::generic_category()});
+    if (!support::flush_to_disk(path))
+        throw fs::filesystem_error("sync", path, {errno, std::generic_category()});
 }
 
 } // namespace
@@ -82,6 +80,11 @@ fs::path StateFolder::current(std::string_view file) const {
 
 bool StateFolder::holds_state() const {
     return std::ranges::any_of(files, [this](std::string_view file) { return fs::exists(current(file)); });
+}
+
+std::pair<std::string, kit::Settings> StateFolder::machine() const {
+    Manifest saved = read_manifest(manifest());
+    return {std::move(saved.platform), std::move(saved.geometry)};
 }
 
 StateFolder::Loaded StateFolder::load(const MachineState& state) const {

@@ -38,6 +38,9 @@ public:
     StateFolder& operator=(const StateFolder&) = delete;
 
     bool holds_state() const;
+    std::filesystem::path manifest() const { return current(files.front()); }
+    /// The platform and the geometry that were saved.
+    std::pair<std::string, kit::Settings> machine() const;
 
     struct Loaded {
         bool edited; ///< An untrusted image is not as it was saved

@@ -15,6 +15,7 @@ int replay(const Options& options);
 int boot(const Options& options);
 int import_disk(const Options& options);
 int export_disk(const Options& options);
+int inspect_state(const Options& options);
 
 /// Gathers a command's results, and tells the user of each.
 class Verdicts {

@@ -9,6 +9,7 @@
 #include <boost/algorithm/string.hpp>
 #include <boost/program_options.hpp>
 
+#include <charconv>
 #include <iostream>
 #include <thread>
 #include <unistd.h>
@@ -34,6 +35,7 @@ const std::map<std::string, Usage, std::less<>> commands{
     {"boot", {"--host-firmware ELF", 0, 0, "Boot your own host firmware, or Linux, with the UART on the terminal"}},
     {"import", {"IMAGE --state DIR", 1, 1, "Write a raw disk image to the drive, through its protection"}},
     {"export", {"IMAGE --state-from DIR", 1, 1, "Read one back from it"}},
+    {"inspect", {"DIR", 1, 1, "Show what a saved state holds, without changing it"}},
 };
 
 void print_commands() {
@@ -52,6 +54,19 @@ po::options_description options_of(const std::string& command) {
     add("help,h", "Show this");
     if (command == "list")
         return known;
+    if (command == "inspect") {
+        add("lba", text("N"), "Each copy of this LBA on flash and in the buffer, and which is current");
+        add("nsid", text("N"), "Its namespace (default: 1)");
+        add("block", text("N"), "The spare areas of this erase block");
+        add("page", text("N"), "The spare area and the data of this physical page");
+        add("torn", "The pages that are torn, or whose data are bad");
+        add("erases", "Erase counts and bad blocks");
+        add("buffer", "The tags of the write buffer");
+        add("slot", text("N"), "The tag and the data of this slot of it");
+        add("drive", text("N"), "The drive that these are about (default: 0)");
+        add("line", text("OFFSET"), "The counter, MAC and tree path of this line of persistent memory");
+        return known;
+    }
     add("set", po::value<Words>()->value_name("NAME=VALUE"), "Set a parameter; may be repeated");
     if (command == "describe") {
         add("markdown", "Write only the parameters and statistics, merged, as Markdown");
@@ -109,6 +124,17 @@ void check_output(const fs::path& path, const Words& other_files) {
     };
     if (path.extension() == ".lua" || std::ranges::any_of(other_files, is))
         throw kit::InputError("{}: this command may use that file for something else; name another", path.string());
+}
+
+/// Messages give addresses in hexadecimal, so it must be possible to paste one.
+std::uint64_t parse_place(const char* name, std::string_view word) {
+    const bool is_hexadecimal = word.starts_with("0x");
+    std::uint64_t number = 0;
+    const auto [rest, error] =
+        std::from_chars(word.begin() + (is_hexadecimal ? 2 : 0), word.end(), number, is_hexadecimal ? 16 : 10);
+    if (error != std::errc{} || rest != word.end())
+        throw kit::InputError("--{} {}: give a whole number, such as 4096 or 0x1000", name, word);
+    return number;
 }
 
 Options interpret(const std::string& command, const po::variables_map& given) {
@@ -184,6 +210,19 @@ Options interpret(const std::string& command, const po::variables_map& given) {
         options.boot.files[place] = file;
     if (given.contains("size"))
         options.size = quantity("size", Bytes{});
+    const auto asked = [&](const char* name) {
+        return given.contains(name) ? std::optional(parse_place(name, word(name))) : std::nullopt;
+    };
+    options.query = {.drive = asked("drive"),
+                     .page = asked("page"),
+                     .block = asked("block"),
+                     .slot = asked("slot"),
+                     .lba = asked("lba"),
+                     .nsid = asked("nsid"),
+                     .line = asked("line"),
+                     .torn = given.contains("torn"),
+                     .erases = given.contains("erases"),
+                     .buffer = given.contains("buffer")};
     options.markdown = given.contains("markdown");
 
     Words files{options.boot.firmware, options.boot.kernel, options.boot.initrd, options.setup.ssd_firmware};

@@ -3,6 +3,7 @@
 #include "models/kit/units.hpp"
 #include "platform/bench/boot_request.hpp"
 #include "platform/bench/setup.hpp"
+#include "platform/inspect/query.hpp"
 #include "platform/instruments/instrument.hpp"
 
 #include <optional>
@@ -28,6 +29,8 @@ struct Options {
 
     bench::BootRequest boot;
     std::optional<Bytes> size;
+
+    inspect::Query query;
 
     bool markdown = false;
 };

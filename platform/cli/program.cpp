@@ -15,9 +15,14 @@ std::function<void(coffer::machines::Catalog&)> extension = [](coffer::machines:
 
 int sc_main(int argc, char* argv[]) {
     using namespace coffer;
-    const std::map<std::string, int (*)(const cli::Options&)> commands{
-        {"list", cli::list}, {"describe", cli::describe},  {"run", cli::run},           {"replay", cli::replay},
-        {"boot", cli::boot}, {"import", cli::import_disk}, {"export", cli::export_disk}};
+    const std::map<std::string, int (*)(const cli::Options&)> commands{{"list", cli::list},
+                                                                       {"describe", cli::describe},
+                                                                       {"run", cli::run},
+                                                                       {"replay", cli::replay},
+                                                                       {"boot", cli::boot},
+                                                                       {"import", cli::import_disk},
+                                                                       {"export", cli::export_disk},
+                                                                       {"inspect", cli::inspect_state}};
 
     int status = 0;
     report::Result whole;

@@ -1,0 +1,139 @@
+#include "platform/inspect/drive_contents.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <ranges>
+
+namespace coffer::inspect {
+
+DriveContents::DriveContents(const Media& media)
+    : media_(media), first_home_(leaf_segments_for(host_pages()) * SEGMENT_ENTRIES) {
+    while (home_of(root_) / SEGMENT_ENTRIES != root_)
+        root_ = home_of(root_) / SEGMENT_ENTRIES;
+    read_pages();
+    read_tags();
+    read_record();
+}
+
+void DriveContents::read_pages() {
+    media_.cells.for_each([this](std::uint32_t number, ByteView stored) {
+        ssd::NandPage read;
+        const ssd_job_status status = media_.array.read(number, read, true);
+        // No firmware reads a bad block, but what a failed erase left in it is there for a thief.
+        const bool is_named = status == SSD_JOB_BAD_BLOCK ? read.judge_data() == SSD_JOB_OK && read.mend_spare()
+                                                          : status != SSD_JOB_BAD_SPARE;
+        pages_.push_back({number, status, is_named, !std::ranges::equal(read.spare, stored.last(SSD_SPARE_SIZE)),
+                          std::bit_cast<spare>(read.spare)});
+    });
+    for (const Page& page : pages_)
+        if (page.is_named)
+            by_logical_.push_back(&page);
+    std::ranges::stable_sort(by_logical_, {}, [](const Page* page) {
+        return std::pair(page->fields.logical, std::uint64_t{page->fields.sequence});
+    });
+}
+
+void DriveContents::read_tags() {
+    using enum Slot::State;
+    for (std::uint64_t index = 0; index < media_.tags.layout().chunks; ++index) {
+        std::uint64_t bits = 0;
+        media_.tags.read(index * SSD_TAG_SIZE, bytes_of(bits));
+        const auto tag = std::bit_cast<slot_tag>(bits);
+        const Slot::State state = tag.sectors == 0                        ? (tag.stale != 0 ? stale : clean)
+                                  : (bits & SSD_TAG_LOST) != 0            ? lost
+                                  : slot_tag_is_in_use(tag, host_pages()) ? in_use
+                                                                          : invalid;
+        slots_.push_back({state, bits, tag});
+        if (state == in_use || state == lost)
+            buffered_[tag.page] |= tag.sectors;
+    }
+}
+
+void DriveContents::read_record() {
+    for (std::uint32_t copy = 0; copy < RECORD_COPIES; ++copy) {
+        const std::optional<std::uint32_t> number = mapping_of(host_pages() + copy).page;
+        const Page* page = number ? find(*number) : nullptr;
+        if (page == nullptr || page->status != SSD_JOB_OK || page->fields.damaged != 0)
+            continue;
+        record found{};
+        std::memcpy(&found, cells_of(*number).data.data(), sizeof found);
+        if (found.format == MEDIA_FORMAT && (!record_ || found.saves >= record_->saves))
+            record_ = found;
+    }
+    if (record_)
+        namespaces_ = record_->namespaces;
+    for (std::uint32_t index = 0; namespaces_.created == 0 && index < media_.namespaces; ++index)
+        namespaces_.entries[index] = {.blocks = std::uint64_t{media_.pages_per_namespace} * SSD_SECTORS_PER_PAGE,
+                                      .first_page = index * media_.pages_per_namespace,
+                                      .state = NAMESPACE_ATTACHED};
+}
+
+const DriveContents::Page* DriveContents::find(std::uint32_t number) const {
+    const auto found = std::ranges::lower_bound(pages_, number, {}, &Page::number);
+    return found != pages_.end() && found->number == number ? &*found : nullptr;
+}
+
+ssd::NandPage DriveContents::cells_of(std::uint32_t number) const {
+    ssd::NandPage page;
+    media_.cells.read(std::uint64_t{number} * sizeof page, bytes_of(page));
+    return page;
+}
+
+std::span<const DriveContents::Page* const> DriveContents::copies_of(std::uint32_t logical) const {
+    const auto logical_of = [](const Page* page) { return page->fields.logical; };
+    const auto [first, end] = std::ranges::equal_range(by_logical_, logical, {}, logical_of);
+    return {first, end};
+}
+
+DriveContents::Use DriveContents::use_of(std::uint32_t logical) const {
+    return logical < host_pages()                               ? Use::host
+           : logical < host_pages() + RECORD_COPIES             ? Use::record
+           : logical >= home_of(0) && logical <= home_of(root_) ? Use::map
+                                                                : Use::none;
+}
+
+/// Only the log says where the root is.
+DriveContents::Mapping DriveContents::home_page_of(std::uint32_t segment) const {
+    if (segment != root_)
+        return mapping_of(home_of(segment));
+    for (const Page* copy : std::views::reverse(copies_of(home_of(root_))))
+        if (copy->status != SSD_JOB_BAD_BLOCK)
+            return {true, copy->number};
+    return {true, std::nullopt};
+}
+
+/// A copy that is newer than the stamp of its stored segment wins. Otherwise the segment decides, which is how a trim
+/// hides the copies that it leaves on flash.
+DriveContents::Mapping DriveContents::mapping_of(std::uint32_t logical) const {
+    const Mapping home = home_page_of(logical / SEGMENT_ENTRIES);
+    const Page* segment = home.page ? find(*home.page) : nullptr;
+    if (!home.is_known ||
+        (home.page && (segment == nullptr || segment->status != SSD_JOB_OK || segment->fields.damaged != 0 ||
+                       segment->fields.logical != home_of(logical / SEGMENT_ENTRIES))))
+        return {false, std::nullopt};
+
+    for (const Page* copy : std::views::reverse(copies_of(logical)))
+        if (copy->status != SSD_JOB_BAD_BLOCK && (segment == nullptr || copy->fields.sequence >= segment->fields.stamp))
+            return {true, copy->number};
+    std::uint32_t entry = 0;
+    if (segment != nullptr)
+        media_.cells.read(segment->number * sizeof(ssd::NandPage) + logical % SEGMENT_ENTRIES * sizeof entry,
+                          bytes_of(entry));
+    return {true, entry != 0 ? std::optional(entry - 1) : std::nullopt};
+}
+
+sector_mask DriveContents::buffered(std::uint32_t logical) const {
+    const auto found = buffered_.find(logical);
+    return found == buffered_.end() ? 0 : found->second;
+}
+
+std::uint32_t DriveContents::namespace_with(std::uint32_t logical) const {
+    for (std::uint32_t nsid = 1; nsid <= SSD_MAX_NAMESPACES; ++nsid)
+        if (const namespace_entry& entry = namespaces_.entries[nsid - 1];
+            entry.state != NAMESPACE_UNALLOCATED && logical >= entry.first_page &&
+            std::uint64_t{logical - entry.first_page} * SSD_SECTORS_PER_PAGE < entry.blocks)
+            return nsid;
+    return 0;
+}
+
+} // namespace coffer::inspect

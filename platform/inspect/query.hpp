@@ -1,0 +1,18 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+namespace coffer::inspect {
+
+/// What `coffer inspect` is asked to show. With nothing, it is a summary.
+struct Query {
+    using Number = std::optional<std::uint64_t>;
+
+    Number drive, page, block, slot, lba, nsid, line;
+    bool torn = false, erases = false, buffer = false;
+
+    bool is_about_a_drive() const { return page || block || slot || lba || torn || erases || buffer; }
+};
+
+} // namespace coffer::inspect
