@@ -5,6 +5,7 @@
 #include "platform/workload/input_file.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <cstring>
 #include <fstream>
 #include <sys/stat.h>
@@ -24,9 +25,18 @@ void require_short(const fs::path& path, std::uint64_t size) {
                               kit::to_text(longest_file));
 }
 
-Contents unpacked(const fs::path& path) {
-    workload::InputFile file(path);
+std::ifstream opened(const fs::path& path) {
+    std::error_code error;
+    std::ifstream file(fs::is_regular_file(path, error) ? path : fs::path(), std::ios::binary);
+    if (!file)
+        throw kit::InputError("{}: it is no file that can be read; check the path", path.string());
     require_short(path, fs::file_size(path));
+    return file;
+}
+
+Contents unpacked(const fs::path& path) {
+    opened(path); // InputFile would speak of traces.
+    workload::InputFile file(path);
     Contents contents;
     std::array<char, 65536> piece;
     while (const std::size_t length = file.read(piece)) {
@@ -39,11 +49,7 @@ Contents unpacked(const fs::path& path) {
 }
 
 Contents verbatim(const fs::path& path) {
-    std::error_code error;
-    require_short(path, fs::is_regular_file(path, error) ? fs::file_size(path) : 0);
-    std::ifstream file(path, std::ios::binary);
-    if (!file || !fs::is_regular_file(path, error))
-        throw kit::InputError("{}: it is no file that can be read; check the path", path.string());
+    std::ifstream file = opened(path);
     return {std::istreambuf_iterator<char>(file), {}};
 }
 
@@ -70,14 +76,48 @@ void append_entry(Contents& archive, const std::string& name, unsigned mode, Byt
     append(data);
 }
 
-void append_file(Contents& archive, const std::string& name, const fs::path& source) {
+/// The mode of each entry, by its name.
+using Modes = std::map<fs::path, unsigned>;
+
+/// As far as the initramfs consists of such archives.
+Modes entries_of(const Contents& archive) {
+    constexpr std::size_t header_size = 110, mode_field = 1, size_field = 6, name_size_field = 11;
+    const std::string_view text = text_of(archive);
+    const auto aligned = [](std::size_t offset) { return (offset + 3) / 4 * 4; };
+    Modes modes;
+    for (std::size_t at = 0; (at = text.find_first_not_of('\0', at)) != text.npos && text.size() - at > header_size &&
+                             text.substr(at).starts_with("07070");) {
+        const auto field = [&](std::size_t index) {
+            const std::string_view digits = text.substr(at + 6 + 8 * index, 8);
+            std::uint32_t value = 0;
+            std::from_chars(digits.begin(), digits.end(), value, 16);
+            return value;
+        };
+        const std::string_view name = text.substr(at + header_size, field(name_size_field) - 1);
+        modes[fs::path(name).lexically_normal().relative_path()] = field(mode_field);
+        at = aligned(aligned(at + header_size + field(name_size_field)) + field(size_field));
+    }
+    return modes;
+}
+
+/// An entry for a folder that exists would change its mode, or take the place of a link such as /bin.
+void append_file(Contents& archive, Modes& existing, const std::string& name, const fs::path& source) {
     const fs::path place = fs::path(name).lexically_normal();
     if (!place.is_absolute() || !place.has_filename())
         throw kit::InputError("'{}' is no place for a file in the initramfs; write it like /bin/program", name);
     fs::path folder;
-    for (const fs::path& part : place.relative_path().parent_path())
-        append_entry(archive, folder /= part, S_IFDIR | 0755);
-    append_entry(archive, place.relative_path(), S_IFREG | 0755, verbatim(source));
+    for (const fs::path& part : place.relative_path().parent_path()) {
+        const auto [entry, is_new] = existing.emplace(folder /= part, S_IFDIR | 0755);
+        if (is_new)
+            append_entry(archive, folder, entry->second);
+        else if (!S_ISDIR(entry->second) && !S_ISLNK(entry->second))
+            throw kit::InputError("{}: /{} is a file in the initramfs; choose another place", name, folder.string());
+    }
+    unsigned& mode = existing[place.relative_path()];
+    if (S_ISDIR(mode))
+        throw kit::InputError("{0}: it is a folder in the initramfs; name the file too, like {0}/program", name);
+    append_entry(archive, place.relative_path(), mode = S_IFREG | 0755, verbatim(source));
+    require_short("the initramfs", archive.size());
 }
 
 } // namespace
@@ -92,8 +132,9 @@ board::BootFiles BootRequest::read() const {
     }
     if (!initrd.empty())
         contents.initrd = unpacked(initrd);
+    Modes existing = files.empty() ? Modes{} : entries_of(contents.initrd);
     for (const auto& [name, source] : files)
-        append_file(contents.initrd, name, source);
+        append_file(contents.initrd, existing, name, source);
     if (!files.empty())
         append_entry(contents.initrd, "TRAILER!!!", 0);
     return contents;

@@ -1,5 +1,7 @@
 #include "platform/bench/disk_image.hpp"
 
+#include "platform/support/flush.hpp"
+
 #include <boost/scope_exit.hpp>
 
 #include <cstring>
@@ -22,7 +24,9 @@ bool is_zero(ByteView bytes) {
 void require_fit(Bench& bench, const fs::path& path, Bytes size) {
     bench.supervisor.require_power();
     const Bytes capacity{bench.agent.monitor.drive().blocks * NVME_BLOCK_SIZE};
-    if (size.count == 0 || size.count % NVME_BLOCK_SIZE != 0)
+    if (size.count == 0)
+        throw kit::InputError("{}: a disk image cannot be empty", path.string());
+    if (size.count % NVME_BLOCK_SIZE != 0)
         throw kit::InputError("{}: {} bytes are not a whole number of 512-byte blocks, as a raw disk image has",
                               path.string(), size.count);
     if (size > capacity)
@@ -91,6 +95,9 @@ void export_image(Bench& bench, const fs::path& path, Bytes size, const Disk::Re
         fs::remove(draft, error);
     };
     std::ofstream file(draft, std::ios::binary);
+    // It gets the drive's plaintext, so it must be no easier to read than the file that it replaces.
+    if (const fs::file_status earlier = fs::status(target, error); fs::exists(earlier))
+        fs::permissions(draft, earlier.permissions() | fs::perms::owner_write, error);
 
     const Measurement::Interlude unmeasured(bench.measurement);
     for (std::uint64_t offset = 0; offset < size.count && file; offset += piece_size) {
@@ -103,7 +110,7 @@ void export_image(Bench& bench, const fs::path& path, Bytes size, const Disk::Re
     }
     bench.require_clean();
     file.close();
-    if (!file || truncate(draft.c_str(), static_cast<off_t>(size.count)) != 0 ||
+    if (!file || truncate(draft.c_str(), static_cast<off_t>(size.count)) != 0 || !support::flush_to_disk(draft) ||
         std::rename(draft.c_str(), target.c_str()) != 0)
         throw kit::InputError("{}: cannot be written: {}", path.string(), std::strerror(errno));
 }

@@ -1,10 +1,17 @@
 #include "platform/bench/terminal.hpp"
 
+#include <csignal>
 #include <poll.h>
 #include <unistd.h>
 
 namespace coffer::bench {
 namespace {
+
+void flush_output(Supervisor& supervisor) {
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+        supervisor.fault(
+            std::make_exception_ptr(kit::InputError("standard output cannot be written; send it elsewhere")));
+}
 
 /// Standard input, as the guest's keyboard.
 class Keyboard {
@@ -15,7 +22,7 @@ public:
     [[noreturn]] void serve() {
         constexpr Time interval = 1ms;
         for (;; sc_core::wait(kit::to_kernel(interval))) {
-            std::fflush(stdout);
+            flush_output(bench_.supervisor);
             const bool listening = uart_.is_listening();
             if (listening && open_)
                 bench_.supervisor.pet();
@@ -25,6 +32,8 @@ public:
                 fmt::print(stderr, "note: the guest listens for input, which has ended\n");
         }
     }
+
+    bool waits_in_vain() const { return !open_ && uart_.is_listening() && is_idle(); }
 
 private:
     static constexpr int polls_in_vain = 20;
@@ -65,9 +74,20 @@ private:
 
 int boot_at_terminal(Bench& bench, const BootRequest& request) {
     bench.guest.prints = [](char character) { std::putchar(character); };
+    std::signal(SIGPIPE, SIG_IGN); // A reader that has gone is no crash.
     bench.guest.boot(request);
-    sc_core::sc_spawn([&bench] { Keyboard(bench).serve(); });
-    return bench.guest.await_end();
+    const auto keyboard = std::make_shared<Keyboard>(bench);
+    sc_core::sc_spawn([keyboard] { keyboard->serve(); });
+    bench.supervisor.on_silence = [keyboard](std::string& report) {
+        if (keyboard->waits_in_vain())
+            report =
+                "the guest waits for input, which has ended; end it with a command that switches the machine off. " +
+                report;
+        return false;
+    };
+    const int status = bench.guest.await_end();
+    flush_output(bench.supervisor);
+    return status;
 }
 
 } // namespace coffer::bench

@@ -35,7 +35,7 @@ struct Answer {
 };
 
 Answer await_prompt(bench::Guest& guest, Timeout timeout) {
-    const std::string panic = "Kernel panic";
+    const std::string panic = "Kernel panic - not syncing";
     std::string text = guest.await_text({prompt_start, panic}, timeout);
     if (text.ends_with(panic))
         throw kit::Failure("{}", text.substr(text.size() - std::min<std::size_t>(text.size(), 3000)) +

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <csignal>
+#include <initializer_list>
 #include <termios.h>
 #include <unistd.h>
 
@@ -15,11 +16,9 @@ public:
         raw.c_lflag &= ~(ICANON | ECHO | ISIG | IEXTEN);
         raw.c_iflag &= ~(IXON | ICRNL);
         raw.c_cc[VMIN] = 1;
-        std::signal(SIGTERM, [](int signal) {
-            restore();
-            std::signal(signal, SIG_DFL);
-            std::raise(signal);
-        });
+        for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM})
+            if (std::signal(signal, restore_and_die) == SIG_IGN)
+                std::signal(signal, SIG_IGN);
         tcsetattr(STDIN_FILENO, TCSANOW, &raw);
     }
     RawTerminal(const RawTerminal&) = delete;
@@ -27,6 +26,11 @@ public:
 
 private:
     static void restore() { tcsetattr(STDIN_FILENO, TCSANOW, &before_); }
+    static void restore_and_die(int signal) {
+        restore();
+        std::signal(signal, SIG_DFL);
+        std::raise(signal);
+    }
 
     static inline termios before_;
 };

@@ -46,6 +46,14 @@ TEST_CASE_METHOD(Images, "an image that cannot be a disk's is refused, and the d
     CHECK((scratch.read("out.img") == contents));
 }
 
+TEST_CASE_METHOD(Images, "an export keeps a private file private") {
+    using std::filesystem::perms;
+    require_status(import(image), 0);
+    std::filesystem::permissions(scratch.write("out.img", "earlier"), perms::owner_read | perms::owner_write);
+    require_status(export_to(out), 0);
+    CHECK(std::filesystem::status(out).permissions() == (perms::owner_read | perms::owner_write));
+}
+
 TEST_CASE_METHOD(Images, "an export that meets a tampered block leaves the file as it was") {
     scratch.write("out.img", "earlier");
     require_status(run("host.import('disk.img') host.shut_down() power.cut() attacker.erase('flash') power.on()\n"

@@ -116,10 +116,38 @@ TEST_CASE_METHOD(Guest, "boot lays out a kernel, its initramfs with added files,
     CHECK(execute({"cpio", "--quiet", "--extract", "--to-stdout"}, added).output == "its bytes");
 }
 
+TEST_CASE_METHOD(Guest, "an added file leaves the folders and links that the initramfs has as they are") {
+    require_status(execute({"sh", "-ec",
+                            "cd \"$0\"; mkdir -p root/usr/bin; cd root; ln -s usr/bin bin; echo text >init; "
+                            "find . | cpio --quiet -o -H newc >../initrd",
+                            scratch / ""}),
+                   0);
+    const auto adding = [&](const std::string& place) {
+        return boot_dump({"--kernel", scratch.write("Image", linux_image(4096)), "--initrd", scratch / "initrd",
+                          "--add-file", place + "=" + scratch.write("tool", "its bytes").string()});
+    };
+    const Finished finished = adding("/bin/new/tool");
+    require_status(finished, 0);
+    const std::string added = finished.output.substr(finished.output.find("070701") + scratch.read("initrd").size());
+    CHECK(execute({"cpio", "--quiet", "--list"}, added).output == "bin/new\nbin/new/tool\n");
+    require_refusal(adding("/init/tool"), {"/init is a file"});
+    require_refusal(adding("/usr/bin"), {"like /usr/bin/program"});
+}
+
+TEST_CASE_METHOD(Guest, "boot says when the guest's output has nowhere to go, or its input has ended") {
+    require_refusal(
+        execute({"sh", "-c", R"("$0" boot --host-firmware "$1" >/dev/full)", COFFER_PROGRAM, assemble(echo)}, "a."),
+        {"standard output cannot be written"});
+    const std::string sleeper = assemble("li s0, 0x10000000\n li t0, 1\n sb t0, 1(s0)\n 1: wfi\n j 1b");
+    require_status(coffer({"boot", "--host-firmware", sleeper, "--set", "sim.watchdog=10ms"}), 1,
+                   {"waits for input, which has ended"});
+}
+
 TEST_CASE_METHOD(Guest, "boot refuses what cannot be a kernel, or does not fit") {
     const std::string image = scratch.write("Image", linux_image(4096));
     require_refusal(boot_dump({"--kernel", "/bin/true"}), {"/bin/true", "not vmlinux"});
     require_refusal(boot_dump({"--kernel", scratch / "absent"}), {"absent"});
+    require_refusal(boot_dump({"--kernel", scratch / ""}), {"no file that can be read"});
     require_refusal(boot_dump({"--kernel", scratch.write("big", linux_image(~0ULL))}), {"raise host.ram.size"});
     require_refusal(boot_dump({"--kernel", image, "--initrd", scratch.write("empty", "")}), {"empty: it is empty"});
     require_refusal(boot_dump({"--kernel", image, "--append", std::string(1024, 'x')}), {"at most 1023"});
