@@ -145,6 +145,11 @@ TEST_CASE_METHOD(Inspection, "inspect verifies a line under each scheme, and fin
     says({}, {"edited or attacked", "2 modules"});
 }
 
+TEST_CASE_METHOD(Inspection, "inspect shows a line before and after the writes that its module saved at the cut") {
+    save("imiv", rewrites + "power.cut()");
+    says({"--line", "12352"}, {"minor [1-5]\n", "saved from its queue.*\n\nAfter the next power-on", "minor 6\n"});
+}
+
 TEST_CASE_METHOD(Inspection, "inspect points at the level of the tree in which a bit was flipped") {
     save("nvm-bmt", rewrites + "power.cut() attacker.flip('nvdimm', attacker.locate(12352).tree[3] + 63)");
     says({"--line", "12352"},
