@@ -37,6 +37,7 @@ target_link_libraries(coffer_platform PUBLIC coffer_models coffer_tools PRIVATE 
 # Or each copy at a power cut would look up, for itself, the symbols that only a cut needs.
 target_link_options(coffer_platform INTERFACE LINKER:-z,now)
 target_precompile_headers(coffer_platform PRIVATE machines/machine.hpp)
+add_subdirectory(instruments/debug)
 
 add_subdirectory(inspect)
 

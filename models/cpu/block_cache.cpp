@@ -24,6 +24,12 @@ bool BlockCache::covers(std::uint64_t first, std::uint64_t last) const {
     return page != pages_.end() && *page <= page_of(last);
 }
 
+void BlockCache::visit(const std::function<void(Op& op, bool checked)>& visitor) {
+    for (const Block& block : blocks_)
+        for (Op* op = block.ops; op->handler != close_block; ++op)
+            visitor(*op, block.mapping % page_size != 0);
+}
+
 void BlockCache::clear() {
     ops_.clear();
     blocks_.clear();

@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <set>
 #include <vector>
 
@@ -49,6 +50,9 @@ public:
 
     /// Whether any code came from the pages of a range, virtual or physical.
     bool covers(std::uint64_t first, std::uint64_t last) const;
+
+    /// Shows each instruction's op, and whether it was decoded for checked code.
+    void visit(const std::function<void(Op& op, bool checked)>& visitor);
 
     void clear();
 

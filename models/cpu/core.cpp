@@ -63,7 +63,7 @@ void Core::reset(std::uint64_t pc) {
 }
 
 Stop Core::run(std::uint64_t cycles) {
-    if (stop_ == Stop::wait && !wakeful())
+    if (is_waiting())
         return stop_;
     stop_ = Stop::limit;
     set_budget(static_cast<std::int64_t>(std::min(cycles, largest_budget)));
@@ -71,6 +71,8 @@ Stop Core::run(std::uint64_t cycles) {
     while (stop_ == Stop::limit && (datapath_.budget > 0 || reserved()))
         step();
     reservation_.reset();
+    for (Probe* probe : probes_)
+        probe->slice_ended();
     return stop_;
 }
 
@@ -96,14 +98,16 @@ void Core::set_budget(std::int64_t cycles) {
 }
 
 void Core::step() {
-    if (csrs_.interrupted()) {
+    if (is_interrupted()) {
         take({csrs_.interrupt(), pc()});
         return;
     }
     Op* op = next_ != nullptr ? next_ : datapath_.block_at(pc());
     next_ = nullptr;
     if (op != nullptr) {
-        op = datapath_.run(op);
+        op = datapath_.run(op, op->handler);
+        while (datapath_.at_probe)
+            [[unlikely]] op = pass_probes(*op);
         if (op != nullptr)
             complete(*op);
     } else if (pc() == breakpoint_) {
@@ -124,8 +128,12 @@ void Core::take(const Trap& trap) {
         stop_ = Stop::lockup;
         return;
     }
-    if (!nested)
+    if (!nested) {
         first_trap_ = trap;
+        first_trap_privilege_ = privilege();
+    }
+    if (privilege() == Privilege::user)
+        user_snapshot_ = snapshot();
     last_trap_ = trap;
     trapped_at_ = instructions();
     csrs_.enter(trap);
@@ -182,8 +190,7 @@ void Core::decode_block(std::uint32_t bits, std::uint64_t physical) {
     for (;;) {
         const Instruction instruction = decode(bits);
         const Behaviour& behaviour = instruction.behaviour();
-        const Handler handler = mmu.mode() != 0 ? behaviour.checked : behaviour.handler;
-        ops[count] = {handler, nullptr, address, instruction, count, cycles};
+        ops[count] = {handler_for(address, instruction, mmu.mode() != 0), nullptr, address, instruction, count, cycles};
         ++count;
         cycles += cycles_of(behaviour.kind, timing_);
         address += length_of(bits);

@@ -3,10 +3,12 @@
 #include "models/cpu/csr_file.hpp"
 #include "models/cpu/datapath.hpp"
 #include "models/cpu/environment.hpp"
+#include "models/cpu/probe.hpp"
 #include "models/cpu/trap.hpp"
 
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace coffer::cpu {
 
@@ -45,6 +47,9 @@ public:
     void set_interrupt(Interrupt line, bool level) { csrs_.set_pending(line, level); }
     bool wakeful() const { return csrs_.wakeful(); }
 
+    bool is_waiting() const { return stop_ == Stop::wait && !wakeful(); }
+    bool is_locked_up() const { return stop_ == Stop::lockup; }
+
     /// Time spent in a bus access or asleep. It counts in `cycles` and mcycle, but not against the budget of `run`.
     void stall(std::uint64_t cycles) { deadline_ += cycles; }
 
@@ -71,6 +76,30 @@ public:
     std::uint64_t reg(unsigned index) const { return datapath_.registers[index]; }
     void set_reg(unsigned index, std::uint64_t value) { datapath_.registers[destination(index)] = value; }
     Trap last_trap() const { return last_trap_; }
+    Privilege privilege() const { return csrs_.privilege(); }
+
+    /// The probe must outlive the core's last run. A reset keeps it.
+    void attach(Probe& probe);
+    void reconsider_probes();
+    /// While set, a pending interrupt ends a WFI but is not taken.
+    void hold_interrupts(bool held) { interrupts_held_ = held; }
+
+    /// In a lockup, it is as it was at the trap that began it.
+    Snapshot snapshot() const;
+    /// As it was at the last trap from user mode.
+    const Snapshot& user_snapshot() const { return user_snapshot_; }
+
+    /// Not from inside an Environment call. It also ends a WFI.
+    void set_pc(std::uint64_t pc);
+    std::uint64_t float_reg(unsigned index) const { return reg(float_register(index)); }
+    void set_float_reg(unsigned index, std::uint64_t value);
+    /// Whatever the privilege is. They fail if there is no such register, or it cannot be written.
+    std::optional<std::uint64_t> csr(unsigned number) const;
+    bool set_csr(unsigned number, std::uint64_t value);
+    /// As Mmu::peek.
+    std::optional<std::uint64_t> physical(std::uint64_t address, Privilege privilege, const Mmu::Reader& read) const {
+        return datapath_.mmu.peek(address, privilege, read);
+    }
 
 private:
     /// What an LR saw.
@@ -85,6 +114,7 @@ private:
 
     void set_budget(std::int64_t cycles);
     bool reserved() const;
+    bool is_interrupted() const { return csrs_.interrupted() && !interrupts_held_; }
     void step();
     void take(const Trap& trap);
     /// After anything that may have changed the privilege, or a CSR that bears on translation or protection.
@@ -95,6 +125,10 @@ private:
     Outcome fetch();
     void decode_block(std::uint32_t bits, std::uint64_t physical);
     void drop_code();
+
+    Handler handler_for(std::uint64_t pc, const Instruction& instruction, bool checked) const;
+    /// Tells the probes, and then goes on as Datapath::run.
+    Op* pass_probes(Op& op);
 
     void complete(Op& op);
     Outcome execute(const Instruction& instruction);
@@ -122,6 +156,10 @@ private:
     Trap last_trap_;
     Trap first_trap_;                         ///< Of those with no instruction retired between them
     std::optional<std::uint64_t> trapped_at_; ///< The instruction count at the last trap
+    Privilege first_trap_privilege_{};
+    Snapshot user_snapshot_;
+    std::vector<Probe*> probes_;
+    bool interrupts_held_ = false;
 };
 
 } // namespace coffer::cpu

@@ -199,8 +199,10 @@ bool CsrFile::io_fences_order_memory() const {
 }
 
 std::optional<std::uint64_t> CsrFile::read(unsigned number, Counts now) const {
-    if (!accessible(number))
-        return std::nullopt;
+    return accessible(number) ? peek(number, now) : std::nullopt;
+}
+
+std::optional<std::uint64_t> CsrFile::peek(unsigned number, Counts now) const {
     if (const auto entry = first_configured_by(number)) {
         std::uint64_t value = 0;
         for (unsigned byte = 0; byte < sizeof value; ++byte)

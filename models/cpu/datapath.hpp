@@ -15,13 +15,13 @@ struct Datapath {
     Datapath(Environment& environment, unsigned taken_branch_cycles, TlbSizes tlb_sizes)
         : taken_branch(taken_branch_cycles), memory(environment), mmu(memory, pmp, tlb_sizes) {}
 
-    /// Runs from `op`, which may be anywhere in a block. Returns the op that needs the core, and has not been executed;
-    /// or null after a jump, if the target is not decoded or it is time to look at the budget.
-    Op* run(Op* op) {
+    /// Runs from `op`, which may be anywhere in a block, by `handler`. Returns the op that needs the core, and has not
+    /// been executed; or null after a jump, if the target is not decoded or it is time to look at the budget.
+    Op* run(Op* op, Handler handler) {
         // Sanitizers and coverage turn tail calls into real ones, and this bounds the stack that those take.
         constexpr std::int64_t longest_chain = 2048;
         const std::int64_t withheld = std::max<std::int64_t>(0, budget - longest_chain);
-        Op* const deferred = op->handler(op, *this, budget - withheld + op->cycles, retired - op->retired);
+        Op* const deferred = handler(op, *this, budget - withheld + op->cycles, retired - op->retired);
         budget += withheld;
         return deferred;
     }
@@ -44,6 +44,7 @@ struct Datapath {
     std::uint64_t retired = 0;
     const std::int64_t taken_branch;
     bool io_fences_order_memory = false; ///< FIOM
+    bool at_probe = false;               ///< The op that `run` returned is for the probes first
     fp::Status float_status;
     MemoryPort memory;
     Pmp pmp;

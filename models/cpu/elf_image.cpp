@@ -20,6 +20,8 @@ constexpr std::string_view give_an_elf = "give the ELF file that the linker wrot
 constexpr std::string_view build_for_the_core =
     "build it with riscv64-unknown-elf-gcc -march=rv64imac_zicsr_zifencei -mabi=lp64";
 
+std::uint64_t images_read = 0;
+
 /// An open ELF file. It trusts no size or offset that the file states.
 class Reader {
 public:
@@ -44,7 +46,10 @@ public:
             const std::uint64_t headers = segment.p_offset == 0 ? std::min(first_section(), segment.p_filesz) : 0;
             const ByteView bytes = part(segment.p_offset, segment.p_filesz).subspan(headers);
             if (headers < segment.p_memsz)
-                found.push_back({segment.p_paddr + headers, {bytes.begin(), bytes.end()}, segment.p_memsz - headers});
+                found.push_back({segment.p_paddr + headers,
+                                 {bytes.begin(), bytes.end()},
+                                 segment.p_memsz - headers,
+                                 segment.p_vaddr + headers});
         }
         if (found.empty())
             refuse("has no loadable segment", "check that the linker script places the code in memory");
@@ -160,7 +165,7 @@ private:
 
 } // namespace
 
-ElfImage::ElfImage(const std::filesystem::path& path) : path_(path) {
+ElfImage::ElfImage(const std::filesystem::path& path) : path_(path), serial_(++images_read) {
     const Reader reader(path);
     entry_ = reader.entry();
     segments_ = reader.segments();
@@ -175,13 +180,25 @@ std::optional<std::uint64_t> ElfImage::symbol(std::string_view name) const {
     return address;
 }
 
-std::string ElfImage::locate(std::uint64_t address) const {
+const ElfImage::Segment* ElfImage::segment_at(std::uint64_t address) const {
+    for (const Segment& segment : segments_)
+        if (address - segment.linked_at < segment.bytes.size())
+            return &segment;
+    return nullptr;
+}
+
+const ElfImage::Symbol* ElfImage::function_at(std::uint64_t address) const {
     const auto distance = [&](const Symbol& symbol) { return std::tuple(address - symbol.address, symbol.size); };
     const Symbol* nearest = nullptr;
     for (const Symbol& candidate : symbols_)
         if (candidate.code && address - candidate.address < candidate.size &&
             (nearest == nullptr || distance(candidate) < distance(*nearest)))
             nearest = &candidate;
+    return nearest;
+}
+
+std::string ElfImage::locate(std::uint64_t address) const {
+    const Symbol* const nearest = function_at(address);
     if (nearest == nullptr)
         return "";
     return address == nearest->address ? nearest->name

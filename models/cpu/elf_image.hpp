@@ -16,6 +16,7 @@ public:
         std::uint64_t address; ///< Physical
         std::vector<std::uint8_t> bytes;
         std::uint64_t memory_size; ///< What lies beyond `bytes` is zero
+        std::uint64_t linked_at;   ///< The virtual address, which symbols go by
     };
 
     struct Symbol {
@@ -30,17 +31,24 @@ public:
     explicit ElfImage(const std::filesystem::path& path);
 
     const std::filesystem::path& path() const { return path_; }
+    /// Differs for each reading of a file in this process, and goes with the image where that is copied.
+    std::uint64_t serial() const { return serial_; }
     std::uint64_t entry() const { return entry_; }
     const std::vector<Segment>& segments() const { return segments_; }
 
     /// The address of a function, object or label. A global one hides local ones of the same name.
     std::optional<std::uint64_t> symbol(std::string_view name) const;
 
+    /// The segment whose bytes are linked at this address, if any.
+    const Segment* segment_at(std::uint64_t address) const;
+    /// The function, or failing that the label, that holds an address of code.
+    const Symbol* function_at(std::uint64_t address) const;
     /// "function" or "function+0x1c", or nothing if the address is in no known code.
     std::string locate(std::uint64_t address) const;
 
 private:
     std::filesystem::path path_;
+    std::uint64_t serial_;
     std::uint64_t entry_ = 0;
     std::vector<Segment> segments_;
     std::vector<Symbol> symbols_;

@@ -36,9 +36,13 @@ Hart::Hart(const sc_core::sc_module_name& name, kit::Context& context, Processor
 kit::LineInput Hart::input_for(Interrupt line) {
     return kit::LineInput([this, line](bool level) {
         core_.set_interrupt(line, level);
-        if (asleep_ && core_.wakeful())
-            wake_.notify();
+        rouse();
     });
+}
+
+void Hart::rouse() {
+    if (asleep_ && !core_.is_waiting())
+        wake_.notify();
 }
 
 void Hart::power_on() {
@@ -51,7 +55,7 @@ void Hart::power_on() {
 }
 
 void Hart::power_off() {
-    asleep_ = false;
+    asleep_ = in_access_ = false;
     for (const Interrupt line :
          {Interrupt::software, Interrupt::timer, Interrupt::external, Interrupt::supervisor_external})
         core_.set_interrupt(line, false);
@@ -73,9 +77,8 @@ void Hart::execute() {
             core_.break_at(std::nullopt);
             std::exchange(reached_breakpoint_, {})();
         } else if (stop == Stop::lockup) {
-            const Trap trap = core_.last_trap();
             context().fault(
-                fmt::format("{} trapped at {} with no handler: {}", name(), place(trap.pc), describe(trap)));
+                fmt::format("{} trapped at {} with no handler: {}", name(), place(), describe(core_.last_trap())));
             wait(wake_); // Nothing but a power cut ends this.
         }
     }
@@ -84,11 +87,13 @@ void Hart::execute() {
 void Hart::sleep() {
     const Time since = kit::now();
     asleep_ = true;
-    while (!core_.wakeful())
+    while (core_.is_waiting())
         wait(wake_);
     asleep_ = false;
     woke_at_ = kit::now();
+    const std::uint64_t before = core_.cycles();
     stall(kit::now() - since);
+    cycles_asleep_ += core_.cycles() - before;
 }
 
 void Hart::account() {
@@ -119,6 +124,7 @@ bool Hart::access(const kit::Transaction& transaction, CacheControl& control) {
     kit::Payload& payload = *transaction;
     const std::uint64_t address = payload.get_address();
     const kit::Attachment attached(payload, control);
+    in_access_ = true;
     // Approximately timed, the port waits for the cursor's time itself.
     if (context().timing == kit::Timing::loose)
         synchronise();
@@ -131,6 +137,7 @@ bool Hart::access(const kit::Transaction& transaction, CacheControl& control) {
         wait(responded_);
     keeper_.set(kit::to_kernel(at.now() - kit::now()));
     stall(at.now() - start);
+    in_access_ = false;
 
     if (control.posted)
         core_.note_posted();
@@ -208,15 +215,64 @@ void Hart::break_at(std::optional<std::uint64_t> pc, std::function<void()> reach
     reached_breakpoint_ = std::move(reached);
 }
 
-std::string Hart::place(std::uint64_t pc) const {
+/// A line at a time, so that a transfer gets as far as there is memory.
+std::size_t
+Hart::by_line(std::uint64_t address, std::size_t size, Privilege privilege,
+              const std::function<bool(std::uint64_t physical, std::size_t at, std::size_t length)>& transfer) const {
+    const auto read = [this](std::uint64_t entry, ByteSpan bytes) {
+        return bus.debug(*kit::Transaction::read(entry, bytes));
+    };
+    std::size_t done = 0;
+    while (done < size) {
+        const std::size_t length = std::min(size - done, line_size - (address + done) % line_size);
+        const auto physical = core_.physical(address + done, privilege, read);
+        if (!physical || !transfer(*physical, done, length))
+            break;
+        done += length;
+    }
+    return done;
+}
+
+std::size_t Hart::peek(std::uint64_t address, ByteSpan into, Privilege privilege) const {
+    return by_line(address, into.size(), privilege, [&](std::uint64_t physical, std::size_t at, std::size_t length) {
+        return bus.debug(*kit::Transaction::read(physical, into.subspan(at, length)));
+    });
+}
+
+std::size_t Hart::poke(std::uint64_t address, ByteView from, Privilege privilege,
+                       const std::function<void(std::uint64_t first, std::uint64_t last)>& written) {
+    return by_line(address, from.size(), privilege, [&](std::uint64_t physical, std::size_t at, std::size_t length) {
+        written(physical, physical + length - 1);
+        return bus.debug(*kit::Transaction::write(physical, from.subspan(at, length)));
+    });
+}
+
+/// User programs are all linked at the same addresses, so they are told apart by what the page holds.
+const ElfImage* Hart::program_at(std::uint64_t address, Privilege privilege) const {
+    std::vector<const ElfImage*> found;
     for (const ElfImage* program : processor_.programs)
-        if (const std::string symbol = program->locate(pc); !symbol.empty())
-            return fmt::format("{:#x} ({})", pc, symbol);
-    return fmt::format("{:#x}", pc);
+        if (program->segment_at(address) != nullptr)
+            found.push_back(program);
+    if (privilege == Privilege::user && found.size() > 1)
+        std::erase_if(found, [&](const ElfImage* program) {
+            const ElfImage::Segment& segment = *program->segment_at(address);
+            const std::uint64_t first = std::max(segment.linked_at, page_of(address) * page_size);
+            const ByteView rest = ByteView(segment.bytes).subspan(first - segment.linked_at);
+            std::vector<std::uint8_t> held(std::min(rest.size(), page_size - first % page_size));
+            return peek(first, held, privilege) < held.size() || !std::ranges::equal(held, rest.first(held.size()));
+        });
+    return found.empty() ? nullptr : found.front();
+}
+
+std::string Hart::place() const {
+    const Snapshot now = core_.snapshot();
+    const ElfImage* const program = program_at(now.pc, now.privilege);
+    const std::string symbol = program != nullptr ? program->locate(now.pc) : "";
+    return symbol.empty() ? fmt::format("{:#x}", now.pc) : fmt::format("{:#x} ({})", now.pc, symbol);
 }
 
 std::string Hart::whereabouts() const {
-    return fmt::format("{} {} at {}", name(), asleep_ ? "asleep" : "running", place(core_.pc()));
+    return fmt::format("{} {} at {}", name(), asleep_ ? "asleep" : "running", place());
 }
 
 void require_within(const ElfImage& program, const std::vector<MemoryRange>& memories) {

@@ -19,7 +19,7 @@ public:
     Hart(const sc_core::sc_module_name& name, kit::Context& context, Processor& processor, unsigned id,
          std::function<std::uint64_t(Time)> timer);
 
-    kit::InitiatorPort bus{*this, "bus"};
+    mutable kit::InitiatorPort bus{*this, "bus"}; ///< TLM has no const way to read by debug transport
     kit::LineInput software_interrupt = input_for(Interrupt::software);
     kit::LineInput timer_interrupt = input_for(Interrupt::timer);
     kit::LineInput external_interrupt = input_for(Interrupt::external);
@@ -37,6 +37,24 @@ public:
     Time time_awake() const { return asleep_ || !power().is_on() ? Time{} : kit::now() - woke_at_; }
     /// "host.hart0 asleep at 0x80000124 (main+0x24)"
     std::string whereabouts() const;
+
+    /// For debuggers and probes.
+    Core& core() { return core_; }
+    const Core& core() const { return core_; }
+    const Processor& processor() const { return processor_; }
+    /// In the middle of an instruction, which will overwrite whatever is done to the registers now.
+    bool is_in_access() const { return in_access_; }
+    std::uint64_t cycles_awake() const { return core_.cycles() - cycles_asleep_; }
+    /// After a change to the core that may have ended its WFI.
+    void rouse();
+
+    /// Debug transport, at addresses as that privilege sees them. These return how many bytes were transferred.
+    /// Decoded code is not dropped: `written` is given each physical range.
+    std::size_t peek(std::uint64_t address, ByteSpan into, Privilege privilege) const;
+    std::size_t poke(std::uint64_t address, ByteView from, Privilege privilege,
+                     const std::function<void(std::uint64_t first, std::uint64_t last)>& written);
+    /// Which of the processor's programs has its code at an address, if any.
+    const ElfImage* program_at(std::uint64_t address, Privilege privilege) const;
 
 private:
     bool load(std::uint64_t address, ByteSpan into) override;
@@ -60,7 +78,10 @@ private:
     void account();
     void stall(Time duration);
     void synchronise();
-    std::string place(std::uint64_t pc) const;
+    std::string place() const;
+    std::size_t
+    by_line(std::uint64_t address, std::size_t size, Privilege privilege,
+            const std::function<bool(std::uint64_t physical, std::size_t at, std::size_t length)>& transfer) const;
 
     Processor& processor_;
     unsigned id_;
@@ -72,7 +93,9 @@ private:
     std::uint64_t accounted_line_hits_ = 0;
     std::uint64_t accounted_tlb_misses_ = 0;
     std::uint64_t accounted_page_faults_ = 0;
+    std::uint64_t cycles_asleep_ = 0;
     bool asleep_ = false;
+    bool in_access_ = false;
     Time woke_at_{};
     std::function<void()> reached_breakpoint_;
     sc_core::sc_event wake_;

@@ -61,6 +61,15 @@ Tlb::Rights rights_under(unsigned permissions, Use use) {
                                   : given(Pmp::readable, Pte::read | Pte::execute) | given(Pmp::writable, Pte::write));
 }
 
+bool is_canonical(std::uint64_t address) {
+    return static_cast<std::uint64_t>(sign_extend(address, address_bits)) == address;
+}
+
+/// Of the entry for an address, in a table whose entries stand for `size` bytes each.
+std::uint64_t place_in(std::uint64_t table, std::uint64_t address, std::uint64_t size) {
+    return table + address / size % table_entries * sizeof(Pte::bits);
+}
+
 Cause page_fault_of(Use use) {
     if (use == Use::fetch)
         return Cause::fetch_page_fault;
@@ -108,6 +117,21 @@ void Mmu::forget(std::optional<std::uint64_t> address, std::optional<std::uint16
     data_.forget(address, asid);
 }
 
+std::optional<std::uint64_t> Mmu::peek(std::uint64_t address, Privilege privilege, const Reader& read) const {
+    if (Regime::mode_of(regime_.satp) != Regime::sv39 || privilege == Privilege::machine)
+        return address;
+    std::uint64_t table = (regime_.satp & frame_mask) * page_size;
+    for (std::uint64_t size = largest_page; size >= page_size && is_canonical(address); size /= table_entries) {
+        Pte pte;
+        if (!read(place_in(table, address, size), bytes_of(pte.bits)) || !pte.is_well_formed())
+            break;
+        if (pte.is_leaf())
+            return pte.target() + address % size;
+        table = pte.target();
+    }
+    return std::nullopt;
+}
+
 bool Mmu::translates(Use use) const {
     return Regime::mode_of(regime_.satp) == Regime::sv39 && privilege_of(use) != Privilege::machine;
 }
@@ -147,7 +171,7 @@ bool Mmu::walk(std::uint64_t address, Use use, Translation& result) {
         result.fault = cause;
         return true;
     };
-    if (static_cast<std::uint64_t>(sign_extend(address, address_bits)) != address)
+    if (!is_canonical(address))
         return fail(page_fault_of(use));
 
     Pte pte;
@@ -158,7 +182,7 @@ bool Mmu::walk(std::uint64_t address, Use use, Translation& result) {
         return (pmp_.permissions(place, Privilege::supervisor) & permission) != 0;
     };
     for (std::uint64_t table = (regime_.satp & frame_mask) * page_size;; table = pte.target(), size /= table_entries) {
-        place = table + address / size % table_entries * sizeof pte.bits;
+        place = place_in(table, address, size);
         ++result.accesses;
         if (!may(Pmp::readable) || !memory_.load(place, bytes_of(pte.bits)))
             return fail(access_fault_of(use));

@@ -54,6 +54,11 @@ public:
         return (use == Use::fetch ? checks_code() : checks_data()) ? check(address, use) : Translation{address};
     }
 
+    /// Where the page tables in memory put an address, if they apply at that privilege. It heeds no permission and
+    /// changes nothing.
+    using Reader = std::function<bool(std::uint64_t address, ByteSpan bytes)>;
+    std::optional<std::uint64_t> peek(std::uint64_t address, Privilege privilege, const Reader& read) const;
+
     /// As Tlb::forget.
     void forget(std::optional<std::uint64_t> address, std::optional<std::uint16_t> asid);
 

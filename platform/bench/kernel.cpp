@@ -69,9 +69,13 @@ void Kernel::start() {
     if (!kernel_) {
         server_.emplace(support::firmware_path("server"));
         kernel_.emplace(support::firmware_path("kernel"));
+        if (const auto ender = kernel_->symbol("process_fault"))
+            for (cpu::Hart& hart : host_.harts)
+                fatal_faults_.emplace_back(hart, *ender, backtraces_);
     }
     const Measurement::Interlude boot(measurement_);
     agent_.install(*kernel_);
+    agent_.know_symbols(*server_);
     kernel_request request{.order = KERNEL_START};
     submit(request, pack(*server_, {"server"}));
     if (request.status != 0)
@@ -81,6 +85,7 @@ void Kernel::start() {
 
 std::string Kernel::submit(kernel_request& request, const std::string& rest, std::size_t room) {
     const std::string data = std::string(text_of(bytes_of(request))) + rest;
+    backtraces_.clear();
     const Completion completion =
         agent_.chore("the kernel", {.kind = REQUEST_KERNEL,
                                     .entry = {.prp1 = kernel_->entry()},
@@ -119,8 +124,8 @@ std::string Kernel::run(cpu::ElfImage program, const std::vector<std::string>& a
 
     const std::string output = boost::trim_copy(agent_.console());
     if (request.status < 0)
-        throw kit::Failure("{} failed: {}{}{}", arguments.front(), describe_ending(request, *program_),
-                           output.empty() ? "" : "; it printed: ", output);
+        throw kit::Failure("{} failed: {}{}{}{}", arguments.front(), describe_ending(request, *program_),
+                           output.empty() ? "" : "; it printed: ", output, backtraces_[request.pc]);
     if (request.status > 0)
         throw kit::Failure("{} ended with status {}: {}{}", arguments.front(), request.status, output,
                            request.bus_error != 0 ? " (after a " + describe(-ERROR_BUS, request) + ")" : "");

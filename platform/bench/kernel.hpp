@@ -3,6 +3,7 @@
 #include "firmware/abi/kernel.h"
 #include "platform/bench/agent.hpp"
 #include "platform/bench/measurement.hpp"
+#include "platform/instruments/debug/backtrace.hpp"
 
 namespace coffer::bench {
 
@@ -48,6 +49,8 @@ private:
     kit::Powered<Volatile> live_;
     std::deque<kit::Counter> pmo_events_;
     std::optional<cpu::ElfImage> kernel_, server_, program_;
+    std::deque<debug::FatalFault> fatal_faults_; ///< One for each hart
+    debug::FatalFault::Backtraces backtraces_;   ///< Of the latest request
     /// From the end of a program's measured region to the end of the program.
     std::optional<Measurement::Interlude> after_region_;
 };

@@ -21,13 +21,15 @@ Measurement::Measurement(machines::Machine& machine) : registry_(machine.registr
 void Measurement::restart() {
     start_ = kit::now();
     io = memory = {};
+    std::ranges::fill(unnamed, 0);
     for (const kit::StatisticInfo& statistic : registry_.statistics)
         if (statistic.count)
             *statistic.count = 0;
 }
 
 Measurement::Interlude::Interlude(Measurement& measurement)
-    : measurement_(measurement), io_(measurement.io), memory_(measurement.memory), elapsed_(measurement.elapsed()) {
+    : measurement_(measurement), io_(measurement.io), memory_(measurement.memory), unnamed_(measurement.unnamed),
+      elapsed_(measurement.elapsed()) {
     for (const kit::StatisticInfo& statistic : measurement.registry_.statistics)
         if (statistic.count)
             counts_.emplace_back(statistic.count, *statistic.count);
@@ -36,6 +38,8 @@ Measurement::Interlude::Interlude(Measurement& measurement)
 Measurement::Interlude::~Interlude() {
     measurement_.io = std::move(io_);
     measurement_.memory = std::move(memory_);
+    unnamed_.resize(measurement_.unnamed.size());
+    measurement_.unnamed = std::move(unnamed_);
     measurement_.start_ = kit::now() - elapsed_;
     for (const auto& [count, value] : counts_)
         *count = value;

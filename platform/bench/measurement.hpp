@@ -12,6 +12,8 @@ public:
 
     IoTally io;
     IoTally memory; ///< The requests of traces and scripts, not the loads and stores of programs
+    /// Counts of a profile's, which follow the measured phase as the statistics do. It may add to their number.
+    std::vector<std::uint64_t> unnamed;
 
     /// Ends the warm-up: everything counts from zero again.
     void restart();
@@ -30,6 +32,7 @@ public:
     private:
         Measurement& measurement_;
         IoTally io_, memory_;
+        std::vector<std::uint64_t> unnamed_;
         Time elapsed_;
         std::vector<std::pair<std::uint64_t*, std::uint64_t>> counts_;
     };

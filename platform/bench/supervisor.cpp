@@ -1,5 +1,6 @@
 #include "platform/bench/supervisor.hpp"
 
+#include "platform/instruments/debug/backtrace.hpp"
 #include "platform/workload/workload.hpp"
 
 namespace coffer::bench {
@@ -102,7 +103,14 @@ void Supervisor::power_off() {
 }
 
 void Supervisor::fault(const std::string& message) {
-    fault(std::make_exception_ptr(kit::Failure("{}", message)));
+    if (fault_)
+        return;
+    std::vector<cpu::Hart*> trapped = machine_.cores();
+    std::erase_if(trapped, [](const cpu::Hart* hart) { return !hart->core().is_locked_up(); });
+    const std::string report = message + debug::backtraces(trapped);
+    fault(std::make_exception_ptr(kit::Failure("{}", report)));
+    if (on_fault)
+        on_fault(report);
 }
 
 void Supervisor::fault(const std::exception_ptr& error) {
@@ -131,6 +139,7 @@ void Supervisor::watch() {
     Time last_flash_work{};
     for (std::uint64_t operations = 0, commands = 0;;) {
         sc_core::wait(kit::to_kernel(patience / 8));
+        heartbeat();
         if (machine_.pmem && machine_.context.power.is_on() && !machine_.pmem->controller.is_ready())
             pet(); // No firmware takes part in that recovery, so it ends.
         std::uint64_t fetched = 0;
@@ -155,7 +164,8 @@ void Supervisor::watch() {
         if (on_silence && !spinning && on_silence(message))
             progress();
         else
-            fault(message + " (if it is only slow, raise sim.watchdog)" + (guest_words ? guest_words() : ""));
+            fault(message + " (if it is only slow, raise sim.watchdog)" + (guest_words ? guest_words() : "") +
+                  debug::backtraces(cores));
     }
 }
 

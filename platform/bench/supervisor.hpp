@@ -53,6 +53,11 @@ public:
     /// that a drive fetches then counts as progress.
     std::function<std::string()> guest_words;
 
+    /// For a debugger: called when a message fails the run, with the machine still as it was.
+    std::function<void(const std::string& message)> on_fault;
+    /// For a debugger too: called now and then even while every core sleeps, by whatever keeps the simulation going.
+    std::function<void()> heartbeat = [] {};
+
 private:
     void power_off() override;
     void watch();

@@ -23,6 +23,7 @@ public:
         constexpr Time interval = 1ms;
         for (;; sc_core::wait(kit::to_kernel(interval))) {
             flush_output(bench_.supervisor);
+            bench_.supervisor.heartbeat();
             const bool listening = uart_.is_listening();
             if (listening && open_)
                 bench_.supervisor.pet();

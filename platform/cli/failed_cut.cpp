@@ -88,6 +88,7 @@ void follow_up_cut(const Options& options, const fs::path& file, Job job, report
     const fs::path folder = options.keep / fmt::format("{}-{:08x}", result.platform, kit::checksum(view_of(command)));
     job.setup.only_cut = bench::CutAddress::parse(result.failed_cut);
     job.setup.state_at_cut = folder;
+    job.instruments.clear(); // They have seen this run already.
 
     const report::Result again = run_quietly(job);
     const bool kept = again.outcome == report::Outcome::passed;

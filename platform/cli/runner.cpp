@@ -32,6 +32,9 @@ report::Result blank_result(const Job& job) {
         result.metrics.merge(bench->machine.registry.metrics());
     for (const auto& instrument : std::span(job.instruments).first(attached))
         result.attempt([&] { instrument->detach(*bench); });
+    for (const auto& instrument : std::span(job.instruments).first(attached))
+        instrument->ended(result.guest_status != 0 ? std::min(result.guest_status, 255)
+                                                   : report::exit_status(result.outcome));
     fork.reply(report::pack(result));
 }
 

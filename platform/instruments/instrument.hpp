@@ -33,6 +33,8 @@ public:
     /// In that process, when the run has ended, passed or not. It then exits without running destructors. A copy that
     /// `power.explore` forks does not come here.
     virtual void detach(bench::Bench& /*bench*/) {}
+    /// After every instrument's `detach`: the exit status that this run alone would give.
+    virtual void ended(int /*status*/) {}
 
     /// After all runs.
     virtual void conclude() {}

@@ -1,3 +1,4 @@
+#include "platform/instruments/debug/options.hpp"
 #include "platform/instruments/instrument.hpp"
 #include "platform/instruments/ssd_log.hpp"
 
@@ -6,6 +7,9 @@ namespace coffer::instruments {
 const std::vector<Kind>& kinds() {
     static const std::vector<Kind> all{
         ssd_log(),
+        debug::gdb_option(),
+        debug::profile_option(),
+        debug::coverage_option(),
     };
     return all;
 }
