@@ -133,7 +133,8 @@ TEST_CASE_METHOD(Debugged, "harts are threads, and none slips past a breakpoint"
 
 TEST_CASE_METHOD(Debugged, "Ctrl-C stops a guest that spins or sleeps, and changed code runs") {
     start_guest(std::string("void stay(void) { ") + GENERATE("", "__asm__(\"wfi\");") + R"( }
-        int main(void) { *(volatile char*)0x10000001 = 1; for (;;) stay(); })");
+        int main(void) { for (;;) stay(); })",
+                {"--set", "sim.watchdog=24h"});
     require_in_order(gdb("host", {"tbreak stay", "continue",
                                   "python gdb.events.cont.connect(lambda _: once and gdb.post_event(once.pop()))",
                                   "python once = [lambda: gdb.execute(\"interrupt\")]", "continue",

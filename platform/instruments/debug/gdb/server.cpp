@@ -162,7 +162,7 @@ private:
     void invite() const {
         std::string text = "note: waiting for GDB on any of these\n";
         for (const Port& port : ports_) {
-            const std::filesystem::path& firmware = port.chip.harts.front()->processor().programs.back()->path();
+            const auto firmware = absolute(port.chip.harts.front()->processor().programs.back()->path());
             const auto sources = source_root("firmware/runtime/start.S", firmware);
             text += fmt::format("  {}: gdb-multiarch '{}'{} -ex 'target remote {}'\n", port.name, firmware.string(),
                                 sources ? fmt::format(" -d '{}'", sources->string()) : "", port.socket.name());
