@@ -46,7 +46,8 @@ Answer await_prompt(bench::Guest& guest, Timeout timeout) {
 
 /// Skips the run unless what it is to boot has been built.
 bench::BootRequest linux_with(Script& script, const Fields& fields) {
-    const bench::BootRequest built = bench::BootRequest::built_linux(), request = with_fields(script, built, fields);
+    const bench::BootRequest built = bench::BootRequest::built_linux();
+    bench::BootRequest request = with_fields(script, built, fields);
     std::error_code not_there;
     if ((request.firmware == built.firmware || request.kernel == built.kernel || request.initrd == built.initrd) &&
         !std::filesystem::exists(built.kernel, not_there))

@@ -11,7 +11,9 @@ local function fill_and_cut()
   linux.boot()
 end
 
-for way, set in pairs { eADR = { ["host.eadr"] = true }, ["strict persistency"] = { ["host.persistency"] = "strict" } } do
+local WAYS = { eADR = { ["host.eadr"] = true }, ["strict persistency"] = { ["host.persistency"] = "strict" } }
+
+for way, set in pairs(WAYS) do
   scenario {
     name = "/dev/pmem0 keeps its data across a power cut with " .. way,
     platforms = { "imiv" },
