@@ -28,8 +28,16 @@ add_subdirectory(package)
 file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/scenarios/*.lua)
 # Those that need `./dev linux` are left to `./dev run scenarios/linux`.
 list(FILTER scenarios EXCLUDE REGEX "/_|^scenarios/linux/")
+# These are there for their figures, which are those of `at`. The others in their folders try the same paths in `lt`.
+set(studies "common/amplification|dshield/(applications|caches|fio|random-reads)|fessd/paper"
+    "fsencr/(applications|cache|micro)|imiv/(paper.*|scaling|sensitivity)|loapp/(counts|crossover|filebench|matrices)|tour")
+list(JOIN studies "|" studies)
 foreach(scenario ${scenarios})
-    foreach(timing lt at)
+    set(timings lt at)
+    if(scenario MATCHES "^scenarios/(${studies}).lua")
+        set(timings at)
+    endif()
+    foreach(timing ${timings})
         add_test(NAME ${scenario}/${timing} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
             COMMAND coffer run ${scenario} --timing ${timing} --set sim.check_protocol=true -j 1)
         set_tests_properties(${scenario}/${timing} PROPERTIES TIMEOUT 300)
