@@ -52,6 +52,10 @@ Interpreter::Values explore(Script& script, const Table& fields) {
 void define_power(Script& script) {
     script.lua.define("power.on", [&] { script.bench().power.on(); });
     script.lua.define("power.cut", [&] { script.bench().power.cut(); });
+    script.lua.define("power.cycle", [&] {
+        script.bench().power.cut();
+        script.bench().power.on();
+    });
     script.lua.define("power.cut_at", [&](const Table& fields) { cut_at(script.bench().power, fields); });
     script.lua.define("power.explore", [&](const Table& fields) { return explore(script, fields); });
 }

@@ -4,15 +4,10 @@ local drive = {}
 
 function drive.has_journal() return sim.parameter("host.block_layer") == "crypt-integrity" end
 
-function drive.cycle()
-  power.cut()
-  power.on()
-end
-
 -- Afterwards data and metadata are all on the flash, and none is cached.
 function drive.rest()
   host.shut_down()
-  drive.cycle()
+  power.cycle()
 end
 
 -- Returns when all that was written is in its place on the flash.

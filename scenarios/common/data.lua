@@ -98,8 +98,7 @@ scenario {
     local expected = data:sub(1, 3 * 512) .. zeros(26) .. data:sub(29 * 512 + 1, 41 * 512) .. zeros(2)
       .. data:sub(43 * 512 + 1)
     expect.equal(host.read(0, 64), expected)
-    power.cut()
-    power.on()
+    power.cycle()
     drain()
     expect.equal(host.read(0, 64), expected)
     host.trim(0, host.blocks())
@@ -133,8 +132,7 @@ scenario {
     host.write(last, data)
     expect.fails(function() host.write(last, data .. data) end, "LBA Out of Range")
     host.shut_down()
-    power.cut()
-    power.on()
+    power.cycle()
     expect.equal(host.read(last, 1), data)
   end,
 }

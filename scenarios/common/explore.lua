@@ -95,8 +95,7 @@ drive.scenario {
         model.check()
         -- The recovered drive must also go on working, and must not change its mind at the next boot.
         for _ = 1, 4 do mixed_step(model, true) end
-        power.cut()
-        power.on()
+        power.cycle()
         model.check()
       end,
     }

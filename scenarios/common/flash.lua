@@ -23,8 +23,7 @@ local function scatter(pages, bytes)
 end
 
 local function verify_all_after_a_cut()
-  power.cut()
-  power.on()
+  power.cycle()
   local before = sim.stat("io.verified_bytes")
   host.read(0, host.blocks())
   expect.equal(sim.stat("io.verified_bytes") - before, 512 * host.blocks())

@@ -151,8 +151,7 @@ scenario {
     host.shut_down()
     host.reset()
     host.write(0, sim.random(8 << 20))
-    power.cut()
-    power.on()
+    power.cycle()
 
     sim.measure()
     run(delete(3))
@@ -177,8 +176,7 @@ scenario {
     expect_contents(3, contents[3])
 
     owner.revert()
-    power.cut()
-    power.on()
+    power.cycle()
     expect.equal({ state_of(2), state_of(3) }, { "13 blocks, detached", "61 blocks, attached" })
     for nsid, data in ipairs(contents) do expect_contents(nsid, string.rep("\0", #data)) end
   end,

@@ -2,11 +2,6 @@
 
 local drive = require "_drive"
 
-local function cycle()
-  power.cut()
-  power.on()
-end
-
 local function buffer_is(kind) return { ["ssd.buffer.kind"] = kind } end
 
 local function reports_volatile_cache()
@@ -21,7 +16,7 @@ drive.scenario {
     local data = string.rep("x", 4096)
     host.write(100, data)
     expect.equal(sim.stat("ssd.nand.programs"), 0, "it is only in the buffer")
-    cycle()
+    power.cycle()
     expect.equal(host.read(100, 8), data)
   end,
 }
@@ -84,14 +79,14 @@ drive.scenario {
     host.flush()
     host.write(8, forced, { fua = true })
     host.write(16, neither)
-    cycle()
+    power.cycle()
     expect.equal(host.read(0, 8), flushed)
     expect.equal(host.read(8, 2), forced)
     expect.equal(host.read(16, 8), string.rep("\0", 4096))
 
     host.write(16, neither)
     host.shut_down()
-    cycle()
+    power.cycle()
     expect.equal(host.read(16, 8), neither, "after an orderly shutdown")
   end,
 }
@@ -103,7 +98,7 @@ drive.scenario {
     assert(not reports_volatile_cache())
     local data = sim.random(4096)
     host.write(0, data)
-    cycle()
+    power.cycle()
     expect.equal(host.read(0, 8), data)
   end,
 }

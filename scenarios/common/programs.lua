@@ -6,11 +6,6 @@ local reference = require "_graph"
 local HARTS = { ["host.harts"] = 4 }
 local PAGE_BLOCKS, RECORD_BLOCKS = 8, 2
 
-local function cycle_power()
-  power.cut()
-  power.on()
-end
-
 local function refuses(message, ...)
   local arguments = { ... }
   expect.fails(function() host.exec(table.unpack(arguments)) end, message)
@@ -57,13 +52,13 @@ scenario {
   set = HARTS,
   run = function()
     host.exec("kv", "load", 99)
-    cycle_power()
+    power.cycle()
     local updates = run_mix(80, "reads=50") + run_mix(80, "reads=95", "seed=2")
     assert(updates > 0, "nothing was updated")
     sim.measure()
     expect.equal(run_mix(80, "reads=100"), 0)
     expect.equal(sim.stat("io.writes"), 0)
-    cycle_power()
+    power.cycle()
     expect.equal(select(2, versions_on_drive(99)), updates)
     expect.equal(host.exec("kv", "check"):match("^99 records, (%d+) updates"), tostring(updates))
   end,
@@ -140,7 +135,7 @@ end
 
 local function compare_kernels(...)
   host.exec("graph", "generate", ...)
-  cycle_power()
+  power.cycle()
   local graph = reference.read()
   for _, kernel in ipairs { "bfs", "sssp", "cc" } do
     local values, sources = run_kernel(kernel, "print=1", "cache=8")
@@ -259,7 +254,7 @@ scenario {
     host.exec("kv", "load", 16)
     drive.drain()
     local page = drive.stored(24)
-    cycle_power()
+    power.cycle()
     attacker.flip("flash", attacker.find("flash", page), { reseal = false })
     refuses("the read of 8 blocks at LBA 24 ended with status 0x281", "kv", "run", 1000, "reads=100")
   end,

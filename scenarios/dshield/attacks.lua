@@ -193,14 +193,14 @@ for _, attack in ipairs { "changed", "put back" } do
       power.cut()
       if attack == "changed" then attacker.flip("nvram", 100) else attacker.restore(earlier) end
       for _ = 1, 2 do
-        rig.cycle()
+        power.cycle()
         expect.fails(function() host.read(A, 8) end, rig.READ_ERROR)
         expect.fails(function() write_page(A) end, rig.READ_ERROR)
       end
       host.wait(host.submit { opcode = "format", nsid = 1 })
       expect.equal(host.read(A, 8), rig.zeros(8))
       local data = write_page(A)
-      rig.cycle()
+      power.cycle()
       expect.equal(host.read(A, 8), data)
       expect.equal(sim.stat("scoreboard.repeated_pads"), 0)
     end,
@@ -222,7 +222,7 @@ scenario {
     rig.rewrite_flash(fused)
     local block = rig.sector(rig.stored(0), 1)
     rig.rewrite_flash { [block] = flipped(block) }
-    rig.cycle()
+    power.cycle()
 
     for lba = 0, 95 do
       local returned, found = pcall(host.read, lba, 1)

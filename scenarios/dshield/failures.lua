@@ -33,7 +33,7 @@ for name, destroy in pairs {
       for _ = 1, 2 do
         expect.fails(destroy, "Write Fault")
         expect.equal(host.read(0, 8), data)
-        rig.cycle()
+        power.cycle()
       end
     end,
   }
@@ -46,14 +46,14 @@ scenario {
   run = function()
     host.write(8, sim.random(200 * 4096), { fua = true })
     wear_out()
-    rig.cycle()
+    power.cycle()
     for page = 1, 4 do
       host.submit { opcode = "write", lba = 8 * page, data = sim.random(4096), fua = true, may_fail = true }
     end
     host.wait()
     host.read(8, 32)
     assert(sim.stat("dshield.settled") > 0, "nothing was in doubt")
-    rig.cycle()
+    power.cycle()
     host.read(8, 32)
     rig.expect_no_findings()
   end,
@@ -82,7 +82,7 @@ scenario {
   run = function()
     host.write(0, sim.random(4096))
     owner.revert()
-    rig.cycle()
+    power.cycle()
     expect.fails(function() host.read(0, 8) end, "Namespace Not Ready")
     host.wait(host.submit { opcode = "format", nsid = 1 })
     expect.equal(host.read(0, 8), rig.zeros(8))

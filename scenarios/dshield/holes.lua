@@ -104,7 +104,7 @@ scenario {
     rig.tamper_with_command(WRITE, 8, nil, rig.with_status(0x280))
     expect.fails(function() host.write(0, sim.random(4096)) end, "Write Fault")
     local new = rig.stored(0)
-    rig.cycle()
+    power.cycle()
     attacker.tap("pcie", function(bytes) return bytes == new and old or nil end)
     expect.fails(function() host.read(0, 8) end)
   end,
@@ -130,7 +130,7 @@ scenario {
       assert(not seen[stored], "the same plaintext gave the same ciphertext")
       seen[stored] = true
       erasures[index // 2 + 1]()
-      if index % 2 == 0 then rig.cycle() else rig.rest() end
+      if index % 2 == 0 then power.cycle() else rig.rest() end
       attacker.tap("pcie", function(bytes) return #bytes == 4096 and stored or nil end)
       expect.equal(host.read(0, 8), rig.zeros(8))
       attacker.tap("pcie", nil)
@@ -294,7 +294,7 @@ scenario {
     local earlier = attacker.snapshot("flash")
     for _, lba in ipairs { 0, 8 } do host.write(lba, new) end
     host.read(0, 16, { fua = true })
-    rig.cycle()
+    power.cycle()
     expect.equal(host.read(8, 8), new)
     power.cut()
     attacker.restore(earlier)
@@ -386,7 +386,7 @@ scenario {
       end
       host.wait()
     end
-    rig.cycle()
+    power.cycle()
     for _, command in ipairs(commands) do host.read(command.lba, command.blocks, { drive = command.drive }) end
     assert(sim.stat("dshield.settled") > 0, "nothing was in doubt")
     expect.equal(sim.stat("io.verified_bytes"), sim.stat("io.read_bytes"))

@@ -17,7 +17,7 @@ scenario {
     local first = sent_for(data)
     host.flush()
     expect.equal(sim.stat("dshield.metadata.writes"), 0, "counters that have reached the drive")
-    rig.cycle()
+    power.cycle()
     expect.equal(host.read(0, 8), data)
     assert(sent_for(data) ~= first, "the counter went back")
 

@@ -25,7 +25,7 @@ end
 
 -- Afterwards the journal has been replayed, no tag is cached, and all is on the flash.
 local function settle()
-  rig.cycle()
+  power.cycle()
   sim.wait("50ms")
 end
 
@@ -351,8 +351,7 @@ for _, buffer in ipairs { "nonvolatile", "volatile" } do
         expect_sound()
         -- The recovered journal must go on working, and must not change its mind at the next boot.
         host.write(0, sim.random(512), { fua = true })
-        power.cut()
-        power.on()
+        power.cycle()
         expect_sound()
       end,
     }

@@ -31,7 +31,7 @@ end
 function rig.expect_lasting(contents)
   expect.equal(fault.pending(), 0, "faults that have not struck")
   for _, when in ipairs { "before", "after" } do
-    if when == "after" then rig.cycle() end
+    if when == "after" then power.cycle() end
     for lba, data in pairs(contents) do
       expect.equal(host.read(lba, #data // 512), data, ("block %d %s a power cycle"):format(lba, when))
     end

@@ -74,7 +74,7 @@ scenario {
     rig.store(0, 1)
     fault.completion { opcode = "flush", status = rig.WRITE_FAULT, carried_out = false }
     expect.fails(host.flush, "Write Fault")
-    rig.cycle()
+    power.cycle()
     expect.equal(host.read(0, 8), string.rep("\0", 4096))
     local data = rig.store(0, 1)
     host.flush()

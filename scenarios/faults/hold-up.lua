@@ -36,11 +36,11 @@ for _, share in ipairs { 0, 0.5, 1 } do
     run = function()
       local data, other = rewrite()
       fault.hold_up("buffer", { share = share })
-      rig.cycle()
+      power.cycle()
       local lost = unreadable_pages(data)
       expect.equal(#lost, PAGES * (1 - share))
       expect.equal(rig.health().backup_failed, share < 1)
-      rig.cycle()
+      power.cycle()
       expect.equal(unreadable_pages(data), lost)
       rig.expect_lasting { [0] = rig.store(0, PAGES), [1024] = other }
     end,
@@ -77,7 +77,7 @@ scenario {
     rig.rest()
     rig.store(0, 1)
     fault.hold_up("buffer", { share = 0.5 })
-    rig.cycle()
+    power.cycle()
     expect.fails(function() host.read(0, 8) end, rig.READ_ERROR)
     rig.format()
     rig.expect_lasting { [0] = rig.store(0, 1) }
@@ -96,7 +96,7 @@ scenario {
     rig.store(0, 1)
     fault.hold_up("buffer", { tags = false })
     for _ = 1, 2 do
-      rig.cycle()
+      power.cycle()
       expect.fails(function() host.read(0, 8) end, "Access Denied")
       assert(rig.health().backup_failed)
     end
@@ -113,7 +113,7 @@ scenario {
     rewrite()
     fault.hold_up("dshield", { share = 0.5 })
     for _ = 1, 2 do
-      rig.cycle()
+      power.cycle()
       expect.fails(function() host.read(0, 8) end, "saved at a power cut")
       expect.fails(function() rig.store(0, 1) end, "saved at a power cut")
       expect.equal(host.read(0, 8, SECOND), other, "a drive that had nothing to save")

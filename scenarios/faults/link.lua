@@ -56,7 +56,7 @@ scenario {
   run = function()
     local data = rig.store(0, 4)
     fault.link_down()
-    rig.cycle()
+    power.cycle()
     expect.equal(host.read(0, 32), data)
   end,
 }

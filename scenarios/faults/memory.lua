@@ -18,7 +18,7 @@ scenario {
     pmem.traffic { offsets = { 4096 }, writes = 1 } -- A whole line, which need not be loaded first.
     pmem.store(4096, line)
     pmem.persist(4096, 64)
-    rig.cycle()
+    power.cycle()
     expect.equal(pmem.load(4096, 128), line .. data:sub(65))
   end,
 }

@@ -52,11 +52,11 @@ for _, buffer in ipairs { "capacitor", "volatile" } do
         fault.clear()
         rig.reconnect()
         for _, command in ipairs(commands) do failed = failed + (host.wait(command).status == 0 and 0 or 1) end
-        if math.random(4) == 1 then rig.cycle() end
+        if math.random(4) == 1 then power.cycle() end
         if heads() then host.read(0, SPAN) end
       end
       assert(failed > 0, "no fault reached the host")
-      rig.cycle()
+      power.cycle()
       host.read(0, SPAN)
     end,
   }

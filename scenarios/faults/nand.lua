@@ -85,7 +85,7 @@ for name, damage in pairs {
       read()
       damage()
       expect.fails(read, rig.READ_ERROR)
-      rig.cycle()
+      power.cycle()
       expect.fails(read, rig.READ_ERROR)
       rig.expect_lasting { [0] = other, [64] = rig.store(64, 1) }
     end,
@@ -107,7 +107,7 @@ scenario {
     for offset = 4096, FLASH_PAGE - 1 do
       local bits = math.random(255)
       fault.flip("flash", place + offset, { bits = bits })
-      rig.cycle()
+      power.cycle()
       if offset // 4 == DATA_CHECK // 4 then
         expect.fails(function() host.read(0, 8) end, rig.READ_ERROR)
       else
@@ -128,7 +128,7 @@ scenario {
     power.cut()
     fault.nand("read", { count = 4 })
     expect.fails(power.on, "fatal")
-    rig.cycle()
+    power.cycle()
     rig.expect_lasting { [0] = data }
   end,
 }

@@ -60,8 +60,7 @@ scenario {
   run = function()
     local heard = {}
     attacker.tap("pcie", function(bytes) heard[#heard + 1] = bytes end)
-    power.cut()
-    power.on()
+    power.cycle()
     assert(table.concat(heard):find(owner.secrets().code .. owner.secrets().keys[0], 1, true))
   end,
 }

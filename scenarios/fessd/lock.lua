@@ -10,11 +10,6 @@ local function store()
   return drained .. buffered
 end
 
-local function cycle()
-  power.cut()
-  power.on()
-end
-
 local function expect_locked()
   assert(owner.status().locked)
   expect.fails(function() host.read(0, 16) end, "Access Denied")
@@ -30,7 +25,7 @@ local function wrong_secret(changes)
   return function()
     local data, right = store(), owner.secrets()
     owner.remember(changes())
-    cycle()
+    power.cycle()
     expect_locked()
     owner.unlock(right)
     expect.equal(host.read(0, 16), data)
@@ -62,7 +57,7 @@ scenario {
     end
     attacker.hot_plug()
     expect.fails(owner.unlock, "Access Denied")
-    cycle()
+    power.cycle()
     expect.equal(host.read(0, 16), data)
   end,
 }
@@ -84,7 +79,7 @@ scenario {
     }
     assert(outcomes.old and outcomes.new)
     expect.fails(function() owner.change_code(string.rep("\0", 16)) end, "Invalid Field")
-    cycle()
+    power.cycle()
     expect.equal(host.read(0, 16), data)
   end,
 }
@@ -130,13 +125,13 @@ scenario {
   run = function()
     store()
     owner.remember { code = sim.random(16), keys = { [0] = sim.random(32) } }
-    cycle()
+    power.cycle()
     expect_locked()
     power.explore {
       work = function()
         owner.revert()
         assert(not owner.status().provisioned)
-        cycle() -- The boot ROM provisions it.
+        power.cycle() -- The boot ROM provisions it.
       end,
       check = function()
         if owner.status().locked then
@@ -161,7 +156,7 @@ scenario {
       expect.equal(host.read(0, 4, { key = 1 }), first)
       expect.equal(host.read(4, 4, { key = 7 }), second)
       assert(host.read(0, 4, { key = 7 }) ~= first)
-      cycle()
+      power.cycle()
     end
     expect.fails(function() host.read(0, 1, { key = 8 }) end, "Invalid Field")
   end,
@@ -199,7 +194,7 @@ scenario {
     local data = store()
     owner.lock()
     host.shut_down()
-    cycle()
+    power.cycle()
     expect.equal(host.read(0, 16), data)
     host.write(0, data)
     attacker.hot_plug()

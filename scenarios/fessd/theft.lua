@@ -155,8 +155,7 @@ scenario {
   set = { ["ssd.capacity"] = "64MiB", ["ssd.buffer.size"] = "32KiB", ["ssd.buffer.age_limit"] = "5ms" },
   run = function()
     attacker.reflash("rogue-ssd") -- Only to look inside: the owner unlocks it.
-    power.cut()
-    power.on()
+    power.cycle()
     local _, buffered = thief.plant_secrets()
     assert(thief.holds(thief.dump_buffer(), buffered))
     sim.wait("10ms")

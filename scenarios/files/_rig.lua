@@ -24,11 +24,6 @@ end
 function rig.has_engine() return sim.parameter("nvm.files.encryption") == "fsencr" end
 function rig.encrypts() return sim.platform() == "dax-swcrypt" or rig.has_engine() end
 
-function rig.cycle()
-  power.cut()
-  power.on()
-end
-
 function rig.write(path, bytes, options) file.write(path, 0, bytes, rig.passphrase, options) end
 
 function rig.read(path, options) return file.read(path, 0, 1 << 20, rig.passphrase, options) end

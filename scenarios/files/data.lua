@@ -6,7 +6,7 @@ local function round_trip()
   local data = sim.random(3 * PAGE + 100)
   file.write("/a", 50, data, secret)
   expect.equal(rig.read("/a"), zeros(50) .. data)
-  rig.cycle()
+  power.cycle()
   expect.equal(file.read("/a", 50, #data, secret), data)
   expect.equal(file.read("/a", 1 << 20, 10, secret), "")
   file.remove("/a")
@@ -44,7 +44,7 @@ rig.scenario {
     local expected = a:read(0, 2 * PAGE)
     b:store(2 * PAGE - 4, "lost")
     expect.fails(function() b:store(2 * PAGE - 3, "more") end, "beyond the end")
-    rig.cycle()
+    power.cycle()
     expect.equal(rig.read("/a"), expected)
     expect.fails(function() a:read(0, 1) end, "the power was cut since")
   end,
@@ -84,7 +84,7 @@ rig.scenario {
 rig.scenario {
   name = "a file that is removed stays for those who have it open, until they close it or the power fails",
   run = function()
-    for _, ending in ipairs { function(held) held:close() end, rig.cycle } do
+    for _, ending in ipairs { function(held) held:close() end, power.cycle } do
       local held = file.open("/a", secret)
       held:write(0, "old")
       held:store(0, "OLD")
@@ -193,7 +193,7 @@ rig.scenario {
     for _ = 1, rig.full_size and 60 or 3 do
       for _ = 1, 40 do steps[math.random(#steps)](names[math.random(#names)], names[math.random(#names)]) end
       for _, object in pairs(held) do object:sync() end
-      rig.cycle()
+      power.cycle()
       held = {}
       local count = 0
       for name, bytes in pairs(model) do

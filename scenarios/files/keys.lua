@@ -51,7 +51,7 @@ rig.scenario {
     wrapped = select(2, keys.unwrapper(secret)(2))
     assert(metadata_hold(wrapped))
     file.remove("/a")
-    rig.cycle()
+    power.cycle()
     assert(not metadata_hold(wrapped))
   end,
 }
@@ -109,7 +109,7 @@ rig.scenario {
     expect.fails(function() rig.write("/b", "x") end, "locked")
     expect.equal(file.list("/"), { "a" })
     owner.remember(secrets)
-    rig.cycle()
+    power.cycle()
     expect.equal(rig.read("/a"), "private")
   end,
 }
@@ -142,7 +142,7 @@ rig.scenario {
     if not rig.full_size then count = rig.has_engine() and 1200 or 100 end
     host.exec("exercise", "files", count, math.min(open, count))
     if rig.has_engine() then assert(sim.stat("nvm.files.ott.misses") > 0) end
-    rig.cycle()
+    power.cycle()
     expect.equal(file.check().files, count)
     expect.equal(#file.list("/many"), count)
     if rig.encrypts() then expect.equal(count_keys(3, count + 2), count) end

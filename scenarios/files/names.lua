@@ -97,7 +97,7 @@ rig.scenario {
     held:close()
 
     rig.poke(8, string.pack("I4", 2))
-    rig.cycle()
+    power.cycle()
     fails("another version", rig.read, "/a")
     file.format()
     file.write("/b", 2000 * rig.PAGE, "over the old file's blocks", secret)
@@ -141,7 +141,7 @@ rig.scenario {
         rig.poke(places[math.random(#places)] + 4 * math.random(0, 13),
           math.random(2) == 1 and sim.random(4) or word(math.random(0, 4)))
       end
-      rig.cycle()
+      power.cycle()
       for _, call in ipairs {
         file.check, function() file.list("/") end, function() file.copy("/b", "/c", secret) end,
         function() file.rename("/a", "/b") end, function() file.remove("/b") end,
@@ -156,7 +156,7 @@ rig.scenario {
   run = function()
     for _, name in ipairs { "/faulty", "/inode", "/sound" } do rig.write(name, ("x"):rep(rig.PAGE)) end
     local page = file.stat("/faulty").pages[1]
-    rig.cycle() -- Counters that a cut left stale are recovered from the lines, so those must still be whole.
+    power.cycle() -- Counters that a cut left stale are recovered from the lines, so those must still be whole.
     power.cut()
     attacker.flip("nvdimm", attacker.locate(page).data)
     attacker.flip("nvdimm", attacker.locate(rig.inode(3) + 256).data)

@@ -7,7 +7,7 @@ rig.scenario {
   run = function()
     local threads, pages = 5, rig.full_size and 400 or 24
     expect.equal(host.exec("exercise", "share", threads, pages), "250 turns\n")
-    rig.cycle()
+    power.cycle()
     local page = string.pack("I8", 3):rep(threads) .. rig.zeros(rig.PAGE - 8 * threads)
     expect.equal(file.read("/shared", 0, pages * rig.PAGE, rig.passphrase), page:rep(pages))
     file.check()

@@ -16,11 +16,6 @@ function rig.small(settings)
   return set
 end
 
-function rig.reboot()
-  power.cut()
-  power.on()
-end
-
 -- Writes Alice's file, and returns where its first page is and its handle.
 function rig.write_secret(path)
   file.write(path, 0, rig.SECRET, "alice", rig.ALICE)

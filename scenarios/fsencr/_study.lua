@@ -88,7 +88,7 @@ local function run_once(workloads, statistics, totals)
       host.exec(table.unpack(command))
     end
     created = workload.create
-    rig.reboot()
+    power.cycle()
     host.exec(table.unpack(workload.run))
     for _, name in ipairs { study.TIME, study.WRITES, study.READS, table.unpack(statistics or {}) } do
       local label = workload.name .. " " .. name

@@ -64,7 +64,7 @@ end)
 
 attack("the administrator maps the page after a cut that found the file open", INSIDER, function(page, handle)
   file.open("/salary", "alice", rig.ALICE)
-  rig.reboot()
+  power.cycle()
   if has_engine() then
     mapped_as_file(page, "its file's key is not installed")
     attacker.fsencr("install", { handle = handle, key = sim.random(16) })
@@ -112,7 +112,7 @@ on_fsencr("another operating system can neither use a key that it has, nor write
   for _ = 1, 3 do expect.fails(function() attacker.fsencr("unlock", { key = sim.random(16) }) end, "denied") end
   expect.fails(function() attacker.fsencr("unlock", { key = code }) end, "locked")
 
-  rig.reboot()
+  power.cycle()
   attacker.fsencr("unlock", { key = code })
   attacker.fsencr("install", { handle = handle, key = key })
   expect.equal(pmem.load(page, #SECRET, { file = true }), SECRET, "with the credential")
@@ -139,11 +139,11 @@ on_fsencr("nor does the key of a file that was formatted away", function(page, h
 end)
 
 on_fsencr("a deleted file does not come back with its old counters", function(page, handle, key)
-  rig.reboot()
+  power.cycle()
   local counters = attacker.locate(page).counters
   local old = attacker.read("nvdimm", counters, 128)
   file.remove("/salary", rig.ALICE)
-  rig.reboot()
+  power.cycle()
   attacker.write("nvdimm", counters, old)
   attacker.fsencr("install", { handle = handle, key = key })
   mapped_as_file(page, "its counters do not match the tree")
@@ -151,7 +151,7 @@ end)
 
 on_fsencr("a page cannot be given to another file by editing its handle", function(page)
   file.write("/menu", 0, "Soup", "eve", rig.EVE)
-  rig.reboot()
+  power.cycle()
   file.open("/menu", "eve", rig.EVE)
   attacker.write("nvdimm", attacker.locate(page).file_counters + 4, string.pack("<I4", file.stat("/menu").handle))
   mapped_as_file(page, "its counters do not match the tree")
@@ -189,10 +189,10 @@ tampering("a file's last write is undone", "dax-plain", SECRET, function(page)
 end)
 
 on_fsencr("with no attack, Osiris finds the counters that lagged", function()
-  rig.reboot()
+  power.cycle()
   local before = sim.stat("nvm.counters.recovered")
   file.write("/salary", 0, rig.SECRET, "alice", rig.ALICE)
-  rig.reboot()
+  power.cycle()
   assert(sim.stat("nvm.counters.recovered") > before)
   expect.equal(rig.read_secret("/salary"), SECRET)
 end)

@@ -15,11 +15,11 @@ scenario {
       host.exec(program, "create", 41, "value=200", "filled=0")
       expect.fails(function() host.exec(program, "readseq", 1) end, "has no value")
       host.exec(program, "fillseq", 11)
-      rig.reboot()
+      power.cycle()
       expect.equal(entries(program), 11)
       host.exec(program, "fillseq", 41, "durable=0")
       for _, command in ipairs { "overwrite", "readseq", "readrandom", "ycsb" } do host.exec(program, command, 6) end
-      rig.reboot()
+      power.cycle()
       expect.equal(entries(program), 41)
     end
   end,

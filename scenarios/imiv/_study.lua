@@ -19,8 +19,7 @@ function study.run(forms, statistics)
     host.exec(workload, "create", study.ITEMS)
     for _, form in ipairs(forms) do
       local agnostic = form == "agnostic" and { form } or {}
-      power.cut()
-      power.on()
+      power.cycle()
       host.exec(workload, "run", 0, table.unpack(agnostic)) -- Fetches its code.
       sim.measure()
       host.exec(workload, "run", study.OPERATIONS, table.unpack(agnostic))

@@ -9,12 +9,6 @@ function victim.write(offset, bytes)
   sim.wait("100us")
 end
 
--- Also empties the caches of counters, MACs and tree nodes.
-function victim.reboot()
-  power.cut()
-  power.on()
-end
-
 -- Reads a line that should hold `right`: "caught" if that is a bus error at its address, "harmless" if it does hold
 -- that, and "succeeded" if software is given other bytes. These are returned too.
 function victim.verdict(offset, right)

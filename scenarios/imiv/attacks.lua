@@ -28,7 +28,7 @@ local function is_plain() return sim.parameter("nvm.protection") == "none" end
 -- Records what the module answers, by address, while a line is read with nothing cached.
 local function overhear(offset)
   local answers = {}
-  victim.reboot()
+  power.cycle()
   attacker.tap("memory", function(bytes, towards, address)
     if towards == "host" then answers[address] = bytes end
   end)
@@ -39,7 +39,7 @@ local function overhear(offset)
 end
 
 local function answer_with(answers)
-  victim.reboot()
+  power.cycle()
   attacker.tap("memory", function(_, towards, address) return towards == "host" and answers[address] or nil end)
 end
 
@@ -67,7 +67,7 @@ scenario {
     for round = 1, 140 do
       local offset = round % 20 == 0 and B or A
       victim.write(offset, NEW)
-      if round == 70 then victim.reboot() end
+      if round == 70 then power.cycle() end
       local stored = attacker.read("nvdimm", offset, 16)
       distinct, seen[stored] = distinct + (seen[stored] and 0 or 1), true
     end
@@ -155,7 +155,7 @@ local function meddle_with_write(meddle)
   end)
   victim.write(A, NEW)
   attacker.tap("memory", nil)
-  victim.reboot()
+  power.cycle()
 end
 
 attack("spoofing a write on the bus", FORGERY, function()
@@ -181,7 +181,7 @@ scenario {
     attacker.flip("nvdimm", A)
     pmem.traffic { offsets = { A + 64 }, count = 200, writes = 1 }
     expect.equal(sim.stat("nvm.reencryptions"), 1)
-    victim.reboot()
+    power.cycle()
     expect.equal(victim.verdict(A, NEW), "caught")
     pmem.load(A + 64, 4096 - 64)
   end,
@@ -199,10 +199,10 @@ scenario {
     expect.fails(function() pmem.evict(A, 64) end, ("bus error at offset 0x%x"):format(A))
     attacker.flip("nvdimm", attacker.locate(A).counters)
     expect.equal(victim.verdict(A, NEW), "caught")
-    victim.reboot()
+    power.cycle()
     expect.equal(victim.verdict(A, NEW), "caught")
     pmem.traffic { offsets = { A }, writes = 1 }
-    victim.reboot()
+    power.cycle()
     pmem.load(A, 64)
   end,
 }

@@ -28,7 +28,7 @@ for fault, meddle in pairs {
       pmem.persist(A, #data)
       sim.wait("100us")
       assert(sim.stat("nvm.link.unacknowledged") > 0, "the controller noticed nothing")
-      victim.reboot()
+      power.cycle()
       expect.equal(pmem.load(A, #data), data)
       expect.equal(sim.stat("scoreboard.findings"), 0)
     end,
@@ -51,7 +51,7 @@ scenario {
     victim.write(A, NEW)
     attacker.tap("memory", nil)
     expect.fails(function() pmem.load(B, 64) end, "never acknowledged a write")
-    victim.reboot()
+    power.cycle()
     expect.fails(function() pmem.store(A, NEW) end, "does not have every write")
     expect.equal(pmem.load(A + 4096, 64), OLD)
     expect.equal(sim.stat("scoreboard.repeated_pads"), 0)
@@ -72,7 +72,7 @@ scenario {
     end)
     power.on()
     pmem.load(A, 64)
-    victim.reboot()
+    power.cycle()
     expect.fails(function() pmem.load(A, 64) end, "did not pair")
   end,
 }
@@ -82,7 +82,7 @@ scenario {
   platforms = IMIV,
   run = function()
     victim.write(A, NEW)
-    victim.reboot()
+    power.cycle()
     attacker.tap("memory", function(bytes, towards)
       if towards == "host" and #bytes == 72 then return bytes:sub(1, 62) .. victim.flipped(bytes:sub(63)) end
     end)
@@ -171,7 +171,7 @@ scenario {
     victim.write(A, NEW)
     expect.equal(sim.stat("nvdimm.ive.damaged"), 1)
     put_back(A)
-    victim.reboot()
+    power.cycle()
     expect.equal(victim.verdict(A, NEW), "caught")
     pmem.load(A + 4096, 64)
   end,

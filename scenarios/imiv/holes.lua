@@ -31,7 +31,7 @@ local function expect_replay_refused(platform)
   if platform == "nvm-smac" then return expect.equal(pmem.load(A, 64), OLD) end
   expect.fails(function() pmem.load(A, 64) end, "did not vouch for its counters")
   attacker.tap("memory", nil)
-  victim.reboot()
+  power.cycle()
   expect.equal(pmem.load(A, 64), NEW)
 end
 
@@ -42,7 +42,7 @@ scenario {
     victim.write(A, OLD)
     local places, old = stored_blocks()
     victim.write(A, NEW)
-    victim.reboot()
+    power.cycle()
     answer_with { [places.data] = old.data, [places.mac] = old.mac, [places.counters] = old.counters }
     expect_replay_refused(platform)
   end,
@@ -56,7 +56,7 @@ scenario {
     victim.write(A, OLD .. OLD)
     local places, old = stored_blocks()
     victim.write(A, NEW)
-    victim.reboot()
+    power.cycle()
     answer_with { [places.mac] = old.mac }
     expect.equal(pmem.load(A + 64, 64), OLD, "the neighbour")
     pmem.traffic { offsets = elsewhere() }
@@ -84,7 +84,7 @@ scenario {
     end)
     victim.write(A, NEW)
     assert(sim.stat("nvm.link.unacknowledged") > 0, "the duplicate was taken for the write")
-    victim.reboot()
+    power.cycle()
     expect.equal(pmem.load(A, 64), NEW)
     expect.equal(sim.stat("scoreboard.findings"), 0)
   end,
@@ -119,7 +119,7 @@ scenario {
       pmem.traffic { offsets = elsewhere() }
       pmem.traffic { offsets = { A }, writes = 1 }
     end), "the first write had left the queue")
-    victim.reboot()
+    power.cycle()
     pmem.load(A, 64)
     expect.equal(sim.stat("scoreboard.findings"), 0)
   end,
@@ -132,14 +132,14 @@ scenario {
   run = function()
     local second, third = A + 4096, A + 8192
     victim.write(third, OLD)
-    victim.reboot()
+    power.cycle()
     pmem.store(A, NEW)
     pmem.store(second, NEW)
     assert(overtakes(third, second, function()
       pmem.persist(A, 8192)
       expect.equal(pmem.load(third, 64), OLD)
     end), "the writes had left the queue")
-    victim.reboot()
+    power.cycle()
     expect.equal({ pmem.load(A, 64), pmem.load(second, 64), pmem.load(third, 64) }, { NEW, NEW, OLD })
   end,
 }

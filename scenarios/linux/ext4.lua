@@ -70,8 +70,7 @@ scenario {
     assert(synced > 0, "nothing was synced")
     linux.run("umount /mnt")
     rig.expect_quiet_log()
-    power.cut()
-    power.on()
+    power.cycle()
     host.export(image.path, SIZE)
     assert(rig.outside("/sbin/e2fsck", "-fn", image.path))
   end,

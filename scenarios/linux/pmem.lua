@@ -24,8 +24,7 @@ for way, set in pairs(WAYS) do
       linux.run("check /dev/pmem0 offset=16383M size=256K")
       rig.expect_quiet_log()
       local plaintext = string.pack("<i8i8", (1 << 40) * 0x9e3779b97f4a7c15, (1 + (1 << 40)) * 0x9e3779b97f4a7c15)
-      power.cut()
-      power.on()
+      power.cycle()
       expect.equal(pmem.load(0, 16), plaintext, "what the agent loads")
       expect.equal(attacker.find("nvdimm", plaintext), nil, "plaintext in the module")
     end,

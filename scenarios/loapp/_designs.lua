@@ -57,11 +57,6 @@ function designs.record(label, ...)
   for _, name in ipairs { ... } do sim.metric(label .. " " .. name, sim.stat(name), { listed = false }) end
 end
 
-function designs.reboot()
-  power.cut()
-  power.on()
-end
-
 -- Attaches it, calls `work` with it, and detaches it.
 function designs.session(name, work, options)
   local object = pmo.attach(name, "key", options)

@@ -107,7 +107,7 @@ designs.scenario {
     power.on()
 
     pmo.attach("a", "key")
-    designs.reboot() -- Which must not lose the report.
+    power.cycle() -- Which must not lose the report.
     object = pmo.attach("a", "key")
     expect.fails(function() object:load(PAGE, 1) end, "fails its integrity check")
     local accepted, found = pcall(object.load, object, 0, PAGE)

@@ -26,7 +26,7 @@ designs.scenario {
         object:psync()
         synced = current
       else
-        if choice == 9 then object:detach() else designs.reboot() end
+        if choice == 9 then object:detach() else power.cycle() end
         current, object = synced, pmo.attach("a", "key")
         expect.equal(object.address, address)
       end
@@ -132,7 +132,7 @@ scenario {
       file.write("a", 0, data, "passphrase")
       pmo.create("a", #data, "key")
       write("a", 0, data:reverse())
-      if round == 2 then designs.reboot() end
+      if round == 2 then power.cycle() end
       if platform == "full" then -- The drive's interrupts come while the kernel runs.
         local pending = host.submit { opcode = "write", lba = 0, data = data }
         read("a", 0, #data)
@@ -178,7 +178,7 @@ designs.scenario {
     object:detach()
     refused("detached; attach it again", object.psync, object)
     object = pmo.attach("a", "key")
-    designs.reboot()
+    power.cycle()
     refused("the power was cut", object.load, object, 0, 1)
 
     expect.equal(read("a", 0, 4), "kept")

@@ -46,7 +46,7 @@ local function explore(design, rarity, cuts_again)
       if cuts_again then
         power.cut_at { change = sim.now() % 100 + 1 }
         again = not pcall(designs.read, "a", 0, SIZE)
-        designs.reboot()
+        power.cycle()
       end
       local found = designs.read("a", 0, SIZE)
       assert(found == VERSIONS[completed] or found == VERSIONS[begun], "it is at no psync that it may be at")
@@ -93,7 +93,7 @@ designs.scenario {
     pmo.create("old", PAGE, "key")
     designs.write("old", 0, ("a"):rep(PAGE))
     pmo.attach("old", "key"):load(0, 1)
-    designs.reboot()
+    power.cycle()
     file.check()
     local _, outcomes = power.explore {
       one_in = one_in(15),

@@ -27,8 +27,7 @@ scenario {
     pmem.store(0, kept .. lost)
     pmem.persist(0, 64)
     sim.wait("1s")
-    power.cut()
-    power.on()
+    power.cycle()
     expect.equal(pmem.load(0, 128), kept .. ZEROS)
   end,
 }
@@ -42,8 +41,7 @@ scenario {
       pmem.persist(0, 64)
     end
     pmem.store(8, string.pack("i8", 4))
-    power.cut()
-    power.on()
+    power.cycle()
     expect.equal(string.unpack("i8", pmem.load(8, 8)), 3)
   end,
 }
@@ -56,8 +54,7 @@ scenario {
     local data = sim.random(256 * 1024)
     pmem.store(0, data)
     sim.wait("1ms")
-    power.cut()
-    power.on()
+    power.cycle()
     expect.equal(pmem.load(0, 128 * 1024), data:sub(1, 128 * 1024))
     expect.equal(pmem.load(#data - 64, 64), ZEROS)
   end,
@@ -114,8 +111,7 @@ scenario {
     pmem.traffic { offsets = { 64 }, writes = 1 }
     local overwritten = pmem.load(64, 64, { hart = 0 })
     assert(overwritten ~= line, "the hart still has its own copy")
-    power.cut()
-    power.on()
+    power.cycle()
     expect.equal(pmem.load(0, 128), line .. overwritten)
   end,
 }
@@ -133,8 +129,7 @@ scenario {
     for index = 1, 3000 do places[300 + index] = places[index % 3 == 0 and 1 or math.random(300)] end
     for _ = 1, 2 do
       pmem.traffic { offsets = places, writes = 0.6 }
-      power.cut()
-      power.on()
+      power.cycle()
       sim.measure()
       pmem.traffic { offsets = places, count = 300, depth = 1 }
       expect.equal(sim.stat("scoreboard.verified_lines"), 300)

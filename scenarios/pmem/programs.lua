@@ -9,17 +9,12 @@ local function committed(workload)
   return assert(math.tointeger(tonumber(printed)), workload .. " check printed " .. printed)
 end
 
-local function cycle_power()
-  power.cut()
-  power.on()
-end
-
 -- `...` is the form.
 local function run_all(...)
   for _, workload in ipairs(WORKLOADS) do
     host.exec(workload, "create", 200)
     expect.equal(host.exec(workload, "run", 200, ...), "", workload)
-    cycle_power()
+    power.cycle()
     host.exec(workload, "run", 100, ...)
     expect.equal(committed(workload), 300, workload)
   end

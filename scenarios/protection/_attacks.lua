@@ -5,7 +5,7 @@ local _, own = ...
 local scenarios = own:match("^(.-)[^/]*$") .. "../"
 local rogue, decrypter = dofile(scenarios .. "fessd/_thief.lua"), dofile(scenarios .. "fsencr/_thief.lua")
 local victims = require "_victims"
-local PAGE, reboot = victims.PAGE, victims.reboot
+local PAGE = victims.PAGE
 
 local attacks = {}
 
@@ -22,10 +22,10 @@ local NEW, OLD = SECRET:rep(PAGE // 16), string.rep("Pay Eve 100 gold", PAGE // 
 -- The control for every alarm: without the attack, the same read works. Afterwards nothing is cached.
 local function store(victim, slot, bytes)
   victim.write(slot, bytes)
-  reboot()
+  power.cycle()
   expect.equal(victim.read(slot), bytes, "before the attack")
   local places = victim.places(slot)
-  reboot()
+  power.cycle()
   return places
 end
 
@@ -133,7 +133,7 @@ attacks["Snooping on the link"] = function(victim)
     way[2](1, NEW)
     victim.untap()
     assert(has_heard, "the probe missed the data")
-    reboot()
+    power.cycle()
   end
   return finding(found)
 end
@@ -223,7 +223,7 @@ local function overhear(victim, slot)
   victim.tap("host", function(bytes, address) heard[address] = heard[address] or bytes end)
   victim.read(slot)
   victim.untap()
-  reboot()
+  power.cycle()
   return heard
 end
 
@@ -266,7 +266,7 @@ local function outcome_of_write(victim, wanted)
   local ok, result = pcall(victim.write, 1, NEW)
   if not ok then return detection(victim, result) end
   victim.untap()
-  reboot()
+  power.cycle()
   return outcome(victim, wanted)
 end
 

@@ -15,11 +15,6 @@
 local victims = { PAGE = 4096 }
 local PAGE, LINE, SECTOR = victims.PAGE, 64, 512
 
-function victims.reboot()
-  power.cut()
-  power.on()
-end
-
 local function has(message, text) return message:find(text, 1, true) ~= nil end
 
 local function hardware_has_objected() return sim.stat("scoreboard.alarms") > 0 end
@@ -108,7 +103,7 @@ end
 
 -- A first read fetches the metadata too, and a second only the data. D-Shield's namespace follows the host's.
 function blocks.places(slot)
-  victims.reboot()
+  power.cycle()
   local all, places = commands_of_read(slot), commands_of_read(slot)
   expect.equal(#places, 1, "commands of a second read")
   for _, command in ipairs(all) do

@@ -22,8 +22,7 @@ scenario {
     sim.metric("mean write (us)", sim.stat("io.write_mean_ns") / 1000)
 
     -- A policy moves data, so check it all, after a cut too. The scoreboard verifies each read.
-    power.cut()
-    power.on()
+    power.cycle()
     local read = host.fio { rw = "read", bs = "128k" }
     expect.equal(read["io.verified_bytes"], read["io.read_bytes"])
   end,
