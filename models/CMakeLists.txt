@@ -12,18 +12,21 @@ add_subdirectory(cpu)
 
 add_library(coffer_models STATIC
     board/clint.cpp board/device_tree.cpp board/host.cpp board/mailbox.cpp board/plic.cpp board/uart.cpp board/vault.cpp
+    board/inventory.cpp
     cpu/hart.cpp
     dshield/channel.cpp dshield/channel_admin.cpp dshield/chip.cpp dshield/drive_queues.cpp dshield/engine.cpp
     dshield/fused_cache.cpp dshield/host_buffer.cpp dshield/metadata_store.cpp dshield/transfers.cpp dshield/volume.cpp
     dshield/volume_io.cpp
     kit/bridge.cpp kit/bus.cpp kit/initiator_port.cpp kit/payload.cpp kit/power.cpp kit/protocol_checker.cpp kit/registers.cpp
     kit/scheduler.cpp kit/target_port.cpp
+    kit/probe.cpp
     memory/bonsai.cpp memory/caches.cpp memory/controller.cpp memory/counter_store.cpp memory/dram.cpp
     memory/encryption_engine.cpp memory/file_control.cpp memory/foreign_sectors.cpp memory/hot_tree.cpp memory/link.cpp
     memory/open_tunnel_table.cpp memory/osiris.cpp memory/ram.cpp memory/tree_walker.cpp
     memory/volatile_cells.cpp memory/write_back_buffer.cpp memory/write_queue.cpp
     nvdimm/integrity_engine.cpp nvdimm/module.cpp nvdimm/paired_link.cpp nvdimm/persistent_memory.cpp
     nvdimm/queue_dump.cpp
+    nvdimm/media_probe.cpp
     nvme/registers.cpp nvme/rings.cpp
     pcie/endpoint.cpp pcie/link.cpp pcie/root_complex.cpp
     ssd/access_control_memory.cpp ssd/aes_engine.cpp ssd/dma_engine.cpp ssd/drive.cpp ssd/flash.cpp

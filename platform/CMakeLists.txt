@@ -27,6 +27,7 @@ add_library(coffer_platform STATIC
     cli/boot.cpp cli/describe.cpp cli/failed_cut.cpp cli/program.cpp cli/replay.cpp cli/run.cpp cli/runner.cpp
     cli/inspect.cpp
     cli/images.cpp cli/options.cpp cli/selection.cpp
+    cli/register_tables.cpp
     instruments/kinds.cpp
     instruments/ssd_log.cpp
     machines/machine.cpp
@@ -40,6 +41,7 @@ target_precompile_headers(coffer_platform PRIVATE machines/machine.hpp)
 add_subdirectory(instruments/debug)
 
 add_subdirectory(inspect)
+add_subdirectory(instruments/trace)
 
 add_executable(coffer cli/main.cpp)
 target_link_libraries(coffer PRIVATE coffer_platform)

@@ -137,7 +137,8 @@ struct ssd_queue_setup {
 
 /* The DMA and flash engines */
 
-enum { SSD_ENGINE_SUBMIT = 0x00 };
+/* Above the job's address, firmware may say whose job it is: a command's slot plus one. Only traces take notice. */
+enum { SSD_ENGINE_SUBMIT = 0x00, SSD_SUBMIT_OWNER_SHIFT = 48 };
 
 enum ssd_job_status {
     SSD_JOB_OK,

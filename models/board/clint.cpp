@@ -19,7 +19,9 @@ Clint::Clint(const sc_core::sc_module_name& name, kit::Context& context, unsigne
          .write =
              [this](const kit::RegisterWrite& write) {
                  software_interrupts[write.index].set(live_->harts[write.index].doorbell = write.value & 1);
-             }},
+             },
+         .help = "For each hart, its software interrupt",
+         .fields = {{"pending", 1, "Drives `mip.MSIP`"}}},
         {.name = "mtimecmp",
          .offset = CLINT_MTIMECMP,
          .width = 8,
@@ -29,7 +31,8 @@ Clint::Clint(const sc_core::sc_module_name& name, kit::Context& context, unsigne
              [this](const kit::RegisterWrite& write) {
                  live_->harts[write.index].compare = write.value;
                  compare();
-             }},
+             },
+         .help = "For each hart: `mip.MTIP` is high while `mtime` is at least this"},
         {.name = "mtime",
          .offset = CLINT_MTIME,
          .width = 8,
@@ -38,7 +41,8 @@ Clint::Clint(const sc_core::sc_module_name& name, kit::Context& context, unsigne
              [this](const kit::RegisterWrite& write) {
                  live_->offset += write.value - time_at(kit::now());
                  compare();
-             }},
+             },
+         .help = "Ticks of 100 ns since power-on. The `time` CSR reads the same."},
     });
 
     sc_core::sc_spawn_options options;

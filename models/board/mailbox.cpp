@@ -15,26 +15,34 @@ Mailbox::Mailbox(const sc_core::sc_module_name& name, kit::Context& context, uns
          .count = harts,
          .stride = MAILBOX_STRIDE,
          .read = std::bind_front(&Mailbox::take, this),
-         .pops = true},
+         .pops = true,
+         .help = "For each hart: takes the address of its oldest request, or 0"},
         {.name = "done",
          .offset = MAILBOX_DONE,
          .width = 8,
-         .write = [this](const kit::RegisterWrite& write) { done(write.value); }},
+         .write = [this](const kit::RegisterWrite& write) { done(write.value); },
+         .help = "The address of a request that has finished"},
         {.name = "announce",
          .offset = MAILBOX_ANNOUNCE,
          .width = 8,
-         .write = [this](const kit::RegisterWrite& write) { announced(write.value); }},
+         .write = [this](const kit::RegisterWrite& write) { announced(write.value); },
+         .help =
+             "The address of a request of the guest's own, before it is submitted, so that the scoreboard checks it"},
         {.name = "measure",
          .offset = MAILBOX_MEASURE,
          .width = 8,
-         .write = [this](const kit::RegisterWrite& write) { measured(write.value != 0); }},
+         .write = [this](const kit::RegisterWrite& write) { measured(write.value != 0); },
+         .help = "1 where a program's measured region begins, and 0 where it ends"},
         {.name = "count",
          .offset = MAILBOX_COUNT,
          .width = 8,
          .write =
              [this](const kit::RegisterWrite& write) {
                  counted(write.value % (1 << MAILBOX_EVENT_BITS), write.value >> MAILBOX_EVENT_BITS);
-             }},
+             },
+         .help = "Adds to one of the kernel's `pmo.*` statistics",
+         .fields = {{"event", kit::bits(MAILBOX_EVENT_BITS - 1, 0), "Which one"},
+                    {"times", kit::bits(63, MAILBOX_EVENT_BITS), "By how much"}}},
     });
 }
 

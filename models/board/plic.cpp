@@ -31,7 +31,8 @@ Plic::Plic(const sc_core::sc_module_name& name, kit::Context& context, unsigned 
          .stride = PLIC_CONTEXT_STRIDE,
          .read = std::bind_front(&Plic::claim, this),
          .write = std::bind_front(&Plic::complete, this),
-         .pops = true},
+         .pops = true,
+         .help = "For each context. Reads its most urgent pending source, or 0; writing that completes it."},
         {.name = "priority",
          .offset = PLIC_PRIORITY,
          .width = 4,
@@ -41,8 +42,14 @@ Plic::Plic(const sc_core::sc_module_name& name, kit::Context& context, unsigned 
              [this](const kit::RegisterWrite& write) {
                  live_->priority[write.index] = bit(write.index) ? write.value & priority_mask : 0;
                  update();
-             }},
-        {.name = "pending", .offset = PLIC_PENDING, .width = 8, .read = [this](unsigned) { return pending(); }},
+             },
+         .help = "For each source; source 0 does not exist",
+         .fields = {{"level", priority_mask, "7 is the most urgent, and 0 never interrupts"}}},
+        {.name = "pending",
+         .offset = PLIC_PENDING,
+         .width = 8,
+         .read = [this](unsigned) { return pending(); },
+         .help = "A bit for each source that is high and not claimed"},
         {.name = "enable",
          .offset = PLIC_ENABLE,
          .width = 8,
@@ -53,7 +60,8 @@ Plic::Plic(const sc_core::sc_module_name& name, kit::Context& context, unsigned 
              [this](const kit::RegisterWrite& write) {
                  live_->targets[write.index].enabled = write.value & ~1ULL;
                  update();
-             }},
+             },
+         .help = "For each context, a bit for each source"},
         {.name = "threshold",
          .offset = PLIC_THRESHOLD,
          .width = 4,
@@ -64,7 +72,9 @@ Plic::Plic(const sc_core::sc_module_name& name, kit::Context& context, unsigned 
              [this](const kit::RegisterWrite& write) {
                  live_->targets[write.index].threshold = write.value & priority_mask;
                  update();
-             }},
+             },
+         .help = "For each context",
+         .fields = {{"level", priority_mask, "Only a higher priority interrupts"}}},
     });
 }
 

@@ -4,7 +4,7 @@
 namespace coffer::dshield {
 
 Channel::Channel(const sc_core::sc_module_name& name, Chip& chip, pcie::Link& link, DriveQueues& queues, Volume& volume)
-    : FrontEnd(name, chip.context(), link), chip_(chip), queues_(queues), volume_(volume) {
+    : FrontEnd(name, chip.context(), link, "engine"), chip_(chip), queues_(queues), volume_(volume) {
     endpoint.before_read = [this](std::uint64_t offset, kit::Cursor& at) {
         return offset == NVME_CSTS ? consult_drive(at) : kit::Task();
     };
@@ -98,7 +98,7 @@ kit::Task Channel::shut_down(kit::Cursor& at) {
 }
 
 kit::Task Channel::execute(unsigned queue, unsigned slot) {
-    kit::Cursor at = cursor();
+    kit::Cursor at = cursor({}, flow_in(slot));
     const nvme_command& command = own_->slots.at(slot);
     Answer answer;
     if (command.flags != 0) // There are no fused operations and no SGLs.

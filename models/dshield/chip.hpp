@@ -36,6 +36,8 @@ public:
     kit::Counter settled{*this, "settled", "sectors", "That were in doubt, and were found in one of their versions"};
     kit::Counter denied{*this, "denied", "count", "A drive's accesses that no command called for"};
 
+    kit::Probe cipher_probe{*this, "cipher"}, metadata_probe{*this, "metadata"}, drive_probe{*this, "to_drive"};
+
     /// Set before the simulation starts.
     memory::CryptoUnits* units = nullptr;
     Extent ram{}; ///< Its addresses

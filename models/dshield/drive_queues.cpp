@@ -16,6 +16,8 @@ constexpr std::uint64_t page_size = NVME_PAGE_SIZE, list_offset = window_stride 
 constexpr std::size_t transfers_at_once = 32;
 constexpr std::uint32_t enabled = NVME_CC_ENTRY_SIZES | NVME_CC_ENABLE;
 constexpr Status aborted{NVME_ABORTED_BY_SQ_DELETION};
+constexpr std::array<std::string_view, DriveQueues::count> queue_names{"admin command", "data command",
+                                                                       "metadata command"};
 
 constexpr std::uint64_t ring_address(unsigned queue, bool completions) {
     return rings_base + queue * ring_stride + (completions ? completions_offset : 0);
@@ -183,6 +185,7 @@ void DriveQueues::repeat_bad_doorbell(bool of_value) {
 /// A ring has room for twice the commands that can be in flight, so it needs no flow control.
 kit::Task DriveQueues::execute(Queue queue, nvme_command command, Window* window, Answer& answer, kit::Cursor& at) {
     Pair& pair = live_->pairs.at(queue);
+    const kit::Span span(chip_.drive_probe, at, queue_names.at(queue), kit::hex("opcode", command.opcode));
     co_await at.sync();
     co_await pair.places.acquire();
     if (live_->is_open) {

@@ -89,24 +89,34 @@ void Engine::declare_registers() {
                  for (unsigned drive = 0; drive < volumes_.size(); ++drive)
                      drives |= region(drive).key != 0 ? 1U << drive : 0;
                  return drives;
-             }},
-        kit::variable("namespaces", DSHIELD_NAMESPACES, provisioning_->namespaces),
-        kit::variable("blocks", DSHIELD_BLOCKS, provisioning_->blocks, most_blocks - 1),
-        {.name = "metadata blocks",
+             },
+         .help = "A bit for each drive that has an entry in the region table. It outlasts the power."},
+        kit::variable("namespaces", DSHIELD_NAMESPACES, provisioning_->namespaces)
+            .described("For the next entry: so many namespaces, up to 16, hold data, and the next their metadata"),
+        kit::variable("blocks", DSHIELD_BLOCKS, provisioning_->blocks, most_blocks - 1)
+            .described("For the next entry: 512-byte blocks in each namespace of data"),
+        {.name = "metadata_blocks",
          .offset = DSHIELD_METADATA_BLOCKS,
          .width = 8,
-         .read = [this](unsigned) { return staged().metadata_blocks(); }},
-        {.name = "create", .offset = DSHIELD_CREATE, .width = 8, .write = unless_sealed([this](std::uint64_t request) {
-                                                                     create(request);
-                                                                 })},
-        {.name = "fused cache",
+         .read = [this](unsigned) { return staged().metadata_blocks(); },
+         .help = "How many blocks the metadata's namespace needs for those two"},
+        {.name = "create",
+         .offset = DSHIELD_CREATE,
+         .width = 8,
+         .write = unless_sealed([this](std::uint64_t request) { create(request); }),
+         .help = "Makes a drive's entry and its key, unless it has them or they would cover nothing",
+         .fields = {{"drive", DSHIELD_CREATE_DRIVE, "From 0"},
+                    {"write_cache", DSHIELD_CREATE_WRITE_CACHE, "The drive has a volatile write cache"}}},
+        {.name = "fused_cache",
          .offset = DSHIELD_FUSED_CACHE,
          .width = 8,
-         .write = unless_sealed([this](std::uint64_t address) { metadata_.fused.place_at(address); })},
+         .write = unless_sealed([this](std::uint64_t address) { metadata_.fused.place_at(address); }),
+         .help = "The address of the RAM that is set aside for the cache of fused blocks"},
         {.name = "seal",
          .offset = DSHIELD_SEAL,
          .width = 8,
-         .write = [this](const auto&) { provisioning_->sealed = true; }},
+         .write = [this](const auto&) { provisioning_->sealed = true; },
+         .help = "After any write, `create` and `fused_cache` are ignored until the next power-on"},
     });
 }
 

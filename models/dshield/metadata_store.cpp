@@ -83,6 +83,8 @@ kit::Task MetadataStore::fetch(Name name, Line*& line, Lookup& lookup, kit::Curs
     lookup.missed = true;
     co_await live_->fetching.acquire(name.key());
     if ((line = find(name)) == nullptr) {
+        const kit::Span span(chip_.metadata_probe, at, name.level == 0 ? "fetch fused block" : "fetch tree node",
+                             kit::decimal("level", name.level), kit::decimal("index", name.index));
         ++(name.level == 0 ? chip_.cmac_misses : chip_.tree_misses);
         Node node{};
         Status status;
@@ -189,7 +191,9 @@ void MetadataStore::start_write_back(const Name& name, Line& line) {
 
 /// The line stays dirty until its parent has the digest of what the drive holds, so a cut at any step saves it.
 kit::Task MetadataStore::write_back(Name name, Line& line) {
-    kit::Cursor at = chip_.cursor();
+    kit::Cursor at = chip_.cursor({}, chip_.new_flow());
+    const kit::Span span(chip_.metadata_probe, at, "write back", kit::decimal("level", name.level),
+                         kit::decimal("index", name.index));
     Lookup lookup;
     co_await at.yield(); // Whoever evicted it is about to use the cache.
     do {

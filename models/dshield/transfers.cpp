@@ -68,6 +68,7 @@ kit::Task Inbound::release(kit::Cursor& at) {
 }
 
 void Inbound::decrypt(const Run& run, kit::Cursor& at) {
+    const kit::Span span(route_.chip.cipher_probe, at, "verify and decrypt", kit::decimal("sectors", run.count));
     std::int64_t opened = 0;
     for (std::size_t index = run.first; index < run.first + run.count && route_.status.ok(); ++index) {
         const Seal& seal = current_.at(index);
@@ -104,6 +105,7 @@ bool Outbound::verifies(const Seal& seal, ByteView sector, kit::Cursor& at) {
 }
 
 void Outbound::encrypt(const Run& run, ByteSpan bytes, kit::Cursor& at) {
+    const kit::Span span(route_.chip.cipher_probe, at, "encrypt and sign", kit::decimal("sectors", run.count));
     std::int64_t sealed = 0;
     for (std::size_t place = 0; place < run.count; ++place) {
         const std::size_t index = run.first + place;

@@ -7,6 +7,7 @@
 namespace coffer::kit {
 
 class Medium;
+class RegisterFile;
 struct BusPlan;
 
 /// What all the models of one machine share.
@@ -27,6 +28,8 @@ public:
     Power power{"power", scheduler};
     Random random;
     std::vector<Medium*> media;
+    std::vector<const RegisterFile*> register_files;
+    Tracing tracing;
 
     /// May change what a bus connects, just before it is built.
     std::function<void(std::string_view bus, BusPlan&)> arrange_bus = [](std::string_view, BusPlan&) {};

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kit/context.hpp"
+#include "models/kit/span.hpp"
 #include "models/kit/statistic.hpp"
 
 namespace coffer::kit {
@@ -13,10 +14,11 @@ public:
     Scheduler& scheduler() const { return context_.scheduler; }
 
     /// Begins an activity of the device's own, at `start` or now.
-    Cursor cursor(Time start = {}) const {
-        return {context_.scheduler, power().is_holding_up() ? Timing::loose : context_.timing, start};
+    Cursor cursor(Time start = {}, Flow flow = 0) const {
+        return {context_.scheduler, power().is_holding_up() ? Timing::loose : context_.timing, start, flow};
     }
     void spawn(Task task) const { context_.scheduler.spawn(std::move(task)); }
+    Flow new_flow() const { return context_.tracing.new_flow(); }
 
 protected:
     Device(const sc_core::sc_module_name& name, Context& context)

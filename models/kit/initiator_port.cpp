@@ -1,5 +1,7 @@
 #include "models/kit/initiator_port.hpp"
 
+#include "models/kit/flow_label.hpp"
+
 namespace coffer::kit {
 
 InitiatorPort::InitiatorPort(const Device& owner, const std::string& name)
@@ -9,11 +11,13 @@ InitiatorPort::InitiatorPort(const Device& owner, const std::string& name)
 }
 
 Task InitiatorPort::transport(Payload& payload, Cursor& at) {
+    if (at.flow() != 0) [[unlikely]]
+        FlowLabel::put_on(payload, at.flow());
     if (at.timing() == Timing::approximate)
         return four_phase(payload, at);
     sc_core::sc_time delay = to_kernel(at.now() - now());
     checker_.watch_blocking(payload, delay, [&] { (*this)->b_transport(payload, delay); });
-    at = Cursor(scheduler_, Timing::loose, now() + from_kernel(delay));
+    at = Cursor(scheduler_, Timing::loose, now() + from_kernel(delay), at.flow());
     return {};
 }
 

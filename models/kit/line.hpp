@@ -23,16 +23,24 @@ private:
 /// Tells its inputs of each change of level. Without power it is low, and they forget it themselves.
 class LineOutput : public sc_core::sc_port<LineInterface, 0, sc_core::SC_ZERO_OR_MORE_BOUND> {
 public:
-    LineOutput(const Device& owner, const std::string& name) : sc_port(name.c_str()), level_(owner.power()) {}
+    LineOutput(const Device& owner, const std::string& name)
+        : sc_port(name.c_str()), level_(owner.power()), probe_(owner, name, Probe::Shape::wire) {}
 
     void set(bool level) {
-        if (std::exchange(*level_, level) != level)
-            for (int input = 0; input < size(); ++input)
-                (*this)[input]->drive(level);
+        if (std::exchange(*level_, level) == level)
+            return;
+        if (probe_ && level)
+            high_ = probe_.begin(now(), 0, "high");
+        else if (probe_)
+            probe_.end(high_, now());
+        for (int input = 0; input < size(); ++input)
+            (*this)[input]->drive(level);
     }
 
 private:
     Powered<bool> level_;
+    Probe probe_;
+    Ticket high_ = 0;
 };
 
 } // namespace coffer::kit

@@ -4,6 +4,16 @@
 
 namespace coffer::kit {
 
+Register Register::described(std::string_view meaning, std::initializer_list<Field> parts) && {
+    help = meaning;
+    fields = parts;
+    return std::move(*this);
+}
+
+RegisterFile::RegisterFile(const Device& owner, std::string_view name) : probe_(std::make_unique<Probe>(owner, name)) {
+    owner.context().register_files.push_back(this);
+}
+
 void RegisterFile::declare(std::initializer_list<Register> registers) {
     for (const Register& declared : registers) {
         registers_.push_back(declared);
@@ -13,17 +23,29 @@ void RegisterFile::declare(std::initializer_list<Register> registers) {
 }
 
 Task RegisterFile::serve(Payload& payload, Cursor& at) const {
-    access(payload, at.now(), false);
+    access(payload, at.now(), at.flow(), false);
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
     return {};
 }
 
 bool RegisterFile::debug(Payload& payload) const {
-    access(payload, now(), true);
+    access(payload, now(), 0, true);
     return true;
 }
 
-void RegisterFile::access(Payload& payload, Time time, bool debugging) const {
+void RegisterFile::show(const Register& accessed, bool is_write, const RegisterWrite& access) const {
+    std::string what = fmt::format("{} {}", is_write ? "write" : "read", accessed.name);
+    if (accessed.count > 1)
+        what += fmt::format("[{}]", access.index);
+    if (accessed.secret || accessed.help.empty())
+        probe_->mark(access.time, access.flow, what);
+    else
+        probe_->mark(access.time, access.flow, what, hex("value", access.value));
+}
+
+void RegisterFile::access(Payload& payload, Time time, Flow flow, bool debugging) const {
+    const bool traced = probe_ && *probe_ && !debugging;
+    const Register* shown = nullptr; // Of an array, only the first element that the access covers
     std::uint64_t address = payload.get_address();
     for (ByteSpan rest = data_of(payload); !rest.empty();) {
         const auto found = std::ranges::find_if(registers_, [address](const Register& candidate) {
@@ -38,12 +60,14 @@ void RegisterFile::access(Payload& payload, Time time, bool debugging) const {
             length = std::min(rest.size(), found->width - within);
             const bool may_read = found->read && !(found->pops && (debugging || payload.is_write()));
             std::uint64_t value = may_read && (payload.is_read() || length < found->width) ? found->read(index) : 0;
-            if (payload.is_read()) {
+            if (payload.is_read())
                 std::memcpy(rest.data(), &bytes_of(value)[within], length);
-            } else if (found->write) {
+            else
                 std::memcpy(&bytes_of(value)[within], rest.data(), length);
-                found->write({index, value, time});
-            }
+            if (traced && std::exchange(shown, &*found) != &*found)
+                show(*found, payload.is_write(), {index, value, time, flow});
+            if (payload.is_write() && found->write)
+                found->write({index, value, time, flow});
         } else if (payload.is_read()) {
             rest[0] = 0;
         }

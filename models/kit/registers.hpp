@@ -2,13 +2,28 @@
 
 #include "models/kit/target_port.hpp"
 
+#include <memory>
+
 namespace coffer::kit {
 
 struct RegisterWrite {
     unsigned index; ///< Which element of an array
     std::uint64_t value;
     Time time; ///< When it arrives, which loosely timed may be ahead of the kernel
+    Flow flow = 0;
 };
+
+/// Neighbouring bits of a register that have one meaning.
+struct Field {
+    std::string_view name;
+    std::uint64_t mask;
+    std::string_view help;
+};
+
+/// The mask of the bits from `high` down to `low`.
+constexpr std::uint64_t bits(unsigned high, unsigned low) {
+    return ~0ULL >> (63 - high + low) << low;
+}
 
 /// One line of a data sheet. Without `read` it is write-only and reads as zero; without `write` it ignores writes.
 struct Register {
@@ -20,29 +35,47 @@ struct Register {
     std::function<std::uint64_t(unsigned index)> read = {};
     std::function<void(const RegisterWrite&)> write = {};
     bool pops = false; ///< Reading has a side effect, so debug transport reads zero instead
+    /// It may hold a key or a user's data, so no trace, log or description shows its value. Neither does a trace or a
+    /// log show that of a register without `help`, which has not said what it holds.
+    bool secret = false;
+    std::string_view help = {};
+    std::vector<Field> fields = {};
+
+    /// For those that the functions below make.
+    Register described(std::string_view meaning, std::initializer_list<Field> parts = {}) &&;
 };
 
 /// A block of registers. An access may cover part of a register, or several; gaps are reserved and read as zero.
 class RegisterFile {
 public:
+    /// One that is a model's own affair.
+    RegisterFile() = default;
+    /// One that software sees: `coffer describe` lists it, and traces show its accesses.
+    RegisterFile(const Device& owner, std::string_view name);
+
     void declare(std::initializer_list<Register> registers);
+    const std::vector<Register>& declared() const { return registers_; }
+    /// Only of one that software sees.
+    const std::string& full_name() const { return probe_->name(); }
 
     Task serve(Payload& payload, Cursor& at) const;
     bool debug(Payload& payload) const;
 
 private:
-    void access(Payload& payload, Time time, bool debugging) const;
+    void access(Payload& payload, Time time, Flow flow, bool debugging) const;
+    void show(const Register& accessed, bool is_write, const RegisterWrite& access) const;
 
     std::vector<Register> registers_;
+    std::unique_ptr<Probe> probe_;
 };
 
 /// A block of registers behind a port of its own. The bus in front of it accounts for the time of an access.
 class RegisterBank : public RegisterFile, public TargetPort {
 public:
     RegisterBank(const Device& owner, const std::string& name)
-        : TargetPort(owner, name, 1,
-                     {.serve = std::bind_front(&RegisterFile::serve, this),
-                      .debug = std::bind_front(&RegisterFile::debug, this)}) {}
+        : RegisterFile(owner, name), TargetPort(owner, name, 1,
+                                                {.serve = std::bind_front(&RegisterFile::serve, this),
+                                                 .debug = std::bind_front(&RegisterFile::debug, this)}) {}
 };
 
 /// Accessors for a plain variable, of which only the bits in `mask` can be written.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/probe.hpp"
 #include "models/kit/task.hpp"
 #include "models/kit/units.hpp"
 
@@ -62,11 +63,17 @@ private:
 /// timed it runs ahead of the kernel and becomes the annotated delay; approximately timed it waits for the kernel.
 class Cursor {
 public:
-    Cursor(Scheduler& scheduler, Timing timing, Time start) : scheduler_(&scheduler), time_(start), timing_(timing) {}
+    Cursor(Scheduler& scheduler, Timing timing, Time start, Flow flow = 0)
+        : scheduler_(&scheduler), time_(start), timing_(timing), flow_(flow) {}
 
     Scheduler& scheduler() const { return *scheduler_; }
     Timing timing() const { return timing_; }
     Time now() const { return std::max(time_, kit::now()); }
+
+    /// What the activity is for, as a trace shows it. Copies of the cursor have it too, and so do transactions'
+    /// targets.
+    Flow flow() const { return flow_; }
+    void join(Flow flow) { flow_ = flow; }
 
     struct Pause {
         Scheduler* scheduler;
@@ -95,6 +102,7 @@ private:
     Scheduler* scheduler_;
     Time time_;
     Timing timing_;
+    Flow flow_;
 };
 
 } // namespace coffer::kit

@@ -1,5 +1,7 @@
 #include "models/kit/target_port.hpp"
 
+#include "models/kit/flow_label.hpp"
+
 namespace coffer::kit {
 
 TargetPort::TargetPort(const Device& owner, const std::string& name, std::size_t depth, Behaviour behaviour)
@@ -24,7 +26,7 @@ Task TargetPort::serve(Payload& payload, Cursor& at) const {
 
 void TargetPort::b_transport(Payload& payload, sc_core::sc_time& delay) {
     checker_.watch_blocking(payload, delay, [&] {
-        Cursor at(scheduler_, Timing::loose, now() + from_kernel(delay));
+        Cursor at(scheduler_, Timing::loose, now() + from_kernel(delay), FlowLabel::on(payload));
         const Task task = serve(payload, at);
         sc_assert(task.done());
         delay = to_kernel(at.now() - now());
@@ -40,7 +42,8 @@ tlm::tlm_sync_enum TargetPort::nb_transport_fw(Payload& payload, tlm::tlm_phase&
         if (phase != tlm::BEGIN_REQ)
             return tlm::TLM_ACCEPTED;
         const bool admitted = live_->places.try_acquire();
-        scheduler_.spawn(four_phase(payload, {scheduler_, Timing::approximate, now() + from_kernel(delay)}, admitted));
+        const Cursor at(scheduler_, Timing::approximate, now() + from_kernel(delay), FlowLabel::on(payload));
+        scheduler_.spawn(four_phase(payload, at, admitted));
         if (!admitted)
             return tlm::TLM_ACCEPTED;
         phase = tlm::END_REQ;

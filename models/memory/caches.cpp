@@ -110,9 +110,21 @@ bool Caches::has_dirty(const Memory& memory, Lines lines) const {
 void Caches::drop_cached(const Memory& memory, Lines lines) {
     for (std::size_t index = 0; index < lines.size(); ++index) {
         live_->poisoned.forget(memory.base + lines.address_of(index));
-        if (const auto slot = levels_.find(memory.base + lines.address_of(index)))
+        if (const auto slot = levels_.find(memory.base + lines.address_of(index))) {
             levels_.drop(*slot);
+            live_->stores.erase(memory.base + lines.address_of(index));
+        }
     }
+}
+
+kit::Flow Caches::flow_for(const kit::Payload& payload) const {
+    const auto found = live_->stores.find(line_of(payload.get_address()));
+    return payload.is_write() && found != live_->stores.end() ? found->second : new_flow();
+}
+
+kit::Flow Caches::take_flow(std::uint64_t line) {
+    const auto taken = live_->stores.extract(line);
+    return taken ? taken.mapped() : new_flow();
 }
 
 kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at) {
@@ -121,6 +133,10 @@ kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& 
         co_await devices.transport(payload, at);
         co_return;
     }
+    if (context().tracing.numbers_flows)
+        at.join(flow_for(payload));
+    const kit::Span span(core_probe_, at, payload.is_write() ? "store" : "load", kit::decimal("core", core),
+                         kit::hex("address", payload.get_address()), kit::decimal("bytes", payload.get_data_length()));
     cpu::CacheControl unasked;
     auto* asked = payload.get_extension<cpu::CacheControl>();
     cpu::CacheControl& control = asked ? *asked : unasked;
@@ -156,6 +172,8 @@ kit::Task Caches::access(unsigned core, Piece piece, cpu::CacheControl& control,
         control.overtaken = true;
     } else if (store(piece, levels_.bytes(*slot))) {
         levels_.make_dirty(*slot);
+        if (at.flow() != 0)
+            live_->stores.try_emplace(piece.line, at.flow());
         if (piece.memory.is_written_through()) {
             control.posted = true;
             co_await write_back(*slot, false, at);
@@ -231,7 +249,18 @@ kit::Task Caches::write_back(CacheLevels::Slot slot, bool drop, kit::Cursor& at)
         return {};
     Memory& memory = *memory_at(line.address);
     line.address -= memory.base;
+    if (context().tracing.numbers_flows)
+        return post_in_flow(take_flow(memory.base + line.address), memory, line, at);
     return post(memory, Lines::one(line), at);
+}
+
+/// Whoever sends a line back waits for it, but it is the store's.
+kit::Task Caches::post_in_flow(kit::Flow flow, Memory& memory, PlacedBlock line, kit::Cursor& at) {
+    const kit::Flow own = at.flow();
+    at.join(flow);
+    const kit::Span span(write_back_probe_, at, "write back", kit::hex("address", memory.base + line.address));
+    co_await post(memory, Lines::one(line), at);
+    at.join(own);
 }
 
 kit::Task Caches::post(Memory& memory, Lines lines, kit::Cursor& at, bool* ok) {
@@ -245,6 +274,10 @@ kit::Task Caches::serve_port(std::size_t port, kit::Payload& payload, kit::Curso
         co_await devices.transport(payload, at);
         co_return;
     }
+    if (at.flow() == 0)
+        at.join(new_flow());
+    const kit::Span span(port_probe_, at, payload.is_write() ? "write" : "read",
+                         kit::hex("address", payload.get_address()), kit::decimal("bytes", payload.get_data_length()));
     at.advance_to(at.now() + *port_latency);
     bool ok = true;
     std::size_t first = 0;
@@ -329,6 +362,7 @@ kit::Task Caches::maintain(std::optional<unsigned> core, kit::Payload& payload, 
             co_await write_back(*slot, drops, at);
         co_return;
     }
+    const kit::Span span(core ? core_probe_ : port_probe_, at, "fence");
     while (!live_->to_clean.empty()) {
         const auto slot = levels_.find(live_->to_clean.back());
         live_->to_clean.pop_back();
@@ -381,6 +415,7 @@ void Caches::poke(Memory& memory, const PlacedBlock& line) {
             if (Memory& home = *memory_at(evicted.address); levels_.is_dirty(*victim))
                 home.buffer.poke({evicted.address - home.base, evicted.block});
             levels_.drop(*victim);
+            live_->stores.erase(evicted.address);
         }
         slot = levels_.insert({address, line.block});
     }

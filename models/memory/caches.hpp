@@ -115,6 +115,7 @@ private:
         bool unfenced = false;               ///< Something was sent to persistent memory since the last fence
         std::vector<std::uint64_t> to_clean; ///< With `late_cleans`
         PoisonedLines poisoned;
+        std::map<std::uint64_t, kit::Flow> stores; ///< That made each line dirty; empty while nobody traces
     };
 
     Memory* memory_at(std::uint64_t address, std::uint64_t length = 1);
@@ -135,10 +136,15 @@ private:
     kit::Task pass_through(Piece piece, bool& ok, kit::Cursor& at);
     kit::Task pass_foreign(Piece piece, Foreign& foreign, bool& ok, kit::Cursor& at);
     kit::Task maintain(std::optional<unsigned> core, kit::Payload& payload, kit::Cursor& at);
+    /// A store to a dirty line leaves the cache together with the one that made it dirty, so it is of that flow.
+    kit::Flow flow_for(const kit::Payload& payload) const;
+    /// Forgets it too. A new one if the line has none.
+    kit::Flow take_flow(std::uint64_t line);
     /// False if the power failed first.
     bool store(const Piece& piece, ByteSpan lines);
     /// Cleans the line or drops it, at once; this ends when the write-back, if it needs one, has a place.
     kit::Task write_back(CacheLevels::Slot slot, bool drop, kit::Cursor& at);
+    kit::Task post_in_flow(kit::Flow flow, Memory& memory, PlacedBlock line, kit::Cursor& at);
     kit::Task post(Memory& memory, Lines lines, kit::Cursor& at, bool* ok = nullptr);
 
     bool debug(kit::Payload& payload);
@@ -147,6 +153,7 @@ private:
     void hold_up();
     void discharged() override { levels_.forget_all(); }
 
+    kit::Probe core_probe_{*this, "cores"}, port_probe_{*this, "ports"}, write_back_probe_{*this, "write_backs"};
     std::deque<Memory> memories_;
     CacheLevels levels_;
     kit::Powered<Volatile> live_;

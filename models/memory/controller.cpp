@@ -106,6 +106,8 @@ kit::Task Controller::serve(kit::Payload& payload, kit::Cursor& at) {
     const Lines lines{payload.get_address() & ~file_bit(),
                       std::span(room).first(payload.get_data_length() / line_size)};
     const bool of_file = lines.address != payload.get_address();
+    const kit::Span span(requests_, at, payload.is_write() ? "write" : "read", kit::hex("address", lines.address),
+                         kit::decimal("lines", lines.size()));
     Alarm alarm;
     if (payload.is_write()) {
         std::ranges::copy(kit::data_of(payload), lines.bytes().begin());
@@ -116,6 +118,7 @@ kit::Task Controller::serve(kit::Payload& payload, kit::Cursor& at) {
             std::ranges::copy(lines.bytes(), kit::data_of(payload).begin());
     }
     if (!alarm.empty()) {
+        requests_.mark(at.now(), at.flow(), alarm);
         payload.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE);
         observer->alarmed(lines.address, alarm);
     }
@@ -162,7 +165,7 @@ kit::Task Controller::write(Lines lines, bool of_file, const Foreign* foreign, A
             co_await engine_->write(request, alarm, durable, at);
         live_->turn.give(at.now());
     } else {
-        Tuple tuple{.lines = lines.size(), .ready = durable, .holds_place = true};
+        Tuple tuple{.lines = lines.size(), .ready = durable, .holds_place = true, .flow = at.flow()};
         for (std::size_t index = 0; index < lines.size(); ++index)
             observer->wrote(tuple.blocks.emplace_back(lines[index]));
         durable = queue.post(std::move(tuple));

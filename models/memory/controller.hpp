@@ -89,6 +89,7 @@ private:
 
     WriteQueue::Domain domain_;
     std::uint64_t capacity_;
+    kit::Probe requests_{*this, "requests"};
     Observer nobody_;
     std::optional<OpenTunnelTable> keys_;
     std::optional<EncryptionEngine> engine_;

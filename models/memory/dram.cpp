@@ -22,6 +22,8 @@ bool Dram::transfer(kit::Payload& payload) {
 }
 
 kit::Task Dram::serve(kit::Payload& payload, kit::Cursor& at) {
+    const kit::Span span(accesses_, at, payload.is_write() ? "write" : "read",
+                         kit::hex("address", payload.get_address()), kit::decimal("bytes", payload.get_data_length()));
     if (transfer(payload))
         co_await at.until(
             banks_->access(payload.get_address(), payload.get_data_length(), payload.is_write(), at.now()));

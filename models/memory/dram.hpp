@@ -23,6 +23,7 @@ private:
     kit::Task serve(kit::Payload& payload, kit::Cursor& at);
     bool transfer(kit::Payload& payload);
 
+    kit::Probe accesses_{*this, "banks"};
     kit::Powered<Banks> banks_{power(), Banks(spec)};
 };
 

@@ -123,6 +123,7 @@ kit::Task EncryptionEngine::gather(std::uint64_t page, LineSet wanted, bool of_f
 }
 
 kit::Task EncryptionEngine::read(Lines lines, LineSet& sealed, Alarm& alarm, kit::Cursor& at, bool of_file) {
+    const kit::Span span(probe_, at, "verify and decrypt", kit::hex("address", lines.address));
     const std::uint64_t page = page_of(lines.address);
     Metadata metadata;
     co_await page_locks_->acquire(page);
@@ -160,7 +161,8 @@ kit::Task EncryptionEngine::prefetch(Write write, LineSet& foreign, kit::Cursor&
 
 kit::Task EncryptionEngine::write(Write write, Alarm& alarm, Time& durable, kit::Cursor& at) {
     const Lines lines = write.lines;
-    Update update{.page = page_of(lines.address), .tuple = {.holds_place = write.holds_place}};
+    Update update{.page = page_of(lines.address), .tuple = {.holds_place = write.holds_place, .flow = at.flow()}};
+    const kit::Span span(probe_, at, "encrypt", kit::hex("address", lines.address));
     Metadata& metadata = update.metadata;
     update.tuple.blocks.reserve(lines.size() + lines.size() / macs_per_block + 4 + crypto::TreeShape::most_levels);
     co_await page_locks_->acquire(update.page);
@@ -188,7 +190,8 @@ kit::Task EncryptionEngine::write(Write write, Alarm& alarm, Time& durable, kit:
 }
 
 kit::Task EncryptionEngine::rebind(Rebinding rebinding, Alarm& alarm, Time& durable, kit::Cursor& at) {
-    Update update{.page = rebinding.page, .tuple = {.holds_place = true}, .persists_counters = true};
+    Update update{.page = rebinding.page, .tuple = {.holds_place = true, .flow = at.flow()}, .persists_counters = true};
+    const kit::Span span(probe_, at, "rebind", kit::decimal("page", rebinding.page));
     Metadata& metadata = update.metadata;
     co_await page_locks_->acquire(update.page);
     if (rebinding.keeps) {

@@ -102,6 +102,7 @@ private:
     Time file_pads(const Tunnel& tunnel, Time earliest, std::int64_t lines);
 
     const kit::Device& controller_;
+    kit::Probe probe_{controller_, "engine"};
     Protection& protection_;
     const Layout& layout_;
     WriteQueue& queue_;

@@ -22,22 +22,34 @@ FileControl::FileControl(const sc_core::sc_module_name& name, Controller& contro
     : Device(name, controller.context()), controller_(controller) {
     Request& request = live_->request;
     registers.declare({
-        {.name = "command", .offset = FSENCR_COMMAND, .width = 8, .write = std::bind_front(&FileControl::begin, this)},
-        kit::read_only("status", FSENCR_STATUS, live_->status),
-        kit::variable("handle", FSENCR_HANDLE, request.handle),
-        kit::variable("page", FSENCR_PAGE, request.page),
-        kit::variable("pages", FSENCR_PAGES, request.pages),
+        {.name = "command",
+         .offset = FSENCR_COMMAND,
+         .width = 8,
+         .write = std::bind_front(&FileControl::begin, this),
+         .help = "Starts a command, unless one is under way"},
+        kit::read_only("status", FSENCR_STATUS, live_->status).described("Of the latest command"),
+        kit::variable("handle", FSENCR_HANDLE, request.handle)
+            .described("Names a file's key. It is not zero, and its upper half is.",
+                       {{"file", kit::bits(13, 0), "The paper's file ID"},
+                        {"group", kit::bits(31, 14), "The paper's group ID"}}),
+        kit::variable("page", FSENCR_PAGE, request.page)
+            .described("The first 4 KiB page, counted from the start of persistent memory"),
+        kit::variable("pages", FSENCR_PAGES, request.pages).described("How many: 1 to 512"),
         {.name = "key",
          .offset = FSENCR_KEY,
          .width = 8,
          .count = FSENCR_KEY_SIZE / 8,
-         .write = [&request](const kit::RegisterWrite& write) { request.key[write.index] = write.value; }},
+         .write = [&request](const kit::RegisterWrite& write) { request.key[write.index] = write.value; },
+         .secret = true,
+         .help = "A file's key, or the administrator's credential. Each command clears it."},
         {.name = "parcel",
          .offset = FSENCR_PARCEL,
          .width = 8,
          .count = FSENCR_PARCEL_SIZE / 8,
          .read = [this](unsigned index) { return live_->parcel[index]; },
-         .write = [this](const kit::RegisterWrite& write) { live_->parcel[write.index] = write.value; }},
+         .write = [this](const kit::RegisterWrite& write) { live_->parcel[write.index] = write.value; },
+         .secret = true,
+         .help = "The chip's secret and root, sealed under the credential"},
     });
 }
 

@@ -5,6 +5,11 @@ namespace {
 
 constexpr kit::Range<Bytes> rates{1_MiB, 1024_GiB};
 
+/// By Content.
+constexpr std::array<std::string_view, 5> reads{"read data", "read counters", "read MACs", "read tree", "read dump"};
+constexpr std::array<std::string_view, 5> writes{"write data", "write counters", "write MACs", "write tree",
+                                                 "write dump"};
+
 Time time_for(std::size_t bytes, const kit::Param<Bytes>& rate) {
     return Time{static_cast<std::int64_t>(bytes * std::pico::den / rate->count)};
 }
@@ -23,7 +28,10 @@ Link::Link(const sc_core::sc_module_name& name, kit::Context& context, const Lay
 
 kit::Task Link::read(std::uint64_t address, ByteSpan into, kit::Cursor& at, ByteView challenge) {
     const Layout::Place place = layout_.place_of(address);
-    traffic_.count(layout_.content_at(place.address), false, into.size() / line_size);
+    const Content content = layout_.content_at(place.address);
+    const kit::Span span(transfers_, at, reads[static_cast<std::size_t>(content)], kit::hex("address", address),
+                         kit::decimal("bytes", into.size()));
+    traffic_.count(content, false, into.size() / line_size);
     protocol_bytes_ += challenge.size() + into.size() % line_size;
     at.advance_to(at.now() + *latency);
 
@@ -41,7 +49,10 @@ kit::Task Link::write(std::uint64_t address, ByteView from, kit::Cursor& at, Byt
                       std::optional<std::size_t> data_blocks) {
     const Layout::Place place = layout_.place_of(address);
     const std::size_t blocks = from.size() / line_size;
-    traffic_.count(layout_.content_at(place.address), true, data_blocks.value_or(blocks));
+    const Content content = layout_.content_at(place.address);
+    const kit::Span span(transfers_, at, writes[static_cast<std::size_t>(content)], kit::hex("address", address),
+                         kit::decimal("bytes", from.size()));
+    traffic_.count(content, true, data_blocks.value_or(blocks));
     traffic_.count(Content::macs, true, blocks - data_blocks.value_or(blocks));
     protocol_bytes_ += acknowledgement.size();
 

@@ -59,6 +59,7 @@ private:
     Layout layout_;
     Traffic traffic_;
     kit::Counter protocol_bytes_{*this, "protocol_bytes", "bytes", "Of nonces, tags and acknowledgements"};
+    kit::Probe transfers_{*this, "transfers"};
     kit::Powered<std::vector<Wires>> wires_;
 };
 

@@ -56,11 +56,12 @@ kit::Task WriteQueue::drain(Entry& entry) {
                               [this, &entry] { make_durable(entry); }};
         co_await owner_.power().apply(std::move(admission));
     }
-    co_await deliver(entry.tuple, owner_.cursor(entry.tuple.ready));
+    co_await deliver(entry.tuple, owner_.cursor(entry.tuple.ready, entry.tuple.flow));
 }
 
 void WriteQueue::make_durable(Entry& entry) {
     entry.durable = true;
+    probe_.mark(entry.tuple.ready, entry.tuple.flow, "durable");
     if (entry.tuple.root)
         roots_.write(entry.tuple.root->address, bytes_of(entry.tuple.root->block));
     courier->admit(entry.tuple);
@@ -69,6 +70,7 @@ void WriteQueue::make_durable(Entry& entry) {
 
 /// Tuples are sent as they come, but leave in order: one that is sent again after a cut must not undo a later one.
 kit::Task WriteQueue::deliver(const Tuple& tuple, kit::Cursor at) {
+    const kit::Span span(probe_, at, "deliver", kit::decimal("blocks", tuple.blocks.size()));
     bool delivered = false;
     const kit::Branch first(at, [&](kit::Cursor& beside) { return courier->send(tuple, delivered, beside); });
     co_await live_->retiring.acquire();
@@ -104,7 +106,7 @@ void WriteQueue::hold_up() {
         Entry& first = held_->entries.front();
         if (!first.durable)
             make_durable(first);
-        owner_.spawn(deliver(first.tuple, owner_.cursor()));
+        owner_.spawn(deliver(first.tuple, owner_.cursor({}, first.tuple.flow)));
     }
 }
 

@@ -14,6 +14,7 @@ struct Tuple {
     Time ready{};                    ///< When the last of it has been worked out
     std::uint64_t sequence = 0;      ///< The courier's
     bool holds_place = false;        ///< In the queue, which it gives back when it has been delivered
+    kit::Flow flow = 0;
 };
 
 /// How tuples get to the modules. Unless a scheme has a protocol of its own, each block is one write.
@@ -113,6 +114,7 @@ private:
     Courier block_by_block_{link_};
     BurstCourier in_bursts_{link_};
     kit::Medium roots_;
+    kit::Probe probe_{owner_, "wpq"};
     kit::HeldUp<Contents> held_;
     kit::Powered<Volatile> live_;
 };

@@ -78,7 +78,7 @@ kit::Task Engine::recover() {
             if (!whole || entry->packet.trailer().sequence < next) // An earlier recovery got this far.
                 continue;
             co_await take_places(entry->packet, at);
-            enqueue(std::move(entry->packet), entry->intact, at.now());
+            enqueue(std::move(entry->packet), entry->intact, at);
             ++next;
         }
         live_->has_lost_writes = !whole;
@@ -136,11 +136,11 @@ Block Engine::peek(std::uint64_t address) const {
 bool Engine::verified_counters(TreeWalker::Path& path, TreeWalker::Reach reach, std::span<PlacedBlock> counters,
                                kit::Cursor& at) {
     const Time start = at.now();
-    kit::Cursor walking = booking_from(start);
+    kit::Cursor walking = booking_from(start, at.flow());
     const kit::Task walked = walker_.walk(path, reach, walking);
     at.advance_to(walking.now());
     for (PlacedBlock& leaf : counters) {
-        kit::Cursor reading = booking_from(start);
+        kit::Cursor reading = booking_from(start, at.flow());
         const kit::Task fetched = fetch(leaf.address, leaf.block, reading);
         at.advance_to(reading.now());
     }
@@ -153,6 +153,7 @@ bool Engine::read_counters(std::uint64_t address, std::uint64_t nonce, CounterRe
     const std::uint64_t leaf = layout_.leaf_at(address);
     if (!held_->link_key || leaf >= tree_.shape.nodes(0))
         return false;
+    const kit::Span span(probe_, at, "prove counters", kit::hex("address", address));
     TreeWalker::Path path(tree_, leaf);
     PlacedBlock counters{address};
     if (!verified_counters(path, TreeWalker::Reach::first_trusted, {&counters, 1}, at))
@@ -209,20 +210,21 @@ void Engine::accept(Packet packet, kit::Cursor& at) {
         if (module_.power().is_holding_up())
             keep_late(std::move(packet), at);
         else
-            enqueue(std::move(packet), true, at.now());
+            enqueue(std::move(packet), true, at);
     });
 }
 
 /// A write that cannot be proved has been acknowledged all the same. If it were dropped, the old page could be put back
 /// and would verify; so the page is condemned.
-void Engine::enqueue(Packet packet, bool intact, Time start) {
-    kit::Cursor at = booking_from(start);
+void Engine::enqueue(Packet packet, bool intact, const kit::Cursor& from) {
+    const Time start = from.now();
+    kit::Cursor at = booking_from(start, from.flow());
     TreeWalker::Path path(tree_, layout_.leaf_of(packet.page()));
     std::array<PlacedBlock, 2> both{{{layout_.counters_of(packet.page())}, {layout_.file_counters_of(packet.page())}}};
     const std::span counters = std::span(both).first(packet.counter_blocks());
     const bool proven = verified_counters(path, TreeWalker::Reach::root, counters, at) && intact;
 
-    memory::Tuple tuple;
+    memory::Tuple tuple{.flow = at.flow()};
     for (const std::uint64_t address : packet.addresses(layout_))
         tuple.blocks.push_back({address, peek(address)});
     tuple.blocks.insert(tuple.blocks.end(), counters.begin(), counters.end());
@@ -234,6 +236,7 @@ void Engine::enqueue(Packet packet, bool intact, Time start) {
     const kit::Task booked = walker_.update(path, tuple, at, counters.size());
 
     tuple.ready = live_->last_ready = std::max(tuple.ready, live_->last_ready);
+    probe_.span(start, tuple.ready, tuple.flow, "update tree", kit::decimal("page", packet.page()));
     for (const PlacedBlock& write : tuple.blocks)
         if (!is_upper(write.address))
             held_->pending.add(write);
@@ -250,7 +253,7 @@ kit::Task Engine::retire(const Entry& entry) {
     Time taken = at.now();
     for (const PlacedBlock& write : entry.tuple.blocks)
         if (!is_upper(write.address))
-            taken = std::max(taken, storage_.book_write(write.address, at.now()));
+            taken = std::max(taken, storage_.book_write(write.address, at.now(), entry.tuple.flow));
     for (std::size_t place = 0; place < places_for(entry.packet); ++place)
         live_->places.give(taken);
 

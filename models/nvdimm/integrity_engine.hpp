@@ -79,7 +79,9 @@ private:
     void update_registers(const std::function<void(Registers&)>& change);
     QueueDump open_dump(QueueDump::Seal seal);
     /// The engine's own work is booked, and never suspends.
-    kit::Cursor booking_from(Time start) const { return {module_.scheduler(), kit::Timing::loose, start}; }
+    kit::Cursor booking_from(Time start, kit::Flow flow = 0) const {
+        return {module_.scheduler(), kit::Timing::loose, start, flow};
+    }
 
     void check_upper_levels(kit::Cursor& at);
     kit::Task fetch(std::uint64_t address, Block& block, kit::Cursor& at);
@@ -90,7 +92,7 @@ private:
     kit::Task take_places(const Packet& packet, kit::Cursor& at);
     std::size_t places_for(const Packet& packet) const;
     void accept(Packet packet, kit::Cursor& at);
-    void enqueue(Packet packet, bool intact, Time start);
+    void enqueue(Packet packet, bool intact, const kit::Cursor& from);
     kit::Task retire(const Entry& entry);
     void commit();
     void keep_late(Packet packet, kit::Cursor& at);
@@ -105,6 +107,7 @@ private:
     memory::TimedUnits tree_units_, link_units_;
     kit::HeldUp<crypto::MetadataCache> nodes_;
     memory::TreeWalker walker_;
+    kit::Probe probe_{module_, "ive"};
     kit::HeldUp<Contents> held_;
     kit::Powered<Volatile> live_;
 };

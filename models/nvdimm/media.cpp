@@ -43,10 +43,10 @@ MediaSpec::MediaSpec(const kit::Scope& scope, const Profile& profile)
       wear_stall_time(scope, "wear.stall_time", 52us, {0ns, 10ms}, "To move a worn block"),
       wear_stalls(scope, "wear.stalls", "stalls", "Worn blocks moved") {}
 
-Media::Media(MediaSpec& spec, Traffic traffic)
-    : spec_(&spec), traffic_(std::move(traffic)), longest_stay_(longest_stay(spec)), merging_(*spec.merge_lines),
-      rmw_(rmw_blocks(spec)), ait_(spec.ait_size->count / MediaSpec::page_size), readers_(*spec.parallel_reads),
-      writers_(*spec.parallel_writes), writes_since_move_(*spec.wear_blocks) {}
+Media::Media(MediaSpec& spec, Traffic traffic, Watcher watcher)
+    : spec_(&spec), traffic_(std::move(traffic)), watcher_(std::move(watcher)), longest_stay_(longest_stay(spec)),
+      merging_(*spec.merge_lines), rmw_(rmw_blocks(spec)), ait_(spec.ait_size->count / MediaSpec::page_size),
+      readers_(*spec.parallel_reads), writers_(*spec.parallel_writes), writes_since_move_(*spec.wear_blocks) {}
 
 Time Media::read(std::uint64_t address, Time start) {
     if (merging_.holds(address / MediaSpec::line_size)) {
@@ -77,7 +77,10 @@ Time Media::fetch(std::uint64_t block, Time start) {
     }
     ++spec_->rmw_misses;
     traffic_(block * MediaSpec::block_size, false);
-    fill = {start, readers_.book(after_stall(translate(block, start)), *spec_->read_time) + *spec_->rmw_fill_time};
+    const Time sensed = readers_.book(after_stall(translate(block, start)), *spec_->read_time);
+    if (watcher_)
+        watcher_(block * MediaSpec::block_size, false, sensed - *spec_->read_time, sensed);
+    fill = {start, sensed + *spec_->rmw_fill_time};
     return fill.end;
 }
 
@@ -88,6 +91,8 @@ Time Media::write_back(MergeQueue::Block block, Time start) {
     const Time ready = std::max(complete, translate(block.number, start));
     traffic_(block.number * MediaSpec::block_size, true);
     const Time done = writers_.book(after_stall(ready), *spec_->write_time);
+    if (watcher_)
+        watcher_(block.number * MediaSpec::block_size, true, done - *spec_->write_time, done);
     written_ = std::max(written_, done);
     wear(block.number, done);
     return done;

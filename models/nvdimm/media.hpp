@@ -44,8 +44,10 @@ class Media {
 public:
     /// Told the address of each block that is read from the media or written to it.
     using Traffic = std::function<void(std::uint64_t address, bool written)>;
+    /// Likewise, with the time that the media spend on it.
+    using Watcher = std::function<void(std::uint64_t address, bool written, Time begin, Time end)>;
 
-    Media(MediaSpec& spec, Traffic traffic);
+    Media(MediaSpec& spec, Traffic traffic, Watcher watcher = {});
 
     /// When the 64-byte line at `address`, asked for at `start`, is at hand.
     Time read(std::uint64_t address, Time start);
@@ -70,6 +72,7 @@ private:
 
     MediaSpec* spec_;
     Traffic traffic_;
+    Watcher watcher_;
     Time longest_stay_; ///< Of a written block in the RMW buffer. One that would stay longer has found it full.
 
     MergeQueue merging_;

@@ -45,6 +45,8 @@ bool Module::is_block(const kit::Payload& payload) const {
 }
 
 kit::Task Module::serve(kit::Payload& payload, kit::Cursor& at) {
+    const kit::Span span(requests_, at, payload.is_write() ? "write" : "read",
+                         kit::hex("address", payload.get_address()));
     bool ok = false;
     if (payload.is_write()) {
         co_await write(payload, ok, at);
@@ -87,7 +89,7 @@ kit::Task Module::write(kit::Payload& payload, bool& ok, kit::Cursor& at) {
         if (const ByteSpan back = sideband_for<Acknowledgement>(payload); !back.empty())
             std::ranges::copy(bytes_of(answer), back.begin());
     } else if (is_block(payload)) {
-        at.advance_to(storage.book_write(payload.get_address(), at.now()));
+        at.advance_to(storage.book_write(payload.get_address(), at.now(), at.flow()));
         ok = power().apply_now(media_write, [&] { storage.cells.write(payload.get_address(), kit::data_of(payload)); });
     }
 }

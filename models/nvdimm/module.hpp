@@ -34,6 +34,7 @@ private:
     bool is_block(const kit::Payload& payload) const;
 
     memory::Layout layout_;
+    kit::Probe requests_{*this, "requests"};
     kit::Powered<kit::Places> reading_;
 };
 

@@ -4,6 +4,7 @@
 #include "models/memory/banks.hpp"
 #include "models/memory/traffic.hpp"
 #include "models/nvdimm/media.hpp"
+#include "models/nvdimm/media_probe.hpp"
 
 #include <variant>
 
@@ -34,8 +35,10 @@ public:
           count_([layout, &spec](std::uint64_t address, bool written) {
               spec.traffic.count(layout.content_at(address), written);
           }),
-          timing_(owner.power(), spec.media ? Timing(Media(*spec.media, count_)) : Timing(memory::Banks(*spec.banks))) {
-    }
+          probe_(owner),
+          timing_(owner.power(),
+                  spec.media ? Timing(Media(*spec.media, count_, std::bind_front(&MediaProbe::block_moved, &probe_)))
+                             : Timing(memory::Banks(*spec.banks))) {}
 
     kit::Medium cells;
 
@@ -46,12 +49,12 @@ public:
     }
 
     memory::Block read(std::uint64_t address, kit::Cursor& at) {
-        at.advance_to(book(address, false, at.now()));
+        at.advance_to(book(address, false, at.now(), at.flow()));
         return peek(address);
     }
 
     /// Returns when the buffers will have taken a block.
-    Time book_write(std::uint64_t address, Time start) { return book(address, true, start); }
+    Time book_write(std::uint64_t address, Time start, kit::Flow flow = 0) { return book(address, true, start, flow); }
     /// Only through kit::Power.
     void put(const memory::PlacedBlock& write) { cells.write(write.address, bytes_of(write.block)); }
 
@@ -63,14 +66,19 @@ public:
 private:
     using Timing = std::variant<Media, memory::Banks>;
 
-    Time book(std::uint64_t address, bool writing, Time start) {
-        if (Media* media = std::get_if<Media>(&*timing_))
+    Time book(std::uint64_t address, bool writing, Time start, kit::Flow flow) {
+        if (Media* media = std::get_if<Media>(&*timing_)) {
+            probe_.line_asked(address, writing, flow);
             return writing ? media->write(address, start) : media->read(address, start);
+        }
         count_(address, writing);
-        return std::get<memory::Banks>(*timing_).access(address, memory::line_size, writing, start);
+        const Time end = std::get<memory::Banks>(*timing_).access(address, memory::line_size, writing, start);
+        probe_.show(address, writing, start, end, flow);
+        return end;
     }
 
     Media::Traffic count_;
+    MediaProbe probe_;
     kit::HeldUp<Timing> timing_;
 };
 

@@ -36,7 +36,10 @@ public:
     std::uint32_t busy(unsigned queue) const { return live_->busy[queue]; }
 
 protected:
-    FrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link);
+    /// `behind` names the track that shows each command from its arrival there to its completion.
+    FrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link, std::string_view behind);
+
+    kit::Flow flow_in(unsigned slot) const { return live_->slots[slot].flow; }
 
     /// Puts a command in its slot, and clears `ok` if it cannot.
     virtual kit::Task store(unsigned slot, const nvme_command& command, bool& ok, kit::Cursor& at) = 0;
@@ -59,14 +62,19 @@ private:
     struct SubmissionQueue : Ring {
         std::uint32_t to_fetch = 0; ///< Ahead of the head by the fetches in flight
         std::uint16_t completion_queue = 0;
-        bool halted = false; ///< By an invalid doorbell value
+        bool halted = false;               ///< By an invalid doorbell value
+        std::vector<kit::Flow> flows = {}; ///< Of its entries; empty while nobody traces
+    };
+    struct Completion {
+        nvme_completion entry;
+        kit::Flow flow;
     };
     struct CompletionQueue : Ring {
         std::uint16_t vector = 0;
         bool interrupts = false;
         bool phase = true;
         std::uint32_t in_flight = 0;
-        std::vector<nvme_completion> waiting; ///< For room in the ring. Nothing is fetched for it meanwhile.
+        std::vector<Completion> waiting; ///< For room in the ring. Nothing is fetched for it meanwhile.
 
         bool is_full() const { return after(tail) == head; }
     };
@@ -76,6 +84,8 @@ private:
         std::uint16_t command_id = 0;
         std::uint64_t generation = 0; ///< Of the completion queue
         CompletionFault::Effect fault = {};
+        kit::Flow flow = 0;
+        kit::Ticket ticket = 0;
     };
     struct Volatile {
         std::uint32_t configuration = 0, status = 0, admin_sizes = 0, interrupt_mask = 0;
@@ -93,19 +103,22 @@ private:
     void reset_controller(Time time);
     void reset_function();
     void ring_doorbell(const kit::RegisterWrite& write);
+    void begin_flows(unsigned queue, std::uint32_t tail, const kit::RegisterWrite& doorbell);
     /// Calls `noticed` once the kernel has reached `time`.
     kit::Task notify(std::uint32_t notices, Time time);
 
     void arbitrate(Time time);
     kit::Task fetch(unsigned queue, unsigned slot, Time time);
+    void show_arrival(Slot& slot, const nvme_command& command, Time time) const;
     CompletionFault::Effect fault_for(unsigned queue, const nvme_command& command);
-    void deliver(nvme_completion entry, std::uint64_t generation, Time time);
-    kit::Task deliver_late(nvme_completion entry, std::uint64_t generation, Time time);
+    void deliver(Completion completion, std::uint64_t generation, Time time);
+    kit::Task deliver_late(Completion completion, std::uint64_t generation, Time time);
     void post_waiting(unsigned queue, Time time);
-    kit::Task post(unsigned queue, nvme_completion entry, Time time);
+    kit::Task post(unsigned queue, Completion completion, Time time);
     void release(unsigned slot, Time time);
     void update_interrupts();
 
+    kit::Probe rings_{*this, "rings"}, behind_;
     kit::LineInput link_lost_;
     kit::Powered<Volatile> live_{power()};
 };

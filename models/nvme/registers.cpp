@@ -4,11 +4,12 @@
 
 namespace coffer::nvme {
 
-FrontEnd::FrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link)
+FrontEnd::FrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link,
+                   std::string_view behind)
     : Device(name, context),
       endpoint("endpoint", context, link, {.device = 1, .class_code = PCI_CLASS_NVME, .vectors = SSD_QUEUE_PAIRS},
                [this] { reset_function(); }),
-      link_lost_([this](bool lost) {
+      behind_(*this, behind), link_lost_([this](bool lost) {
           if (lost)
               noticed(SSD_NOTICE_LINK_LOST);
       }) {
@@ -36,20 +37,47 @@ void FrontEnd::declare_host_registers() {
          .offset = NVME_DOORBELLS,
          .width = 4,
          .count = (pcie::Endpoint::msix_table - NVME_DOORBELLS) / 4,
-         .write = std::bind_front(&FrontEnd::ring_doorbell, this)},
-        kit::constant("cap", NVME_CAP, 8, capabilities),
-        kit::constant("vs", NVME_VS, 4, NVME_VERSION_1_4),
-        mask_register("intms", NVME_INTMS, true),
-        mask_register("intmc", NVME_INTMC, false),
+         .write = std::bind_front(&FrontEnd::ring_doorbell, this),
+         .help =
+             "Number 2q is submission queue q's tail, and 2q + 1 completion queue q's head. There are queues 0 to 16.",
+         .fields = {{"entry", kit::bits(15, 0), "The new tail or head"}}},
+        kit::constant("cap", NVME_CAP, 8, capabilities)
+            .described("Capabilities", {{"mqes", kit::bits(15, 0), "The most entries in a queue, less one"},
+                                        {"cqr", 1ULL << NVME_CAP_CONTIGUOUS_SHIFT, "Queues must be contiguous"},
+                                        {"to", longest_timeout << NVME_CAP_TIMEOUT_SHIFT,
+                                         "The longest wait for `csts.rdy`, in units of 500 ms"},
+                                        {"dstrd", 0xfULL << NVME_CAP_STRIDE_SHIFT, "0: doorbells are 4 bytes apart"},
+                                        {"nvm", 1ULL << NVME_CAP_NVM_SET_SHIFT, "It has the NVM command set"},
+                                        {"mps", kit::bits(55, 48), "0: pages are 4 KiB"}}),
+        kit::constant("vs", NVME_VS, 4, NVME_VERSION_1_4).described("NVMe 1.4"),
+        mask_register("intms", NVME_INTMS, true)
+            .described("Ones set bits of the interrupt mask, which it reads. Bit 0 masks the pin."),
+        mask_register("intmc", NVME_INTMC, false).described("Ones clear bits of that mask, which it reads"),
         {.name = "cc",
          .offset = NVME_CC,
          .width = 4,
          .read = kit::value_of(live_->configuration),
-         .write = std::bind_front(&FrontEnd::configure, this)},
-        kit::read_only("csts", NVME_CSTS, live_->status),
-        kit::variable("aqa", NVME_AQA, live_->admin_sizes, 0x0fff0fff),
-        kit::variable("asq", NVME_ASQ, live_->admin_submissions, ~0xfffULL),
-        kit::variable("acq", NVME_ACQ, live_->admin_completions, ~0xfffULL),
+         .write = std::bind_front(&FrontEnd::configure, this),
+         .help = "Configuration",
+         .fields = {{"en", NVME_CC_ENABLE, "1 enables the controller; going to 0 resets it, and deletes all queues"},
+                    {"css", NVME_CC_COMMAND_SET, "Must be 0: the NVM command set"},
+                    {"mps", NVME_CC_PAGE_SIZE, "Must be 0: pages of 4 KiB"},
+                    {"ams", NVME_CC_ARBITRATION, "Must be 0: round robin"},
+                    {"shn", NVME_CC_SHUTDOWN, "Not 0: shut down"},
+                    {"iosqes", kit::bits(19, 16), "Write 6: commands of 64 bytes"},
+                    {"iocqes", kit::bits(23, 20), "Write 4: completions of 16 bytes"}}},
+        kit::read_only("csts", NVME_CSTS, live_->status)
+            .described("Status", {{"rdy", NVME_CSTS_READY, "Doorbells are heard"},
+                                  {"cfs", NVME_CSTS_FATAL, "A fatal error: nothing is fetched until a reset"},
+                                  {"shst", NVME_CSTS_SHUTDOWN, "1: shutting down; 2: shut down"}}),
+        kit::variable("aqa", NVME_AQA, live_->admin_sizes, 0x0fff0fff)
+            .described("The admin queues' sizes",
+                       {{"asqs", kit::bits(11, 0), "Entries in the submission queue, less one"},
+                        {"acqs", kit::bits(27, 16), "Entries in the completion queue, less one"}}),
+        kit::variable("asq", NVME_ASQ, live_->admin_submissions, ~0xfffULL)
+            .described("The address of the admin submission queue; a multiple of 4 KiB"),
+        kit::variable("acq", NVME_ACQ, live_->admin_completions, ~0xfffULL)
+            .described("The address of the admin completion queue; likewise"),
     });
 }
 

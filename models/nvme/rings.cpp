@@ -19,7 +19,7 @@ void FrontEnd::set_up_queue(std::uint64_t base, ssd_queue_setup setup) {
         SubmissionQueue& deleted = live_->submission[setup.id];
         deleted.size = 0;
         std::erase_if(live_->completion[deleted.completion_queue].waiting,
-                      [&](const nvme_completion& entry) { return entry.sq_id == setup.id; });
+                      [&](const Completion& completion) { return completion.entry.sq_id == setup.id; });
     }
 }
 
@@ -47,8 +47,21 @@ void FrontEnd::ring_doorbell(const kit::RegisterWrite& write) {
         update_interrupts();
         post_waiting(queue, write.time);
     } else {
+        if (context().tracing.numbers_flows)
+            begin_flows(queue, value, write);
         ring->tail = value;
         arbitrate(write.time);
+    }
+}
+
+/// The first command that a doorbell announces goes on in the doorbell's own flow.
+void FrontEnd::begin_flows(unsigned queue, std::uint32_t tail, const kit::RegisterWrite& doorbell) {
+    SubmissionQueue& ring = live_->submission[queue];
+    ring.flows.resize(ring.size);
+    for (std::uint32_t entry = ring.tail; entry != tail; entry = ring.after(entry)) {
+        ring.flows[entry] = entry == ring.tail && doorbell.flow != 0 ? doorbell.flow : new_flow();
+        rings_.mark(doorbell.time, ring.flows[entry], "doorbell", kit::decimal("queue", queue),
+                    kit::decimal("entry", entry));
     }
 }
 
@@ -79,7 +92,8 @@ kit::Task FrontEnd::fetch(unsigned queue, unsigned slot, Time time) {
                           live_->completion[ring.completion_queue].generation};
     ++live_->busy[queue];
 
-    kit::Cursor at = cursor(time);
+    kit::Cursor at = cursor(time, index < ring.flows.size() ? ring.flows[index] : 0);
+    const kit::Span span(rings_, at, "fetch", kit::decimal("queue", queue), kit::decimal("slot", slot));
     nvme_command command{};
     const auto read = kit::Transaction::read(ring.base + index * sizeof command, bytes_of(command));
     co_await endpoint.master(*read, at);
@@ -94,6 +108,9 @@ kit::Task FrontEnd::fetch(unsigned queue, unsigned slot, Time time) {
         live_->slots[slot].state = Slot::State::handed_on;
         live_->slots[slot].command_id = command.id;
         live_->slots[slot].fault = fault_for(queue, command);
+        live_->slots[slot].flow = at.flow();
+        if (behind_)
+            show_arrival(live_->slots[slot], command, at.now());
         ++commands;
         if (live_->slots[slot].fault.carried_out)
             arrived(queue, slot);
@@ -103,6 +120,18 @@ kit::Task FrontEnd::fetch(unsigned queue, unsigned slot, Time time) {
         live_->status |= wanted ? NVME_CSTS_FATAL : 0; // There is no command to report the error in.
         release(slot, at.now());
     }
+}
+
+/// Of a command's words, only those that are known to be a place on the drive are shown.
+void FrontEnd::show_arrival(Slot& slot, const nvme_command& command, Time time) const {
+    const kit::Detail queue = kit::decimal("queue", slot.queue), id = kit::decimal("id", command.id);
+    if (slot.queue != 0 && (command.opcode == NVME_READ || command.opcode == NVME_WRITE))
+        slot.ticket = behind_.begin(time, slot.flow, command.opcode == NVME_READ ? "read" : "write", queue, id,
+                                    kit::decimal("nsid", command.nsid), kit::decimal("lba", nvme_first_block(&command)),
+                                    kit::decimal("blocks", nvme_block_count(&command)));
+    else
+        slot.ticket = behind_.begin(time, slot.flow, slot.queue == 0 ? "admin command" : "I/O command", queue, id,
+                                    kit::hex("opcode", command.opcode));
 }
 
 CompletionFault::Effect FrontEnd::fault_for(unsigned queue, const nvme_command& command) {
@@ -121,30 +150,31 @@ void FrontEnd::complete(ssd_completion completion, Time time) {
                                 .sq_id = slot.queue,
                                 .id = slot.command_id,
                                 .status = static_cast<std::uint16_t>(status << 1)};
+    behind_.end(slot.ticket, time, kit::hex("status", completion.status));
     if (slot.fault.delay > Time{})
-        spawn(deliver_late(entry, slot.generation, time + slot.fault.delay));
+        spawn(deliver_late({entry, slot.flow}, slot.generation, time + slot.fault.delay));
     else if (!slot.fault.lost)
-        deliver(entry, slot.generation, time);
+        deliver({entry, slot.flow}, slot.generation, time);
     release(completion.slot, time);
 }
 
-void FrontEnd::deliver(nvme_completion entry, std::uint64_t generation, Time time) {
-    const SubmissionQueue& source = live_->submission[entry.sq_id];
+void FrontEnd::deliver(Completion completion, std::uint64_t generation, Time time) {
+    const SubmissionQueue& source = live_->submission[completion.entry.sq_id];
     CompletionQueue& ring = live_->completion[source.completion_queue];
     const bool wanted = ring.size > 0 && ring.generation == generation;
     if (wanted && !ring.is_full())
-        spawn(post(source.completion_queue, entry, time));
+        spawn(post(source.completion_queue, completion, time));
     else if (wanted && source.size > 0)
-        ring.waiting.push_back(entry); // 4.1: it gives up its slot, for a full queue must not hold up the others.
+        ring.waiting.push_back(completion); // 4.1: it gives up its slot, for a full queue must not hold up the others.
 }
 
 /// It holds no slot meanwhile, so a reset need not wait for it. It goes with its submission queue.
-kit::Task FrontEnd::deliver_late(nvme_completion entry, std::uint64_t generation, Time time) {
-    const SubmissionQueue& source = live_->submission[entry.sq_id];
+kit::Task FrontEnd::deliver_late(Completion completion, std::uint64_t generation, Time time) {
+    const SubmissionQueue& source = live_->submission[completion.entry.sq_id];
     const std::uint64_t source_generation = source.generation;
     co_await cursor(time).sync();
     if (source.size > 0 && source.generation == source_generation)
-        deliver(entry, generation, time);
+        deliver(completion, generation, time);
 }
 
 void FrontEnd::post_waiting(unsigned queue, Time time) {
@@ -152,14 +182,15 @@ void FrontEnd::post_waiting(unsigned queue, Time time) {
     if (ring.waiting.empty())
         return;
     while (!ring.waiting.empty() && !ring.is_full()) {
-        const nvme_completion next = ring.waiting.front();
+        const Completion next = ring.waiting.front();
         ring.waiting.erase(ring.waiting.begin());
         spawn(post(queue, next, time));
     }
     arbitrate(time);
 }
 
-kit::Task FrontEnd::post(unsigned queue, nvme_completion entry, Time time) {
+kit::Task FrontEnd::post(unsigned queue, Completion completion, Time time) {
+    nvme_completion& entry = completion.entry;
     CompletionQueue& ring = live_->completion[queue];
     const std::uint64_t generation = ring.generation;
     entry.sq_head = static_cast<std::uint16_t>(live_->submission[entry.sq_id].head);
@@ -170,7 +201,8 @@ kit::Task FrontEnd::post(unsigned queue, nvme_completion entry, Time time) {
     ++ring.in_flight;
     ++live_->busy[entry.sq_id];
 
-    kit::Cursor at = cursor(time);
+    kit::Cursor at = cursor(time, completion.flow);
+    const kit::Span span(rings_, at, "completion", kit::decimal("queue", queue), kit::hex("status", entry.status >> 1));
     co_await endpoint.master(*write, at);
     co_await at.yield();
     --live_->busy[entry.sq_id];
@@ -179,8 +211,10 @@ kit::Task FrontEnd::post(unsigned queue, nvme_completion entry, Time time) {
     --ring.in_flight;
     live_->status |= write.ok() ? 0 : NVME_CSTS_FATAL;
     update_interrupts();
-    if (ring.interrupts)
-        endpoint.signal(ring.vector);
+    if (!ring.interrupts)
+        co_return;
+    rings_.mark(at.now(), at.flow(), "interrupt", kit::decimal("vector", ring.vector));
+    endpoint.signal(ring.vector);
 }
 
 void FrontEnd::release(unsigned slot, Time time) {

@@ -22,7 +22,7 @@ public:
     Endpoint(const sc_core::sc_module_name& name, kit::Context& context, Link& link, Identity identity,
              std::function<void()> reset_owner);
 
-    kit::RegisterFile bar;
+    kit::RegisterFile bar{*this, "bar"};
     /// What the device does before it answers a read at an offset in `bar`, if anything.
     std::function<kit::Task(std::uint64_t offset, kit::Cursor& at)> before_read;
 

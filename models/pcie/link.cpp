@@ -29,7 +29,7 @@ Link::Path::Path(Link& link, const std::string& name, Direction towards, bool po
     : in(link, name + "_in", tags,
          {.serve = [&link, this](kit::Payload& payload, kit::Cursor& at) { return link.carry(*this, payload, at); },
           .debug = [this](kit::Payload& payload) { return out.debug(payload); }}),
-      out(link, name + "_out"), direction(towards), posted(posts_writes) {}
+      out(link, name + "_out"), direction(towards), posted(posts_writes), traffic(link, name) {}
 
 Link::Link(const sc_core::sc_module_name& name, kit::Context& context)
     : Device(name, context), byte_rate_{lane_byte_rate(*generation).count * *lanes} {
@@ -68,6 +68,8 @@ kit::Task Link::carry(Path& path, kit::Payload& payload, kit::Cursor& at) {
 
 kit::Task Link::carry_read(Path& path, kit::Payload& payload, kit::Cursor& at) {
     const std::uint64_t address = payload.get_address();
+    const kit::Span span(path.traffic, at, "read", kit::hex("address", address),
+                         kit::decimal("bytes", payload.get_data_length()));
     const std::uint64_t completions = packets_for(payload, std::min(*max_payload, *max_read));
     co_await at.until(send(path.direction, at.now(), packets_for(payload, *max_read), 0) + *latency);
     co_await path.out.transport(payload, at);
@@ -79,7 +81,10 @@ kit::Task Link::carry_write(Path& path, kit::Payload& payload, kit::Cursor& at) 
     // What is on the wire is a copy, which outlasts the requester's buffer and which a probe may change.
     std::vector<std::uint8_t> data(kit::data_of(payload).begin(), kit::data_of(payload).end());
     show(path, path.direction, payload.get_address(), data);
-    co_await at.until(send(path.direction, at.now(), packets_for(payload, *max_payload), data.size()));
+    const Time start = at.now(), sent = send(path.direction, start, packets_for(payload, *max_payload), data.size());
+    path.traffic.span(start, sent + *latency, at.flow(), "write", kit::hex("address", payload.get_address()),
+                      kit::decimal("bytes", data.size()));
+    co_await at.until(sent);
     if (path.posted) {
         spawn(post(path, payload.get_address(), std::move(data), at));
         payload.set_response_status(tlm::TLM_OK_RESPONSE);

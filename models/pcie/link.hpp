@@ -27,6 +27,7 @@ public:
         kit::InitiatorPort out;
         Direction direction;
         bool posted; ///< The requester of a write goes on as soon as it is on the wire
+        kit::Probe traffic;
     };
 
     Link(const sc_core::sc_module_name& name, kit::Context& context);

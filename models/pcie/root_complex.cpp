@@ -24,8 +24,8 @@ RootComplex::RootComplex(const sc_core::sc_module_name& name, kit::Context& cont
     while (slots.size() < slot_count)
         slots.emplace_back(*this, slots.size());
     bridge_.declare({
-        kit::constant("vendor", PCI_VENDOR, 2, PCI_VENDOR_COFFER),
-        kit::constant("class", PCI_CLASS, 4, PCI_CLASS_HOST_BRIDGE << 8),
+        kit::constant("vendor", PCI_VENDOR, 2, PCI_VENDOR_COFFER).described("Not one that PCI-SIG has assigned"),
+        kit::constant("class", PCI_CLASS, 4, PCI_CLASS_HOST_BRIDGE << 8).described("A host bridge"),
     });
 }
 
@@ -60,6 +60,13 @@ kit::Task RootComplex::configure(kit::Payload& payload, kit::Cursor& at) {
     if (payload.is_write())
         slots[*device - 1].snooped.debug(payload);
     return send(slots[*device - 1].config, payload, at);
+}
+
+/// A write may be a doorbell, and so the first that the hardware sees of a command.
+kit::Task RootComplex::access(kit::Payload& payload, kit::Cursor& at) {
+    if (payload.is_write())
+        at.join(new_flow());
+    return send(claimant(payload), payload, at);
 }
 
 bool RootComplex::debug_configuration(kit::Payload& payload) {

@@ -31,11 +31,10 @@ public:
                          1,
                          {.serve = std::bind_front(&RootComplex::configure, this),
                           .debug = std::bind_front(&RootComplex::debug_configuration, this)}};
-    kit::TargetPort window{*this,
-                           "window",
-                           8,
-                           {.serve = [this](auto& payload, auto& at) { return send(claimant(payload), payload, at); },
-                            .debug = [this](auto& payload) { return claimant(payload).debug(payload); }}};
+    kit::TargetPort window{
+        *this, "window", 8, {.serve = std::bind_front(&RootComplex::access, this), .debug = [this](auto& payload) {
+                                 return claimant(payload).debug(payload);
+                             }}};
 
 private:
     void before_end_of_elaboration() override;
@@ -43,10 +42,11 @@ private:
     std::optional<std::size_t> route(kit::Payload& payload) const;
     kit::InitiatorPort& claimant(const kit::Payload& payload);
     kit::Task configure(kit::Payload& payload, kit::Cursor& at);
+    kit::Task access(kit::Payload& payload, kit::Cursor& at);
     bool debug_configuration(kit::Payload& payload);
     static kit::Task send(kit::InitiatorPort& port, kit::Payload& payload, kit::Cursor& at);
 
-    kit::RegisterFile bridge_;
+    kit::RegisterFile bridge_{*this, "bridge"};
 };
 
 } // namespace coffer::pcie

@@ -5,16 +5,29 @@ namespace coffer::ssd {
 AccessControlMemory::AccessControlMemory(const sc_core::sc_module_name& name, kit::Context& context)
     : GuardedBuffer(name, context) {
     control.declare({
-        {.name = "status", .offset = SSD_ACM_STATUS, .width = 8, .read = [this](unsigned) { return status(); }},
+        {.name = "status",
+         .offset = SSD_ACM_STATUS,
+         .width = 8,
+         .read = [this](unsigned) { return status(); },
+         .help = "Of the lock",
+         .fields = {{"matched", SSD_ACM_MATCHED, "The buffer answers"},
+                    {"factory", SSD_ACM_FACTORY, "The stored code is the factory's, all zeros"},
+                    {"busy", SSD_ACM_BUSY, "A change or an erase is under way"},
+                    {"refused", SSD_ACM_REFUSED, "The last command was a change that was not made"},
+                    {"tries", 0xff << SSD_ACM_TRIES_SHIFT,
+                     "Wrong codes that will still be judged before the next power-on"}}},
         {.name = "command",
          .offset = SSD_ACM_COMMAND,
          .width = 8,
-         .write = std::bind_front(&AccessControlMemory::command, this)},
+         .write = std::bind_front(&AccessControlMemory::command, this),
+         .help = "1: present; 2: lock; 3: change; 4: erase"},
         {.name = "code",
          .offset = SSD_ACM_CODE,
          .width = 1,
          .count = sizeof(Code),
-         .write = [this](const kit::RegisterWrite& write) { bytes_of(live_->operand)[write.index] = write.value; }},
+         .write = [this](const kit::RegisterWrite& write) { bytes_of(live_->operand)[write.index] = write.value; },
+         .secret = true,
+         .help = "The operand of present and change. Each command clears it."},
     });
 }
 

@@ -4,12 +4,18 @@ namespace coffer::ssd {
 
 AesEngine::AesEngine(const sc_core::sc_module_name& name, kit::Context& context) : Device(name, context) {
     registers.declare({
-        {.name = "forget", .offset = SSD_AES_FORGET, .width = 8, .write = [this](const auto&) { forget(); }},
+        {.name = "forget",
+         .offset = SSD_AES_FORGET,
+         .width = 8,
+         .write = [this](const auto&) { forget(); },
+         .help = "Any write empties all the key slots"},
         {.name = "keys",
          .offset = SSD_AES_KEYS,
          .width = 1,
          .count = SECURITY_KEY_SLOTS * SECURITY_KEY_SIZE,
-         .write = std::bind_front(&AesEngine::write_key, this)},
+         .write = std::bind_front(&AesEngine::write_key, this),
+         .secret = true,
+         .help = "Eight slots of 32 bytes: the data key, then the tweak key"},
     });
 }
 
@@ -32,6 +38,9 @@ kit::Task AesEngine::claim(ssd_cipher cipher, kit::Cursor& at) {
 kit::Task AesEngine::transform(ssd_cipher cipher, unsigned slot, std::uint64_t first_sector, ByteSpan sectors,
                                kit::Cursor& at, ssd_job_status& status) {
     const std::int64_t count = std::ssize(sectors) / SSD_SECTOR_SIZE;
+    const kit::Span span(unit_, at, cipher == SSD_CIPHER_ENCRYPT ? "encrypt" : "decrypt",
+                         kit::decimal("sector", first_sector), kit::decimal("sectors", count),
+                         kit::decimal("slot", slot));
     if (crypto::Xts* xts = live_->slots[slot].cipher.get(); xts == nullptr) {
         status = SSD_JOB_NO_KEY;
     } else if (cipher == SSD_CIPHER_ENCRYPT) {

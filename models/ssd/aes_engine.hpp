@@ -45,6 +45,7 @@ private:
     void write_key(const kit::RegisterWrite& write);
     void forget() { live_->slots = {}; }
 
+    kit::Probe unit_{*this, "unit"};
     kit::Powered<Volatile> live_{power()};
 };
 

@@ -5,6 +5,8 @@
 namespace coffer::ssd {
 namespace {
 
+constexpr std::array<std::string_view, 3> route_names{"copy", "from host", "to host"};
+
 bool well_formed(const ssd_dma_job& job) {
     const bool cipher_fits =
         job.cipher == SSD_CIPHER_NONE || (job.length % SSD_SECTOR_SIZE == 0 && job.key_slot < SECURITY_KEY_SLOTS);
@@ -19,6 +21,8 @@ kit::Task DmaEngine::carry_out(Work& work) {
         work.status = SSD_JOB_INVALID;
         co_return;
     }
+    const kit::Span span(jobs, work.at, route_names[work.job.route], kit::hex("source", work.job.source),
+                         kit::hex("destination", work.job.destination), kit::decimal("bytes", work.job.length));
     std::array<std::uint8_t, SSD_PAGE_SIZE> fifo;
     const ByteSpan data(fifo.data(), work.job.length);
     co_await access(work, tlm::TLM_READ_COMMAND, 0, data);

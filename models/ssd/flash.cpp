@@ -6,6 +6,9 @@ namespace {
 constexpr std::uint32_t counts_per_chunk = 1024;
 constexpr std::size_t spare_transfer = sizeof(NandPage) - SSD_PAGE_SIZE;
 
+constexpr std::array<std::string_view, SSD_FLASH_SEEK + 1> operation_names{"read",  "read spare", "program",
+                                                                           "erase", "mark bad",   "seek"};
+
 /// The two kinds of read are one operation to the die.
 std::uint32_t kind_of(const ssd_flash_job& job) {
     return job.operation == SSD_FLASH_READ_SPARE ? std::uint32_t{SSD_FLASH_READ} : job.operation;
@@ -22,6 +25,10 @@ Flash::Flash(const sc_core::sc_module_name& name, kit::Context& context, SystemC
       array_(cells, *geometry.pages_per_block, context.random),
       live_(power(), {std::vector(geometry.dies(), Die{std::vector<std::deque<Operation*>>(*geometry.planes_per_die)}),
                       std::vector<kit::Server>(*geometry.channels)}) {
+    for (unsigned channel = 0; channel < *geometry.channels; ++channel)
+        channel_probes_.emplace_back(*this, fmt::format("channel{}", channel));
+    for (unsigned die = 0; die < geometry.dies(); ++die)
+        die_probes_.emplace_back(*this, fmt::format("die{}", die));
     for (std::uint64_t marked = 0; marked < *geometry.factory_bad_blocks;) {
         const std::uint32_t block = context.random.below(geometry.blocks());
         marked += !array_.is_marked_bad(block);
@@ -39,12 +46,30 @@ std::uint32_t Flash::block_of(const Operation& operation) const {
     return operation.work.job.page / *geometry_.pages_per_block;
 }
 
+unsigned Flash::die_of(const Operation& operation) const {
+    return geometry_.plane_of(block_of(operation)) % geometry_.dies();
+}
+
+void Flash::show_on_die(const Operation& operation, std::string_view what, Time begin, Time duration) const {
+    if (context().tracing.numbers_flows)
+        die_probes_[die_of(operation)].span(begin, begin + duration, operation.work.at.flow(), what,
+                                            kit::decimal("block", block_of(operation)),
+                                            kit::decimal("page", operation.work.job.page));
+}
+
+void Flash::show_on_channel(const Operation& operation, std::string_view what, Time end, Time duration) const {
+    if (context().tracing.numbers_flows)
+        channel_probes_[die_of(operation) % channel_probes_.size()].span(
+            end - duration, end, operation.work.at.flow(), what, kit::decimal("page", operation.work.job.page));
+}
+
 kit::Task Flash::carry_out(Work& work) {
     ssd_flash_job& job = work.job;
     if (job.page >= geometry_.pages() || job.operation > SSD_FLASH_SEEK) {
         work.status = SSD_JOB_INVALID;
         co_return;
     }
+    const kit::Span span(jobs, work.at, operation_names[job.operation], kit::decimal("page", job.page));
     Operation operation(work);
     queue_of(operation).push_back(&operation);
     if (job.operation == SSD_FLASH_PROGRAM) {
@@ -84,7 +109,7 @@ std::deque<Flash::Operation*>& Flash::queue_of(const Operation& operation) {
 }
 
 void Flash::wake_die_of(const Operation& operation) {
-    const unsigned die = geometry_.plane_of(block_of(operation)) % geometry_.dies();
+    const unsigned die = die_of(operation);
     if (!std::exchange(live_->dies[die].busy, true))
         spawn(run_die(die));
 }
@@ -132,6 +157,8 @@ kit::Task Flash::run_die(unsigned die) {
 
 /// Each job goes on when its own page has crossed the channel; the die is busy until the last has.
 kit::Task Flash::read(const Batch& batch, kit::Server& channel, kit::Cursor& at) {
+    for (const Operation* operation : batch)
+        show_on_die(*operation, "sense", at.now(), *read_time);
     co_await at.wait(*read_time);
     co_await at.sync();
     Time crossed{};
@@ -140,10 +167,14 @@ kit::Task Flash::read(const Batch& batch, kit::Server& channel, kit::Cursor& at)
         const Time transfer = rate->duration_of(with_data ? sizeof(NandPage) : spare_transfer);
         for (std::uint64_t left = *read_retries; !sense(*operation) && left > 0; --left) {
             ++retries; // The controller finds the errors only when the page has crossed.
-            co_await at.until(channel.book(at.now(), transfer) + *read_time);
+            crossed = channel.book(at.now(), transfer);
+            show_on_channel(*operation, "data out", crossed, transfer);
+            show_on_die(*operation, "sense again", crossed, *read_time);
+            co_await at.until(crossed + *read_time);
             co_await at.sync();
         }
         crossed = channel.book(at.now(), transfer);
+        show_on_channel(*operation, "data out", crossed, transfer);
         scheduler().resume_at(crossed, operation->waiter);
         ++reads;
     }
@@ -171,7 +202,10 @@ kit::Task Flash::program(const Batch& batch, kit::Server& channel, kit::Cursor& 
     for (Operation* operation : batch)
         if (!array_.may_program(operation->work.job.page))
             operation->work.status = SSD_JOB_INVALID;
-    const Time loaded = channel.book(at.now(), rate->duration_of(batch.size() * sizeof(NandPage)));
+    const Time transfer = rate->duration_of(batch.size() * sizeof(NandPage)), loaded = channel.book(at.now(), transfer);
+    const Time each = transfer / std::ssize(batch);
+    for (std::int64_t index = 0; index < std::ssize(batch); ++index)
+        show_on_channel(*batch[index], "data in", loaded - (std::ssize(batch) - 1 - index) * each, each);
     return change_cells(batch, "flash program", loaded, *program_time, &Flash::end_program);
 }
 
@@ -184,6 +218,8 @@ kit::Task Flash::erase(const Batch& batch, kit::Cursor& at) {
 
 kit::Task Flash::change_cells(const Batch& batch, std::string_view what, Time begin, Time duration,
                               void (Flash::*outcome)(Operation&, bool)) {
+    for (const Operation* operation : batch)
+        show_on_die(*operation, operation_names[operation->work.job.operation], begin, duration);
     const auto complete = [this, &batch, outcome] {
         for (Operation* operation : batch)
             if (operation->work.ok())
@@ -227,6 +263,8 @@ void Flash::end_erase(Operation& operation, bool whole) {
 }
 
 kit::Task Flash::mark_bad(const Batch& batch, kit::Cursor& at) {
+    for (const Operation* operation : batch)
+        show_on_die(*operation, "mark bad", at.now(), *program_time);
     return power().apply({"bad-block mark", at.now(), at.now() + *program_time, [this, &batch] {
                               for (const Operation* operation : batch)
                                   array_.mark_bad(block_of(*operation));
@@ -242,6 +280,7 @@ kit::Task Flash::seek(const Batch& batch, kit::Cursor& at) {
         const std::uint32_t end = (geometry_.plane_of(first) + 1) * geometry_.blocks_per_plane();
         const std::uint32_t found = array_.next_used_block(first);
         longest = std::max(longest, std::min(found + 1, end) - first);
+        show_on_die(*operation, "seek", at.now(), *read_time * (std::min(found + 1, end) - first));
         if (found < end)
             operation->work.job.page = found * *geometry_.pages_per_block;
         else

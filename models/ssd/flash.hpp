@@ -86,6 +86,11 @@ private:
     void end_program(Operation& operation, bool whole);
     void end_erase(Operation& operation, bool whole);
 
+    /// Each shows a job's time on its die, or on that die's channel.
+    void show_on_die(const Operation& operation, std::string_view what, Time begin, Time duration) const;
+    void show_on_channel(const Operation& operation, std::string_view what, Time end, Time duration) const;
+
+    unsigned die_of(const Operation& operation) const;
     std::uint32_t block_of(const Operation& operation) const;
     bool fails(const Operation& operation);
 
@@ -97,6 +102,7 @@ private:
                            [this] { return wear_extremes().first; }};
     kit::Gauge most_wear_{*this, "most_wear", "erases", "Of the most worn good block, in its life",
                           [this] { return wear_extremes().second; }};
+    std::deque<kit::Probe> die_probes_, channel_probes_;
     kit::Powered<Volatile> live_;
 };
 

@@ -24,12 +24,17 @@ protected:
 
     JobEngine(const sc_core::sc_module_name& name, kit::Context& context, SystemControl& system)
         : Device(name, context), system_(system) {
-        registers.declare(
-            {{.name = "submit", .offset = SSD_ENGINE_SUBMIT, .width = 8, .write = [this](const auto& write) {
-                  if (system_.reserve_for_job())
-                      spawn(run({write.value, cursor(write.time)}));
-              }}});
+        registers.declare({{.name = "submit",
+                            .offset = SSD_ENGINE_SUBMIT,
+                            .width = 8,
+                            .write = std::bind_front(&JobEngine::submit, this),
+                            .help = "Starts a job. Write all of it at once.",
+                            .fields = {{"job", SSD_EVENT_VALUE_MASK, "The address of its descriptor"},
+                                       {"owner", ~0ULL << SSD_SUBMIT_OWNER_SHIFT,
+                                        "For traces only: the slot of the command that it is for, plus one; or 0"}}}});
     }
+
+    kit::Probe jobs{*this, "jobs"};
 
     virtual kit::Task carry_out(Work& work) = 0;
 
@@ -43,12 +48,18 @@ protected:
     }
 
 private:
+    void submit(const kit::RegisterWrite& write) {
+        const kit::Flow flow = system_.flow_for(write.value >> SSD_SUBMIT_OWNER_SHIFT);
+        if (system_.reserve_for_job())
+            spawn(run({write.value & SSD_EVENT_VALUE_MASK, cursor(write.time, flow)}));
+    }
+
     kit::Task run(Work work) {
         co_await move(bus, tlm::TLM_READ_COMMAND, work.address, bytes_of(work.job), work);
         if (work.ok())
             co_await carry_out(work);
         co_await work.at.sync();
-        system_.post(SSD_EVENT_JOB, work.status, work.address);
+        system_.post(SSD_EVENT_JOB, work.status, work.address, work.at.flow());
     }
 
     SystemControl& system_;

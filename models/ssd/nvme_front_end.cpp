@@ -6,36 +6,66 @@ namespace coffer::ssd {
 
 NvmeFrontEnd::NvmeFrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link,
                            SystemControl& system)
-    : FrontEnd(name, context, link), system_(system) {
+    : FrontEnd(name, context, link, "firmware"), system_(system) {
     link.attach(endpoint.connector());
     registers.declare({
         {.name = "complete",
          .offset = SSD_FRONT_COMPLETE,
          .width = 8,
-         .write = [this](const auto& write) { complete(std::bit_cast<ssd_completion>(write.value), write.time); }},
-        {.name = "cc", .offset = SSD_FRONT_CC, .width = 4, .read = [this](unsigned) { return configuration(); }},
+         .write = [this](const auto& write) { complete(std::bit_cast<ssd_completion>(write.value), write.time); },
+         .help = "Posts a command's completion, and frees its slot. Write all of it at once.",
+         .fields = {{"result", kit::bits(31, 0), "The completion's first word"},
+                    {"status", kit::bits(46, 32), "NVMe's status field, without the phase"},
+                    {"slot", kit::bits(63, 48), "Ignored unless it holds a command"}}},
+        {.name = "cc",
+         .offset = SSD_FRONT_CC,
+         .width = 4,
+         .read = [this](unsigned) { return configuration(); },
+         .help = "The host's `cc`"},
         {.name = "csts",
          .offset = SSD_FRONT_CSTS,
          .width = 4,
          .read = [this](unsigned) { return status(); },
-         .write = [this](const auto& write) { set_status(write.value); }},
-        {.name = "aqa", .offset = SSD_FRONT_AQA, .width = 4, .read = [this](unsigned) { return admin_sizes(); }},
-        {.name = "asq", .offset = SSD_FRONT_ASQ, .width = 8, .read = [this](unsigned) { return admin_ring(false); }},
-        {.name = "acq", .offset = SSD_FRONT_ACQ, .width = 8, .read = [this](unsigned) { return admin_ring(true); }},
-        kit::variable("slots", SSD_FRONT_SLOTS, set_->slots_base),
-        kit::variable("queue_base", SSD_FRONT_QUEUE_BASE, set_->queue_base),
+         .write = [this](const auto& write) { set_status(write.value); },
+         .help = "What the host reads as `csts`. `rdy` can be set only once both admin queues exist."},
+        {.name = "aqa",
+         .offset = SSD_FRONT_AQA,
+         .width = 4,
+         .read = [this](unsigned) { return admin_sizes(); },
+         .help = "The host's `aqa`"},
+        {.name = "asq",
+         .offset = SSD_FRONT_ASQ,
+         .width = 8,
+         .read = [this](unsigned) { return admin_ring(false); },
+         .help = "The host's `asq`"},
+        {.name = "acq",
+         .offset = SSD_FRONT_ACQ,
+         .width = 8,
+         .read = [this](unsigned) { return admin_ring(true); },
+         .help = "The host's `acq`"},
+        kit::variable("slots", SSD_FRONT_SLOTS, set_->slots_base)
+            .described("The address of 80 slots of 64 bytes, into which commands are fetched"),
+        kit::variable("queue_base", SSD_FRONT_QUEUE_BASE, set_->queue_base)
+            .described("For the next `queue_setup`: the ring's address in the host"),
         {.name = "queue_setup",
          .offset = SSD_FRONT_QUEUE_SETUP,
          .width = 8,
          .write =
-             [this](const auto& write) {
-                 set_up_queue(set_->queue_base, std::bit_cast<ssd_queue_setup>(write.value));
-             }},
+             [this](const auto& write) { set_up_queue(set_->queue_base, std::bit_cast<ssd_queue_setup>(write.value)); },
+         .help = "Creates or deletes a queue. Write all of it at once. While `cc.en` is 0, it only deletes.",
+         .fields = {{"size", kit::bits(15, 0), "Entries; 0 deletes the queue"},
+                    {"id", kit::bits(31, 16), "0 to 16; 0 is the admin queue"},
+                    {"target", kit::bits(47, 32),
+                     "A submission queue's completion queue, or a completion queue's vector; 0 to 16"},
+                    {"is_completion", kit::bits(55, 48), "1 for a completion queue"},
+                    {"interrupts", kit::bits(63, 56), "1 if that raises interrupts"}}},
         {.name = "busy",
          .offset = SSD_FRONT_BUSY,
          .width = 8,
          .count = SSD_QUEUE_PAIRS,
-         .read = [this](unsigned queue) { return busy(queue); }},
+         .read = [this](unsigned queue) { return busy(queue); },
+         .help =
+             "For each submission queue: its commands that are in slots, or whose completions are crossing the link"},
     });
 }
 

@@ -20,7 +20,9 @@ private:
     };
 
     kit::Task store(unsigned slot, const nvme_command& command, bool& ok, kit::Cursor& at) override;
-    void arrived(unsigned queue, unsigned slot) override { system_.post(SSD_EVENT_COMMAND, queue, slot); }
+    void arrived(unsigned queue, unsigned slot) override {
+        system_.post(SSD_EVENT_COMMAND, queue, slot, flow_in(slot));
+    }
     void noticed(std::uint32_t notices) override { system_.notice(notices); }
 
     SystemControl& system_;

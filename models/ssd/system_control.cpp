@@ -9,19 +9,59 @@ SystemControl::SystemControl(const sc_core::sc_module_name& name, kit::Context& 
          .offset = SSD_SYSTEM_EVENT,
          .width = 8,
          .read = [this](unsigned) { return take(); },
-         .pops = true},
-        {.name = "log", .offset = SSD_SYSTEM_LOG, .width = 8, .write = std::bind_front(&SystemControl::log, this)},
-        {.name = "config",
-         .offset = SSD_SYSTEM_CONFIG,
-         .width = 1,
-         .count = sizeof config,
-         .read = [this](unsigned index) { return bytes_of(config_)[index]; }},
+         .pops = true,
+         .help = "Takes the oldest event, or 0. Read all of it at once.",
+         .fields = {{"value", SSD_EVENT_VALUE_MASK, "A job's address, a command's slot, or notices"},
+                    {"detail", 0xffULL << SSD_EVENT_DETAIL_SHIFT, "A job's status, or a command's submission queue"},
+                    {"kind", 0xffULL << SSD_EVENT_KIND_SHIFT, "1: a job is done; 2: a command has come; 3: notices"}}},
+        {.name = "log",
+         .offset = SSD_SYSTEM_LOG,
+         .width = 8,
+         .write = std::bind_front(&SystemControl::log, this),
+         .secret = true,
+         .help =
+             "Up to 8 characters of the log, the first in the low byte. Zeros are skipped, and a newline ends a line."},
+    });
+    const auto setting = [this](std::string_view label, const auto& member, std::string_view help) {
+        const std::uint64_t offset = SSD_SYSTEM_CONFIG + (bytes_of(member).data() - bytes_of(config_).data());
+        return kit::read_only(label, offset, member).described(help);
+    };
+    registers.declare({
+        setting("dram_size", config_.dram_size, "Bytes of DRAM"),
+        setting("idle_ticks", config_.idle_ticks, "`ssd.buffer.idle_after`, in ticks of `mtime`"),
+        setting("age_ticks", config_.age_ticks, "`ssd.buffer.age_limit`, likewise"),
+        setting("planes", config_.planes, "In all. Neighbouring planes are on different channels."),
+        setting("blocks_per_plane", config_.blocks_per_plane, "Block b lies in plane b / `blocks_per_plane`"),
+        setting("pages_per_block", config_.pages_per_block, "Of 4 KiB each"),
+        setting("endurance", config_.endurance, "Erases that a block survives"),
+        setting("namespaces", config_.namespaces, "That a new drive has"),
+        setting("spare_nsids", config_.spare_nsids,
+                "Further identifiers. If there are any, the host may manage the namespaces."),
+        setting("pages_per_namespace", config_.pages_per_namespace, "On a new drive"),
+        setting("free_blocks", config_.free_blocks, "That collection is to keep in hand"),
+        setting("lanes", config_.lanes, "Blocks to have open for writing at once"),
+        setting("wear_spread", config_.wear_spread, "`ssd.ftl.wear_spread`"),
+        setting("buffer_slots", config_.buffer_slots, "Of 4 KiB each, in the write buffer"),
+        setting("drain_above", config_.drain_above, "Slots in use above which to drain"),
+        setting("serial", config_.serial, "Tells the drives of one machine apart"),
+        setting("buffer_kind", config_.buffer_kind,
+                "0: non-volatile; 1: access-control memory; 2: volatile; 3: with a capacitor"),
+        setting("encryption", config_.encryption, "Where to encrypt. 0: nowhere; 1: before the buffer; 2: after it"),
     });
 }
 
-void SystemControl::post(ssd_event_kind kind, std::uint8_t detail, std::uint64_t value) {
-    live_->events.push_back(std::uint64_t{kind} << SSD_EVENT_KIND_SHIFT |
-                            std::uint64_t{detail} << SSD_EVENT_DETAIL_SHIFT | (value & SSD_EVENT_VALUE_MASK));
+void SystemControl::post(ssd_event_kind kind, std::uint8_t detail, std::uint64_t value, kit::Flow flow) {
+    Event event{std::uint64_t{kind} << SSD_EVENT_KIND_SHIFT | std::uint64_t{detail} << SSD_EVENT_DETAIL_SHIFT |
+                (value & SSD_EVENT_VALUE_MASK)};
+    if (kind == SSD_EVENT_COMMAND) {
+        live_->commands.at(value) = flow;
+        event.ticket = events_.begin(kit::now(), flow, "command", kit::decimal("slot", value));
+    } else if (kind == SSD_EVENT_JOB) {
+        event.ticket = events_.begin(kit::now(), flow, "job", kit::decimal("status", detail));
+    } else {
+        event.ticket = events_.begin(kit::now(), flow, "notices");
+    }
+    live_->events.push_back(event);
     interrupt.set(true);
 }
 
@@ -42,7 +82,8 @@ bool SystemControl::reserve_for_job() {
 std::uint64_t SystemControl::take() {
     if (live_->events.empty())
         return 0;
-    const std::uint64_t event = live_->events.front();
+    const auto [event, ticket] = live_->events.front();
+    events_.end(ticket, kit::now());
     live_->events.pop_front();
     interrupt.set(!live_->events.empty());
     const std::uint64_t kind = event >> SSD_EVENT_KIND_SHIFT;

@@ -22,18 +22,27 @@ public:
     /// The last few lines since the power came on, oldest first.
     const std::deque<std::string>& last_logged() const { return live_->logged; }
 
-    void post(ssd_event_kind kind, std::uint8_t detail, std::uint64_t value);
+    void post(ssd_event_kind kind, std::uint8_t detail, std::uint64_t value, kit::Flow flow = 0);
     /// Notices merge, so that a host cannot flood the queue with them.
     void notice(std::uint32_t notices);
 
     /// Keeps a place in the queue for a job's event. If the firmware has overrun the queue, the run fails.
     bool reserve_for_job();
+    /// Of the command that the firmware says a job is for: its slot plus one, or zero for none.
+    kit::Flow flow_for(std::uint64_t owner) const {
+        return owner - 1 < SSD_COMMAND_SLOTS ? live_->commands[owner - 1] : 0;
+    }
 
 private:
     static constexpr std::size_t most_jobs = 1024, lines_kept = 3;
 
+    struct Event {
+        std::uint64_t bits;
+        kit::Ticket ticket;
+    };
     struct Volatile {
-        std::deque<std::uint64_t> events;
+        std::deque<Event> events;
+        std::array<kit::Flow, SSD_COMMAND_SLOTS> commands{};
         std::uint32_t notices = 0;
         std::size_t jobs = 0;
         std::string line;
@@ -43,6 +52,7 @@ private:
     std::uint64_t take();
     void log(const kit::RegisterWrite& write);
 
+    kit::Probe events_{*this, "events"};
     ssd_config config_;
     kit::Powered<Volatile> live_{power()};
 };

@@ -25,7 +25,8 @@ WriteBuffer::Array::Array(WriteBuffer& buffer, const std::string& name, std::uin
     : port(buffer, name, 4,
            {.serve = std::bind_front(&WriteBuffer::serve, &buffer, std::ref(*this)),
             .debug = std::bind_front(&WriteBuffer::debug, &buffer, std::ref(*this))}),
-      cells(buffer, name, {buffer.slot_count(), element_size}, trust), busy(buffer.power()), pending(buffer.power()) {}
+      cells(buffer, name, {buffer.slot_count(), element_size}, trust), busy(buffer.power()), pending(buffer.power()),
+      accesses(buffer, name) {}
 
 WriteBuffer::WriteBuffer(const sc_core::sc_module_name& name, kit::Context& context, ssd_buffer_kind kind)
     : Device(name, context), read_latency(*this, "read_latency", usual_latency(kind, 1870ns), {1ns, 1ms},
@@ -49,6 +50,8 @@ kit::Task WriteBuffer::serve(Array& array, kit::Payload& payload, kit::Cursor& a
     const ByteSpan data = kit::data_of(payload);
     const Time duration = time_for(data.size(), payload.is_write() ? *write_latency : *read_latency);
     const Time end = array.busy->book(at.now(), duration);
+    array.accesses.span(end - duration, end, at.flow(), payload.is_write() ? "write" : "read",
+                        kit::hex("offset", payload.get_address()), kit::decimal("bytes", data.size()));
     if (payload.is_read()) {
         read_in_turn(array, payload.get_address(), data);
         read_bytes += gate(data, false, end) ? data.size() : 0;

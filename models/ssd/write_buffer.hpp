@@ -31,6 +31,7 @@ public:
         kit::Medium cells;
         kit::Powered<kit::Server> busy;
         kit::Powered<std::vector<PendingWrite>> pending; ///< Booked on the port and not yet durable, oldest first
+        kit::Probe accesses;
     };
     Array slots;
     Array tags;

@@ -1,6 +1,8 @@
 #include "platform/bench/bench.hpp"
 #include "platform/cli/commands.hpp"
+#include "platform/cli/register_tables.hpp"
 #include "platform/cli/selection.hpp"
+#include "platform/instruments/trace/tracer.hpp"
 #include "platform/machines/catalog.hpp"
 #include "platform/report/table.hpp"
 #include "platform/support/fork.hpp"
@@ -90,19 +92,33 @@ report::Rows statistics_of(const kit::Registry& registry) {
     return sorted_under({"Statistic", "Unit", "Meaning"}, rows);
 }
 
-std::string description_of(const bench::Setup& setup, bool markdown) {
+/// Each model that has any, and its own.
+std::string tracks_of(kit::Context& context) {
+    std::map<std::string, std::vector<std::string>> models;
+    for (const std::string& track : instruments::trace::tracks_in(context))
+        models[track.substr(0, track.rfind('.'))].push_back(track.substr(track.rfind('.') + 1));
+    report::Rows rows;
+    for (const auto& [model, tracks] : models)
+        rows.push_back({model, fmt::format("{}", fmt::join(tracks, " "))});
+    return report::plain_table(rows, 2);
+}
+
+std::string description_of(const bench::Setup& setup, const Options& options) {
     // SystemC cannot take a design apart, and this is a process of its own.
-    const machines::Machine& machine = (new bench::Bench(setup))->machine;
+    bench::Bench& bench = *new bench::Bench(setup);
+    if (options.registers)
+        return register_tables(bench);
+    machines::Machine& machine = bench.machine;
     const report::Rows parameters = parameters_of(machine.registry), statistics = statistics_of(machine.registry);
-    if (markdown)
+    if (options.markdown)
         return report::markdown_table(parameters) + '\n' + report::markdown_table(statistics);
     const board::Host& host = machine.host;
-    return fmt::format("{}: {}\n\n{}\nHost memory map\n{}\n{}Parameters\n{}\nStatistics\n{}", setup.platform,
-                       machines::catalog().find(setup.platform).summary, diagram(machine),
-                       host.caches ? memory_map(*host.bus, host.caches->regions()) : memory_map(*host.bus),
-                       machine.parts.drive ? fmt::format("SSD memory map\n{}\n", memory_map(machine.drives.front().bus))
-                                           : "",
-                       report::plain_table(parameters, 4), report::plain_table(statistics, 3));
+    return fmt::format(
+        "{}: {}\n\n{}\nHost memory map\n{}\n{}Parameters\n{}\nStatistics\n{}\nTracks, for --trace-only and --log\n{}",
+        setup.platform, machines::catalog().find(setup.platform).summary, diagram(machine),
+        host.caches ? memory_map(*host.bus, host.caches->regions()) : memory_map(*host.bus),
+        machine.parts.drive ? fmt::format("SSD memory map\n{}\n", memory_map(machine.drives.front().bus)) : "",
+        report::plain_table(parameters, 4), report::plain_table(statistics, 3), tracks_of(machine.context));
 }
 
 /// The tables of several descriptions, with each row once, as the first to have it gives it.
@@ -136,6 +152,9 @@ int list(const Options&) {
 }
 
 int describe(const Options& options) {
+    if (options.registers && options.markdown)
+        throw kit::InputError(
+            "--registers and --markdown exclude each other; the registers' tables are Markdown already");
     Selection selection(options);
     const std::vector<Selection::Chosen> chosen = selection.choose(options.inputs);
     selection.finish();
@@ -144,10 +163,13 @@ int describe(const Options& options) {
     for (const Selection::Chosen& platform : chosen) {
         support::Fork fork;
         if (fork.is_child())
-            fork.reply(description_of(platform.setup, options.markdown));
+            fork.reply(description_of(platform.setup, options));
         descriptions.push_back(fork.collect().reply);
     }
-    fmt::print("{}", options.markdown ? merged(descriptions) : fmt::format("{}", fmt::join(descriptions, "\n")));
+    if (options.registers)
+        fmt::print("{}", merge_register_tables(descriptions));
+    else
+        fmt::print("{}", options.markdown ? merged(descriptions) : fmt::format("{}", fmt::join(descriptions, "\n")));
     return 0;
 }
 

@@ -70,6 +70,7 @@ po::options_description options_of(const std::string& command) {
     add("set", po::value<Words>()->value_name("NAME=VALUE"), "Set a parameter; may be repeated");
     if (command == "describe") {
         add("markdown", "Write only the parameters and statistics, merged, as Markdown");
+        add("registers", "Write only the devices' registers, merged, as Markdown");
         return known;
     }
     add("platform,p", po::value<Words>()->value_name("NAME[,NAME...]"), "The platforms to run on");
@@ -224,6 +225,7 @@ Options interpret(const std::string& command, const po::variables_map& given) {
                      .erases = given.contains("erases"),
                      .buffer = given.contains("buffer")};
     options.markdown = given.contains("markdown");
+    options.registers = given.contains("registers");
 
     Words files{options.boot.firmware, options.boot.kernel, options.boot.initrd, options.setup.ssd_firmware};
     for (const auto& [place, file] : options.boot.files)

@@ -33,6 +33,7 @@ struct Options {
     inspect::Query query;
 
     bool markdown = false;
+    bool registers = false;
 };
 
 /// Throws InputError for bad usage. Returns nothing if the arguments asked only for help or the version.

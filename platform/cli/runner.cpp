@@ -89,8 +89,11 @@ private:
 } // namespace
 
 std::vector<Job> instrument(std::vector<Job> jobs, const instruments::Instruments& instruments) {
-    for (const auto& instrument : instruments)
+    for (const auto& instrument : instruments) {
+        for (const Job& job : jobs)
+            instrument->preview(job.setup);
         instrument->expect(jobs.size());
+    }
     for (std::size_t number = 0; number < jobs.size(); ++number) {
         jobs[number].instruments = instruments;
         jobs[number].number = number;

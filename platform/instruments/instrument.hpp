@@ -7,7 +7,8 @@
 
 namespace coffer::bench {
 class Bench;
-}
+struct Setup;
+} // namespace coffer::bench
 
 namespace coffer::instruments {
 
@@ -23,6 +24,8 @@ public:
 
     virtual ~Instrument() = default;
 
+    /// Told of each run's machine, before `expect`.
+    virtual void preview(const bench::Setup& /*setup*/) {}
     /// Before any run starts. Throws InputError if it cannot serve so many.
     virtual void expect(std::size_t /*runs*/) {}
     /// Whether runs must go one at a time, with no limit on their time.

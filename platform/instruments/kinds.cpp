@@ -1,6 +1,7 @@
 #include "platform/instruments/debug/options.hpp"
 #include "platform/instruments/instrument.hpp"
 #include "platform/instruments/ssd_log.hpp"
+#include "platform/instruments/trace/tracer.hpp"
 
 namespace coffer::instruments {
 
@@ -10,6 +11,7 @@ const std::vector<Kind>& kinds() {
         debug::gdb_option(),
         debug::profile_option(),
         debug::coverage_option(),
+        trace::tracer(),
     };
     return all;
 }

@@ -43,6 +43,7 @@ void ftl_checkpoint(void) {
 
 static void checkpoint_task(void* argument) {
     (void)argument;
+    task_set_owner(NO_OWNER);
     ftl_checkpoint();
 }
 

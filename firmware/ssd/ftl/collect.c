@@ -73,6 +73,7 @@ static void start_collectors(void);
 
 static void collector(void* argument) {
     struct block* victim = *(struct block**)argument;
+    task_set_owner(NO_OWNER);
     const uint32_t first = first_page_of(victim);
     for (uint32_t physical = first; physical < first + config.pages_per_block; ++physical)
         if (page_is_valid(physical) && !move_page(physical))

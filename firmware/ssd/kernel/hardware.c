@@ -32,7 +32,7 @@ void* dram_reserve(size_t size) {
 
 static enum ssd_job_status run(uintptr_t engine, struct pending* pending) {
     pending->owner = (struct waiters){0};
-    write64(engine + SSD_ENGINE_SUBMIT, (uintptr_t)pending);
+    write64(engine + SSD_ENGINE_SUBMIT, task_owner() << SSD_SUBMIT_OWNER_SHIFT | (uintptr_t)pending);
     wait_on(&pending->owner);
     return pending->status;
 }

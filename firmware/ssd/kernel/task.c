@@ -12,6 +12,7 @@ struct task {
     void* stack_pointer;
     void (*body)(void* argument);
     struct group* group;
+    uint64_t owner;
     uint64_t awaited; /* a time, or a count from a semaphore */
     uint64_t argument[TASK_ARGUMENT_SIZE / sizeof(uint64_t)];
     _Alignas(16) uint64_t stack[STACK_WORDS];
@@ -56,9 +57,18 @@ void task_spawn(struct group* group, void (*body)(void* argument), const void* a
         memcpy(task->argument, argument, size);
     task->body = body;
     task->group = group;
+    task->owner = group && current ? current->owner : NO_OWNER;
     if (group)
         ++group->running;
     list_append(&ready, task);
+}
+
+void task_set_owner(uint32_t owner) {
+    current->owner = owner;
+}
+
+uint64_t task_owner(void) {
+    return current->owner;
 }
 
 void* task_page(void) {

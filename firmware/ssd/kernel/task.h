@@ -28,9 +28,14 @@ struct group {
     struct waiters waiters;
 };
 
-/* The argument is copied; `group` may be NULL. */
+/* The argument is copied. `group` may be NULL; a task that has one starts with its parent's owner. */
 enum { TASK_ARGUMENT_SIZE = 64 };
 void task_spawn(struct group* group, void (*body)(void* argument), const void* argument, size_t size);
+
+/* Whom the running task works for, so that a trace can tell whose its jobs are: a command's slot plus one, or none. */
+enum { NO_OWNER };
+void task_set_owner(uint32_t owner);
+uint64_t task_owner(void);
 
 /* A page of DRAM that belongs to the running task, for staging data. */
 void* task_page(void);

@@ -14,6 +14,7 @@ void commands_start(void) {
 
 static void command_task(void* argument) {
     struct command* command = *(struct command**)argument;
+    task_set_owner(command - commands + 1);
     enum nvme_status status = NVME_INVALID_FIELD; /* There are no fused operations and no SGLs. */
     if (command->entry->flags == 0)
         status = command->queue == 0 ? admin_execute(command) : io_execute(command);
