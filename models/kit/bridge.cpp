@@ -3,8 +3,10 @@
 namespace coffer::kit {
 
 Bridge::Copy::Copy(const Payload& original, const Cursor& at)
-    : data(data_of(original).begin(), data_of(original).end()),
-      transaction(original.get_command(), original.get_address(), data), timing(at.timing()), time(at.now()) {}
+    : data(original.get_data_length()), transaction(original.get_command(), original.get_address(), data),
+      timing(at.timing()), time(at.now()) {
+    (*transaction).deep_copy_from(original);
+}
 
 Bridge::Bridge(const sc_core::sc_module_name& name, Context& context, tlm::tlm_target_socket<64>& target)
     : Device(name, context),
@@ -43,10 +45,7 @@ Task Bridge::serve(Payload& payload, Cursor& at) {
         };
         co_await Response{{}, copy.get(), &scheduler()};
     }
-    if (payload.is_read())
-        std::ranges::copy(copy->data, payload.get_data_ptr());
-    payload.set_response_status((*copy->transaction).get_response_status());
-    payload.set_dmi_allowed((*copy->transaction).is_dmi_allowed());
+    payload.update_original_from(*copy->transaction);
 }
 
 void Bridge::send_all() {

@@ -114,16 +114,23 @@ po::options_description options_of(const std::string& command) {
 void check_output(const fs::path& path, const Words& other_files) {
     if (path.empty())
         return;
+    if (path == "-")
+        throw kit::InputError("this output cannot go to '-'; name a file, or /dev/stdout");
     std::error_code error;
     const fs::path folder = fs::absolute(path).parent_path();
     if (fs::is_directory(path, error) || !fs::is_directory(folder, error) ||
         access((fs::exists(path, error) ? path : folder).c_str(), W_OK) != 0)
         throw kit::InputError("{}: cannot be written; name a file in a folder that exists", path.string());
+    const auto resolved = [&](const fs::path& name) { return fs::weakly_canonical(fs::absolute(name), error); };
     const auto is = [&](const fs::path& other) {
-        return fs::equivalent(path, other, error) ||
-               fs::weakly_canonical(fs::absolute(path), error) == fs::weakly_canonical(fs::absolute(other), error);
+        // Several runs make run.json into run.2-fessd.json and the like.
+        const bool is_of_one_run =
+            other.stem().extension().string().find('-') != std::string::npos &&
+            resolved(other.parent_path() / other.stem().stem() += other.extension()) == resolved(path);
+        return fs::equivalent(path, other, error) || resolved(path) == resolved(other) || is_of_one_run;
     };
-    if (path.extension() == ".lua" || std::ranges::any_of(other_files, is))
+    // A scenario may go on to name such files itself.
+    if (path.extension() == ".lua" || path.extension() == ".elf" || std::ranges::any_of(other_files, is))
         throw kit::InputError("{}: this command may use that file for something else; name another", path.string());
 }
 
@@ -249,7 +256,7 @@ Options interpret(const std::string& command, const po::variables_map& given) {
         for (const instruments::Kind::Option& option : kind.options) {
             if (given.contains(option.name))
                 values[option.name] = word(option.name);
-            if (option.is_output && word(option.name) != "-")
+            if (option.is_output && !(word(option.name) == "-" && std::string_view(option.value).ends_with("|-")))
                 claim(word(option.name));
         }
         if (!values.empty())

@@ -7,11 +7,8 @@ namespace coffer::instruments {
 
 const std::vector<Kind>& kinds() {
     static const std::vector<Kind> all{
-        ssd_log(),
-        debug::gdb_option(),
-        debug::profile_option(),
-        debug::coverage_option(),
-        trace::tracer(),
+        debug::gdb_option(), debug::profile_option(), debug::coverage_option(), trace::tracer(),
+        ssd_log(), // Last, as it empties its file when it is attached
     };
     return all;
 }

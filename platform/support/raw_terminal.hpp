@@ -35,4 +35,22 @@ private:
     static inline termios before_;
 };
 
+/// While it exists, Ctrl-C interrupts even at a raw terminal. It is for when nothing reads the keys.
+class SignalKeys {
+public:
+    SignalKeys() : was_raw_(tcgetattr(STDIN_FILENO, &settings_) == 0 && (settings_.c_lflag & ISIG) == 0) { toggle(); }
+    SignalKeys(const SignalKeys&) = delete;
+    ~SignalKeys() { toggle(); }
+
+private:
+    void toggle() {
+        settings_.c_lflag ^= ISIG;
+        if (was_raw_)
+            tcsetattr(STDIN_FILENO, TCSANOW, &settings_);
+    }
+
+    termios settings_{};
+    bool was_raw_;
+};
+
 } // namespace coffer::support

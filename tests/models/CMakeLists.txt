@@ -8,7 +8,7 @@ coffer_add_tests(logic
         memory/layout_test.cpp
         nvdimm/media_test.cpp nvdimm/protocol_test.cpp
         ssd/geometry_test.cpp
-    LIBRARIES PkgConfig::CryptoPP ${FDT_LIBRARY})
+    LIBRARIES PkgConfig::CryptoPP fdt)
 target_precompile_headers(logic_tests PRIVATE <catch2/catch.hpp> <fmt/core.h> <chrono> <functional> <map> <span>)
 
 # SystemC elaborates once in a process, so this program runs one case at a time: name it, or use CTest.

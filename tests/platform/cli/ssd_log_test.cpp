@@ -46,5 +46,17 @@ TEST_CASE_METHOD(Program, "a log that cannot be written is an error") {
     require_refusal(run("", {"--ssd-log", "/dev/full"}), {"--ssd-log /dev/full", "No space"});
 }
 
+TEST_CASE_METHOD(Program,
+                 "a command that is refused leaves its outputs as they were, and one that runs replaces them") {
+    const std::string log = scratch.write("kept.log", "earlier");
+    require_refusal(run("", {"--ssd-log", log, "--log", "nand"}), {"nand"});
+    require_refusal(run("", {"--ssd-log", log, "--profile", "-"}), {"name a file"});
+    require_refusal(run("", {"--ssd-log", scratch / "program.elf"}), {"something else"});
+    require_refusal(run("", {"--trace", scratch / "r.json", "--json", scratch / "r.1-fessd.json"}), {"something else"});
+    CHECK(scratch.read("kept.log") == "earlier");
+    require_status(run("", {"--ssd-log", log}), 0);
+    CHECK_THAT(scratch.read("kept.log"), Catch::Contains("boot:") && !Catch::Contains("earlier"));
+}
+
 } // namespace
 } // namespace coffer::test

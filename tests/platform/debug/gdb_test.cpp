@@ -62,6 +62,21 @@ private:
     std::string output_;
 };
 
+TEST_CASE_METHOD(Debugged, "next steps over a call while other harts run through the same code") {
+    start_guest(R"(volatile long counters[4];
+        void work(long hart, int rounds) { while (rounds--) ++counters[hart]; }
+        int main(long hart) { for (int round = 0; round < 200; ++round) {
+            work(hart, 5000 + 3000 * hart);
+            work(hart, 20000 / (hart + 1));
+            work(hart, 7000);
+        } })",
+                {"--set", "host.harts=4"});
+    const std::string said = gdb("host", {"tbreak guest.c:4 thread 1", "continue", "next", "next", "kill"});
+    require_in_order(said, {"4\t", "5\t", "6\t"});
+    CHECK_THAT(said, !Catch::Contains("SIGTRAP"));
+    finish();
+}
+
 TEST_CASE_METHOD(Debugged, "GDB breaks, watches, calls, and reads and writes registers and memory on the host") {
     start_guest(R"(volatile int written, read = 5, both, status = 1;
         double scale(double x) { return 2 * x; }

@@ -6,6 +6,7 @@
 #include "platform/instruments/debug/gdb/socket.hpp"
 #include "platform/instruments/debug/options.hpp"
 #include "platform/instruments/debug/source_files.hpp"
+#include "platform/support/raw_terminal.hpp"
 
 #include <poll.h>
 #include <pthread.h>
@@ -89,6 +90,7 @@ public:
         std::fflush(stdout);
         if (awaits_first_client_)
             invite();
+        const support::SignalKeys only_way_out;
         while (is_held()) {
             std::vector<pollfd> sockets;
             for (Port& port : ports_) {
@@ -268,7 +270,7 @@ bool Leash::reach(const cpu::Instruction& instruction) {
     const auto is_attached = [&] { return port.session && core_.pc() == pc; };
     wait_for_leave();
     if (is_attached() && ((action() == Action::step && position() != origin_) || port.session->breaks_at(pc))) {
-        port.session->stop(hart_, Signal::trap);
+        port.session->stop_at(hart_, pc);
         wait_for_leave();
     }
     if (const cpu::Behaviour& behaviour = instruction.behaviour(); is_attached() && behaviour.size != 0) {

@@ -93,6 +93,13 @@ void Session::stop(unsigned hart, Signal signal, std::string_view reason) {
     send(last_stop_ = fmt::format("T{:02x}{}thread:{:x};", static_cast<int>(signal), reason, hart + 1));
 }
 
+void Session::stop_at(unsigned hart, std::uint64_t pc) {
+    if (!breaks_at(pc))
+        return stop(hart, Signal::trap);
+    const bool is_software = breakpoints_.lower_bound({pc, Type::software, 0})->type == Type::software;
+    stop(hart, Signal::trap, is_software ? "swbreak:;" : "hwbreak:;");
+}
+
 void Session::stop_if_watched(unsigned hart, const Access& access) {
     for (const auto& [address, type, length] : watchpoints_) {
         const bool overlaps = access.address - address < length || address - access.address < access.size;
@@ -180,7 +187,7 @@ Session::Reply Session::answer(std::string_view packet) {
 
 std::string Session::query(std::string_view packet) {
     if (packet.starts_with("Supported"))
-        return fmt::format("PacketSize={:x};QStartNoAckMode+;qXfer:features:read+;vContSupported+",
+        return fmt::format("PacketSize={:x};QStartNoAckMode+;qXfer:features:read+;vContSupported+;swbreak+;hwbreak+",
                            PacketParser::longest_packet);
     if (skip(packet, "Xfer:features:read:"))
         return skip(packet, "target.xml:") ? part_of(target_description(), packet) : refused;

@@ -42,6 +42,8 @@ public:
 
     // These are for while it is running.
     void stop(unsigned hart, Signal signal, std::string_view reason = "");
+    /// For a step or a breakpoint. GDB must be told which, as it may have forgotten one that it planted for itself.
+    void stop_at(unsigned hart, std::uint64_t pc);
     /// Stops if a watchpoint covers an access that is about to be made.
     void stop_if_watched(unsigned hart, const Access& access);
     void print(std::string_view text);
