@@ -84,7 +84,7 @@ rig.scenario {
 rig.scenario {
   name = "a file that is removed stays for those who have it open, until they close it or the power fails",
   run = function()
-    for _, ending in ipairs { function(held) held:close() end, power.cycle } do
+    for _, ending in ipairs { function(held) held:close() end, function() power.cycle() end } do
       local held = file.open("/a", secret)
       held:write(0, "old")
       held:store(0, "OLD")
