@@ -29,17 +29,22 @@ file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${P
 # Those that need `./dev linux` are left to `./dev run scenarios/linux`.
 list(FILTER scenarios EXCLUDE REGEX "/_|^scenarios/linux/")
 # These are there for their figures, which are those of `at`. The others in their folders try the same paths in `lt`.
-set(studies "common/amplification|dshield/(applications|caches|fio|random-reads)|fessd/paper"
-    "fsencr/(applications|cache|micro)|imiv/(paper.*|scaling|sensitivity)|loapp/(counts|crossover|filebench|matrices)|tour")
+set(studies "common/amplification|dshield/(applications|caches|fio|random-reads)|fessd/paper|protection/matrix|tour"
+    "fsencr/(applications|cache|micro)|imiv/(paper.*|scaling|sensitivity)|loapp/(counts|crossover|filebench|matrices)")
 list(JOIN studies "|" studies)
+# The longest take one platform of each kind in `lt`.
+set(scenarios/common/data.lua/lt -p ssd-plain,fessd,nvme-crypt-integrity,dshield-pro)
+set(scenarios/common/explore.lua/lt -p fessd,dshield)
+set(scenarios/pmem/power.lua/lt -p nvm-triad,imiv)
 foreach(scenario ${scenarios})
     set(timings lt at)
     if(scenario MATCHES "^scenarios/(${studies}).lua")
         set(timings at)
     endif()
     foreach(timing ${timings})
-        add_test(NAME ${scenario}/${timing} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-            COMMAND coffer run ${scenario} --timing ${timing} --set sim.check_protocol=true -j 1)
-        set_tests_properties(${scenario}/${timing} PROPERTIES TIMEOUT 300)
+        set(test ${scenario}/${timing})
+        add_test(NAME ${test} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+            COMMAND coffer run ${scenario} --timing ${timing} --set sim.check_protocol=true -j 1 ${${test}})
+        set_tests_properties(${test} PROPERTIES TIMEOUT 300)
     endforeach()
 endforeach()
