@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <ranges>
 
 namespace coffer::inspect {
 
@@ -96,8 +95,9 @@ DriveContents::Use DriveContents::use_of(std::uint32_t logical) const {
 DriveContents::Mapping DriveContents::home_page_of(std::uint32_t segment) const {
     if (segment != root_)
         return mapping_of(home_of(segment));
-    for (const Page* copy : std::views::reverse(copies_of(home_of(root_))))
-        if (copy->status != SSD_JOB_BAD_BLOCK)
+    const auto copies = copies_of(home_of(root_));
+    for (auto newest = copies.rbegin(); newest != copies.rend(); ++newest)
+        if (const Page* copy = *newest; copy->status != SSD_JOB_BAD_BLOCK)
             return {true, copy->number};
     return {true, std::nullopt};
 }
@@ -112,8 +112,10 @@ DriveContents::Mapping DriveContents::mapping_of(std::uint32_t logical) const {
                        segment->fields.logical != home_of(logical / SEGMENT_ENTRIES))))
         return {false, std::nullopt};
 
-    for (const Page* copy : std::views::reverse(copies_of(logical)))
-        if (copy->status != SSD_JOB_BAD_BLOCK && (segment == nullptr || copy->fields.sequence >= segment->fields.stamp))
+    const auto copies = copies_of(logical);
+    for (auto newest = copies.rbegin(); newest != copies.rend(); ++newest)
+        if (const Page* copy = *newest;
+            copy->status != SSD_JOB_BAD_BLOCK && (segment == nullptr || copy->fields.sequence >= segment->fields.stamp))
             return {true, copy->number};
     std::uint32_t entry = 0;
     if (segment != nullptr)

@@ -64,7 +64,7 @@ TEST_CASE_METHOD(Installed, "the example's access-control memory in RTL passes F
         return scratch.write("test.lua", "scenario { platforms = { 'fessd' }, run = function() " + body + " end }");
     };
     CHECK(measure(rtl, {"run", scenario("host.write(0, ('x'):rep(4096))"), "--state", "state"},
-                  "ssd.buffer.rtl_cycles") >= 4096 / 8);
+                  "ssd.buffer.rtl_cycles") >= 512);
     require_status(
         in_scratch(stock, {"run", scenario("expect.equal(host.read(0, 8), ('x'):rep(4096))"), "--state-from", "state"}),
         0);

@@ -157,6 +157,6 @@ TEST_CASE_METHOD(Guest, "boot refuses what cannot be a kernel, or does not fit")
 
 TEST_CASE_METHOD(Guest, "the scenarios for Linux are skipped, with the reason, until it has been built") {
     const Finished finished = execute({"env", "XDG_CACHE_HOME=" + (scratch / "cache").string(), COFFER_PROGRAM, "run",
-                                       COFFER_SOURCE "/scenarios/linux", "--timing", "lt"});
+                                       std::string(COFFER_SOURCE) + "/scenarios/linux", "--timing", "lt"});
     require_status(finished, 0, {"Linux has not been built; run ./dev linux", "\n0 passed, 0 failed"});
 }
