@@ -80,8 +80,8 @@ ssd::NandPage DriveContents::cells_of(std::uint32_t number) const {
 
 std::span<const DriveContents::Page* const> DriveContents::copies_of(std::uint32_t logical) const {
     const auto logical_of = [](const Page* page) { return page->fields.logical; };
-    const auto [first, end] = std::ranges::equal_range(by_logical_, logical, {}, logical_of);
-    return {first, end};
+    return {std::ranges::lower_bound(by_logical_, logical, {}, logical_of),
+            std::ranges::upper_bound(by_logical_, logical, {}, logical_of)};
 }
 
 DriveContents::Use DriveContents::use_of(std::uint32_t logical) const {

@@ -82,9 +82,9 @@ std::string DriveReport::spare_areas(std::span<const Page> pages) const {
 
 std::string DriveReport::block(std::uint64_t number) const {
     require_below("--block", number, drive.geometry.blocks(), "the drive's blocks");
-    const auto [first, end] = std::ranges::equal_range(contents.pages(), number, {}, [this](const Page& page) {
-        return std::uint64_t{page.number / pages_per_block_};
-    });
+    const auto block_of = [this](const Page& page) { return std::uint64_t{page.number / pages_per_block_}; };
+    const auto first = std::ranges::lower_bound(contents.pages(), number, {}, block_of);
+    const auto end = std::ranges::upper_bound(contents.pages(), number, {}, block_of);
     const std::string heading =
         fmt::format("Block {}: plane {}, {}{}; {} of its {} pages are programmed\n", number,
                     drive.geometry.plane_of(number), counted(drive.flash.wear_of(number), "erase"),

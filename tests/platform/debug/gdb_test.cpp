@@ -195,9 +195,9 @@ TEST_CASE_METHOD(Debugged, "two GDBs have an address space each, and the machine
 TEST_CASE_METHOD(Debugged, "GDB sees a user program through its page tables") {
     start(scenario("file.format() pcall(host.exec, 'exercise', 'fault', 'load')", "dax-plain"));
     require_in_order(gdb("host", {"add-symbol-file " + std::string(COFFER_FIRMWARE) + "/kernel.elf",
-                                  "add-symbol-file " COFFER_FIRMWARE "/exercise.elf", "break process_start", "continue",
-                                  "continue", "print $priv", "delete", "break *make_fault", "continue", "print $priv",
-                                  "print kind", "backtrace", "detach"}),
+                                  "add-symbol-file " + std::string(COFFER_FIRMWARE) + "/exercise.elf",
+                                  "break process_start", "continue", "continue", "print $priv", "delete",
+                                  "break *make_fault", "continue", "print $priv", "print kind", "backtrace", "detach"}),
                      {"$1 = 1", "$2 = 0", "\"load\"", "in main"});
     require_status(finish(), 0);
 }
