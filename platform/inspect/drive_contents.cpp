@@ -96,9 +96,10 @@ DriveContents::Mapping DriveContents::home_page_of(std::uint32_t segment) const 
     if (segment != root_)
         return mapping_of(home_of(segment));
     const auto copies = copies_of(home_of(root_));
-    for (auto newest = copies.rbegin(); newest != copies.rend(); ++newest)
-        if (const Page* copy = *newest; copy->status != SSD_JOB_BAD_BLOCK)
-            return {true, copy->number};
+    const auto newest = std::find_if(copies.rbegin(), copies.rend(),
+                                     [&](const Page* copy) { return copy->status != SSD_JOB_BAD_BLOCK; });
+    if (newest != copies.rend())
+        return {true, (*newest)->number};
     return {true, std::nullopt};
 }
 
@@ -113,10 +114,12 @@ DriveContents::Mapping DriveContents::mapping_of(std::uint32_t logical) const {
         return {false, std::nullopt};
 
     const auto copies = copies_of(logical);
-    for (auto newest = copies.rbegin(); newest != copies.rend(); ++newest)
-        if (const Page* copy = *newest;
-            copy->status != SSD_JOB_BAD_BLOCK && (segment == nullptr || copy->fields.sequence >= segment->fields.stamp))
-            return {true, copy->number};
+    const auto newest = std::find_if(copies.rbegin(), copies.rend(), [&](const Page* copy) {
+        return copy->status != SSD_JOB_BAD_BLOCK &&
+               (segment == nullptr || copy->fields.sequence >= segment->fields.stamp);
+    });
+    if (newest != copies.rend())
+        return {true, (*newest)->number};
     std::uint32_t entry = 0;
     if (segment != nullptr)
         media_.cells.read(segment->number * sizeof(ssd::NandPage) + logical % SEGMENT_ENTRIES * sizeof entry,
