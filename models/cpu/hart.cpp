@@ -98,7 +98,9 @@ void Hart::sleep() {
 
 void Hart::account() {
     const std::uint64_t cycles = core_.cycles() - std::exchange(accounted_cycles_, core_.cycles());
-    keeper_.inc(kit::to_kernel(processor_.clock->duration_of(cycles)));
+    const Time duration = processor_.clock->duration_of(cycles);
+    keeper_.inc(kit::to_kernel(duration));
+    processor_.busy += duration;
     processor_.instructions += core_.instructions() - std::exchange(accounted_instructions_, core_.instructions());
     if (processor_.cache_accesses != nullptr)
         *processor_.cache_accesses += core_.line_hits() - std::exchange(accounted_line_hits_, core_.line_hits());
@@ -137,6 +139,7 @@ bool Hart::access(const kit::Transaction& transaction, CacheControl& control) {
         wait(responded_);
     keeper_.set(kit::to_kernel(at.now() - kit::now()));
     stall(at.now() - start);
+    processor_.busy += at.now() - start;
     in_access_ = false;
 
     if (control.posted)

@@ -32,12 +32,14 @@ struct Processor {
           float_cycles(chip, "core.float_cycles", 3, {0, 200}, "Extra cycles of a floating-point operation"),
           float_divide_cycles(chip, "core.float_divide_cycles", 20, {0, 200},
                               "Extra cycles of a floating-point division or square root"),
-          instructions(chip, "instructions", "count", "Instructions retired"), paging(declared) {}
+          instructions(chip, "instructions", "count", "Instructions retired"),
+          busy(chip, "core.busy_ns", "For which the cores were awake, stalls included"), paging(declared) {}
 
     kit::Param<Hertz> clock;
     kit::Number load_cycles, multiply_cycles, divide_cycles, branch_cycles, trap_cycles, float_cycles,
         float_divide_cycles;
     kit::Counter instructions;
+    kit::TimeCounter busy;
     Paging* paging;
     kit::Counter* cache_accesses = nullptr; ///< Where there are caches, which cannot count those by direct pointer
 

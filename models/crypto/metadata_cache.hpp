@@ -10,6 +10,8 @@ class MetadataCache {
 public:
     MetadataCache(Bytes size, std::size_t ways) : tags_(size.count / block_size, ways), lines_(tags_.size()) {}
 
+    Bytes size() const { return {lines_.size() * block_size}; }
+
     const Block* find(std::uint64_t address) {
         const auto slot = tags_.find(address / block_size);
         if (!slot)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "firmware/abi/board.h"
+#include "models/crypto/cache_counts.hpp"
 #include "models/dshield/observer.hpp"
 #include "models/dshield/region.hpp"
 #include "models/dshield/status.hpp"
@@ -26,9 +27,9 @@ public:
     kit::Counter commands{*this, "commands", "count", "The host's reads and writes"};
     kit::Counter commands_missed{*this, "commands_missed", "count", "Those that missed a fused block on the chip"};
     kit::Counter sectors{*this, "sectors", "sectors", "That they were for"};
-    kit::Counter cmac_misses{*this, "cmac_cache.misses", "count", "Fused blocks brought on to the chip"};
-    kit::Counter tree_misses{*this, "tree_cache.misses", "count", "Tree nodes brought on to the chip"};
-    kit::Counter fused_hits{*this, "fused_cache.hits", "count", "Fused blocks that were found in RAM"};
+    crypto::CacheCounts cmac_counts{*this, "cmac_cache", "Fused blocks"};
+    crypto::CacheCounts tree_counts{*this, "tree_cache", "Tree nodes"};
+    crypto::CacheCounts fused_counts{*this, "fused_cache", "Fused blocks, not on the chip,"};
     kit::Counter data_commands{*this, "data.commands", "count", "Reads and writes of data, sent to a drive"};
     kit::Counter metadata_reads{*this, "metadata.reads", "count", "Commands, each for one sector"};
     kit::Counter metadata_writes{*this, "metadata.writes", "count", "Likewise"};

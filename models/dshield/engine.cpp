@@ -43,6 +43,9 @@ Engine::Engine(const sc_core::sc_module_name& name, kit::Context& context, pcie:
         const std::string channel = registry().name_twin(qualified(""), "nvme", drive);
         slot.function = channels_.emplace_back(channel.c_str(), *this, slot.link, queues, volume).endpoint.connector();
     }
+    const std::uint64_t directory = fused_cache->count / sizeof(Node) * sizeof(std::uint64_t);
+    context.protection_bytes += cmac_cache->count + tree_cache->count + directory + *buffer_sectors * sector_size +
+                                volumes_.size() * 2 * *versions * sizeof(Seal);
     declare_registers();
     declare_figures();
     power().hold_up(kit::HoldUp::queues, [this] {
@@ -59,7 +62,7 @@ void Engine::declare_figures() {
     kit::Gauge(*this, "hit_rate.commands", "ratio", "Of commands that found all their fused blocks on the chip",
                [this] { return share_of(*commands - *commands_missed, *commands); });
     kit::Gauge(*this, "hit_rate.sectors", "ratio", "Of sectors that caused no fused block to be brought there",
-               [this] { return share_of(*sectors - std::min(*sectors, *cmac_misses), *sectors); });
+               [this] { return share_of(*sectors - std::min(*sectors, *cmac_counts.misses), *sectors); });
     kit::Gauge(*this, "space", "ratio", "The metadata's namespace, for each block of data", [this] {
         const Region first = power().is_on() ? region(0) : region_at_rest(0);
         return share_of(first.metadata_blocks(), first.namespaces * first.blocks);

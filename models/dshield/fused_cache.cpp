@@ -31,7 +31,6 @@ kit::Task FusedCache::load(std::uint64_t key, Node& block, bool& found, kit::Cur
     if (holds(key))
         co_await transfer(tlm::TLM_READ_COMMAND, key, block, at);
     found = holds(key);
-    chip_.fused_hits += found;
 }
 
 void FusedCache::store(std::uint64_t key, const Node& block) {

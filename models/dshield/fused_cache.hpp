@@ -17,6 +17,7 @@ public:
 
     kit::InitiatorPort port;
 
+    bool is_fitted() const { return slots_ > 0; }
     /// It holds nothing until it has been given its memory.
     void place_at(std::uint64_t address) { live_->base = address; }
 

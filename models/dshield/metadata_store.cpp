@@ -74,28 +74,40 @@ void MetadataStore::change(const Name& name, Line& line) {
 }
 
 kit::Task MetadataStore::bring(Name name, Line*& line, Lookup& lookup, kit::Cursor& at) {
-    line = find(name);
-    return line != nullptr ? kit::Task() : fetch(name, line, lookup, at);
+    if ((line = find(name)) == nullptr)
+        return fetch(name, line, lookup, at);
+    if (!is_root(name))
+        counts_for(name).hit(lookup.kind);
+    return {};
 }
 
 /// While it is fetched a block is not on the chip, so neither the drive's copy nor its digest can change.
 kit::Task MetadataStore::fetch(Name name, Line*& line, Lookup& lookup, kit::Cursor& at) {
+    const Time began = at.now();
     lookup.missed = true;
     co_await live_->fetching.acquire(name.key());
     if ((line = find(name)) == nullptr) {
         const kit::Span span(chip_.metadata_probe, at, name.level == 0 ? "fetch fused block" : "fetch tree node",
                              kit::decimal("level", name.level), kit::decimal("index", name.index));
-        ++(name.level == 0 ? chip_.cmac_misses : chip_.tree_misses);
+        ++counts_for(name).misses;
         Node node{};
         Status status;
         bool found = false;
         co_await fused.load(name.key(), node, found, at);
+        const Time looked = at.now();
         if (!found)
             co_await read_verified(name, node, status, at);
+        if (fused.is_fitted() && name.level == 0) {
+            ++(found ? chip_.fused_counts.hits : chip_.fused_counts.misses);
+            chip_.fused_counts.stall += at.now() - looked;
+        }
         co_await at.sync();
         line = status.ok() ? &insert(name, node) : nullptr;
         lookup.status.note(status);
+    } else {
+        counts_for(name).hit(lookup.kind); // Another's miss has brought it.
     }
+    counts_for(name).stall += at.now() - began;
     live_->fetching.release(name.key(), chip_.scheduler());
 }
 
@@ -150,6 +162,7 @@ kit::Task MetadataStore::access(unsigned drive, Extent extent, Use use, Visit vi
         if (use != Use::read)
             change(name, *line);
     };
+    lookup.kind = use == Use::amend ? crypto::Lookup::repeated : crypto::Lookup::first;
     co_await make_room(drive, use == Use::write, lookup.status);
     if (lookup.status.ok())
         co_await kit::together(extent.parts(FusedBlock::sectors), at, each);
@@ -194,7 +207,7 @@ kit::Task MetadataStore::write_back(Name name, Line& line) {
     kit::Cursor at = chip_.cursor({}, chip_.new_flow());
     const kit::Span span(chip_.metadata_probe, at, "write back", kit::decimal("level", name.level),
                          kit::decimal("index", name.index));
-    Lookup lookup;
+    Lookup lookup{.kind = crypto::Lookup::repeated};
     co_await at.yield(); // Whoever evicted it is about to use the cache.
     do {
         Node written = line.node;

@@ -40,6 +40,7 @@ public:
     struct Lookup {
         Status status;
         bool missed = false;
+        crypto::Lookup kind = crypto::Lookup::first;
     };
     enum class Use {
         read,  ///< For the host, which makes the block more useful to keep
@@ -101,6 +102,9 @@ private:
     };
 
     kit::TagArray& tags_for(const Name& name) { return name.level == 0 ? held_->blocks : held_->nodes; }
+    crypto::CacheCounts& counts_for(const Name& name) {
+        return name.level == 0 ? chip_.cmac_counts : chip_.tree_counts;
+    }
     bool is_root(const Name& name) { return name.level == chip_.region(name.drive).tree().height(); }
     template <typename Each>
     void for_each_line(unsigned drive, Each each);

@@ -7,6 +7,7 @@ namespace coffer::kit {
 Time Calendar::book(Time earliest, Time duration) {
     if (duration == Time{})
         return earliest;
+    *booked_ += duration;
     if (busy_.size() == 2 * memory_) {
         forgotten_ = busy_[memory_ - 1].end;
         busy_.erase(busy_.begin(), busy_.begin() + static_cast<std::ptrdiff_t>(memory_));

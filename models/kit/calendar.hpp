@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/kit/units.hpp"
+#include "models/kit/statistic.hpp"
 
 #include <vector>
 
@@ -11,8 +11,7 @@ namespace coffer::kit {
 class Calendar {
 public:
     /// It remembers at least `memory` intervals. No gap before those can be booked any more.
-    explicit Calendar(std::size_t memory) : memory_(memory) {}
-    Calendar() = default;
+    explicit Calendar(TimeCounter& busy, std::size_t memory = 256) : booked_(&busy), memory_(memory) {}
 
     /// Books the first gap from `earliest` on that is long enough, and returns the end of the work.
     Time book(Time earliest, Time duration);
@@ -22,7 +21,8 @@ private:
         Time begin, end;
     };
 
-    std::size_t memory_ = 256;
+    TimeCounter* booked_;
+    std::size_t memory_;
     std::vector<Interval> busy_; ///< In order, and not touching
     Time forgotten_{};
 };

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kit/scheduler.hpp"
+#include "models/kit/statistic.hpp"
 
 #include <algorithm>
 #include <vector>
@@ -10,10 +11,16 @@ namespace coffer::kit {
 /// A wire, port or engine that does one thing at a time, in the order asked, each for a time known beforehand.
 class Server {
 public:
+    explicit Server(TimeCounter& busy) : busy_(&busy) {}
+
     /// Books the next free interval and returns its end.
-    Time book(Time earliest, Time duration) { return free_at_ = std::max(earliest, free_at_) + duration; }
+    Time book(Time earliest, Time duration) {
+        *busy_ += duration;
+        return free_at_ = std::max(earliest, free_at_) + duration;
+    }
 
 private:
+    TimeCounter* busy_;
     Time free_at_{};
 };
 

@@ -30,6 +30,8 @@ public:
     std::vector<Medium*> media;
     std::vector<const RegisterFile*> register_files;
     Tracing tracing;
+    /// What the caches, tables and memories of the schemes of protection take on trusted chips. Each adds its own.
+    std::uint64_t protection_bytes = 0;
 
     /// May change what a bus connects, just before it is built.
     std::function<void(std::string_view bus, BusPlan&)> arrange_bus = [](std::string_view, BusPlan&) {};

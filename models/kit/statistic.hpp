@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kit/registry.hpp"
+#include "models/kit/units.hpp"
 
 #include <cstdint>
 
@@ -22,6 +23,24 @@ public:
 
 private:
     std::uint64_t value_ = 0;
+};
+
+/// Sums stretches of time in the measured phase.
+class TimeCounter {
+public:
+    TimeCounter(const Scope& scope, std::string_view name, std::string_view help) {
+        scope.registry().statistics.push_back({scope.qualified(name), "ns", std::string(help),
+                                               [this] { return static_cast<double>(picoseconds_) / 1000; },
+                                               &picoseconds_});
+    }
+    TimeCounter(const TimeCounter&) = delete;
+    TimeCounter& operator=(const TimeCounter&) = delete;
+
+    void operator+=(Time duration) { picoseconds_ += duration.count(); }
+    Time operator*() const { return Time(picoseconds_); }
+
+private:
+    std::uint64_t picoseconds_ = 0;
 };
 
 /// A statistic that is worked out when it is asked for.

@@ -27,7 +27,8 @@ struct BankSpec {
           precharge_time(scope, "precharge_time", usual.precharge, times, "To close a row (tRP)"),
           recovery_time(scope, "recovery_time", usual.recovery, times, "Before a row that was written closes (tWR)"),
           row_hits(scope, "row_hits", "count", "Accesses to an open row"),
-          row_misses(scope, "row_misses", "count", "Accesses that opened a row") {}
+          row_misses(scope, "row_misses", "count", "Accesses that opened a row"),
+          busy(scope, "busy_ns", "For which the banks had an access in hand") {}
 
     static constexpr kit::Range<Time> times{0ns, 10us};
 
@@ -35,6 +36,7 @@ struct BankSpec {
     kit::Param<Bytes> row_size;
     kit::Param<Time> column_time, activate_time, precharge_time, recovery_time;
     kit::Counter row_hits, row_misses;
+    kit::TimeCounter busy;
 };
 
 /// How long banks take, each with one open row, first come first served. The link in front of them accounts for the
@@ -57,6 +59,7 @@ private:
         std::optional<std::uint64_t> row;
         bool written = false;
         Time row_open{};
+        Time idle_from{};
     };
 
     Time open(std::uint64_t row, bool writing, Time time) {
@@ -69,10 +72,13 @@ private:
             if (bank.row)
                 closed = std::max(closed, bank.row_open + *spec_->column_time) +
                          (bank.written ? *spec_->recovery_time : Time{}) + *spec_->precharge_time;
-            bank = {.row = row, .row_open = closed + *spec_->activate_time};
+            bank = {.row = row, .row_open = closed + *spec_->activate_time, .idle_from = bank.idle_from};
         }
         bank.written |= writing;
-        return std::max(time, bank.row_open);
+        const Time opened = std::max(time, bank.row_open), begin = std::max(time, bank.idle_from);
+        bank.idle_from = std::max(bank.idle_from, opened + *spec_->column_time);
+        spec_->busy += bank.idle_from - begin;
+        return opened;
     }
 
     BankSpec* spec_;

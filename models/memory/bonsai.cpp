@@ -23,6 +23,7 @@ Bonsai::Bonsai(const Means& means)
     if (means.protection.files && *levels_cut > 0)
         throw kit::InputError("{}: FsEncr's export carries one root; use 0",
                               means.controller.qualified("tree.levels_cut"));
+    means.controller.context().protection_bytes += tree_.pinned_bytes();
 }
 
 Tree Bonsai::plan() const {

@@ -156,7 +156,8 @@ kit::Task Controller::write(Lines lines, bool of_file, const Foreign* foreign, A
     } else if (engine_) {
         const EncryptionEngine::Write request{.lines = lines, .foreign = foreign != nullptr, .of_file = of_file};
         LineSet unused = 0;
-        const kit::Branch early(at, [&](kit::Cursor& beside) { return engine_->prefetch(request, unused, beside); });
+        const kit::Branch early(
+            at, [&](kit::Cursor& beside) { return engine_->prefetch(request, crypto::Lookup::first, unused, beside); });
         co_await live_->turn.take(at);
         co_await early.join(at);
         if (foreign_)

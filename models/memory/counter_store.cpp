@@ -1,16 +1,6 @@
 #include "models/memory/counter_store.hpp"
 
 namespace coffer::memory {
-namespace {
-
-bool find(crypto::MetadataCache& cache, std::uint64_t address, Block& block) {
-    const Block* cached = cache.find(address);
-    if (cached != nullptr)
-        block = *cached;
-    return cached != nullptr;
-}
-
-} // namespace
 
 CounterStore::CounterStore(const kit::Device& controller, Plan plan, Link& link, WriteQueue& queue,
                            TimedUnits& hash_units)
@@ -20,7 +10,14 @@ CounterStore::CounterStore(const kit::Device& controller, Plan plan, Link& link,
       file_cache_(plan_.protection->files ? add_cache(controller, *plan_.protection->files->counter_cache)
                                           : memory_cache_),
       freshness_(
-          plan_.make_freshness({controller, *plan_.protection, link, queue, hash_units, node_cache_, plan_.scanner})) {}
+          plan_.make_freshness({controller, *plan_.protection, link, queue, hash_units, node_cache_, plan_.scanner})) {
+    const Protection& protection = *plan_.protection;
+    const bool has_nodes =
+        *protection.scheme == Protection::Scheme::tree || *protection.scheme == Protection::Scheme::hot_tree;
+    for (const auto& cache : caches_)
+        if (has_nodes || &*cache != &node_cache_ || caches_.size() == 1)
+            controller.context().protection_bytes += cache->size().count;
+}
 
 crypto::MetadataCache& CounterStore::add_cache(const kit::Device& controller, Bytes size) {
     const Bytes shared = plan_.protection->counters ? *plan_.protection->counters->shared_cache : 0_B;
@@ -30,25 +27,43 @@ crypto::MetadataCache& CounterStore::add_cache(const kit::Device& controller, By
     return *caches_.back();
 }
 
-kit::Task CounterStore::load(std::uint64_t page, bool expected, PageCounters& counters, Alarm& alarm, kit::Cursor& at) {
+kit::Task CounterStore::load(std::uint64_t page, bool expected, crypto::Lookup lookup, PageCounters& counters,
+                             Alarm& alarm, kit::Cursor& at) {
+    const auto misses = [lookup](crypto::MetadataCache& cache, crypto::CacheCounts& counts, std::uint64_t address,
+                                 Block& block) {
+        const Block* cached = cache.find(address);
+        if (cached == nullptr) {
+            ++counts.misses;
+            return true;
+        }
+        counts.hit(lookup);
+        block = *cached;
+        return false;
+    };
+    const auto misses_file = [&] {
+        return misses(file_cache_, plan_.protection->files->counter_counts, layout_.file_counters_of(page),
+                      counters.file.block);
+    };
     counters.memory.has_domains = plan_.has_domains;
-    const bool memory = !find(memory_cache_, layout_.counters_of(page), counters.memory.block);
-    const bool file =
-        (expected || counters.is_file()) && !find(file_cache_, layout_.file_counters_of(page), counters.file.block);
+    const bool memory =
+        misses(memory_cache_, plan_.protection->counter_counts, layout_.counters_of(page), counters.memory.block);
+    const bool file = (expected || counters.is_file()) && misses_file();
     if (!memory && !file)
         co_return;
     co_await fetch(page, memory, file, counters, alarm, at);
-    if (memory && !expected && alarm.empty() && counters.is_file())
-        co_await load(page, true, counters, alarm, at);
+    if (memory && !expected && alarm.empty() && counters.is_file() && misses_file())
+        co_await fetch(page, false, true, counters, alarm, at);
 }
 
 kit::Task CounterStore::fetch(std::uint64_t page, bool memory, bool file, PageCounters& counters, Alarm& alarm,
                               kit::Cursor& at) {
     std::array<PlacedBlock, 2> both{{{layout_.counters_of(page)}, {layout_.file_counters_of(page)}}};
-    plan_.protection->counter_misses += memory;
-    if (file)
-        ++plan_.protection->files->counter_misses;
+    const Time began = at.now();
     co_await freshness_->fetch(page, std::span(both).subspan(!memory, memory + file), alarm, at);
+    if (memory)
+        plan_.protection->counter_counts.stall += at.now() - began;
+    if (file)
+        plan_.protection->files->counter_counts.stall += at.now() - began;
     const auto take = [&](const PlacedBlock& fetched, crypto::MetadataCache& cache, Block& block) {
         block = fetched.block;
         if (const auto evicted = cache.put(fetched.address, block))

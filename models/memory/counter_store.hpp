@@ -24,7 +24,8 @@ public:
     const Scanner& scanner() const { return plan_.scanner; }
 
     /// A file's page gets its file counters too: at the same time if they were `expected`, and otherwise afterwards.
-    kit::Task load(std::uint64_t page, bool expected, PageCounters& counters, Alarm& alarm, kit::Cursor& at);
+    kit::Task load(std::uint64_t page, bool expected, crypto::Lookup lookup, PageCounters& counters, Alarm& alarm,
+                   kit::Cursor& at);
 
     struct Change {
         const PageCounters& counters;

@@ -21,9 +21,9 @@ bool overflows(Lines lines, const crypto::SplitCounters& counters) {
 }
 
 CryptoUnits units_for(kit::Power& power, Protection& protection) {
-    return {{power, 1, *protection.aes_latency, protection.pads},
+    return {{power, 1, *protection.aes_latency, protection.pads, protection.aes_busy},
             {power, *protection.pipelined ? crypto::TreeShape::most_levels + 1 : 1, *protection.hash_latency,
-             protection.hashes}};
+             protection.hashes, protection.hash_busy}};
 }
 
 } // namespace
@@ -36,7 +36,9 @@ EncryptionEngine::EncryptionEngine(const kit::Device& controller, const CounterS
       counters_(controller, plan, link, queue, units.hashes),
       held_(controller.power(), {.macs = {*protection_.mac_cache, Protection::ways}}), page_locks_(controller.power()) {
     if (keys != nullptr)
-        file_aes_.emplace(controller.power(), 1, *protection_.aes_latency, protection_.files->pads);
+        file_aes_.emplace(controller.power(), 1, *protection_.aes_latency, protection_.files->pads,
+                          protection_.files->aes_busy);
+    controller.context().protection_bytes += protection_.mac_cache->count;
 }
 
 kit::Task EncryptionEngine::start(kit::Cursor& at) {
@@ -89,8 +91,10 @@ std::uint64_t EncryptionEngine::macs_address(std::uint64_t page, unsigned block)
 }
 
 kit::Task EncryptionEngine::fetch_macs(std::uint64_t address, Block& macs, kit::Cursor& at) {
-    ++protection_.mac_misses;
+    const Time began = at.now();
+    ++protection_.mac_counts.misses;
     co_await queue_.read(address, macs, at);
+    protection_.mac_counts.stall += at.now() - began;
     held_->macs.put(address, macs);
 }
 
@@ -104,6 +108,7 @@ kit::Task EncryptionEngine::gather_macs(std::uint64_t page, LineSet wanted, Meta
         const Block* cached = held_->macs.find(address);
         if (cached == nullptr)
             return fetch_macs(address, macs, beside);
+        protection_.mac_counts.hit(metadata.lookup);
         macs = *cached;
         return kit::Task();
     };
@@ -113,12 +118,12 @@ kit::Task EncryptionEngine::gather_macs(std::uint64_t page, LineSet wanted, Meta
 kit::Task EncryptionEngine::gather(std::uint64_t page, LineSet wanted, bool of_file, Metadata& metadata,
                                    kit::Cursor& at) {
     const kit::Branch macs(at, [&](kit::Cursor& beside) { return gather_macs(page, wanted, metadata, beside); });
-    co_await counters_.load(page, of_file, metadata.counters, metadata.alarm, at);
+    co_await counters_.load(page, of_file, metadata.lookup, metadata.counters, metadata.alarm, at);
     metadata.counters_ready = at.now();
     if (of_file && metadata.alarm.empty() && !metadata.counters.is_file())
         metadata.alarm = denial::not_a_file;
     if (of_file && metadata.alarm.empty())
-        co_await keys_->find(metadata.counters.handle(), metadata.tunnel, metadata.alarm, at);
+        co_await keys_->find(metadata.counters.handle(), metadata.lookup, metadata.tunnel, metadata.alarm, at);
     co_await macs.join(at);
 }
 
@@ -150,9 +155,10 @@ kit::Task EncryptionEngine::read(Lines lines, LineSet& sealed, Alarm& alarm, kit
     }
 }
 
-kit::Task EncryptionEngine::prefetch(Write write, LineSet& foreign, kit::Cursor& at) {
+kit::Task EncryptionEngine::prefetch(Write write, crypto::Lookup lookup, LineSet& foreign, kit::Cursor& at) {
     const std::uint64_t page = page_of(write.lines.address);
     Metadata metadata;
+    metadata.lookup = lookup;
     co_await page_locks_->acquire(page);
     co_await gather(page, write.foreign ? 0 : write.lines.set(), write.of_file, metadata, at);
     page_locks_->release(page, at.scheduler());
@@ -164,6 +170,7 @@ kit::Task EncryptionEngine::write(Write write, Alarm& alarm, Time& durable, kit:
     Update update{.page = page_of(lines.address), .tuple = {.holds_place = write.holds_place, .flow = at.flow()}};
     const kit::Span span(probe_, at, "encrypt", kit::hex("address", lines.address));
     Metadata& metadata = update.metadata;
+    metadata.lookup = crypto::Lookup::repeated;
     update.tuple.blocks.reserve(lines.size() + lines.size() / macs_per_block + 4 + crypto::TreeShape::most_levels);
     co_await page_locks_->acquire(update.page);
     co_await gather(update.page, write.foreign ? 0 : lines.set(), write.of_file, metadata, at);
@@ -198,12 +205,12 @@ kit::Task EncryptionEngine::rebind(Rebinding rebinding, Alarm& alarm, Time& dura
         Tunnel next;
         co_await gather(update.page, 0, true, metadata, at);
         if (metadata.alarm.empty())
-            co_await keys_->find(rebinding.handle, next, metadata.alarm, at);
+            co_await keys_->find(rebinding.handle, metadata.lookup, next, metadata.alarm, at);
         if (metadata.alarm.empty() && metadata.counters.handle() != rebinding.handle)
             co_await reencrypt({}, rebinding.handle, next, update, at);
     } else {
         ++(rebinding.handle != 0 ? protection_.files->stamps : protection_.files->shreds);
-        co_await counters_.load(update.page, true, metadata.counters, metadata.alarm, at);
+        co_await counters_.load(update.page, true, metadata.lookup, metadata.counters, metadata.alarm, at);
         metadata.counters = metadata.counters.renewed_for(rebinding.handle);
     }
     if (metadata.alarm.empty())

@@ -43,7 +43,7 @@ public:
     /// asked for as `of_file` keep their second pad.
     kit::Task read(Lines lines, LineSet& sealed, Alarm& alarm, kit::Cursor& at, bool of_file = false);
     /// Gets a write's metadata into the caches, while the writes before it have their turn. `foreign` is the page's.
-    kit::Task prefetch(Write write, LineSet& foreign, kit::Cursor& at);
+    kit::Task prefetch(Write write, crypto::Lookup lookup, LineSet& foreign, kit::Cursor& at);
     /// One of these two at a time. It ends as the tuple is posted, and says when that will be durable.
     kit::Task write(Write write, Alarm& alarm, Time& durable, kit::Cursor& at);
     kit::Task rebind(Rebinding rebinding, Alarm& alarm, Time& durable, kit::Cursor& at);
@@ -58,6 +58,7 @@ private:
         Time counters_ready;
         Tunnel tunnel; ///< If the access is a file's
         Alarm alarm;
+        crypto::Lookup lookup = crypto::Lookup::first;
 
         std::uint64_t& mac_of(std::uint64_t line) {
             return macs[index_of(line) / macs_per_block][index_of(line) % macs_per_block];

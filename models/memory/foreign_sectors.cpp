@@ -134,7 +134,7 @@ kit::Task ForeignSectors::convert_partly_written(Lines lines, kit::Cursor& at) {
     if ((lines.address | lines.bytes().size()) % sector_size == 0)
         co_return;
     LineSet foreign = 0;
-    co_await engine_.prefetch({.lines = lines}, foreign, at);
+    co_await engine_.prefetch({.lines = lines}, crypto::Lookup::repeated, foreign, at);
     for (LineSet touched = foreign & lines.set(); touched != 0;) {
         const std::uint64_t sector = take_sector(lines.address, touched);
         if ((lines_of_sector(sector) & ~lines.set()) == 0)

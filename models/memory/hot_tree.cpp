@@ -19,6 +19,8 @@ HotTree::HotTree(const Means& means)
                                        .writes = std::vector<std::uint64_t>(leaves())}) {
     if (*persisted_levels == 0) // A rebuild from the counters would not know which pages are condemned.
         throw kit::InputError("nvm.tree.persisted_levels: a hot tree needs the lowest level to persist; use 1 or more");
+    // For each leaf a word of the directory, and a candidate's page and count of writes.
+    means.controller.context().protection_bytes += hot_.pinned_bytes() + leaves() * 3 * sizeof(std::uint64_t);
 }
 
 std::optional<std::uint64_t> HotTree::leaf_of(std::uint64_t page) const {

@@ -59,6 +59,7 @@ private:
     Layout layout_;
     Traffic traffic_;
     kit::Counter protocol_bytes_{*this, "protocol_bytes", "bytes", "Of nonces, tags and acknowledgements"};
+    kit::TimeCounter busy_{*this, "busy_ns", "Of the wires, down and up"};
     kit::Probe transfers_{*this, "transfers"};
     kit::Powered<std::vector<Wires>> wires_;
 };

@@ -12,7 +12,9 @@ crypto::CounterMode pads_under(const crypto::Key& key) {
 } // namespace
 
 OpenTunnelTable::OpenTunnelTable(const kit::Device& controller, Protection::Files& spec, Region region)
-    : controller_(controller), spec_(spec), region_(std::move(region)), held_(controller.power()) {}
+    : controller_(controller), spec_(spec), region_(std::move(region)), held_(controller.power()) {
+    controller.context().protection_bytes += *spec.table_entries * sizeof(Entry);
+}
 
 void OpenTunnelTable::start() {
     crypto::Key key;
@@ -54,19 +56,21 @@ void OpenTunnelTable::keep(const Entry& entry) {
         table.erase(std::ranges::min_element(table, {}, [](const auto& each) { return each.second.used; }));
 }
 
-kit::Task OpenTunnelTable::find(Handle handle, Tunnel& tunnel, Alarm& alarm, kit::Cursor& at) {
+kit::Task OpenTunnelTable::find(Handle handle, crypto::Lookup lookup, Tunnel& tunnel, Alarm& alarm, kit::Cursor& at) {
     tunnel.ready = at.now() + *spec_.table_latency;
     const auto found = held_->table.find(handle);
     if (found == held_->table.end())
         return fetch(handle, tunnel, alarm, at);
+    spec_.table_counts.hit(lookup);
     found->second.used = ++held_->uses;
     tunnel.key = found->second.pads;
     return {};
 }
 
 kit::Task OpenTunnelTable::fetch(Handle handle, Tunnel& tunnel, Alarm& alarm, kit::Cursor& at) {
-    ++spec_.table_misses;
+    ++spec_.table_counts.misses;
     at.advance_to(tunnel.ready);
+    const Time began = at.now();
     const std::uint64_t changes = held_->changes;
     Alarm worst = denial::no_key;
     for (std::size_t way = 0; way < lines_per_set && !tunnel.key; ++way) {
@@ -81,6 +85,7 @@ kit::Task OpenTunnelTable::fetch(Handle handle, Tunnel& tunnel, Alarm& alarm, ki
                 keep(*entry);
         }
     }
+    spec_.table_counts.stall += at.now() - began;
     alarm = tunnel.key ? alarm : worst;
 }
 

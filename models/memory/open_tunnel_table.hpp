@@ -35,7 +35,7 @@ public:
     void start();
 
     /// It waits only if the key is not on the chip.
-    kit::Task find(Handle handle, Tunnel& tunnel, Alarm& alarm, kit::Cursor& at);
+    kit::Task find(Handle handle, crypto::Lookup lookup, Tunnel& tunnel, Alarm& alarm, kit::Cursor& at);
     /// With no time and no side effects.
     Tunnel peek(Handle handle) const;
 

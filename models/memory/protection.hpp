@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/crypto/cache_counts.hpp"
 #include "models/kit/parameter.hpp"
-#include "models/kit/statistic.hpp"
 
 #include <optional>
 
@@ -38,18 +38,21 @@ struct Protection {
                          "Of each module, for the keys of open files: 32 bytes each", kit::Shapes::storage),
               table_entries(scope, "files.ott.entries", 1024, {1, 65'536}, "Keys in the Open Tunnel Table"),
               table_latency(scope, "files.ott.latency", 20ns, {0ns, 10us}, "Of a search of it"),
-              counter_misses(scope, "files.counter_cache.misses", "count", "Blocks of file counters fetched"),
-              table_misses(scope, "files.ott.misses", "count", "Keys looked for in the spill region"),
+              counter_counts(scope, "files.counter_cache", "Blocks of file counters"),
+              table_counts(scope, "files.ott", "Keys"),
               pads(scope, "files.aes.operations", "count", "Pads made under files' keys, by a second unit"),
               stamps(scope, "files.stamps", "count", "Pages given to a file"),
-              shreds(scope, "files.shreds", "count", "Pages taken from one") {}
+              shreds(scope, "files.shreds", "count", "Pages taken from one"),
+              aes_busy(scope, "files.aes.busy_ns", "Of the unit that makes the pads under files' keys") {}
 
         std::uint64_t spill_bytes() const { return spill_size->count - spill_size->count % (4_KiB).count; }
 
         kit::Param<Bytes> counter_cache, spill_size;
         kit::Number table_entries;
         kit::Param<Time> table_latency;
-        kit::Counter counter_misses, table_misses, pads, stamps, shreds;
+        crypto::CacheCounts counter_counts, table_counts;
+        kit::Counter pads, stamps, shreds;
+        kit::TimeCounter aes_busy;
     };
 
     Protection(const kit::Scope& scope, bool is_persistent)
@@ -63,12 +66,12 @@ struct Protection {
           tree_cache(scope, "tree.cache_size", 32_KiB, caches, "Of nodes, wherever the tree is kept; 8 ways"),
           pipelined(scope, "tree.pipelined", false,
                     "As many updates under way as there are levels, each level on a unit of its own"),
-          counter_misses(scope, "counter_cache.misses", "count", "Counter blocks fetched"),
-          mac_misses(scope, "mac_cache.misses", "count", "Blocks of MACs fetched"),
-          tree_misses(scope, "tree.misses", "count", "Tree nodes fetched"),
-          pads(scope, "aes.operations", "count", "Pads made"),
+          counter_counts(scope, "counter_cache", "Counter blocks"), mac_counts(scope, "mac_cache", "Blocks of MACs"),
+          tree_counts(scope, "tree_cache", "Tree nodes"), pads(scope, "aes.operations", "count", "Pads made"),
           hashes(scope, "hash.operations", "count", "MACs and digests made in the controller"),
-          reencryptions(scope, "reencryptions", "count", "Pages encrypted anew as a minor counter overflowed") {
+          reencryptions(scope, "reencryptions", "count", "Pages encrypted anew as a minor counter overflowed"),
+          aes_busy(scope, "aes.busy_ns", "Of the AES unit"),
+          hash_busy(scope, "hash.busy_ns", "Of the controller's hash units") {
         if (persistent)
             add_for_persistent_memory(scope);
     }
@@ -86,7 +89,9 @@ struct Protection {
     kit::Param<Time> aes_latency, hash_latency;
     kit::Param<Bytes> counter_cache, mac_cache, tree_cache;
     kit::Flag pipelined;
-    kit::Counter counter_misses, mac_misses, tree_misses, pads, hashes, reencryptions;
+    crypto::CacheCounts counter_counts, mac_counts, tree_counts;
+    kit::Counter pads, hashes, reencryptions;
+    kit::TimeCounter aes_busy, hash_busy;
     std::optional<Counters> counters; ///< If it is persistent
     std::optional<Files> files;
 

@@ -18,6 +18,7 @@ public:
 
     kit::Param<Time> latency{*this, "latency", 40ns, {0ns, 10us}, "Until the first data of a bus transaction"};
     kit::Param<Hertz> rate;
+    kit::TimeCounter busy{*this, "busy_ns", "Of its data bus, which direct pointers do not use"};
 
     std::uint64_t size() const { return cells_.bytes().size(); }
 
@@ -28,7 +29,7 @@ private:
     bool direct(kit::Payload& payload, tlm::tlm_dmi& region);
 
     VolatileCells cells_;
-    kit::Powered<kit::Server> data_bus_{power()};
+    kit::Powered<kit::Server> data_bus_{power(), kit::Server(busy)};
 };
 
 } // namespace coffer::memory

@@ -9,8 +9,8 @@ namespace coffer::memory {
 /// The time that some AES or hash units take. Each does one operation at a time.
 class TimedUnits {
 public:
-    TimedUnits(kit::Power& power, std::size_t count, Time latency, kit::Counter& operations)
-        : latency_(latency), operations_(operations), units_(power, std::vector<kit::Calendar>(count)) {}
+    TimedUnits(kit::Power& power, std::size_t count, Time latency, kit::Counter& operations, kit::TimeCounter& busy)
+        : latency_(latency), operations_(operations), units_(power, std::vector(count, kit::Calendar(busy))) {}
 
     Time latency() const { return latency_; }
 

@@ -48,6 +48,7 @@ kit::Task TreeWalker::walk(Path& path, Reach reach, kit::Cursor& at) {
             fetches[count++].level = level;
             continue;
         }
+        protection_.tree_counts.hits += level < path.tree_.top;
         path.nodes_[level] = *node;
         if (reach == Reach::first_trusted)
             break;
@@ -55,7 +56,8 @@ kit::Task TreeWalker::walk(Path& path, Reach reach, kit::Cursor& at) {
     if (count == 0)
         co_return;
 
-    protection_.tree_misses += count;
+    const Time began = at.now();
+    protection_.tree_counts.misses += count;
     live_->walking.push_back(&path);
     const auto fetch = [&](std::size_t index, kit::Cursor& beside) -> kit::Task {
         Fetch& mine = fetches[index];
@@ -64,6 +66,7 @@ kit::Task TreeWalker::walk(Path& path, Reach reach, kit::Cursor& at) {
     };
     co_await kit::together(count, at, fetch);
     std::erase(live_->walking, &path);
+    protection_.tree_counts.stall += at.now() - began;
 
     // From the top down. A node that an update changed meanwhile is trusted already, and what was fetched is stale.
     while (count-- > 0) {

@@ -16,6 +16,14 @@ struct Tree {
     unsigned persisted = top;      ///< Up to here nodes go out with each write; the others only when they are evicted
     unsigned pinned = top;         ///< From here nodes stay on the chip once they are there
     std::uint64_t roots = 0;       ///< The address of the first root
+
+    /// Of the nodes that stay on the chip.
+    std::uint64_t pinned_bytes() const {
+        std::uint64_t nodes = 0;
+        for (unsigned level = pinned; level <= top; ++level)
+            nodes += shape.nodes(level);
+        return nodes * line_size;
+    }
 };
 
 /// All that it takes to check a tree from outside, with the power off.

@@ -23,19 +23,22 @@ Engine::Spec::Spec(const kit::Scope& scope, memory::Protection& shared, std::siz
       refused(scope, "ive.refused", "count", "Writes that were forged, repeated or out of order"),
       damaged(scope, "ive.damaged", "count", "Reads and writes of counters that the tree did not prove"),
       dumped(scope, "ive.dumped", "count", "Writes saved from the queue at a cut"),
-      overflowed(scope, "ive.overflowed", "count", "Writes put in the overflow region at a cut") {}
+      overflowed(scope, "ive.overflowed", "count", "Writes put in the overflow region at a cut"),
+      hash_busy(scope, "ive.hash.busy_ns", "Of the modules' hash units") {}
 
 Engine::IntegrityVerificationEngine(const kit::Device& module, const memory::Layout& layout, Storage& storage,
                                     Spec& spec)
     : module_(module), layout_(layout), storage_(storage), spec_(spec),
       registers_(module, "ive.registers", {1, sizeof(Registers)}, kit::Trust::on_chip),
       root_(module, "ive.root", {1, memory::line_size}, kit::Trust::on_chip), tree_(plan(layout, *spec.upper_levels)),
-      tree_units_(module.power(), tree_.top + 2, *spec.protection.hash_latency, spec.hashes),
-      link_units_(module.power(), link_units, *spec.protection.hash_latency, spec.hashes),
+      tree_units_(module.power(), tree_.top + 2, *spec.protection.hash_latency, spec.hashes, spec.hash_busy),
+      link_units_(module.power(), link_units, *spec.protection.hash_latency, spec.hashes, spec.hash_busy),
       nodes_(module.power(), {*spec.protection.tree_cache, memory::Protection::ways}),
       walker_(module.power(), spec.protection, tree_units_, tree_.top,
               {.cache = *nodes_, .roots = root_, .fetch = std::bind_front(&Engine::fetch, this)}),
-      held_(module.power()), live_(module.power(), {.places = kit::Places(*spec.queue_entries)}) {}
+      held_(module.power()), live_(module.power(), {.places = kit::Places(*spec.queue_entries)}) {
+    module.context().protection_bytes += nodes_->size().count + tree_.pinned_bytes();
+}
 
 Engine::Registers Engine::registers() const {
     Registers values{};

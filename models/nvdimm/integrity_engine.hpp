@@ -21,6 +21,7 @@ public:
         std::size_t reserve; ///< Further places, for what the controller's queue holds when the power fails
         kit::Number queue_entries, upper_levels;
         kit::Counter hashes, refused, damaged, dumped, overflowed;
+        kit::TimeCounter hash_busy;
     };
 
     IntegrityVerificationEngine(const kit::Device& module, const memory::Layout& layout, Storage& storage, Spec& spec);

@@ -21,6 +21,7 @@ MediaSpec::MediaSpec(const kit::Scope& scope, const Profile& profile)
       parallel_reads(scope, "media.parallel_reads", profile.parallel_reads, {1, 256}, "Blocks being read at once"),
       parallel_writes(scope, "media.parallel_writes", profile.parallel_writes, {1, 256},
                       "Blocks being written at once"),
+      busy(scope, "media.busy_ns", "Of the reading and writing of blocks"),
       merge_lines(scope, "merge.lines", profile.merge_lines, {0, 1024},
                   "Written lines that can wait for the rest of their blocks"),
       merge_hits(scope, "merge.hits", "lines", "Reads answered from the merge queue"),
@@ -46,7 +47,8 @@ MediaSpec::MediaSpec(const kit::Scope& scope, const Profile& profile)
 Media::Media(MediaSpec& spec, Traffic traffic, Watcher watcher)
     : spec_(&spec), traffic_(std::move(traffic)), watcher_(std::move(watcher)), longest_stay_(longest_stay(spec)),
       merging_(*spec.merge_lines), rmw_(rmw_blocks(spec)), ait_(spec.ait_size->count / MediaSpec::page_size),
-      readers_(*spec.parallel_reads), writers_(*spec.parallel_writes), writes_since_move_(*spec.wear_blocks) {}
+      readers_(*spec.parallel_reads, spec.busy), writers_(*spec.parallel_writes, spec.busy),
+      writes_since_move_(*spec.wear_blocks) {}
 
 Time Media::read(std::uint64_t address, Time start) {
     if (merging_.holds(address / MediaSpec::line_size)) {

@@ -17,6 +17,7 @@ struct MediaSpec {
 
     kit::Param<Time> read_time, write_time;
     kit::Number parallel_reads, parallel_writes;
+    kit::TimeCounter busy;
 
     kit::Number merge_lines;
     kit::Counter merge_hits;

@@ -87,7 +87,8 @@ private:
 /// Equal units that take jobs in turn.
 class Units {
 public:
-    explicit Units(std::size_t count) : units_(count, kit::Calendar(8 + jobs_remembered / count)) {}
+    Units(std::size_t count, kit::TimeCounter& busy)
+        : units_(count, kit::Calendar(busy, 8 + jobs_remembered / count)) {}
 
     /// Returns the end of the job.
     Time book(Time earliest, Time duration) {

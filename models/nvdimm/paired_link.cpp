@@ -12,7 +12,8 @@ PairedLink::PairedLink(const Means& means, Provision provision)
       unacknowledged(means.link, "unacknowledged", "count", "Writes sent that the module did not sign for"),
       provision_(std::move(provision)),
       issued_(means.controller, "issued", {layout().modules(), sizeof(std::uint64_t)}, kit::Trust::on_chip),
-      tag_units_(means.controller.power(), layout().modules(), *means.protection.hash_latency, means.protection.hashes),
+      tag_units_(means.controller.power(), layout().modules(), *means.protection.hash_latency, means.protection.hashes,
+                 means.protection.hash_busy),
       sessions_(means.controller.power(), std::vector<Session>(layout().modules())) {
     means.queue.courier = this;
 }

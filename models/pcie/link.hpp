@@ -48,6 +48,7 @@ public:
 
     kit::Counter downstream_bytes{*this, "downstream_bytes", "bytes", "On the wire to the drive, with overhead"};
     kit::Counter upstream_bytes{*this, "upstream_bytes", "bytes", "On the wire to the host, with overhead"};
+    kit::TimeCounter busy{*this, "busy_ns", "Of the two wires"};
 
     /// Of the function at its far end, as the link passes it on.
     Connector connector() { return {&config.in, &mmio.in, &dma.out, &interrupt_out}; }
@@ -76,7 +77,7 @@ private:
     Time send(Direction direction, Time earliest, std::uint64_t packets, std::uint64_t data_bytes);
 
     Hertz byte_rate_;
-    kit::Powered<Volatile> live_{power()};
+    kit::Powered<Volatile> live_{power(), {{kit::Server(busy), kit::Server(busy)}}};
 };
 
 } // namespace coffer::pcie

@@ -50,6 +50,7 @@ kit::Task AesEngine::transform(ssd_cipher cipher, unsigned slot, std::uint64_t f
         xts->decrypt(first_sector, sectors, SSD_SECTOR_SIZE);
         decrypted += count;
     }
+    busy += *latency * count;
     co_await at.wait(*latency * count);
     co_await at.sync();
 }

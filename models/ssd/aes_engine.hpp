@@ -24,6 +24,7 @@ public:
                         "Pass each sector on as it is done, instead of holding a job until it is written out"};
     kit::Counter encrypted{*this, "encrypted", "sectors", "Encrypted"};
     kit::Counter decrypted{*this, "decrypted", "sectors", "Decrypted"};
+    kit::TimeCounter busy{*this, "busy_ns", "Of the unit, without the time for which a job only holds it"};
 
     /// A job has the unit from when `claim` ends until it calls `release`.
     kit::Task claim(ssd_cipher cipher, kit::Cursor& at);

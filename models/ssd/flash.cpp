@@ -24,7 +24,7 @@ Flash::Flash(const sc_core::sc_module_name& name, kit::Context& context, SystemC
             kit::Trust::drive),
       array_(cells, *geometry.pages_per_block, context.random),
       live_(power(), {std::vector(geometry.dies(), Die{std::vector<std::deque<Operation*>>(*geometry.planes_per_die)}),
-                      std::vector<kit::Server>(*geometry.channels)}) {
+                      std::vector(*geometry.channels, kit::Server(channels_busy))}) {
     for (unsigned channel = 0; channel < *geometry.channels; ++channel)
         channel_probes_.emplace_back(*this, fmt::format("channel{}", channel));
     for (unsigned die = 0; die < geometry.dies(); ++die)
@@ -136,6 +136,7 @@ kit::Task Flash::run_die(unsigned die) {
     kit::Cursor at = cursor();
     Batch batch;
     for (take_batch(live_->dies[die], batch); !batch.empty(); take_batch(live_->dies[die], batch)) {
+        const Time began = at.now();
         const std::uint32_t kind = kind_of(batch.front()->work.job);
         if (kind == SSD_FLASH_READ)
             co_await read(batch, channel, at);
@@ -150,6 +151,7 @@ kit::Task Flash::run_die(unsigned die) {
         if (kind != SSD_FLASH_READ)
             for (const Operation* operation : batch)
                 scheduler().resume_at(at.now(), operation->waiter);
+        dies_busy += at.now() - began;
         co_await at.sync();
     }
     live_->dies[die].busy = false;

@@ -29,6 +29,8 @@ public:
     kit::Counter failures{*this, "failures", "count", "Programs and erases that failed"};
     kit::Counter retries{*this, "retries", "pages", "Sensed again after a misread"};
     kit::Counter marked_bad{*this, "marked_bad", "blocks", "Retired by the firmware"};
+    kit::TimeCounter channels_busy{*this, "channels.busy_ns", "For which the channels carried pages"};
+    kit::TimeCounter dies_busy{*this, "dies.busy_ns", "For which the dies had an operation in hand"};
 
     kit::Medium cells;
 

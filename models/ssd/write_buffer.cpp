@@ -25,8 +25,8 @@ WriteBuffer::Array::Array(WriteBuffer& buffer, const std::string& name, std::uin
     : port(buffer, name, 4,
            {.serve = std::bind_front(&WriteBuffer::serve, &buffer, std::ref(*this)),
             .debug = std::bind_front(&WriteBuffer::debug, &buffer, std::ref(*this))}),
-      cells(buffer, name, {buffer.slot_count(), element_size}, trust), busy(buffer.power()), pending(buffer.power()),
-      accesses(buffer, name) {}
+      cells(buffer, name, {buffer.slot_count(), element_size}, trust), busy(buffer.power(), kit::Server(buffer.busy)),
+      pending(buffer.power()), accesses(buffer, name) {}
 
 WriteBuffer::WriteBuffer(const sc_core::sc_module_name& name, kit::Context& context, ssd_buffer_kind kind)
     : Device(name, context), read_latency(*this, "read_latency", usual_latency(kind, 1870ns), {1ns, 1ms},
@@ -38,6 +38,8 @@ WriteBuffer::WriteBuffer(const sc_core::sc_module_name& name, kit::Context& cont
     if (size->count % SSD_PAGE_SIZE != 0)
         throw kit::InputError("{}: {} is not a whole number of 4 KiB slots; use {}, say", qualified("size"),
                               kit::to_text(*size), kit::to_text(Bytes{slot_count() * std::uint64_t{SSD_PAGE_SIZE}}));
+    if (kind == SSD_BUFFER_ACM)
+        context.protection_bytes += slots.cells.size() + tags.cells.size();
 }
 
 Time WriteBuffer::time_to_write(std::uint64_t bytes) const {

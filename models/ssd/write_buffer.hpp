@@ -19,6 +19,7 @@ public:
     kit::Param<Time> write_latency;
     kit::Counter read_bytes{*this, "read_bytes", "bytes", "Read from slots and tags"};
     kit::Counter written_bytes{*this, "written_bytes", "bytes", "Written to slots and tags"};
+    kit::TimeCounter busy{*this, "busy_ns", "Of the ports of slots and tags"};
 
     struct PendingWrite {
         std::uint64_t offset;

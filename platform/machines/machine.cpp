@@ -39,6 +39,9 @@ Machine::Machine(Parts fitted, kit::Settings settings, kit::Timing timing, std::
     if (dshield && *drives.front().geometry.spare_nsids != 1)
         throw kit::InputError("ssd.spare_nsids: D-Shield takes one for its metadata, and leaves the host none; use 1");
     refit->connect(*this);
+    kit::Gauge({registry, "protection"}, "on_chip_bytes", "bytes",
+               "Of the scheme's caches, tables and access-control memory on trusted chips",
+               [this] { return static_cast<double>(context.protection_bytes); });
 }
 
 std::vector<cpu::Hart*> Machine::cores() {

@@ -111,7 +111,7 @@ function parts.lines()
       if sim.parameter("nvm.protection") == "none" then return end
       happened("nvm.reencryptions")
       happened("nvm.counter_cache.misses") -- Of pages that had all been written since the boot
-      if sim.parameter("nvm.protection") ~= "macs" then happened("nvm.tree.misses") end
+      if sim.parameter("nvm.protection") ~= "macs" then happened("nvm.tree_cache.misses") end
     end,
     check = function()
       for offset, value in pairs(values) do value.check(pmem.load(offset, 8)) end

@@ -11,7 +11,8 @@ struct BareChip : dshield::Chip {
     BareChip(const sc_core::sc_module_name& name, kit::Context& context) : Chip(name, context) { units = &own_units; }
 
     kit::Counter operations{*this, "operations", "count", ""};
-    memory::CryptoUnits own_units{{power(), 1, 10ns, operations}, {power(), 1, 10ns, operations}};
+    kit::TimeCounter busy{*this, "busy_ns", ""};
+    memory::CryptoUnits own_units{{power(), 1, 10ns, operations, busy}, {power(), 1, 10ns, operations, busy}};
 };
 
 /// Two sectors at the start of the host's memory.

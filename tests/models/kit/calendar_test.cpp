@@ -12,10 +12,12 @@ struct Diary {
     void book(std::size_t begin, std::size_t length) { std::fill_n(busy.begin() + begin, length, 1); }
 
     Data busy = Data(100'000);
+    kit::Registry registry;
+    kit::TimeCounter booked{{registry, "unit"}, "busy_ns", ""};
+    kit::Calendar calendar{booked};
 };
 
 TEST_CASE_METHOD(Diary, "a calendar books the first gap that is long enough") {
-    kit::Calendar calendar;
     kit::Random random(1);
     for (std::size_t step = 0; step < 8000; ++step) {
         const std::size_t earliest = 8 * step + random.below(300), length = random.below(10);
@@ -23,10 +25,10 @@ TEST_CASE_METHOD(Diary, "a calendar books the first gap that is long enough") {
         REQUIRE(calendar.book(Time(earliest), Time(length)) == Time(begin + length));
         book(begin, length);
     }
+    CHECK(*booked == Time(std::ranges::count(busy, 1)));
 }
 
 TEST_CASE_METHOD(Diary, "a calendar never books twice the time that it has forgotten") {
-    kit::Calendar calendar;
     kit::Random random(1);
     std::size_t passed_over = 0;
     for (std::size_t step = 0; step < 4000; ++step) {
