@@ -17,7 +17,8 @@ include_directories(${PROJECT_SOURCE_DIR})
 include(platform/package/dependencies.cmake)
 
 # The program looks for its firmware at this place relative to itself.
-set(FIRMWARE_DIR ${PROJECT_BINARY_DIR}/share/coffer/firmware)
+set(SHIPPED_DIR ${PROJECT_BINARY_DIR}/share/coffer)
+set(FIRMWARE_DIR ${SHIPPED_DIR}/firmware)
 include(ExternalProject)
 ExternalProject_Add(firmware
     SOURCE_DIR ${PROJECT_SOURCE_DIR}/firmware

@@ -6,30 +6,35 @@ add_library(coffer_tools STATIC
     bench/chip_monitor.cpp bench/cut_address.cpp bench/exploration.cpp bench/fragments.cpp bench/image_file.cpp
     bench/io_monitor.cpp bench/io_tally.cpp
     bench/memory_monitor.cpp bench/nvme_names.cpp bench/scoreboard.cpp bench/state_folder.cpp bench/store_ledger.cpp
-    cli/progress_line.cpp cli/verdicts.cpp
+    cli/command.cpp cli/files_in_use.cpp cli/latency_rows.cpp cli/scenario_filter.cpp
+    cli/runs/progress_line.cpp cli/runs/slurm.cpp cli/runs/verdicts.cpp
     machines/catalog.cpp machines/dshield.cpp machines/fessd.cpp machines/fsencr.cpp machines/imiv.cpp
     machines/full.cpp machines/loapp.cpp
-    report/result.cpp report/table.cpp
-    script/expect_calls.cpp script/interpreter.cpp script/value.cpp
-    support/crew.cpp support/firmware.cpp support/fork.cpp support/spelling.cpp)
+    report/baseline.cpp report/csv.cpp report/html.cpp report/json.cpp report/json_text.cpp report/junit.cpp
+    report/markdown.cpp report/result.cpp report/shards.cpp report/table.cpp
+    script/expect_calls.cpp script/interpreter.cpp script/report_calls.cpp script/value.cpp
+    support/crew.cpp support/files.cpp support/firmware.cpp support/fork.cpp support/shell.cpp support/spelling.cpp
+    support/spool.cpp support/sweep.cpp)
 target_link_libraries(coffer_tools
     PUBLIC coffer_base coffer_workload
-    PRIVATE Boost::json PkgConfig::Lua)
+    PRIVATE Boost::json PkgConfig::CryptoPP PkgConfig::Lua)
 # GCC 12 takes the idle alternatives of a std::variant for uninitialised.
-set_source_files_properties(script/value.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-set_source_files_properties(cli/options.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
-    COMPILE_DEFINITIONS COFFER_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(script/value.cpp script/report_calls.cpp PROPERTIES
+    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+set_source_files_properties(support/firmware.cpp PROPERTIES COMPILE_DEFINITIONS COFFER_VERSION="${PROJECT_VERSION}")
 
-add_library(coffer_platform STATIC
+# These need no SystemC either, but call what does.
+set(without_systemc cli/merge.cpp cli/options.cpp cli/usage.cpp
+    cli/runs/campaign.cpp cli/runs/evidence.cpp cli/runs/judge.cpp cli/runs/pool.cpp cli/runs/selection.cpp)
+set_source_files_properties(${without_systemc} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+add_library(coffer_platform STATIC ${without_systemc}
     bench/agent.cpp bench/attacker.cpp bench/bench.cpp bench/disk.cpp bench/explorer.cpp bench/file_engine.cpp
     bench/kernel.cpp bench/measurement.cpp bench/memory_player.cpp bench/owner.cpp bench/player.cpp bench/pmem.cpp
     bench/disk_image.cpp bench/faults.cpp bench/guest.cpp bench/power_control.cpp bench/supervisor.cpp bench/terminal.cpp
-    cli/boot.cpp cli/describe.cpp cli/failed_cut.cpp cli/program.cpp cli/replay.cpp cli/run.cpp cli/runner.cpp
-    cli/inspect.cpp
-    cli/images.cpp cli/options.cpp cli/selection.cpp
-    cli/register_tables.cpp
-    instruments/kinds.cpp
-    instruments/ssd_log.cpp
+    cli/boot.cpp cli/describe.cpp cli/images.cpp cli/inspect.cpp cli/program.cpp cli/register_tables.cpp cli/replay.cpp
+    cli/run.cpp cli/runs/simulation.cpp
+    instruments/kinds.cpp instruments/ssd_log.cpp
     machines/machine.cpp
     script/attacker_calls.cpp script/file_calls.cpp script/fsencr_calls.cpp script/host_calls.cpp script/owner_calls.cpp
     script/pmem_calls.cpp script/pmo_calls.cpp script/power_calls.cpp script/script.cpp script/sim_calls.cpp
@@ -46,4 +51,11 @@ add_subdirectory(instruments/trace)
 add_executable(coffer cli/main.cpp)
 target_link_libraries(coffer PRIVATE coffer_platform)
 set_target_properties(coffer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_dependencies(coffer firmware)
+
+# What the program reads beside its firmware: the report's template, and the commit, which is empty outside a checkout.
+add_custom_target(shipped
+    COMMAND ${CMAKE_COMMAND} -E copy_directory platform/report/page ${SHIPPED_DIR}/report
+    COMMAND ${CMAKE_COMMAND} -E copy /usr/share/javascript/chart.js/chart.min.js ${SHIPPED_DIR}/report
+    COMMAND sh -c "git --git-dir=.git describe --always --dirty >\"$0\" 2>/dev/null || true" ${SHIPPED_DIR}/commit
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
+add_dependencies(coffer firmware shipped)

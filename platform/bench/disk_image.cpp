@@ -1,6 +1,6 @@
 #include "platform/bench/disk_image.hpp"
 
-#include "platform/support/flush.hpp"
+#include "platform/support/files.hpp"
 
 #include <boost/scope_exit.hpp>
 

@@ -43,6 +43,18 @@ double IoTally::percentile(double share) const {
     return 0;
 }
 
+std::vector<std::pair<double, std::uint64_t>> IoTally::distribution() const {
+    std::map<double, std::uint64_t> buckets;
+    for (std::size_t dropped = 0; dropped < histogram_.size(); ++dropped) {
+        for (std::uint64_t leading = 0; leading < histogram_[dropped].size(); ++leading) {
+            const std::uint64_t picoseconds = leading << dropped, coarse = std::bit_width(picoseconds >> 5);
+            if (const std::uint64_t count = histogram_[dropped][leading]; count > 0)
+                buckets[to_ns(Time(((picoseconds >> coarse) + 1) << coarse))] += count;
+        }
+    }
+    return {buckets.begin(), buckets.end()};
+}
+
 void IoTally::declare(const kit::Scope& scope, const std::function<Time()>& elapsed) const {
     const auto both = [this](auto Total::*field) { return static_cast<double>(of(read).*field + of(write).*field); };
     const auto seconds = [elapsed] { return to_ns(elapsed()) / 1e9; };

@@ -19,6 +19,9 @@ public:
     void declare_for_drive(const kit::Scope& scope, const std::function<Time()>& elapsed) const;
 
     std::uint64_t written_bytes() const { return of(workload::Operation::write).bytes; }
+    /// Of reads and writes, in 16 buckets to the octave: the upper bound in nanoseconds and the count of each that has
+    /// any.
+    std::vector<std::pair<double, std::uint64_t>> distribution() const;
 
 private:
     struct Total {

@@ -1,7 +1,7 @@
 #include "platform/bench/state_folder.hpp"
 
 #include "models/kit/error.hpp"
-#include "platform/support/flush.hpp"
+#include "platform/support/files.hpp"
 
 #include <boost/json.hpp>
 

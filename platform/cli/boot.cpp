@@ -1,13 +1,14 @@
 #include "platform/bench/terminal.hpp"
 #include "platform/cli/commands.hpp"
-#include "platform/cli/selection.hpp"
+#include "platform/cli/runs/selection.hpp"
+#include "platform/cli/runs/verdicts.hpp"
 #include "platform/support/raw_terminal.hpp"
 
 namespace coffer::cli {
 
 int boot(const Options& options) {
     Selection selection(options);
-    const std::vector<Selection::Chosen> chosen = selection.choose({"ssd-plain"}, {{"sim.watchdog", "10s"}});
+    const std::vector<Selection::Chosen> chosen = selection.choose({{"ssd-plain"}, {{"sim.watchdog", "10s"}}});
     selection.finish();
     const auto body = [&options](bench::Bench& bench, report::Result& result) {
         result.guest_status = bench::boot_at_terminal(bench, options.boot);
@@ -16,8 +17,10 @@ int boot(const Options& options) {
     };
     std::vector<Job> jobs;
     jobs.reserve(chosen.size());
+    const std::filesystem::path firmware = options.boot.firmware;
     for (const Selection::Chosen& platform : chosen)
-        jobs.push_back({std::filesystem::path(options.boot.firmware).filename(), platform.setup, body});
+        jobs.emplace_back(selection.job_for(platform, firmware, firmware.filename())).body = body;
+    Verdicts verdicts(options);
 
     // A kernel echoes and edits lines itself, and has its own use for Ctrl-C.
     std::optional<support::RawTerminal> terminal;
@@ -26,16 +29,15 @@ int boot(const Options& options) {
         terminal.emplace();
     }
     // Standard output is the guest's alone.
-    Verdicts verdicts;
     int guest_status = 0;
     for (const Job& job : instrument(jobs, options.instruments)) {
         const report::Result result = run_attached(job);
         if (result.outcome != report::Outcome::passed)
             fmt::print(stderr, "coffer: {}\n", result.message);
         guest_status = std::max(guest_status, result.guest_status);
-        verdicts.keep(result);
+        verdicts.results.runs.push_back(result);
     }
-    const int status = verdicts.conclude(options);
+    const int status = verdicts.conclude();
     return guest_status != 0 ? std::min(guest_status, 255) : status;
 }
 

@@ -1,7 +1,7 @@
 #include "platform/bench/bench.hpp"
 #include "platform/cli/commands.hpp"
 #include "platform/cli/register_tables.hpp"
-#include "platform/cli/selection.hpp"
+#include "platform/cli/runs/selection.hpp"
 #include "platform/instruments/trace/tracer.hpp"
 #include "platform/machines/catalog.hpp"
 #include "platform/report/table.hpp"
@@ -156,7 +156,7 @@ int describe(const Options& options) {
         throw kit::InputError(
             "--registers and --markdown exclude each other; the registers' tables are Markdown already");
     Selection selection(options);
-    const std::vector<Selection::Chosen> chosen = selection.choose(options.inputs);
+    const std::vector<Selection::Chosen> chosen = selection.choose({options.command.inputs});
     selection.finish();
 
     std::vector<std::string> descriptions;

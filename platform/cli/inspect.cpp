@@ -2,7 +2,7 @@
 
 #include "platform/bench/state_folder.hpp"
 #include "platform/cli/commands.hpp"
-#include "platform/cli/runner.hpp"
+#include "platform/cli/runs/simulation.hpp"
 #include "platform/machines/catalog.hpp"
 
 namespace coffer::cli {
@@ -28,9 +28,9 @@ bench::Setup setup_of(const bench::StateFolder& folder) {
 } // namespace
 
 int inspect_state(const Options& options) {
-    const bench::StateFolder folder(options.inputs.front(), false);
+    const bench::StateFolder folder(options.command.inputs.front(), false);
     bench::Setup setup = setup_of(folder);
-    setup.state = options.inputs.front();
+    setup.state = options.command.inputs.front();
 
     const auto layer = setup.settings.find("host.block_layer");
     const bool is_shifted = options.query.lba && layer != setup.settings.end() && layer->second == "crypt-integrity";
@@ -38,7 +38,7 @@ int inspect_state(const Options& options) {
     const auto body = [&](bench::Bench& bench, report::Result& result) {
         result.notes = {inspect::answer(options.query, bench, host_blocks)};
     };
-    const report::Result result = run_quietly({"inspect", setup, body});
+    const report::Result result = run_quietly({.setup = setup, .body = body});
     if (result.outcome == report::Outcome::passed)
         std::fputs(result.notes.front().c_str(), stdout);
     else

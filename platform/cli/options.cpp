@@ -1,306 +1,301 @@
 #include "platform/cli/options.hpp"
 
-#include "models/kit/error.hpp"
-#include "models/kit/units.hpp"
 #include "platform/bench/state_folder.hpp"
+#include "platform/cli/files_in_use.hpp"
 #include "platform/support/firmware.hpp"
 #include "platform/support/spelling.hpp"
 
-#include <boost/algorithm/string.hpp>
-#include <boost/program_options.hpp>
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
 
 #include <charconv>
-#include <iostream>
-#include <thread>
+#include <sched.h>
 #include <unistd.h>
 
 namespace coffer::cli {
 namespace {
 
 namespace fs = std::filesystem;
-namespace po = boost::program_options;
-using Words = std::vector<std::string>;
 
-struct Usage {
-    std::string_view operands;
-    std::size_t least, most;
-    std::string_view summary;
-};
-
-const std::map<std::string, Usage, std::less<>> commands{
-    {"list", {"", 0, 0, "Name the platforms"}},
-    {"describe", {"PLATFORM ...", 1, SIZE_MAX, "Show its block diagram, memory maps, parameters and statistics"}},
-    {"run", {"SCENARIO.lua|DIR ...", 1, SIZE_MAX, "Run scenarios"}},
-    {"replay", {"TRACE|JOB.fio", 1, 1, "Replay a block trace, a fio job or a memory trace, verifying every read"}},
-    {"boot", {"--host-firmware ELF", 0, 0, "Boot your own host firmware, or Linux, with the UART on the terminal"}},
-    {"import", {"IMAGE --state DIR", 1, 1, "Write a raw disk image to the drive, through its protection"}},
-    {"export", {"IMAGE --state-from DIR", 1, 1, "Read one back from it"}},
-    {"inspect", {"DIR", 1, 1, "Show what a saved state holds, without changing it"}},
-};
-
-void print_commands() {
-    for (const auto& [name, usage] : commands)
-        fmt::print("coffer {:<30} {}\n", fmt::format("{} {}", name, usage.operands), usage.summary);
-    fmt::print("\n`coffer COMMAND --help` lists a command's options.\n");
+/// Says which option a mistake is in.
+template <typename Action>
+auto within(std::string_view option, Action action) {
+    try {
+        return action();
+    } catch (const kit::InputError& error) {
+        throw kit::InputError("--{}: {}", option, error.what());
+    }
 }
 
-auto* text(const char* name) {
-    return po::value<std::string>()->value_name(name);
-}
+/// A command's options, as values of each kind.
+struct Given {
+    const Command& command;
 
-po::options_description options_of(const std::string& command) {
-    po::options_description known("Options", 110);
-    auto add = known.add_options();
-    add("help,h", "Show this");
-    if (command == "list")
-        return known;
-    if (command == "inspect") {
-        add("lba", text("N"), "Each copy of this LBA on flash and in the buffer, and which is current");
-        add("nsid", text("N"), "Its namespace (default: 1)");
-        add("block", text("N"), "The spare areas of this erase block");
-        add("page", text("N"), "The spare area and the data of this physical page");
-        add("torn", "The pages that are torn, or whose data are bad");
-        add("erases", "Erase counts and bad blocks");
-        add("buffer", "The tags of the write buffer");
-        add("slot", text("N"), "The tag and the data of this slot of it");
-        add("drive", text("N"), "The drive that these are about (default: 0)");
-        add("line", text("OFFSET"), "The counter, MAC and tree path of this line of persistent memory");
-        return known;
-    }
-    add("set", po::value<Words>()->value_name("NAME=VALUE"), "Set a parameter; may be repeated");
-    if (command == "describe") {
-        add("markdown", "Write only the parameters and statistics, merged, as Markdown");
-        add("registers", "Write only the devices' registers, merged, as Markdown");
-        return known;
-    }
-    add("platform,p", po::value<Words>()->value_name("NAME[,NAME...]"), "The platforms to run on");
-    add("timing", text("lt|at"), "Loosely or approximately timed (default: at for run and replay, or else lt)");
-    add("seed", text("N"), "Of secrets, data and random workloads (default: 1)");
-    add("jobs,j", text("N"), "Runs, and copies of them at power cuts, at a time (default: one for each core)");
-    add("json", text("FILE"), "Write the results here");
-    add("state", text("DIR"), "Open the machine's non-volatile state here if there is one, and save it here");
-    add("state-from", text("DIR"), "Open it here, and do not save it");
-    add("ssd-firmware", text("ELF"), "Run this on the SSD's core");
-    for (const instruments::Kind& kind : instruments::kinds())
-        for (const instruments::Kind::Option& option : kind.options)
-            add(option.name, option.value ? text(option.value) : text("")->implicit_value("on", "")->zero_tokens(),
-                option.help);
-    if (command == "boot") {
-        add("host-firmware", text("ELF"), "Run this on the host, after the boot ROM");
-        add("kernel", text("IMAGE"), "Load this Linux image after the firmware, as OpenSBI's fw_jump.elf expects");
-        add("initrd", text("FILE"), "Its initramfs");
-        add("append", text("TEXT"), "Its command line");
-        add("add-file", po::value<Words>()->value_name("PATH=FILE"), "Add to the initramfs; may be repeated");
-    }
-    if (command == "export")
-        add("size", text("SIZE"), "How much of the drive to read");
-    if (command == "run") {
-        add("scenario", text("NAME"), "Run only the scenario of this name");
-        add("cut", text("N:N[:N]"), "Try only this cut of an exploration, as a failure names it");
-        add("keep", text("DIR"), "Keep the states of cuts that fail here (default: coffer-cuts)");
-    }
-    if (command == "replay") {
-        add("format", text("NAME"),
-            "msr, spc, blkparse, iolog, disksim, mqsim or fio; dramsys, dramsim3, ramulator2, vans or lackey (default: by content)");
-        add("clock", text("FREQUENCY"), "Of a memory trace's cycles (default: 1333MHz)");
-        add("unit", text("bytes|sectors"), "Of a five-column trace's offsets and sizes");
-        add("warmup", text("N"), "Do not measure the first N requests");
-        add("latencies", text("FILE"), "Write each request's latency here, as CSV");
-    }
-    return known;
-}
+    bool has(std::string_view name) const { return command.options.contains(name); }
+    Words words(const char* name) const { return has(name) ? command.options.at(name) : Words{}; }
 
-/// A long run must not end in finding that its results have nowhere to go, nor overwrite what it read.
-void check_output(const fs::path& path, const Words& other_files) {
-    if (path.empty())
-        return;
-    if (path == "-")
-        throw kit::InputError("this output cannot go to '-'; name a file, or /dev/stdout");
-    std::error_code error;
-    const fs::path folder = fs::absolute(path).parent_path();
-    if (fs::is_directory(path, error) || !fs::is_directory(folder, error) ||
-        access((fs::exists(path, error) ? path : folder).c_str(), W_OK) != 0)
-        throw kit::InputError("{}: cannot be written; name a file in a folder that exists", path.string());
-    const auto resolved = [&](const fs::path& name) { return fs::weakly_canonical(fs::absolute(name), error); };
-    const auto is = [&](const fs::path& other) {
-        // Several runs make run.json into run.2-fessd.json and the like.
-        const bool is_of_one_run =
-            other.stem().extension().string().find('-') != std::string::npos &&
-            resolved(other.parent_path() / other.stem().stem() += other.extension()) == resolved(path);
-        return fs::equivalent(path, other, error) || resolved(path) == resolved(other) || is_of_one_run;
-    };
-    // A scenario may go on to name such files itself.
-    if (path.extension() == ".lua" || path.extension() == ".elf" || std::ranges::any_of(other_files, is))
-        throw kit::InputError("{}: this command may use that file for something else; name another", path.string());
-}
-
-/// Messages give addresses in hexadecimal, so it must be possible to paste one.
-std::uint64_t parse_place(const char* name, std::string_view word) {
-    const bool is_hexadecimal = word.starts_with("0x");
-    std::uint64_t number = 0;
-    const auto [rest, error] =
-        std::from_chars(word.begin() + (is_hexadecimal ? 2 : 0), word.end(), number, is_hexadecimal ? 16 : 10);
-    if (error != std::errc{} || rest != word.end())
-        throw kit::InputError("--{} {}: give a whole number, such as 4096 or 0x1000", name, word);
-    return number;
-}
-
-Options interpret(const std::string& command, const po::variables_map& given) {
-    const auto words = [&](const char* name) { return given.contains(name) ? given[name].as<Words>() : Words{}; };
-    const auto word = [&](const char* name, const std::string& usual = "") {
-        if (given.contains(name) && given[name].as<std::string>().empty())
+    std::string word(const char* name, const std::string& usual = "") const {
+        if (has(name) && words(name).front().empty())
             throw kit::InputError("--{} is empty; give it a value, or leave it out", name);
-        return given.contains(name) ? given[name].as<std::string>() : usual;
-    };
-    const auto quantity = [&]<typename T>(const char* name, T usual) {
-        try {
-            return kit::parse<T>(word(name, kit::to_text(usual)));
-        } catch (const kit::InputError& error) {
-            throw kit::InputError("--{}: {}", name, error.what());
-        }
-    };
-    const auto number = [&](const char* name, std::uint64_t usual) { return quantity(name, usual); };
-    const auto assignments = [&](const char* name, const char* form) {
-        kit::Settings found;
+        return has(name) ? words(name).front() : usual;
+    }
+
+    /// The items of all its lists, each once.
+    Words items(const char* name) const {
+        Words found;
+        for (const std::string& list : words(name))
+            for (const std::string& item : support::split(list, ','))
+                if (std::ranges::count(found, item) == 0)
+                    found.push_back(item);
+        return found;
+    }
+
+    std::vector<std::pair<std::string, std::string>> pairs(const char* name, const char* form) const {
+        std::vector<std::pair<std::string, std::string>> found;
         for (const std::string& pair : words(name)) {
             const std::size_t equals = pair.find('=');
             if (equals == std::string::npos)
                 throw kit::InputError("--{} {}: write it as {}", name, pair, form);
-            found[boost::trim_copy(pair.substr(0, equals))] = boost::trim_copy(pair.substr(equals + 1));
+            found.emplace_back(boost::trim_copy(pair.substr(0, equals)), boost::trim_copy(pair.substr(equals + 1)));
         }
         return found;
-    };
-
-    Options options{.command = command, .inputs = words("input")};
-    if (command == "run" || command == "replay")
-        for (std::string& input : options.inputs)
-            input = support::sample_path(input);
-    for (const std::string& list : words("platform")) {
-        Words names;
-        for (std::string& name : boost::split(names, list, boost::is_any_of(",")))
-            if (boost::trim(name); std::ranges::count(options.platforms, name) == 0)
-                options.platforms.push_back(name);
     }
-    options.setup.settings = assignments("set", "name=value");
 
-    const std::string timing =
-        boost::to_lower_copy(word("timing", command == "run" || command == "replay" ? "at" : "lt"));
-    if (timing != "lt" && timing != "at")
-        throw kit::InputError("--timing {}: use lt or at", timing);
-    if (given.contains("state") && given.contains("state-from"))
-        throw kit::InputError("--state and --state-from exclude each other; copy the folder to go on from it");
-    if (given.contains("state") && given.contains("cut"))
-        throw kit::InputError("--cut runs only a part of a scenario, which --state must not save; use --state-from");
-    if (command == "boot" && !given.contains("host-firmware"))
+    /// Of two for one name, the later holds.
+    kit::Settings assignments(const char* name, const char* form) const {
+        const auto found = pairs(name, form);
+        return {found.rbegin(), found.rend()};
+    }
+
+    template <typename T>
+    std::optional<T> quantity(const char* name) const {
+        const std::string text = word(name);
+        return has(name) ? std::optional(within(name, [&] { return kit::parse<T>(text); })) : std::nullopt;
+    }
+
+    std::uint64_t count(const char* name, std::uint64_t usual) const {
+        const std::uint64_t number = quantity<std::uint64_t>(name).value_or(usual);
+        if (number == 0)
+            throw kit::InputError("--{} 0: use 1 or more", name);
+        return number;
+    }
+
+    template <typename T>
+    std::optional<T> limit(const char* name, std::optional<T> usual) const {
+        if (boost::to_lower_copy(word(name)) == "none")
+            return std::nullopt;
+        if (quantity<T>(name) == T{})
+            throw kit::InputError("--{} {} would stop every run; for no limit, say none", name, word(name));
+        return has(name) ? quantity<T>(name) : usual;
+    }
+
+    /// Messages give addresses in hexadecimal, so it must be possible to paste one.
+    std::optional<std::uint64_t> place(const char* name) const {
+        if (!has(name))
+            return std::nullopt;
+        const std::string text = word(name);
+        const bool is_hexadecimal = text.starts_with("0x");
+        const char *first = text.data() + (is_hexadecimal ? 2 : 0), *last = text.data() + text.size();
+        std::uint64_t number = 0;
+        const auto [rest, error] = std::from_chars(first, last, number, is_hexadecimal ? 16 : 10);
+        if (error != std::errc{} || rest != last)
+            throw kit::InputError("--{} {}: give a whole number, such as 4096 or 0x1000", name, text);
+        return number;
+    }
+};
+
+bool is_approximate(const std::string& timing) {
+    const std::string word = boost::to_lower_copy(timing);
+    if (word != "lt" && word != "at")
+        throw kit::InputError("'{}' is not a timing; use lt or at", timing);
+    return word == "at";
+}
+
+void check_combinations(const Given& given) {
+    constexpr std::array<std::array<const char*, 3>, 6> exclusive{{
+        {"state", "state-from", "copy the folder to go on from it"},
+        {"state", "cut", "a cut is only a part of a scenario, so use --state-from"},
+        {"state", "sweep", "each point would go on from the last, so use --state-from"},
+        {"state", "shard", "each shard would miss what the others saved, so use --state-from"},
+        {"shard", "baseline", "give the baseline to `coffer merge`"},
+        {"shard", "executor", "Slurm's tasks are shards already"},
+    }};
+    for (const auto& [one, other, remedy] : exclusive)
+        if (given.has(one) && given.has(other))
+            throw kit::InputError("--{} and --{} exclude each other; {}", one, other, remedy);
+    constexpr std::array<std::array<const char*, 2>, 3> dependent{
+        {{"tolerance", "baseline"}, {"update-baseline", "baseline"}, {"tasks", "executor"}}};
+    for (const auto& [one, other] : dependent)
+        if (given.has(one) && !given.has(other))
+            throw kit::InputError("--{} needs --{}", one, other);
+    if (given.command.name == "boot" && !given.has("host-firmware"))
         throw kit::InputError("boot needs --host-firmware ELF");
-    options.setup.approximately_timed = timing == "at";
-    options.setup.seed = number("seed", options.setup.seed);
-    options.setup.state = word("state", word("state-from"));
-    options.setup.saves_state = given.contains("state");
-    options.setup.ssd_firmware = word("ssd-firmware", options.setup.ssd_firmware);
-    options.jobs = std::min<std::uint64_t>(number("jobs", std::max(std::thread::hardware_concurrency(), 1U)), 256);
-    if (options.jobs == 0)
-        throw kit::InputError("-j 0: use 1 or more");
-    options.json = word("json");
-    options.scenario = word("scenario");
-    options.keep = word("keep", "coffer-cuts");
-    if (given.contains("cut"))
-        options.setup.only_cut = bench::CutAddress::parse(word("cut"));
-    options.format = word("format");
-    options.unit = word("unit");
-    if (given.contains("clock"))
-        options.clock = quantity("clock", Hertz{});
-    options.warmup = number("warmup", 0);
-    options.latencies = word("latencies");
-    options.boot = {word("host-firmware"), word("kernel"), word("initrd"),
-                    given.contains("append") ? given["append"].as<std::string>() : ""};
-    for (const auto& [place, file] : assignments("add-file", "/bin/program=FILE"))
-        options.boot.files[place] = file;
-    if (given.contains("size"))
-        options.size = quantity("size", Bytes{});
-    const auto asked = [&](const char* name) {
-        return given.contains(name) ? std::optional(parse_place(name, word(name))) : std::nullopt;
-    };
-    options.query = {.drive = asked("drive"),
-                     .page = asked("page"),
-                     .block = asked("block"),
-                     .slot = asked("slot"),
-                     .lba = asked("lba"),
-                     .nsid = asked("nsid"),
-                     .line = asked("line"),
-                     .torn = given.contains("torn"),
-                     .erases = given.contains("erases"),
-                     .buffer = given.contains("buffer")};
-    options.markdown = given.contains("markdown");
-    options.registers = given.contains("registers");
+}
 
-    Words files{options.boot.firmware, options.boot.kernel, options.boot.initrd, options.setup.ssd_firmware};
+void read_machine(const Given& given, Options& options) {
+    const std::string& command = given.command.name;
+    const std::string timing = given.word("timing", command == "run" || command == "replay" ? "at" : "lt");
+    bench::Setup& setup = options.setup;
+    options.platforms = given.items("platform");
+    setup.settings = given.assignments("set", "name=value");
+    setup.approximately_timed = within("timing", [&] { return is_approximate(timing); });
+    setup.seed = given.quantity<std::uint64_t>("seed").value_or(setup.seed);
+    setup.state = given.word("state", given.word("state-from"));
+    setup.saves_state = given.has("state");
+    setup.ssd_firmware = given.word("ssd-firmware", setup.ssd_firmware);
+    if (given.has("cut"))
+        setup.only_cut = bench::CutAddress::parse(given.word("cut"));
+
+    for (const auto& axis : given.pairs("sweep", "name=a,b,c")) {
+        within("sweep", [&] { options.sweep.add(axis.first, support::split(axis.second, ',')); });
+        for (const std::string& name : support::Sweep::parameters_of(axis.first))
+            if (setup.settings.contains(name) || ((name == "seed" || name == "timing") && given.has(name)))
+                throw kit::InputError("--sweep: {} is also given one value; leave out one of the two", name);
+    }
+}
+
+report::Shard parse_shard(const std::string& text) {
+    const Words parts = support::split(text, '/');
+    const auto number = [&](std::size_t part) {
+        return parts.size() == 2 ? kit::parse<std::uint64_t>(parts[part]) : 0;
+    };
+    const report::Shard shard{number(0), number(1)};
+    if (shard.number == 0 || shard.number > shard.count || shard.count > 1'000'000)
+        throw kit::InputError("write it as I/N, with I from 1 to N and N up to a million, not {}", text);
+    return shard;
+}
+
+void read_execution(const Given& given, Options& options) {
+    cpu_set_t cores{};
+    sched_getaffinity(0, sizeof cores, &cores);
+    const auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * getpagesize());
+    const bool has_scripts = given.command.name == "run" || given.command.name == "merge";
+    options.jobs = std::min<std::uint64_t>(given.count("jobs", std::max(CPU_COUNT(&cores), 1)), 256);
+    options.time_limit = given.limit<Time>("time-limit", has_scripts ? std::optional<Time>(1h) : std::nullopt);
+    options.memory_limit = given.limit<Bytes>("memory-limit", Bytes{memory / 5 * 4 >> 20 << 20});
+    options.only_lists = given.has("list");
+    if (const std::string shard = given.word("shard"); !shard.empty())
+        options.shard = within("shard", [&] { return parse_shard(shard); });
+
+    const std::string executor = boost::to_lower_copy(given.word("executor", "local"));
+    if (executor != "local" && executor != "slurm")
+        throw kit::InputError("--executor {}: use local or slurm", executor);
+    options.slurm_tasks = executor == "slurm" ? given.count("tasks", 100) : 0;
+}
+
+void read_outputs(const Given& given, Options& options) {
+    options.json = given.word("json");
+    options.csv = given.word("csv");
+    options.junit = given.word("junit");
+    options.out = given.word("out");
+    options.latencies = given.word("latencies");
+    options.baseline = given.word("baseline");
+    options.tolerances = given.assignments("tolerance", "io.mean_ns=2%");
+    options.updates_baseline = given.has("update-baseline");
+    for (const std::string& report : given.words("report"))
+        if (const fs::path kind = options.reports.emplace_back(report).extension(); kind != ".html" && kind != ".md")
+            throw kit::InputError("--report {}: name it FILE.html, or FILE.md for the claims alone", report);
+}
+
+void read_particulars(const Given& given, Options& options) {
+    options.filter = {given.word("scenario"), given.words("name"), given.items("tag"), given.items("skip-tag")};
+    options.format = given.word("format");
+    options.unit = given.word("unit");
+    options.clock = given.quantity<Hertz>("clock");
+    options.fit = given.quantity<Bytes>("fit");
+    options.warmup = given.quantity<std::uint64_t>("warmup").value_or(0);
+    options.boot = {given.word("host-firmware"), given.word("kernel"), given.word("initrd"),
+                    given.has("append") ? given.words("append").front() : ""};
+    for (const auto& [place, file] : given.assignments("add-file", "/bin/program=FILE"))
+        options.boot.files[place] = file;
+    options.size = given.quantity<Bytes>("size");
+    options.query = {.drive = given.place("drive"),
+                     .page = given.place("page"),
+                     .block = given.place("block"),
+                     .slot = given.place("slot"),
+                     .lba = given.place("lba"),
+                     .nsid = given.place("nsid"),
+                     .line = given.place("line"),
+                     .torn = given.has("torn"),
+                     .erases = given.has("erases"),
+                     .buffer = given.has("buffer")};
+    options.markdown = given.has("markdown");
+    options.registers = given.has("registers");
+}
+
+FilesInUse check_files(const Options& options) {
+    FilesInUse files;
+    for (const std::string& file :
+         Words{options.boot.firmware, options.boot.kernel, options.boot.initrd, options.setup.ssd_firmware})
+        files.read(file);
     for (const auto& [place, file] : options.boot.files)
-        files.push_back(file);
-    std::erase(files, "");
+        files.read(file);
     if (!options.setup.state.empty())
         for (const std::string_view file : bench::StateFolder::files)
-            files.push_back(options.setup.state / file);
-    if (command == "export" && !options.inputs.empty())
-        check_output(options.inputs.front(), files);
-    files.insert(files.end(), options.inputs.begin(), options.inputs.end());
-    const auto claim = [&](const fs::path& output) {
-        check_output(output, files);
-        if (!output.empty())
-            files.push_back(output);
-    };
-    claim(options.json);
-    claim(options.latencies);
+            files.read(options.setup.state / file);
+    for (const std::string& input : options.command.inputs)
+        options.command.name == "export" ? files.write(input) : files.read(input);
+    options.updates_baseline ? files.write(options.baseline) : files.read(options.baseline);
+
+    std::error_code seen_later; // The other outputs may be in it.
+    if (!options.out.empty() && !options.only_lists)
+        fs::create_directories(options.out, seen_later);
+    for (const fs::path& output : {options.json, options.csv, options.junit, options.latencies})
+        files.write(output);
+    for (const fs::path& report : options.reports)
+        files.write(report);
+    return files;
+}
+
+instruments::Instruments make_instruments(const Given& given, FilesInUse files) {
+    instruments::Instruments made;
     for (const instruments::Kind& kind : instruments::kinds()) {
         instruments::Kind::Given values;
         for (const instruments::Kind::Option& option : kind.options) {
-            if (given.contains(option.name))
-                values[option.name] = word(option.name);
-            if (option.is_output && !(word(option.name) == "-" && std::string_view(option.value).ends_with("|-")))
-                claim(word(option.name));
+            const std::string value = given.word(option.name);
+            if (given.has(option.name))
+                values[option.name] = value;
+            if (option.is_output && !(value == "-" && std::string_view(option.value).ends_with("|-")))
+                files.write(value);
         }
         if (!values.empty())
-            options.instruments.push_back(kind.make(values));
+            made.push_back(kind.make(values));
     }
-    return options;
+    return made;
 }
 
 } // namespace
 
-std::optional<Options> parse_options(const Words& arguments) {
-    if (arguments.empty())
-        throw kit::InputError("give a command; `coffer --help` lists them");
-    const std::string& command = arguments.front();
-    if (command == "--help" || command == "-h" || command == "help")
-        return print_commands(), std::nullopt;
-    if (command == "--version")
-        return fmt::print("coffer {}\n", COFFER_VERSION), std::nullopt;
-    if (!commands.contains(command))
-        throw kit::InputError("there is no command '{}'; did you mean '{}'?", command,
-                              support::nearest_key(command, commands));
+bench::Setup Options::setup_at(const kit::Settings& point) const {
+    bench::Setup at = setup;
+    within("sweep", [&] {
+        for (const auto& [name, value] : support::Sweep::settings_at(point)) {
+            if (name == "seed")
+                at.seed = kit::parse<std::uint64_t>(value);
+            else if (name == "timing")
+                at.approximately_timed = is_approximate(value);
+            else
+                at.settings[name] = value;
+        }
+    });
+    return at;
+}
 
-    const Usage& usage = commands.at(command);
-    const po::options_description known = options_of(command);
-    po::options_description all;
-    all.add(known).add_options()("input", po::value<Words>());
-    po::variables_map given;
-    try {
-        po::store(po::command_line_parser(Words(arguments.begin() + 1, arguments.end()))
-                      .options(all)
-                      .positional(po::positional_options_description().add("input", -1))
-                      .style(po::command_line_style::unix_style ^ po::command_line_style::allow_guessing)
-                      .run(),
-                  given);
-    } catch (const po::error& error) {
-        throw kit::InputError("{}; `coffer {} --help` lists the options", error.what(), command);
-    }
-    if (given.contains("help")) {
-        std::cout << fmt::format("coffer {} {}\n{}.\n\n", command, usage.operands, usage.summary) << known;
-        return std::nullopt;
-    }
-    Options options = interpret(command, given);
-    if (options.inputs.size() < usage.least || options.inputs.size() > usage.most)
-        throw kit::InputError("usage: coffer {} {}", command, usage.operands);
+Options interpret(const Command& command) {
+    const Given given{command};
+    check_combinations(given);
+    Options options{command};
+    if (command.name == "run" || command.name == "replay")
+        for (std::string& input : options.command.inputs)
+            input = support::sample_path(input);
+    read_machine(given, options);
+    read_execution(given, options);
+    read_outputs(given, options);
+    read_particulars(given, options);
+    options.instruments = make_instruments(given, check_files(options));
+    if (options.slurm_tasks > 0 &&
+        (options.setup.saves_state || given.has("latencies") || !options.instruments.empty()))
+        throw kit::InputError("Slurm's tasks return only results; for a state, latencies, a trace or a log, run here");
     return options;
 }
 

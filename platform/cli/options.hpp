@@ -3,27 +3,45 @@
 #include "models/kit/units.hpp"
 #include "platform/bench/boot_request.hpp"
 #include "platform/bench/setup.hpp"
+#include "platform/cli/command.hpp"
 #include "platform/inspect/query.hpp"
 #include "platform/instruments/instrument.hpp"
-
-#include <optional>
+#include "platform/report/results.hpp"
+#include "platform/support/sweep.hpp"
 
 namespace coffer::cli {
 
 struct Options {
-    std::string command;
-    std::vector<std::string> inputs;
-    std::vector<std::string> platforms;
+    Command command;
+    Words platforms;
     bench::Setup setup; ///< All but the platform; its settings are those of --set
-    unsigned jobs = 1;
-    std::filesystem::path json;
+    support::Sweep sweep;
     instruments::Instruments instruments;
 
-    std::string scenario;
-    std::filesystem::path keep;
+    // Where and how the runs are made.
+    unsigned jobs = 1;
+    std::optional<Time> time_limit;
+    std::optional<Bytes> memory_limit;
+    std::optional<report::Shard> shard;
+    std::size_t slurm_tasks = 0; ///< At most; with none, the runs are made here
+    bool only_lists = false;
+
+    // What is written.
+    std::filesystem::path json, csv, junit, out;
+    std::vector<std::filesystem::path> reports;
+    std::filesystem::path baseline;
+    kit::Settings tolerances;
+    bool updates_baseline = false;
+
+    // Of one command each.
+    struct Filter {
+        std::string scenario;
+        Words names, tags, skipped_tags;
+    } filter;
 
     std::string format, unit;
     std::optional<Hertz> clock;
+    std::optional<Bytes> fit;
     std::uint64_t warmup = 0;
     std::filesystem::path latencies;
 
@@ -34,9 +52,12 @@ struct Options {
 
     bool markdown = false;
     bool registers = false;
+
+    /// `setup` at a point of the sweep. Throws InputError for a bad seed or timing.
+    bench::Setup setup_at(const kit::Settings& point) const;
 };
 
-/// Throws InputError for bad usage. Returns nothing if the arguments asked only for help or the version.
-std::optional<Options> parse_options(const std::vector<std::string>& arguments);
+/// Throws InputError for bad usage.
+Options interpret(const Command& command);
 
 } // namespace coffer::cli

@@ -15,22 +15,19 @@ std::function<void(coffer::machines::Catalog&)> extension = [](coffer::machines:
 
 int sc_main(int argc, char* argv[]) {
     using namespace coffer;
-    const std::map<std::string, int (*)(const cli::Options&)> commands{{"list", cli::list},
-                                                                       {"describe", cli::describe},
-                                                                       {"run", cli::run},
-                                                                       {"replay", cli::replay},
-                                                                       {"boot", cli::boot},
-                                                                       {"import", cli::import_disk},
-                                                                       {"export", cli::export_disk},
-                                                                       {"inspect", cli::inspect_state}};
+    const std::map<std::string, int (*)(const cli::Options&)> commands{
+        {"list", cli::list},          {"describe", cli::describe},  {"run", cli::run},
+        {"replay", cli::replay},      {"merge", cli::merge},        {"boot", cli::boot},
+        {"import", cli::import_disk}, {"export", cli::export_disk}, {"inspect", cli::inspect_state}};
 
     int status = 0;
     report::Result whole;
     whole.attempt([&] {
         extension(machines::catalog());
-        if (const auto options = cli::parse_options({argv + 1, argv + argc})) {
-            status = commands.at(options->command)(*options);
-            for (const auto& instrument : options->instruments)
+        if (const auto command = cli::parse_command({argv + 1, argv + argc})) {
+            const cli::Options options = cli::interpret(*command);
+            status = commands.at(command->name)(options);
+            for (const auto& instrument : options.instruments)
                 instrument->conclude();
         }
         if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)

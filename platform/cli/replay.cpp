@@ -1,62 +1,35 @@
 #include "platform/bench/memory_player.hpp"
 #include "platform/bench/player.hpp"
 #include "platform/cli/commands.hpp"
-#include "platform/cli/selection.hpp"
+#include "platform/cli/latency_rows.hpp"
+#include "platform/cli/runs/campaign.hpp"
+#include "platform/cli/runs/selection.hpp"
 #include "platform/machines/catalog.hpp"
-#include "platform/report/table.hpp"
+#include "platform/support/files.hpp"
 
 #include <fmt/format.h>
 
-#include <cstring>
-
 namespace coffer::cli {
 namespace {
-
-/// One platform's rows of --latencies, which its process writes and the parent joins to the others'.
-class LatencyRows {
-public:
-    LatencyRows() : file_(std::tmpfile(), std::fclose) {
-        if (!file_)
-            throw kit::InputError("--latencies needs a temporary file: {}", std::strerror(errno));
-    }
-
-    void add(bench::Bench& bench, std::uint64_t number, std::string_view operation, std::uint64_t place,
-             std::uint64_t length, Time arrival, Time latency) const {
-        fmt::print(file_.get(), "{},{},{},{},{},{:.3f},{:.3f}\n", bench.setup.platform, number, operation, place,
-                   length, to_ns(bench.measurement.elapsed() + arrival - kit::now()), to_ns(latency));
-    }
-
-    void copy_to(std::ostream& out) const {
-        std::rewind(file_.get());
-        std::array<char, 65536> piece;
-        while (const std::size_t length = std::fread(piece.data(), 1, piece.size(), file_.get()))
-            out.write(piece.data(), static_cast<std::streamsize>(length));
-    }
-
-private:
-    std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
-};
 
 /// A workload that has been opened, and how a run plays it.
 struct Replay {
     std::optional<std::uint64_t> requests;
     std::function<void(bench::Bench&, const LatencyRows*, report::Result&)> play;
-    std::string (*table)(const std::vector<report::Result>&);
-    std::string_view columns; ///< That say where a request was
 };
 
-Replay open_blocks(const Options& options, std::uint64_t blocks) {
+Replay open_blocks(const Options& options, std::uint64_t blocks, std::uint64_t seed) {
     if (options.clock)
-        throw kit::InputError("{}: --clock is for memory traces; leave it out", options.inputs.front());
+        throw kit::InputError("{}: --clock is for memory traces; leave it out", options.command.inputs.front());
     const auto work = std::make_shared<workload::Workload>(
-        workload::open(options.inputs.front(), {options.format, options.unit, blocks, options.setup.seed}));
+        workload::open(options.command.inputs.front(), {options.format, options.unit, blocks, seed}));
     const auto play = [work, &options](bench::Bench& bench, const LatencyRows* rows, report::Result& result) {
         result.describe(*work);
         bench::PlayOptions playing{.warmup = options.warmup};
         if (rows != nullptr)
             playing.finished = [&bench, rows](std::uint64_t number, const auto& request, const auto& outcome) {
-                rows->add(bench, number, bench::name_of(request.operation), request.lba, request.blocks,
-                          kit::now() - outcome.latency, outcome.latency);
+                rows->add(number, bench::name_of(request.operation), request.lba, request.blocks,
+                          bench.measurement.elapsed() - outcome.latency, outcome.latency);
             };
         const kit::Metrics io = bench::play(bench, *work, playing);
         bench::let_drain(bench);
@@ -64,77 +37,112 @@ Replay open_blocks(const Options& options, std::uint64_t blocks) {
             result.add_notes({"some blocks were neither prefilled nor verified: the state folder has them, from "
                               "`coffer boot` or a write that a cut left in doubt, and their contents are not known"});
     };
-    return {work->requests, play, report::replay_table, "lba,blocks"};
+    return {work->requests, play};
 }
 
 Replay open_memory(const Options& options, std::uint64_t capacity) {
-    const auto work = std::make_shared<workload::MemoryWorkload>(
-        workload::open_memory_trace(options.inputs.front(), {options.format, options.unit, capacity, options.clock}));
+    const auto work = std::make_shared<workload::MemoryWorkload>(workload::open_memory_trace(
+        options.command.inputs.front(), {options.format, options.unit, capacity, options.clock}));
     const auto play = [work, &options](bench::Bench& bench, const LatencyRows* rows, report::Result& result) {
         result.add_notes(work->notes);
         bench::MemoryPlayOptions playing{.warmup = options.warmup};
         if (rows != nullptr)
             playing.finished = [&bench, rows](std::uint64_t number, const workload::Access& first, std::uint64_t bytes,
                                               Time arrival, Time latency) {
-                rows->add(bench, number, first.kind == workload::Access::Kind::read ? "read" : "write", first.offset,
-                          bytes, arrival, latency);
+                rows->add(number, first.kind == workload::Access::Kind::read ? "read" : "write", first.offset, bytes,
+                          bench.measurement.elapsed() + arrival - kit::now(), latency);
             };
         bench::play(bench, *work, playing);
     };
-    return {work->requests, play, report::memory_replay_table, "offset,bytes"};
+    return {work->requests, play};
 }
+
+/// Makes jobs of a trace: by point of the sweep, and platform.
+class Replays {
+public:
+    explicit Replays(const Options& options) : options_(options) {}
+
+    int carry_out() {
+        std::vector<std::vector<Selection::Chosen>> points;
+        for (const kit::Settings& point : options_.sweep.points())
+            points.push_back(selection_.choose({suited_}, point));
+        selection_.finish();
+        for (const auto& chosen : points)
+            add_point(chosen);
+        const int status = campaign_.carry_out();
+        if (!latencies_.empty())
+            LatencyRows::write(options_.latencies, latencies_, is_memory_ ? "offset,bytes" : "lba,blocks");
+        return status;
+    }
+
+private:
+    /// The workload is placed for the smallest device, so that every platform gets the same addresses.
+    Bytes room_on(const std::vector<Selection::Chosen>& chosen) const {
+        std::set<std::uint64_t> sizes;
+        for (const Selection::Chosen& platform : chosen)
+            sizes.insert(is_memory_ ? platform.survey->pmem_bytes : drive_blocks(platform.setup) * block_size);
+        sizes.erase(0);
+        if (sizes.empty())
+            throw kit::InputError("{}: it is for {}, and {} has none; choose from {}", path_.string(),
+                                  is_memory_ ? "persistent memory" : "a drive", chosen.front().setup.platform,
+                                  fmt::join(suited_, ", "));
+        const Bytes most{*sizes.begin()}, room = options_.fit.value_or(most);
+        if (room > most || room < 4_KiB || room.count % block_size != 0)
+            throw kit::InputError("--fit: give a multiple of {} bytes, from 4KiB to the smallest device's {}",
+                                  block_size, kit::to_text(most));
+        return room;
+    }
+
+    const Replay& opened(Bytes room, std::uint64_t seed) {
+        const std::pair key(room, seed);
+        if (!opened_.contains(key))
+            opened_[key] =
+                is_memory_ ? open_memory(options_, room.count) : open_blocks(options_, room.count / block_size, seed);
+        const Replay& work = opened_[key];
+        if (work.requests && options_.warmup >= *work.requests)
+            throw kit::InputError("{}: it has {} requests, so --warmup {} leaves none to measure; lower it",
+                                  path_.string(), *work.requests, options_.warmup);
+        return work;
+    }
+
+    void add_point(const std::vector<Selection::Chosen>& chosen) {
+        const Bytes room = room_on(chosen);
+        const Replay& work = opened(room, chosen.front().setup.seed);
+        Command command = options_.command.essence();
+        command.options["fit"] = {kit::to_text(room)};
+        for (const Selection::Chosen& platform : chosen) {
+            Job job = Selection::job_for(platform, command, {path_, hash_, path_.filename()});
+            const bool keeps_rows = !options_.latencies.empty() && !options_.only_lists;
+            job.body = [this, &work, rows = keeps_rows ? &latencies_.emplace_back(job.blank) : nullptr](
+                           bench::Bench& bench, report::Result& result) {
+                if (const auto lacking = bench.setup.parts.lacks(needed_))
+                    throw report::Skipped("the platform has no {}", *lacking);
+                bench.power.on();
+                work.play(bench, rows, result);
+                bench.findings.require_none(); // A trace asserts nothing, so wrong data always fails it.
+            };
+            campaign_.add(std::move(job));
+        }
+    }
+
+    static constexpr std::uint64_t block_size = SSD_SECTOR_SIZE;
+
+    const Options& options_;
+    const std::filesystem::path path_ = options_.command.inputs.front();
+    const bool is_memory_ = workload::is_memory_trace(path_, options_.format);
+    const std::string hash_ = support::sha256_of_file(path_);
+    const machines::Parts needed_{.drive = !is_memory_, .persistent_memory = is_memory_};
+    const Words suited_ = machines::catalog().names_with(needed_);
+    Selection selection_{options_};
+    Campaign campaign_{options_};
+    std::map<std::pair<Bytes, std::uint64_t>, Replay> opened_; ///< By room and seed
+    std::deque<LatencyRows> latencies_;
+};
 
 } // namespace
 
 int replay(const Options& options) {
-    const std::string& path = options.inputs.front();
-    const bool is_memory = workload::is_memory_trace(path, options.format);
-    const machines::Parts needed{.drive = !is_memory, .persistent_memory = is_memory};
-    const std::vector<std::string> suited = machines::catalog().names_with(needed);
-    Selection selection(options);
-    const std::vector<Selection::Chosen> chosen = selection.choose(suited);
-    selection.finish();
-
-    // Opened once, for the smallest device, so that every platform gets the same addresses.
-    std::optional<std::uint64_t> smallest;
-    for (const Selection::Chosen& platform : chosen)
-        if (const std::uint64_t size = is_memory ? platform.pmem_bytes : drive_blocks(platform.setup); size > 0)
-            smallest = std::min(size, smallest.value_or(size));
-    if (!smallest)
-        throw kit::InputError("{}: it is for {}, and {} has none; choose from {}", path,
-                              is_memory ? "persistent memory" : "a drive", chosen.front().setup.platform,
-                              fmt::join(suited, ", "));
-    const Replay work = is_memory ? open_memory(options, *smallest) : open_blocks(options, *smallest);
-    if (work.requests && options.warmup >= *work.requests)
-        throw kit::InputError("{}: it has {} requests, so --warmup {} leaves none to measure; lower it", path,
-                              *work.requests, options.warmup);
-
-    std::deque<LatencyRows> latencies;
-    std::vector<Job> jobs;
-    for (const Selection::Chosen& platform : chosen) {
-        const LatencyRows* rows = options.latencies.empty() ? nullptr : &latencies.emplace_back();
-        jobs.push_back({std::filesystem::path(path).filename(), platform.setup,
-                        [&, rows](bench::Bench& bench, report::Result& result) {
-                            if (const auto lacking = bench.setup.parts.lacks(needed))
-                                throw report::Skipped("the platform has no {}", *lacking);
-                            bench.power.on();
-                            work.play(bench, rows, result);
-                            bench.findings.require_none(); // A trace asserts nothing, so wrong data always fails it.
-                        }});
-    }
-
-    Verdicts verdicts;
-    run_jobs(instrument(jobs, options.instruments), options.jobs,
-             [&](const report::Result& result) { verdicts.announce(result); });
-    if (const std::string table = work.table(verdicts.results()); !table.empty())
-        fmt::print("\n{}", table);
-    if (!latencies.empty())
-        write_file(options.latencies, [&](std::ostream& file) {
-            file << "platform,request,operation," << work.columns << ",arrival_ns,latency_ns\n";
-            for (const LatencyRows& rows : latencies)
-                rows.copy_to(file);
-        });
-    return verdicts.conclude(options);
+    return Replays(options).carry_out();
 }
 
 } // namespace coffer::cli

@@ -1,125 +1,119 @@
 #include "platform/bench/bench.hpp"
 #include "platform/cli/commands.hpp"
-#include "platform/cli/failed_cut.hpp"
-#include "platform/cli/selection.hpp"
-#include "platform/machines/catalog.hpp"
-#include "platform/report/table.hpp"
+#include "platform/cli/runs/campaign.hpp"
+#include "platform/cli/runs/selection.hpp"
+#include "platform/cli/scenario_filter.hpp"
 #include "platform/script/script.hpp"
-#include "platform/support/spelling.hpp"
+#include "platform/support/files.hpp"
 
 namespace coffer::cli {
 namespace {
 
-namespace fs = std::filesystem;
-
 constexpr const char* tampered_note = "the state folder's media have been tampered with, so wrong data is counted in "
                                       "scoreboard.findings and does not by itself fail a scenario";
 
-/// In a folder, a name that begins with an underscore is a module for others to require, and one with a dot is hidden.
-std::vector<fs::path> scenario_files(const fs::path& input) {
-    std::error_code error;
-    if (!fs::is_directory(input, error))
-        return {input};
-    std::vector<fs::path> files;
-    for (fs::recursive_directory_iterator entry(input, error), end; !error && entry != end; entry.increment(error)) {
-        const std::string name = entry->path().filename();
-        if (name.starts_with('_') || name.starts_with('.'))
-            entry.disable_recursion_pending();
-        else if (name.ends_with(".lua") && !entry->is_directory())
-            files.push_back(*entry);
+/// Follows --cut, if it is given, and notes in the result a cut that made the scenario fail.
+void play(script::Script& script, const script::Scenario& scenario, bench::Bench& bench, report::Result& result) {
+    const bench::Bench::Explorations& explorations = bench.explorations;
+    const std::optional<bench::CutAddress>& wanted = bench.setup.only_cut;
+    if (bench.opened_tampered)
+        result.add_notes({tampered_note});
+    try {
+        script.run(scenario, bench, result);
+    } catch (const kit::Error& error) {
+        if (explorations.has_replayed)
+            return result.add_notes({fmt::format("cut {} does no harm; the scenario ended there", wanted->text())});
+        // The script may have expected that failure, and ended by another.
+        if (explorations.failure &&
+            std::string_view(error.what()).find(explorations.failure->message) != std::string::npos)
+            result.failed_cut = explorations.failure->cut.text();
+        throw;
     }
-    if (error || files.empty())
-        throw kit::InputError("{}: {}", input.string(), error ? error.message() : "it holds no scenario (*.lua)");
-    std::ranges::sort(files);
-    return files;
+    if (wanted && explorations.begun < wanted->exploration)
+        throw kit::InputError("--cut {}: \"{}\" makes {} explorations; name the scenario that failed with --scenario",
+                              wanted->text(), result.scenario, explorations.begun);
 }
 
-/// One scenario on its platforms.
-struct Group {
-    script::Script& script;
-    const script::Scenario& scenario;
-    std::size_t runs;
-    std::vector<report::Result> results = {};
+/// Makes jobs of scenarios: by file, point of --sweep, scenario, point of its own sweep, and platform.
+class Planner {
+public:
+    explicit Planner(const Options& options) : options_(options) {}
 
-    /// A claim across platforms needs all those that it was written for.
-    bool can_compare() const {
-        const auto passed = [](const report::Result& result) { return result.outcome == report::Outcome::passed; };
-        return std::ranges::all_of(results, passed) &&
-               std::ranges::all_of(scenario.platforms, [this](const std::string& platform) {
-                   return std::ranges::count(results, platform, &report::Result::platform) > 0;
-               });
+    void add_file(const std::string& file) {
+        const std::string hash = support::sha256_of_file(file);
+        for (const kit::Settings& point : options_.sweep.points()) {
+            const std::uint64_t seed = options_.setup_at(point).seed;
+            script::Script& script = scripts_.try_emplace({file, seed}, file, seed, options_.time_limit).first->second;
+            for (const script::Scenario& scenario : script.scenarios())
+                if (filter_.admits(file, scenario.name, scenario.tags))
+                    add_scenario(script, scenario,
+                                 {.file = file, .file_hash = hash, .scenario = scenario.name, .tags = scenario.tags},
+                                 point);
+        }
     }
 
-    void finish(Verdicts& verdicts) {
-        // One that names no platforms is written for all that it applies to.
-        if (scenario.platforms.empty())
-            std::erase_if(results, [](const report::Result& run) { return run.outcome == report::Outcome::skipped; });
-        if (const std::string table = report::headline_table(results); !table.empty())
-            fmt::print("\n{}\n", table);
-        if (!scenario.compare || results.empty())
-            return;
-        if (!can_compare())
-            return fmt::print("note: \"{}\" compares its platforms only when all of them pass\n", scenario.name);
-        report::Result claim{scenario.name, "compare", results.front().timing, results.front().seed};
-        claim.attempt([this] { script.compare(scenario, results); });
-        // One that names no platforms is written for all, and may well trip over those that -p left out.
-        const bool partial = scenario.platforms.empty() && runs < machines::catalog().platforms().size();
-        if (claim.outcome == report::Outcome::bad_input && partial)
-            fmt::print("note: \"{}\" cannot compare these platforms alone: {}\n", scenario.name, claim.message);
-        else if (claim.outcome != report::Outcome::passed)
-            verdicts.announce(claim);
+    int carry_out() {
+        filter_.finish();
+        selection_.finish();
+        return campaign_.carry_out();
     }
+
+private:
+    /// Less the axes whose parameters the options give.
+    support::Sweep own_sweep(const script::Scenario& scenario, const kit::Settings& point) {
+        const kit::Settings given = options_.setup_at(point).settings;
+        support::Sweep sweep = scenario.sweep;
+        for (const std::string& axis : scenario.sweep.axes()) {
+            const Words names = support::Sweep::parameters_of(axis);
+            const auto count =
+                std::ranges::count_if(names, [&](const std::string& name) { return given.contains(name); });
+            if (count > 0 && count < std::ssize(names))
+                throw kit::InputError("{}: it sweeps {} together; set all of them, or none", scenario.place, axis);
+            if (count > 0)
+                sweep.remove(axis);
+            for (const std::string& name : names)
+                selection_.allow(name);
+        }
+        return sweep;
+    }
+
+    void add_scenario(script::Script& script, const script::Scenario& scenario, report::Result blank,
+                      const kit::Settings& point) {
+        Command command = options_.command.essence();
+        command.inputs = {blank.file};
+        for (const char* filter : {"name", "tag", "skip-tag"})
+            command.options.erase(filter);
+        if (!scenario.name.empty())
+            command.options["scenario"] = {scenario.name};
+        command.options["sweep"] = as_options(point);
+
+        const support::Sweep sweep = own_sweep(scenario, point);
+        if (scenario.compare && !options_.setup.only_cut && sweep.axes() == scenario.sweep.axes())
+            blank.compare_command = command.text();
+        for (const kit::Settings& own : sweep.points()) {
+            for (const auto& chosen :
+                 selection_.choose({scenario.platforms, scenario.settings, own, scenario.place}, point)) {
+                Job job = Selection::job_for(chosen, command, blank, scenario.sweep.axes());
+                job.body = std::bind_front(play, std::ref(script), std::cref(scenario));
+                campaign_.add(std::move(job));
+            }
+        }
+    }
+
+    const Options& options_;
+    ScenarioFilter filter_{options_.filter};
+    Selection selection_{options_};
+    Campaign campaign_{options_};
+    std::map<std::pair<std::string, std::uint64_t>, script::Script> scripts_; ///< By file and seed
 };
 
 } // namespace
 
 int run(const Options& options) {
-    Selection selection(options);
-    std::deque<script::Script> scripts;
-    std::deque<Group> groups;
-    std::vector<Job> jobs;
-    std::vector<std::string> names;
-    for (const std::string& input : options.inputs) {
-        for (const fs::path& file : scenario_files(input)) {
-            script::Script& script = scripts.emplace_back(file, options.setup.seed);
-            for (const script::Scenario& scenario : script.scenarios()) {
-                names.push_back(scenario.name);
-                if (!options.scenario.empty() && scenario.name != options.scenario)
-                    continue;
-                const auto chosen = selection.choose(scenario.platforms, scenario.settings, scenario.place);
-                groups.push_back({script, scenario, chosen.size()});
-                const auto body = [&](bench::Bench& bench, report::Result& result) {
-                    if (bench.opened_tampered)
-                        result.add_notes({tampered_note});
-                    run_with_cuts(bench, result, [&] { script.run(scenario, bench, result); });
-                };
-                for (const Selection::Chosen& platform : chosen)
-                    jobs.push_back({scenario.name, platform.setup, body,
-                                    std::bind_front(follow_up_cut, std::cref(options), file)});
-            }
-        }
-    }
-    if (jobs.empty())
-        throw kit::InputError("--scenario: there is none named \"{}\"; did you mean \"{}\"?", options.scenario,
-                              support::nearest(options.scenario, names));
-    selection.finish();
-
-    Verdicts verdicts;
-    auto group = groups.begin();
-    run_jobs(instrument(jobs, options.instruments), options.jobs, [&](const report::Result& result) {
-        verdicts.announce(result);
-        group->results.push_back(result);
-        if (group->results.size() == group->runs && !options.setup.only_cut)
-            (group++)->finish(verdicts);
-    });
-
-    const auto count = [&](report::Outcome outcome) {
-        return std::ranges::count(verdicts.results(), outcome, &report::Result::outcome);
-    };
-    const auto passed = count(report::Outcome::passed), skipped = count(report::Outcome::skipped);
-    fmt::print("{} passed, {} failed, {} skipped\n", passed, std::ssize(verdicts.results()) - passed - skipped,
-               skipped);
-    return verdicts.conclude(options);
+    Planner planner(options);
+    for (const std::filesystem::path& file : scenario_files(options.command.inputs))
+        planner.add_file(file);
+    return planner.carry_out();
 }
 
 } // namespace coffer::cli

@@ -12,7 +12,7 @@ namespace {
 /// All runs append to one descriptor, a whole line at a time. So nothing is lost if one crashes or is interrupted.
 class SsdLog : public Instrument {
 public:
-    explicit SsdLog(std::string path) : path_(std::move(path)) {}
+    explicit SsdLog(std::string path, int descriptor = -1) : path_(std::move(path)), descriptor_(descriptor) {}
 
     void expect(std::size_t /*runs*/) override {
         if (descriptor_ < 0)
@@ -27,7 +27,10 @@ public:
         const bool is_named = run.count > 1 && !run.scenario.empty() && !bench.machine.drives.empty();
         put(is_named ? fmt::format("{}{}\n", label, run.scenario) : "");
         for (ssd::Drive& drive : bench.machine.drives)
-            drive.system.on_log = [this, label, own = getpid(), &drive](Time time, std::string_view text) {
+            drive.system.on_log = [this, label, own = getpid(), &drive,
+                                   other = drive.system.on_log](Time time, std::string_view text) {
+                if (other)
+                    other(time, text);
                 if (getpid() == own) // Not a copy that power.explore has forked.
                     put(fmt::format("{}{:12.6f} {}: {}\n", label, to_ns(time) / 1e9, drive.name(), text));
             };
@@ -61,7 +64,7 @@ private:
     }
 
     std::string path_;
-    int descriptor_ = -1, error_ = 0;
+    int descriptor_, error_ = 0;
 };
 
 } // namespace
@@ -71,6 +74,10 @@ Kind ssd_log() {
             [](const Kind::Given& given) -> std::shared_ptr<Instrument> {
                 return std::make_shared<SsdLog>(given.at("ssd-log"));
             }};
+}
+
+std::shared_ptr<Instrument> ssd_log_into(int descriptor) {
+    return std::make_shared<SsdLog>("", descriptor);
 }
 
 } // namespace coffer::instruments

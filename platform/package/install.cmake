@@ -17,7 +17,7 @@ write_basic_package_version_file(CofferConfigVersion.cmake COMPATIBILITY SameMin
 install(FILES ${CMAKE_CURRENT_LIST_DIR}/CofferConfig.cmake ${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake
     ${PROJECT_BINARY_DIR}/CofferConfigVersion.cmake DESTINATION lib/cmake/Coffer)
 
-install(DIRECTORY ${FIRMWARE_DIR} scenarios docs DESTINATION share/coffer)
+install(DIRECTORY ${SHIPPED_DIR}/ scenarios docs DESTINATION share/coffer)
 install(FILES README.md CHANGELOG.md DESTINATION share/coffer)
 install(DIRECTORY firmware DESTINATION share/coffer/sdk USE_SOURCE_PERMISSIONS)
 

@@ -2,7 +2,10 @@
 
 #include "models/kit/error.hpp"
 #include "models/kit/registry.hpp"
-#include "platform/workload/workload.hpp"
+
+namespace coffer::workload {
+struct Workload;
+}
 
 namespace coffer::report {
 
@@ -13,40 +16,68 @@ public:
 };
 
 /// In order of gravity, so that the worst of several is the greatest.
-enum class Outcome { passed, skipped, failed, bad_input, crashed };
+enum class Outcome { passed, skipped, failed, bad_input, crashed, interrupted };
+
+/// The upper bound in nanoseconds and the count of each bucket that is not empty, in order.
+using Histogram = std::vector<std::pair<double, std::uint64_t>>;
 
 /// What came of one scenario or trace on one platform.
 struct Result {
+    /// These stand for the platform in the result of a check that is made after the runs.
+    static constexpr std::string_view of_compare = "compare", of_baseline = "baseline";
+
+    // Known before it runs.
+    std::string file, file_hash;
     std::string scenario;
     std::string platform;
     std::string timing;
     std::uint64_t seed = 0;
+    kit::Settings sweep; ///< Its point in the grid
+    std::vector<std::string> tags;
+    kit::Settings environment;   ///< The COFFER_ variables, from which scenarios take their sizes
+    std::string command;         ///< That repeats it
+    std::string compare_command; ///< That repeats its scenario's `compare`, if there is one
+
     Outcome outcome = Outcome::passed;
     std::string message;
+    std::vector<std::string> notes;
+    std::string output;
+    std::string evidence;   ///< The folder with a failure's logs and state
+    kit::Settings firmware; ///< The SHA-256 of each program that it loaded
     kit::Settings parameters;
     kit::Metrics metrics;
-    std::vector<std::string> notes;
+    std::vector<std::string> headline; ///< The metrics that the scenario recorded itself, in its order
+    std::map<std::string, Histogram> latencies;
 
     // Not part of a results file.
-    std::vector<std::string> headline; ///< The metrics that the scenario recorded itself, in its order
     int guest_status = 0;
     std::string failed_cut; ///< As --cut names it, if that is why the run failed
+
+    bool has_passed() const { return outcome == Outcome::passed; }
+    bool has_failed() const { return outcome > Outcome::skipped; }
+    bool is_check() const { return platform == of_compare || platform == of_baseline; }
+    /// "passed", "skipped", "failed" or "error".
+    std::string_view status() const;
+    /// "name=value name=value" of the sweep.
+    std::string variant() const;
+    /// "scenario [platform variant]".
+    std::string label() const;
+    /// Whether they differ at most in their platforms.
+    bool is_beside(const Result& other) const;
+    /// A blank result for a check of this run and those beside it.
+    Result check(std::string_view kind) const;
 
     void record(const std::string& name, double value);
     void add_notes(const std::vector<std::string>& more);
     /// Says what was done to a workload to make it fit.
     void describe(const workload::Workload& work);
+    void end(Outcome how, std::string why);
     /// Runs `action`, and takes the outcome and message from what it throws.
     void attempt(const std::function<void()>& action);
 };
 
+using Runs = std::vector<const Result*>;
+
 int exit_status(Outcome outcome);
-
-/// A results file, as docs/command-line.md describes it.
-std::string to_json(const std::vector<Result>& results);
-
-/// All of a result, between a run's process and its parent.
-std::string pack(const Result& result);
-Result unpack(std::string_view packed);
 
 } // namespace coffer::report

@@ -14,14 +14,14 @@ struct Line {
     double unit = 1;
 };
 
-std::string side_by_side(const std::vector<Result>& runs, const std::vector<Line>& lines) {
-    std::vector<const Result*> passed;
+std::string side_by_side(const Runs& passed, const std::vector<Line>& lines) {
     Rows rows{{""}};
-    for (const Result& run : runs) {
-        if (run.outcome == Outcome::passed) {
-            passed.push_back(&run);
-            rows.front().push_back(run.platform);
-        }
+    for (const Result* run : passed)
+        rows.front().push_back(run->platform);
+    for (const auto& axis : passed.front()->sweep) {
+        auto& row = rows.emplace_back(1, axis.first);
+        for (const Result* run : passed)
+            row.push_back(run->sweep.contains(axis.first) ? run->sweep.at(axis.first) : "-");
     }
     for (const Line& line : lines) {
         const auto value_in = [&](const Result* run) {
@@ -34,7 +34,26 @@ std::string side_by_side(const std::vector<Result>& runs, const std::vector<Line
         for (const Result* run : passed)
             row.push_back(std::isnan(value_in(run)) ? "-" : fmt::format("{:.{}f}", value_in(run), whole ? 0 : 2));
     }
-    return passed.empty() || lines.empty() ? "" : plain_table(rows, 1);
+    return plain_table(rows, 1);
+}
+
+/// A sweep may have more runs than a terminal has room for.
+std::string in_pieces(Runs runs, const std::vector<Line>& lines) {
+    constexpr std::ptrdiff_t most_columns = 10;
+    std::erase_if(runs, [](const Result* run) { return !run->has_passed(); });
+    std::string text;
+    for (auto first = runs.begin(); first != runs.end() && !lines.empty();) {
+        const auto last = first + std::min(most_columns, runs.end() - first);
+        text += (text.empty() ? "" : "\n") + side_by_side({first, last}, lines);
+        first = last;
+    }
+    return text;
+}
+
+bool is_of_blocks(const Result* run) {
+    return std::ranges::any_of(std::array{"io.reads", "io.writes", "io.trims", "io.flushes"}, [&](const char* name) {
+        return run->metrics.contains(name) && run->metrics.at(name) > 0;
+    });
 }
 
 } // namespace
@@ -62,48 +81,46 @@ std::string markdown_table(const Rows& rows) {
     return text;
 }
 
-std::string headline_table(const std::vector<Result>& runs) {
+std::string headline_table(const Runs& runs) {
     std::vector<Line> lines;
-    for (const Result& run : runs)
-        for (const std::string& name : run.headline)
-            if (run.outcome == Outcome::passed && std::ranges::count(lines, name, &Line::metric) == 0)
+    for (const Result* run : runs)
+        for (const std::string& name : run->headline)
+            if (run->has_passed() && std::ranges::count(lines, name, &Line::metric) == 0)
                 lines.push_back({name, name});
-    return side_by_side(runs, lines);
+    return in_pieces(runs, lines);
 }
 
-std::string replay_table(const std::vector<Result>& runs) {
-    return side_by_side(runs, {{"reads", "io.reads"},
-                               {"writes", "io.writes"},
-                               {"trims", "io.trims"},
-                               {"flushes", "io.flushes"},
-                               {"bytes read", "io.read_bytes"},
-                               {"bytes verified", "io.verified_bytes"},
-                               {"bytes written", "io.write_bytes"},
-                               {"mean latency (us)", "io.mean_ns", 1e3},
-                               {"  of reads", "io.read_mean_ns", 1e3},
-                               {"  of writes", "io.write_mean_ns", 1e3},
-                               {"median (us)", "io.p50_ns", 1e3},
-                               {"99th percentile (us)", "io.p99_ns", 1e3},
-                               {"99.9th percentile (us)", "io.p999_ns", 1e3},
-                               {"longest (us)", "io.max_ns", 1e3},
-                               {"requests/s", "io.requests_per_s"},
-                               {"throughput (MB/s)", "io.bytes_per_s", 1e6},
-                               {"write amplification", "flash.write_amplification"},
-                               {"simulated time (ms)", "sim.time_ns", 1e6}});
-}
-
-std::string memory_replay_table(const std::vector<Result>& runs) {
-    return side_by_side(runs, {{"reads", "mem.reads"},
-                               {"writes", "mem.writes"},
-                               {"lines verified", "scoreboard.verified_lines"},
-                               {"mean latency (ns)", "mem.mean_ns"},
-                               {"  of reads", "mem.read_mean_ns"},
-                               {"  of writes", "mem.write_mean_ns"},
-                               {"99th percentile (ns)", "mem.p99_ns"},
-                               {"throughput (MB/s)", "mem.bytes_per_s", 1e6},
-                               {"link blocks read", "nvm.link.read_blocks"},
-                               {"link blocks written", "nvm.link.write_blocks"},
-                               {"simulated time (us)", "sim.time_ns", 1e3}});
+std::string replay_table(const Runs& runs) {
+    if (std::ranges::any_of(runs, is_of_blocks))
+        return in_pieces(runs, {{"reads", "io.reads"},
+                                {"writes", "io.writes"},
+                                {"trims", "io.trims"},
+                                {"flushes", "io.flushes"},
+                                {"bytes read", "io.read_bytes"},
+                                {"bytes verified", "io.verified_bytes"},
+                                {"bytes written", "io.write_bytes"},
+                                {"mean latency (us)", "io.mean_ns", 1e3},
+                                {"  of reads", "io.read_mean_ns", 1e3},
+                                {"  of writes", "io.write_mean_ns", 1e3},
+                                {"median (us)", "io.p50_ns", 1e3},
+                                {"99th percentile (us)", "io.p99_ns", 1e3},
+                                {"99.9th percentile (us)", "io.p999_ns", 1e3},
+                                {"longest (us)", "io.max_ns", 1e3},
+                                {"requests/s", "io.requests_per_s"},
+                                {"throughput (MB/s)", "io.bytes_per_s", 1e6},
+                                {"write amplification", "flash.write_amplification"},
+                                {"simulated time (ms)", "sim.time_ns", 1e6}});
+    return in_pieces(runs, {{"reads", "mem.reads"},
+                            {"writes", "mem.writes"},
+                            {"lines verified", "scoreboard.verified_lines"},
+                            {"mean latency (ns)", "mem.mean_ns"},
+                            {"  of reads", "mem.read_mean_ns"},
+                            {"  of writes", "mem.write_mean_ns"},
+                            {"99th percentile (ns)", "mem.p99_ns"},
+                            {"throughput (MB/s)", "mem.bytes_per_s", 1e6},
+                            {"link blocks read", "nvm.link.read_blocks"},
+                            {"link blocks written", "nvm.link.write_blocks"},
+                            {"simulated time (us)", "sim.time_ns", 1e3}});
 }
 
 } // namespace coffer::report

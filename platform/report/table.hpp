@@ -12,9 +12,8 @@ std::string plain_table(const Rows& rows, std::size_t left);
 std::string markdown_table(const Rows& rows);
 
 /// A row for each metric that a scenario recorded, and a column for each run that passed. Empty if there is none.
-std::string headline_table(const std::vector<Result>& runs);
-/// Likewise, of the figures by which one judges a drive.
-std::string replay_table(const std::vector<Result>& runs);
-std::string memory_replay_table(const std::vector<Result>& runs);
+std::string headline_table(const Runs& runs);
+/// Likewise, of the figures by which one judges a drive or a memory.
+std::string replay_table(const Runs& runs);
 
 } // namespace coffer::report

@@ -1,4 +1,5 @@
 #include "platform/script/script.hpp"
+#include "platform/support/tolerance.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -45,7 +46,7 @@ double tolerance_of(const Value& given, double expected) {
     const auto text = given.as<std::string>("");
     if (!text.ends_with('%'))
         throw kit::InputError("the tolerance must be a number, or a share such as \"2%\", not {}", given.describe());
-    return std::abs(expected) * kit::parse<double>(text.substr(0, text.size() - 1)) / 100;
+    return support::Tolerance::parse(text).around(expected);
 }
 
 } // namespace

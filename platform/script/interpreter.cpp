@@ -107,6 +107,17 @@ Value Interpreter::call(const Value& function, const Values& arguments) {
     throw kit::Failure("{}", message);
 }
 
+void Interpreter::supervise(Objection objection) {
+    objection_ = std::move(objection);
+    const lua_Hook ask = [](lua_State* state, lua_Debug*) {
+        const Interpreter& self = **static_cast<Interpreter**>(lua_getextraspace(state));
+        if (const char* reason = self.objection_ ? self.objection_() : nullptr)
+            luaL_error(state, "%s", reason);
+    };
+    lua_sethook(state_, objection_ ? ask : nullptr, LUA_MASKCOUNT,
+                99'991); // A prime, lest it always fall in one pcall.
+}
+
 int Interpreter::classify_error(lua_State* state) {
     Interpreter& self = **static_cast<Interpreter**>(lua_getextraspace(state));
     lua_Debug thrower{};

@@ -26,6 +26,11 @@ public:
     void run_file(const std::filesystem::path& path);
     Value call(const Value& function, const Values& arguments);
 
+    /// Returns why a script must stop, or null.
+    using Objection = std::function<const char*()>;
+    /// Asks `objection` every now and then while scripts run, until this is called with none.
+    void supervise(Objection objection);
+
     /// Defines "name" or "table.name". Parameters are converted by Value::as, or a last one of type Values takes the
     /// rest. The result is nothing, Values, or whatever converts to a Value.
     template <typename Callable>
@@ -91,6 +96,7 @@ private:
 
     lua_State* state_; ///< Lasts as long as the process, like the simulation whose callbacks refer to it
     std::deque<Native> natives_;
+    Objection objection_;
     /// The latest error of each kind, by which it is known when a script or a coroutine passes it on.
     std::string last_mistake_, last_failure_;
 };

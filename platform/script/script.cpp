@@ -2,22 +2,63 @@
 
 #include "platform/bench/bench.hpp"
 #include "platform/machines/catalog.hpp"
+#include "platform/report/text.hpp"
+#include "platform/support/interruption.hpp"
 
 #include <algorithm>
 
 namespace coffer::script {
+namespace {
 
-Script::Script(const std::filesystem::path& path, std::uint64_t seed) : lua(seed), path_(path) {
+std::vector<std::string> with_tags(std::vector<std::string> tags, const Table& more) {
+    for (const auto& entry : more.entries()) {
+        const auto tag = entry.second.as<std::string>("a tag");
+        if (tag.empty() || tag.find_first_of(", \t\n") != std::string::npos)
+            throw kit::InputError("a tag must be one word with no comma, not {}", entry.second.describe());
+        if (std::ranges::count(tags, tag) == 0)
+            tags.push_back(tag);
+    }
+    return tags;
+}
+
+support::Sweep sweep_of(const Table& axes) {
+    support::Sweep sweep;
+    for (const auto& [key, list] : axes.entries()) {
+        const auto axis = key.as<std::string>("a swept parameter's name");
+        std::vector<std::string> values;
+        for (const auto& entry : list.as<Table>("the values of " + axis).entries())
+            values.push_back(setting_text(entry.second, axis));
+        sweep.add(axis, values);
+    }
+    return sweep;
+}
+
+} // namespace
+
+Script::Script(const std::filesystem::path& path, std::uint64_t seed, std::optional<Time> patience)
+    : lua(seed), path_(path), patience_(patience) {
     lua.define("scenario", [this](const Table& fields) { declare(fields); });
+    lua.define("tags", [this](const Table& tags) { tags_ = with_tags(tags_, tags); });
     define_expect(lua);
+    define_report(lua, comparison_);
     for (const auto define : {define_attacker, define_fault, define_file, define_fsencr, define_guest, define_host,
                               define_owner, define_pmem, define_pmo, define_power, define_sim, define_submit})
         define(*this);
+    start_the_clock();
     lua.run_file(path);
+    lua.supervise({}); // A run's process is watched from outside.
     loaded_ = true;
     if (scenarios_.empty())
         throw kit::InputError("{}: it declares no scenario; add scenario {{ name = ..., run = function() ... end }}",
                               path.string());
+}
+
+void Script::start_the_clock() {
+    lua.supervise([this, start = std::chrono::steady_clock::now()]() -> const char* {
+        if (patience_ && std::chrono::steady_clock::now() - start > *patience_)
+            return "it was stopped at the time limit; raise --time-limit if it needs longer";
+        return support::Interruption::has_come() ? "it was interrupted" : nullptr;
+    });
 }
 
 void Script::declare(const Table& fields) {
@@ -25,8 +66,10 @@ void Script::declare(const Table& fields) {
         throw kit::InputError("a scenario must be declared as the file loads, not within another");
     Options options(fields);
     const auto run = options.get<Value>("run");
-    Scenario scenario{.name = options.get("name", path_.stem().string()),
+    Scenario scenario{.name = report::valid_utf8(options.get("name", path_.stem().string())),
                       .place = lua.place(),
+                      .sweep = sweep_of(options.get("sweep", lua.new_table())),
+                      .tags = with_tags(tags_, options.get("tags", lua.new_table())),
                       .run = Function(run),
                       .compare = options.get<std::optional<Function>>("compare")};
     const auto platforms = options.get("platforms", lua.new_table()), settings = options.get("set", lua.new_table());
@@ -76,18 +119,25 @@ void Script::run(const Scenario& scenario, bench::Bench& bench, report::Result& 
         throw report::Skipped("{}", *bench.supervisor.skipped());
 }
 
-void Script::compare(const Scenario& scenario, const std::vector<report::Result>& results) {
+void Script::compare(const Scenario& scenario, const std::vector<report::Result>& runs, Comparison comparison) {
     const Table by_name = lua.new_table(), in_order = lua.new_table();
     std::int64_t count = 0;
-    for (const report::Result& result : results) {
-        const Table parameters = lua.new_table({result.parameters.begin(), result.parameters.end()});
-        const Table run = lua.new_table(
-            {{"platform", result.platform}, {"metrics", table_of(result.metrics)}, {"parameters", parameters}});
-        by_name.set(result.platform, run);
+    const auto texts = [this](const kit::Settings& settings) {
+        return lua.new_table({settings.begin(), settings.end()});
+    };
+    for (const report::Result& result : runs) {
+        const Table run = lua.new_table({{"platform", result.platform},
+                                         {"metrics", table_of(result.metrics)},
+                                         {"parameters", texts(result.parameters)},
+                                         {"sweep", texts(result.sweep)}});
+        if (by_name.get(result.platform).is_nil())
+            by_name.set(result.platform, run);
         in_order.set(++count, run);
     }
     const Value length = lua.function("#runs", [count](const Interpreter::Values&) { return count; });
     lua.set_metatable(by_name, lua.new_table({{"__index", in_order}, {"__len", length}}));
+    comparison_ = comparison;
+    start_the_clock();
     (*scenario.compare)({by_name});
 }
 

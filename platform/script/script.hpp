@@ -1,8 +1,9 @@
 #pragma once
 
 #include "platform/machines/parts.hpp"
-#include "platform/report/result.hpp"
+#include "platform/report/results.hpp"
 #include "platform/script/interpreter.hpp"
+#include "platform/support/sweep.hpp"
 
 namespace coffer::bench {
 class Bench;
@@ -17,20 +18,29 @@ struct Scenario {
     std::vector<std::string> platforms;
     machines::Parts needs; ///< What all of those have
     kit::Settings settings;
+    support::Sweep sweep;
+    std::vector<std::string> tags;
     Function run;
     std::optional<Function> compare;
+};
+
+/// Where a `compare` that is at work puts its tables and claims.
+struct Comparison {
+    report::Results* results = nullptr;
+    const report::Result* check = nullptr; ///< Its own result
 };
 
 /// A scenario file. It is loaded once; each run then happens in a copy of the process, so none sees another's traces.
 class Script {
 public:
-    Script(const std::filesystem::path& path, std::uint64_t seed);
+    /// `patience` is the wall time that loading it may take, and each `compare`.
+    Script(const std::filesystem::path& path, std::uint64_t seed, std::optional<Time> patience);
 
     const std::vector<Scenario>& scenarios() const { return scenarios_; }
 
     /// On the bench's thread: boots the machine and runs it. Throws report::Skipped if the scenario does not apply.
     void run(const Scenario& scenario, bench::Bench& bench, report::Result& result);
-    void compare(const Scenario& scenario, const std::vector<report::Result>& results);
+    void compare(const Scenario& scenario, const std::vector<report::Result>& runs, Comparison comparison);
 
     // For the tables of calls.
     Interpreter lua;
@@ -46,8 +56,12 @@ public:
 
 private:
     void declare(const Table& fields);
+    void start_the_clock();
 
     std::filesystem::path path_;
+    std::optional<Time> patience_;
+    std::vector<std::string> tags_; ///< Of all scenarios that are still to be declared
+    Comparison comparison_;
     std::vector<Scenario> scenarios_;
     bool loaded_ = false;
     bench::Bench* bench_ = nullptr;
@@ -66,6 +80,7 @@ void define_owner(Script& script);
 void define_fsencr(Script& script);
 void define_pmem(Script& script);
 void define_power(Script& script);
+void define_report(Interpreter& lua, const Comparison& comparison);
 void define_sim(Script& script);
 void define_submit(Script& script);
 

@@ -1,5 +1,7 @@
 #include "platform/support/firmware.hpp"
 
+#include <fstream>
+
 namespace coffer::support {
 namespace {
 
@@ -21,9 +23,26 @@ void set_prefix(const fs::path& prefix) {
     shipped_files() = prefix / "share/coffer";
 }
 
+fs::path shipped_path(const std::string& name) {
+    return shipped_files() / name;
+}
+
+std::string version() {
+    std::string commit;
+    std::ifstream(shipped_path("commit")) >> commit;
+    return COFFER_VERSION + (commit.empty() ? "" : '+' + commit);
+}
+
 fs::path firmware_path(const std::string& name) {
-    const fs::path shipped = shipped_files() / "firmware" / (name + ".elf");
-    return name.find_first_of("/.") == std::string::npos && is_there(shipped) ? shipped : fs::path(name);
+    const fs::path shipped = shipped_path("firmware") / (name + ".elf");
+    if (name.find_first_of("/.") == std::string::npos && is_there(shipped))
+        return firmware_used()[shipped.filename()] = shipped;
+    return firmware_used()[name] = name;
+}
+
+std::map<std::string, fs::path>& firmware_used() {
+    static std::map<std::string, fs::path> used;
+    return used;
 }
 
 fs::path sample_path(const std::string& name) {

@@ -5,7 +5,8 @@
 #include <array>
 #include <csignal>
 #include <cstring>
-#include <sys/mman.h>
+#include <fcntl.h>
+#include <fstream>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <system_error>
@@ -22,26 +23,53 @@ std::string read_all(int descriptor) {
     return text;
 }
 
+/// Copies share most of their pages, so a sum would say little.
+std::uint64_t largest_under(pid_t process) {
+    std::uint64_t size = 0, resident = 0;
+    std::ifstream(fmt::format("/proc/{}/statm", process)) >> size >> resident;
+    std::uint64_t largest = resident * getpagesize();
+    std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", process));
+    for (pid_t child = 0; children >> child;)
+        largest = std::max(largest, largest_under(child));
+    return largest;
+}
+
 } // namespace
 
 Fork::Fork(Output output) {
+    if (output == Output::held)
+        output_.emplace();
     std::array<int, 2> ends{};
     std::fflush(nullptr); // Or both processes would write what is buffered.
-    if ((output == Output::held && (output_ = memfd_create("output", 0)) < 0) || pipe(ends.data()) != 0 ||
-        (child_ = fork()) < 0)
+    if (pipe2(ends.data(), O_CLOEXEC) != 0 || (child_ = fork()) < 0)
         throw std::system_error(errno, std::generic_category(), "cannot start a process");
     pipe_ = ends[is_child() ? 1 : 0];
     close(ends[is_child() ? 0 : 1]);
     if (is_child())
         prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (is_child() && output == Output::held)
-        dup2(output_, STDOUT_FILENO);
+    if (is_child() && output_)
+        dup2(output_->descriptor(), STDOUT_FILENO);
 }
 
 Fork::~Fork() {
     close(pipe_);
-    if (output_ >= 0)
-        close(output_);
+}
+
+void Fork::set_apart() const {
+    setpgid(child_, 0);
+    if (!is_child())
+        return;
+    for (const int signal : {SIGTTIN, SIGTTOU}) // Outside the terminal's own group, using it would stop the process.
+        std::signal(signal, SIG_IGN);
+    std::ofstream("/proc/self/oom_score_adj") << 1000;
+}
+
+void Fork::kill() const {
+    killpg(child_, SIGKILL);
+}
+
+std::uint64_t Fork::memory() const {
+    return largest_under(child_) + (output_ ? output_->size() : 0);
 }
 
 void Fork::reply(std::string_view text) const {
@@ -59,8 +87,8 @@ Fork::Ending Fork::collect() {
         ending.crash = strsignal(WTERMSIG(status));
     else if (WEXITSTATUS(status) != 0 || ending.reply.empty())
         ending.crash = fmt::format("exit status {}", WEXITSTATUS(status));
-    if (output_ >= 0 && lseek(output_, 0, SEEK_SET) == 0)
-        ending.output = read_all(output_);
+    if (output_)
+        ending.output = output_->contents();
     return ending;
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
-#include <string>
+#include "platform/support/spool.hpp"
+
+#include <cstdint>
+#include <optional>
 #include <sys/types.h>
 
 namespace coffer::support {
@@ -24,6 +27,13 @@ public:
     /// In the parent: becomes readable when the child replies or dies.
     int descriptor() const { return pipe_; }
 
+    /// In both processes: makes the child lead a process group, so that `kill` reaches all that it starts. If the
+    /// machine runs out of memory, the kernel takes the child first.
+    void set_apart() const;
+    void kill() const;
+    /// In the parent: the memory that the child, or the largest process under it, has resident, and the held output.
+    std::uint64_t memory() const;
+
     struct Ending {
         std::string reply;
         std::string crash;  ///< How the child died, if it did not reply
@@ -34,7 +44,8 @@ public:
 
 private:
     pid_t child_;
-    int pipe_, output_ = -1;
+    int pipe_;
+    std::optional<Spool> output_;
 };
 
 } // namespace coffer::support

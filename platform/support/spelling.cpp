@@ -1,5 +1,8 @@
 #include "platform/support/spelling.hpp"
 
+#include <boost/algorithm/string/split.hpp>
+#include <boost/algorithm/string/trim.hpp>
+
 #include <algorithm>
 #include <numeric>
 #include <utility>
@@ -24,6 +27,13 @@ std::size_t distance(std::string_view typed, std::string_view name) {
 }
 
 } // namespace
+
+std::vector<std::string> split(const std::string& list, char separator) {
+    std::vector<std::string> items;
+    for (std::string& item : boost::split(items, list, [=](char letter) { return letter == separator; }))
+        boost::trim(item);
+    return items;
+}
 
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
     word = word.substr(0, 100);

@@ -5,6 +5,9 @@
 
 namespace coffer::support {
 
+/// The items of a list as it is typed, without the spaces around them.
+std::vector<std::string> split(const std::string& list, char separator);
+
 /// The candidate that the fewest edits make of `word`, for "did you mean".
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
 

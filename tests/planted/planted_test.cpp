@@ -20,7 +20,7 @@ public:
         for (const fs::path& shipped : fs::directory_iterator(COFFER_FIRMWARE))
             fs::create_symlink(shipped.filename() == "kernel.elf" ? kernel : shipped, firmware / shipped.filename());
         const auto file = scratch.write("test.lua", "scenario { run = function()\n" + body + "\nend }");
-        options.insert(options.begin(), {root / "bin/coffer", "run", file, "--keep", scratch / "kept"});
+        options.insert(options.begin(), {root / "bin/coffer", "run", file, "--out", scratch / "kept"});
         return execute(options);
     }
 };

@@ -1,8 +1,8 @@
 #include "platform/bench/bench.hpp"
-#include "platform/cli/commands.hpp"
 #include "platform/instruments/debug/lcov.hpp"
 #include "platform/instruments/debug/options.hpp"
 #include "platform/instruments/debug/page_notes.hpp"
+#include "platform/support/files.hpp"
 
 namespace coffer::debug {
 namespace {
@@ -48,7 +48,7 @@ private:
         if (executed_.programs().empty()) // No run got as far as the power, and an earlier file is worth more.
             return fmt::print(stderr, "note: no firmware ran, so {} is not written\n", file_.string());
         const Tracefile lcov = to_lcov(executed_);
-        cli::write_file(file_, [&](std::ostream& out) { out << lcov.text; });
+        support::write_file(file_, lcov.text);
         for (const std::string& note : lcov.notes)
             fmt::print(stderr, "note: {}\n", note);
     }

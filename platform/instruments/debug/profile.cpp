@@ -1,7 +1,7 @@
 #include "platform/bench/bench.hpp"
-#include "platform/cli/commands.hpp"
 #include "platform/instruments/debug/options.hpp"
 #include "platform/instruments/debug/page_notes.hpp"
+#include "platform/support/files.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -166,7 +166,7 @@ private:
         }
         if (all.empty())
             return fmt::print(stderr, "note: no firmware ran, so {} is not written\n", file_.string());
-        cli::write_file(file_, [&](std::ostream& out) { out << all; });
+        support::write_file(file_, all);
     }
 
     std::filesystem::path file_;

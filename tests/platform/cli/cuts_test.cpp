@@ -12,15 +12,6 @@ const std::string one_write = R"(
         work = function() pcall(host.write, 0, data) acknowledged = true sim.wait('10ms') end,
         check = function() if acknowledged then expect.equal(host.read(0, 8), data) end end})";
 
-/// What follows `label` on its line.
-std::string after(const std::string& label, const Finished& finished) {
-    INFO(finished.output);
-    const std::size_t found = finished.output.find(label);
-    REQUIRE(found != std::string::npos);
-    const std::size_t first = found + label.size();
-    return finished.output.substr(first, finished.output.find('\n', first) - first);
-}
-
 TEST_CASE_METHOD(Program, "an exploration names the first point at which its check fails, and where the cores stood") {
     require_status(run(one_write), 0, {"cut points explored"});
     require_status(run(one_write, {"--set", "ssd.buffer.kind=volatile"}), 1,
@@ -30,7 +21,7 @@ TEST_CASE_METHOD(Program, "an exploration names the first point at which its che
 
 TEST_CASE_METHOD(Program, "a run that passes keeps no state, even if it expected an exploration to fail") {
     require_status(run("expect.fails(function() " + one_write + " end)", {"--set", "ssd.buffer.kind=volatile"}), 0);
-    CHECK_FALSE(fs::exists(scratch / "kept"));
+    CHECK(fs::is_empty(scratch / "kept"));
 }
 
 TEST_CASE_METHOD(Program, "the command that a failure prints replays that cut alone, whatever things are named") {
@@ -55,12 +46,12 @@ TEST_CASE_METHOD(Program, "the command that a failure prints replays that cut al
           end,
         })lua");
     const Finished first = execute({"env", "COFFER_WORD=a 'b'", COFFER_PROGRAM, "run", file, "--timing=lt", "--seed=77",
-                                    "--set", "ssd.aes.latency=3 us", "--keep", scratch / "kept"});
+                                    "--set", "ssd.aes.latency=3 us", "--out", scratch / "kept"});
     require_status(first, 1, {"the other ran", "a 'b'", "and a second at point", "at the second cut: "});
 
-    const Finished again = execute({"sh", "-c", "cd \"$0\" && " + after("replay: ", first), scratch / ""});
+    const Finished again = shell(after("repeat: ", first));
     require_status(again, 1, {"0 passed, 1 failed", "state before recovery: coffer-cuts/fessd-"});
-    for (const char* label : {"FAILED", "at the cut: ", "at the second cut: ", "replay: "})
+    for (const char* label : {"FAILED", "at the cut: ", "at the second cut: ", "repeat: "})
         CHECK(after(label, again) == after(label, first));
     CHECK(again.output.starts_with("checked\nFAILED"));
 }
@@ -76,19 +67,18 @@ TEST_CASE_METHOD(Program, "the state that a failure keeps is from before the rec
 
 TEST_CASE_METHOD(Program, "a failure is still reported when its state cannot be kept") {
     scratch.write("kept", "a file");
-    require_status(run(one_write, {"--set", "ssd.buffer.kind=volatile"}), 1, {"not kept", "replay: "});
+    require_status(run(one_write, {"--set", "ssd.buffer.kind=volatile"}), 1, {"not kept", "repeat: "});
     CHECK(scratch.read("kept") == "a file");
 }
 
 TEST_CASE_METHOD(Program, "a failure under --state is replayed from that state, and leaves it alone") {
     const std::string failing =
         "power.explore{work = host.flush, check = function() error(host.read(0, 1):byte()) end}";
-    CHECK_THAT(after("replay: ", run(failing, in("drive"))), !Catch::Contains("--state"));
+    CHECK_THAT(after("repeat: ", run(failing, in("drive"))), !Catch::Contains("--state"));
     require_status(run("host.write(0, ('a'):rep(512))", in("drive")), 0);
     const std::string saved = scratch.read("drive/state.json");
     const Finished failed = run(failing, in("drive"));
-    require_status(execute({"sh", "-c", after("replay: ", failed) + " --keep \"$0\"", scratch / "kept"}), 1,
-                   {"97 (after"});
+    require_status(shell(after("repeat: ", failed)), 1, {"97 (after"});
     CHECK(scratch.read("drive/state.json") == saved);
 }
 

@@ -8,7 +8,7 @@ Finished Program::coffer(const Words& arguments, const std::string& input) const
     Words command{COFFER_PROGRAM};
     command.insert(command.end(), arguments.begin(), arguments.end());
     if (!arguments.empty() && arguments.front() == "run")
-        command.insert(command.begin() + 2, {"--keep", scratch / "kept"});
+        command.insert(command.begin() + 2, {"--out", scratch / "kept"});
     return execute(command, input);
 }
 
@@ -25,6 +25,11 @@ Finished Program::run_on(const std::string& platform, const std::string& body, W
     const auto file = scratch.write("test.lua", "scenario { run = function()\n" + body + "\nend }");
     options.insert(options.begin(), {"run", file, "-p", platform});
     return coffer(options);
+}
+
+Finished Program::shell(const std::string& line) const {
+    const std::filesystem::path program = COFFER_PROGRAM;
+    return execute({"sh", "-c", "cd \"$0\" && PATH=$1:$PATH || exit\n" + line, scratch / "", program.parent_path()});
 }
 
 boost::json::array Program::runs_of(Words arguments) const {
@@ -54,6 +59,14 @@ std::string Program::assemble(const std::string& source, const std::string& base
                  "-o", program, scratch.write("guest.S", ".globl _start\n_start:\n" + source + "\n")}),
         0);
     return program;
+}
+
+std::string after(const std::string& label, const Finished& finished) {
+    INFO(finished.output);
+    const std::size_t found = finished.output.find(label);
+    REQUIRE(found != std::string::npos);
+    const std::size_t first = found + label.size();
+    return finished.output.substr(first, finished.output.find('\n', first) - first);
 }
 
 double metric(const boost::json::value& run, std::string_view name) {

@@ -20,6 +20,8 @@ public:
     Finished run(const std::string& body, Words options = {}) const;
     /// Runs a scenario that names no platform.
     Finished run_on(const std::string& platform, const std::string& body, Words options = {}) const;
+    /// Runs a line of sh in the scratch folder, where `coffer` is the program.
+    Finished shell(const std::string& line) const;
     Words in(const std::string& folder) const { return {"--state", scratch / folder}; }
     /// Runs a command with --json, requires that it passes, and returns its runs.
     boost::json::array runs_of(Words arguments) const;
@@ -33,6 +35,8 @@ public:
     std::string assemble(const std::string& source, const std::string& base = "0x80000000") const;
 };
 
+/// What follows `label` on its line.
+std::string after(const std::string& label, const Finished& finished);
 double metric(const boost::json::value& run, std::string_view name);
 
 } // namespace coffer::test

@@ -1,7 +1,8 @@
-#include "platform/cli/progress_line.hpp"
+#include "platform/cli/runs/progress_line.hpp"
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <memory>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -26,10 +27,15 @@ std::string describe(const bench::Progress& progress) {
     return fmt::format("{} commands", progress.commands.load());
 }
 
+std::string as_clock(std::int64_t seconds) {
+    return fmt::format("{}:{:02}", seconds / 60, seconds % 60);
+}
+
 } // namespace
 
 ProgressLine::ProgressLine(std::size_t runs) : runs_(runs) {
-    void* memory = mmap(nullptr, runs * sizeof *shared_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void* memory =
+        mmap(nullptr, (runs + 1) * sizeof *shared_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED)
         throw std::bad_alloc();
     shared_ = static_cast<bench::Progress*>(memory);
@@ -38,7 +44,7 @@ ProgressLine::ProgressLine(std::size_t runs) : runs_(runs) {
 
 ProgressLine::~ProgressLine() {
     clear();
-    munmap(shared_, runs_ * sizeof *shared_);
+    munmap(shared_, (runs_ + 1) * sizeof *shared_);
 }
 
 bench::Progress& ProgressLine::begin(std::size_t run, std::string label) {
@@ -51,16 +57,31 @@ void ProgressLine::end(std::size_t run) {
     ++finished_;
 }
 
+std::string ProgressLine::text(std::int64_t seconds) const {
+    auto done = static_cast<double>(finished_);
+    std::string details;
+    for (const auto& [run, label] : active_) {
+        const bench::Progress& progress = shared_[run];
+        if (const std::uint64_t total = progress.total;
+            progress.stage == bench::Progress::Stage::replaying && total > 0)
+            done += std::min(1.0, static_cast<double>(progress.done) / static_cast<double>(total));
+        details += fmt::format("; {}: {}", label, describe(progress));
+    }
+    const double left = static_cast<double>(seconds) * (static_cast<double>(runs_) / done - 1);
+    return fmt::format("{}, {} of {} runs done{}{}", as_clock(seconds), finished_, runs_,
+                       done > 0.01 ? fmt::format(", about {} left", as_clock(std::llround(left))) : "", details);
+}
+
 void ProgressLine::show() {
     const auto seconds = std::chrono::floor<std::chrono::seconds>(std::chrono::steady_clock::now() - start_).count();
     winsize window{};
-    if (seconds < 1 || ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0)
-        return;
-    std::string line = fmt::format("{} s, {} of {} runs done", seconds, finished_, runs_);
-    for (const auto& [run, label] : active_)
-        line += fmt::format("; {}: {}", label, describe(shared_[run]));
-    fmt::print(stderr, "\r{}\x1b[K", line.substr(0, window.ws_col > 1 ? window.ws_col - 1 : 79));
-    visible_ = true;
+    if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0) {
+        if (std::exchange(minutes_logged_, seconds / 60) < seconds / 60)
+            fmt::print(stderr, "{}\n", text(seconds));
+    } else if (seconds > 0) {
+        fmt::print(stderr, "\r{}\x1b[K", text(seconds).substr(0, window.ws_col > 1 ? window.ws_col - 1 : 79));
+        visible_ = true;
+    }
 }
 
 void ProgressLine::clear() {

@@ -6,7 +6,8 @@
 
 namespace coffer::cli {
 
-/// One line on standard error that tells a slow run from a stuck one. It shows only at a terminal, after a second.
+/// A line on standard error that tells a slow run from a stuck one, and guesses how long the rest will take. At a
+/// terminal it shows after a second, and is kept up to date. Elsewhere it is written once a minute.
 class ProgressLine {
 public:
     static constexpr int refresh_ms = 200;
@@ -24,11 +25,14 @@ public:
     void clear();
 
 private:
+    std::string text(std::int64_t seconds) const;
+
     std::size_t runs_;
     std::size_t finished_ = 0;
     bench::Progress* shared_;
     std::map<std::size_t, std::string> active_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
+    std::int64_t minutes_logged_ = 0;
     bool visible_ = false;
 };
 

@@ -1,8 +1,10 @@
-#include "platform/cli/selection.hpp"
+#include "platform/cli/runs/selection.hpp"
 
 #include "platform/bench/state_folder.hpp"
 #include "platform/machines/catalog.hpp"
 #include "platform/support/spelling.hpp"
+
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -24,13 +26,15 @@ kit::Settings overlaid(kit::Settings top, const kit::Settings& below) {
 } // namespace
 
 const Survey& Selection::surveyed(const bench::Setup& setup) {
-    const std::pair key{setup.platform, setup.settings};
+    const std::tuple key{setup.platform, setup.settings, setup.approximately_timed};
     const auto known = surveys_.find(key);
     return known != surveys_.end() ? known->second : surveys_[key] = survey(setup);
 }
 
-std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>& usual, const kit::Settings& settings,
-                                                 const std::string& origin) {
+std::vector<Selection::Chosen> Selection::choose(const Wishes& wishes, const kit::Settings& point) {
+    const Words& usual = wishes.platforms;
+    const kit::Settings settings = overlaid(support::Sweep::settings_at(wishes.point), wishes.settings);
+    const bench::Setup given = options_.setup_at(point);
     std::vector<std::string> names = options_.platforms.empty() ? usual : options_.platforms;
     if (options_.platforms.empty() && !options_.setup.state.empty())
         if (const auto stored = bench::StateFolder::platform_in(options_.setup.state))
@@ -40,7 +44,7 @@ std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>&
         names = written_for;
 
     const auto setup_for = [&](const std::string& name) {
-        bench::Setup setup = options_.setup;
+        bench::Setup setup = given;
         setup.platform = name;
         setup.parts = machines::catalog().find(name).parts;
         setup.settings = overlaid(overlaid(setup.settings, settings), machines::catalog().find(name).settings);
@@ -51,7 +55,7 @@ std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>&
     try {
         for (const std::string& name : names) {
             const Survey& found = surveyed(setup_for(name));
-            chosen.push_back({setup_for(name), found.pmem_bytes});
+            chosen.push_back({setup_for(name), &found, overlaid(point, wishes.point)});
             parameters = overlaid(parameters, found.parameters);
             platforms_.insert(name);
         }
@@ -64,11 +68,11 @@ std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>&
     } catch (const kit::InputError& error) {
         const std::string_view message = error.what();
         const auto blames = [&](const auto& setting) {
-            return message.starts_with(setting.first + ':') && !options_.setup.settings.contains(setting.first);
+            return message.starts_with(setting.first + ':') && !given.settings.contains(setting.first);
         };
-        throw kit::InputError("{}{}", std::ranges::any_of(settings, blames) ? origin + ": " : "", message);
+        throw kit::InputError("{}{}", std::ranges::any_of(settings, blames) ? wishes.origin + ": " : "", message);
     }
-    require_known(settings, parameters, origin);
+    require_known(settings, parameters, wishes.origin);
     if (options_.setup.saves_state && platforms_.size() > 1)
         throw kit::InputError("{}: a state folder holds one machine; choose its platform with -p",
                               options_.setup.state.string());
@@ -77,9 +81,56 @@ std::vector<Selection::Chosen> Selection::choose(const std::vector<std::string>&
 
 void Selection::finish() const {
     require_known(options_.setup.settings, known_, "--set");
+    require_known(options_.setup_at(options_.sweep.points().front()).settings, known_, "--sweep");
     const auto has_drive = [](const std::string& name) { return machines::catalog().find(name).parts.drive; };
     if (options_.setup.ssd_firmware != bench::Setup{}.ssd_firmware && std::ranges::none_of(platforms_, has_drive))
         throw kit::InputError("--ssd-firmware: no selected platform has a drive; leave it out, or choose one with -p");
+}
+
+Job Selection::job_for(const Chosen& chosen, Command command, report::Result blank, const Words& own_axes) {
+    blank.platform = chosen.setup.platform;
+    blank.timing = chosen.setup.approximately_timed ? "at" : "lt";
+    blank.seed = chosen.setup.seed;
+    blank.sweep = chosen.point;
+    blank.parameters = chosen.survey->parameters;
+    blank.firmware = chosen.survey->firmware;
+
+    // What suited only the other platforms would now be refused.
+    const auto lacks = [&](const std::string& name) {
+        return !blank.parameters.contains(name) && name != "seed" && name != "timing";
+    };
+    auto& options = command.options;
+    std::erase_if(options["set"], [&](const std::string& pair) { return lacks(support::split(pair, '=').front()); });
+    if (!chosen.setup.parts.drive)
+        options.erase("ssd-firmware");
+    kit::Settings point;
+    for (const auto& [axis, value] : chosen.point) {
+        Words names = support::Sweep::parameters_of(axis);
+        if (std::ranges::count(own_axes, axis) == 0)
+            std::erase_if(names, lacks);
+        if (!names.empty())
+            point[fmt::to_string(fmt::join(names, "+"))] = value;
+    }
+    options["sweep"] = as_options(point);
+    options["platform"] = {blank.platform};
+    const kit::Settings swept = support::Sweep::settings_at(point);
+    for (const auto& [name, value] : kit::Settings{{"timing", blank.timing}, {"seed", std::to_string(blank.seed)}})
+        options[name] = swept.contains(name) ? Words{} : Words{value};
+
+    blank.environment = own_variables();
+    blank.command = command.text();
+    return {chosen.setup, {}, std::move(blank), std::move(command)};
+}
+
+Job Selection::job_for(const Chosen& chosen, const std::string& file, const std::string& name) const {
+    return job_for(chosen, options_.command.essence(), {.file = file, .scenario = name});
+}
+
+Words as_options(const kit::Settings& point) {
+    Words words;
+    for (const auto& [axis, value] : point)
+        words.push_back(fmt::format("{}={}", axis, value));
+    return words;
 }
 
 } // namespace coffer::cli

@@ -1,0 +1,77 @@
+#include "platform/cli/command.hpp"
+
+#include "platform/support/shell.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <set>
+#include <unistd.h>
+
+namespace coffer::cli {
+namespace {
+
+using support::for_shell;
+
+constexpr std::string_view program = "coffer";
+
+std::string assignments(const kit::Settings& variables) {
+    std::string text;
+    for (const auto& [name, value] : variables)
+        text += fmt::format("{}={} ", name, for_shell(value));
+    return text;
+}
+
+} // namespace
+
+Command Command::essence() const {
+    static const std::set<std::string_view> decisive{
+        "platform", "timing", "seed",   "set",      "sweep",         "state",  "state-from", "ssd-firmware",
+        "scenario", "name",   "tag",    "skip-tag", "cut",           "format", "unit",       "clock",
+        "warmup",   "fit",    "append", "add-file", "host-firmware", "kernel", "initrd",     "size"};
+    Command essence = *this;
+    std::erase_if(essence.options, [](const auto& option) { return !decisive.contains(option.first); });
+    return essence;
+}
+
+std::string Command::text() const {
+    std::string text = fmt::format("{}{} {}", assignments(own_variables()), program, name);
+    for (const std::string& input : inputs)
+        text += ' ' + for_shell(input.starts_with('-') ? "./" + input : input);
+    for (const auto& [option, values] : options)
+        for (const std::string& value : values)
+            text += fmt::format(" --{}{}{}", option, value.starts_with('-') ? '=' : ' ', for_shell(value));
+    return text;
+}
+
+kit::Settings own_variables() {
+    kit::Settings variables;
+    for (char** entry = environ; *entry != nullptr; ++entry) {
+        const std::string text = *entry, name = text.substr(0, text.find('='));
+        if (name.starts_with("COFFER_") && name != text)
+            variables[name] = text.substr(name.size() + 1);
+    }
+    return variables;
+}
+
+void set_own_variables(const kit::Settings& variables) {
+    for (const auto& [name, value] : own_variables())
+        unsetenv(name.c_str());
+    for (const auto& [name, value] : variables)
+        if (name.starts_with("COFFER_")) // They come from a file.
+            setenv(name.c_str(), value.c_str(), 1);
+}
+
+std::string with_own_path(const std::string& text, const kit::Settings& variables) {
+    const std::string before = assignments(variables);
+    if (!text.starts_with(before + std::string(program)))
+        return text;
+    return before + for_shell(std::filesystem::read_symlink("/proc/self/exe").string()) +
+           text.substr(before.size() + program.size());
+}
+
+bool is_command(std::string_view name, const std::string& text, const kit::Settings& variables) {
+    return text.starts_with(fmt::format("{}{} {} ", assignments(variables), program, name));
+}
+
+} // namespace coffer::cli

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "models/kit/registry.hpp"
+
+#include <optional>
+
+namespace coffer::cli {
+
+using Words = std::vector<std::string>;
+
+/// A command as it is typed: its words are sorted, but not yet understood.
+struct Command {
+    std::string name;
+    Words inputs;
+    std::map<std::string, Words, std::less<>> options; ///< A switch has the one value "on"
+
+    /// Without the options that say only how and where it runs, and what is to be written.
+    Command essence() const;
+    /// For a shell, after the variables that scenarios read.
+    std::string text() const;
+};
+
+/// Throws InputError for bad usage. Returns nothing if the arguments asked only for help or the version.
+std::optional<Command> parse_command(const Words& arguments);
+
+/// The environment's variables that begin with COFFER_. Scenarios take their sizes from them.
+kit::Settings own_variables();
+void set_own_variables(const kit::Settings& variables);
+
+/// The `text` of a command that had these variables, as it calls this very program from any PATH.
+std::string with_own_path(const std::string& text, const kit::Settings& variables);
+/// Whether it is the `text` of a command of this name.
+bool is_command(std::string_view name, const std::string& text, const kit::Settings& variables);
+
+} // namespace coffer::cli

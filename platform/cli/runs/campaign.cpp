@@ -1,0 +1,68 @@
+#include "platform/cli/runs/campaign.hpp"
+
+#include "platform/cli/runs/judge.hpp"
+#include "platform/cli/runs/pool.hpp"
+#include "platform/cli/runs/simulation.hpp"
+#include "platform/cli/runs/slurm.hpp"
+#include "platform/report/json.hpp"
+#include "platform/report/shards.hpp"
+
+#include <utility>
+
+namespace coffer::cli {
+namespace {
+
+constexpr std::size_t most_runs = 20'000;
+
+report::Runs blanks_of(const std::vector<Job>& jobs) {
+    report::Runs blanks;
+    for (const Job& job : jobs)
+        blanks.push_back(&job.blank);
+    return blanks;
+}
+
+} // namespace
+
+void Campaign::add(Job job) {
+    if (jobs_.size() == most_runs)
+        throw kit::InputError("a command may make {} runs; choose fewer scenarios, platforms or values", most_runs);
+    job.blank = report::unpack(report::pack(job.blank)); // As it will come back, with only what a file can hold.
+    jobs_.push_back(std::move(job));
+}
+
+report::Shard Campaign::keep_shard(report::Shard shard) {
+    shard.runs = jobs_.size();
+    shard.plan = report::digest_of_plan(blanks_of(jobs_));
+    std::vector<Job> all = std::exchange(jobs_, {});
+    for (std::size_t nth = 0; nth < shard.size(); ++nth)
+        jobs_.push_back(std::move(all[shard.place_of(nth)]));
+    return shard;
+}
+
+int Campaign::carry_out() {
+    Verdicts verdicts(options_);
+    if (options_.shard)
+        verdicts.results.shard = keep_shard(*options_.shard);
+    if (options_.only_lists) {
+        for (const Job& job : jobs_)
+            fmt::print("{}: {}\n", job.blank.file, job.blank.label());
+        return 0;
+    }
+
+    jobs_ = instrument(std::move(jobs_), options_.instruments);
+    Judge judge(verdicts, options_.time_limit);
+    const Finished finished = [&, next = std::size_t{}](report::Result result) mutable {
+        if (options_.shard)
+            verdicts.announce(std::move(result));
+        else
+            judge.take(std::move(result), ++next < jobs_.size() ? &jobs_[next].blank : nullptr);
+    };
+    const support::Interruption interruption;
+    if (options_.slurm_tasks > 0)
+        run_on_slurm(options_, blanks_of(jobs_), finished);
+    else
+        run_here(options_, jobs_, interruption, finished);
+    return verdicts.conclude(options_.command.name == "run");
+}
+
+} // namespace coffer::cli

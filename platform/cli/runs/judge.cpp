@@ -1,0 +1,103 @@
+#include "platform/cli/runs/judge.hpp"
+
+#include "platform/machines/catalog.hpp"
+#include "platform/report/table.hpp"
+#include "platform/support/files.hpp"
+#include "platform/support/interruption.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace coffer::cli {
+namespace {
+
+using report::Outcome;
+using report::Result;
+
+void tabulate(const std::vector<Result>& results) {
+    report::Runs runs;
+    for (const Result& run : results)
+        runs.push_back(&run);
+    const bool is_replay = is_command("replay", results.front().command, results.front().environment);
+    if (const std::string table = is_replay ? report::replay_table(runs) : report::headline_table(runs); !table.empty())
+        fmt::print("\n{}\n", table);
+}
+
+/// A claim across platforms needs all those that it was written for.
+bool are_enough(const std::vector<Result>& runs, const script::Scenario& scenario) {
+    return std::ranges::all_of(runs, &Result::has_passed) &&
+           std::ranges::all_of(scenario.platforms, [&](const std::string& platform) {
+               return std::ranges::count(runs, platform, &Result::platform) > 0;
+           });
+}
+
+} // namespace
+
+void Judge::take(Result result, const Result* next) {
+    const bool ends_table = next == nullptr || next->file != result.file || next->scenario != result.scenario;
+    const bool ends_comparison = next == nullptr || next->compare_command != result.compare_command;
+    to_tabulate_.push_back(result);
+    if (!result.compare_command.empty())
+        to_compare_.push_back(result);
+    verdicts_.announce(std::move(result));
+    if (ends_table)
+        tabulate(std::exchange(to_tabulate_, {}));
+    if (ends_comparison && !to_compare_.empty())
+        compare(std::exchange(to_compare_, {}));
+}
+
+/// The compares of one pass through a file share its variables.
+const script::Scenario& Judge::scenario_of(const Result& run) {
+    const auto position = [&](std::size_t from) {
+        const std::vector<script::Scenario>& all = scripts_.back().scenarios();
+        while (from < all.size() && all[from].name != run.scenario)
+            ++from;
+        return from < all.size() && all[from].compare ? std::optional(from) : std::nullopt;
+    };
+    const std::tuple purpose(run.file, run.seed, run.environment);
+    if (scripts_.empty() || purpose != loaded_for_ || !position(scenarios_passed_)) {
+        set_own_variables(run.environment);
+        loaded_for_ = {};
+        scripts_.emplace_back(run.file, run.seed, patience_);
+        loaded_for_ = purpose;
+        scenarios_passed_ = 0;
+        if (support::sha256_of_file(run.file) != run.file_hash)
+            fmt::print("note: {} has changed since these runs; they are compared as it is now\n", run.file);
+    }
+    const std::optional<std::size_t> found = position(scenarios_passed_);
+    if (!found)
+        throw kit::InputError("{}: it no longer compares a scenario \"{}\"; run it again", run.file, run.scenario);
+    scenarios_passed_ = *found + 1;
+    return scripts_.back().scenarios()[*found];
+}
+
+void Judge::compare(std::vector<Result> runs) {
+    if (std::ranges::count(runs, Outcome::interrupted, &Result::outcome) > 0)
+        return;
+    Result check = runs.front().check(Result::of_compare);
+    check.command = runs.front().compare_command;
+    bool is_partial = false;
+    check.attempt([&] {
+        const script::Scenario& scenario = scenario_of(runs.front());
+        for (const std::string& axis : scenario.sweep.axes())
+            check.sweep.erase(axis);
+        // One that names no platforms is written for all that it applies to, and may trip over those that -p left out.
+        if (scenario.platforms.empty()) {
+            is_partial = runs.size() < machines::catalog().platforms().size() * scenario.sweep.points().size();
+            std::erase_if(runs, [](const Result& run) { return run.outcome == Outcome::skipped; });
+        }
+        if (!are_enough(runs, scenario))
+            fmt::print("note: \"{}\" compares its platforms only when all of them pass\n", scenario.name);
+        else if (!runs.empty())
+            scripts_.back().compare(scenario, runs, {&verdicts_.results, &check});
+    });
+    if (check.has_failed() && support::Interruption::has_come())
+        check.outcome = Outcome::interrupted;
+    if (check.outcome == Outcome::bad_input && is_partial)
+        fmt::print("note: \"{}\" cannot compare these platforms alone: {}\n", check.scenario, check.message);
+    else if (!check.has_passed())
+        verdicts_.announce(check);
+    std::fflush(stdout);
+}
+
+} // namespace coffer::cli

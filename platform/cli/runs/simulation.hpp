@@ -1,0 +1,33 @@
+#pragma once
+
+#include "platform/cli/runs/job.hpp"
+#include "platform/support/fork.hpp"
+
+namespace coffer::cli {
+
+/// Attaches the command's instruments to all of its jobs.
+std::vector<Job> instrument(std::vector<Job> jobs, const instruments::Instruments& instruments);
+
+/// In a child, so that a crash fails only this job.
+[[noreturn]] void simulate(const support::Fork& fork, const Job& job);
+/// In its parent.
+report::Result result_of(const support::Fork::Ending& ending, const Job& job);
+
+/// Runs one job that has the terminal to itself.
+report::Result run_attached(const Job& job);
+/// Runs one job, and holds back what it prints.
+report::Result run_quietly(const Job& job);
+
+/// What building a machine shows, without running it.
+struct Survey {
+    kit::Settings parameters, firmware;
+    std::uint64_t pmem_bytes; ///< Zero if it has none
+};
+/// Throws InputError if the machine cannot be built.
+Survey survey(const bench::Setup& setup);
+
+/// Boots a new machine to learn the size that its host sees, which a scheme's metadata may lessen. It is the drive's
+/// own if that fails, and zero if there is no drive.
+std::uint64_t drive_blocks(bench::Setup setup);
+
+} // namespace coffer::cli

@@ -1,0 +1,117 @@
+#include "platform/cli/runs/verdicts.hpp"
+
+#include "platform/report/formats.hpp"
+#include "platform/report/json.hpp"
+#include "platform/support/files.hpp"
+#include "platform/support/firmware.hpp"
+#include "platform/support/shell.hpp"
+
+#include <algorithm>
+
+namespace coffer::cli {
+namespace {
+
+using report::Outcome;
+using report::Result;
+
+std::string next_steps(const Result& result) {
+    std::string text;
+    if (result.has_failed() && !result.command.empty())
+        text += fmt::format("  repeat: {}\n", with_own_path(result.command, result.environment));
+    if (!result.evidence.empty())
+        text += fmt::format("  kept in: {}\n", support::for_shell(result.evidence));
+    return text;
+}
+
+} // namespace
+
+Verdicts::Verdicts(const Options& options)
+    : results{support::version(), options.command.essence().text()}, options_(options) {
+    if (options.baseline.empty())
+        return;
+    std::error_code ignored;
+    const bool is_there = std::filesystem::exists(options.baseline, ignored);
+    if (!is_there && !options.updates_baseline)
+        throw kit::InputError("{}: there is no such baseline; make it with --update-baseline",
+                              options.baseline.string());
+    baseline_.emplace(is_there ? report::read_results(options.baseline) : report::Results{}, options.tolerances);
+    if (options.updates_baseline)
+        return;
+    if (baseline_->is_empty())
+        throw kit::InputError("{}: it has no run that passed, so it would check nothing", options.baseline.string());
+    for (const auto& [pattern, tolerance] : options.tolerances)
+        if (!baseline_->has_metric_like(pattern))
+            throw kit::InputError("--tolerance: the baseline has no metric like '{}'", pattern);
+}
+
+void Verdicts::announce(Result result) {
+    constexpr std::array words{"passed", "skipped", "FAILED", "ERROR", "ERROR"};
+    fmt::print("{}", result.output);
+    for (const std::string& note : result.notes)
+        if (said_.insert(note).second)
+            fmt::print("note: {}\n", note);
+    std::fflush(stdout);
+    if (result.outcome == Outcome::bad_input) {
+        if (said_.insert(result.message).second)
+            fmt::print(stderr, "coffer: {}\n{}", result.message, next_steps(result));
+    } else if (result.outcome != Outcome::interrupted) {
+        fmt::print("{:<8}{}{}{}\n{}", words.at(static_cast<std::size_t>(result.outcome)), result.label(),
+                   result.message.empty() ? "" : ": ", result.message, next_steps(result));
+    }
+    std::fflush(stdout);
+    results.runs.push_back(std::move(result));
+}
+
+void Verdicts::apply_baseline() {
+    report::Baseline::Verdict verdict = baseline_->check(results);
+    const std::string file = options_.baseline;
+    results.changes = std::move(verdict.changes);
+    const bool is_sound = std::ranges::none_of(results.runs, &Result::has_failed) &&
+                          std::ranges::any_of(results.runs, &Result::has_passed);
+    if (options_.updates_baseline && is_sound) {
+        for (const Result& change : verdict.failures)
+            fmt::print("{:<8}{}: {}\n", "changed", change.label(), change.message);
+        support::replace_file(file, report::to_json(baseline_->updated(results)));
+        return fmt::print("note: {} now holds these results\n", file);
+    }
+    if (options_.updates_baseline)
+        fmt::print("note: {} is left as it was, since not every run passed\n", file);
+    else if (verdict.new_runs + verdict.new_metrics > 0)
+        fmt::print("note: {} lacks {} of the runs and {} of the others' metrics; --update-baseline adds them\n", file,
+                   verdict.new_runs, verdict.new_metrics);
+    for (Result& failure : verdict.failures)
+        announce(std::move(failure));
+}
+
+void Verdicts::summarise() const {
+    const auto count = [&](Outcome outcome) { return std::ranges::count(results.runs, outcome, &Result::outcome); };
+    const auto unfinished = count(Outcome::interrupted);
+    fmt::print("{} passed, {} failed, {} skipped{}\n", count(Outcome::passed),
+               std::ranges::count_if(results.runs, &Result::has_failed) - unfinished, count(Outcome::skipped),
+               unfinished > 0 ? fmt::format(", {} not finished at the interruption", unfinished) : "");
+}
+
+void Verdicts::write_files() const {
+    if (!options_.json.empty())
+        support::write_file(options_.json, report::to_json(results));
+    if (!options_.csv.empty())
+        support::write_file(options_.csv, report::to_csv(results));
+    if (!options_.junit.empty())
+        support::write_file(options_.junit, report::to_junit(results));
+    for (const std::filesystem::path& page : options_.reports)
+        support::write_file(page, page.extension() == ".md" ? report::to_markdown(results) : report::to_html(results));
+}
+
+int Verdicts::conclude(bool summary) {
+    if (baseline_)
+        apply_baseline();
+    if (summary)
+        summarise();
+    write_files();
+    Outcome worst = Outcome::passed;
+    for (const Result& result : results.runs)
+        worst = std::max(worst, result.outcome);
+    return report::exit_status(worst);
+}
+
+} // namespace coffer::cli

@@ -1,0 +1,88 @@
+#include "platform/report/formats.hpp"
+#include "platform/report/text.hpp"
+
+#include <boost/algorithm/string/replace.hpp>
+#include <fmt/format.h>
+
+#include <cmath>
+#include <set>
+
+namespace coffer::report {
+namespace {
+
+struct Column {
+    std::string name;
+    std::function<std::string(const Result&)> cell;
+};
+
+std::string cell_of(const std::string& text) {
+    return csv_cell(text);
+}
+
+std::string cell_of(double number) {
+    return std::isfinite(number) ? fmt::to_string(number + 0.0) : "";
+}
+
+/// A column for each name that any run has.
+template <typename Map>
+void add_columns(std::vector<Column>& columns, const Results& results, const std::string& prefix, Map Result::*member) {
+    std::set<std::string> names;
+    for (const Result& run : results.runs)
+        for (const auto& entry : run.*member)
+            names.insert(entry.first);
+    for (const std::string& name : names)
+        columns.push_back({prefix + name, [=](const Result& run) {
+                               const auto found = (run.*member).find(name);
+                               return found == (run.*member).end() ? "" : cell_of(found->second);
+                           }});
+}
+
+} // namespace
+
+std::string csv_cell(const std::string& text) {
+    std::string cell = valid_utf8(text);
+    std::erase(cell, '\0');
+    if (const std::size_t first = cell.find_first_not_of(" \t\r\n");
+        first != std::string::npos && std::string_view("=+-@").find(cell[first]) != std::string_view::npos)
+        cell.insert(0, "'");
+    if (cell.find_first_of(",;\"\t\r\n") == std::string::npos)
+        return cell;
+    return '"' + boost::replace_all_copy(cell, "\"", "\"\"") + '"';
+}
+
+std::string to_csv(const Results& results) {
+    const auto text = [](std::string Result::*member) {
+        return [=](const Result& run) { return csv_cell(run.*member); };
+    };
+    std::vector<Column> columns{{"file", text(&Result::file)},
+                                {"scenario", text(&Result::scenario)},
+                                {"platform", text(&Result::platform)},
+                                {"timing", text(&Result::timing)},
+                                {"seed", [](const Result& run) { return std::to_string(run.seed); }},
+                                {"status", [](const Result& run) { return std::string(run.status()); }},
+                                {"message", text(&Result::message)},
+                                {"version", [&](const Result&) { return csv_cell(results.version); }},
+                                {"command", text(&Result::command)},
+                                {"file_hash", text(&Result::file_hash)}};
+    add_columns(columns, results, "sweep.", &Result::sweep);
+    add_columns(columns, results, "", &Result::metrics);
+    add_columns(columns, results, "parameter.", &Result::parameters);
+    add_columns(columns, results, "firmware.", &Result::firmware);
+
+    std::set<std::string> taken;
+    for (Column& column : columns)
+        while (!taken.insert(column.name).second) // A scenario may give its metric any name.
+            column.name += '_';
+
+    std::string csv;
+    const auto add_row = [&](const auto& cell) {
+        for (const Column& column : columns)
+            csv += cell(column) + (&column == &columns.back() ? '\n' : ',');
+    };
+    add_row([](const Column& column) { return csv_cell(column.name); });
+    for (const Result& run : results.runs)
+        add_row([&](const Column& column) { return column.cell(run); });
+    return csv;
+}
+
+} // namespace coffer::report

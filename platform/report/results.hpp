@@ -1,0 +1,64 @@
+#pragma once
+
+#include "platform/report/result.hpp"
+
+#include <deque>
+#include <optional>
+#include <variant>
+
+namespace coffer::report {
+
+/// A table that a scenario's `compare` has made, which the report may also draw.
+struct Figure {
+    using Cell = std::variant<std::monostate, double, std::string>;
+    struct Row {
+        std::string label;
+        std::vector<Cell> cells;
+        bool plotted = true;
+    };
+
+    std::string file, scenario, variant;
+    std::string title, chart, unit;
+    std::vector<std::string> columns;
+    std::vector<Row> rows;
+};
+
+/// What a paper says, beside what a scenario's `compare` has found.
+struct Claim {
+    std::string paper, claim, published, ours, tolerance;
+    bool reproduced = false;
+    std::string scale, cause, command;
+};
+
+/// A metric that is no longer what the baseline has.
+struct Change {
+    std::string run, metric;
+    double before;
+    std::optional<double> after;
+    std::string tolerance;
+};
+
+/// A command's runs are dealt out to its shards in turn.
+struct Shard {
+    std::uint64_t number = 1, count = 1;
+    std::uint64_t runs = 0; ///< Of all the shards
+    std::string plan;       ///< A digest of what those are
+
+    /// Where this shard's nth run stands among all.
+    std::size_t place_of(std::size_t nth) const { return nth * count + number - 1; }
+    std::size_t size() const { return runs / count + (number <= runs % count ? 1 : 0); }
+};
+
+/// All that a command has found, and all that a results file holds. Nothing in it depends on where or when it ran.
+struct Results {
+    std::string version;
+    std::string command;
+    std::optional<Shard> shard;
+    kit::Settings tolerances; ///< Of a baseline, by a pattern of metrics' names
+    std::vector<Result> runs;
+    std::deque<Figure> tables;
+    std::vector<Claim> claims;
+    std::vector<Change> changes;
+};
+
+} // namespace coffer::report

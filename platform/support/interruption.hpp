@@ -1,0 +1,35 @@
+#pragma once
+
+#include <array>
+#include <csignal>
+
+namespace coffer::support {
+
+/// While one exists, Ctrl-C, SIGTERM and a hang-up only ask the program to stop, so that it can keep what it has.
+class Interruption {
+public:
+    Interruption() {
+        for (std::size_t index = 0; index < signals.size(); ++index)
+            usual_[index] = std::signal(signals[index], [](int) { asked = 1; });
+        if (usual_.back() == SIG_IGN) // By nohup.
+            std::signal(SIGHUP, SIG_IGN);
+    }
+    ~Interruption() { lift(); }
+    Interruption(const Interruption&) = delete;
+    Interruption& operator=(const Interruption&) = delete;
+
+    static bool has_come() { return asked != 0; }
+    /// For a child, which has nothing to keep.
+    void lift() const {
+        for (std::size_t index = 0; index < signals.size(); ++index)
+            std::signal(signals[index], usual_[index]);
+    }
+
+private:
+    static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP};
+    static inline volatile std::sig_atomic_t asked = 0;
+
+    std::array<void (*)(int), signals.size()> usual_{};
+};
+
+} // namespace coffer::support

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+
+namespace coffer::support {
+
+/// As one word for sh, quoted if need be.
+std::string for_shell(std::string_view word);
+
+struct Said {
+    bool succeeded;
+    std::string text; ///< Standard output and standard error, trimmed
+};
+Said ask_shell(const std::string& command);
+
+} // namespace coffer::support
