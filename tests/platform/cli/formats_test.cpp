@@ -1,0 +1,50 @@
+#include "tests/platform/cli/program.hpp"
+
+#include <boost/json/parse.hpp>
+
+namespace coffer::test {
+namespace {
+
+TEST_CASE_METHOD(Program, "names from users stay text in XML, CSV and Markdown") {
+    scratch.write("it.lua", R"(
+        local name = '=1+1,"<b>&]]>'
+        scenario { name = name, platforms = { "fessd" }, run = function() sim.metric("@sum", -1) print("\0\1\xff<") error(name) end }
+        scenario { name = "claims", platforms = { "fessd" }, run = print, compare = function()
+          report.claim { paper = "P", claim = "<i>|\n*", published = "1", ours = "2", tolerance = "0", scale = "s", reproduced = false }
+        end })");
+    require_status(shell("coffer run it.lua --junit r.xml --csv r.csv --report r.md"), 1);
+    const auto xpath = [&](const std::string& path) {
+        return shell("xmllint --xpath 'string(" + path + ")' r.xml").output;
+    };
+    CHECK(xpath("//testcase/@name") == "=1+1,\"<b>&]]> [fessd]\n");
+    CHECK(xpath("//testsuite/@failures") == "1\n");
+    CHECK_THAT(xpath("//failure"), Catch::Contains("\nrepeat: coffer run it.lua"));
+    CHECK_THAT(scratch.read("r.csv"), Catch::Contains(",'@sum,") &&
+                                          Catch::Contains("\nit.lua,\"'=1+1,\"\"<b>&]]>\",fessd,at,1,failed,") &&
+                                          Catch::Contains(",-1,"));
+    CHECK_THAT(scratch.read("r.md"), Catch::Contains("| \\<i>\\| \\* | 1 | 2 | 0 | **Not reproduced.**"));
+}
+
+TEST_CASE_METHOD(Program, "results name the version, the firmware and the latencies") {
+    const auto run = runs_of({"replay", sample("database.spc"), "-p", "fessd"}).at(0);
+    const auto version = boost::json::parse(scratch.read("results.json")).at("version").as_string();
+    CHECK(coffer({"--version"}).output == "coffer " + std::string(version) + "\n");
+    CHECK(run.at("firmware").at("ssd.elf") ==
+          execute({"sha256sum", COFFER_FIRMWARE "/ssd.elf"}).output.substr(0, 64).c_str());
+    CHECK(run.at("file_hash") == execute({"sha256sum", sample("database.spc")}).output.substr(0, 64).c_str());
+
+    const boost::json::array& buckets = run.at("latencies").at("io").as_array();
+    double requests = 0;
+    for (const auto& bucket : buckets)
+        requests += bucket.at(1).to_number<double>();
+    CHECK(requests == metric(run, "io.reads") + metric(run, "io.writes"));
+    const double last = buckets.back().at(0).to_number<double>() / metric(run, "io.max_ns");
+    CHECK((last > 1 && last <= 17.0 / 16));
+}
+
+TEST_CASE_METHOD(Program, "a table or a claim outside a compare is the script's mistake") {
+    require_refusal(run("report.table { title = 't', columns = {} }"), {"compare function"});
+}
+
+} // namespace
+} // namespace coffer::test
