@@ -6,6 +6,7 @@
 namespace coffer::support {
 
 /// While one exists, Ctrl-C, SIGTERM and a hang-up only ask the program to stop, so that it can keep what it has.
+/// Its forks take no notice of them either, as Slurm and service managers signal each process, and the children first.
 class Interruption {
 public:
     Interruption() {
@@ -14,16 +15,14 @@ public:
         if (usual_.back() == SIG_IGN) // By nohup.
             std::signal(SIGHUP, SIG_IGN);
     }
-    ~Interruption() { lift(); }
+    ~Interruption() {
+        for (std::size_t index = 0; index < signals.size(); ++index)
+            std::signal(signals[index], usual_[index]);
+    }
     Interruption(const Interruption&) = delete;
     Interruption& operator=(const Interruption&) = delete;
 
     static bool has_come() { return asked != 0; }
-    /// For a child, which has nothing to keep.
-    void lift() const {
-        for (std::size_t index = 0; index < signals.size(); ++index)
-            std::signal(signals[index], usual_[index]);
-    }
 
 private:
     static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP};

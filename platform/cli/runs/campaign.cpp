@@ -6,6 +6,7 @@
 #include "platform/cli/runs/slurm.hpp"
 #include "platform/report/json.hpp"
 #include "platform/report/shards.hpp"
+#include "platform/support/interruption.hpp"
 
 #include <utility>
 
@@ -61,7 +62,7 @@ int Campaign::carry_out() {
     if (options_.slurm_tasks > 0)
         run_on_slurm(options_, blanks_of(jobs_), finished);
     else
-        run_here(options_, jobs_, interruption, finished);
+        run_here(options_, jobs_, finished);
     return verdicts.conclude(options_.command.name == "run");
 }
 

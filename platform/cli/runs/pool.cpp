@@ -3,6 +3,7 @@
 #include "platform/cli/runs/evidence.hpp"
 #include "platform/cli/runs/progress_line.hpp"
 #include "platform/cli/runs/simulation.hpp"
+#include "platform/support/interruption.hpp"
 
 #include <algorithm>
 #include <list>
@@ -22,8 +23,8 @@ bool is_interactive(const Job& job) {
 /// A job in progress.
 class Running {
 public:
-    Running(std::size_t index, Job job, const Options& options, const Interruption& interruption)
-        : number(index), job_(std::move(job)), options_(options), interruption_(interruption) {
+    Running(std::size_t index, Job job, const Options& options)
+        : number(index), job_(std::move(job)), options_(options) {
         start(job_);
     }
 
@@ -68,10 +69,8 @@ private:
         stopped_.reset();
         started_ = Clock::now();
         fork_.emplace(support::Fork::Output::held).set_apart();
-        if (fork_->is_child()) {
-            interruption_.lift();
+        if (fork_->is_child())
             simulate(*fork_, job);
-        }
     }
 
     void stop(Outcome outcome, std::string reason) {
@@ -82,7 +81,6 @@ private:
 
     Job job_;
     const Options& options_;
-    const Interruption& interruption_;
     Evidence evidence_{job_, options_.out};
     std::optional<support::Fork> fork_;
     Clock::time_point started_;
@@ -109,8 +107,7 @@ void attend(std::list<Running>& running, const std::function<void(std::size_t, r
 
 } // namespace
 
-void run_here(const Options& options, const std::vector<Job>& jobs, const Interruption& interruption,
-              const Finished& finished) {
+void run_here(const Options& options, const std::vector<Job>& jobs, const Finished& finished) {
     const bool in_turn = options.setup.saves_state || std::ranges::any_of(jobs, is_interactive);
     const unsigned at_once = in_turn ? 1 : std::min<std::size_t>(options.jobs, jobs.size());
     support::SpareSlots spare(options.jobs - at_once);
@@ -124,7 +121,7 @@ void run_here(const Options& options, const std::vector<Job>& jobs, const Interr
             Job job = jobs[started];
             job.setup.progress = &line.begin(started, job.setup.platform);
             job.setup.spare_slots = &spare;
-            running.emplace_back(started, std::move(job), options, interruption);
+            running.emplace_back(started, std::move(job), options);
         }
         attend(running, [&](std::size_t number, report::Result result) {
             held[number] = std::move(result);

@@ -30,7 +30,7 @@ TEST_CASE_METHOD(Program, "a run that hangs, crashes or eats memory is an error,
         scenario { name = "eats", run = function() local kept = {} while true do kept[#kept + 1] = ("x"):rep(1 << 20) sim.wait(1) end end }
         scenario { name = "crashes", run = function() print("last words") io.flush() os.execute("kill -SEGV $PPID") end }
         scenario { name = "hangs", run = function() os.execute("sleep 600") end }
-        scenario { name = "works", run = host.flush })");
+        scenario { name = "works", run = function() host.flush() end })");
     const std::string command = "ulimit -v 8000000; coffer run bad.lua -p fessd --json r.json ";
     require_status(shell(command + "--name hangs --time-limit 300ms"), 3, {"time limit of 300ms", "repeat: "});
 

@@ -7,7 +7,7 @@ namespace {
 
 TEST_CASE_METHOD(Program, "sweeps make a grid, and each run's command repeats that run") {
     const bool replays = GENERATE(false, true);
-    scratch.write("job.fio", "[job]\nrw=randrw\nsize=90%\nnumber_ios=4\n");
+    scratch.write("job.fio", "[job]\nrw=randrw\nsize=90%\nbsrange=512-16k\nnumber_ios=4\nrandrepeat=0\n");
     scratch.write("it.lua", "local lba = math.random(1000) "
                             "scenario { run = function() host.write(lba, sim.random(512 * (lba % 8 + 1))) end }");
     const auto runs = runs_of({replays ? "replay" : "run", scratch / (replays ? "job.fio" : "it.lua"), "-p",
