@@ -1,7 +1,7 @@
 /* Random numbers by position, so that it does not matter which thread draws one, or when. */
 #pragma once
 
-#include "firmware/apps/common/hash.h"
+#include "firmware/runtime/hash.h"
 
 static inline uint64_t random_at(uint64_t seed, uint64_t position) {
     return hash_word(hash_word(seed) + position);

@@ -1,7 +1,7 @@
 #include "firmware/apps/dax/mapped_file.h"
 
-#include "firmware/apps/common/hash.h"
 #include "firmware/apps/user/system.h"
+#include "firmware/runtime/hash.h"
 #include "firmware/runtime/persist.h"
 
 static int64_t require(int64_t result) {

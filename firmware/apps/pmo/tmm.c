@@ -1,7 +1,7 @@
 /* Tiled multiplication of two square matrices of 32-bit words, which lie in one object with their product. A tile is
  * 32 by 32, and so one page. See docs/pmo-programs.md. */
-#include "firmware/apps/common/hash.h"
 #include "firmware/apps/pmo/objects.h"
+#include "firmware/runtime/hash.h"
 
 enum { SIDE = 32, MOST_TILES = 128 };
 enum matrix { LEFT, RIGHT, PRODUCT, MATRICES };

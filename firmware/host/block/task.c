@@ -1,9 +1,10 @@
 #include "firmware/host/block/task.h"
 
 #include "firmware/host/machine.h"
+#include "firmware/runtime/switch.h"
 
 /* A drive works on 64 commands at a time. Interrupts come on a task's stack too. */
-enum { TASKS = 64, STACK_SIZE = 4096, BACKLOG = 512, SWITCH_FRAME = 14 };
+enum { TASKS = 64, STACK_SIZE = 4096, BACKLOG = 512 };
 static_assert(BACKLOG > AGENT_QUEUE_DEPTH + AGENT_ADMIN_DEPTH, "room for all that the bench and a program may send");
 
 struct task {
@@ -31,9 +32,6 @@ static struct {
     uint32_t wanted_by; /* a bit for each hart */
     uint32_t to_wake;   /* when it is released, so that it is not held across a device access */
 } lock;
-
-/* In firmware/runtime/switch.S. */
-void switch_stack(void** save, void* restore);
 
 static bool try_lock(void) {
     return !__atomic_exchange_n(&lock.held, 1, __ATOMIC_SEQ_CST);
@@ -92,7 +90,7 @@ static struct task* free_task(struct hart* hart) {
     if (!list_is_empty(&hart->idle) || hart->created == TASKS)
         return list_pop(&hart->idle);
     struct task* task = &tasks[read_mhartid()][hart->created++];
-    uintptr_t* frame = &task->stack[STACK_SIZE / sizeof *frame - SWITCH_FRAME];
+    uintptr_t* frame = &task->stack[STACK_SIZE / sizeof *frame - SWITCH_FRAME_WORDS];
     *frame = (uintptr_t)task_main;
     task->stack_pointer = frame;
     task->hart = read_mhartid();

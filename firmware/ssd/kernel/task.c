@@ -1,11 +1,12 @@
 #include "firmware/ssd/kernel/task.h"
 
 #include "firmware/abi/board.h"
+#include "firmware/runtime/switch.h"
 #include "firmware/ssd/kernel/hardware.h"
 
 #include <string.h>
 
-enum { STACK_WORDS = 480, SAVED_WORDS = 14, STACK_GUARD = 0x5afe57ac };
+enum { STACK_WORDS = 480, STACK_GUARD = 0x5afe57ac };
 
 struct task {
     struct link link;
@@ -18,9 +19,6 @@ struct task {
     _Alignas(16) uint64_t stack[STACK_WORDS];
     uint8_t page[SSD_PAGE_SIZE];
 };
-
-/* In switch.S. */
-void switch_stack(void** save, void* restore);
 
 static struct task* current;
 static void* scheduler_stack;
@@ -48,7 +46,7 @@ void task_spawn(struct group* group, void (*body)(void* argument), const void* a
     if (!task) {
         task = dram_reserve(sizeof *task);
         task->stack[0] = STACK_GUARD;
-        uint64_t* frame = &task->stack[STACK_WORDS - SAVED_WORDS];
+        uint64_t* frame = &task->stack[STACK_WORDS - SWITCH_FRAME_WORDS];
         frame[0] = (uintptr_t)task_main;
         task->stack_pointer = frame;
     }

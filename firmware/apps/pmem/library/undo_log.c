@@ -1,7 +1,7 @@
 #include "firmware/apps/pmem/library/undo_log.h"
 
-#include "firmware/apps/common/hash.h"
 #include "firmware/apps/pmem/library/layout.h"
+#include "firmware/runtime/hash.h"
 
 #include <string.h>
 

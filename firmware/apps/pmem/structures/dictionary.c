@@ -1,8 +1,8 @@
 #include "firmware/apps/pmem/structures/dictionary.h"
 
-#include "firmware/apps/common/hash.h"
 #include "firmware/apps/pmem/library/transaction.h"
 #include "firmware/apps/pmem/structures/hash_table.h"
+#include "firmware/runtime/hash.h"
 
 #include <string.h>
 

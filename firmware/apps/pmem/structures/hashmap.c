@@ -1,8 +1,8 @@
 /* A hash table with chains, as a map. */
-#include "firmware/apps/common/hash.h"
 #include "firmware/apps/pmem/library/transaction.h"
 #include "firmware/apps/pmem/structures/hash_table.h"
 #include "firmware/apps/pmem/structures/map_index.h"
+#include "firmware/runtime/hash.h"
 
 struct entry {
     struct chained chain;

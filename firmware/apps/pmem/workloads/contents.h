@@ -1,7 +1,7 @@
 /* The values that workloads store, and a digest by which to compare two collections of them. */
 #pragma once
 
-#include "firmware/apps/common/hash.h"
+#include "firmware/runtime/hash.h"
 
 /* All of a value follows from its stamp, which is its first word, so a model needs to keep only that. */
 struct value {

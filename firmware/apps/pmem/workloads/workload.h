@@ -2,9 +2,9 @@
  * operations. What a step does depends on the seed and its number alone, so those two are the generator's state. */
 #pragma once
 
-#include "firmware/apps/common/hash.h"
 #include "firmware/apps/pmem/library/audit.h"
 #include "firmware/apps/pmem/workloads/contents.h"
+#include "firmware/runtime/hash.h"
 
 struct job {
     const void* variant; /* the workload's */

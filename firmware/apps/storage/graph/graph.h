@@ -2,8 +2,8 @@
  * each from the start of a page. An edge is two arcs, one from each end. */
 #pragma once
 
-#include "firmware/apps/common/hash.h"
 #include "firmware/apps/storage/library/heap.h"
+#include "firmware/runtime/hash.h"
 
 struct arc {
     uint32_t target;

@@ -1,7 +1,7 @@
 #include "firmware/apps/storage/library/label.h"
 
-#include "firmware/apps/common/hash.h"
 #include "firmware/apps/storage/library/drive.h"
+#include "firmware/runtime/hash.h"
 
 #include <string.h>
 

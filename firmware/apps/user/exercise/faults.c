@@ -1,7 +1,7 @@
 #include "firmware/abi/board.h"
-#include "firmware/apps/common/hash.h"
 #include "firmware/apps/user/call.h"
 #include "firmware/apps/user/exercise/exercise.h"
+#include "firmware/runtime/hash.h"
 
 #include <string.h>
 

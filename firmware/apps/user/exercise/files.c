@@ -1,5 +1,5 @@
-#include "firmware/apps/common/hash.h"
 #include "firmware/apps/user/exercise/exercise.h"
+#include "firmware/runtime/hash.h"
 
 static int open_numbered(uint64_t number, int flags) {
     char path[32];

@@ -1,6 +1,6 @@
 #include "firmware/host/kernel/files/directory.h"
 
-#include "firmware/apps/common/hash.h"
+#include "firmware/runtime/hash.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 #include "firmware/host/kernel/store/journal.h"
 
-#include "firmware/apps/common/hash.h"
 #include "firmware/host/kernel/memory/bytes.h"
 #include "firmware/host/kernel/store/volume.h"
 #include "firmware/runtime/cpu.h"
+#include "firmware/runtime/hash.h"
 
 enum {
     LINE = BOARD_CACHE_LINE,

@@ -1,12 +1,12 @@
 #include "firmware/host/kernel/store/volume.h"
 
-#include "firmware/apps/common/hash.h"
 #include "firmware/host/kernel/memory/bytes.h"
 #include "firmware/host/kernel/store/blocks.h"
 #include "firmware/host/kernel/store/journal.h"
 #include "firmware/host/kernel/store/keys.h"
 #include "firmware/host/kernel/store/staging.h"
 #include "firmware/runtime/cpu.h"
+#include "firmware/runtime/hash.h"
 #include "firmware/runtime/persist.h"
 
 #define MAGIC 0x5346726566666f43UL      /* "CofferFS" */
