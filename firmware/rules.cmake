@@ -63,7 +63,7 @@ function(add_program name)
     target_link_options(${name} PRIVATE -e program_main)
 endfunction()
 
-add_objects(user_library apps/user/start.c apps/user/system.c apps/user/threads.c apps/user/copy.c)
+add_objects(user_library apps/user/console.c apps/user/start.c apps/user/system.c apps/user/threads.c apps/user/copy.c)
 
 # add_user_program(NAME source...): a program that host.exec runs as a process of the kernel's.
 function(add_user_program name)
