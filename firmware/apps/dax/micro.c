@@ -1,11 +1,12 @@
 /* The micro-benchmarks DAX-1 to DAX-4 of FsEncr's Table II. See docs/dax-programs.md. */
+#include "firmware/abi/board.h"
 #include "firmware/apps/common/random.h"
 #include "firmware/apps/dax/mapped_file.h"
 #include "firmware/apps/user/system.h"
 
 #include <stdio.h>
 
-enum { KIB = 1024, LINE = 64 };
+enum { KIB = 1024 };
 
 static struct parameter kibibytes = {"KIBIBYTES", true, 4, 4 << 20, 0};
 static struct parameter count = {"COUNT", true, 0, UINT32_MAX, 0};
@@ -15,7 +16,7 @@ static struct parameter seed = {"seed", false, 0, UINT64_MAX, 1};
 
 /* Every benchmark leaves each byte as it was made. */
 static uint8_t byte_at(uint64_t offset) {
-    return 1 + offset / LINE % 128;
+    return 1 + offset / BOARD_CACHE_LINE % 128;
 }
 
 static void create(void) {

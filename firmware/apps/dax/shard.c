@@ -4,7 +4,7 @@
 #include "firmware/apps/pmem/workloads/contents.h"
 #include "firmware/apps/user/system.h"
 
-enum { PAGE = 4096, POOL_OVERHEAD = 16 * PAGE, INDEX_BYTES_PER_KEY = 160, VERSION_SHIFT = 20 };
+enum { PAGE = SYSTEM_PAGE_SIZE, POOL_OVERHEAD = 16 * PAGE, INDEX_BYTES_PER_KEY = 160, VERSION_SHIFT = 20 };
 
 /* The link says which one this is. */
 extern const struct map_index this_index;
@@ -17,7 +17,7 @@ struct root {
 };
 
 uint64_t shard_size(uint64_t keys, uint64_t value_size) {
-    uint64_t block = 64;
+    uint64_t block = BOARD_CACHE_LINE;
     while (block < value_size)
         block *= 2;
     return POOL_OVERHEAD + keys * (block + INDEX_BYTES_PER_KEY) / PAGE * PAGE;

@@ -1,12 +1,13 @@
 /* One thread's share of a key-value store: a pool with a map in it, whose keys are numbered from zero. */
 #pragma once
 
+#include "firmware/abi/board.h"
 #include "firmware/apps/pmem/structures/map.h"
 
 enum { MOST_KEYS = 1 << 20, MOST_VALUE_SIZE = 4096 };
 
 struct shard {
-    _Alignas(64) struct pool pool;
+    _Alignas(BOARD_CACHE_LINE) struct pool pool;
     struct map map;
     uint64_t keys;
     uint64_t value[MOST_VALUE_SIZE / sizeof(uint64_t)];

@@ -1,5 +1,6 @@
 /* Mixes in the manner of four of Filebench's, with an object for each file: opening it is an attach, closing it a
  * detach, and a psync follows each write. Each thread has files of its own. See docs/pmo-programs.md. */
+#include "firmware/abi/board.h"
 #include "firmware/apps/common/random.h"
 #include "firmware/apps/pmo/objects.h"
 
@@ -21,7 +22,7 @@ struct file {
 };
 
 static struct worker {
-    _Alignas(64) uint64_t chunk[CHUNK_WORDS];
+    _Alignas(BOARD_CACHE_LINE) uint64_t chunk[CHUNK_WORDS];
     uint64_t draws, bytes;
     char name[32];
 } workers[BENCHMARK_MOST_THREADS];
