@@ -1,9 +1,10 @@
 #include "firmware/host/provision.h"
 
+#include "firmware/abi/board.h"
 #include "firmware/abi/dshield.h"
 #include "firmware/abi/nvme_data.h"
-#include "firmware/host/machine.h"
 #include "firmware/host/nvme_driver.h"
+#include "firmware/runtime/cpu.h"
 
 #include <string.h>
 

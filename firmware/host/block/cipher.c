@@ -1,7 +1,8 @@
 #include "firmware/host/block/cipher.h"
 
+#include "firmware/abi/board.h"
 #include "firmware/crypto/xts.h"
-#include "firmware/host/machine.h"
+#include "firmware/runtime/cpu.h"
 
 static struct xts_key data_key;
 static struct hmac_key tag_key;

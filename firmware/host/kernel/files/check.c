@@ -1,8 +1,8 @@
 /* The consistency check. It changes nothing. */
 #include "firmware/host/kernel/files/directory.h"
-#include "firmware/host/kernel/files/file.h"
 #include "firmware/host/kernel/files/mount.h"
 #include "firmware/host/kernel/files/tree.h"
+#include "firmware/host/kernel/memory/sparse_array.h"
 #include "firmware/host/kernel/store/blocks.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "firmware/host/kernel/files/mount.h"
 
-#include "firmware/host/kernel/files/file.h"
+#include "firmware/host/kernel/files/cipher.h"
 #include "firmware/host/kernel/pmo/catalog.h"
 #include "firmware/host/kernel/store/blocks.h"
 

@@ -1,7 +1,7 @@
 #include "firmware/host/kernel/files/names.h"
 
+#include "firmware/host/kernel/files/cipher.h"
 #include "firmware/host/kernel/files/directory.h"
-#include "firmware/host/kernel/files/file.h"
 
 #include <string.h>
 

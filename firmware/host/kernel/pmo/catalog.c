@@ -1,6 +1,5 @@
 #include "firmware/host/kernel/pmo/catalog.h"
 
-#include "firmware/host/kernel/core/hart.h"
 #include "firmware/host/kernel/files/directory.h"
 #include "firmware/host/kernel/files/tree.h"
 #include "firmware/host/kernel/memory/bytes.h"
@@ -8,6 +7,7 @@
 #include "firmware/host/kernel/pmo/pages.h"
 #include "firmware/host/kernel/pmo/tags.h"
 #include "firmware/host/kernel/store/blocks.h"
+#include "firmware/runtime/cpu.h"
 
 #include <string.h>
 

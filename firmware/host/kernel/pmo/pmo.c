@@ -1,9 +1,9 @@
 #include "firmware/host/kernel/pmo/pmo.h"
 
 #include "firmware/abi/mailbox.h"
-#include "firmware/host/kernel/core/hart.h"
 #include "firmware/host/kernel/files/tree.h"
 #include "firmware/host/kernel/pmo/log.h"
+#include "firmware/runtime/cpu.h"
 #include "firmware/runtime/persist.h"
 
 #include <string.h>
