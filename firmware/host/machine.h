@@ -1,4 +1,4 @@
-/* The board's console, finisher, timer and interrupts. These work on QEMU's `virt` too. */
+/* The board's finisher, timer, interrupts and bus errors. These work on QEMU's `virt` too. */
 #pragma once
 
 #include "firmware/abi/board.h"

@@ -89,7 +89,7 @@ local function commands_of_read(slot)
   return commands
 end
 
--- Where the newest copy of each logical page is, from the spare areas: `struct spare` of firmware/ssd/ftl/log.h.
+-- Where the newest copy of each logical page is, from the spare areas: `struct spare` of firmware/abi/ssd_media.h.
 local function map_of_flash()
   local FLASH_PAGE, SPARE = 4140, 4108
   local map, newest = {}, {}

@@ -19,7 +19,7 @@ uint64_t shard_size(uint64_t keys, uint64_t value_size);
 /* These are for pool_try's body. With `filled`, every key gets a value. */
 void shard_create(struct shard* shard, uint64_t keys, uint64_t value_size, bool filled);
 void shard_open(struct shard* shard);
-/* Durable on return. Values of different versions differ. */
+/* Durable on return. The value follows from the key and the low 12 bits of the version. */
 void shard_put(struct shard* shard, uint64_t key, uint64_t version);
 /* The key must have a value. */
 void shard_get(struct shard* shard, uint64_t key);

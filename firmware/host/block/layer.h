@@ -1,4 +1,4 @@
-/* What block.c asks of a layer. All of it runs in tasks. */
+/* What drives.c asks of a layer. All of it runs in tasks. */
 #pragma once
 
 #include "firmware/host/block/volume.h"

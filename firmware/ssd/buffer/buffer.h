@@ -1,7 +1,6 @@
 /* The host's pages, as the write buffer and the flash hold them together. The buffer's sectors are always the newer.
  *
- * This is the only layer in which the three platforms differ: config.encryption says on which side of the buffer a
- * sector passes through the cipher. */
+ * config.encryption says on which side of the buffer a sector passes through the cipher. */
 #pragma once
 
 #include "firmware/abi/nvme.h"
@@ -18,8 +17,8 @@ struct page_access {
     struct host_span host;
     uint32_t page;
     uint8_t first, count;
-    uint8_t key_slot; /* for a write, or NO_DATA */
-    bool durable;     /* for a write: do not leave it in a volatile buffer */
+    uint8_t key_slot; /* or NO_DATA, for a write that deallocates */
+    bool durable;     /* do not leave it in a volatile buffer, nor read it from one */
 };
 
 void buffer_start(void);

@@ -38,6 +38,7 @@ struct slots {
 extern struct slots slots;
 
 void slots_start(void);
+/* From the tags. False if sectors were lost, and the flash cannot be told which. */
 bool slots_load(void);
 
 /* Whoever reads a page's slots or changes them holds its lock. */

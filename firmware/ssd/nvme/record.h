@@ -6,7 +6,7 @@
 
 extern struct record record;
 
-/* False if it is damaged, or of a later format. */
+/* False if it is damaged, or of another format. */
 bool record_load(void);
 bool record_save(void);
 uint64_t record_ticks_on(void);

@@ -1,5 +1,5 @@
 /* An object from attach to detach: the pages that it has loaded, and when each design works on which. All of these but
- * `session_reserve` need no lock, and are for the one hart that has made the object busy. */
+ * `session_reserve` and `session_free` need no lock, and are for the one hart that has made the object busy. */
 #pragma once
 
 #include "firmware/host/kernel/pmo/pmo.h"

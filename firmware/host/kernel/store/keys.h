@@ -1,5 +1,5 @@
-/* Keys, and their wrapping under a passphrase. After any of these calls the hart's stack is scrubbed, so a key may be
- * left in a local variable. */
+/* Keys, and their wrapping under a passphrase. A system call that has used one has its stack scrubbed, so a key may
+ * be left in a local variable. */
 #pragma once
 
 #include "firmware/crypto/hmac.h"
