@@ -91,16 +91,17 @@ DriveContents::Use DriveContents::use_of(std::uint32_t logical) const {
                                                                 : Use::none;
 }
 
+std::optional<std::uint32_t> DriveContents::newest_copy(std::uint32_t logical, std::uint64_t since) const {
+    const auto copies = copies_of(logical);
+    const auto newest = std::find_if(copies.rbegin(), copies.rend(), [&](const Page* copy) {
+        return copy->status != SSD_JOB_BAD_BLOCK && copy->fields.sequence >= since;
+    });
+    return newest != copies.rend() ? std::optional((*newest)->number) : std::nullopt;
+}
+
 /// Only the log says where the root is.
 DriveContents::Mapping DriveContents::home_page_of(std::uint32_t segment) const {
-    if (segment != root_)
-        return mapping_of(home_of(segment));
-    const auto copies = copies_of(home_of(root_));
-    const auto newest = std::find_if(copies.rbegin(), copies.rend(),
-                                     [&](const Page* copy) { return copy->status != SSD_JOB_BAD_BLOCK; });
-    if (newest != copies.rend())
-        return {true, (*newest)->number};
-    return {true, std::nullopt};
+    return segment == root_ ? Mapping{true, newest_copy(home_of(root_), 0)} : mapping_of(home_of(segment));
 }
 
 /// A copy that is newer than the stamp of its stored segment wins. Otherwise the segment decides, which is how a trim
@@ -113,13 +114,8 @@ DriveContents::Mapping DriveContents::mapping_of(std::uint32_t logical) const {
                        segment->fields.logical != home_of(logical / SEGMENT_ENTRIES))))
         return {false, std::nullopt};
 
-    const auto copies = copies_of(logical);
-    const auto newest = std::find_if(copies.rbegin(), copies.rend(), [&](const Page* copy) {
-        return copy->status != SSD_JOB_BAD_BLOCK &&
-               (segment == nullptr || copy->fields.sequence >= segment->fields.stamp);
-    });
-    if (newest != copies.rend())
-        return {true, (*newest)->number};
+    if (const auto newest = newest_copy(logical, segment != nullptr ? segment->fields.stamp : 0))
+        return {true, newest};
     std::uint32_t entry = 0;
     if (segment != nullptr)
         media_.cells.read(segment->number * sizeof(ssd::NandPage) + logical % SEGMENT_ENTRIES * sizeof entry,

@@ -72,6 +72,8 @@ private:
     void read_pages();
     void read_tags();
     void read_record();
+    /// Of those from a sequence on that lie in good blocks.
+    std::optional<std::uint32_t> newest_copy(std::uint32_t logical, std::uint64_t since) const;
     Mapping home_page_of(std::uint32_t segment) const;
 
     Media media_;

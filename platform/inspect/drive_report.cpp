@@ -13,7 +13,7 @@ std::string tally(const std::map<std::string, std::uint64_t>& counts) {
     parts.reserve(counts.size());
     for (const auto& [what, count] : counts)
         parts.push_back(fmt::format("{} {}", count, what));
-    return parts.empty() ? "none" : fmt::format("{}", fmt::join(parts, ", "));
+    return listed(parts, ", ");
 }
 
 std::string name_of(SlotState state) {
@@ -143,8 +143,7 @@ std::string DriveReport::erase_counts() const {
     for (const auto& [erases, alike] : by_erases)
         rows.push_back({std::to_string(erases), std::to_string(alike.count),
                         fmt::format("{}{}", fmt::join(alike.first, " "), alike.count > examples ? " ..." : "")});
-    return fmt::format("Erase counts of the good blocks\n{}Bad blocks: {}\n", table(rows),
-                       bad.empty() ? "none" : fmt::format("{}", fmt::join(bad, " ")));
+    return fmt::format("Erase counts of the good blocks\n{}Bad blocks: {}\n", table(rows), listed(bad, " "));
 }
 
 std::string DriveReport::nature_of_buffer() const {

@@ -13,8 +13,7 @@ const namespace_entry& namespace_of(const DriveContents& contents, Lba lba) {
         if (contents.namespaces().entries[nsid - 1].state != NAMESPACE_UNALLOCATED)
             known.push_back(nsid);
     if (std::ranges::count(known, lba.nsid) == 0)
-        throw kit::InputError("--nsid {}: the drive has no such namespace; it has {}", lba.nsid,
-                              known.empty() ? "none" : fmt::format("{}", fmt::join(known, ", ")));
+        throw kit::InputError("--nsid {}: the drive has no such namespace; it has {}", lba.nsid, listed(known, ", "));
     const namespace_entry& entry = contents.namespaces().entries[lba.nsid - 1];
     require_below("--lba", lba.number, entry.blocks, fmt::format("the LBAs of namespace {}", lba.nsid));
     if (entry.first_page + lba.number / SSD_SECTORS_PER_PAGE >= contents.host_pages())

@@ -6,6 +6,10 @@
 namespace coffer::inspect {
 namespace {
 
+std::string hex(ByteView bytes) {
+    return fmt::format("{:02x}", fmt::join(bytes, ""));
+}
+
 std::string characters(ByteView bytes) {
     std::string text;
     for (const std::uint8_t byte : bytes)
@@ -35,11 +39,7 @@ std::string bit_numbers(std::uint8_t bits) {
         runs.push_back(end - first == 1 ? std::to_string(first) : fmt::format("{}-{}", first, end - 1));
         left = left >> end << end;
     }
-    return runs.empty() ? "none" : fmt::format("{}", fmt::join(runs, ","));
-}
-
-std::string hex(ByteView bytes) {
-    return fmt::format("{:02x}", fmt::join(bytes, ""));
+    return listed(runs, ",");
 }
 
 std::string glimpse(ByteView bytes) {
