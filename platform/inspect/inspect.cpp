@@ -3,6 +3,7 @@
 #include "platform/bench/bench.hpp"
 #include "platform/inspect/drive_report.hpp"
 #include "platform/inspect/lba_report.hpp"
+#include "platform/inspect/line_report.hpp"
 #include "platform/inspect/memory_report.hpp"
 #include "platform/inspect/text.hpp"
 

@@ -1,13 +1,11 @@
 #pragma once
 
-#include "platform/bench/bench.hpp"
+#include "models/nvdimm/persistent_memory.hpp"
 
 namespace coffer::inspect {
 
 std::string summarise_memory(const nvdimm::PersistentMemory& pmem);
-
-/// The line at an offset, with its counter, its MAC and its path up the tree, as the cut left them. It then switches
-/// the machine on, so that the hardware itself recovers and judges the line, and tells what that changed.
-std::string describe_line(bench::Bench& bench, std::uint64_t offset);
+/// What a module has left to do at power-on, in words. Empty if nothing.
+std::string unfinished_writes(const nvdimm::Module& module);
 
 } // namespace coffer::inspect
