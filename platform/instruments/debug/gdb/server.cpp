@@ -7,6 +7,7 @@
 #include "platform/instruments/debug/options.hpp"
 #include "platform/instruments/debug/source_files.hpp"
 #include "platform/support/raw_terminal.hpp"
+#include "platform/support/shell.hpp"
 
 #include <poll.h>
 #include <pthread.h>
@@ -166,8 +167,9 @@ private:
         for (const Port& port : ports_) {
             const auto firmware = absolute(port.chip.harts.front()->processor().programs.back()->path());
             const auto sources = source_root("firmware/runtime/start.S", firmware);
-            text += fmt::format("  {}: gdb-multiarch '{}'{} -ex 'target remote {}'\n", port.name, firmware.string(),
-                                sources ? fmt::format(" -d '{}'", sources->string()) : "", port.socket.name());
+            text += fmt::format("  {}: gdb-multiarch {}{} -ex 'target remote {}'\n", port.name,
+                                support::for_shell(firmware.string()),
+                                sources ? " -d " + support::for_shell(sources->string()) : "", port.socket.name());
         }
         fmt::print(stderr, "{}", text);
     }
