@@ -5,7 +5,6 @@
 #include <cmath>
 #include <memory>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <utility>
 
@@ -33,18 +32,12 @@ std::string as_clock(std::int64_t seconds) {
 
 } // namespace
 
-ProgressLine::ProgressLine(std::size_t runs) : runs_(runs) {
-    void* memory =
-        mmap(nullptr, (runs + 1) * sizeof *shared_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        throw std::bad_alloc();
-    shared_ = static_cast<bench::Progress*>(memory);
-    std::uninitialized_value_construct_n(shared_, runs);
+ProgressLine::ProgressLine(std::size_t runs) : runs_(runs), shared_(runs + 1) {
+    std::uninitialized_value_construct_n(&shared_[0], runs);
 }
 
 ProgressLine::~ProgressLine() {
     clear();
-    munmap(shared_, (runs_ + 1) * sizeof *shared_);
 }
 
 bench::Progress& ProgressLine::begin(std::size_t run, std::string label) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "platform/bench/setup.hpp"
+#include "platform/support/shared_memory.hpp"
 
 #include <chrono>
 
@@ -29,7 +30,7 @@ private:
 
     std::size_t runs_;
     std::size_t finished_ = 0;
-    bench::Progress* shared_;
+    support::SharedMemory<bench::Progress> shared_;
     std::map<std::size_t, std::string> active_;
     std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
     std::int64_t minutes_logged_ = 0;

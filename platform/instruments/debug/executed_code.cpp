@@ -3,7 +3,6 @@
 #include "models/kit/checksum.hpp"
 
 #include <climits>
-#include <sys/mman.h>
 
 namespace coffer::debug {
 namespace {
@@ -34,16 +33,7 @@ ExecutedCode::Program ExecutedCode::Program::of(const cpu::ElfImage& image) {
     return {path, sum};
 }
 
-ExecutedCode::ExecutedCode() {
-    void* const memory = mmap(nullptr, sizeof(Shared), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
-        throw std::bad_alloc();
-    shared_ = static_cast<Shared*>(memory);
-}
-
-ExecutedCode::~ExecutedCode() {
-    munmap(shared_, sizeof(Shared));
-}
+ExecutedCode::ExecutedCode() = default;
 
 std::optional<std::size_t> ExecutedCode::search(std::uint64_t key) const {
     for (std::size_t step = 0; step < most_pages; ++step) {

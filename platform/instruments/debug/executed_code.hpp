@@ -2,6 +2,7 @@
 
 #include "models/cpu/elf_image.hpp"
 #include "models/cpu/memory_port.hpp"
+#include "platform/support/shared_memory.hpp"
 
 #include <atomic>
 #include <set>
@@ -26,9 +27,6 @@ public:
     };
 
     ExecutedCode();
-    ~ExecutedCode();
-    ExecutedCode(const ExecutedCode&) = delete;
-    ExecutedCode& operator=(const ExecutedCode&) = delete;
 
     /// Null if there is no room for another page.
     Marks* claim(const Program& program, std::uint64_t page);
@@ -43,7 +41,7 @@ private:
     /// The place that has the key, or else the vacant one where it belongs.
     std::optional<std::size_t> search(std::uint64_t key) const;
 
-    Shared* shared_;
+    support::SharedMemory<Shared> shared_;
 };
 
 } // namespace coffer::debug

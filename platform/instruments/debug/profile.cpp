@@ -2,8 +2,8 @@
 #include "platform/instruments/debug/options.hpp"
 #include "platform/instruments/debug/page_notes.hpp"
 #include "platform/support/files.hpp"
+#include "platform/support/spool.hpp"
 
-#include <sys/mman.h>
 #include <unistd.h>
 
 namespace coffer::debug {
@@ -121,11 +121,7 @@ private:
 
 class Profile : public instruments::Instrument {
 public:
-    explicit Profile(std::filesystem::path file) : file_(std::move(file)), tables_(memfd_create("profile", 0)) {
-        if (tables_ < 0)
-            throw std::system_error(errno, std::generic_category(), "cannot make room for the profile");
-    }
-    ~Profile() override { close(tables_); }
+    explicit Profile(std::filesystem::path file) : file_(std::move(file)) {}
 
 private:
     /// The runs end in any order, so each has a part of a sparse file to itself, in which its text ends at a zero.
@@ -149,7 +145,7 @@ private:
         for (const Accounts& chip : chips_)
             text += chip.table();
         text += '\n';
-        if (pwrite(tables_, text.data(), text.size(), room * run_.number) != std::ssize(text))
+        if (pwrite(tables_.descriptor(), text.data(), text.size(), room * run_.number) != std::ssize(text))
             throw std::system_error(errno, std::generic_category(), "cannot keep the profile");
     }
 
@@ -158,7 +154,7 @@ private:
         for (std::size_t run = 0; run < runs_; ++run) {
             for (off_t at = room * run;;) {
                 std::array<char, 4097> piece{};
-                if (pread(tables_, piece.data(), piece.size() - 1, at) <= 0 || piece.front() == '\0')
+                if (pread(tables_.descriptor(), piece.data(), piece.size() - 1, at) <= 0 || piece.front() == '\0')
                     break;
                 all += piece.data();
                 at += piece.size() - 1;
@@ -170,7 +166,7 @@ private:
     }
 
     std::filesystem::path file_;
-    int tables_;
+    support::Spool tables_;
     std::size_t runs_ = 0;
     Run run_{};
     std::deque<Accounts> chips_;
