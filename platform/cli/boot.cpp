@@ -20,7 +20,7 @@ int boot(const Options& options) {
     const std::filesystem::path firmware = options.boot.firmware;
     for (const Selection::Chosen& platform : chosen)
         jobs.emplace_back(selection.job_for(platform, firmware, firmware.filename())).body = body;
-    Verdicts verdicts(options);
+    Verdicts verdicts(options, options.command.essence());
 
     // A kernel echoes and edits lines itself, and has its own use for Ctrl-C.
     std::optional<support::RawTerminal> terminal;

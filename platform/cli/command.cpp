@@ -34,8 +34,16 @@ Command Command::essence() const {
     return essence;
 }
 
+Command Command::with(const Command& whole, std::initializer_list<const char*> names) const {
+    Command more = *this;
+    for (const char* option : names)
+        if (whole.options.contains(option))
+            more.options[option] = whole.options.at(option);
+    return more;
+}
+
 std::string Command::text() const {
-    std::string text = fmt::format("{}{} {}", assignments(own_variables()), program, name);
+    std::string text = fmt::format("{}{} {}", assignments(variables), program, name);
     for (const std::string& input : inputs)
         text += ' ' + for_shell(input.starts_with('-') ? "./" + input : input);
     for (const auto& [option, values] : options)
@@ -62,11 +70,11 @@ void set_own_variables(const kit::Settings& variables) {
             setenv(name.c_str(), value.c_str(), 1);
 }
 
-std::string with_own_path(const std::string& text, const kit::Settings& variables) {
+std::string with_own_path(const std::string& text, const kit::Settings& variables, const std::string& launcher) {
     const std::string before = assignments(variables);
     if (!text.starts_with(before + std::string(program)))
         return text;
-    return before + for_shell(std::filesystem::read_symlink("/proc/self/exe").string()) +
+    return before + launcher + for_shell(std::filesystem::read_symlink("/proc/self/exe").string()) +
            text.substr(before.size() + program.size());
 }
 

@@ -13,10 +13,13 @@ struct Command {
     std::string name;
     Words inputs;
     std::map<std::string, Words, std::less<>> options; ///< A switch has the one value "on"
+    kit::Settings variables;                           ///< Of the environment, which its scenarios read
 
     /// Without the options that say only how and where it runs, and what is to be written.
     Command essence() const;
-    /// For a shell, after the variables that scenarios read.
+    /// With these options too, if `whole` has them.
+    Command with(const Command& whole, std::initializer_list<const char*> names) const;
+    /// For a shell.
     std::string text() const;
 };
 
@@ -28,7 +31,7 @@ kit::Settings own_variables();
 void set_own_variables(const kit::Settings& variables);
 
 /// The `text` of a command that had these variables, as it calls this very program from any PATH.
-std::string with_own_path(const std::string& text, const kit::Settings& variables);
+std::string with_own_path(const std::string& text, const kit::Settings& variables, const std::string& launcher = "");
 /// Whether it is the `text` of a command of this name.
 bool is_command(std::string_view name, const std::string& text, const kit::Settings& variables);
 

@@ -31,9 +31,9 @@ void LatencyRows::write(const std::filesystem::path& path, const std::deque<Late
         out << runs.front().heading_ << ",request,operation," << columns << ",arrival_ns,latency_ns\n";
         for (const LatencyRows& rows : runs) {
             std::rewind(rows.file_.get());
-            std::array<char, 65536> piece;
-            while (const std::size_t length = std::fread(piece.data(), 1, piece.size(), rows.file_.get()))
-                out.write(piece.data(), static_cast<std::streamsize>(length));
+            for (std::array<char, 4096> row; std::fgets(row.data(), row.size(), rows.file_.get()) != nullptr;)
+                if (std::string_view(row.data()).ends_with('\n')) // A run that was stopped may have left half of one.
+                    out << row.data();
         }
     });
 }

@@ -123,11 +123,9 @@ void check_combinations(const Given& given) {
     for (const auto& [one, other, remedy] : exclusive)
         if (given.has(one) && given.has(other))
             throw kit::InputError("--{} and --{} exclude each other; {}", one, other, remedy);
-    constexpr std::array<std::array<const char*, 2>, 3> dependent{
-        {{"tolerance", "baseline"}, {"update-baseline", "baseline"}, {"tasks", "executor"}}};
-    for (const auto& [one, other] : dependent)
-        if (given.has(one) && !given.has(other))
-            throw kit::InputError("--{} needs --{}", one, other);
+    for (const char* option : {"tolerance", "update-baseline"})
+        if (given.has(option) && !given.has("baseline"))
+            throw kit::InputError("--{} needs --baseline FILE", option);
     if (given.command.name == "boot" && !given.has("host-firmware"))
         throw kit::InputError("boot needs --host-firmware ELF");
 }
@@ -180,6 +178,8 @@ void read_execution(const Given& given, Options& options) {
     const std::string executor = boost::to_lower_copy(given.word("executor", "local"));
     if (executor != "local" && executor != "slurm")
         throw kit::InputError("--executor {}: use local or slurm", executor);
+    if (executor != "slurm" && given.has("tasks"))
+        throw kit::InputError("--tasks needs --executor slurm");
     options.slurm_tasks = executor == "slurm" ? given.count("tasks", 100) : 0;
 }
 

@@ -30,7 +30,7 @@ int sc_main(int argc, char* argv[]) {
             for (const auto& instrument : options.instruments)
                 instrument->conclude();
         }
-        if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
+        if ((std::fflush(stdout) != 0 || std::ferror(stdout) != 0) && status == 0)
             throw kit::InputError("standard output cannot be written; send it elsewhere");
     });
     if (whole.outcome == report::Outcome::passed)

@@ -111,7 +111,8 @@ private:
         Command command = options_.command.essence();
         command.options["fit"] = {kit::to_text(room)};
         for (const Selection::Chosen& platform : chosen) {
-            Job job = Selection::job_for(platform, command, {path_, hash_, path_.filename()});
+            Job job = Selection::job_for(platform, command,
+                                         {.file = path_, .file_hash = hash_, .scenario = path_.filename()});
             const bool keeps_rows = !options_.latencies.empty() && !options_.only_lists;
             job.body = [this, &work, rows = keeps_rows ? &latencies_.emplace_back(job.blank) : nullptr](
                            bench::Bench& bench, report::Result& result) {

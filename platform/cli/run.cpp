@@ -9,6 +9,8 @@
 namespace coffer::cli {
 namespace {
 
+namespace fs = std::filesystem;
+
 constexpr const char* tampered_note = "the state folder's media have been tampered with, so wrong data is counted in "
                                       "scoreboard.findings and does not by itself fail a scenario";
 
@@ -34,21 +36,33 @@ void play(script::Script& script, const script::Scenario& scenario, bench::Bench
                               wanted->text(), result.scenario, explorations.begun);
 }
 
+/// What all the runs of a file have in common. Only variables that its text names are taken, as others may be secret.
+report::Result blank_for(const std::string& file, const script::Script& script) {
+    report::Result blank{file, support::sha256_of_file(file)};
+    std::string sources = blank.file_hash.empty() ? "" : support::read_file(file);
+    for (const std::string& module : script.lua.modules())
+        if (!(blank.modules[fs::path(module).lexically_normal()] = support::sha256_of_file(module)).empty())
+            sources += support::read_file(module);
+    blank.environment = own_variables();
+    std::erase_if(blank.environment,
+                  [&](const auto& variable) { return sources.find(variable.first) == std::string::npos; });
+    return blank;
+}
+
 /// Makes jobs of scenarios: by file, point of --sweep, scenario, point of its own sweep, and platform.
 class Planner {
 public:
     explicit Planner(const Options& options) : options_(options) {}
 
     void add_file(const std::string& file) {
-        const std::string hash = support::sha256_of_file(file);
         for (const kit::Settings& point : options_.sweep.points()) {
             const std::uint64_t seed = options_.setup_at(point).seed;
             script::Script& script = scripts_.try_emplace({file, seed}, file, seed, options_.time_limit).first->second;
+            const report::Result blank = blank_for(file, script);
+            has_compared_ = false;
             for (const script::Scenario& scenario : script.scenarios())
                 if (filter_.admits(file, scenario.name, scenario.tags))
-                    add_scenario(script, scenario,
-                                 {.file = file, .file_hash = hash, .scenario = scenario.name, .tags = scenario.tags},
-                                 point);
+                    add_scenario(script, scenario, blank, point);
         }
     }
 
@@ -77,19 +91,38 @@ private:
         return sweep;
     }
 
+    /// A `compare` may use what the file's earlier ones have found, so only the first can be repeated alone.
+    std::string compare_command(const script::Scenario& scenario, Command alone) {
+        const auto is_its_own = [&](const std::string& name) {
+            return std::ranges::count(scenario.platforms, name) > 0;
+        };
+        if (std::ranges::all_of(options_.platforms, is_its_own))
+            alone.options.erase("platform");
+        if (std::exchange(has_compared_, true))
+            alone.options.erase("scenario");
+        return alone.text();
+    }
+
     void add_scenario(script::Script& script, const script::Scenario& scenario, report::Result blank,
                       const kit::Settings& point) {
+        blank.scenario = scenario.name;
+        blank.tags = scenario.tags;
         Command command = options_.command.essence();
         command.inputs = {blank.file};
+        command.variables = blank.environment;
         for (const char* filter : {"name", "tag", "skip-tag"})
             command.options.erase(filter);
-        if (!scenario.name.empty())
-            command.options["scenario"] = {scenario.name};
+        command.options["scenario"] = {scenario.name};
         command.options["sweep"] = as_options(point);
 
         const support::Sweep sweep = own_sweep(scenario, point);
-        if (scenario.compare && !options_.setup.only_cut && sweep.axes() == scenario.sweep.axes())
-            blank.compare_command = command.text();
+        if (options_.setup.saves_state && sweep.points().size() > 1)
+            throw kit::InputError("{}: each point of its sweep would go on from the last; use --state-from",
+                                  scenario.place);
+        if (scenario.compare && sweep.axes() != scenario.sweep.axes())
+            blank.notes = {fmt::format("\"{}\" is not compared, as the options replace its sweep", scenario.name)};
+        else if (scenario.compare && !options_.setup.only_cut)
+            blank.compare_command = compare_command(scenario, command);
         for (const kit::Settings& own : sweep.points()) {
             for (const auto& chosen :
                  selection_.choose({scenario.platforms, scenario.settings, own, scenario.place}, point)) {
@@ -105,13 +138,14 @@ private:
     Selection selection_{options_};
     Campaign campaign_{options_};
     std::map<std::pair<std::string, std::uint64_t>, script::Script> scripts_; ///< By file and seed
+    bool has_compared_ = false;                                               ///< In this pass through a file
 };
 
 } // namespace
 
 int run(const Options& options) {
     Planner planner(options);
-    for (const std::filesystem::path& file : scenario_files(options.command.inputs))
+    for (const fs::path& file : scenario_files(options.command.inputs))
         planner.add_file(file);
     return planner.carry_out();
 }

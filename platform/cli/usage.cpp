@@ -101,8 +101,10 @@ po::options_description options_of(const std::string& command) {
     add("help,h", "Show this");
     if (command == "inspect")
         add_inspection(add);
-    if (command == "merge")
+    if (command == "merge") {
         add_outputs(add);
+        add("time-limit", text("TIME|none"), "Of each compare's wall time (default: 1h)");
+    }
     if (command == "list" || command == "inspect" || command == "merge")
         return known;
     add("set", texts("NAME=VALUE"), "Set a parameter; may be repeated");

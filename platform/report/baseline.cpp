@@ -45,6 +45,9 @@ std::string other_inputs(const Result& before, const Result& after) {
 
 Baseline::Baseline(Results recorded, kit::Settings tolerances) : recorded_(std::move(recorded)) {
     keep_passed(recorded_);
+    for (const Result& run : recorded_.runs)
+        if (run.metrics.empty())
+            throw kit::InputError("the baseline has no \"metrics\" of {}, so it would check nothing", run.label());
     tolerances.merge(recorded_.tolerances);
     recorded_.tolerances = std::move(tolerances);
     for (const auto& [pattern, text] : recorded_.tolerances) {
@@ -124,7 +127,6 @@ Baseline::Verdict Baseline::check(const Results& results) const {
             continue;
         if (verdict.failures.empty() || !verdict.failures.back().is_beside(run)) {
             verdict.failures.push_back(run.check(Result::of_baseline));
-            verdict.failures.back().command = run.command;
             verdict.failures.back().end(Outcome::failed, "it differs from the baseline");
         }
         verdict.failures.back().message += found;

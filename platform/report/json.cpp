@@ -14,7 +14,6 @@ namespace {
 namespace json = boost::json;
 
 constexpr int format = 1;
-constexpr std::size_t most_output = 64 << 10;
 constexpr std::array<std::string_view, 6> errors{"", "", "", "input", "crash", "interrupt"};
 
 // Each structure names its fields once, for writing and for reading.
@@ -35,6 +34,7 @@ void fields(auto& field, auto& run, const Result*) {
     field("command", run.command);
     field("compare_command", run.compare_command);
     field("file_hash", run.file_hash);
+    field("modules", run.modules);
     field("firmware", run.firmware);
     field("parameters", run.parameters);
     field("metrics", run.metrics);
@@ -175,6 +175,9 @@ void read(const json::value& value, std::string_view name, T& item) {
         required(pair.size() == 2 ? &pair : nullptr, name, "pairs of numbers");
         read(pair[0], name, item.first);
         read(pair[1], name, item.second);
+    } else if constexpr (requires { item.has_value(); }) {
+        if (!value.is_null())
+            read(value, name, item.emplace());
     } else if constexpr (Map<T>) {
         for (const auto& member : required(value.if_object(), name, "an object"))
             read(member.value(), member.key(), item[member.key()]);
@@ -199,11 +202,9 @@ std::string to_json(const Results& results) {
     if (!results.tolerances.empty())
         file["tolerances"] = written(results.tolerances);
     file["runs"] = written(results.runs);
-    for (json::value& run : file["runs"].get_array())
-        if (json::string& output = run.at("output").get_string(); output.size() > most_output)
-            output = valid_utf8(std::string(output.subview(output.size() - most_output)));
     file["tables"] = written(results.tables);
     file["claims"] = written(results.claims);
+    file["uncompared"] = written(results.uncompared);
     file["changes"] = written(results.changes);
     return write_json(std::move(file));
 }
@@ -220,6 +221,7 @@ Results parse_results(std::string_view text) {
     read_field(*file, "command", results.command);
     read_field(*file, "tolerances", results.tolerances);
     read_field(*file, "runs", results.runs);
+    read_field(*file, "changes", results.changes);
     if (file->contains("shard")) {
         const Shard& shard = results.shard.emplace();
         read_field(*file, "shard", *results.shard);

@@ -8,7 +8,7 @@ namespace coffer::report {
 
 /// A results file, as docs/regression.md describes it.
 std::string to_json(const Results& results);
-/// Gives back all but what a check has added to the runs: tables, claims and changes. Throws InputError.
+/// Gives back all but what the scenarios' `compare` gives anew. Throws InputError.
 Results parse_results(std::string_view text);
 Results read_results(const std::filesystem::path& path);
 

@@ -1,5 +1,6 @@
 #include "platform/report/result.hpp"
 
+#include "platform/report/text.hpp"
 #include "platform/workload/workload.hpp"
 
 #include <algorithm>
@@ -29,7 +30,15 @@ bool Result::is_beside(const Result& other) const {
 }
 
 Result Result::check(std::string_view kind) const {
-    return {file, file_hash, scenario, std::string(kind), timing, seed, sweep, tags, environment};
+    return {file, file_hash, modules, scenario, std::string(kind), timing, seed, sweep, tags, environment};
+}
+
+void Result::trim_output() {
+    constexpr std::size_t most = 64 << 10;
+    output = valid_utf8(output);
+    if (output.size() > most)
+        output = valid_utf8(output.substr(output.size() - most));
+    output.shrink_to_fit();
 }
 
 void Result::record(const std::string& name, double value) {

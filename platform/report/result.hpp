@@ -28,6 +28,7 @@ struct Result {
 
     // Known before it runs.
     std::string file, file_hash;
+    kit::Settings modules; ///< The SHA-256 of each file that the script loaded in turn
     std::string scenario;
     std::string platform;
     std::string timing;
@@ -67,6 +68,8 @@ struct Result {
     /// A blank result for a check of this run and those beside it.
     Result check(std::string_view kind) const;
 
+    /// Keeps the last 64 KiB of the output.
+    void trim_output();
     void record(const std::string& name, double value);
     void add_notes(const std::vector<std::string>& more);
     /// Says what was done to a workload to make it fit.

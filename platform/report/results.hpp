@@ -33,7 +33,7 @@ struct Claim {
 /// A metric that is no longer what the baseline has.
 struct Change {
     std::string run, metric;
-    double before;
+    double before = 0;
     std::optional<double> after;
     std::string tolerance;
 };
@@ -58,6 +58,7 @@ struct Results {
     std::vector<Result> runs;
     std::deque<Figure> tables;
     std::vector<Claim> claims;
+    std::vector<std::string> uncompared; ///< Why a scenario's `compare` was not called
     std::vector<Change> changes;
 };
 

@@ -47,7 +47,30 @@ Results of_shards(Parts& parts) {
     for (auto& [name, part] : parts)
         for (std::size_t nth = 0; nth < part.runs.size(); ++nth)
             whole.runs[part.shard->place_of(nth)] = std::move(part.runs[nth]);
+    kit::Settings programs;
+    for (const Result& run : whole.runs)
+        for (const auto& [name, hash] : run.firmware)
+            if (name.find('/') == std::string::npos && programs.emplace(name, hash).first->second != hash)
+                throw kit::InputError("the shards ran two builds of {}; run them all with one", name);
     return whole;
+}
+
+/// The runs of one `compare` come together, point by point, and the baseline's verdicts come last.
+void regroup(std::vector<Result>& runs) {
+    std::map<std::tuple<std::string, std::string, std::optional<kit::Settings>>, std::size_t> firsts;
+    std::multimap<std::tuple<bool, std::size_t, std::size_t>, Result> ordered;
+    for (Result& run : runs) {
+        const auto first = [&](const std::optional<kit::Settings>& point) {
+            return run.compare_command.empty()
+                       ? ordered.size()
+                       : firsts.try_emplace({run.compare_command, run.scenario, point}, ordered.size()).first->second;
+        };
+        const std::tuple place(run.is_check(), first(std::nullopt), first(run.sweep));
+        ordered.emplace(place, std::move(run));
+    }
+    runs.clear();
+    for (auto& [place, run] : ordered)
+        runs.push_back(std::move(run));
 }
 
 Results of_wholes(Parts& parts) {
@@ -56,13 +79,15 @@ Results of_wholes(Parts& parts) {
     for (auto& [name, part] : parts) {
         whole.command += (whole.command.empty() ? "" : "; ") + part.command;
         for (Result& run : part.runs) {
-            if (run.is_check())
+            if (run.platform == Result::of_compare)
                 continue;
-            if (!seen.emplace(run.command, run.sweep).second)
+            if (!run.is_check() && !seen.emplace(run.command, run.sweep).second)
                 throw kit::InputError("{}: {} is there already; give each run once", name, run.label());
             whole.runs.push_back(std::move(run));
         }
+        whole.changes.insert(whole.changes.end(), part.changes.begin(), part.changes.end());
     }
+    regroup(whole.runs);
     return whole;
 }
 
@@ -72,8 +97,9 @@ std::string digest_of_plan(const Runs& runs) {
     std::string plan;
     for (const Result* run : runs) {
         plan += run->command + run->variant() + run->file_hash;
-        for (const auto& [name, hash] : run->firmware)
-            plan += hash;
+        for (const kit::Settings* inputs : {&run->modules, &run->firmware, &run->parameters})
+            for (const auto& [name, value] : *inputs)
+                plan += value + '\n';
     }
     return support::sha256(plan);
 }

@@ -8,8 +8,8 @@ namespace coffer::report {
 std::string digest_of_plan(const Runs& runs);
 
 /// The runs of all the shards of one command, as that would have had them, or of whole results one after another. What
-/// checks had added is left out. Each part comes with its file's name. Throws InputError if they do not fit together,
-/// and Failure if a shard is missing.
+/// each `compare` had added is left out. Each part comes with its file's name. Throws InputError if they do not fit
+/// together, and Failure if a shard is missing.
 Results join(std::vector<std::pair<std::string, Results>> parts);
 
 } // namespace coffer::report

@@ -10,7 +10,7 @@ namespace {
 /// Lua orders a table's keys by a hash that differs from run to run. A script that exits would leave no result. And an
 /// error must be classified where it is raised, which in a coroutine no handler of ours would otherwise see.
 constexpr const char* prelude = R"(
-    local seed, sorted_keys, classify = ...
+    local seed, sorted_keys, classify, note_module = ...
     math.randomseed(seed)
     os.exit = nil
     local unordered = pairs
@@ -22,6 +22,16 @@ constexpr const char* prelude = R"(
             repeat index = index + 1 until keys[index] == nil or rawget(t, keys[index]) ~= nil
             return keys[index], rawget(t, keys[index])
         end
+    end
+    local search, run_file = package.searchers[2], dofile
+    package.searchers[2] = function(name)
+        local loader, path = search(name)
+        note_module(path)
+        return loader, path
+    end
+    function dofile(path)
+        note_module(path)
+        return run_file(path)
     end
     local function pass_on(ok, ...)
         if ok then return ... end
@@ -68,10 +78,14 @@ Interpreter::Interpreter(std::uint64_t seed) : state_(luaL_newstate()) {
             keys.set(++count, entry.first);
         return keys;
     });
+    const Value note_module = function("dofile", [this](const std::optional<std::string>& path) {
+        if (path)
+            modules_.push_back(*path);
+    });
     lua_pushcfunction(state_, classify_error);
     const Value classify = pop();
     luaL_loadbuffer(state_, prelude, std::char_traits<char>::length(prelude), "=prelude");
-    call(pop(), {seed, sorted_keys, classify});
+    call(pop(), {seed, sorted_keys, classify, note_module});
 }
 
 void Interpreter::run_file(const std::filesystem::path& path) {
@@ -101,6 +115,8 @@ Value Interpreter::call(const Value& function, const Values& arguments) {
     Value result = pop();
     if (status == LUA_OK)
         return result;
+    if (status == LUA_ERRMEM)
+        throw std::bad_alloc();
     const auto message = result.as<std::string>("the error");
     if (status != LUA_ERRRUN || message == last_mistake_)
         throw kit::InputError("{}", message);

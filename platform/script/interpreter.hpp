@@ -24,6 +24,8 @@ public:
 
     /// Runs a file. `require` then looks in its folder first.
     void run_file(const std::filesystem::path& path);
+    /// The files that `require` and `dofile` have loaded.
+    const std::vector<std::string>& modules() const { return modules_; }
     Value call(const Value& function, const Values& arguments);
 
     /// Returns why a script must stop, or null.
@@ -96,6 +98,7 @@ private:
 
     lua_State* state_; ///< Lasts as long as the process, like the simulation whose callbacks refer to it
     std::deque<Native> natives_;
+    std::vector<std::string> modules_;
     Objection objection_;
     /// The latest error of each kind, by which it is known when a script or a coroutine passes it on.
     std::string last_mistake_, last_failure_;

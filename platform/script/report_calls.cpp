@@ -1,4 +1,5 @@
 #include "platform/script/script.hpp"
+#include "platform/support/console.hpp"
 
 #include <cmath>
 
@@ -30,7 +31,7 @@ void print(const Figure& table, const Figure::Row& row) {
         const std::string cell = number != nullptr ? fmt::format("{:.2f}", *number) : text != nullptr ? *text : "-";
         line += fmt::format(" {:>{}}", cell, std::max<std::size_t>(11, table.columns[column].size()));
     }
-    fmt::print("{}\n", line);
+    support::say("{}\n", line);
 }
 
 void add_row(Figure& table, const Table& columns, const std::string& label, const Value& cells, Options options) {
@@ -62,7 +63,7 @@ void define_report(Interpreter& lua, const Comparison& comparison) {
         for (const auto& column : columns.entries())
             table.columns.push_back(setting_text(column.second, "a column"));
 
-        fmt::print("\n  {}\n", table.title);
+        support::say("\n  {}\n", table.title);
         print(table, {"", {table.columns.begin(), table.columns.end()}});
         return lua.function("a row", [columns, &kept = tables.emplace_back(std::move(table))](
                                          const Value& label, const Value& cells, const std::optional<Table>& more) {
@@ -84,8 +85,8 @@ void define_report(Interpreter& lua, const Comparison& comparison) {
                                   options.get<std::string>("cause", ""),
                                   comparison.check->command};
         options.finish();
-        fmt::print("  {}: {}. The paper: {}. Ours: {}.\n", claim.reproduced ? "reproduced" : "NOT REPRODUCED",
-                   claim.claim, claim.published, claim.ours);
+        support::say("  {}: {}. The paper: {}. Ours: {}.\n", claim.reproduced ? "reproduced" : "NOT REPRODUCED",
+                     claim.claim, claim.published, claim.ours);
         claims.push_back(claim);
     });
 }

@@ -25,6 +25,8 @@ support::Sweep sweep_of(const Table& axes) {
     support::Sweep sweep;
     for (const auto& [key, list] : axes.entries()) {
         const auto axis = key.as<std::string>("a swept parameter's name");
+        if (axis == "seed" || axis == "timing")
+            throw kit::InputError("a scenario may sweep only parameters; for its {0}, use --sweep {0}=...", axis);
         std::vector<std::string> values;
         for (const auto& entry : list.as<Table>("the values of " + axis).entries())
             values.push_back(setting_text(entry.second, axis));
@@ -76,6 +78,8 @@ void Script::declare(const Table& fields) {
     const auto needs = options.get<std::string>("needs", "");
     options.finish();
     run.as<Function>("run");
+    if (scenario.name.empty())
+        throw kit::InputError("the name is empty; give one, or leave it out");
 
     for (const auto& entry : platforms.entries()) {
         const std::string& name = machines::catalog().find(entry.second.as<std::string>("a platform")).name;
@@ -135,10 +139,24 @@ void Script::compare(const Scenario& scenario, const std::vector<report::Result>
         in_order.set(++count, run);
     }
     const Value length = lua.function("#runs", [count](const Interpreter::Values&) { return count; });
-    lua.set_metatable(by_name, lua.new_table({{"__index", in_order}, {"__len", length}}));
+    const Table missed = lua.new_table();
+    const Value index = lua.function("runs", [in_order, missed](const Value&, const Value& key) {
+        if (key.is_string())
+            missed.set(key, true);
+        return in_order.get(key);
+    });
+    lua.set_metatable(by_name, lua.new_table({{"__index", index}, {"__len", length}}));
     comparison_ = comparison;
     start_the_clock();
-    (*scenario.compare)({by_name});
+    try {
+        (*scenario.compare)({by_name});
+    } catch (const kit::InputError& error) {
+        // One that names no platforms is written for all, and may trip over those that -p left out.
+        for (const machines::Platform& platform : machines::catalog().platforms())
+            if (scenario.platforms.empty() && !missed.get(platform.name).is_nil())
+                throw report::Skipped("it needs a run on {} ({})", platform.name, error.what());
+        throw;
+    }
 }
 
 bench::Bench& Script::bench() const {

@@ -40,6 +40,7 @@ public:
 
     /// On the bench's thread: boots the machine and runs it. Throws report::Skipped if the scenario does not apply.
     void run(const Scenario& scenario, bench::Bench& bench, report::Result& result);
+    /// Throws report::Skipped if it fails for want of a platform.
     void compare(const Scenario& scenario, const std::vector<report::Result>& runs, Comparison comparison);
 
     // For the tables of calls.

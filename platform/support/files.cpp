@@ -9,6 +9,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <fstream>
+#include <iostream>
 #include <unistd.h>
 
 namespace coffer::support {
@@ -67,6 +68,8 @@ std::string read_file(const fs::path& path) {
 
 void write_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {
     std::fflush(stdout);
+    if (std::error_code other; fs::equivalent(path, "/dev/stdout", other)) // Opening it again would empty it.
+        return write(std::cout);
     std::ofstream file(path, std::ios::binary);
     write(file);
     file.close();

@@ -23,11 +23,16 @@ std::string read_all(int descriptor) {
     return text;
 }
 
+/// Less what is mapped from files.
+std::uint64_t resident_in(pid_t process) {
+    std::uint64_t size = 0, resident = 0, of_files = 0;
+    std::ifstream(fmt::format("/proc/{}/statm", process)) >> size >> resident >> of_files;
+    return (resident - of_files) * getpagesize();
+}
+
 /// Copies share most of their pages, so a sum would say little.
 std::uint64_t largest_under(pid_t process) {
-    std::uint64_t size = 0, resident = 0;
-    std::ifstream(fmt::format("/proc/{}/statm", process)) >> size >> resident;
-    std::uint64_t largest = resident * getpagesize();
+    std::uint64_t largest = resident_in(process);
     std::ifstream children(fmt::format("/proc/{0}/task/{0}/children", process));
     for (pid_t child = 0; children >> child;)
         largest = std::max(largest, largest_under(child));
@@ -55,10 +60,12 @@ Fork::~Fork() {
     close(pipe_);
 }
 
-void Fork::set_apart() const {
+void Fork::set_apart() {
     setpgid(child_, 0);
-    if (!is_child())
+    if (!is_child()) {
+        inherited_ = resident_in(getpid());
         return;
+    }
     for (const int signal : {SIGTTIN, SIGTTOU}) // Outside the terminal's own group, using it would stop the process.
         std::signal(signal, SIG_IGN);
     std::ofstream("/proc/self/oom_score_adj") << 1000;
@@ -69,7 +76,7 @@ void Fork::kill() const {
 }
 
 std::uint64_t Fork::memory() const {
-    return largest_under(child_) + (output_ ? output_->size() : 0);
+    return std::max(largest_under(child_), inherited_) - inherited_ + (output_ ? output_->size() : 0);
 }
 
 void Fork::reply(std::string_view text) const {
@@ -81,6 +88,9 @@ void Fork::reply(std::string_view text) const {
 
 Fork::Ending Fork::collect() {
     Ending ending{read_all(pipe_)};
+    siginfo_t ended{};
+    waitid(P_PID, child_, &ended, WEXITED | WNOWAIT);
+    kill(); // Whatever it has left running.
     int status = 0;
     waitpid(child_, &status, 0);
     if (WIFSIGNALED(status))

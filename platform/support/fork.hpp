@@ -29,9 +29,10 @@ public:
 
     /// In both processes: makes the child lead a process group, so that `kill` reaches all that it starts. If the
     /// machine runs out of memory, the kernel takes the child first.
-    void set_apart() const;
+    void set_apart();
     void kill() const;
-    /// In the parent: the memory that the child, or the largest process under it, has resident, and the held output.
+    /// In the parent: the memory that the child, or the largest process under it, has gained since it was set apart,
+    /// and the held output.
     std::uint64_t memory() const;
 
     struct Ending {
@@ -45,6 +46,7 @@ public:
 private:
     pid_t child_;
     int pipe_;
+    std::uint64_t inherited_ = 0;
     std::optional<Spool> output_;
 };
 

@@ -5,13 +5,14 @@
 
 namespace coffer::support {
 
-/// While one exists, Ctrl-C, SIGTERM and a hang-up only ask the program to stop, so that it can keep what it has.
+/// While one exists, Ctrl-C, SIGTERM, a hang-up and a broken pipe only ask the program to stop, so that it can keep
+/// what it has. A fourth Ctrl-C ends it.
 /// Its forks take no notice of them either, as Slurm and service managers signal each process, and the children first.
 class Interruption {
 public:
     Interruption() {
         for (std::size_t index = 0; index < signals.size(); ++index)
-            usual_[index] = std::signal(signals[index], [](int) { asked = 1; });
+            usual_[index] = std::signal(signals[index], note);
         if (usual_.back() == SIG_IGN) // By nohup.
             std::signal(SIGHUP, SIG_IGN);
     }
@@ -25,8 +26,16 @@ public:
     static bool has_come() { return asked != 0; }
 
 private:
-    static constexpr std::array signals{SIGINT, SIGTERM, SIGHUP};
-    static inline volatile std::sig_atomic_t asked = 0;
+    static constexpr std::array signals{SIGINT, SIGTERM, SIGPIPE, SIGHUP};
+    static inline volatile std::sig_atomic_t asked = 0, presses = 0;
+
+    static void note(int signal) {
+        asked = 1;
+        if (signal == SIGINT)
+            presses = presses + 1;
+        if (presses == 3)
+            std::signal(SIGINT, SIG_DFL);
+    }
 
     std::array<void (*)(int), signals.size()> usual_{};
 };

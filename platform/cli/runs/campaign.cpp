@@ -28,6 +28,7 @@ void Campaign::add(Job job) {
     if (jobs_.size() == most_runs)
         throw kit::InputError("a command may make {} runs; choose fewer scenarios, platforms or values", most_runs);
     job.blank = report::unpack(report::pack(job.blank)); // As it will come back, with only what a file can hold.
+    whole_.variables.insert(job.command.variables.begin(), job.command.variables.end());
     jobs_.push_back(std::move(job));
 }
 
@@ -41,7 +42,7 @@ report::Shard Campaign::keep_shard(report::Shard shard) {
 }
 
 int Campaign::carry_out() {
-    Verdicts verdicts(options_);
+    Verdicts verdicts(options_, whole_);
     if (options_.shard)
         verdicts.results.shard = keep_shard(*options_.shard);
     if (options_.only_lists) {
@@ -60,7 +61,7 @@ int Campaign::carry_out() {
     };
     const support::Interruption interruption;
     if (options_.slurm_tasks > 0)
-        run_on_slurm(options_, blanks_of(jobs_), finished);
+        run_on_slurm(options_, whole_, blanks_of(jobs_), finished);
     else
         run_here(options_, jobs_, finished);
     return verdicts.conclude(options_.command.name == "run");

@@ -20,6 +20,7 @@ private:
     report::Shard keep_shard(report::Shard shard);
 
     const Options& options_;
+    Command whole_ = options_.command.essence();
     std::vector<Job> jobs_;
 };
 

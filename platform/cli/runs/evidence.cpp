@@ -39,6 +39,15 @@ bool opens_state(const bench::Setup& setup) {
     return !setup.state.empty() && bench::StateFolder::platform_in(setup.state);
 }
 
+Command repetition(const Job& job, const report::Result& failed) {
+    Command command = job.command;
+    if (!failed.failed_cut.empty())
+        command.options["cut"] = {failed.failed_cut};
+    if (command.name != "import" && command.options.erase("state") > 0 && opens_state(job.setup))
+        command.options["state-from"] = {job.setup.state};
+    return command;
+}
+
 } // namespace
 
 Evidence::Evidence(Job& job, const fs::path& out) : folder_((out.empty() ? "coffer-cuts" : out) / name_for(job.blank)) {
@@ -60,19 +69,17 @@ Job Evidence::up_to_cut(Job job, const report::Result& failed) const {
     return job;
 }
 
-void Evidence::note_cut(const Job& job, report::Result& failed, const report::Result& again) const {
-    Command command = job.command;
-    command.options["cut"] = {failed.failed_cut};
-    if (command.options.erase("state") > 0 && opens_state(job.setup))
-        command.options["state-from"] = {job.setup.state};
-    failed.command = command.text();
+void Evidence::note_cut(report::Result& failed, const report::Result& again) const {
     failed.message +=
         "\n  state before recovery: " +
         (again.has_passed() ? support::for_shell((folder_ / state_folder).string()) : "not kept, as " + again.message);
 }
 
-void Evidence::keep(report::Result& result) const {
-    if (!log_ || !result.has_failed() || result.outcome == report::Outcome::interrupted)
+void Evidence::keep(const Job& job, report::Result& result) const {
+    if (!result.has_failed() || result.outcome == report::Outcome::interrupted)
+        return;
+    result.command = repetition(job, result).text();
+    if (!log_)
         return;
     try {
         std::error_code seen_later;

@@ -15,11 +15,11 @@ public:
     /// For a run that failed at a cut: one that goes as far as that cut, and saves the state. The copy that failed had
     /// recovered, so it no longer had it.
     Job up_to_cut(Job job, const report::Result& failed) const;
-    /// Adds to the failure where that state is, and makes its command replay the cut.
-    void note_cut(const Job& job, report::Result& failed, const report::Result& again) const;
+    /// Adds to the failure where that state is.
+    void note_cut(report::Result& failed, const report::Result& again) const;
 
-    /// Writes the logs of a run that has failed, and notes the folder in its result.
-    void keep(report::Result& result) const;
+    /// Of a run that has failed: writes its logs, and gives its result their folder and a command that changes nothing.
+    void keep(const Job& job, report::Result& result) const;
 
 private:
     std::filesystem::path folder_;

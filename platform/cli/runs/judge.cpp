@@ -1,7 +1,7 @@
 #include "platform/cli/runs/judge.hpp"
 
-#include "platform/machines/catalog.hpp"
 #include "platform/report/table.hpp"
+#include "platform/support/console.hpp"
 #include "platform/support/files.hpp"
 #include "platform/support/interruption.hpp"
 
@@ -20,7 +20,7 @@ void tabulate(const std::vector<Result>& results) {
         runs.push_back(&run);
     const bool is_replay = is_command("replay", results.front().command, results.front().environment);
     if (const std::string table = is_replay ? report::replay_table(runs) : report::headline_table(runs); !table.empty())
-        fmt::print("\n{}\n", table);
+        support::say("\n{}\n", table);
 }
 
 /// A claim across platforms needs all those that it was written for.
@@ -35,11 +35,11 @@ bool are_enough(const std::vector<Result>& runs, const script::Scenario& scenari
 
 void Judge::take(Result result, const Result* next) {
     const bool ends_table = next == nullptr || next->file != result.file || next->scenario != result.scenario;
-    const bool ends_comparison = next == nullptr || next->compare_command != result.compare_command;
-    to_tabulate_.push_back(result);
-    if (!result.compare_command.empty())
-        to_compare_.push_back(result);
+    const bool ends_comparison = ends_table || next->compare_command != result.compare_command;
     verdicts_.announce(std::move(result));
+    const Result& run = to_tabulate_.emplace_back(verdicts_.results.runs.back());
+    if (!run.compare_command.empty())
+        to_compare_.push_back(run);
     if (ends_table)
         tabulate(std::exchange(to_tabulate_, {}));
     if (ends_comparison && !to_compare_.empty())
@@ -61,8 +61,11 @@ const script::Scenario& Judge::scenario_of(const Result& run) {
         scripts_.emplace_back(run.file, run.seed, patience_);
         loaded_for_ = purpose;
         scenarios_passed_ = 0;
-        if (support::sha256_of_file(run.file) != run.file_hash)
-            fmt::print("note: {} has changed since these runs; they are compared as it is now\n", run.file);
+        kit::Settings sources = run.modules;
+        sources[run.file] = run.file_hash;
+        for (const auto& [path, hash] : sources)
+            if (support::sha256_of_file(path) != hash)
+                support::say("note: {} has changed since these runs; they are compared as it is now\n", path);
     }
     const std::optional<std::size_t> found = position(scenarios_passed_);
     if (!found)
@@ -76,28 +79,22 @@ void Judge::compare(std::vector<Result> runs) {
         return;
     Result check = runs.front().check(Result::of_compare);
     check.command = runs.front().compare_command;
-    bool is_partial = false;
     check.attempt([&] {
         const script::Scenario& scenario = scenario_of(runs.front());
         for (const std::string& axis : scenario.sweep.axes())
             check.sweep.erase(axis);
-        // One that names no platforms is written for all that it applies to, and may trip over those that -p left out.
-        if (scenario.platforms.empty()) {
-            is_partial = runs.size() < machines::catalog().platforms().size() * scenario.sweep.points().size();
+        if (scenario.platforms.empty()) // It is written for all that it applies to.
             std::erase_if(runs, [](const Result& run) { return run.outcome == Outcome::skipped; });
-        }
-        if (!are_enough(runs, scenario))
-            fmt::print("note: \"{}\" compares its platforms only when all of them pass\n", scenario.name);
-        else if (!runs.empty())
-            scripts_.back().compare(scenario, runs, {&verdicts_.results, &check});
+        if (runs.empty() || !are_enough(runs, scenario))
+            throw report::Skipped("it compares its platforms only when all of them pass");
+        scripts_.back().compare(scenario, runs, {&verdicts_.results, &check});
     });
     if (check.has_failed() && support::Interruption::has_come())
         check.outcome = Outcome::interrupted;
-    if (check.outcome == Outcome::bad_input && is_partial)
-        fmt::print("note: \"{}\" cannot compare these platforms alone: {}\n", check.scenario, check.message);
-    else if (!check.has_passed())
+    if (check.outcome == Outcome::skipped)
+        support::say("note: {}\n", verdicts_.results.uncompared.emplace_back(check.label() + ": " + check.message));
+    else if (check.has_failed())
         verdicts_.announce(check);
-    std::fflush(stdout);
 }
 
 } // namespace coffer::cli

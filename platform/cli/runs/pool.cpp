@@ -50,17 +50,19 @@ public:
     std::optional<report::Result> finish() {
         const support::Fork::Ending ending = fork_->collect();
         report::Result result = result_of(ending, job_);
-        if (stopped_ && !ending.crash.empty())
+        if (stopped_ && !ending.crash.empty()) {
             result.end(stopped_->first, stopped_->second);
+            job_.command = job_.command.with(options_.command, {"time-limit", "memory-limit"});
+        }
 
         if (failed_at_cut_) {
-            evidence_.note_cut(job_, *failed_at_cut_, result);
+            evidence_.note_cut(*failed_at_cut_, result);
             result = std::move(*failed_at_cut_);
         } else if (!result.failed_cut.empty()) {
             start(evidence_.up_to_cut(job_, failed_at_cut_.emplace(std::move(result))));
             return std::nullopt;
         }
-        evidence_.keep(result);
+        evidence_.keep(job_, result);
         return result;
     }
 

@@ -1,5 +1,7 @@
 #include "platform/cli/runs/progress_line.hpp"
 
+#include "platform/support/console.hpp"
+
 #include <fmt/core.h>
 
 #include <cmath>
@@ -70,16 +72,16 @@ void ProgressLine::show() {
     winsize window{};
     if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window) != 0) {
         if (std::exchange(minutes_logged_, seconds / 60) < seconds / 60)
-            fmt::print(stderr, "{}\n", text(seconds));
+            support::say_to(stderr, "{}\n", text(seconds));
     } else if (seconds > 0) {
-        fmt::print(stderr, "\r{}\x1b[K", text(seconds).substr(0, window.ws_col > 1 ? window.ws_col - 1 : 79));
+        support::say_to(stderr, "\r{}\x1b[K", text(seconds).substr(0, window.ws_col > 1 ? window.ws_col - 1 : 79));
         visible_ = true;
     }
 }
 
 void ProgressLine::clear() {
     if (std::exchange(visible_, false))
-        fmt::print(stderr, "\r\x1b[K");
+        support::say_to(stderr, "\r\x1b[K");
 }
 
 } // namespace coffer::cli

@@ -117,7 +117,7 @@ Job Selection::job_for(const Chosen& chosen, Command command, report::Result bla
     for (const auto& [name, value] : kit::Settings{{"timing", blank.timing}, {"seed", std::to_string(blank.seed)}})
         options[name] = swept.contains(name) ? Words{} : Words{value};
 
-    blank.environment = own_variables();
+    blank.environment = command.variables;
     blank.command = command.text();
     return {chosen.setup, {}, std::move(blank), std::move(command)};
 }

@@ -3,6 +3,7 @@
 #include "platform/cli/runs/progress_line.hpp"
 #include "platform/report/json.hpp"
 #include "platform/report/shards.hpp"
+#include "platform/support/console.hpp"
 #include "platform/support/files.hpp"
 #include "platform/support/interruption.hpp"
 #include "platform/support/shell.hpp"
@@ -14,6 +15,7 @@
 #include <poll.h>
 #include <set>
 #include <sstream>
+#include <utility>
 
 namespace coffer::cli {
 namespace {
@@ -35,15 +37,18 @@ std::string new_folder() {
     return name;
 }
 
-std::string script_for(const Options& options, std::uint64_t tasks, const std::string& folder) {
-    Command command = options.command.essence();
-    for (const char* name : {"time-limit", "memory-limit", "out", "jobs"})
-        if (options.command.options.contains(name))
-            command.options[name] = options.command.options.at(name);
+std::string script_for(const Command& command, std::uint64_t tasks, const std::string& folder) {
     return fmt::format(
-        "#!/bin/sh\nexec env {} --shard \"$SLURM_ARRAY_TASK_ID/{}\" --json \"{}/$SLURM_ARRAY_TASK_ID.json\"{}\n",
-        with_own_path(command.text(), own_variables()), tasks, folder,
+        "#!/bin/sh -a\n{} --shard \"$SLURM_ARRAY_TASK_ID/{}\" --json \"{}/$SLURM_ARRAY_TASK_ID.json\"{}\n",
+        with_own_path(command.text(), command.variables, "exec "), tasks, folder,
         command.options.contains("jobs") ? "" : " --jobs \"${SLURM_CPUS_ON_NODE:-1}\"");
+}
+
+/// Of squeue or scancel, about the job of this name wherever sbatch has sent it. Their own variables could hide it.
+support::Said ask_about(const std::string& job, std::string_view command) {
+    return support::ask_shell(fmt::format(R"(unset $(env | grep -oE '^S(QUEUE|CANCEL)_\w+'); )"
+                                          R"({} --name={} ${{SBATCH_CLUSTERS:+"--clusters=$SBATCH_CLUSTERS"}})",
+                                          command, job));
 }
 
 class Array {
@@ -57,23 +62,27 @@ public:
             results_.push_back(*run);
     }
 
-    std::vector<Result> run() {
-        support::write_file(fs::path(name_) / "task.sh", script_for(options_, tasks_, name_));
+    std::vector<Result> run(const Command& command) {
+        support::write_file(fs::path(name_) / "task.sh", script_for(command, tasks_, name_));
         for (int attempt = 1; attempt <= most_attempts && !wanted_.empty() && !Interruption::has_come(); ++attempt) {
-            line_.clear();
             if (attempt > 1)
-                fmt::print(stderr, "note: Slurm's tasks {} left no results; trying them again\n",
-                           fmt::join(wanted_, ", "));
+                note(fmt::format("Slurm's tasks {} left no results; trying them again", fmt::join(wanted_, ", ")));
             if (const support::Said said = submit(); !said.succeeded && attempt == 1) {
                 fs::remove_all(name_);
                 throw kit::InputError("--executor slurm: {}", said.text);
+            } else if (!said.succeeded) {
+                note(said.text);
+            } else if (!await()) {
+                cancel();
+                break;
             }
-            await();
         }
+        for (const std::uint64_t task : Tasks(wanted_))
+            collect(task); // A shared file system may have been slow to show it.
         for (const std::uint64_t task : wanted_)
             give_up(task);
-        if (wanted_.empty() || Interruption::has_come())
-            fs::remove_all(name_);
+        if (std::error_code ignored; wanted_.empty() || (Interruption::has_come() && queued_.empty()))
+            fs::remove_all(name_, ignored);
         return std::move(results_);
     }
 
@@ -88,38 +97,53 @@ private:
             options_.command.options.contains("jobs") ? fmt::format("--cpus-per-task={} ", options_.jobs) : ""));
     }
 
-    /// Nothing, if Slurm does not answer.
-    std::optional<Tasks> queued() const {
-        const support::Said said = support::ask_shell("squeue --noheader --array --format=%K --name=" + name_);
-        Tasks tasks;
-        std::istringstream lines(said.text);
-        for (std::string line; std::getline(lines, line);)
-            tasks.insert(std::strtoull(line.c_str(), nullptr, 10));
-        tasks.erase(0); // A warning
-        return said.succeeded ? std::optional(tasks) : std::nullopt;
+    void note(const std::string& text) {
+        line_.clear();
+        support::say_to(stderr, "note: {}\n", text);
     }
 
-    /// Until the queue has none of the tasks. It is asked less and less often, as others use it too.
-    void await() {
-        const Clock::time_point start = Clock::now();
-        Tasks pending = wanted_;
-        for (Clock::time_point answered = start; !pending.empty();) {
-            const auto until = Clock::now() + std::min<Clock::duration>(1s + (Clock::now() - start) / 20, 30s);
-            do {
-                poll(nullptr, 0, ProgressLine::refresh_ms);
-                line_.show();
-            } while (Clock::now() < until && !Interruption::has_come());
-            if (Interruption::has_come())
-                support::ask_shell("scancel --name=" + name_);
-
-            std::optional<Tasks> still = queued();
-            if (still)
-                answered = Clock::now();
-            else if (Clock::now() - answered > (Interruption::has_come() ? 5s : longest_silence))
-                still.emplace();
-            std::erase_if(pending,
-                          [&](std::uint64_t task) { return still && !still->contains(task) && (collect(task), true); });
+    /// Collects the tasks that have left the queue. False if Slurm does not answer.
+    bool look() {
+        const support::Said said = ask_about(name_, "squeue --all --noheader --array --format='%K %r'");
+        if (!said.succeeded)
+            return false;
+        Tasks gone = std::exchange(queued_, {});
+        std::istringstream lines(said.text);
+        for (std::string line, reason; std::getline(lines, line);) {
+            std::uint64_t task = 0;
+            if (!(std::istringstream(line) >> task >> reason) || gone.erase(task) == 0)
+                continue;
+            queued_.insert(task);
+            if (reasons_.insert(reason).second)
+                note(fmt::format("Slurm's job {} waits for this reason: {}", name_, reason));
         }
+        for (const std::uint64_t task : gone)
+            collect(task);
+        return true;
+    }
+
+    /// False if the wait ends early. The queue is asked less and less often, as others use it too.
+    bool await() {
+        const Clock::time_point start = Clock::now();
+        queued_ = wanted_;
+        for (Clock::time_point answered = start, asked = start; !queued_.empty(); line_.show()) {
+            poll(nullptr, 0, ProgressLine::refresh_ms);
+            if (Interruption::has_come() || Clock::now() - answered > longest_silence)
+                return false;
+            if (Clock::now() - asked > std::min<Clock::duration>(1s + (Clock::now() - start) / 20, 30s)) {
+                asked = Clock::now();
+                answered = look() ? asked : answered;
+            }
+        }
+        return true;
+    }
+
+    void cancel() {
+        const support::Said said = ask_about(name_, "scancel");
+        for (const auto end = Clock::now() + 15s; said.succeeded && look() && !queued_.empty() && Clock::now() < end;)
+            poll(nullptr, 0, 500);
+        if (!queued_.empty())
+            note(fmt::format("Slurm may still have the job {0}; `scancel --name={0}` ends it. {1}", name_, said.text));
     }
 
     /// A task that Slurm has cancelled leaves the results that it had.
@@ -153,8 +177,8 @@ private:
                 results_[place].end(Outcome::interrupted, "it was interrupted");
             else
                 results_[place].end(Outcome::crashed,
-                                    fmt::format("its task on Slurm was lost {} times, or saw other files; see {}",
-                                                most_attempts, file_of(task, "log").string()));
+                                    fmt::format("its task on Slurm was lost, or saw other files; see {}",
+                                                file_of(task, "log").string()));
         }
     }
 
@@ -164,15 +188,17 @@ private:
     const std::uint64_t tasks_;
     const std::string name_ = new_folder(); ///< Of the array too
     ProgressLine line_;
-    Tasks wanted_;
+    Tasks wanted_, queued_;
+    std::set<std::string> reasons_{"None", "Priority", "Resources", "Prolog"}; ///< That need no word, or have had one
     std::vector<Result> results_;
     std::set<std::size_t> made_;
 };
 
 } // namespace
 
-void run_on_slurm(const Options& options, const report::Runs& planned, const Finished& finished) {
-    std::vector<Result> results = Array(options, planned).run();
+void run_on_slurm(const Options& options, const Command& whole, const report::Runs& planned, const Finished& finished) {
+    std::vector<Result> results =
+        Array(options, planned).run(whole.with(options.command, {"time-limit", "memory-limit", "out", "jobs"}));
     for (Result& result : results)
         finished(std::move(result));
 }

@@ -2,6 +2,7 @@
 
 #include "platform/report/formats.hpp"
 #include "platform/report/json.hpp"
+#include "platform/support/console.hpp"
 #include "platform/support/files.hpp"
 #include "platform/support/firmware.hpp"
 #include "platform/support/shell.hpp"
@@ -25,8 +26,8 @@ std::string next_steps(const Result& result) {
 
 } // namespace
 
-Verdicts::Verdicts(const Options& options)
-    : results{support::version(), options.command.essence().text()}, options_(options) {
+Verdicts::Verdicts(const Options& options, Command whole)
+    : results{support::version(), whole.text()}, options_(options), whole_(std::move(whole)) {
     if (options.baseline.empty())
         return;
     std::error_code ignored;
@@ -35,7 +36,7 @@ Verdicts::Verdicts(const Options& options)
         throw kit::InputError("{}: there is no such baseline; make it with --update-baseline",
                               options.baseline.string());
     baseline_.emplace(is_there ? report::read_results(options.baseline) : report::Results{}, options.tolerances);
-    if (options.updates_baseline)
+    if (baseline_->is_empty() && options.updates_baseline)
         return;
     if (baseline_->is_empty())
         throw kit::InputError("{}: it has no run that passed, so it would check nothing", options.baseline.string());
@@ -46,20 +47,18 @@ Verdicts::Verdicts(const Options& options)
 
 void Verdicts::announce(Result result) {
     constexpr std::array words{"passed", "skipped", "FAILED", "ERROR", "ERROR"};
-    fmt::print("{}", result.output);
+    support::say("{}", result.output);
     for (const std::string& note : result.notes)
         if (said_.insert(note).second)
-            fmt::print("note: {}\n", note);
-    std::fflush(stdout);
+            support::say("note: {}\n", note);
     if (result.outcome == Outcome::bad_input) {
         if (said_.insert(result.message).second)
-            fmt::print(stderr, "coffer: {}\n{}", result.message, next_steps(result));
+            support::say_to(stderr, "coffer: {}\n{}", result.message, next_steps(result));
     } else if (result.outcome != Outcome::interrupted) {
-        fmt::print("{:<8}{}{}{}\n{}", words.at(static_cast<std::size_t>(result.outcome)), result.label(),
-                   result.message.empty() ? "" : ": ", result.message, next_steps(result));
+        support::say("{:<8}{}{}{}\n{}", words.at(static_cast<std::size_t>(result.outcome)), result.label(),
+                     result.message.empty() ? "" : ": ", result.message, next_steps(result));
     }
-    std::fflush(stdout);
-    results.runs.push_back(std::move(result));
+    results.runs.emplace_back(std::move(result)).trim_output();
 }
 
 void Verdicts::apply_baseline() {
@@ -70,25 +69,28 @@ void Verdicts::apply_baseline() {
                           std::ranges::any_of(results.runs, &Result::has_passed);
     if (options_.updates_baseline && is_sound) {
         for (const Result& change : verdict.failures)
-            fmt::print("{:<8}{}: {}\n", "changed", change.label(), change.message);
+            support::say("{:<8}{}: {}\n", "changed", change.label(), change.message);
         support::replace_file(file, report::to_json(baseline_->updated(results)));
-        return fmt::print("note: {} now holds these results\n", file);
+        return support::say("note: {} now holds these results\n", file);
     }
     if (options_.updates_baseline)
-        fmt::print("note: {} is left as it was, since not every run passed\n", file);
+        support::say("note: {} is left as it was, since not every run passed\n", file);
     else if (verdict.new_runs + verdict.new_metrics > 0)
-        fmt::print("note: {} lacks {} of the runs and {} of the others' metrics; --update-baseline adds them\n", file,
-                   verdict.new_runs, verdict.new_metrics);
-    for (Result& failure : verdict.failures)
+        support::say("note: {} lacks {} of the runs and {} of the others' metrics; --update-baseline adds them\n", file,
+                     verdict.new_runs, verdict.new_metrics);
+    for (Result& failure : verdict.failures) {
+        failure.environment = whole_.variables;
+        failure.command = whole_.with(options_.command, {"baseline", "tolerance"}).text();
         announce(std::move(failure));
+    }
 }
 
 void Verdicts::summarise() const {
     const auto count = [&](Outcome outcome) { return std::ranges::count(results.runs, outcome, &Result::outcome); };
     const auto unfinished = count(Outcome::interrupted);
-    fmt::print("{} passed, {} failed, {} skipped{}\n", count(Outcome::passed),
-               std::ranges::count_if(results.runs, &Result::has_failed) - unfinished, count(Outcome::skipped),
-               unfinished > 0 ? fmt::format(", {} not finished at the interruption", unfinished) : "");
+    support::say("{} passed, {} failed, {} skipped{}\n", count(Outcome::passed),
+                 std::ranges::count_if(results.runs, &Result::has_failed) - unfinished, count(Outcome::skipped),
+                 unfinished > 0 ? fmt::format(", {} not finished at the interruption", unfinished) : "");
 }
 
 void Verdicts::write_files() const {

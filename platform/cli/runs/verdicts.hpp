@@ -11,7 +11,7 @@ namespace coffer::cli {
 class Verdicts {
 public:
     /// Throws InputError for a baseline that cannot be used, so that no run is made in vain.
-    explicit Verdicts(const Options& options);
+    Verdicts(const Options& options, Command whole);
 
     report::Results results;
 
@@ -29,6 +29,7 @@ private:
     void write_files() const;
 
     const Options& options_;
+    const Command whole_;
     std::optional<report::Baseline> baseline_;
     std::set<std::string> said_;
 };

@@ -20,11 +20,14 @@ public:
 
 TEST_CASE_METHOD(Regression, "a metric that moves beyond its tolerance fails, with old beside new") {
     require_status(check("100"), 0);
-    const Finished moved = check("103", "--junit r.xml");
+    const Finished moved = check("103", "--junit r.xml --json r.json");
     require_status(moved, 1, {"[baseline]", "2 passed, 1 failed"});
     CHECK_THAT(after("my.size", {0, moved.output.substr(moved.output.find("[baseline]"))}),
                Catch::Matches(" +100 +103 +\\+3% +0"));
     CHECK_THAT(scratch.read("r.xml"), Catch::Contains("<failure message=\"it differs from the baseline\""));
+    require_status(shell("SIZE=103 " + after("repeat: ", moved)), 1, {"[baseline]"});
+    require_status(shell("coffer merge r.json --json again.json"), 1, {"[baseline]"});
+    CHECK(scratch.read("again.json") == scratch.read("r.json"));
     require_status(check("103", "--tolerance 'my.*=3%'"), 0);
     require_status(check("103", "--tolerance '*=50%' --tolerance my.size=2"), 1);
     require_refusal(check("100", "--tolerance my.sise=1"), {"my.sise"});

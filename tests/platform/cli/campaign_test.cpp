@@ -68,6 +68,15 @@ TEST_CASE_METHOD(Program, "Ctrl-C keeps the finished results and leaves no proce
                    0);
 }
 
+TEST_CASE_METHOD(Program, "results are written though the reader of the output has gone, and do not empty its file") {
+    scratch.write("it.lua", "scenario { platforms = {'fessd'}, run = function() print(('x'):rep(1 << 20)) end }");
+    shell("coffer run it.lua --junit r.xml | true");
+    CHECK_THAT(scratch.read("r.xml"), Catch::Contains("tests=\"1\" failures=\"0\" errors=\"0\""));
+    CHECK(scratch.read("r.xml").size() < 100'000);
+    CHECK(shell("echo kept >log; coffer run it.lua --csv /dev/stdout >>log; head -1 log; grep -c ^file, log").output ==
+          "kept\n1\n");
+}
+
 TEST_CASE_METHOD(Program, "a failure's folder has its logs and its state, until the run passes") {
     const std::string ending = GENERATE("error('wrong')", "host.wait(host.submit{opcode = 'async_event'})");
     scratch.write("it.lua", R"(scenario { name = "../a b", platforms = {"fessd"}, run = function()

@@ -3,7 +3,8 @@
 namespace coffer::test {
 namespace {
 
-const std::string suite = "COFFER_WORD=word coffer run '" COFFER_SOURCE "/tests/platform/cli/suite.lua' ";
+const std::string suite =
+    "COFFER_WORD=word COFFER_SECRET=$$ coffer run '" COFFER_SOURCE "/tests/platform/cli/suite.lua' ";
 
 std::string outputs(const std::string& name) {
     return " --json " + name + ".json --csv " + name + ".csv --junit " + name + ".xml --report " + name + ".html";
@@ -22,8 +23,19 @@ TEST_CASE_METHOD(Program, "serial, parallel and sharded runs give the same resul
             CHECK(scratch.read(way + kind) == scratch.read("serial" + kind));
 }
 
+TEST_CASE_METHOD(Program, "runs that were made platform by platform are compared when they are merged") {
+    scratch.write("it.lua", R"(
+        scenario { name = "one", platforms = {"ssd-plain", "fessd"}, run = print, compare = function() error("compared") end }
+        scenario { name = "two", run = print, compare = function(runs) return runs.imiv.metrics end })");
+    require_status(shell("for p in ssd-plain fessd; do coffer run it.lua -p $p --json $p.json || exit; done"), 0);
+    CHECK_THAT(scratch.read("fessd.json"), Catch::Contains("two [compare]: it needs a run on imiv"));
+    require_status(shell("coffer merge ssd-plain.json fessd.json"), 1, {"FAILED  one [compare]"});
+    require_refusal(shell("sed -i s/runs.imiv/typo/ it.lua; coffer run it.lua -p fessd"), {"typo"});
+}
+
 TEST_CASE_METHOD(Program, "merge fails without a shard, and refuses what does not belong together") {
-    scratch.write("it.lua", "scenario { platforms = {'fessd'}, run = print, compare = function() end }");
+    scratch.write("it.lua", "scenario { platforms = require '_p', run = print, compare = function() end }");
+    scratch.write("_p.lua", "return {'fessd'}");
     require_status(
         shell("for n in 1 2; do coffer run it.lua --shard $n/2 --json $n.json || exit; done\n"
               "coffer run it.lua --seed 2 --shard 2/2 --json other.json && coffer run it.lua --json whole.json"),
@@ -31,6 +43,8 @@ TEST_CASE_METHOD(Program, "merge fails without a shard, and refuses what does no
     require_status(shell("coffer merge 1.json 2.json"), 0, {"1 passed"});
     require_status(shell("coffer merge 1.json"), 1, {"only 1 of the 2 shards", "(2)"});
     require_refusal(shell("coffer merge 1.json 1.json"), {"both shard 1"});
+    require_refusal(shell("coffer merge 1.json other.json"), {"not shards of one command"});
+    shell("echo -- >>_p.lua; coffer run it.lua --shard 2/2 --json other.json");
     require_refusal(shell("coffer merge 1.json other.json"), {"not shards of one command"});
     require_refusal(shell("coffer merge 1.json whole.json"), {"merge the shards first"});
     require_refusal(shell("coffer merge whole.json whole.json"), {"there already"});

@@ -36,8 +36,9 @@ TEST_CASE_METHOD(Program, "a scenario's own sweep is compared as a whole, unless
         end })");
     require_status(shell("coffer run it.lua"), 0, {"ssd-plain 30us, fessd 30us, ssd-plain 40us, fessd 40us, 30us\n"});
     const Finished replaced = shell("coffer run it.lua --sweep ssd.nand.read_time+ssd.nand.program_time=50us");
-    require_status(replaced, 0, {"2 passed"});
+    require_status(replaced, 0, {"2 passed", "is not compared"});
     CHECK_THAT(replaced.output, !Catch::Contains("us, "));
+    require_refusal(shell("coffer run it.lua -p fessd --state drive"), {"it.lua:1", "--state-from"});
     require_refusal(shell("coffer run it.lua --set ssd.nand.read_time=1us"), {"it.lua:1", "set all of them"});
 }
 
