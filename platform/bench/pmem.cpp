@@ -10,19 +10,13 @@ Command request_for(request_kind kind, std::uint64_t offset, std::uint32_t lengt
     return {.kind = kind, .entry = {.prp1 = address, .cdw10 = length}, .hart = way.hart};
 }
 
-bool has(const machines::Machine& machine, std::string_view name, std::string_view value) {
-    return std::ranges::any_of(machine.registry.parameters, [=](const kit::ParameterInfo& parameter) {
-        return parameter.name == name && parameter.value == value;
-    });
-}
-
 } // namespace
 
 Pmem::Pmem(machines::Machine& machine, Agent& agent, Measurement& measurement, Findings& findings)
     : PowerClient(machine.context.power),
       monitor({machine.registry, "scoreboard"}, machine.pmem->layout.capacity(), findings), agent_(agent),
       measurement_(measurement), size_(machine.pmem->controller.capacity()),
-      stores_are_durable_(has(machine, "host.eadr", "true") || has(machine, "host.persistency", "strict")) {
+      stores_are_durable_(!machine.pmem->persistency.needs_flush()) {
     agent.runs_software = [this] { monitor.stores.forget_all(); };
     machine.pmem->controller.observer = &monitor;
 }
