@@ -115,9 +115,7 @@ std::optional<std::uint64_t> Attacker::find(std::string_view medium, std::string
 
 std::string Attacker::read(std::string_view medium, std::uint64_t offset, std::uint64_t length) const {
     const Target from = reachable(medium, offset, length);
-    if (length > workload::max_transfer.count)
-        throw kit::InputError("{} bytes are more than {}; read less at a time", length,
-                              kit::to_text(workload::max_transfer));
+    workload::require_transferable(length);
     std::vector<std::uint8_t> bytes(length);
     from.for_pieces(offset, length, [&](kit::Medium& cells, std::uint64_t at, std::uint64_t done, std::uint64_t piece) {
         cells.read(at, ByteSpan(bytes).subspan(done, piece));

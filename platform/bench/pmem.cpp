@@ -31,9 +31,7 @@ void Pmem::require_within(std::uint64_t offset, std::uint64_t length) const {
 void Pmem::in_pieces(std::uint64_t offset, std::uint64_t length,
                      const std::function<void(std::uint64_t, std::uint32_t)>& each) const {
     require_within(offset, length);
-    if (length > workload::max_transfer.count)
-        throw kit::InputError("{} bytes are more than {}; take less at a time", length,
-                              kit::to_text(workload::max_transfer));
+    workload::require_transferable(length);
     for (std::uint64_t done = 0; done < length; done += longest_piece.count)
         each(done, std::min(length - done, longest_piece.count));
 }

@@ -51,9 +51,7 @@ void define_sim(Script& script) {
     });
 
     lua.define("sim.random", [&](std::uint64_t length) {
-        if (length > workload::max_transfer.count)
-            throw kit::InputError("{} bytes are more than {}; ask for less", length,
-                                  kit::to_text(workload::max_transfer));
+        workload::require_transferable(length);
         std::vector<std::uint8_t> bytes(length);
         script.bench().machine.context.random.fill(bytes);
         return Value(ByteView(bytes));

@@ -10,12 +10,6 @@ constexpr std::uint64_t longest_piece = 4 << 20;
 /// A longer one is first cut to the file's size, as the room for it in the host's memory costs time even if unused.
 constexpr std::uint64_t longest_blind_read = 16 << 10;
 
-void require_short(std::uint64_t size) {
-    if (size > workload::max_transfer.count)
-        throw kit::InputError("{} bytes are more than {}; take less at a time", size,
-                              kit::to_text(workload::max_transfer));
-}
-
 } // namespace
 
 std::uint32_t Subject::mode_from(const Value& value) {
@@ -73,7 +67,7 @@ pmo_attachment Subject::attach() {
 }
 
 void Subject::put(server_operation operation, std::uint64_t offset, Text bytes) {
-    require_short(bytes.size());
+    workload::require_transferable(bytes.size());
     std::uint64_t done = 0;
     do {
         const ByteView piece = view_of(bytes).subspan(done, std::min(bytes.size() - done, longest_piece));
@@ -84,7 +78,7 @@ void Subject::put(server_operation operation, std::uint64_t offset, Text bytes) 
 void Subject::write(std::uint64_t offset, Text bytes) {
     if (bytes.size() <= longest_piece)
         return put(SERVE_WRITE, offset, bytes);
-    require_short(bytes.size());
+    workload::require_transferable(bytes.size());
     open();
     try {
         put(SERVE_WRITE, offset, bytes);
@@ -97,7 +91,7 @@ void Subject::write(std::uint64_t offset, Text bytes) {
 }
 
 std::string Subject::get(server_operation operation, std::uint64_t offset, std::uint64_t size) {
-    require_short(size);
+    workload::require_transferable(size);
     if (operation == SERVE_READ && size > longest_blind_read)
         size = std::min(size, std::max(ask(SERVE_SIZE).result, offset) - offset);
     for (std::string bytes;;) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/error.hpp"
 #include "models/kit/units.hpp"
 
 #include <filesystem>
@@ -15,6 +16,11 @@ inline constexpr std::uint64_t block_bytes = 512;
 
 /// The longest read or write. It may exceed what the drive takes in one command. A trim has no such limit.
 inline constexpr Bytes max_transfer = 256_MiB;
+
+inline void require_transferable(std::uint64_t bytes) {
+    if (bytes > max_transfer.count)
+        throw kit::InputError("{} bytes are more than {}; take less at a time", bytes, kit::to_text(max_transfer));
+}
 
 /// The longest that a workload may last. It leaves room in Time for booting, prefilling and the last requests.
 inline constexpr Time max_duration = std::chrono::days{100};
