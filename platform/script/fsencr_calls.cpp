@@ -7,9 +7,7 @@ namespace {
 
 crypto::Key key_from(const std::string& bytes, std::string_view what) {
     crypto::Key key;
-    if (bytes.size() != key.size())
-        throw kit::InputError("{} must be {} bytes long, not {}", what, key.size(), bytes.size());
-    std::ranges::copy(bytes, key.begin());
+    Value(bytes).copy_to(key, what);
     return key;
 }
 

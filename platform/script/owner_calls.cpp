@@ -4,24 +4,17 @@
 namespace coffer::script {
 namespace {
 
-void assign(ByteSpan secret, const Value& value, std::string_view what) {
-    const auto bytes = value.as<std::string>(what);
-    if (bytes.size() != secret.size())
-        throw kit::InputError("{} must be {} bytes long, not {}", what, secret.size(), bytes.size());
-    std::ranges::copy(bytes, secret.begin());
-}
-
 /// The owner's secrets, but for those that `changes` gives.
 security_secrets secrets_with(const bench::Owner& owner, const std::optional<Table>& changes) {
     security_secrets secrets = owner.secrets();
     Options options(changes);
     if (const auto code = options.get<Value>("code"); !code.is_nil())
-        assign(secrets.code, code, "a code");
+        code.copy_to(secrets.code, "a code");
     if (const auto keys = options.get<std::optional<Table>>("keys")) {
         for (const auto& [slot, key] : keys->entries()) {
             if (slot.as<std::uint64_t>("a key's slot") >= SECURITY_KEY_SLOTS)
                 throw kit::InputError("a key's slot must be 0 to {}, not {}", SECURITY_KEY_SLOTS - 1, slot.describe());
-            assign(secrets.keys[slot.as<std::uint64_t>("")], key, "a key");
+            key.copy_to(secrets.keys[slot.as<std::uint64_t>("")], "a key");
         }
     }
     options.finish();
@@ -59,7 +52,7 @@ void define_owner(Script& script) {
     });
     lua.define("owner.change_code", [owner](const Value& code) {
         security_message message{.secrets = owner().secrets()};
-        assign(message.new_code, code, "a code");
+        code.copy_to(message.new_code, "a code");
         owner().send(SECURITY_CHANGE_CODE, message);
         std::ranges::copy(message.new_code, message.secrets.code);
         owner().remember(message.secrets);

@@ -124,6 +124,13 @@ Function Value::convert(std::string_view what) const {
     return Function(*this);
 }
 
+void Value::copy_to(ByteSpan into, std::string_view what) const {
+    const auto bytes = as<std::string>(what);
+    if (bytes.size() != into.size())
+        throw kit::InputError("{} must be {} bytes long, not {}", what, into.size(), bytes.size());
+    std::ranges::copy(bytes, into.begin());
+}
+
 Value Table::get(const Value& key) const {
     Interpreter& lua = reference().interpreter;
     lua.push(*this);

@@ -53,6 +53,8 @@ public:
     /// (nanoseconds, or a string with a unit), an unsigned integer type, or an optional of one of them.
     template <typename T>
     T as(std::string_view what) const;
+    /// Likewise, for a string that must be exactly as long as `into`.
+    void copy_to(ByteSpan into, std::string_view what) const;
 
 protected:
     const Reference& reference() const { return *std::get<std::shared_ptr<Reference>>(contents_); }
