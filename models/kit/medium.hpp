@@ -2,6 +2,7 @@
 
 #include "models/kit/device.hpp"
 #include "models/kit/sparse_store.hpp"
+#include "models/kit/target_port.hpp"
 
 namespace coffer::kit {
 
@@ -25,6 +26,17 @@ public:
 
     const std::string& name() const { return name_; }
     Trust trust() const { return trust_; }
+
+    /// Carries out a transaction at once and sets its response. False if it lies outside.
+    bool transfer(Payload& payload) {
+        if (!accept_within(payload, size()))
+            return false;
+        if (payload.is_write())
+            write(payload.get_address(), data_of(payload));
+        else
+            read(payload.get_address(), data_of(payload));
+        return true;
+    }
 
 private:
     void discharged() override {

@@ -11,20 +11,10 @@ Dram::Dram(const sc_core::sc_module_name& name, kit::Context& context, Bytes siz
     : Device(name, context),
       cells(*this, "cells", {(size.count + chunk_size - 1) / chunk_size, chunk_size}, kit::Trust::transient) {}
 
-bool Dram::transfer(kit::Payload& payload) {
-    if (!kit::accept_within(payload, cells.size()))
-        return false;
-    if (payload.is_write())
-        cells.write(payload.get_address(), kit::data_of(payload));
-    else
-        cells.read(payload.get_address(), kit::data_of(payload));
-    return true;
-}
-
 kit::Task Dram::serve(kit::Payload& payload, kit::Cursor& at) {
     const kit::Span span(accesses_, at, payload.is_write() ? "write" : "read",
                          kit::hex("address", payload.get_address()), kit::decimal("bytes", payload.get_data_length()));
-    if (transfer(payload))
+    if (cells.transfer(payload))
         co_await at.until(
             banks_->access(payload.get_address(), payload.get_data_length(), payload.is_write(), at.now()));
 }

@@ -16,12 +16,11 @@ public:
         *this,
         "port",
         32,
-        {.serve = std::bind_front(&Dram::serve, this), .debug = std::bind_front(&Dram::transfer, this)}};
+        {.serve = std::bind_front(&Dram::serve, this), .debug = std::bind_front(&kit::Medium::transfer, &cells)}};
     kit::Medium cells;
 
 private:
     kit::Task serve(kit::Payload& payload, kit::Cursor& at);
-    bool transfer(kit::Payload& payload);
 
     kit::Probe accesses_{*this, "banks"};
     kit::Powered<Banks> banks_{power(), Banks(spec)};

@@ -94,13 +94,7 @@ kit::Task WriteBuffer::store(Array& array, std::uint64_t offset, std::vector<std
 }
 
 bool WriteBuffer::debug(Array& array, kit::Payload& payload) const {
-    if (!admits_debugger() || !kit::accept_within(payload, array.cells.size()))
-        return false;
-    if (payload.is_write())
-        array.cells.write(payload.get_address(), kit::data_of(payload));
-    else
-        array.cells.read(payload.get_address(), kit::data_of(payload));
-    return true;
+    return admits_debugger() && array.cells.transfer(payload);
 }
 
 void WriteBuffer::wipe() {
