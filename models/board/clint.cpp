@@ -1,6 +1,7 @@
 #include "models/board/clint.hpp"
 
 #include "firmware/abi/board.h"
+#include "models/kit/on_event.hpp"
 
 namespace coffer::board {
 
@@ -45,11 +46,7 @@ Clint::Clint(const sc_core::sc_module_name& name, kit::Context& context, unsigne
          .help = "Ticks of 100 ns since power-on. The `time` CSR reads the same."},
     });
 
-    sc_core::sc_spawn_options options;
-    options.spawn_method();
-    options.set_sensitivity(&alarm_);
-    options.dont_initialize();
-    sc_core::sc_spawn([this] { compare(); }, "compare", &options);
+    kit::on_event(alarm_, "compare", [this] { compare(); });
 }
 
 void Clint::compare() {

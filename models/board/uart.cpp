@@ -1,6 +1,7 @@
 #include "models/board/uart.hpp"
 
 #include "firmware/abi/board.h"
+#include "models/kit/on_event.hpp"
 
 namespace coffer::board {
 namespace {
@@ -64,11 +65,7 @@ Uart::Uart(const sc_core::sc_module_name& name, kit::Context& context) : Device(
         kit::variable("scratch", UART_SCRATCH, live_->scratch).described("For software's own use"),
     });
 
-    sc_core::sc_spawn_options options;
-    options.spawn_method();
-    options.set_sensitivity(&settled_);
-    options.dont_initialize();
-    sc_core::sc_spawn([this] { release_typed(); }, "typist", &options);
+    kit::on_event(settled_, "typist", [this] { release_typed(); });
 }
 
 void Uart::receive(std::string_view text) {

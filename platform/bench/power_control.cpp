@@ -1,5 +1,6 @@
 #include "platform/bench/power_control.hpp"
 
+#include "models/kit/on_event.hpp"
 #include "models/nvdimm/media_write.hpp"
 #include "platform/support/firmware.hpp"
 
@@ -8,11 +9,7 @@ namespace coffer::bench {
 PowerControl::PowerControl(machines::Machine& machine, Supervisor& supervisor, Agent& agent, Measurement& measurement)
     : PowerClient(machine.context.power), machine_(machine), power_(machine.context.power), supervisor_(supervisor),
       agent_(agent), measurement_(measurement) {
-    sc_core::sc_spawn_options options;
-    options.spawn_method();
-    options.set_sensitivity(&timer_);
-    options.dont_initialize();
-    sc_core::sc_spawn([this] { power_.cut(); }, "cut_timer", &options);
+    kit::on_event(timer_, "cut_timer", [this] { power_.cut(); });
 }
 
 void PowerControl::on() {
