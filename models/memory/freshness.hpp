@@ -2,6 +2,7 @@
 
 #include "models/crypto/mac.hpp"
 #include "models/crypto/metadata_cache.hpp"
+#include "models/memory/alarm.hpp"
 #include "models/memory/protection.hpp"
 #include "models/memory/timed_units.hpp"
 #include "models/memory/write_queue.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "models/memory/alarm.hpp"
 #include "models/memory/page_counters.hpp"
-#include "models/memory/protection.hpp"
 
 namespace coffer::memory {
 

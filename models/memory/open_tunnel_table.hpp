@@ -2,6 +2,7 @@
 
 #include "models/crypto/counter_mode.hpp"
 #include "models/kit/device.hpp"
+#include "models/memory/alarm.hpp"
 #include "models/memory/page_counters.hpp"
 #include "models/memory/protection.hpp"
 
