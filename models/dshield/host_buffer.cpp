@@ -1,6 +1,6 @@
 #include "models/dshield/host_buffer.hpp"
 
-#include "models/dshield/seal.hpp"
+#include "models/dshield/extent.hpp"
 #include "models/kit/parallel.hpp"
 
 #include <optional>

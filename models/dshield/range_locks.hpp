@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/dshield/seal.hpp"
+#include "models/dshield/extent.hpp"
 #include "models/kit/contention.hpp"
 
 #include <list>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/crypto/tree_shape.hpp"
+#include "models/dshield/extent.hpp"
 #include "models/dshield/fused_block.hpp"
 
 namespace coffer::dshield {

@@ -2,27 +2,9 @@
 
 #include "models/crypto/counter_mode.hpp"
 
-#include <algorithm>
-
 namespace coffer::dshield {
 
 inline constexpr std::uint64_t sector_size = 512;
-
-/// Consecutive sectors of a volume, which numbers those of all its namespaces in one row.
-struct Extent {
-    std::uint64_t first, end;
-
-    std::uint64_t size() const { return end - first; }
-    bool overlaps(const Extent& other) const { return first < other.end && other.first < end; }
-    Extent within(const Extent& other) const { return {std::max(first, other.first), std::min(end, other.end)}; }
-
-    /// Cut at the multiples of `unit`: how many parts it has, and one of them.
-    std::size_t parts(std::uint64_t unit) const { return (end - 1) / unit - first / unit + 1; }
-    Extent part(std::uint64_t unit, std::size_t index) const {
-        const std::uint64_t start = (first / unit + index) * unit;
-        return within({start, start + unit});
-    }
-};
 
 /// One version of one sector: all that is needed to verify and decrypt it.
 struct Seal {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/dshield/extent.hpp"
 #include "models/dshield/seal.hpp"
 
 #include <map>
