@@ -1,7 +1,5 @@
 #include "platform/bench/fragments.hpp"
 
-#include <algorithm>
-
 namespace coffer::bench {
 namespace {
 

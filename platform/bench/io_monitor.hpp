@@ -4,8 +4,6 @@
 #include "platform/bench/findings.hpp"
 #include "platform/bench/scoreboard.hpp"
 
-#include <string>
-
 namespace coffer::bench {
 
 /// What the drives say of themselves in Identify.

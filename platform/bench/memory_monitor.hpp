@@ -27,7 +27,7 @@ public:
     /// When the hold-up energy is spent: what is not durable by now is gone.
     void power_cut();
 
-    /// "bus error at offset 0x40: its MAC does not match"
+    /// "bus error at offset 0x40 of persistent memory: its MAC does not match"
     std::string describe_error(std::uint64_t offset) const;
 
     void warm(std::uint64_t offset, kit::SparseStore::Warm what) const;

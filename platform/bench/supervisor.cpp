@@ -8,9 +8,7 @@ namespace coffer::bench {
 Supervisor::Supervisor(machines::Machine& machine)
     : PowerClient(machine.context.power), machine_(machine),
       timeout_(machine.context, "watchdog", 1s, {1ms, 24h},
-               "A machine is hung after this long with no request finished and nothing printed (boot: 10s)") {
-    machine.context.fault = [this](const std::string& message) { fault(message); };
-}
+               "A machine is hung after this long with no request finished and nothing printed (boot: 10s)") {}
 
 void Supervisor::run(const std::function<void()>& body) {
     std::exception_ptr thrown;

@@ -73,7 +73,7 @@ public:
 
     Value get(const Value& key) const;
     void set(const Value& key, const Value& value) const;
-    /// Numbers first and then strings, each in order.
+    /// By key: booleans, integers, other numbers and then strings, each in order.
     std::vector<std::pair<Value, Value>> entries() const;
 };
 
