@@ -180,9 +180,9 @@ void Options::finish() const {
 std::string setting_text(const Value& value, std::string_view what) {
     if (value.is_string())
         return value.as<std::string>(what);
-    if (value.is_number())
-        return Value(value.as<double>(what)).describe();
-    if (!std::holds_alternative<bool>(value.contents()))
+    if (const auto* real = std::get_if<double>(&value.contents()))
+        return Value(*real).describe();
+    if (!value.is_number() && !std::holds_alternative<bool>(value.contents()))
         mismatch(what, "a string, a number or a boolean", value);
     return value.describe();
 }
