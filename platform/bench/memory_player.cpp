@@ -158,6 +158,8 @@ private:
 
 kit::Metrics play(Bench& bench, workload::MemoryWorkload& workload, const MemoryPlayOptions& options) {
     bench.supervisor.require_power();
+    if (options.warmup > 0 && options.warmup >= workload.requests)
+        throw kit::InputError("the warm-up takes all {} requests, so none is measured; shorten it", workload.requests);
     bench.pmem->monitor.stores.forget_all();
     kit::Metrics metrics = std::make_shared<MemoryPlayer>(bench, workload, options)->play();
     bench.setup.report(Progress::Stage::running);
