@@ -124,7 +124,7 @@ private:
         for (IoTally* tally : {&tally_, &bench_.measurement.memory})
             tally->record(writes ? workload::Operation::write : workload::Operation::read, bytes, 0, latency);
         if (options_.finished)
-            options_.finished(request.number, request.first, bytes, request.arrival, latency);
+            options_.finished(request.number + 1, request.first, bytes, request.arrival, latency);
     }
 
     kit::Task fence(kit::Cursor& at) {

@@ -6,7 +6,7 @@ namespace coffer::bench {
 
 struct PlayOptions {
     std::uint64_t warmup = 0; ///< Requests at the start, after which all statistics restart, as they do after a ramp
-    /// Told of each measured request as it finishes, with its place in the order of issue.
+    /// Told of each measured request as it finishes, with its place in the order of issue, counted from 1.
     std::function<void(std::uint64_t number, const Disk::Request&, const Disk::Outcome&)> finished;
 };
 

@@ -96,7 +96,7 @@ TEST_CASE_METHOD(Program, "a memory trace is replayed on every platform that has
         CHECK(metric(run, "nvm.link.data.write_blocks") == 2);
     }
     CHECK_THAT(scratch.read("l.csv"), Catch::StartsWith("platform,request,operation,offset,bytes,arrival_ns,") &&
-                                          Catch::Contains("imiv,2,read,64,64,4000.000,"));
+                                          Catch::Contains("imiv,3,read,64,64,4000.000,"));
     const auto warmed = runs_of({"replay", trace, "-p", "imiv", "--warmup", "2"});
     CHECK(metric(warmed[0], "mem.writes") == 0);
     CHECK(metric(warmed[0], "mem.reads") == 2);
