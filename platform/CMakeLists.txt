@@ -2,7 +2,7 @@ add_subdirectory(workload)
 
 # What needs no SystemC.
 add_library(coffer_tools STATIC
-    bench/boot_request.cpp
+    bench/boot_request.cpp bench/initramfs.cpp
     bench/chip_monitor.cpp bench/cut_address.cpp bench/exploration.cpp bench/fragments.cpp bench/image_file.cpp
     bench/io_monitor.cpp bench/io_tally.cpp
     bench/memory_monitor.cpp bench/nvme_names.cpp bench/scoreboard.cpp bench/state_folder.cpp bench/store_ledger.cpp

@@ -1,4 +1,4 @@
-/* The kernel's system calls. A call's number goes in a7 and its arguments in a0 to a4; its result comes in a0, and is
+/* The kernel's system calls. A call's number goes in a7 and its arguments in a0 to a3; its result comes in a0, and is
  * minus an error if it failed. firmware/apps/user/system.h says what each does. */
 #pragma once
 

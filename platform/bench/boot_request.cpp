@@ -2,13 +2,12 @@
 
 #include "models/kit/error.hpp"
 #include "models/kit/units.hpp"
+#include "platform/bench/initramfs.hpp"
 #include "platform/workload/input_file.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <cstring>
 #include <fstream>
-#include <sys/stat.h>
 
 namespace coffer::bench {
 namespace {
@@ -64,62 +63,6 @@ std::uint64_t extent_of(const fs::path& path, const Contents& image) {
     return std::max<std::uint64_t>(size, image.size());
 }
 
-/// In cpio's "newc" form. Linux unpacks each of the archives that follow one another in an initramfs.
-void append_entry(Contents& archive, const std::string& name, unsigned mode, ByteView data = {}) {
-    const auto append = [&](ByteView bytes) {
-        archive.insert(archive.end(), bytes.begin(), bytes.end());
-        archive.resize((archive.size() + 3) / 4 * 4);
-    };
-    append({});
-    append(view_of(fmt::format("070701{0:08X}{1:08X}{0:016X}{2:08X}{0:08X}{3:08X}{0:032X}{4:08X}{0:08X}{5}{6}", 0, mode,
-                               1, data.size(), name.size() + 1, name, '\0')));
-    append(data);
-}
-
-/// The mode of each entry, by its name.
-using Modes = std::map<fs::path, unsigned>;
-
-/// As far as the initramfs consists of such archives.
-Modes entries_of(const Contents& archive) {
-    constexpr std::size_t header_size = 110, mode_field = 1, size_field = 6, name_size_field = 11;
-    const std::string_view text = text_of(archive);
-    const auto aligned = [](std::size_t offset) { return (offset + 3) / 4 * 4; };
-    Modes modes;
-    for (std::size_t at = 0; (at = text.find_first_not_of('\0', at)) != text.npos && text.size() - at > header_size &&
-                             text.substr(at).starts_with("07070");) {
-        const auto field = [&](std::size_t index) {
-            const std::string_view digits = text.substr(at + 6 + 8 * index, 8);
-            std::uint32_t value = 0;
-            std::from_chars(digits.begin(), digits.end(), value, 16);
-            return value;
-        };
-        const std::string_view name = text.substr(at + header_size, field(name_size_field) - 1);
-        modes[fs::path(name).lexically_normal().relative_path()] = field(mode_field);
-        at = aligned(aligned(at + header_size + field(name_size_field)) + field(size_field));
-    }
-    return modes;
-}
-
-/// An entry for a folder that exists would change its mode, or take the place of a link such as /bin.
-void append_file(Contents& archive, Modes& existing, const std::string& name, const fs::path& source) {
-    const fs::path place = fs::path(name).lexically_normal();
-    if (!place.is_absolute() || !place.has_filename())
-        throw kit::InputError("'{}' is no place for a file in the initramfs; write it like /bin/program", name);
-    fs::path folder;
-    for (const fs::path& part : place.relative_path().parent_path()) {
-        const auto [entry, is_new] = existing.emplace(folder /= part, S_IFDIR | 0755);
-        if (is_new)
-            append_entry(archive, folder, entry->second);
-        else if (!S_ISDIR(entry->second) && !S_ISLNK(entry->second))
-            throw kit::InputError("{}: /{} is a file in the initramfs; choose another place", name, folder.string());
-    }
-    unsigned& mode = existing[place.relative_path()];
-    if (S_ISDIR(mode))
-        throw kit::InputError("{0}: it is a folder in the initramfs; name the file too, like {0}/program", name);
-    append_entry(archive, place.relative_path(), mode = S_IFREG | 0755, verbatim(source));
-    require_short("the initramfs", archive.size());
-}
-
 } // namespace
 
 board::BootFiles BootRequest::read() const {
@@ -132,11 +75,14 @@ board::BootFiles BootRequest::read() const {
     }
     if (!initrd.empty())
         contents.initrd = unpacked(initrd);
-    Modes existing = files.empty() ? Modes{} : entries_of(contents.initrd);
-    for (const auto& [name, source] : files)
-        append_file(contents.initrd, existing, name, source);
-    if (!files.empty())
-        append_entry(contents.initrd, "TRAILER!!!", 0);
+    if (files.empty())
+        return contents;
+    Initramfs initramfs(contents.initrd);
+    for (const auto& [name, source] : files) {
+        initramfs.add(name, verbatim(source));
+        require_short("the initramfs", contents.initrd.size());
+    }
+    initramfs.finish();
     return contents;
 }
 
