@@ -1,0 +1,276 @@
+// All that knows Chart.js. A chart is drawn when it comes near the window, or when the page is printed.
+
+/**
+ * @typedef {object} Point
+ * @property {number} x Among bars, the number of its group
+ * @property {number} y
+ * @property {[number, number]} [spread] The least and the greatest of which `y` is the mean
+ * @property {number} [published]
+ *
+ * @typedef {{name: string, colour: string, points: Point[]}} Series
+ *
+ * @typedef {object} Axis
+ * @property {string} [title]
+ * @property {Format} format
+ * @property {boolean} [log]
+ * @property {number[]} [ticks]
+ * @property {number} [min]
+ * @property {number} [max]
+ *
+ * @typedef {object} Plot
+ * @property {string} title
+ * @property {Series[]} series
+ * @property {Axis} y
+ * @property {number} [reference] Where a line is ruled across it
+ * @property {number} [height]
+ */
+
+const [INK, MUTED, RULE] = ["#1c2430", "#5d6877", "#e6e9ee"];
+const POINT_STYLES = ["circle", "rect", "triangle", "rectRot"];
+
+Chart.defaults.set({ animation: false, maintainAspectRatio: false, color: MUTED });
+Chart.defaults.devicePixelRatio = Math.max(2, devicePixelRatio); // Sharp on paper too
+Chart.defaults.font.family = getComputedStyle(document.body).fontFamily;
+
+/** @type {Map<Element, object>} The configuration of each canvas that is still blank. */
+const undrawn = new Map();
+
+const nearWindow = new IntersectionObserver(
+  entries => entries.forEach(entry => entry.isIntersecting && draw(entry.target)), { rootMargin: "600px" });
+
+/** @param {Element} canvas */
+function draw(canvas) {
+  const configuration = undrawn.get(canvas);
+  nearWindow.unobserve(canvas);
+  if (undrawn.delete(canvas) && canvas.isConnected) new Chart(canvas, configuration);
+}
+
+addEventListener("beforeprint", () => [...undrawn.keys()].forEach(draw));
+
+/** Frees the charts that have been taken off the page. */
+function releaseCharts() {
+  for (const chart of Object.values(Chart.instances)) if (!chart.canvas.isConnected) chart.destroy();
+}
+
+/**
+ * Round values that enclose these, for a logarithmic axis.
+ * @param {number[]} values
+ */
+function logTicks(values) {
+  const [low, high] = rangeOf(values.filter(value => value > 0));
+  if (low > high) return [1, 10];
+  const steps = high / low > 300 ? [1] : [1, 2, 5];
+  const ticks = [];
+  for (let power = Math.floor(Math.log10(low)) - 1; power <= Math.log10(high) + 2; ++power)
+    ticks.push(...steps.map(step => Number(`${step}e${power}`)));
+  const first = ticks.findIndex(tick => tick > low) - 1;
+  return ticks.slice(first, Math.max(first + 1, ticks.findIndex(tick => tick >= high)) + 1);
+}
+
+/**
+ * An axis with a tick at each of these values: to scale if they are quantities, or else evenly spaced.
+ * @param {string[]} labels
+ * @param {string} [title]
+ * @returns {Axis & {places: number[]}}
+ */
+function axisThrough(labels, title) {
+  const sizes = labels.map(magnitudeOf);
+  const toScale = sizes.every(Number.isFinite) && distinct(sizes).length === labels.length;
+  const places = toScale ? sizes : labels.map((_, index) => index);
+  const ticks = [...places].sort((a, b) => a - b);
+  const evenSteps = distinct(ticks.slice(1).map((tick, index) => tick - ticks[index])).length === 1;
+  const log = !evenSteps && ticks[0] > 0 && ticks[ticks.length - 1] >= 4 * ticks[0];
+  return { title, places, ticks, log, format: place => labels[places.indexOf(place)] };
+}
+
+/** @param {Plot} plot */
+const heightsIn = ({ series, reference }) => series.flatMap(each => each.points)
+  .flatMap(point => [point.y, ...point.spread ?? [], point.published ?? NaN, reference ?? NaN]);
+
+/**
+ * @param {Axis} axis
+ * @param {number[]} values
+ */
+function scaleOf({ title, format, log, ticks, min, max }, values) {
+  const fixed = ticks ?? (log ? logTicks(values) : undefined);
+  const [low, high] = rangeOf([...values, ...fixed ?? []]);
+  return {
+    type: log ? "logarithmic" : "linear",
+    ...fixed ? { min: min ?? low, max: max ?? high }
+      : { min, max, suggestedMin: Math.min(0, low), suggestedMax: 1.06 * high },
+    afterBuildTicks: (/** @type {any} */ scale) => { if (fixed) scale.ticks = fixed.map(value => ({ value })); },
+    title: { display: Boolean(title), text: title },
+    grid: { color: RULE, drawBorder: false, tickLength: 6, tickColor: "transparent" },
+    ticks: { callback: format, maxRotation: 0, maxTicksLimit: fixed ? undefined : 7, autoSkipPadding: 10 },
+  };
+}
+
+/**
+ * Calls `paint` with each point that is shown, and its element.
+ * @param {any} chart
+ * @param {(point: Point, element: {x: number, y: number, width?: number}, colour: string) => void} paint
+ */
+function forEachPoint(chart, paint) {
+  for (const meta of chart.getSortedVisibleDatasetMetas()) {
+    const { data, borderColor } = chart.data.datasets[meta.index];
+    data.forEach((/** @type {Point} */ point, /** @type {number} */ index) => {
+      if (Number.isFinite(point.y)) paint(point, meta.data[index], borderColor);
+    });
+  }
+}
+
+/**
+ * A plugin that draws what Chart.js does not: the reference line, spreads, published values, and the values of bars.
+ * @param {Plot} plot
+ */
+function annotations({ reference, y: { format } }) {
+  return {
+    id: "annotations",
+    afterDatasetsDraw(/** @type {any} */ chart) {
+      /** @type {CanvasRenderingContext2D} */
+      const pen = chart.ctx;
+      const level = (/** @type {number} */ value) => chart.scales.y.getPixelForValue(value);
+      /** @type {(colour: string, ...corners: [number, number][]) => void} */
+      function stroke(colour, ...corners) {
+        pen.beginPath();
+        corners.forEach(([x, y]) => pen.lineTo(x, y));
+        pen.strokeStyle = colour;
+        pen.stroke();
+      }
+      pen.save();
+      Object.assign(pen, { lineWidth: 1.25, font: `11px ${Chart.defaults.font.family}`, textAlign: "center" });
+      if (reference !== undefined) {
+        pen.setLineDash([4, 3]);
+        stroke(MUTED, [chart.chartArea.left, level(reference)], [chart.chartArea.right, level(reference)]);
+        pen.setLineDash([]);
+      }
+      let labelsFit = true;
+      forEachPoint(chart, (point, { width = 0 }) => labelsFit &&= pen.measureText(format(point.y)).width <= width + 3);
+      forEachPoint(chart, (point, { x, y, width }, colour) => {
+        let top = Math.min(y, chart.scales.y.type === "linear" ? level(0) : level(reference ?? point.y));
+        if (point.spread) {
+          const [low, high] = point.spread.map(level);
+          stroke(width ? INK : colour, [x - 4, low], [x + 4, low], [x, low], [x, high], [x - 4, high], [x + 4, high]);
+          top = Math.min(top, high);
+        }
+        if (point.published !== undefined) {
+          const at = level(point.published);
+          stroke(INK, [x - 5, at], [x, at - 5], [x + 5, at], [x, at + 5], [x - 5, at]);
+          pen.fillStyle = "white";
+          pen.fill();
+          if (at - 5 < top && at > top - 20) top = at - 5;
+        }
+        pen.fillStyle = INK;
+        if (labelsFit) pen.fillText(format(point.y), x, top - 4);
+      });
+      pen.restore();
+    },
+  };
+}
+
+/**
+ * @param {Plot} plot
+ * @param {"bar" | "line"} type
+ * @param {object} own
+ * @param {object} own.x The scale
+ * @param {(x: number) => string} own.xLabel
+ * @param {(series: Series, index: number) => object} own.style Of a dataset
+ * @param {string[]} [own.labels]
+ * @param {boolean} [own.tooltips]
+ */
+function chartOf(plot, type, { x, xLabel, style, labels, tooltips = true }) {
+  const { title, series, y, height = 280 } = plot;
+  /** @type {(name: string, point: Point) => string} */
+  const describe = (name, point) => `${name}: ${y.format(point.y)}` +
+    (point.spread ? ` (${point.spread.map(y.format).join(" to ")})` : "") +
+    (point.published === undefined ? "" : `, the paper ${y.format(point.published)}`);
+  const canvas = el("canvas");
+  canvas.setAttribute("role", "img");
+  canvas.setAttribute("aria-label", title);
+  undrawn.set(canvas, {
+    type,
+    data: {
+      labels,
+      datasets: series.map((each, index) => ({
+        label: each.name, data: each.points, borderColor: each.colour, backgroundColor: each.colour,
+        ...style(each, index),
+      })),
+    },
+    plugins: [annotations(plot)],
+    options: {
+      layout: { padding: { top: 16, right: 8 } },
+      interaction: { mode: "nearest", intersect: false },
+      scales: { x, y: scaleOf(y, heightsIn(plot)) },
+      plugins: {
+        legend: false,
+        tooltip: {
+          enabled: tooltips,
+          callbacks: {
+            title: (/** @type {any[]} */ [item]) => item ? xLabel(item.raw.x) : "",
+            label: (/** @type {any} */ item) => describe(item.dataset.label, item.raw),
+          },
+        },
+      },
+    },
+  });
+  nearWindow.observe(canvas);
+  return el("figure", el("figcaption", title), styled(el("div.plot", canvas), { height: `${height}px` }));
+}
+
+/**
+ * Groups of bars. On a logarithmic axis they grow from the reference, as there is no zero to grow from.
+ * @param {Plot & {groups: string[], overlaid?: boolean}} plot `overlaid` if each group has a bar of only one series
+ */
+function barChart(plot) {
+  const lines = (/** @type {string} */ label) => label.match(/\S(?:.{0,18}\S)?(?=\s|$)|\S+/g) ?? [""];
+  const callback = (/** @type {number} */ group) => lines(plot.groups[group]);
+  return chartOf(plot, "bar", {
+    labels: plot.groups.map((_, group) => String(group)),
+    x: { grid: { display: false }, ticks: { callback, autoSkip: plot.groups.length > 40, color: INK } },
+    xLabel: group => plot.groups[group],
+    style: () => ({
+      grouped: !plot.overlaid, base: plot.y.log ? plot.reference : undefined,
+      categoryPercentage: 0.8, barPercentage: 0.92, maxBarThickness: 56,
+    }),
+  });
+}
+
+/** @param {Plot & {x: Axis, dots?: boolean}} plot */
+function lineChart(plot) {
+  const { x, series, dots = true } = plot;
+  return chartOf(plot, "line", {
+    x: { ...scaleOf(x, series.flatMap(each => each.points.map(point => point.x))), offset: dots },
+    xLabel: x.format,
+    style: (_, index) => ({
+      borderWidth: 2, pointRadius: dots ? 3.5 : 0, pointStyle: POINT_STYLES[index % POINT_STYLES.length],
+      spanGaps: true, clip: 8,
+    }),
+  });
+}
+
+/**
+ * Outlines above one another, each on a floor of its own.
+ * @param {string} title
+ * @param {Series[]} outlines With heights from 0 to 1
+ * @param {Axis} x
+ * @param {number} height
+ */
+function ridgeChart(title, outlines, x, height) {
+  const floorOf = (/** @type {number} */ index) => outlines.length - 1 - index;
+  const series = outlines.map((each, index) =>
+    ({ ...each, points: each.points.map(point => ({ x: point.x, y: floorOf(index) + 0.85 * point.y })) }));
+  /** @type {Axis} */
+  const y = { ticks: outlines.map((_, floor) => floor), max: outlines.length, format: at => series[floorOf(at)].name };
+  return chartOf({ title, series, y, height }, "line", {
+    x: scaleOf(x, []), xLabel: x.format, tooltips: false,
+    style: (_, index) => ({ borderWidth: 1, pointRadius: 0, pointHoverRadius: 0, fill: { value: floorOf(index) } }),
+  });
+}
+
+/**
+ * One legend serves all the charts of a card.
+ * @param {{name: string, colour: string}[]} series
+ * @param {...Part} more
+ */
+const legend = (series, ...more) =>
+  el("p.legend", series.map(({ name, colour }) => styled(el("span.platform", name), { colour })), more);

@@ -1,0 +1,154 @@
+// The results file, as ../json.cpp writes it, and its runs gathered into studies.
+
+/**
+ * @typedef {object} Run
+ * @property {string} file
+ * @property {string} file_hash
+ * @property {string} scenario
+ * @property {string} platform
+ * @property {string} timing
+ * @property {number} seed
+ * @property {Map<string, string>} sweep
+ * @property {"passed" | "failed" | "error" | "skipped"} status
+ * @property {string} message
+ * @property {string[]} notes
+ * @property {string} evidence
+ * @property {string} command
+ * @property {string} compare_command
+ * @property {Record<string, string>} firmware Only ever listed, as are the parameters
+ * @property {Record<string, string>} parameters
+ * @property {Map<string, number | null>} metrics
+ * @property {string[]} headline
+ * @property {{io?: Histogram, mem?: Histogram}} latencies
+ *
+ * @typedef {[number, number][]} Histogram The upper bound in ns and the count of each bucket that is not empty
+ * @typedef {{label: string, plotted: boolean, cells: (number | string | null)[]}} Row
+ * @typedef {Record<"file" | "scenario" | "variant" | "title" | "chart" | "unit", string>
+ *   & {columns: string[], rows: Row[]}} Figure
+ * @typedef {Record<"paper" | "claim" | "published" | "ours" | "tolerance" | "scale" | "cause" | "command", string>
+ *   & {reproduced: boolean}} Claim
+ * @typedef {{run: string, metric: string, old: number | null, new: number | null, tolerance: string}} Change
+ *
+ * @typedef {object} Results
+ * @property {string} version
+ * @property {string} command
+ * @property {Record<string, string>} environment
+ * @property {{number: number, count: number}} [shard]
+ * @property {Run[]} runs
+ * @property {Figure[]} tables
+ * @property {Claim[]} claims
+ * @property {Change[]} changes
+ * @property {Study[]} studies
+ *
+ * @typedef {object} Study The runs of one scenario or trace that passed
+ * @property {string} name
+ * @property {string} file
+ * @property {Run[]} runs
+ * @property {string[]} platforms
+ * @property {string[]} headline
+ * @property {Map<string, string[]>} axes The values of each thing that has several, the seed among them
+ */
+
+/** @type {<T>(items: Iterable<T>) => T[]} */
+const distinct = items => [...new Set(items)];
+
+/** @type {(values: number[]) => number} */
+const sum = values => values.reduce((total, value) => total + value, 0);
+
+/** @type {(values: number[]) => [number, number]} The least and the greatest, of however many. */
+function rangeOf(values) {
+  const known = values.filter(Number.isFinite);
+  return [known.reduce((a, b) => Math.min(a, b), Infinity), known.reduce((a, b) => Math.max(a, b), -Infinity)];
+}
+
+/** @type {(values: number[]) => boolean} */
+const varies = values => distinct(values.filter(Number.isFinite)).length > 1;
+
+/**
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => unknown} keyOf
+ * @returns {T[][]} In the order of their first items
+ */
+function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = JSON.stringify(keyOf(item));
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return [...groups.values()];
+}
+
+/** @type {(run: Run | undefined, name: string) => number} NaN if there is none. */
+const metricOf = (run, name) => run?.metrics.get(name) ?? NaN;
+
+/** @type {(runs: Run[]) => string[]} */
+const metricNames = runs => distinct(runs.flatMap(run => [...run.metrics.keys()]));
+
+/** @param {Run} run */
+const hasFailed = run => run.status === "failed" || run.status === "error";
+
+/** @param {Run} run Whether it only stands for a check that was made after the runs. */
+const isCheck = run => run.platform === "compare" || run.platform === "baseline";
+
+/** @param {Study} study */
+const isReplay = study => !study.file.endsWith(".lua");
+
+/** @param {Run} run */
+const variantOf = run => [...run.sweep].map(([name, value]) => `${name}=${value}`).join(" ");
+
+/** @param {Run} run */
+const labelOf = run => `${run.scenario} [${`${run.platform} ${variantOf(run)}`.trim()}]`;
+
+/**
+ * Results that were merged may differ in what no command swept. That becomes an axis too, so that no run hides another.
+ * @param {Run[]} runs
+ * @returns {Study}
+ */
+function studyOf(runs) {
+  for (const name of /** @type {const} */ (["timing", "seed"]))
+    if (runs.some(run => run[name] !== runs[0][name])) runs.forEach(run => run.sweep.set(name, String(run[name])));
+  const alike = groupBy(runs, run => [run.platform, variantOf(run)]);
+  if (alike.length < runs.length)
+    alike.forEach(repeats => repeats.forEach((run, index) => run.sweep.set("run", String(index + 1))));
+
+  const axes = new Map();
+  for (const name of distinct(runs.flatMap(run => [...run.sweep.keys()]))) {
+    const values = distinct(runs.flatMap(run => run.sweep.get(name) ?? []));
+    if (values.length > 1) axes.set(name, values);
+  }
+  const platforms = distinct(runs.map(run => run.platform));
+  const headline = distinct(runs.flatMap(run => run.headline));
+  return { name: runs[0].scenario, file: runs[0].file, runs, platforms, headline, axes };
+}
+
+/**
+ * The runs that agree with `point`. One that lacks an axis stands at every value of it.
+ * @param {Run[]} runs
+ * @param {Map<string, string>} point
+ */
+function runsAt(runs, point) {
+  const settings = [...point];
+  return runs.filter(run => settings.every(([name, value]) => (run.sweep.get(name) ?? value) === value));
+}
+
+/**
+ * @param {string} json
+ * @returns {Results}
+ */
+function parseResults(json) {
+  /** @type {Results} */
+  const results = JSON.parse(json);
+  for (const run of results.runs) {
+    run.sweep = new Map(Object.entries(run.sweep));
+    run.metrics = new Map(Object.entries(run.metrics));
+  }
+  const passed = results.runs.filter(run => run.status === "passed" && !isCheck(run));
+  // A section shows its first few studies, so those that were run for their figures come first.
+  const interest = (/** @type {Study} */ study) =>
+    2 * Number(study.headline.length > 0 || isReplay(study)) + Number(study.platforms.length > 1);
+  results.studies = groupBy(passed, run => [run.file, run.scenario]).map(studyOf);
+  results.studies.sort((a, b) => interest(b) - interest(a));
+  return results;
+}

@@ -1,0 +1,56 @@
+// How it went, with the failures first.
+
+/** @type {(kind: string, section: string, figure: string, caption: string) => HTMLElement} */
+const tile = (kind, section, figure, caption) => el(`li.${kind}`, linkTo(section, el("b", figure), caption));
+
+/** @param {Results} results */
+function tiles({ runs, claims, changes }) {
+  const count = (/** @type {string} */ status) => runs.filter(run => run.status === status).length;
+  const simulated = runs.filter(run => !isCheck(run));
+  /** @type {(kind: string, section: string, amount: number, caption: string) => Part} */
+  const ifAny = (kind, section, amount, caption) => amount > 0 && tile(kind, section, formatNumber(amount), caption);
+  const reproduced = claims.filter(claim => claim.reproduced).length;
+  return el("ul.tiles",
+    ifAny("bad", "summary", count("failed"), "failed"),
+    ifAny("bad", "summary", count("error"), "ended in an error"),
+    ifAny("bad", "summary", changes.length, "left the baseline"),
+    ifAny("good", "repeat", count("passed"), "passed"),
+    ifAny("plain", "repeat", count("skipped"), "skipped"),
+    ifAny("plain", "repeat", groupBy(simulated, run => [run.file, run.scenario]).length, "scenarios"),
+    ifAny("plain", "repeat", distinct(simulated.map(run => run.platform)).length, "platforms"),
+    claims.length > 0 && tile("plain", "claims", `${reproduced} of ${claims.length}`, "claims reproduced"));
+}
+
+/** @param {Run} run */
+function failure(run) {
+  return el("article.failure",
+    el("header", el("h3", el(`span.status.${run.status}`, run.status), labelOf(run)), el("span.source", run.file)),
+    el("pre.message", run.message),
+    commandLine(run.command),
+    run.evidence && note("Its logs and state are in ", el("code", run.evidence)));
+}
+
+/** @param {Change} change */
+function changeRow({ run, metric, old, new: now, tolerance }) {
+  const exact = (/** @type {number | null} */ value) =>
+    value?.toLocaleString("en", { maximumSignificantDigits: 12 }) ?? "missing";
+  const moved = old && now !== null ? `${now > old ? "+" : ""}${formatShare((now - old) / Math.abs(old))}` : "";
+  return el("tr", el("th", run), el("th", el("code", metric)),
+    el("td", exact(old)), el("td", exact(now)), el("td", el("b", moved)), el("td", tolerance));
+}
+
+/** @param {Results} results */
+function summarySection(results) {
+  const { runs, changes, shard } = results;
+  return [
+    shard && note(`This is only shard ${shard.number} of ${shard.count}.`),
+    tiles(results),
+    gallery(runs.filter(hasFailed), {
+      noun: "failure", first: 10, textOf: run => `${labelOf(run)} ${run.message}`, build: shown => shown.map(failure),
+    }),
+    changes.length > 0 && card("Changes from the baseline", "", gallery(changes, {
+      noun: "change", first: 20, textOf: change => `${change.run} ${change.metric}`,
+      build: shown => table("changes", ["Run", "Metric", "Old", "New", "Change", "Tolerance"], shown.map(changeRow)),
+    })),
+  ];
+}

@@ -1,0 +1,173 @@
+// Curves over a swept parameter, and what each byte on the chip buys. Seeds are shown as the spread about a mean.
+
+const ON_CHIP = "protection.on_chip_bytes";
+
+/**
+ * The mean of some runs that differ only in their seeds.
+ * @param {number} x
+ * @param {number[]} all
+ * @returns {Point[]} One, or none
+ */
+function meanAt(x, all) {
+  const values = all.filter(Number.isFinite);
+  if (values.length === 0 || !Number.isFinite(x)) return [];
+  return [{ x, y: sum(values) / values.length, spread: values.length > 1 ? rangeOf(values) : undefined }];
+}
+
+/**
+ * A curve for each platform.
+ * @param {Run[]} runs
+ * @param {(run: Run) => number} xOf
+ * @param {(run: Run) => number} yOf
+ * @returns {Series[]}
+ */
+function curvesOf(runs, xOf, yOf) {
+  return groupBy(runs, run => run.platform).map(own => ({
+    name: own[0].platform, colour: colourOf(own[0].platform),
+    points: groupBy(own, xOf).flatMap(seeds => meanAt(xOf(seeds[0]), seeds.map(yOf))).sort((a, b) => a.x - b.x),
+  })).filter(curve => curve.points.length > 0);
+}
+
+/**
+ * The metrics that are worth a curve, the scenario's own first.
+ * @param {Study} study
+ */
+function metricsToPlot(study) {
+  const usual = isReplay(study) ? [`${requestKindOf(study)}.mean_ns`, "sim.time_ns"] : ["sim.time_ns"];
+  const names = metricNames(study.runs);
+  const moving = distinct([...study.headline, ...usual, ...names])
+    .filter(name => varies(study.runs.map(run => metricOf(run, name))));
+  return moving.length > 0 ? moving : ["sim.time_ns"];
+}
+
+/**
+ * How many times as long a run took as the unprotected platform did at the same point and seed. With no such platform,
+ * it is compared with its own run that had the most on the chip.
+ * @param {Run[]} runs
+ * @param {string} metric
+ * @returns {{of: (run: Run) => number, over: string}}
+ */
+function slowdownIn(runs, metric) {
+  const platforms = distinct(runs.map(run => run.platform));
+  const bases = platforms.filter(base => platforms.some(name => name !== base && baseOf(name, platforms) === base));
+  const ofPlatform = (/** @type {string} */ name) => runs.filter(run => run.platform === name);
+  /** @param {Run} run */
+  function baseFor(run) {
+    const base = baseOf(run.platform, platforms);
+    if (bases.length > 0) return base === run.platform ? undefined : runsAt(ofPlatform(base), run.sweep)[0];
+    return ofPlatform(base).filter(each => each.seed === run.seed)
+      .reduce((most, each) => metricOf(each, ON_CHIP) > metricOf(most, ON_CHIP) ? each : most);
+  }
+  return {
+    of: run => metricOf(run, metric) / metricOf(baseFor(run), metric),
+    over: bases.join(" or ") || "the run with the most on the chip",
+  };
+}
+
+/**
+ * Powers of two that enclose the runs' bytes on the chip, or round numbers if those are close together.
+ * @param {Run[]} runs
+ * @returns {Axis}
+ */
+function onChipAxis(runs) {
+  const [low, high] = rangeOf(runs.map(run => metricOf(run, ON_CHIP)).filter(bytes => bytes > 0));
+  const log = high >= 4 * low;
+  const step = log ? 1 : 2 ** Math.floor(Math.log2((high - low) / 2));
+  const [first, last] = log ? [Math.log2(low), Math.log2(high)] : [low / step, high / step];
+  const ticks = [];
+  for (let at = Math.floor(first); at <= Math.ceil(last); ++at) ticks.push(log ? 2 ** at : at * step);
+  return { title: "on the chip", format: formatBytes, log, ticks };
+}
+
+/**
+ * A row of hits, misses and stall time for each metadata cache that was used.
+ * @param {Run[]} runs
+ * @param {Axis} x
+ * @param {(run: Run) => number} xOf
+ */
+function cacheCharts(runs, x, xOf) {
+  const caches = metricNames(runs).filter(name => /^\S+\.stall_ns$/.test(name)).map(name => name.replace(/\.\w+$/, ""));
+  return caches.map(cache => {
+    const users = runs.filter(run => metricOf(run, `${cache}.hits`) + metricOf(run, `${cache}.misses`) > 0);
+    /** @type {(statistic: string, title: string, format: Format) => HTMLElement} */
+    const chart = (statistic, title, format) => lineChart({
+      title: `${cache}: ${title}`, x: { ...x, title: "" }, y: { format }, height: 160,
+      series: curvesOf(users, xOf, run => metricOf(run, `${cache}.${statistic}`)),
+    });
+    return users.length > 0 && el("div.charts.thirds",
+      chart("hits", "hits", formatCount), chart("misses", "misses", formatCount),
+      chart("stall_ns", "stall time", formatTime));
+  });
+}
+
+/**
+ * @param {Run[]} runs They differ only in platform, seed and the swept parameter
+ * @param {string} metric
+ * @param {string} time The metric that a slowdown is of
+ * @param {string} parameter
+ * @param {string[]} values
+ */
+function sweepCharts(runs, metric, time, parameter, values) {
+  const x = axisThrough(values, parameter);
+  const xOf = (/** @type {Run} */ run) => x.places[values.findIndex(value => value === run.sweep.get(parameter))];
+  const series = curvesOf(runs, xOf, run => metricOf(run, metric));
+  const curves = lineChart({ title: metric, series, x, y: { format: formatFor(metric) } });
+
+  const bytesOf = (/** @type {Run} */ run) => metricOf(run, ON_CHIP);
+  const protectedRuns = runs.filter(run => bytesOf(run) > 0);
+  if (!groupBy(protectedRuns, run => run.platform).some(own => varies(own.map(bytesOf))))
+    return [legend(series), curves];
+
+  const slowdown = slowdownIn(runs, time);
+  const onChip = onChipAxis(protectedRuns);
+  return [
+    legend(series),
+    el("div.charts", curves, lineChart({
+      title: `Slowdown: ${time} over ${slowdown.over}`, series: curvesOf(protectedRuns, bytesOf, slowdown.of),
+      x: onChip, y: { format: formatRatio }, reference: 1,
+    })),
+    ...cacheCharts(protectedRuns, onChip, bytesOf),
+  ];
+}
+
+/**
+ * For a sweep of seeds alone.
+ * @param {Study} study
+ * @param {string} metric
+ */
+function seedChart({ runs, platforms }, metric) {
+  const series = curvesOf(runs, run => platforms.indexOf(run.platform), run => metricOf(run, metric));
+  return barChart({ title: metric, series, groups: platforms, overlaid: true, y: { format: formatFor(metric) } });
+}
+
+/** @param {Study} study */
+function sweepCard(study) {
+  const metrics = metricsToPlot(study);
+  const parameters = [...study.axes.keys()].filter(name => name !== "seed");
+  const seeds = study.axes.get("seed");
+  const usualTime = isReplay(study) ? `${requestKindOf(study)}.mean_ns` : "sim.time_ns";
+  /** @type {(metric: string, parameter: string) => Content} */
+  function along(metric, parameter) {
+    const others = new Map([...study.axes].filter(([name]) => name !== parameter && name !== "seed"));
+    const time = formatFor(metric) === formatTime ? metric : usualTime;
+    return chooser(others, point =>
+      sweepCharts(runsAt(study.runs, point), metric, time, parameter, study.axes.get(parameter) ?? []));
+  }
+  return [
+    chooser(new Map([["Metric", metrics], ["Against", parameters]]), chosen => {
+      const [metric = "", parameter] = [chosen.get("Metric"), chosen.get("Against")];
+      return parameter === undefined ? seedChart(study, metric) : along(metric, parameter);
+    }),
+    seeds && note(`Each value is the mean of ${seeds.length} seeds, with a whisker from the least to the greatest.`),
+  ];
+}
+
+/** @param {Results} results */
+function sweepsSection({ studies }) {
+  const swept = studies.filter(study => study.axes.size > 0);
+  return swept.length > 0 && [
+    note("Where a sweep changes what the protection keeps on trusted chips, the slowdown and each metadata cache are " +
+      "also drawn against those bytes."),
+    studyGallery(swept, 4, sweepCard),
+  ];
+}

@@ -1,0 +1,114 @@
+// What keeps the page small when the results are large: nothing is built until it is asked for.
+
+/**
+ * @param {Content} summary
+ * @param {() => Content} build
+ */
+function fold(summary, build) {
+  const details = el("details", el("summary", summary));
+  details.addEventListener("toggle", () => details.append(el("div", build())), { once: true });
+  return details;
+}
+
+/**
+ * Shows the first few items, with a filter and a button for the others.
+ * @template T
+ * @param {T[]} items
+ * @param {object} how
+ * @param {string} how.noun
+ * @param {number} how.first
+ * @param {(item: T) => string} how.textOf What the filter searches
+ * @param {(items: T[]) => Content} how.build
+ */
+function gallery(items, { noun, first, textOf, build }) {
+  if (items.length <= first) return items.length > 0 && el("div", build(items));
+  const filter = Object.assign(document.createElement("input"),
+    { type: "search", placeholder: `Filter ${plural(items.length, noun)}`, ariaLabel: `Filter the ${noun}s` });
+  const [shown, count, more] = [el("div"), el("span"), el("button", "Show more")];
+  let limit = first;
+
+  function refresh() {
+    const words = filter.value.toLowerCase().split(" ");
+    const found = items.filter(item => words.every(word => textOf(item).toLowerCase().includes(word)));
+    shown.replaceChildren(el("div", build(found.slice(0, limit))));
+    count.textContent = `${formatNumber(Math.min(limit, found.length))} of ${plural(found.length, noun)}`;
+    more.hidden = limit >= found.length;
+    releaseCharts();
+  }
+  filter.addEventListener("input", () => { limit = first; refresh(); });
+  more.addEventListener("click", () => { limit += Math.max(limit, 10); refresh(); });
+  refresh();
+  return el("div", filter, shown, el("p.more", count, more));
+}
+
+/**
+ * A menu for each choice that has several values, over what `build` makes of those that are chosen.
+ * @param {Map<string, string[]>} choices
+ * @param {(chosen: Map<string, string>) => Content} build
+ */
+function chooser(choices, build) {
+  const chosen = new Map([...choices].map(([name, values]) => [name, values[0]]));
+  const shown = el("div", build(chosen));
+  const menus = [...choices].filter(([, values]) => values.length > 1).map(([name, values]) => {
+    const menu = document.createElement("select");
+    for (const value of values) menu.add(new Option(value));
+    menu.addEventListener("change", () => {
+      chosen.set(name, values[menu.selectedIndex]);
+      shown.replaceChildren(el("div", build(chosen)));
+      releaseCharts();
+    });
+    return el("label", name, menu);
+  });
+  return el("div.chooser", menus.length > 0 && el("div.menus", menus), shown);
+}
+
+/**
+ * A card for each study.
+ * @param {Study[]} studies
+ * @param {number} first
+ * @param {(study: Study) => Content} build
+ */
+function studyGallery(studies, first, build) {
+  return gallery(studies, {
+    noun: "scenario", first,
+    textOf: study => [study.name, study.file, ...study.platforms].join(" "),
+    build: shown => shown.map(study => card(study.name, `${study.file} · ${timingsOf(study)}`, build(study))),
+  });
+}
+
+/** @param {Study} study */
+const timingsOf = study => distinct(study.runs.map(run => run.timing)).join(", ");
+
+/**
+ * Shows one point of a study's sweep at a time.
+ * @param {Study} study
+ * @param {(runs: Run[]) => Content} build Is given one run of each platform
+ */
+function atEachPoint(study, build) {
+  return chooser(study.axes, point => {
+    const runs = runsAt(study.runs, point);
+    return runs.length > 0 ? build(runs) : note("No run passed at this point.");
+  });
+}
+
+/**
+ * A row of a table with a column for each run, whose cells have bars in their platforms' colours.
+ * @param {string} label
+ * @param {Run[]} runs
+ * @param {object} cells
+ * @param {number[]} cells.values
+ * @param {Format} cells.format
+ * @param {number} [cells.full] The value of a bar that fills its cell
+ * @param {(column: number) => Part} [cells.remark]
+ */
+function barRow(label, runs, { values, format, full = rangeOf(values)[1], remark }) {
+  return el("tr", el("th", label), values.map((value, column) => {
+    if (!Number.isFinite(value)) return el("td.absent", "–");
+    const bar = styled(el("i"), { colour: colourOf(runs[column].platform), share: value > 0 ? value / full : 0 });
+    return el("td", el("div", el("span", format(value)), el("small", remark?.(column))), bar);
+  }));
+}
+
+/** @type {(runs: Run[], rows: HTMLElement[]) => HTMLElement} */
+const barTable = (runs, rows) =>
+  styled(table("bars", ["", ...runs.map(run => platformLabel(run.platform))], rows), { columns: runs.length });
