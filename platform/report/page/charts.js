@@ -13,6 +13,7 @@
  * @property {string} [title]
  * @property {Format} format
  * @property {boolean} [log]
+ * @property {number} [origin] What a linear axis must reach, if not zero
  * @property {number[]} [ticks]
  * @property {number} [min]
  * @property {number} [max]
@@ -22,11 +23,11 @@
  * @property {Series[]} series
  * @property {Axis} y
  * @property {number} [reference] Where a line is ruled across it
+ * @property {boolean} [keyed] Whether it has a legend of its own
  * @property {number} [height]
  */
 
 const [INK, MUTED, RULE] = ["#1c2430", "#5d6877", "#e6e9ee"];
-const POINT_STYLES = ["circle", "rect", "triangle", "rectRot"];
 
 Chart.defaults.set({ animation: false, maintainAspectRatio: false, color: MUTED });
 Chart.defaults.devicePixelRatio = Math.max(2, devicePixelRatio); // Sharp on paper too
@@ -53,18 +54,19 @@ function releaseCharts() {
 }
 
 /**
- * Round values that enclose these, for a logarithmic axis.
+ * For a logarithmic axis: round bounds that enclose these values, and ticks between them.
  * @param {number[]} values
  */
-function logTicks(values) {
-  const [low, high] = rangeOf(values.filter(value => value > 0));
-  if (low > high) return [1, 10];
-  const steps = high / low > 300 ? [1] : [1, 2, 5];
-  const ticks = [];
+function logSpan(values) {
+  const positive = values.filter(value => value > 0);
+  const [low, high] = rangeOf(positive.length > 0 ? positive : [1]);
+  const round = [];
   for (let power = Math.floor(Math.log10(low)) - 1; power <= Math.log10(high) + 2; ++power)
-    ticks.push(...steps.map(step => Number(`${step}e${power}`)));
-  const first = ticks.findIndex(tick => tick > low) - 1;
-  return ticks.slice(first, Math.max(first + 1, ticks.findIndex(tick => tick >= high)) + 1);
+    round.push(...[1, 2, 5].map(digit => Number(`${digit}e${power}`)));
+  const first = round.findIndex(value => value > low) - 1;
+  const span = round.slice(first, Math.max(first + 1, round.findIndex(value => value >= high)) + 1);
+  const ticks = span.length > 8 ? span.filter(value => value.toExponential().startsWith("1")) : span;
+  return { min: span[0], max: span[span.length - 1], ticks };
 }
 
 /**
@@ -91,17 +93,16 @@ const heightsIn = ({ series, reference }) => series.flatMap(each => each.points)
  * @param {Axis} axis
  * @param {number[]} values
  */
-function scaleOf({ title, format, log, ticks, min, max }, values) {
-  const fixed = ticks ?? (log ? logTicks(values) : undefined);
-  const [low, high] = rangeOf([...values, ...fixed ?? []]);
+function scaleOf(axis, values) {
+  const { title, format, log, origin = 0, ticks, min, max } = { ...axis.log && !axis.ticks && logSpan(values), ...axis };
+  const [low, high] = rangeOf([...values, ...ticks ?? [origin]]);
   return {
     type: log ? "logarithmic" : "linear",
-    ...fixed ? { min: min ?? low, max: max ?? high }
-      : { min, max, suggestedMin: Math.min(0, low), suggestedMax: 1.06 * high },
-    afterBuildTicks: (/** @type {any} */ scale) => { if (fixed) scale.ticks = fixed.map(value => ({ value })); },
+    ...ticks ? { min: min ?? low, max: max ?? high } : { suggestedMin: low, suggestedMax: high },
+    afterBuildTicks: (/** @type {any} */ scale) => { if (ticks) scale.ticks = ticks.map(value => ({ value })); },
     title: { display: Boolean(title), text: title },
     grid: { color: RULE, drawBorder: false, tickLength: 6, tickColor: "transparent" },
-    ticks: { callback: format, maxRotation: 0, maxTicksLimit: fixed ? undefined : 7, autoSkipPadding: 10 },
+    ticks: { callback: format, maxRotation: 0, maxTicksLimit: ticks ? undefined : 7, autoSkipPadding: 10 },
   };
 }
 
@@ -123,7 +124,8 @@ function forEachPoint(chart, paint) {
  * A plugin that draws what Chart.js does not: the reference line, spreads, published values, and the values of bars.
  * @param {Plot} plot
  */
-function annotations({ reference, y: { format } }) {
+function annotations({ reference, y: axis }) {
+  const format = axis.format === formatNumber ? formatBrief : axis.format;
   return {
     id: "annotations",
     afterDatasetsDraw(/** @type {any} */ chart) {
@@ -160,8 +162,11 @@ function annotations({ reference, y: { format } }) {
           pen.fill();
           if (at - 5 < top && at > top - 20) top = at - 5;
         }
+        if (!labelsFit) return;
+        const room = pen.measureText(format(point.y)).width;
+        pen.clearRect(x - room / 2, top - 14, room, 12);
         pen.fillStyle = INK;
-        if (labelsFit) pen.fillText(format(point.y), x, top - 4);
+        pen.fillText(format(point.y), x, top - 4);
       });
       pen.restore();
     },
@@ -179,7 +184,7 @@ function annotations({ reference, y: { format } }) {
  * @param {boolean} [own.tooltips]
  */
 function chartOf(plot, type, { x, xLabel, style, labels, tooltips = true }) {
-  const { title, series, y, height = 280 } = plot;
+  const { title, series, y, keyed, height = 260 } = plot;
   /** @type {(name: string, point: Point) => string} */
   const describe = (name, point) => `${name}: ${y.format(point.y)}` +
     (point.spread ? ` (${point.spread.map(y.format).join(" to ")})` : "") +
@@ -214,7 +219,8 @@ function chartOf(plot, type, { x, xLabel, style, labels, tooltips = true }) {
     },
   });
   nearWindow.observe(canvas);
-  return el("figure", el("figcaption", title), styled(el("div.plot", canvas), { height: `${height}px` }));
+  return el("figure", el("figcaption", el("b", title), keyed && legend(series)),
+    styled(el("div.plot", canvas), { height: `${height}px` }));
 }
 
 /**
@@ -239,12 +245,9 @@ function barChart(plot) {
 function lineChart(plot) {
   const { x, series, dots = true } = plot;
   return chartOf(plot, "line", {
-    x: { ...scaleOf(x, series.flatMap(each => each.points.map(point => point.x))), offset: dots },
+    x: scaleOf(x, series.flatMap(each => each.points.map(point => point.x))),
     xLabel: x.format,
-    style: (_, index) => ({
-      borderWidth: 2, pointRadius: dots ? 3.5 : 0, pointStyle: POINT_STYLES[index % POINT_STYLES.length],
-      spanGaps: true, clip: 8,
-    }),
+    style: () => ({ borderWidth: 2, pointRadius: dots ? 3 : 0, spanGaps: true, clip: 8 }),
   });
 }
 
@@ -267,10 +270,9 @@ function ridgeChart(title, outlines, x, height) {
   });
 }
 
-/**
- * One legend serves all the charts of a card.
- * @param {{name: string, colour: string}[]} series
- * @param {...Part} more
- */
-const legend = (series, ...more) =>
-  el("p.legend", series.map(({ name, colour }) => styled(el("span.platform", name), { colour })), more);
+/** @param {Series[]} series */
+function legend(series) {
+  const hasPublished = series.some(each => each.points.some(point => point.published !== undefined));
+  return el("span.legend", series.map(({ name, colour }) => styled(el("span.platform", name), { colour })),
+    hasPublished && el("span.published", "the paper"));
+}

@@ -53,6 +53,8 @@ function table(kind, headings, rows) {
   return el("div.scrolls", el(`table.${kind}`, head, el("tbody", rows)));
 }
 
+const absentCell = () => el("td.absent", "–");
+
 /** @param {[string, string][]} pairs */
 const pairTable = pairs => table("pairs", [], pairs.map(([name, value]) => el("tr", el("th", name), el("td", value))));
 

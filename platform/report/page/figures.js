@@ -9,7 +9,7 @@ function figureTable({ columns, rows }) {
     const format = formatLike(cells.map(numberIn).filter(Number.isFinite));
     const texts = cells.map(cell => typeof cell === "number" ? format(cell) : cell);
     return el(label.startsWith(" ") ? "tr.aside" : "tr", el("th", nameLabel(label.trim())),
-      texts.map(text => text === null ? el("td.absent", "–") : el("td", text)));
+      texts.map(text => text === null ? absentCell() : el("td", text)));
   }));
 }
 
@@ -60,7 +60,9 @@ function figureCard(figure) {
   const [low, high] = rangeOf(points.map(point => point.y));
   const isRatio = /^times\b/.test(figure.unit);
   const log = low > 0 && high > 30 * low && (isRatio || figure.chart === "lines");
-  const plot = { title: figure.unit, series, y: { format: formatNumber, log }, reference: isRatio ? 1 : undefined };
+  const reference = isRatio ? 1 : undefined;
+  const y = { format: formatNumber, log, origin: figure.chart === "lines" ? reference : 0 };
+  const plot = { title: figure.unit, series, y, reference, keyed: true };
 
   let chart;
   if (figure.chart === "lines") {
@@ -71,9 +73,7 @@ function figureCard(figure) {
   } else {
     chart = barChart({ ...plot, groups });
   }
-  const result = card(figure.title, sourceOf(figure),
-    legend(series, points.some(point => point.published !== undefined) && el("span.published", "the paper")),
-    chart, fold("The numbers", () => figureTable(figure)));
+  const result = card(figure.title, sourceOf(figure), chart, fold("The numbers", () => figureTable(figure)));
   result.classList.toggle("wide", figure.chart === "bars" && (points.length > 16 || groups.length > 6));
   return result;
 }

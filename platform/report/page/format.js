@@ -10,7 +10,10 @@ const TWO_PLACES = new Intl.NumberFormat("en", { minimumFractionDigits: 2, maxim
 const formatNumber = value => (Math.abs(value) >= 100 ? WHOLE : THREE_DIGITS).format(value);
 
 /** @type {Format} */
-const formatRatio = value => `${value >= 0.1 && value < 10 ? TWO_PLACES.format(value) : formatNumber(value)}×`;
+const formatRatio = value => `${formatNumber(value)}×`;
+
+/** @type {Format} For the top of a bar, where there is room for four letters. */
+const formatBrief = value => value >= 0.01 && value < 10 ? TWO_PLACES.format(value) : formatNumber(value);
 
 /** @type {Format} */
 const formatShare = value => `${formatNumber(100 * value)}%`;

@@ -52,16 +52,14 @@ function latencyCharts(all, kind, device) {
   const seriesOf = (/** @type {(histogram: Histogram) => Point[]} */ shape) =>
     runs.map(run => ({ name: run.platform, colour: colourOf(run.platform), points: shape(histogramOf(run)) }));
   const tails = seriesOf(tailOf);
-  const x = { format: formatTime, log: true, ticks: logTicks(tails.flatMap(tail => tail.points.map(at => at.x))) };
-  const height = Math.max(240, 60 + 28 * runs.length);
+  const x = { format: formatTime, log: true, ...logSpan(tails.flatMap(tail => tail.points.map(at => at.x))) };
+  const height = Math.max(240, 60 + 30 * runs.length);
   const counts = distinct(rangeOf(runs.map(run => requestsIn(histogramOf(run)))));
   const percentiles = () => barTable(runs, ["mean_ns", "p50_ns", "p99_ns", "p999_ns", "max_ns"].map(name =>
-    barRow(USUAL_METRICS.get(name) ?? "longest", runs,
-      { values: runs.map(run => metricOf(run, `${kind}.${name}`)), format: formatTime })));
+    barRow(USUAL_METRICS.get(name) ?? "longest", runs, `${kind}.${name}`)));
   return el("div",
     el("div.charts",
-      ridgeChart(`Requests to ${device} by latency, of ${counts.map(formatNumber).join(" to ")}`,
-        seriesOf(outlineOf), x, height),
+      ridgeChart(`${counts.map(formatNumber).join(" to ")} requests to ${device}`, seriesOf(outlineOf), x, height),
       lineChart({
         title: "The share that took at least so long", series: tails, x, y: { format: formatShare, log: true, max: 1 },
         dots: false, height,

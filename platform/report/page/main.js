@@ -23,7 +23,7 @@ function buildPage() {
   const failures = results.runs.filter(hasFailed).length;
   document.title = `Coffer: ${failures > 0 ? `${plural(failures, "failure")} in ` : ""}${results.command}`;
   main.append(el("header", el("h1", "Coffer report"), el("span.source", results.version)),
-    el("div", commandLine(results.command)));
+    el("p.invocation", el("code", results.command)));
 
   for (const [id, title, build] of SECTIONS) {
     try {

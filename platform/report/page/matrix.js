@@ -2,9 +2,9 @@
 
 /** In the order of the codes that it records, from 1. */
 const VERDICTS = [
-  { name: "hidden", kind: "hidden", meaning: "the attacker does not find the plaintext" },
+  { name: "hidden", kind: "hidden", meaning: "no plaintext is found" },
   { name: "detected", kind: "detected", meaning: "the owner gets an integrity error" },
-  { name: "succeeded", kind: "succeeded", meaning: "the attacker reads, or chooses what the owner reads" },
+  { name: "succeeded", kind: "succeeded", meaning: "the attacker reads or chooses the data" },
   { name: "succeeded*", kind: "garbled", meaning: "the owner reads noise, with no error" },
 ];
 
@@ -20,7 +20,7 @@ const victimOf = run => run.scenario.slice(0, run.scenario.indexOf(": "));
 
 /** @param {Run[]} runs Of one attack on one platform: several if there was a sweep */
 function verdictCell(runs) {
-  if (runs.length === 0) return el("td.absent", "–");
+  if (runs.length === 0) return absentCell();
   const verdicts = distinct(runs.map(verdictOf));
   const kind = verdicts.length === 1 && verdicts[0]?.kind || "absent";
   return el(`td.${kind}${runs.some(hasFailed) ? ".unexpected" : ""}`,

@@ -16,20 +16,20 @@ function runDetails(run) {
 }
 
 /** @type {(title: string, all: [string, string][]) => Part} */
-function hashes(title, all) {
-  const pairs = groupBy(all.filter(([, hash]) => hash !== ""), pair => pair).map(([pair]) => pair);
+function inputs(title, all) {
+  const pairs = groupBy(all.filter(([, value]) => value !== ""), pair => pair).map(([pair]) => pair);
   return pairs.length > 0 && fold(`${title} (${pairs.length})`, () => pairTable(pairs));
 }
 
 /** @param {Results} results */
-function repeatSection({ version, command, environment, runs }) {
+function repeatSection({ version, command, runs }) {
   return [
     note("The same version, inputs and seed give the same results, to the byte."),
     card(`Coffer ${version}`, "",
       commandLine(command),
-      pairTable(Object.entries(environment)),
-      hashes("SHA-256 of the scenarios and traces", runs.map(run => [run.file, run.file_hash])),
-      hashes("SHA-256 of the firmware", runs.flatMap(run => Object.entries(run.firmware)))),
+      inputs("Environment variables", runs.flatMap(run => Object.entries(run.environment))),
+      inputs("SHA-256 of the scenarios and traces", runs.map(run => [run.file, run.file_hash])),
+      inputs("SHA-256 of the firmware", runs.flatMap(run => Object.entries(run.firmware)))),
     card("Every run", "", gallery(runs, {
       noun: "run", first: 12, textOf: run => `${labelOf(run)} ${run.file} ${run.status}`,
       build: shown => shown.map(run =>

@@ -14,8 +14,8 @@
  * @property {string[]} notes
  * @property {string} evidence
  * @property {string} command
- * @property {string} compare_command
- * @property {Record<string, string>} firmware Only ever listed, as are the parameters
+ * @property {Record<string, string>} environment Only ever listed, as are the next two
+ * @property {Record<string, string>} firmware
  * @property {Record<string, string>} parameters
  * @property {Map<string, number | null>} metrics
  * @property {string[]} headline
@@ -32,7 +32,6 @@
  * @typedef {object} Results
  * @property {string} version
  * @property {string} command
- * @property {Record<string, string>} environment
  * @property {{number: number, count: number}} [shard]
  * @property {Run[]} runs
  * @property {Figure[]} tables

@@ -49,12 +49,13 @@ function normalisedChart(base, others, labels) {
     name: run.platform, colour: colourOf(run.platform),
     points: metrics.map((metric, x) => ({ x, y: ratio(run, metric) })),
   }));
-  const log = series.some(each => each.points.some(point => point.y > 12));
+  const log = series.some(each => each.points.some(point => point.y > 15));
   const chart = barChart({
-    title: `Times ${base.platform}${log ? ", on a logarithmic scale" : ""}`, series, height: 240,
+    title: `Times ${base.platform}${log ? ", on a logarithmic scale" : ""}`, series, keyed: true, height: 220,
     groups: metrics.map(metric => labels.get(metric) ?? metric), y: { format: formatNumber, log }, reference: 1,
   });
-  return el(metrics.length * others.length > 6 ? "div.wide" : "div", legend(series), chart);
+  chart.classList.toggle("wide", metrics.length > 3 || others.length > 4);
+  return chart;
 }
 
 /**
@@ -63,15 +64,10 @@ function normalisedChart(base, others, labels) {
  */
 function sideBySide(runs, labels) {
   const bases = runs.map(run => baseRunOf(run, runs));
-  const rows = [...labels].map(([metric, label]) => {
-    const values = runs.map(run => metricOf(run, metric));
-    const format = formatFor(metric) === formatNumber ? formatLike(values.filter(Number.isFinite)) : formatFor(metric);
-    return barRow(label, runs, { values, format });
-  });
   const charts = distinct(bases).map(base =>
     base && normalisedChart(base, runs.filter((run, index) => bases[index] === base && run !== base), labels));
   return [
-    barTable(runs, rows),
+    barTable(runs, [...labels].map(([metric, label]) => barRow(label, runs, metric))),
     ...distinct(runs.flatMap(run => run.notes)).map(text => note(text)),
     el("div.charts", charts),
   ];

@@ -76,28 +76,38 @@ function onChipAxis(runs) {
   const [first, last] = log ? [Math.log2(low), Math.log2(high)] : [low / step, high / step];
   const ticks = [];
   for (let at = Math.floor(first); at <= Math.ceil(last); ++at) ticks.push(log ? 2 ** at : at * step);
-  return { title: "on the chip", format: formatBytes, log, ticks };
+  return { title: "protection's memory on the chip", format: formatBytes, log, ticks };
 }
 
 /**
- * A row of hits, misses and stall time for each metadata cache that was used.
+ * A row of hits, misses and stall time for each metadata cache that was used. Those that stalled for less than a tenth
+ * as long as the worst are folded away.
  * @param {Run[]} runs
  * @param {Axis} x
  * @param {(run: Run) => number} xOf
  */
 function cacheCharts(runs, x, xOf) {
-  const caches = metricNames(runs).filter(name => /^\S+\.stall_ns$/.test(name)).map(name => name.replace(/\.\w+$/, ""));
-  return caches.map(cache => {
-    const users = runs.filter(run => metricOf(run, `${cache}.hits`) + metricOf(run, `${cache}.misses`) > 0);
+  const caches = metricNames(runs).flatMap(metric => /^\S+(?=\.stall_ns$)/.exec(metric) ?? []).map(name => ({
+    name,
+    users: runs.filter(run => metricOf(run, `${name}.hits`) + metricOf(run, `${name}.misses`) > 0),
+    stall: rangeOf(runs.map(run => metricOf(run, `${name}.stall_ns`)))[1],
+  })).filter(cache => cache.users.length > 0).sort((a, b) => b.stall - a.stall);
+
+  /** @param {typeof caches[0]} cache */
+  function row({ name, users }) {
     /** @type {(statistic: string, title: string, format: Format) => HTMLElement} */
     const chart = (statistic, title, format) => lineChart({
-      title: `${cache}: ${title}`, x: { ...x, title: "" }, y: { format }, height: 160,
-      series: curvesOf(users, xOf, run => metricOf(run, `${cache}.${statistic}`)),
+      title: `${name}: ${title}`, x: { ...x, title: "" }, y: { format }, height: 160,
+      series: curvesOf(users, xOf, run => metricOf(run, `${name}.${statistic}`)),
     });
-    return users.length > 0 && el("div.charts.thirds",
-      chart("hits", "hits", formatCount), chart("misses", "misses", formatCount),
+    return el("div.charts.thirds", chart("hits", "hits", formatCount), chart("misses", "misses", formatCount),
       chart("stall_ns", "stall time", formatTime));
-  });
+  }
+  const minor = caches.filter(cache => cache.stall < caches[0].stall / 10);
+  return [
+    ...caches.filter(cache => !minor.includes(cache)).map(row),
+    minor.length > 0 && fold(`${plural(minor.length, "cache")} that stalled far less`, () => minor.map(row)),
+  ];
 }
 
 /**
@@ -124,7 +134,7 @@ function sweepCharts(runs, metric, time, parameter, values) {
     legend(series),
     el("div.charts", curves, lineChart({
       title: `Slowdown: ${time} over ${slowdown.over}`, series: curvesOf(protectedRuns, bytesOf, slowdown.of),
-      x: onChip, y: { format: formatRatio }, reference: 1,
+      x: onChip, y: { format: formatRatio, origin: 1 }, reference: 1,
     })),
     ...cacheCharts(protectedRuns, onChip, bytesOf),
   ];

@@ -92,21 +92,28 @@ function atEachPoint(study, build) {
 }
 
 /**
- * A row of a table with a column for each run, whose cells have bars in their platforms' colours.
+ * A cell with a bar in a platform's colour.
+ * @param {Run} run
+ * @param {number} share Of the cell that the bar fills. Past 1 it ends in a point.
+ * @param {...Content} content
+ */
+function barCell(run, share, ...content) {
+  const bar = styled(el(share > 1 ? "i.beyond" : "i"), { colour: colourOf(run.platform), share });
+  return el("td", el("div", ...content), share > 0 && bar);
+}
+
+/**
+ * One metric of each run, with bars if they differ.
  * @param {string} label
  * @param {Run[]} runs
- * @param {object} cells
- * @param {number[]} cells.values
- * @param {Format} cells.format
- * @param {number} [cells.full] The value of a bar that fills its cell
- * @param {(column: number) => Part} [cells.remark]
+ * @param {string} metric
  */
-function barRow(label, runs, { values, format, full = rangeOf(values)[1], remark }) {
-  return el("tr", el("th", label), values.map((value, column) => {
-    if (!Number.isFinite(value)) return el("td.absent", "–");
-    const bar = styled(el("i"), { colour: colourOf(runs[column].platform), share: value > 0 ? value / full : 0 });
-    return el("td", el("div", el("span", format(value)), el("small", remark?.(column))), bar);
-  }));
+function barRow(label, runs, metric) {
+  const values = runs.map(run => metricOf(run, metric));
+  const format = formatFor(metric) === formatNumber ? formatLike(values.filter(Number.isFinite)) : formatFor(metric);
+  const full = varies(values) ? rangeOf(values)[1] : NaN;
+  return el("tr", el("th", label), values.map((value, column) =>
+    Number.isFinite(value) ? barCell(runs[column], Math.max(0, value) / full, format(value)) : absentCell()));
 }
 
 /** @type {(runs: Run[], rows: HTMLElement[]) => HTMLElement} */
