@@ -13,7 +13,7 @@
  * @property {string} [title]
  * @property {Format} format
  * @property {boolean} [log]
- * @property {number} [origin] What a linear axis must reach, if not zero
+ * @property {number} [origin] Where a linear axis starts, if not at zero
  * @property {number[]} [ticks]
  * @property {number} [min]
  * @property {number} [max]
@@ -94,8 +94,9 @@ const heightsIn = ({ series, reference }) => series.flatMap(each => each.points)
  * @param {number[]} values
  */
 function scaleOf(axis, values) {
-  const { title, format, log, origin = 0, ticks, min, max } = { ...axis.log && !axis.ticks && logSpan(values), ...axis };
-  const [low, high] = rangeOf([...values, ...ticks ?? [origin]]);
+  if (axis.log && !axis.ticks) axis = { ...logSpan(values), ...axis };
+  const { title, format, log, origin = 0, ticks, min, max } = axis;
+  const [low, high] = rangeOf([...values, ...ticks ?? [origin, 1.05 * origin]]);
   return {
     type: log ? "logarithmic" : "linear",
     ...ticks ? { min: min ?? low, max: max ?? high } : { suggestedMin: low, suggestedMax: high },

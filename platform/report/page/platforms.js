@@ -32,6 +32,9 @@ const spareColour = index => SPARE_COLOURS[index % SPARE_COLOURS.length];
 /** @param {string} name */
 const isPlatform = name => platformColours.has(name);
 
+/** @param {string} platform */
+const isUnprotected = platform => platform.endsWith("-plain");
+
 /**
  * Gives a colour to each platform that was built with the SDK.
  * @param {string[]} platforms

@@ -7,17 +7,18 @@ const tile = (kind, section, figure, caption) => el(`li.${kind}`, linkTo(section
 function tiles({ runs, claims, changes }) {
   const count = (/** @type {string} */ status) => runs.filter(run => run.status === status).length;
   const simulated = runs.filter(run => !isCheck(run));
-  /** @type {(kind: string, section: string, amount: number, caption: string) => Part} */
-  const ifAny = (kind, section, amount, caption) => amount > 0 && tile(kind, section, formatNumber(amount), caption);
+  /** @type {(kind: string, section: string, amount: number, noun: string, verb?: string) => Part} */
+  const ifAny = (kind, section, amount, noun, verb = "") =>
+    amount > 0 && tile(kind, section, formatNumber(amount), `${noun}${amount === 1 ? "" : "s"} ${verb}`);
   const reproduced = claims.filter(claim => claim.reproduced).length;
   return el("ul.tiles",
-    ifAny("bad", "summary", count("failed"), "failed"),
-    ifAny("bad", "summary", count("error"), "ended in an error"),
-    ifAny("bad", "summary", changes.length, "left the baseline"),
-    ifAny("good", "repeat", count("passed"), "passed"),
-    ifAny("plain", "repeat", count("skipped"), "skipped"),
-    ifAny("plain", "repeat", groupBy(simulated, run => [run.file, run.scenario]).length, "scenarios"),
-    ifAny("plain", "repeat", distinct(simulated.map(run => run.platform)).length, "platforms"),
+    ifAny("bad", "summary", count("failed"), "run", "failed"),
+    ifAny("bad", "summary", count("error"), "run", "ended in an error"),
+    ifAny("bad", "summary", changes.length, "metric", "left the baseline"),
+    ifAny("good", "repeat", count("passed"), "run", "passed"),
+    ifAny("plain", "repeat", count("skipped"), "run", "skipped"),
+    ifAny("plain", "repeat", groupBy(simulated, run => [run.file, run.scenario]).length, "scenario"),
+    ifAny("plain", "repeat", distinct(simulated.map(run => run.platform)).length, "platform"),
     claims.length > 0 && tile("plain", "claims", `${reproduced} of ${claims.length}`, "claims reproduced"));
 }
 

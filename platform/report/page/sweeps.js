@@ -49,18 +49,18 @@ function metricsToPlot(study) {
  */
 function slowdownIn(runs, metric) {
   const platforms = distinct(runs.map(run => run.platform));
-  const bases = platforms.filter(base => platforms.some(name => name !== base && baseOf(name, platforms) === base));
+  const bases = platforms.map(name => baseOf(name, platforms));
   const ofPlatform = (/** @type {string} */ name) => runs.filter(run => run.platform === name);
   /** @param {Run} run */
   function baseFor(run) {
     const base = baseOf(run.platform, platforms);
-    if (bases.length > 0) return base === run.platform ? undefined : runsAt(ofPlatform(base), run.sweep)[0];
-    return ofPlatform(base).filter(each => each.seed === run.seed)
+    if (isUnprotected(base)) return runsAt(ofPlatform(base), run.sweep)[0];
+    return ofPlatform(run.platform).filter(each => each.seed === run.seed)
       .reduce((most, each) => metricOf(each, ON_CHIP) > metricOf(most, ON_CHIP) ? each : most);
   }
   return {
     of: run => metricOf(run, metric) / metricOf(baseFor(run), metric),
-    over: bases.join(" or ") || "the run with the most on the chip",
+    over: distinct(bases.map(base => isUnprotected(base) ? base : "its own with the most on the chip")).join(" or "),
   };
 }
 
@@ -124,7 +124,7 @@ function sweepCharts(runs, metric, time, parameter, values) {
   const curves = lineChart({ title: metric, series, x, y: { format: formatFor(metric) } });
 
   const bytesOf = (/** @type {Run} */ run) => metricOf(run, ON_CHIP);
-  const protectedRuns = runs.filter(run => bytesOf(run) > 0);
+  const protectedRuns = runs.filter(run => bytesOf(run) > 0 && !isUnprotected(run.platform));
   if (!groupBy(protectedRuns, run => run.platform).some(own => varies(own.map(bytesOf))))
     return [legend(series), curves];
 
