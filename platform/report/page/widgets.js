@@ -98,7 +98,7 @@ function atEachPoint(study, build) {
  * @param {...Content} content
  */
 function barCell(run, share, ...content) {
-  const bar = styled(el(share > 1 ? "i.beyond" : "i"), { colour: colourOf(run.platform), share });
+  const bar = styled(el(share > 1.005 ? "i.beyond" : "i"), { colour: colourOf(run.platform), share });
   return el("td", el("div", ...content), share > 0 && bar);
 }
 
