@@ -157,11 +157,13 @@ function annotations({ reference, y: axis }) {
           top = Math.min(top, high);
         }
         if (point.published !== undefined) {
-          const at = level(point.published);
-          stroke(INK, [x - 5, at], [x, at - 5], [x + 5, at], [x, at + 5], [x - 5, at]);
+          const [at, r] = [level(point.published), Math.min(5, (width ?? Infinity) / 2)];
+          if (at < y || !width) stroke(colour, [x, y], [x, at]);
+          stroke(INK, [x - r, at], [x, at - r], [x + r, at], [x, at + r], [x - r, at]);
           pen.fillStyle = "white";
           pen.fill();
-          if (at - 5 < top && at > top - 20) top = at - 5;
+          pen.stroke();
+          if (at - r < top && at > top - 20) top = at - r;
         }
         if (!labelsFit) return;
         const room = pen.measureText(format(point.y)).width;
@@ -226,14 +228,19 @@ function chartOf(plot, type, { x, xLabel, style, labels, tooltips = true }) {
 
 /**
  * Groups of bars. On a logarithmic axis they grow from the reference, as there is no zero to grow from.
- * @param {Plot & {groups: string[], overlaid?: boolean}} plot `overlaid` if each group has a bar of only one series
+ * It is `overlaid` if each group has a bar of only one series.
+ * @param {Plot & {groups: string[], groupTitle?: string, overlaid?: boolean}} plot
  */
 function barChart(plot) {
   const lines = (/** @type {string} */ label) => label.match(/\S(?:.{0,18}\S)?(?=\s|$)|\S+/g) ?? [""];
   const callback = (/** @type {number} */ group) => lines(plot.groups[group]);
   return chartOf(plot, "bar", {
-    labels: plot.groups.map((_, group) => String(group)),
-    x: { grid: { display: false }, ticks: { callback, autoSkip: plot.groups.length > 40, color: INK } },
+    labels: plot.groups.map((_, group) => String(group)), // Their names may repeat.
+    x: {
+      title: { display: Boolean(plot.groupTitle), text: plot.groupTitle },
+      grid: { display: false },
+      ticks: { callback, autoSkip: plot.groups.length > 40, color: INK },
+    },
     xLabel: group => plot.groups[group],
     style: () => ({
       grouped: !plot.overlaid, base: plot.y.log ? plot.reference : undefined,
@@ -248,7 +255,8 @@ function lineChart(plot) {
   return chartOf(plot, "line", {
     x: scaleOf(x, series.flatMap(each => each.points.map(point => point.x))),
     xLabel: x.format,
-    style: () => ({ borderWidth: 2, pointRadius: dots ? 3 : 0, spanGaps: true, clip: 8 }),
+    // A family ends with its paper's scheme, which should not lie under another's curve.
+    style: (_, index) => ({ borderWidth: 2, pointRadius: dots ? 3 : 0, spanGaps: true, clip: 8, order: -index }),
   });
 }
 

@@ -10,11 +10,12 @@ function claimRow({ claim, published, ours, tolerance, reproduced, cause }) {
 
 /** @param {Claim[]} claims Of one paper */
 function paperCard(claims) {
-  const rows = groupBy(claims, claim => [claim.scale, claim.command]).flatMap(alike => [
-    ...alike.map(claimRow),
-    el("tr.method", Object.assign(el("td", alike[0].scale && note("Scale: ", prose(alike[0].scale)),
-      commandLine(alike[0].command)), { colSpan: 5 })),
-  ]);
+  const rows = groupBy(claims, claim => claim.scale).flatMap(alike => {
+    const commands = groupBy(alike, claim => claim.command);
+    const method = fold(["Scale: ", ...prose(alike[0].scale || "not stated")], () => commands.map(same =>
+      el("div", note(prose(same.map(claim => claim.claim).join("; "))), commandLine(same[0].command))));
+    return [el("tr.method", Object.assign(el("td", method), { colSpan: 5 })), ...alike.map(claimRow)];
+  });
   return card(claims[0].paper, "", table("claims", ["Claim", "The paper", "Ours", "Tolerance", "Verdict"], rows));
 }
 
@@ -36,7 +37,7 @@ function claimsSection({ claims }) {
   const papers = groupBy(claims, claim => claim.paper);
   return papers.length > 0 && [
     note("A claim is reproduced if our figure is within the tolerance of the paper's. One that is not has its cause " +
-      "beneath it."),
+      "beneath it. Open a scale for the commands that measure the claims under it."),
     el("ul.tiles.papers", papers.map((paper, index) => scorecard(paper, `paper-${index}`))),
     ...papers.map((paper, index) => Object.assign(paperCard(paper), { id: `paper-${index}` })),
   ];

@@ -4,8 +4,8 @@
 const numberIn = cell => typeof cell === "number" ? cell : NaN;
 
 /** @param {Figure} figure */
-function figureTable({ columns, rows }) {
-  return table("numbers", ["", ...columns.map(nameLabel)], rows.map(({ label, cells }) => {
+function figureTable({ unit, columns, rows }) {
+  return table("numbers", [unit, ...columns.map(nameLabel)], rows.map(({ label, cells }) => {
     const format = formatLike(cells.map(numberIn).filter(Number.isFinite));
     const texts = cells.map(cell => typeof cell === "number" ? format(cell) : cell);
     return el(label.startsWith(" ") ? "tr.aside" : "tr", el("th", nameLabel(label.trim())),
@@ -61,8 +61,11 @@ function figureCard(figure) {
   const isRatio = /^times\b/.test(figure.unit);
   const log = low > 0 && high > 30 * low && (isRatio || figure.chart === "lines");
   const reference = isRatio ? 1 : undefined;
-  const y = { format: formatNumber, log, origin: figure.chart === "lines" ? reference : 0 };
-  const plot = { title: figure.unit, series, y, reference, keyed: true };
+  const nanoseconds = /^[num]s$/.test(figure.unit) && magnitudeOf(`1${figure.unit}`);
+  /** @type {Format} */
+  const format = nanoseconds ? value => formatTime(value * nanoseconds) : formatNumber;
+  const y = { format, log, origin: figure.chart === "lines" ? reference : 0 };
+  const plot = { title: nanoseconds ? "time" : figure.unit, series, y, reference, keyed: true };
 
   let chart;
   if (figure.chart === "lines") {
@@ -73,14 +76,15 @@ function figureCard(figure) {
   } else {
     chart = barChart({ ...plot, groups });
   }
-  const result = card(figure.title, sourceOf(figure), chart, fold("The numbers", () => figureTable(figure)));
+  const result = card(figure.title, figure.variant, chart,
+    fold(`The numbers, from ${figure.file}`, () => figureTable(figure)));
   result.classList.toggle("wide", figure.chart === "bars" && (points.length > 16 || groups.length > 6));
   return result;
 }
 
 /** @param {Figure} figure */
 function tableCard(figure) {
-  const result = card(figure.title, sourceOf(figure), figure.unit && note(figure.unit), figureTable(figure));
+  const result = card(figure.title, sourceOf(figure), figureTable(figure));
   result.classList.toggle("wide", figure.columns.length > 3);
   return result;
 }

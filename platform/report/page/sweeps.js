@@ -1,6 +1,11 @@
 // Curves over a swept parameter, and what each byte on the chip buys. Seeds are shown as the spread about a mean.
 
-const ON_CHIP = "protection.on_chip_bytes";
+/** @param {Run} run */
+const bytesOnChip = run => metricOf(run, "protection.on_chip_bytes");
+
+/** @param {Run[]} runs Whether some scheme among them has more on the chip in one run than in another. */
+const movesOnChip = runs => groupBy(runs.filter(run => !isUnprotected(run.platform)), run => run.platform)
+  .some(own => varies(own.map(bytesOnChip).filter(bytes => bytes > 0)));
 
 /**
  * The mean of some runs that differ only in their seeds.
@@ -56,7 +61,7 @@ function slowdownIn(runs, metric) {
     const base = baseOf(run.platform, platforms);
     if (isUnprotected(base)) return runsAt(ofPlatform(base), run.sweep)[0];
     return ofPlatform(run.platform).filter(each => each.seed === run.seed)
-      .reduce((most, each) => metricOf(each, ON_CHIP) > metricOf(most, ON_CHIP) ? each : most);
+      .reduce((most, each) => bytesOnChip(each) > bytesOnChip(most) ? each : most);
   }
   return {
     of: run => metricOf(run, metric) / metricOf(baseFor(run), metric),
@@ -70,12 +75,12 @@ function slowdownIn(runs, metric) {
  * @returns {Axis}
  */
 function onChipAxis(runs) {
-  const [low, high] = rangeOf(runs.map(run => metricOf(run, ON_CHIP)).filter(bytes => bytes > 0));
+  const [low, high] = rangeOf(runs.map(bytesOnChip));
   const log = high >= 4 * low;
   const step = log ? 1 : 2 ** Math.floor(Math.log2((high - low) / 2));
   const [first, last] = log ? [Math.log2(low), Math.log2(high)] : [low / step, high / step];
   const ticks = [];
-  for (let at = Math.floor(first); at <= Math.ceil(last); ++at) ticks.push(log ? 2 ** at : at * step);
+  for (let at = Math.floor(first + 0.1); at <= Math.ceil(last - 0.1); ++at) ticks.push(log ? 2 ** at : at * step);
   return { title: "protection's memory on the chip", format: formatBytes, log, ticks };
 }
 
@@ -84,9 +89,8 @@ function onChipAxis(runs) {
  * as long as the worst are folded away.
  * @param {Run[]} runs
  * @param {Axis} x
- * @param {(run: Run) => number} xOf
  */
-function cacheCharts(runs, x, xOf) {
+function cacheCharts(runs, x) {
   const caches = metricNames(runs).flatMap(metric => /^\S+(?=\.stall_ns$)/.exec(metric) ?? []).map(name => ({
     name,
     users: runs.filter(run => metricOf(run, `${name}.hits`) + metricOf(run, `${name}.misses`) > 0),
@@ -98,7 +102,7 @@ function cacheCharts(runs, x, xOf) {
     /** @type {(statistic: string, title: string, format: Format) => HTMLElement} */
     const chart = (statistic, title, format) => lineChart({
       title: `${name}: ${title}`, x: { ...x, title: "" }, y: { format }, height: 160,
-      series: curvesOf(users, xOf, run => metricOf(run, `${name}.${statistic}`)),
+      series: curvesOf(users, bytesOnChip, run => metricOf(run, `${name}.${statistic}`)),
     });
     return el("div.charts.thirds", chart("hits", "hits", formatCount), chart("misses", "misses", formatCount),
       chart("stall_ns", "stall time", formatTime));
@@ -111,32 +115,38 @@ function cacheCharts(runs, x, xOf) {
 }
 
 /**
+ * Curves, or bars if the values are choices or only two.
  * @param {Run[]} runs They differ only in platform, seed and the swept parameter
  * @param {string} metric
- * @param {string} time The metric that a slowdown is of
  * @param {string} parameter
  * @param {string[]} values
  */
-function sweepCharts(runs, metric, time, parameter, values) {
+function metricChart(runs, metric, parameter, values) {
+  const placeOf = (/** @type {Run} */ run) => values.findIndex(value => value === run.sweep.get(parameter));
+  const plot = (/** @type {number[]} */ places) => ({
+    title: metric, y: { format: formatFor(metric) }, keyed: true,
+    series: curvesOf(runs, run => places[placeOf(run)], run => metricOf(run, metric)),
+  });
   const x = axisThrough(values, parameter);
-  const xOf = (/** @type {Run} */ run) => x.places[values.findIndex(value => value === run.sweep.get(parameter))];
-  const series = curvesOf(runs, xOf, run => metricOf(run, metric));
-  const curves = lineChart({ title: metric, series, x, y: { format: formatFor(metric) } });
+  if (values.length > 2 && values.map(magnitudeOf).every(Number.isFinite)) return lineChart({ ...plot(x.places), x });
+  return barChart({ ...plot([...values.keys()]), groups: values, groupTitle: parameter });
+}
 
-  const bytesOf = (/** @type {Run} */ run) => metricOf(run, ON_CHIP);
-  const protectedRuns = runs.filter(run => bytesOf(run) > 0 && !isUnprotected(run.platform));
-  if (!groupBy(protectedRuns, run => run.platform).some(own => varies(own.map(bytesOf))))
-    return [legend(series), curves];
-
+/**
+ * @param {Run[]} runs As for metricChart
+ * @param {string} time The metric that the slowdown is of
+ * @param {HTMLElement} beside
+ */
+function onChipCharts(runs, time, beside) {
   const slowdown = slowdownIn(runs, time);
-  const onChip = onChipAxis(protectedRuns);
+  const guarded = runs.filter(run => bytesOnChip(run) > 0 && !isUnprotected(run.platform));
+  const x = onChipAxis(guarded);
   return [
-    legend(series),
-    el("div.charts", curves, lineChart({
-      title: `Slowdown: ${time} over ${slowdown.over}`, series: curvesOf(protectedRuns, bytesOf, slowdown.of),
-      x: onChip, y: { format: formatRatio, origin: 1 }, reference: 1,
+    el("div.charts", beside, lineChart({
+      title: `Slowdown: ${time} over ${slowdown.over}`, series: curvesOf(guarded, bytesOnChip, slowdown.of),
+      x, y: { format: formatRatio, origin: 1 }, reference: 1,
     })),
-    ...cacheCharts(protectedRuns, onChip, bytesOf),
+    ...cacheCharts(guarded, x),
   ];
 }
 
@@ -160,8 +170,11 @@ function sweepCard(study) {
   function along(metric, parameter) {
     const others = new Map([...study.axes].filter(([name]) => name !== parameter && name !== "seed"));
     const time = formatFor(metric) === formatTime ? metric : usualTime;
-    return chooser(others, point =>
-      sweepCharts(runsAt(study.runs, point), metric, time, parameter, study.axes.get(parameter) ?? []));
+    return chooser(others, point => {
+      const runs = runsAt(study.runs, point);
+      const chart = metricChart(runs, metric, parameter, study.axes.get(parameter) ?? []);
+      return movesOnChip(runs) ? onChipCharts(runs, time, chart) : chart;
+    });
   }
   return [
     chooser(new Map([["Metric", metrics], ["Against", parameters]]), chosen => {
@@ -175,9 +188,10 @@ function sweepCard(study) {
 /** @param {Results} results */
 function sweepsSection({ studies }) {
   const swept = studies.filter(study => study.axes.size > 0);
+  swept.sort((a, b) => Number(movesOnChip(b.runs)) - Number(movesOnChip(a.runs)));
   return swept.length > 0 && [
     note("Where a sweep changes what the protection keeps on trusted chips, the slowdown and each metadata cache are " +
       "also drawn against those bytes."),
-    studyGallery(swept, 4, sweepCard),
+    studyGallery(swept, 5, sweepCard),
   ];
 }
