@@ -1,4 +1,4 @@
-// All that knows Chart.js. A chart is drawn when it comes near the window, or when the page is printed.
+// The kinds of chart, on Chart.js. One is drawn when it comes near the window, or when the page is printed.
 
 /**
  * @typedef {object} Point
@@ -108,75 +108,6 @@ function scaleOf(axis, values) {
 }
 
 /**
- * Calls `paint` with each point that is shown, and its element.
- * @param {any} chart
- * @param {(point: Point, element: {x: number, y: number, width?: number}, colour: string) => void} paint
- */
-function forEachPoint(chart, paint) {
-  for (const meta of chart.getSortedVisibleDatasetMetas()) {
-    const { data, borderColor } = chart.data.datasets[meta.index];
-    data.forEach((/** @type {Point} */ point, /** @type {number} */ index) => {
-      if (Number.isFinite(point.y)) paint(point, meta.data[index], borderColor);
-    });
-  }
-}
-
-/**
- * A plugin that draws what Chart.js does not: the reference line, spreads, published values, and the values of bars.
- * @param {Plot} plot
- */
-function annotations({ reference, y: axis }) {
-  const format = axis.format === formatNumber ? formatBrief : axis.format;
-  return {
-    id: "annotations",
-    afterDatasetsDraw(/** @type {any} */ chart) {
-      /** @type {CanvasRenderingContext2D} */
-      const pen = chart.ctx;
-      const level = (/** @type {number} */ value) => chart.scales.y.getPixelForValue(value);
-      /** @type {(colour: string, ...corners: [number, number][]) => void} */
-      function stroke(colour, ...corners) {
-        pen.beginPath();
-        corners.forEach(([x, y]) => pen.lineTo(x, y));
-        pen.strokeStyle = colour;
-        pen.stroke();
-      }
-      pen.save();
-      Object.assign(pen, { lineWidth: 1.25, font: `11px ${Chart.defaults.font.family}`, textAlign: "center" });
-      if (reference !== undefined) {
-        pen.setLineDash([4, 3]);
-        stroke(MUTED, [chart.chartArea.left, level(reference)], [chart.chartArea.right, level(reference)]);
-        pen.setLineDash([]);
-      }
-      let labelsFit = true;
-      forEachPoint(chart, (point, { width = 0 }) => labelsFit &&= pen.measureText(format(point.y)).width <= width + 3);
-      forEachPoint(chart, (point, { x, y, width }, colour) => {
-        let top = Math.min(y, chart.scales.y.type === "linear" ? level(0) : level(reference ?? point.y));
-        if (point.spread) {
-          const [low, high] = point.spread.map(level);
-          stroke(width ? INK : colour, [x - 4, low], [x + 4, low], [x, low], [x, high], [x - 4, high], [x + 4, high]);
-          top = Math.min(top, high);
-        }
-        if (point.published !== undefined) {
-          const [at, r] = [level(point.published), Math.min(5, (width ?? Infinity) / 2)];
-          if (at < y || !width) stroke(colour, [x, y], [x, at]);
-          stroke(INK, [x - r, at], [x, at - r], [x + r, at], [x, at + r], [x - r, at]);
-          pen.fillStyle = "white";
-          pen.fill();
-          pen.stroke();
-          if (at - r < top && at > top - 20) top = at - r;
-        }
-        if (!labelsFit) return;
-        const room = pen.measureText(format(point.y)).width;
-        pen.clearRect(x - room / 2, top - 14, room, 12);
-        pen.fillStyle = INK;
-        pen.fillText(format(point.y), x, top - 4);
-      });
-      pen.restore();
-    },
-  };
-}
-
-/**
  * @param {Plot} plot
  * @param {"bar" | "line"} type
  * @param {object} own
@@ -228,13 +159,15 @@ function chartOf(plot, type, { x, xLabel, style, labels, tooltips = true }) {
 
 /**
  * Groups of bars. On a logarithmic axis they grow from the reference, as there is no zero to grow from.
- * It is `overlaid` if each group has a bar of only one series.
- * @param {Plot & {groups: string[], groupTitle?: string, overlaid?: boolean}} plot
+ * @param {Plot & {groups: string[], groupTitle?: string}} plot
  */
 function barChart(plot) {
   const lines = (/** @type {string} */ label) => label.match(/\S(?:.{0,18}\S)?(?=\s|$)|\S+/g) ?? [""];
   const callback = (/** @type {number} */ group) => lines(plot.groups[group]);
-  return chartOf(plot, "bar", {
+  // Chart.js puts a bar in the group that has its index, so a gap needs a point too.
+  const series = plot.series.map(each =>
+    ({ ...each, points: plot.groups.map((_, x) => each.points.find(point => point.x === x) ?? { x, y: NaN }) }));
+  return chartOf({ ...plot, series }, "bar", {
     labels: plot.groups.map((_, group) => String(group)), // Their names may repeat.
     x: {
       title: { display: Boolean(plot.groupTitle), text: plot.groupTitle },
@@ -243,7 +176,7 @@ function barChart(plot) {
     },
     xLabel: group => plot.groups[group],
     style: () => ({
-      grouped: !plot.overlaid, base: plot.y.log ? plot.reference : undefined,
+      base: plot.y.log ? plot.reference : undefined,
       categoryPercentage: 0.8, barPercentage: 0.92, maxBarThickness: 56,
     }),
   });

@@ -36,8 +36,8 @@ function scorecard(claims, id) {
 function claimsSection({ claims }) {
   const papers = groupBy(claims, claim => claim.paper);
   return papers.length > 0 && [
-    note("A claim is reproduced if our figure is within the tolerance of the paper's. One that is not has its cause " +
-      "beneath it. Open a scale for the commands that measure the claims under it."),
+    note("A claim is reproduced if ours meets its tolerance, which for some asks only for an order or a trend. " +
+      "Open a scale for the commands that measure the claims under it."),
     el("ul.tiles.papers", papers.map((paper, index) => scorecard(paper, `paper-${index}`))),
     ...papers.map((paper, index) => Object.assign(paperCard(paper), { id: `paper-${index}` })),
   ];

@@ -25,6 +25,17 @@ function rowsAreSeries({ chart, columns }, labels) {
   return chart === "lines" && (areQuantities(columns) || !areQuantities(labels));
 }
 
+/** @type {Map<string, string[]>} The series of each file's figures that are not platforms. */
+const otherSeries = new Map();
+
+/** @type {(name: string, file: string) => string} The same in all the figures of a file. */
+function seriesColour(name, file) {
+  if (isPlatform(name)) return colourOf(name);
+  const known = distinct([...otherSeries.get(file) ?? [], name]);
+  otherSeries.set(file, known);
+  return spareColour(known.indexOf(name));
+}
+
 /**
  * What a figure plots. A row "the paper" that is not plotted itself is marked on the row above it.
  * @param {Figure} figure
@@ -44,7 +55,7 @@ function plottedIn(figure) {
   const byRow = rowsAreSeries(figure, labels);
   const [names, groups] = byRow ? [labels, figure.columns] : [figure.columns, labels];
   const series = names.map((name, index) => ({
-    name, colour: colourOf(name, index),
+    name, colour: seriesColour(name, figure.file),
     points: groups.map((_, x) => ({ x, ...byRow ? rows[index].cells[x] : rows[x].cells[index] })),
   }));
   return { groups, series: series.filter(each => each.points.some(point => Number.isFinite(point.y))) };
@@ -85,7 +96,7 @@ function figureCard(figure) {
 /** @param {Figure} figure */
 function tableCard(figure) {
   const result = card(figure.title, sourceOf(figure), figureTable(figure));
-  result.classList.toggle("wide", figure.columns.length > 3);
+  result.classList.toggle("wide", figure.columns.length > 4);
   return result;
 }
 

@@ -12,6 +12,9 @@ const requestsIn = histogram => sum(histogram.map(([, count]) => count));
 const bucketsOf = (histogram = []) => histogram.filter(([upper]) => upper > 1).map(([upper, count]) =>
   ({ lower: upper - 2 ** (Math.ceil(Math.log2(Math.round(1000 * upper))) - 5) / 1000, upper, count }));
 
+/** @param {Run} run */
+const bucketCount = run => sum(LATENCY_KINDS.map(([kind]) => bucketsOf(run.latencies[kind]).length));
+
 /**
  * On a logarithmic axis a bucket's area is its count. The tallest is 1.
  * @param {Histogram} histogram
@@ -69,8 +72,10 @@ function latencyCharts(all, kind, device) {
 
 /** @param {Results} results */
 function latencySection({ studies }) {
-  const timed = studies.filter(study =>
-    study.runs.some(run => LATENCY_KINDS.some(([kind]) => bucketsOf(run.latencies[kind]).length > 0)));
+  /** @param {Study} study How much there is to see at one point */
+  const detailOf = study => sum(study.runs.slice(0, study.platforms.length).map(bucketCount));
+  const timed = studies.filter(study => study.runs.some(run => bucketCount(run) > 0));
+  timed.sort((a, b) => detailOf(b) - detailOf(a));
   return timed.length > 0 && [
     note("Of each read and write in the measured phase, in 16 buckets to the octave. Each platform's histogram is " +
       "scaled to its own tallest bucket, so look to the right for what is rare."),

@@ -43,8 +43,8 @@ function adoptPlatforms(platforms) {
   platforms.filter(name => !isPlatform(name)).forEach((name, index) => platformColours.set(name, spareColour(index)));
 }
 
-/** @type {(name: string, index?: number) => string} */
-const colourOf = (name, index = 0) => platformColours.get(name) ?? spareColour(index);
+/** @param {string} platform */
+const colourOf = platform => platformColours.get(platform) ?? spareColour(0);
 
 /**
  * The first of its family that ran, which is the unprotected one if that did. For a stranger, the first that ran.

@@ -122,6 +122,33 @@ function studyOf(runs) {
   return { name: runs[0].scenario, file: runs[0].file, runs, platforms, headline, axes };
 }
 
+/** What stands for a scenario's own metrics in a replay, after "io." or "mem.". */
+const USUAL_METRICS = new Map(Object.entries({
+  reads: "reads", writes: "writes", mean_ns: "mean latency", read_mean_ns: "mean of reads",
+  write_mean_ns: "mean of writes", p50_ns: "median", p99_ns: "99th percentile", p999_ns: "99.9th percentile",
+  bytes_per_s: "throughput",
+}));
+
+/**
+ * Whether a study made requests of the drive, or else of memory.
+ * @param {Study} study
+ */
+const requestKindOf = study => ["io", "mem"].find(kind =>
+  study.runs.some(run => metricOf(run, `${kind}.reads`) + metricOf(run, `${kind}.writes`) > 0));
+
+/**
+ * @param {Study} study
+ * @returns {Map<string, string>} The label of each metric
+ */
+function headlineOf(study) {
+  if (study.headline.length > 0 || !isReplay(study)) return new Map(study.headline.map(name => [name, name]));
+  const kind = requestKindOf(study) ?? "io";
+  const labels = new Map([...USUAL_METRICS].map(([name, label]) => [`${kind}.${name}`, label]));
+  if (kind === "io") labels.set("flash.write_amplification", "write amplification");
+  else labels.set("nvm.link.write_blocks", "link blocks written");
+  return labels.set("sim.time_ns", "simulated time");
+}
+
 /**
  * The runs that agree with `point`. One that lacks an axis stands at every value of it.
  * @param {Run[]} runs
@@ -144,9 +171,8 @@ function parseResults(json) {
     run.metrics = new Map(Object.entries(run.metrics));
   }
   const passed = results.runs.filter(run => run.status === "passed" && !isCheck(run));
-  // A section shows its first few studies, so those that were run for their figures come first.
-  const interest = (/** @type {Study} */ study) =>
-    2 * Number(study.headline.length > 0 || isReplay(study)) + Number(study.platforms.length > 1);
+  // A section shows its first few studies, so those that compare the most come first.
+  const interest = (/** @type {Study} */ study) => study.platforms.length * (1 + 4 * headlineOf(study).size);
   results.studies = groupBy(passed, run => [run.file, run.scenario]).map(studyOf);
   results.studies.sort((a, b) => interest(b) - interest(a));
   return results;

@@ -1,32 +1,5 @@
 // A scenario's own metrics on each platform, as they are and as multiples of the unprotected platform's.
 
-/** What stands for them in a replay, after "io." or "mem.". */
-const USUAL_METRICS = new Map(Object.entries({
-  reads: "reads", writes: "writes", mean_ns: "mean latency", read_mean_ns: "mean of reads",
-  write_mean_ns: "mean of writes", p50_ns: "median", p99_ns: "99th percentile", p999_ns: "99.9th percentile",
-  bytes_per_s: "throughput",
-}));
-
-/**
- * Whether a study made requests of the drive, or else of memory.
- * @param {Study} study
- */
-const requestKindOf = study => ["io", "mem"].find(kind =>
-  study.runs.some(run => metricOf(run, `${kind}.reads`) + metricOf(run, `${kind}.writes`) > 0));
-
-/**
- * @param {Study} study
- * @returns {Map<string, string>} The label of each metric
- */
-function headlineOf(study) {
-  if (study.headline.length > 0 || !isReplay(study)) return new Map(study.headline.map(name => [name, name]));
-  const kind = requestKindOf(study) ?? "io";
-  const labels = new Map([...USUAL_METRICS].map(([name, label]) => [`${kind}.${name}`, label]));
-  if (kind === "io") labels.set("flash.write_amplification", "write amplification");
-  else labels.set("nvm.link.write_blocks", "link blocks written");
-  return labels.set("sim.time_ns", "simulated time");
-}
-
 /** @type {(run: Run, runs: Run[]) => Run | undefined} */
 function baseRunOf(run, runs) {
   const base = baseOf(run.platform, runs.map(each => each.platform));
@@ -44,7 +17,7 @@ function normalisedChart(base, others, labels) {
   const ratio = (run, metric) => metricOf(run, metric) / metricOf(base, metric);
   const metrics = [...labels.keys()].filter(metric => metricOf(base, metric) > 0 &&
     !others.some(run => ratio(run, metric) <= 0) && others.some(run => Math.abs(ratio(run, metric) - 1) > 0));
-  if (metrics.length === 0) return null;
+  if (metrics.length * others.length < 2) return null;
   const series = others.map(run => ({
     name: run.platform, colour: colourOf(run.platform),
     points: metrics.map((metric, x) => ({ x, y: ratio(run, metric) })),
@@ -54,7 +27,7 @@ function normalisedChart(base, others, labels) {
     title: `Times ${base.platform}${log ? ", on a logarithmic scale" : ""}`, series, keyed: true, height: 220,
     groups: metrics.map(metric => labels.get(metric) ?? metric), y: { format: formatNumber, log }, reference: 1,
   });
-  chart.classList.toggle("wide", metrics.length > 3 || others.length > 4);
+  chart.classList.toggle("wide", metrics.length > 3 || metrics.length * others.length > 9);
   return chart;
 }
 
@@ -66,16 +39,15 @@ function sideBySide(runs, labels) {
   const bases = runs.map(run => baseRunOf(run, runs));
   const charts = distinct(bases).map(base =>
     base && normalisedChart(base, runs.filter((run, index) => bases[index] === base && run !== base), labels));
-  return [
+  const numbers = el(runs.length > 3 ? "div.wide" : "div",
     barTable(runs, [...labels].map(([metric, label]) => barRow(label, runs, metric))),
-    ...distinct(runs.flatMap(run => run.notes)).map(text => note(text)),
-    el("div.charts", charts),
-  ];
+    distinct(runs.flatMap(run => run.notes)).map(text => note(text)));
+  return el("div.charts.compared", numbers, charts);
 }
 
 /** @param {Results} results */
 function sideBySideSection({ studies }) {
-  const measured = studies.filter(study => study.headline.length > 0 || isReplay(study));
+  const measured = studies.filter(study => headlineOf(study).size > 0);
   return measured.length > 0 && [
     note("The bars in a row share a scale. The charts divide each metric by that of the same machine with no " +
       "protection, or with the least that ran, so a taller bar is worse for a time and better for a rate."),

@@ -3,9 +3,12 @@
 /** @param {Run} run */
 const bytesOnChip = run => metricOf(run, "protection.on_chip_bytes");
 
-/** @param {Run[]} runs Whether some scheme among them has more on the chip in one run than in another. */
-const movesOnChip = runs => groupBy(runs.filter(run => !isUnprotected(run.platform)), run => run.platform)
-  .some(own => varies(own.map(bytesOnChip).filter(bytes => bytes > 0)));
+/**
+ * The runs of those schemes that have more on the chip in one run than in another.
+ * @param {Run[]} runs
+ */
+const movingOnChip = runs => groupBy(runs.filter(run => bytesOnChip(run) > 0), run => run.platform)
+  .filter(own => !isUnprotected(own[0].platform) && varies(own.map(bytesOnChip))).flat();
 
 /**
  * The mean of some runs that differ only in their seeds.
@@ -139,7 +142,7 @@ function metricChart(runs, metric, parameter, values) {
  */
 function onChipCharts(runs, time, beside) {
   const slowdown = slowdownIn(runs, time);
-  const guarded = runs.filter(run => bytesOnChip(run) > 0 && !isUnprotected(run.platform));
+  const guarded = movingOnChip(runs);
   const x = onChipAxis(guarded);
   return [
     el("div.charts", beside, lineChart({
@@ -155,9 +158,9 @@ function onChipCharts(runs, time, beside) {
  * @param {Study} study
  * @param {string} metric
  */
-function seedChart({ runs, platforms }, metric) {
-  const series = curvesOf(runs, run => platforms.indexOf(run.platform), run => metricOf(run, metric));
-  return barChart({ title: metric, series, groups: platforms, overlaid: true, y: { format: formatFor(metric) } });
+function seedChart({ runs }, metric) {
+  const series = curvesOf(runs, () => 0, run => metricOf(run, metric));
+  return barChart({ title: metric, series, groups: [""], y: { format: formatFor(metric) }, keyed: true });
 }
 
 /** @param {Study} study */
@@ -173,7 +176,7 @@ function sweepCard(study) {
     return chooser(others, point => {
       const runs = runsAt(study.runs, point);
       const chart = metricChart(runs, metric, parameter, study.axes.get(parameter) ?? []);
-      return movesOnChip(runs) ? onChipCharts(runs, time, chart) : chart;
+      return movingOnChip(runs).length > 0 ? onChipCharts(runs, time, chart) : chart;
     });
   }
   return [
@@ -188,10 +191,15 @@ function sweepCard(study) {
 /** @param {Results} results */
 function sweepsSection({ studies }) {
   const swept = studies.filter(study => study.axes.size > 0);
-  swept.sort((a, b) => Number(movesOnChip(b.runs)) - Number(movesOnChip(a.runs)));
+  /** @param {Study} study */
+  function rangeOnChip(study) {
+    const [low, high] = rangeOf(movingOnChip(study.runs).map(bytesOnChip));
+    return high / low || 0;
+  }
+  swept.sort((a, b) => rangeOnChip(b) - rangeOnChip(a));
   return swept.length > 0 && [
     note("Where a sweep changes what the protection keeps on trusted chips, the slowdown and each metadata cache are " +
-      "also drawn against those bytes."),
+      "also drawn against those bytes. Statistics are of a run's last measured phase."),
     studyGallery(swept, 5, sweepCard),
   ];
 }

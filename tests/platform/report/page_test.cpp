@@ -34,7 +34,15 @@ scenario {
       reproduced = false, scale = hostile, cause = hostile }
   end,
 }
-scenario { name = "fails", platforms = { "ssd-plain" }, run = function() error(hostile, 0) end })";
+scenario {
+  name = "fails",
+  platforms = { "ssd-plain", "fessd" },
+  sweep = { ["ssd.buffer.size"] = { "32KiB", "64KiB" } },
+  run = function(platform)
+    assert(platform ~= "fessd" or sim.stat("protection.on_chip_bytes") >= 65536, hostile)
+    sim.metric("gap", #platform)
+  end,
+})";
 
 /// Runs after the page's own script. It uses the page as a reader would, and leaves in its place what it saw.
 const std::string reader = R"html(<script type="module">
@@ -102,7 +110,7 @@ TEST_CASE_METHOD(Page, "the report draws each section from the results, and name
                            "--name", "file: Spoofing a read", "--json", attacks}),
                    0);
     json::value baseline = json::parse(scratch.read("own.json"));
-    const json::array runs = baseline.at("runs").as_array(); // Five of each seed, by size and then platform
+    const json::array runs = baseline.at("runs").as_array(); // Eight of each seed, by size and then platform
     baseline.at("runs").at(0).at("metrics").at("io.reads") = 100;
     require_status(coffer({"merge", own, attacks, "--baseline", scratch.write("old.json", json::serialize(baseline)),
                            "--tolerance", "*=1%", "--report", scratch / "report.html"}),
@@ -127,6 +135,8 @@ TEST_CASE_METHOD(Page, "the report draws each section from the results, and name
     CHECK(charts.at("bars").at(hostile) == json::parse(R"([{"x": 0, "y": 2}])"));
     CHECK(charts.at("bars").at("constructor") == json::parse(R"([{"x": 0, "y": 3, "published": 4}])"));
     CHECK(charts.at("lines").at("dshield") == json::parse(R"([{"x": 65536, "y": 6}, {"x": 1048576, "y": 5}])"));
+    // A run that failed leaves a gap, and the next bar keeps its place.
+    CHECK(charts.at("gap").at("fessd") == json::parse(R"([{"x": 0, "y": null}, {"x": 1, "y": 5, "spread": [5, 5]}])"));
 
     const auto slowdown = [&](std::size_t plain) {
         return metric(runs.at(plain + 1), "sim.time_ns") / metric(runs.at(plain), "sim.time_ns");
@@ -134,9 +144,9 @@ TEST_CASE_METHOD(Page, "the report draws each section from the results, and name
     CHECK(number(charts.at("Times nvme-plain").at("dshield").at(1), "y") == Approx(slowdown(0)));
     const json::value& smallest = charts.at("Slowdown: sim.time_ns over nvme-plain").at("dshield").at(0);
     CHECK(number(smallest, "x") == metric(runs.at(1), "protection.on_chip_bytes"));
-    CHECK(number(smallest, "y") == Approx((slowdown(0) + slowdown(5)) / 2));
-    CHECK(smallest.at("spread").at(0).to_number<double>() == Approx(std::min(slowdown(0), slowdown(5))));
-    CHECK(smallest.at("spread").at(1).to_number<double>() == Approx(std::max(slowdown(0), slowdown(5))));
+    CHECK(number(smallest, "y") == Approx((slowdown(0) + slowdown(8)) / 2));
+    CHECK(smallest.at("spread").at(0).to_number<double>() == Approx(std::min(slowdown(0), slowdown(8))));
+    CHECK(smallest.at("spread").at(1).to_number<double>() == Approx(std::max(slowdown(0), slowdown(8))));
     const json::value& misses = charts.at("dshield.cmac_cache: misses").at("dshield");
     CHECK(number(misses.at(0), "y") > number(misses.at(1), "y"));
 }
