@@ -29,6 +29,7 @@ function repeatSection({ version, command, runs }) {
       commandLine(command),
       inputs("Environment variables", runs.flatMap(run => Object.entries(run.environment))),
       inputs("SHA-256 of the scenarios and traces", runs.map(run => [run.file, run.file_hash])),
+      inputs("SHA-256 of their modules", runs.flatMap(run => Object.entries(run.modules))),
       inputs("SHA-256 of the firmware", runs.flatMap(run => Object.entries(run.firmware)))),
     card("Every run", "", gallery(runs, {
       noun: "run", first: 12, textOf: run => `${labelOf(run)} ${run.file} ${run.status}`,

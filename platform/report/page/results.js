@@ -14,7 +14,8 @@
  * @property {string[]} notes
  * @property {string} evidence
  * @property {string} command
- * @property {Record<string, string>} environment Only ever listed, as are the next two
+ * @property {Record<string, string>} environment Only ever listed, as are the next three
+ * @property {Record<string, string>} modules
  * @property {Record<string, string>} firmware
  * @property {Record<string, string>} parameters
  * @property {Map<string, number | null>} metrics

@@ -105,10 +105,10 @@ double number(const json::value& object, std::string_view name) {
 
 TEST_CASE_METHOD(Page, "the report draws each section from the results, and names stay text") {
     const std::string own = scratch / "own.json", attacks = scratch / "attacks.json";
+    const std::string matrix = COFFER_SOURCE "/scenarios/protection/matrix.lua";
     require_status(coffer({"run", scratch.write("test.lua", scenarios), "--sweep", "seed=1,2", "--json", own}), 1);
-    require_status(coffer({"run", COFFER_SOURCE "/scenarios/protection/matrix.lua", "--name", "file: Snooping",
-                           "--name", "file: Spoofing a read", "--json", attacks}),
-                   0);
+    require_status(
+        coffer({"run", matrix, "--name", "file: Snooping", "--name", "file: Spoofing a read", "--json", attacks}), 0);
     json::value baseline = json::parse(scratch.read("own.json"));
     const json::array runs = baseline.at("runs").as_array(); // Eight of each seed, by size and then platform
     baseline.at("runs").at(0).at("metrics").at("io.reads") = 100;
