@@ -49,10 +49,11 @@ Clint::Clint(const sc_core::sc_module_name& name, kit::Context& context, unsigne
     kit::on_event(alarm_, "compare", [this] { compare(); });
 }
 
+/// An alarm that has become too early is left to ring, and is then set again. The kernel would keep each cancelled one
+/// until its time, which is without bound under software that moves its timeout on in a loop.
 void Clint::compare() {
     constexpr Time horizon = 24h * 30; // Software disarms a comparator by setting it out of reach.
     const std::uint64_t time = time_at(kit::now());
-    alarm_.cancel();
     for (std::size_t hart = 0; hart < timer_interrupts.size(); ++hart) {
         const std::uint64_t due = live_->harts[hart].compare;
         timer_interrupts[hart].set(time >= due);

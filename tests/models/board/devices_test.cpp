@@ -7,6 +7,8 @@
 #include "models/board/vault.hpp"
 #include "tests/support/stand_ins.hpp"
 
+#include <malloc.h>
+
 namespace coffer::test {
 namespace {
 
@@ -56,6 +58,18 @@ TEST_CASE_METHOD(ClintRig, "setting the CLINT's time moves its alarms") {
         CHECK(now() == 1500ns);
         core.write(CLINT_MTIME, 0);
         CHECK_FALSE(timer0.high());
+    });
+}
+
+TEST_CASE_METHOD(ClintRig, "a CLINT alarm that is put off again and again takes no memory, and rings on time") {
+    run([&] {
+        constexpr std::uint64_t first = 1'000'000, last = first + 20'000;
+        const std::size_t before = mallinfo2().uordblks;
+        for (std::uint64_t tick = first; tick <= last; ++tick)
+            core.port.debug(*kit::Transaction::write(CLINT_MTIMECMP, bytes_of(tick)));
+        CHECK(mallinfo2().uordblks < before + 100'000);
+        timer0.await_high();
+        CHECK(now() == 102ms);
     });
 }
 
