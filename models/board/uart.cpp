@@ -128,10 +128,11 @@ void Uart::write_data(std::uint8_t value) {
         live_->divisor_low = value;
         return;
     }
-    if (loops_back())
-        live_->received.push_back(static_cast<char>(value));
-    else
+    constexpr std::size_t fifo_depth = 16;
+    if (!loops_back())
         transmit(static_cast<char>(value));
+    else if (live_->received.size() < fifo_depth)
+        live_->received.push_back(static_cast<char>(value));
     live_->idle_polls -= std::min(live_->idle_polls, 2U);
     live_->emptied = true;
     update();

@@ -240,6 +240,17 @@ TEST_CASE_METHOD(UartRig, "a UART in loopback hears itself and sends nothing") {
     });
 }
 
+TEST_CASE_METHOD(UartRig, "a UART in loopback keeps only what its FIFO holds") {
+    run([&] {
+        set(UART_MCR, 0x10);
+        for (int count = 0; count < 17; ++count)
+            set(UART_DATA, 'a');
+        for (int count = 0; count < 16; ++count)
+            CHECK(get(UART_DATA) == 'a');
+        CHECK(get(UART_LSR) == UART_LSR_EMPTY);
+    });
+}
+
 TEST_CASE("the finisher passes on a verdict and ignores other values") {
     Alone<board::Finisher> rig;
     std::vector<int> statuses;
