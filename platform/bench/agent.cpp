@@ -11,7 +11,7 @@
 namespace coffer::bench {
 namespace {
 
-constexpr std::size_t longest_console = 1 << 20;
+constexpr std::size_t longest_console = 1 << 20, most_in_flight = 4096;
 
 constexpr std::uint64_t whole_pages(std::uint64_t bytes) {
     return (bytes + NVME_PAGE_SIZE - 1) / NVME_PAGE_SIZE * NVME_PAGE_SIZE;
@@ -148,6 +148,8 @@ ByteView Agent::read_buffer(const request& contents) {
 }
 
 void Agent::announced(std::uint64_t address) {
+    if (live_->in_flight.size() >= most_in_flight)
+        return supervisor_.fault(fmt::format("the host announced a request with {} unfinished", most_in_flight));
     request contents{};
     if (live_->in_flight.contains(address) ||
         !host_.debugger.debug(*kit::Transaction::read(address, bytes_of(contents))))

@@ -80,6 +80,7 @@ TEST_CASE_METHOD(Program, "a guest that hangs or traps ends with status 1 and it
         {"wfi", "host.hart_0 asleep"},
         {"sw zero, 0(zero)", "store access fault at address 0x0"},
         {".word 0", "illegal instruction"},
+        {"li s0, 0x10200010; li s1, 0x81000000; 1: sd s1, (s0); addi s1, s1, 8; j 1b", "with 4096 unfinished"},
     }));
     require_status(coffer({"boot", "--host-firmware", assemble(source), "--set", "sim.watchdog=200ms"}), 1, {message});
 }
