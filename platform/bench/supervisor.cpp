@@ -138,6 +138,9 @@ void Supervisor::watch() {
     for (std::uint64_t operations = 0, commands = 0;;) {
         sc_core::wait(kit::to_kernel(patience / 8));
         heartbeat();
+        if (kit::now() > workload::max_duration + 48h) // A workload has had time to end, and Time would soon overflow.
+            return fault(fmt::format("the run has gone on for over {} days of simulated time, which is the limit",
+                                     workload::max_duration / 24h));
         if (machine_.pmem && machine_.context.power.is_on() && !machine_.pmem->controller.is_ready())
             pet(); // No firmware takes part in that recovery, so it ends.
         std::uint64_t fetched = 0;

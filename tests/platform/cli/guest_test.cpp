@@ -97,6 +97,16 @@ TEST_CASE_METHOD(Guest, "a wait for text that does not come says what did") {
                    {"the power was cut"});
 }
 
+TEST_CASE_METHOD(Guest, "a guest that prints and sleeps for ever is stopped before simulated time overflows") {
+    const std::string sleeper = assemble(R"(
+            bnez a0, 2f; li t0, 0x80; csrw mie, t0; li s0, 0x2004000; li s1, 0x10000000; li s2, 500000000000
+        1:  rdtime t0; add t0, t0, s2; sd t0, (s0); wfi; sb s0, (s1); j 1b
+        2:  wfi)");
+    require_status(run("host.boot { firmware = '" + sleeper + "' } console.wait_for_end()",
+                       {"-p", "ssd-plain", "--set", "sim.watchdog=24h"}),
+                   1, {"over 100 days"});
+}
+
 TEST_CASE_METHOD(Guest, "the agent and a guest do not have the host together") {
     require_refusal(with_echo("boot() host.read(0, 1)"), {"bring the agent back"});
     require_refusal(with_echo("boot() power.cut() power.on() console.type('a')"), {"call host.boot"});
