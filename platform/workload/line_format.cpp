@@ -3,6 +3,28 @@
 #include "platform/workload/workload.hpp"
 
 namespace coffer::workload {
+namespace {
+
+constexpr unsigned longest_title = 10;
+
+unsigned lines_above_header(const LineFormat& format, LineReader lines) {
+    Fields fields;
+    std::optional<std::string_view> line;
+    for (unsigned above = 0; above <= longest_title && (line = lines.next()); ++above) {
+        format.split(*line, fields);
+        if (looks_numeric(fields.front()) || (format.recognises && format.recognises(fields)))
+            break;
+        try {
+            if (format.is_header(fields))
+                return above;
+        } catch (const kit::InputError&) {
+            // A title may have a column's name in it. If this is the header, reading it will say what is wrong.
+        }
+    }
+    return 0;
+}
+
+} // namespace
 
 bool LineFormat::is_header(const Fields& fields) const {
     if (fields.size() < headings.size() || std::any_of(fields.begin(), fields.end(), looks_numeric))
@@ -20,6 +42,13 @@ bool LineFormat::is_header(const Fields& fields) const {
                                   column + 1);
     }
     return named >= 2;
+}
+
+void LineFormat::skip_title(LineReader& lines, const std::filesystem::path& path) const {
+    for (unsigned count = lines_above_header(*this, LineReader(path)); count > 0; --count) {
+        lines.next();
+        lines.note("a line above the header row is taken for a title");
+    }
 }
 
 void LineFormat::fail_as_empty(const LineReader& lines) const {

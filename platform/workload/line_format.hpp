@@ -34,6 +34,10 @@ struct LineFormat {
     /// Throws if it is one, but names the columns in another order.
     bool is_header(const Fields& fields) const;
 
+    /// Takes a title off `lines`, which have just been opened at `path`. Only a header row below it tells a title from
+    /// a damaged request.
+    void skip_title(LineReader& lines, const std::filesystem::path& path) const;
+
     [[noreturn]] void fail_as_empty(const LineReader& lines) const;
     /// For the line that takes a trace past `max_duration`.
     [[noreturn]] void fail_as_too_long(const LineReader& lines, std::chrono::duration<double> span) const;

@@ -20,7 +20,9 @@ bool is_relative(const MemorySource& source) {
 
 MemoryReader::MemoryReader(const MemorySource& source)
     : format_(source.format), clock_(source.clock.value_or(default_clock)), clock_is_assumed_(!source.clock),
-      max_cycles_(clock_.cycles_in(max_duration)), relative_(is_relative(source)), lines_(source.path) {}
+      max_cycles_(clock_.cycles_in(max_duration)), relative_(is_relative(source)), lines_(source.path) {
+    format_.skip_title(lines_, source.path);
+}
 
 std::optional<Access> MemoryReader::next() {
     while (ready_.size() < 2) {

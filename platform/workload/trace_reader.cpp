@@ -6,7 +6,9 @@ namespace coffer::workload {
 
 TraceReader::TraceReader(const TraceSource& source)
     : format_(source.format), lines_(source.path), state_{.unit_bytes = source.unit_bytes},
-      sectors_look_like_bytes_(!format_.recognises && source.unit_bytes == block_bytes) {}
+      sectors_look_like_bytes_(!format_.recognises && source.unit_bytes == block_bytes) {
+    format_.skip_title(lines_, source.path);
+}
 
 std::optional<TraceEvent> TraceReader::next() {
     if (after_flush_)

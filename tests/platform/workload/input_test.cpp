@@ -40,6 +40,27 @@ TEST_CASE("a bad first line is not taken for a header or a comment") {
     CHECK_THAT(refusal(first + "\n0,8,512,r,0.2\n"), StartsWith("input:1: ") && Contains("spc lines are"));
 }
 
+TEST_CASE("a title is left out, with a note, if a header row follows it") {
+    const std::string title = GENERATE("Trace of the database,,,,\n,,,,\n", "sep=,\n", "Size,of,each,request,by,time\n",
+                                       "Exported by,someone\nDate,2024-01-02\n");
+    const std::string requests = "0,8,512,r,0.1\n0,9,512,w,0.2\n";
+    CAPTURE(title);
+    const Workload workload = open_text(title + "ASU,LBA,Size,Opcode,Timestamp\n" + requests);
+    CHECK(brief(drain(workload)) == "R8+1 W9+1");
+    CHECK_THAT(workload.notes.at(0), Contains("input:1: ") && Contains("title"));
+    CHECK_THAT(refusal(title + requests), StartsWith("input:1: "));
+}
+
+TEST_CASE("a request above a header row is no title") {
+    CHECK(brief(drain(open_text("0,8,512,r,0.1\nASU,LBA,Size,Opcode,Timestamp\n0,9,512,w,0.2\n"))) == "R8+1 W9+1");
+}
+
+TEST_CASE("a line may have 8192 bytes, and no more") {
+    const std::string longest = fmt::format("{:8192}", "0,8,512,r,0");
+    CHECK(refusal(longest + "\r\n" + longest).empty());
+    CHECK_THAT(refusal(longest + " \n"), StartsWith("input:1: the line is longer than the limit of 8192 bytes"));
+}
+
 TEST_CASE("a header that names the columns in another order is refused") {
     CHECK_THAT(refusal("ASU,Size,LBA,Opcode,Timestamp\n0,512,8,r,0.2\n"),
                StartsWith("input:1: the header has 'Size' in column 2"));
