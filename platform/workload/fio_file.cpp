@@ -7,7 +7,7 @@ namespace coffer::workload::fio {
 namespace {
 
 /// Each job copies the global settings, so their number needs a bound.
-constexpr std::size_t max_settings = 1024;
+constexpr std::size_t max_settings = 256;
 
 /// fio ends a line at either character, wherever it stands.
 std::string_view without_comment(std::string_view line) {

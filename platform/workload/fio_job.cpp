@@ -8,14 +8,13 @@ namespace {
 using kit::InputError;
 using Text = std::string_view;
 
-constexpr Text synchronous_engines = "sync psync vsync pvsync pvsync2 mmap splice sg libzbc libpmem pmemblk dev-dax";
-constexpr Text engines_without_block_io =
-    "cpuio exec net netsplice rdma falloc ftruncate e4defrag filecreate filedelete filestat";
+constexpr Text synchronous_engines = "sync psync vsync pvsync pvsync2 mmap splice sg libzbc";
+constexpr Text asynchronous_engines = "libaio io_uring io_uring_cmd posixaio solarisaio windowsaio xnvme null";
 
 /// Options about the host, its files, the data or the report. None changes which requests reach a drive opened for
 /// direct I/O. A name that ends in '*' is a prefix.
 constexpr Text host_options =
-    "name description directory filename_format unique_filename lockfile direct buffered atomic invalidate "
+    "name description directory filename_format unique_filename lockfile atomic invalidate "
     "fallocate fadvise_hint overwrite create_serialize create_fsync create_on_open allow_* unlink* openfiles "
     "file_service_type thread nice prio prioclass cmdprio* cpumask cpus_allowed* numa_* cgroup* uid gid mem iomem* "
     "mem_align lockmem hugepage-size ioscheduler clocksource gtod_* exec_prerun exec_postrun iodepth_batch* "
@@ -138,9 +137,17 @@ void set_distribution(Job& job, Text text) {
 }
 
 void set_engine(Job& job, Text text) {
-    if (is_one_of(text, engines_without_block_io))
-        throw InputError("this engine sends no reads or writes to a drive; use libaio, io_uring or psync");
+    if (!is_one_of(text, synchronous_engines) && !is_one_of(text, asynchronous_engines))
+        throw InputError("this engine is unknown, or does not read and write a local drive; use libaio, io_uring or "
+                         "psync");
     job.engine = lowered(text);
+}
+
+void set_file(Job& job, Text text) {
+    for (std::size_t at = 1; at < text.size(); ++at)
+        if (text[at] == ':' && text[at - 1] != '\\')
+            throw InputError("to fio a colon separates files, and a job here has only the drive; name one");
+    job.file = text;
 }
 
 void set_rate_process(Job& job, Text text) {
@@ -206,7 +213,9 @@ constexpr Option options[]{
     {"numjobs", [](Job& job, Text text) { job.clones = integer_within(text, 1, max_jobs); }},
     {"stonewall wait_for_previous", set_flag<&Job::stonewall>},
     {"ioengine", set_engine},
-    {"filename", [](Job& job, Text) { job.names_file = true; }},
+    {"direct", [](Job& job, Text text) { job.asks_for_page_cache = !flag(text); }},
+    {"buffered", set_flag<&Job::asks_for_page_cache>},
+    {"filename", set_file},
 };
 
 /// Options that take "read,write,trim".

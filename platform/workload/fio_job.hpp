@@ -72,7 +72,8 @@ struct Job {
     unsigned clones = 1;
     bool stonewall = false;
     std::string engine; ///< Empty if none is named
-    bool names_file = false;
+    std::string file;   ///< Likewise
+    bool asks_for_page_cache = false;
 
     Direction& direction(Operation operation) { return directions[static_cast<std::size_t>(operation)]; }
     const Direction& direction(Operation operation) const { return directions[static_cast<std::size_t>(operation)]; }

@@ -14,9 +14,6 @@ using kit::InputError;
 using FirstUse = Footprint::FirstUse;
 using Phase = std::vector<Clone>;
 
-/// Rehearsing this many requests takes a few seconds, and simulating them takes hours.
-constexpr double rehearsal_budget = 10e6;
-
 constexpr Bytes slow_prefill = 1_GiB;
 
 Clone clone_of(const Job& job, unsigned index, std::uint64_t drive_blocks, std::uint64_t seed) {
@@ -94,7 +91,7 @@ std::vector<Phase> phases_of(const std::vector<Job>& jobs, const Options& option
 /// Runs the clones ahead of the simulation, to learn what they touch.
 class Rehearsal {
 public:
-    explicit Rehearsal(Workload& workload) : workload_(workload) { workload.requests = 0; }
+    Rehearsal(Workload& workload, double budget) : workload_(workload), budget_(budget) { workload.requests = 0; }
 
     void run(const Phase& phase) {
         // Clones race, so no clone's read can count on another's write; nor can anything count on a write that a
@@ -151,7 +148,7 @@ private:
     Workload& workload_;
     Footprint first_uses_;
     Footprint reach_;
-    double budget_ = rehearsal_budget;
+    double budget_;
 };
 
 /// Where a run will not be what a reader of the job might expect.
@@ -161,30 +158,33 @@ void add_notes(const Section& section, const Job& job, std::vector<std::string>&
         note(fmt::format("ioengine={} is synchronous, so as in fio the depth is 1, not {}", job.engine, job.iodepth));
     if (job.iodepth > 1 && job.engine.empty() && !section.scripted)
         note(fmt::format("iodepth={} is honoured; fio would need an ioengine such as libaio for it", job.iodepth));
+    if (job.asks_for_page_cache)
+        note("there is no page cache, so every request reaches the drive, as with direct=1");
     if (job.mode == Mode::mixed && job.rated())
         note("as in fio, reads and writes each run at their own rate, which overrides the mix");
     if (job.time_based && job.number_ios != 0)
         note("as in fio, time_based overrides number_ios");
 }
 
-/// Without a filename, fio gives each clone a file of its own.
+/// Unless they all name one file, fio keeps clones apart.
 bool shares_what_fio_would_not(const std::vector<Phase>& phases) {
     Footprint regions;
     std::uint64_t sum = 0;
-    bool unnamed = false;
+    const std::string& first = phases.front().front().job.file;
+    bool several_files = first.empty();
     for (const Phase& phase : phases) {
         for (const Clone& clone : phase) {
             regions.add(clone.region, FirstUse::write);
             sum += clone.region.blocks;
-            unnamed = unnamed || !clone.job.names_file;
+            several_files = several_files || clone.job.file != first;
         }
     }
-    return unnamed && regions.blocks() < sum;
+    return several_files && regions.blocks() < sum;
 }
 
 } // namespace
 
-Workload plan(const std::vector<Section>& sections, const Options& options) {
+Workload plan(const std::vector<Section>& sections, const Options& options, double rehearsal_budget) {
     Workload workload{.format = "fio"};
     std::vector<Job> jobs;
     for (const Section& section : sections)
@@ -194,7 +194,7 @@ Workload plan(const std::vector<Section>& sections, const Options& options) {
         workload.notes.emplace_back("the jobs overlap on the drive, where fio would give each a file; "
                                     "offset or offset_increment keeps them apart");
 
-    Rehearsal rehearsal(workload);
+    Rehearsal rehearsal(workload, rehearsal_budget);
     for (const Phase& phase : phases) {
         rehearsal.run(phase);
         auto& streams = workload.phases.emplace_back();

@@ -5,7 +5,11 @@
 
 namespace coffer::workload::fio {
 
-/// Puts jobs on the drive, groups them into phases and works out what they read before it is written.
-Workload plan(const std::vector<Section>& sections, const Options& options);
+/// Rehearsing this many requests takes a few seconds, and simulating them takes hours.
+inline constexpr double usual_rehearsal = 10e6;
+
+/// Puts jobs on the drive and groups them into phases. It works out what they read before it is written, by rehearsing
+/// up to `rehearsal_budget` requests.
+Workload plan(const std::vector<Section>& sections, const Options& options, double rehearsal_budget = usual_rehearsal);
 
 } // namespace coffer::workload::fio

@@ -1,4 +1,5 @@
 #include "models/kit/error.hpp"
+#include "platform/workload/fio_plan.hpp"
 #include "tests/platform/workload/replay.hpp"
 
 #include <catch2/catch.hpp>
@@ -171,12 +172,46 @@ TEST_CASE("options about the host change nothing") {
           drain(job("size=8k")));
 }
 
+TEST_CASE("a note says that jobs share the drive, unless they name one file") {
+    CHECK(job("size=4k filename=a\\:b [next] size=4k filename=a\\:b").notes.empty());
+    CHECK_THAT(job("size=4k filename=a [next] size=4k filename=b").notes.at(0), Contains("overlap"));
+}
+
+TEST_CASE("a note says that there is no page cache, to a job that asks for it") {
+    CHECK_THAT(job(GENERATE("size=4k direct=0", "size=4k buffered=1")).notes.at(0), Contains("page cache"));
+    CHECK(job("size=4k direct=0 buffered=0").notes.empty());
+}
+
+TEST_CASE("a job may have 256 options, and no more") {
+    std::string settings = "size=4k";
+    for (int count = 1; count < 256; ++count)
+        settings += " thread";
+    CHECK(job(settings).requests == 1);
+    CHECK_THAT(refusal(file_of("[job] " + settings + " thread")), StartsWith("input:258: a job has over 256 options"));
+}
+
+TEST_CASE("each of fio's own examples is planned, or refused with the option at fault") {
+    const Options large{.drive_blocks = (128_GiB).count / block_bytes};
+    unsigned planned = 0, refused = 0;
+    for (const auto& file : std::filesystem::directory_iterator("/usr/share/doc/fio/examples")) {
+        if (file.path().extension() != ".fio")
+            continue;
+        const std::string message = refusal_by([&] { fio::plan(fio::read_job_file(file), large, 0); });
+        ++(message.empty() ? planned : refused);
+        if (!message.empty())
+            CHECK_THAT(message, Catch::Matches(R"(.*\.fio:\d+: '\w+(=.*)?': .*)"));
+    }
+    CHECK(planned == 24);
+    CHECK(refused == 62);
+}
+
 TEST_CASE("an option that cannot be honoured is refused by name") {
     const std::string setting =
-        GENERATE("verify=md5", "thinktime=5", "nrfiles=2", "iodpeth=4", "ioengine=cpuio", "rw=sideways",
-                 "rw=randread:8", "bs=0", "bs=4KiB", "bs=4q", "size=1.5g", "size=${SIZE}", "size=99999p", "offset=100",
-                 "iodepth=0", "iodepth=65536", "numjobs=4097", "rwmixread=101", "runtime=1y", "runtime=101d",
-                 "bssplit=4k/60:8k/60", "random_distribution=zipf:1", "random_distribution=zoned:50/100", "size=");
+        GENERATE("verify=md5", "thinktime=5", "nrfiles=2", "iodpeth=4", "ioengine=cpuio", "ioengine=pysnc",
+                 "ioengine=pmemblk", "filename=a:b", "rw=sideways", "rw=randread:8", "bs=0", "bs=4KiB", "bs=4q",
+                 "size=1.5g", "size=${SIZE}", "size=99999p", "offset=100", "iodepth=0", "iodepth=65536", "numjobs=4097",
+                 "rwmixread=101", "runtime=1y", "runtime=101d", "bssplit=4k/60:8k/60", "random_distribution=zipf:1",
+                 "random_distribution=zoned:50/100", "size=");
     CHECK_THAT(refusal(file_of("[job] size=1m " + setting)), StartsWith("input:3: '" + setting + "'"));
 }
 
