@@ -16,6 +16,7 @@ function(coffer_add_tests name)
 endfunction()
 
 add_subdirectory(firmware)
+add_subdirectory(fuzz)
 add_subdirectory(models)
 add_subdirectory(platform/bench)
 add_subdirectory(platform/cli)
