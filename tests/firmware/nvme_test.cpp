@@ -36,6 +36,14 @@ std::string boot(std::string_view guest, const char* platform, const char* timin
     return require_pass(command_for(guest, platform, timing, settings), input);
 }
 
+/// Abuse may well raise an alarm, which fails the run when it has ended.
+void require_survival(const std::vector<std::string>& command) {
+    const Finished run = execute(command, "1\n");
+    INFO(fmt::format("{} <<< 1\n{}", fmt::join(command, " "), run.output));
+    REQUIRE_THAT(run.output, Catch::Contains("1 tests, 0 failed\n"));
+    REQUIRE(run.status == (run.output.find("coffer: scoreboard: ") == std::string::npos ? 0 : 1));
+}
+
 Catch::StdString::ContainsMatcher identifies(ssd_buffer_kind buffer, ssd_encryption encryption) {
     return Catch::Contains(fmt::format("buffer kind {:d}, encryption {:d}", +buffer, +encryption));
 }
@@ -102,6 +110,18 @@ TEST_CASE("no abuse by a guest crashes or hangs the drive") {
     const auto [platform, seed] =
         GENERATE(table<const char*, int>({{"ssd-plain", 1}, {"ssd-encrypted", 2}, {"fessd", 3}, {"dshield-pro", 4}}));
     boot("fuzz", platform, GENERATE("lt", "at"), {"ssd.namespaces=3"}, fmt::format("{}\n", seed));
+}
+
+TEST_CASE("no abuse of the board's devices crashes or hangs the simulator") {
+    const auto [platform, timing] = GENERATE(table<const char*, const char*>({{"fessd", "at"}, {"full", "lt"}}));
+    require_survival(command_for("board-fuzz", platform, timing, {"host.harts=2"}));
+}
+
+TEST_CASE("no abuse by the drive's firmware crashes or hangs the simulator") {
+    const auto [platform, timing] = GENERATE(table<const char*, const char*>({{"fessd", "at"}, {"dshield-pro", "lt"}}));
+    std::vector<std::string> command = command_for("victim", platform, timing, {"ssd.namespaces=3"});
+    command.insert(command.end(), {"--ssd-firmware", COFFER_GUESTS "/hostile-ssd.elf"});
+    require_survival(command);
 }
 
 } // namespace coffer::test

@@ -4,14 +4,26 @@ add_library(bare_host OBJECT bare_host.c)
 set(test ${host} $<TARGET_OBJECTS:test_core>)
 
 add_firmware(driver-test ${ram} ${test} driver.c)
-# Not at the start of RAM: that address is one bit, which a stray command may well take for a pointer.
-add_firmware(fuzz-test ${program_area} ${test} $<TARGET_OBJECTS:bare_host> fuzz.c)
 add_firmware(conformance-test ${ram} ${test} $<TARGET_OBJECTS:bare_host>
     conformance/pci.c conformance/interrupts.c conformance/controller.c conformance/queues.c conformance/identify.c
     conformance/features.c conformance/logs.c conformance/events.c conformance/io.c)
 add_firmware(namespaces-test ${ram} ${test} $<TARGET_OBJECTS:bare_host> namespaces.c)
 add_firmware(domains-test ${ram} ${test} domains.c)
-add_custom_target(guests DEPENDS domains-test driver-test fuzz-test conformance-test namespaces-test)
+
+add_library(dice OBJECT fuzz/dice.c)
+add_library(abuse OBJECT fuzz/abuse.c)
+# Not at the start of RAM: that address is one bit, which a stray command may well take for a pointer.
+set(fuzzer ${program_area} ${test} $<TARGET_OBJECTS:bare_host> $<TARGET_OBJECTS:dice> $<TARGET_OBJECTS:abuse>)
+add_firmware(fuzz-test ${fuzzer} fuzz/drive.c)
+add_firmware(board-fuzz-test ${fuzzer} fuzz/board.c)
+add_firmware(victim-test ${fuzzer} fuzz/victim.c)
+# Likewise.
+add_firmware(hostile-ssd 0x80030000 $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:ssd_core> $<TARGET_OBJECTS:dice>
+    fuzz/hostile_ssd.c)
+target_link_options(hostile-ssd PRIVATE -Wl,--wrap=command_arrived,--wrap=job_finished)
+
+add_custom_target(guests DEPENDS
+    domains-test driver-test conformance-test namespaces-test fuzz-test board-fuzz-test victim-test hostile-ssd)
 
 add_subdirectory(../../planted/firmware planted)
 add_dependencies(guests planted)

@@ -54,6 +54,8 @@ void enable(void) {
 }
 
 void before_each_test(void) {
+    if (read64(BOARD_INVENTORY + INVENTORY_DRIVES) == 0)
+        return;
     CHECK(pci_claim(PCI_CLASS_NVME, 0, &drive));
     reset_function();
     CHECK(pci_claim(PCI_CLASS_NVME, 0, &drive));

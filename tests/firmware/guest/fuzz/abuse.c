@@ -1,43 +1,49 @@
-/* Random abuse of the drive's registers, doorbells, configuration space and commands. The seed comes from the console.
- *
- * Pointers lead to an arena, to the drive itself or to nowhere, and no command names the witness namespace. But stray
- * queues lie in the arena and run whatever lands there, so a rare seed does format the witness, and fails unjustly. */
+#include "tests/firmware/guest/fuzz/abuse.h"
+
 #include "firmware/abi/security.h"
-#include "tests/firmware/guest/bare_host.h"
 
-#include <string.h>
+enum { STEPS = 150, BAR_SIZE = 0x4000, WORDS_IN_PAGE = NVME_PAGE_SIZE / sizeof(uint64_t) };
 
-enum { ROUNDS = 60, STEPS = 150, BAR_SIZE = 0x4000, ARENA_PAGES = 8, WITNESS = 3 };
+static uint64_t* const arena = (uint64_t*)HOST_ARENA;
 
-/* Far above the program, so that a pointer with a few bits changed does not land in it. */
-static uint64_t* const arena = (uint64_t*)(BOARD_RAM + 0x5000000);
-static uint64_t state;
-
-static uint64_t below(uint64_t bound) {
-    return random_below(&state, bound);
+uint64_t read_seed(void) {
+    uint64_t seed = 0;
+    CHECK(scanf("%lu", &seed) == 1);
+    seed_dice(seed);
+    return seed;
 }
 
-#define ONE_OF(...) ((const uint64_t[]){__VA_ARGS__})[below(COUNT(((const uint64_t[]){__VA_ARGS__})))]
-
-/* Mostly small, for those pass the first checks and reach the later ones. */
-static uint32_t number(void) {
-    const uint32_t wild = below(1UL << 32);
-    return ONE_OF(0, 0, 1, wild % 4, wild % 20, wild % 300, 1U << wild % 32, UINT32_MAX, wild);
-}
-
-static uint64_t address(void) {
-    const uint64_t page = (uintptr_t)arena + below(ARENA_PAGES) * NVME_PAGE_SIZE;
+uint64_t address_for_drive(void) {
+    const uint64_t page = HOST_ARENA + below(ARENA_PAGES) * NVME_PAGE_SIZE;
     if (below(8) > 0)
         return page;
-    const uint64_t base = ONE_OF(page, page, NOWHERE, -(uint64_t)NVME_PAGE_SIZE, drive.config, drive.registers,
-                                 drive.registers + NVME_DOORBELLS, drive.registers + 2 * NVME_PAGE_SIZE);
-    return base + (below(2) ? 0 : below(NVME_PAGE_SIZE) & -ONE_OF(1, 4, 8, 512));
+    return near(ONE_OF(page, page, NOWHERE, -(uint64_t)NVME_PAGE_SIZE, drive.config, drive.registers,
+                       drive.registers + NVME_DOORBELLS, drive.registers + 2 * NVME_PAGE_SIZE));
+}
+
+static uint32_t seldom(void) {
+    return below(8) ? 0 : number();
 }
 
 static struct nvme_command any_command(void) {
     return COMMAND(below(256), .flags = below(30) ? 0 : number(), .nsid = below(4) ? 1 + below(2) : number(),
-                   .cdw2 = below(8) ? 0 : number(), .prp1 = address(), .prp2 = address(), .cdw10 = number(),
-                   .cdw11 = below(4) ? 0 : number(), .cdw12 = number(), .cdw13 = below(8) ? 0 : number());
+                   .cdw2 = seldom(), .cdw3 = seldom(), .metadata = seldom(), .prp1 = address(), .prp2 = address(),
+                   .cdw10 = number(), .cdw11 = below(4) ? 0 : number(), .cdw12 = number(), .cdw13 = seldom(),
+                   .cdw14 = seldom(), .cdw15 = seldom());
+}
+
+/* Near the end of a page of the arena, where a PRP list goes on in another. */
+static uint64_t* end_of_list(void) {
+    return arena + (1 + below(ARENA_PAGES)) * WORDS_IN_PAGE - ONE_OF(1, 1, 2, 3);
+}
+
+/* Lists that lead to one another, or round in a circle. */
+static void submit_chain(void) {
+    struct nvme_command command = block_command(ONE_OF(NVME_READ, NVME_WRITE), number(), 17 + number() % 5000);
+    command.prp1 = address();
+    command.prp2 = (uintptr_t)end_of_list();
+    *end_of_list() = ONE_OF(command.prp2, (uintptr_t)end_of_list());
+    submit(IO, command);
 }
 
 static void submit_io(void) {
@@ -103,26 +109,6 @@ static void ring_any_doorbell(void) {
     (below(2) ? ring_tail : ring_head)(below(4) ? 2 + below(2) : number() % 512, number());
 }
 
-static void touch(uintptr_t at) {
-    const uint32_t value = number();
-    switch (below(6)) {
-    case 0:
-        write8(at, value);
-        break;
-    case 1:
-        write16(at & -2, value);
-        break;
-    case 2:
-        write64(at & -8, address());
-        break;
-    case 3:
-        read64(at & -8);
-        break;
-    default:
-        write32(at & -4, value);
-    }
-}
-
 static void touch_register(void) {
     touch(drive.registers + ONE_OF(below(NVME_ASQ), below(BAR_SIZE - NVME_DOORBELLS) + NVME_DOORBELLS));
 }
@@ -146,39 +132,15 @@ static void change_state(void) {
 
 /* The later kinds soon stop the controller, so a round uses only the first few. */
 static void (*const steps[])(void) = {
-    submit_io, submit_io, submit_io,         submit_io,  submit_admin,   submit_admin,        take_all,
+    submit_io, submit_io, submit_io,         submit_io,  submit_chain,   submit_admin,        submit_admin, take_all,
     pause,     pause,     ring_any_doorbell, aim_vector, touch_register, touch_configuration, change_state,
 };
-enum { GENTLE_STEPS = 9 };
+enum { GENTLE_STEPS = 10 };
 
-/* What a driver does to a drive in any state. */
-static void recover(void) {
-    write16(drive.config + PCI_COMMAND, 0); /* or the drive's writes to itself could undo what follows */
-    settle();
-    write16(capability(PCI_CAP_POWER) + PCI_POWER_CONTROL, PCI_POWER_D0);
-    write16(capability(PCI_CAP_MSIX) + PCI_MSIX_CONTROL, 0);
-    write32(drive.config + PCI_BAR0 + 4, 0);
-    write32(drive.config + PCI_BAR0, drive.registers);
-    pci_quiet(&drive);
-    disable();
-    enable();
-}
-
-TEST("after any abuse, a reset brings back a working drive with its data") {
-    CHECK(scanf("%lu", &state) == 1 && state != 0);
-    write_blocks(WITNESS, 0, 32, 1);
-    memset(submission_rings[IO].entries, 0, sizeof submission_rings[IO].entries); /* or a doorbell could repeat that */
-    for (uint32_t round = 1; round <= ROUNDS; ++round) {
-        for (uint32_t index = 0; index < ARENA_PAGES * NVME_PAGE_SIZE / sizeof *arena; ++index)
-            arena[index] = address();
-        const uint32_t kinds = GENTLE_STEPS + round % (COUNT(steps) - GENTLE_STEPS + 1);
-        for (uint32_t step = 0; step < STEPS; ++step)
-            steps[below(kinds)]();
-        if (below(2))
-            recover();
-        else
-            before_each_test();
-        write_blocks(1, round, 16, round);
-        CHECK(reads_as(1, round, 16, round) && reads_as(WITNESS, 0, 32, 1));
-    }
+void abuse_drive(uint32_t round) {
+    for (uint32_t index = 0; index < ARENA_PAGES * WORDS_IN_PAGE; ++index)
+        arena[index] = address();
+    const uint32_t kinds = GENTLE_STEPS + round % (COUNT(steps) - GENTLE_STEPS + 1);
+    for (uint32_t step = 0; step < STEPS; ++step)
+        steps[below(kinds)]();
 }
