@@ -7,7 +7,7 @@
 
 namespace coffer::board {
 
-/// A 16550 with an infinitely fast line: the transmitter is always empty, and the receiver never overruns.
+/// A 16550 with an infinitely fast line: the transmitter is always empty, and only loopback can overrun the receiver.
 class Uart : public kit::Device {
 public:
     Uart(const sc_core::sc_module_name& name, kit::Context& context);

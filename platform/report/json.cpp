@@ -214,7 +214,9 @@ Results parse_results(std::string_view text) {
     const json::object* file = whole.if_object();
     if (file == nullptr || !file->contains("format") || !file->contains("runs"))
         throw kit::InputError("it holds no results; give a file that --json wrote");
-    if (file->at("format") != format)
+    double stated = 0;
+    read_field(*file, "format", stated);
+    if (stated != format)
         throw kit::InputError("its format is not {}; use the version of Coffer that wrote it", format);
     Results results;
     read_field(*file, "version", results.version);
