@@ -6,7 +6,7 @@ add_library(coffer_base STATIC
     memory/cache_levels.cpp
     nvdimm/protocol.cpp nvdimm/media.cpp
     ssd/geometry.cpp ssd/nand_array.cpp)
-target_link_libraries(coffer_base PUBLIC fmt::fmt PRIVATE PkgConfig::CryptoPP)
+target_link_libraries(coffer_base PUBLIC fmt::fmt PRIVATE PkgConfig::CryptoPP PkgConfig::IsaL)
 
 add_subdirectory(cpu)
 

@@ -9,6 +9,9 @@ namespace coffer::crypto {
 /// XTS-AES (IEEE 1619) over storage sectors, each tweaked by its number.
 class Xts {
 public:
+    /// A sector is whole blocks of 16 bytes, and no longer than this.
+    static constexpr std::size_t largest_sector = 4096;
+
     /// The data key followed by the tweak key.
     explicit Xts(ByteView key);
     ~Xts();

@@ -1,13 +1,11 @@
 #include "models/kit/checksum.hpp"
 
-#include <cryptopp/crc.h>
+#include <isa-l/crc.h>
 
 namespace coffer::kit {
 
 std::uint32_t checksum(ByteView bytes) {
-    std::uint32_t sum = 0;
-    CryptoPP::CRC32C().CalculateDigest(bytes_of(sum).data(), bytes.data(), bytes.size());
-    return sum;
+    return ~crc32_iscsi(const_cast<std::uint8_t*>(bytes.data()), static_cast<int>(bytes.size()), ~0U); // It only reads.
 }
 
 } // namespace coffer::kit

@@ -1,6 +1,9 @@
 #include "models/crypto/xts.hpp"
 #include "tests/support/sample_data.hpp"
 
+#include <cryptopp/aes.h>
+#include <cryptopp/xts.h>
+
 #include <numeric>
 
 namespace coffer::test {
@@ -37,6 +40,15 @@ TEST_CASE("XTS gives vector 4 of IEEE 1619 over a whole sector") {
     const Data cipher = encrypted(key, 0, plain);
     CHECK(slice(cipher, 0, 32) == from_hex("27a7479befa1d476489f308cd4cfa6e2a96e4bbe3208ff25287dd3819616e89c"));
     CHECK(slice(cipher, 480, 32) == from_hex("eb4a427d1923ce3ff262735779a418f20a282df920147beabe421ee5319d0568"));
+}
+
+TEST_CASE("XTS agrees with Crypto++'s own mode, for both sizes of key and the largest sector") {
+    const Data key = noise(GENERATE(32, 64), 3), plain = noise(crypto::Xts::largest_sector);
+    const std::array<std::uint64_t, 2> sector{0x0123456789abcdef, 0};
+    Data expected(plain.size());
+    CryptoPP::XTS_Mode<CryptoPP::AES>::Encryption(key.data(), key.size(), bytes_of(sector).data())
+        .ProcessData(expected.data(), plain.data(), plain.size());
+    CHECK(encrypted(key, sector[0], plain) == expected);
 }
 
 TEST_CASE("XTS tweaks each sector of a run by its own number") {
