@@ -16,6 +16,11 @@ void require_apart(const char* bus, const std::vector<Bus::Window>& windows) {
                                  bus, other.name, other.base, one.name);
 }
 
+Task refuse(Payload& payload, Cursor& at) {
+    co_await at.until(at.now());
+    payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+}
+
 } // namespace
 
 BusPlan::Window& BusPlan::window(std::string_view name) {
@@ -61,11 +66,9 @@ std::optional<std::size_t> Bus::decode(Payload& payload, std::uint64_t length) c
 }
 
 Task Bus::forward(Payload& payload, Cursor& at) {
-    co_await at.wait(*latency);
-    if (const auto index = decode(payload, payload.get_data_length()))
-        co_await outputs_[*index].transport(payload, at);
-    else
-        payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    at.advance_to(at.now() + *latency);
+    const auto index = decode(payload, payload.get_data_length());
+    return index ? outputs_[*index].transport(payload, at) : refuse(payload, at);
 }
 
 bool Bus::forward_debug(Payload& payload) {

@@ -17,7 +17,7 @@ Task InitiatorPort::transport(Payload& payload, Cursor& at) {
         return four_phase(payload, at);
     sc_core::sc_time delay = to_kernel(at.now() - now());
     checker_.watch_blocking(payload, delay, [&] { (*this)->b_transport(payload, delay); });
-    at = Cursor(scheduler_, Timing::loose, now() + from_kernel(delay), at.flow());
+    at.advance_to(now() + from_kernel(delay));
     return {};
 }
 
@@ -76,7 +76,8 @@ tlm::tlm_sync_enum InitiatorPort::nb_transport_bw(Payload& payload, tlm::tlm_pha
         if (phase != tlm::BEGIN_RESP || found == live_->in_flight.end())
             return tlm::TLM_ACCEPTED;
         scheduler_.resume_at(now() + from_kernel(delay), found->waiter);
-        live_->in_flight.erase(found);
+        *found = live_->in_flight.back();
+        live_->in_flight.pop_back();
         return tlm::TLM_COMPLETED;
     });
 }

@@ -24,22 +24,13 @@ public:
     template <typename Transport>
     tlm::tlm_sync_enum watch(Path path, Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay,
                              Transport call) {
-        if (!enabled_)
-            return call();
-        const Call sent = enter(path, payload, phase, delay);
-        const tlm::tlm_sync_enum status = call();
-        leave(sent, payload, status, phase, delay);
-        return status;
+        return enabled_ ? check(path, payload, phase, delay, call) : call();
     }
 
     /// The same for a b_transport call.
     template <typename Transport>
     void watch_blocking(const Payload& payload, const sc_core::sc_time& delay, Transport call) {
-        if (!enabled_)
-            return call();
-        const Time began = enter_blocking(payload, delay);
-        call();
-        leave_blocking(began, payload, delay);
+        enabled_ ? check_blocking(payload, delay, call) : call();
     }
 
 private:
@@ -62,6 +53,23 @@ private:
         const Payload* responding = nullptr;
         bool in_call = false;
     };
+
+    template <typename Transport>
+    [[gnu::cold, gnu::noinline]] tlm::tlm_sync_enum check(Path path, Payload& payload, tlm::tlm_phase& phase,
+                                                          sc_core::sc_time& delay, Transport call) {
+        const Call sent = enter(path, payload, phase, delay);
+        const tlm::tlm_sync_enum status = call();
+        leave(sent, payload, status, phase, delay);
+        return status;
+    }
+
+    template <typename Transport>
+    [[gnu::cold, gnu::noinline]] void check_blocking(const Payload& payload, const sc_core::sc_time& delay,
+                                                     Transport call) {
+        const Time began = enter_blocking(payload, delay);
+        call();
+        leave_blocking(began, payload, delay);
+    }
 
     Call enter(Path path, Payload& payload, const tlm::tlm_phase& phase, const sc_core::sc_time& delay);
     void leave(const Call& sent, Payload& payload, tlm::tlm_sync_enum status, const tlm::tlm_phase& phase,

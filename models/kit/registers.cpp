@@ -1,5 +1,6 @@
 #include "models/kit/registers.hpp"
 
+#include <bit>
 #include <cstring>
 
 namespace coffer::kit {
@@ -55,7 +56,7 @@ void RegisterFile::access(Payload& payload, Time time, Flow flow, bool debugging
         });
         std::size_t length = 1;
         if (found != registers_.end()) {
-            const auto index = static_cast<unsigned>((address - found->offset) / found->stride);
+            const auto index = static_cast<unsigned>((address - found->offset) >> std::countr_zero(found->stride));
             const std::size_t within = (address - found->offset) & (found->stride - 1);
             length = std::min(rest.size(), found->width - within);
             const bool may_read = found->read && !(found->pops && (debugging || payload.is_write()));

@@ -9,22 +9,17 @@ Scheduler::Scheduler(const sc_core::sc_module_name& name) : sc_module(name) {
     thread_ = sc_core::sc_spawn([this] { dispatch(); }, "dispatch", &options);
 }
 
-void Scheduler::spawn(Task task) {
-    if (task.done())
-        return;
-    if (tasks_.size() >= sweep_at_) {
-        std::erase_if(tasks_, [](const Task& kept) { return kept.done(); });
-        sweep_at_ = 2 * tasks_.size() + 16;
-    }
-    tasks_.push_back(std::move(task));
-}
-
 void Scheduler::resume_at(Time time, std::coroutine_handle<> waiter) {
     const Time delay = time - now();
-    if (delay > Time{})
-        agenda_.push({time, appointments_++, waiter});
-    else
+    if (delay > Time{}) {
+        agenda_.emplace_back();
+        auto place = agenda_.end() - 1;
+        for (; place != agenda_.begin() && place[-1].time <= time; --place)
+            *place = place[-1];
+        *place = {time, waiter};
+    } else {
         prompt_.push_back(waiter);
+    }
     if (dispatching_)
         return;
     if (delay > Time{})
@@ -34,7 +29,7 @@ void Scheduler::resume_at(Time time, std::coroutine_handle<> waiter) {
 }
 
 void Scheduler::discard_all() {
-    agenda_ = {};
+    agenda_.clear();
     prompt_.clear();
     due_.cancel();
     thread_.reset(); // It may be inside a target's b_transport.
@@ -46,9 +41,9 @@ void Scheduler::dispatch() {
         dispatching_ = true;
         for (std::size_t next = 0;;) {
             std::coroutine_handle<> waiter;
-            if (!agenda_.empty() && agenda_.top().time <= now()) {
-                waiter = agenda_.top().waiter;
-                agenda_.pop();
+            if (!agenda_.empty() && agenda_.back().time <= now()) {
+                waiter = agenda_.back().waiter;
+                agenda_.pop_back();
             } else if (next < prompt_.size()) {
                 waiter = prompt_[next++];
             } else {
@@ -59,7 +54,7 @@ void Scheduler::dispatch() {
         prompt_.clear();
         dispatching_ = false;
         if (!agenda_.empty())
-            due_.notify(to_kernel(agenda_.top().time - now()));
+            due_.notify(to_kernel(agenda_.back().time - now()));
         wait();
     }
 }

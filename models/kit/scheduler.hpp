@@ -6,7 +6,6 @@
 
 #include <systemc>
 
-#include <queue>
 #include <vector>
 
 namespace coffer::kit {
@@ -16,12 +15,20 @@ enum class Timing { loose, approximate };
 inline Time from_kernel(const sc_core::sc_time& time) {
     return Time{time.value()};
 }
+/// An sc_time is only its value. `from_value` would be a call into the shared library, several times at every socket.
 inline sc_core::sc_time to_kernel(Time time) {
-    return sc_core::sc_time::from_value(time.count());
+    using Value = sc_core::sc_time::value_type;
+    static_assert(std::is_standard_layout_v<sc_core::sc_time> && sizeof(sc_core::sc_time) == sizeof(Value));
+    sc_core::sc_time converted;
+    reinterpret_cast<Value&>(converted) = time.count();
+    return converted;
 }
+
+inline const sc_core::sc_time& kernel_clock = sc_core::sc_time_stamp();
+
 /// The kernel's time, which temporally decoupled initiators may be ahead of.
 inline Time now() {
-    return from_kernel(sc_core::sc_get_curr_simcontext()->time_stamp());
+    return from_kernel(kernel_clock);
 }
 
 /// Resumes a machine's tasks from one SystemC thread, in order of time and then of arrival.
@@ -31,7 +38,7 @@ public:
     explicit Scheduler(const sc_core::sc_module_name& name);
 
     /// Keeps a task that nobody awaits until it ends.
-    void spawn(Task task);
+    void spawn(Task task) { tasks_.adopt(std::move(task)); }
     void resume_at(Time time, std::coroutine_handle<> waiter);
     void resume_soon(std::coroutine_handle<> waiter) { resume_at(now(), waiter); }
     void discard_all();
@@ -39,21 +46,15 @@ public:
 private:
     struct Appointment {
         Time time;
-        std::uint64_t order;
         std::coroutine_handle<> waiter;
-
-        bool operator<(const Appointment& other) const {
-            return time != other.time ? time > other.time : order > other.order;
-        }
     };
 
     void dispatch();
 
-    std::priority_queue<Appointment> agenda_;     ///< Those made for a later time
+    /// Those made for a later time, the next last. Most are for very soon, so keeping it in order beats a heap.
+    std::vector<Appointment> agenda_;
     std::vector<std::coroutine_handle<>> prompt_; ///< Those made for this very instant, which come after them
-    std::uint64_t appointments_ = 0;
-    std::vector<Task> tasks_;
-    std::size_t sweep_at_ = 0;
+    Task::Group tasks_;
     bool dispatching_ = false;
     sc_core::sc_event due_;
     sc_core::sc_process_handle thread_;

@@ -1,14 +1,19 @@
 #include "models/kit/sparse_store.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 namespace coffer::kit {
 
 SparseStore::SparseStore(Layout layout) : layout_(layout), branches_(layout.chunks / (fan_out * fan_out) + 1) {}
 
-void SparseStore::read(std::uint64_t offset, ByteSpan into) const {
+std::uint8_t* SparseStore::present(std::uint64_t offset, std::size_t length) const {
+    const std::uint64_t chunk = chunk_of(offset), within = offset - chunk * layout_.chunk_size;
+    const Leaf* leaf = length > 0 && length <= layout_.chunk_size - within ? leaf_of(chunk) : nullptr;
+    return leaf != nullptr && (*leaf)[chunk % fan_out] != nullptr ? (*leaf)[chunk % fan_out] + within : nullptr;
+}
+
+void SparseStore::read_by_chunks(std::uint64_t offset, ByteSpan into) const {
     while (!into.empty()) {
         const std::size_t within = offset - chunk_of(offset) * layout_.chunk_size;
         const std::size_t length = std::min(into.size(), layout_.chunk_size - within);
@@ -21,11 +26,11 @@ void SparseStore::read(std::uint64_t offset, ByteSpan into) const {
     }
 }
 
-void SparseStore::write(std::uint64_t offset, ByteView from) {
+void SparseStore::write_by_chunks(std::uint64_t offset, ByteView from) {
     while (!from.empty()) {
         const std::size_t within = offset - chunk_of(offset) * layout_.chunk_size;
         const std::size_t length = std::min(from.size(), layout_.chunk_size - within);
-        std::memcpy(&touch(chunk_of(offset))[within], from.data(), length);
+        std::memcpy(make_present(chunk_of(offset), length < layout_.chunk_size) + within, from.data(), length);
         offset += length;
         from = from.subspan(length);
     }
@@ -56,6 +61,10 @@ ByteView SparseStore::find(std::uint64_t chunk) const {
 }
 
 ByteSpan SparseStore::touch(std::uint64_t chunk) {
+    return {make_present(chunk, true), layout_.chunk_size};
+}
+
+std::uint8_t* SparseStore::make_present(std::uint64_t chunk, bool blank) {
     Branch*& branch = branches_.at(chunk / (fan_out * fan_out));
     if (!branch)
         branch = new (arena_.take(sizeof(Branch))) Branch{};
@@ -68,9 +77,10 @@ ByteSpan SparseStore::touch(std::uint64_t chunk) {
             discarded_.push_back(static_cast<std::uint8_t*>(arena_.take(layout_.chunk_size)));
         bytes = discarded_.back();
         discarded_.pop_back();
-        std::memset(bytes, layout_.blank, layout_.chunk_size);
+        if (blank)
+            std::memset(bytes, layout_.blank, layout_.chunk_size);
     }
-    return {bytes, layout_.chunk_size};
+    return bytes;
 }
 
 std::uint64_t SparseStore::next_present(std::uint64_t chunk) const {

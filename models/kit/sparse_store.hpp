@@ -5,6 +5,7 @@
 
 #include <array>
 #include <bit>
+#include <cstring>
 #include <vector>
 
 namespace coffer::kit {
@@ -23,8 +24,19 @@ public:
     const Layout& layout() const { return layout_; }
     std::uint64_t size() const { return layout_.chunks * layout_.chunk_size; }
 
-    void read(std::uint64_t offset, ByteSpan into) const;
-    void write(std::uint64_t offset, ByteView from);
+    // Most accesses lie in one chunk that is present, and their length is known where they are compiled.
+    void read(std::uint64_t offset, ByteSpan into) const {
+        if (const std::uint8_t* bytes = present(offset, into.size()))
+            std::memcpy(into.data(), bytes, into.size());
+        else
+            read_by_chunks(offset, into);
+    }
+    void write(std::uint64_t offset, ByteView from) {
+        if (std::uint8_t* bytes = present(offset, from.size()))
+            std::memcpy(bytes, from.data(), from.size());
+        else
+            write_by_chunks(offset, from);
+    }
 
     /// Has the host fetch what an access will need: first the index, and a while later the bytes. It changes nothing.
     enum class Warm { index, bytes };
@@ -58,6 +70,12 @@ private:
         return (size & (size - 1)) == 0 ? offset >> std::countr_zero(size) : offset / size;
     }
     Leaf* leaf_of(std::uint64_t chunk) const;
+    /// Null unless there are some bytes, and one chunk that is present has them all.
+    std::uint8_t* present(std::uint64_t offset, std::size_t length) const;
+    void read_by_chunks(std::uint64_t offset, ByteSpan into) const;
+    void write_by_chunks(std::uint64_t offset, ByteView from);
+    /// As `touch`, but one that was absent is left uninitialised unless `blank`.
+    std::uint8_t* make_present(std::uint64_t chunk, bool blank);
 
     Layout layout_;
     Arena arena_;

@@ -13,8 +13,21 @@ namespace coffer::kit {
 /// A task starts at once and runs until it first has to wait. Loosely timed, most never do, and then cost little
 /// more than a call. Destroying a task destroys those that it awaits, which is how a power cut discards them.
 class [[nodiscard]] Task {
+    /// A member of a ring, which it leaves when it is destroyed.
+    struct Link {
+        Link* previous = nullptr;
+        Link* next = nullptr;
+
+        ~Link() {
+            if (next != nullptr) {
+                next->previous = previous;
+                previous->next = next;
+            }
+        }
+    };
+
 public:
-    struct promise_type {
+    struct promise_type : Link {
         std::coroutine_handle<> continuation = std::noop_coroutine();
         bool threw = false;
 
@@ -22,10 +35,13 @@ public:
         std::suspend_never initial_suspend() noexcept { return {}; }
         auto final_suspend() noexcept {
             struct Continue : std::suspend_always {
-                std::coroutine_handle<> next;
-                std::coroutine_handle<> await_suspend(std::coroutine_handle<>) const noexcept { return next; }
+                bool is_adopted;
+                std::coroutine_handle<> waiter;
+
+                bool await_ready() const noexcept { return is_adopted; } // Which destroys the frame
+                std::coroutine_handle<> await_suspend(std::coroutine_handle<>) const noexcept { return waiter; }
             };
-            return Continue{{}, continuation};
+            return Continue{{}, next != nullptr, continuation};
         }
         void return_void() {}
         /// A cut can unwind a thread through a task. If that has not yet suspended, GCC 12 frees its frame on the way
@@ -44,6 +60,37 @@ public:
             FreeFrame*& head = free_frames[size / granule];
             head = new (frame) FreeFrame{head};
         }
+    };
+
+    /// Keeps tasks that nobody awaits, each until it ends.
+    class Group {
+    public:
+        Group() = default;
+        Group(const Group&) = delete;
+        Group& operator=(const Group&) = delete;
+        ~Group() { clear(); }
+
+        void adopt(Task task) {
+            if (task.done())
+                return;
+            Link& link = std::exchange(task.frame_, {}).promise();
+            link.next = &ring_;
+            link.previous = std::exchange(ring_.previous, &link);
+            link.previous->next = &link;
+        }
+
+        /// Discards them, the oldest first.
+        void clear() {
+            for (Link* link = std::exchange(ring_.next, &ring_); link != &ring_;) {
+                auto& promise = static_cast<promise_type&>(*link);
+                link = std::exchange(promise.next, nullptr);
+                const Task discarded = promise.get_return_object();
+            }
+            ring_.previous = &ring_;
+        }
+
+    private:
+        Link ring_{&ring_, &ring_};
     };
 
     Task() = default;

@@ -101,8 +101,8 @@ kit::Task Link::post(Path& path, std::uint64_t address, std::vector<std::uint8_t
 }
 
 kit::Task Link::arrive(Path& path, kit::Payload& payload, kit::Cursor& at) {
-    co_await at.wait(*latency);
-    co_await path.out.transport(payload, at);
+    at.advance_to(at.now() + *latency);
+    return path.out.transport(payload, at);
 }
 
 /// A real device raises its interrupt right behind the write that is its cause. Here that write ends only when it has

@@ -54,7 +54,7 @@ TEST_CASE("a task goes on when the one that it awaits has ended") {
     });
 }
 
-TEST_CASE("the scheduler keeps waiting tasks while it sweeps finished ones") {
+TEST_CASE("the scheduler keeps waiting tasks while others end") {
     Tasks rig;
     rig.run([&] {
         rig.chip.spawn(rig.note_after(1us, 'z'));
@@ -64,6 +64,24 @@ TEST_CASE("the scheduler keeps waiting tasks while it sweeps finished ones") {
         }
         pass(1us);
         CHECK(rig.log == std::string(100, '.') + 'z');
+    });
+}
+
+kit::Task keep_for(Time delay, kit::Cursor at, std::shared_ptr<int> /*kept*/) {
+    co_await at.wait(delay);
+}
+
+TEST_CASE("a spawned task is freed when it ends, or by a cut") {
+    Tasks rig;
+    const auto token = std::make_shared<int>();
+    rig.run([&] {
+        for (const Time delay : {30ns, 10ns, 40ns})
+            rig.chip.spawn(keep_for(delay, rig.chip.cursor(), token));
+        CHECK(token.use_count() == 4);
+        pass(20ns);
+        CHECK(token.use_count() == 3);
+        rig.cut_power();
+        CHECK(token.use_count() == 1);
     });
 }
 
