@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 #include <limits>
+#include <utility>
 
 namespace coffer::cpu {
 namespace {
@@ -52,7 +53,8 @@ void Core::reset(std::uint64_t pc) {
     datapath_.pc = pc & ~std::uint64_t{1};
     datapath_.memory.revoke(0, std::numeric_limits<std::uint64_t>::max());
     datapath_.memory.note_posted(false);
-    drop_code();
+    next_ = nullptr;
+    was_reset_ = true;
     csrs_.reset({cycles(), instructions()});
     adopt_regime();
     datapath_.mmu.forget(std::nullopt, std::nullopt);
@@ -65,6 +67,8 @@ void Core::reset(std::uint64_t pc) {
 Stop Core::run(std::uint64_t cycles) {
     if (is_waiting())
         return stop_;
+    if (std::exchange(was_reset_, false) && !(is_code_plain_ && is_code_in_memory()))
+        drop_code();
     stop_ = Stop::limit;
     set_budget(static_cast<std::int64_t>(std::min(cycles, largest_budget)));
     // Other harts run once this returns, which costs the reservation. So a live one is seen to its end.
@@ -201,6 +205,7 @@ void Core::decode_block(std::uint32_t bits, std::uint64_t physical) {
     }
     ops[count] = {close_block, nullptr, address, {}, count, cycles};
 
+    is_code_plain_ &= mmu.mode() == 0 && !breakpoint_;
     if (mmu.checks_code() && page_of(address - 1) != page_of(pc())) {
         straddler_ = {ops[0], ops[1]};
         next_ = straddler_.data();
@@ -214,6 +219,24 @@ void Core::decode_block(std::uint32_t bits, std::uint64_t physical) {
 void Core::drop_code() {
     datapath_.blocks.clear();
     next_ = nullptr;
+    is_code_plain_ = true;
+}
+
+/// Each copy at a power cut boots afresh, and decoding the same firmware again would be a sixth of its time. Only pages
+/// with a direct pointer count, as a fetch from any other takes simulated time.
+bool Core::is_code_in_memory() {
+    bool is_same = true;
+    std::optional<std::uint64_t> page;
+    const std::uint8_t* bytes = nullptr;
+    datapath_.blocks.visit([&](const Op& op, bool) {
+        const std::uint32_t& bits = op.instruction.encoding;
+        for (unsigned at = 0; is_same && at < length_of(bits); at += 2) {
+            if (std::exchange(page, page_of(op.pc + at)) != page_of(op.pc + at))
+                bytes = datapath_.memory.pointer(*page * page_size, page_size, Access::read);
+            is_same = bytes != nullptr && std::memcmp(bytes + (op.pc + at) % page_size, &bytes_of(bits)[at], 2) == 0;
+        }
+    });
+    return is_same;
 }
 
 } // namespace coffer::cpu

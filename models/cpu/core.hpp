@@ -34,7 +34,8 @@ class Core {
 public:
     Core(Environment& environment, unsigned hart_id, Timing timing, TlbSizes tlb_sizes = {});
 
-    /// Also drops decoded code, translations and direct pointers. Interrupt levels, the breakpoint and counts are kept.
+    /// Also drops translations, direct pointers, and decoded code unless memory has the same when the core next runs.
+    /// Interrupt levels, the breakpoint and counts are kept.
     void reset(std::uint64_t pc);
 
     /// Runs for about `cycles`: it may go on to the end of a block, and from an LR to its SC.
@@ -125,6 +126,7 @@ private:
     Outcome fetch();
     void decode_block(std::uint32_t bits, std::uint64_t physical);
     void drop_code();
+    bool is_code_in_memory();
 
     Handler handler_for(std::uint64_t pc, const Instruction& instruction, bool checked) const;
     /// Tells the probes, and then goes on as Datapath::run.
@@ -151,6 +153,8 @@ private:
     Stop stop_ = Stop::limit;    ///< Anything else ends the run
     /// The block of an instruction that lies in two checked pages. It has two mappings, so it is decoded each time.
     std::array<Op, 2> straddler_{};
+    bool is_code_plain_ = true; ///< No block was shaped by a mapping, PMP or a breakpoint
+    bool was_reset_ = false;    ///< Since the last run
     std::optional<Reservation> reservation_;
     std::optional<std::uint64_t> breakpoint_;
     Trap last_trap_;

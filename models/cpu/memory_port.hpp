@@ -49,6 +49,9 @@ public:
         return &line;
     }
 
+    /// The bytes themselves, for which it asks the environment for a direct pointer if need be. Null if there is none.
+    std::uint8_t* pointer(std::uint64_t address, std::size_t size, Access access);
+
     /// As the environment's calls: no access crosses a page, and false is an access fault.
     bool fetch(std::uint64_t address, ByteSpan bytes) { return read(address, bytes, false); }
     bool load(std::uint64_t address, ByteSpan bytes) { return read(address, bytes, true); }
@@ -78,7 +81,6 @@ private:
     /// Memories begin at round addresses too, and folding in high bits keeps their first pages apart.
     static std::size_t slot_of(std::uint64_t address) { return (page_of(address) ^ address >> 24) % window_count; }
 
-    std::uint8_t* pointer(std::uint64_t address, std::size_t size, Access access);
     const DirectRange* grant(std::uint64_t address);
     bool read(std::uint64_t address, ByteSpan bytes, bool is_data);
 

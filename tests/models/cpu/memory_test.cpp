@@ -80,6 +80,28 @@ TEST_CASE("code that is changed from outside runs after a reset, or a revoke eve
     CHECK(board.core.reg(a0) == 2);
 }
 
+TEST_CASE("after a reset, code that has not changed is fetched again only where a fetch takes time") {
+    Board board("li a0, 1; wfi");
+    board.grant_size = GENERATE(0, 4096);
+    unsigned fetches = 0;
+    board.on_access = [&](std::uint64_t) { ++fetches; };
+    struct Decodings : cpu::Probe {
+        bool wants(std::uint64_t, const cpu::Instruction&) const override { return ++count == 0; }
+        bool reach(const cpu::Instruction&) override { return false; }
+        mutable unsigned count = 0;
+    } decodings;
+    board.core.attach(decodings);
+    board.finish();
+    const unsigned first_fetches = std::exchange(fetches, 0);
+    decodings.count = 0;
+
+    board.core.reset(ram_base);
+    board.finish();
+    CHECK(board.core.reg(a0) == 1);
+    CHECK(fetches == first_fetches);
+    CHECK((decodings.count > 0) == (board.grant_size == 0));
+}
+
 TEST_CASE("a program too large to keep decoded still runs") {
     const std::string block =
         GENERATE(".rept 300000; c.addi a0, 1; .endr", ".rept 75000; c.addi a0, 4; c.j . + 2; .endr");
