@@ -29,7 +29,7 @@ public:
     kit::Counter sectors{*this, "sectors", "sectors", "That they were for"};
     crypto::CacheCounts cmac_counts{*this, "cmac_cache", "Fused blocks"};
     crypto::CacheCounts tree_counts{*this, "tree_cache", "Tree nodes"};
-    crypto::CacheCounts fused_counts{*this, "fused_cache", "Fused blocks, not on the chip,"};
+    crypto::CacheCounts fused_counts{*this, "fused_cache", "Fused blocks sought in RAM"};
     kit::Counter data_commands{*this, "data.commands", "count", "Reads and writes of data, sent to a drive"};
     kit::Counter metadata_reads{*this, "metadata.reads", "count", "Commands, each for one sector"};
     kit::Counter metadata_writes{*this, "metadata.writes", "count", "Likewise"};
