@@ -135,7 +135,7 @@ void Host::fit_caches(const Initiators& others) {
                    pmem ? pmem->profile.fence_latency : Time{});
     if (pmem != nullptr && pmem->file_control)
         pmem->file_control->clean_caches = std::bind_front(&memory::Caches::clean_held_up, &*caches);
-    processor.cache_accesses = &caches->accesses;
+    processor.cache = &*caches;
     for (std::size_t id = 0; id < harts.size(); ++id)
         harts[id].bus.bind(caches->cores[id]);
     for (std::size_t port = 0; port < others.size(); ++port)

@@ -102,8 +102,8 @@ void Hart::account() {
     keeper_.inc(kit::to_kernel(duration));
     processor_.busy += duration;
     processor_.instructions += core_.instructions() - std::exchange(accounted_instructions_, core_.instructions());
-    if (processor_.cache_accesses != nullptr)
-        *processor_.cache_accesses += core_.line_hits() - std::exchange(accounted_line_hits_, core_.line_hits());
+    if (processor_.cache != nullptr)
+        processor_.cache->count_hits(core_.line_hits() - std::exchange(accounted_line_hits_, core_.line_hits()));
     if (Paging* paging = processor_.paging) {
         paging->tlb_misses += core_.tlb_misses() - std::exchange(accounted_tlb_misses_, core_.tlb_misses());
         paging->page_faults += core_.page_faults() - std::exchange(accounted_page_faults_, core_.page_faults());
@@ -118,7 +118,7 @@ void Hart::stall(Time duration) {
 
 void Hart::synchronise() {
     account();
-    if (keeper_.get_local_time() != sc_core::SC_ZERO_TIME)
+    if (local_time() != Time{})
         keeper_.sync();
 }
 
@@ -132,11 +132,12 @@ bool Hart::access(const kit::Transaction& transaction, CacheControl& control) {
         synchronise();
     else
         account();
-    const Time start = kit::from_kernel(keeper_.get_current_time());
+    const Time start = kit::now() + local_time();
     kit::Cursor at = cursor(start);
-    const kit::Task task = await_response(payload, at);
-    if (!task.done())
+    if (const kit::Task transport = bus.transport(payload, at); !transport.done()) {
+        const kit::Task announcement = announce_end_of(transport);
         wait(responded_);
+    }
     keeper_.set(kit::to_kernel(at.now() - kit::now()));
     stall(at.now() - start);
     processor_.busy += at.now() - start;
@@ -151,23 +152,48 @@ bool Hart::access(const kit::Transaction& transaction, CacheControl& control) {
 }
 
 void Hart::revoked(std::uint64_t first, std::uint64_t last) {
-    if (processor_.cache_accesses != nullptr && last - first == line_size - 1)
+    if (processor_.cache != nullptr && last - first == line_size - 1)
         core_.take_back(first);
     else
         core_.revoke(first, last);
 }
 
-kit::Task Hart::await_response(kit::Payload& payload, kit::Cursor& at) {
-    co_await bus.transport(payload, at);
+kit::Task Hart::announce_end_of(const kit::Task& transport) {
+    co_await transport;
     responded_.notify();
 }
 
+/// Loosely timed, a hit in an outer cache needs no transaction. Null if this is not one.
+std::uint8_t* Hart::borrow(std::uint64_t address, std::size_t size, bool writing) {
+    if (processor_.cache == nullptr || context().timing != kit::Timing::loose || address % line_size + size > line_size)
+        return nullptr;
+    in_access_ = true;
+    synchronise();
+    in_access_ = false;
+    const auto loan = processor_.cache->borrow(id_, address, writing);
+    if (!loan)
+        return nullptr;
+    keeper_.inc(kit::to_kernel(loan->latency));
+    stall(loan->latency);
+    processor_.busy += loan->latency;
+    core_.lend(loan->line);
+    return loan->line.data + address % line_size;
+}
+
 bool Hart::load(std::uint64_t address, ByteSpan into) {
+    if (const std::uint8_t* held = borrow(address, into.size(), false)) {
+        std::copy_n(held, into.size(), into.begin());
+        return true;
+    }
     CacheControl control;
     return access(kit::Transaction::read(address, into), control);
 }
 
 bool Hart::store(std::uint64_t address, ByteView from) {
+    if (std::uint8_t* held = borrow(address, from.size(), true)) {
+        std::ranges::copy(from, held);
+        return true;
+    }
     CacheControl control;
     return access(kit::Transaction::write(address, from), control);
 }
@@ -210,7 +236,7 @@ std::optional<DirectRange> Hart::direct(std::uint64_t address) {
 
 std::uint64_t Hart::time() {
     account();
-    return timer_(kit::from_kernel(keeper_.get_current_time()));
+    return timer_(kit::now() + local_time());
 }
 
 void Hart::break_at(std::optional<std::uint64_t> pc, std::function<void()> reached) {

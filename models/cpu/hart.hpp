@@ -73,7 +73,9 @@ private:
     void sleep();
     bool access(const kit::Transaction& transaction, CacheControl& control);
     void revoked(std::uint64_t first, std::uint64_t last);
-    kit::Task await_response(kit::Payload& payload, kit::Cursor& at);
+    std::uint8_t* borrow(std::uint64_t address, std::size_t size, bool writing);
+    kit::Task announce_end_of(const kit::Task& transport);
+    Time local_time() const { return kit::from_kernel(keeper_.get_local_time()); }
     /// Moves what the core has done since the last call into local time and the statistics.
     void account();
     void stall(Time duration);

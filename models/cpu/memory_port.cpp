@@ -9,16 +9,16 @@ bool contains(const DirectRange& range, std::uint64_t address) {
     return range.first <= address && address <= range.last;
 }
 
-MemoryPort::Window window_on(const DirectRange& range, std::uint64_t address) {
+void open(MemoryPort::Window& window, const DirectRange& range, std::uint64_t address) {
     const std::uint64_t first = std::max(range.first, address & ~(page_size - 1));
     const int length = static_cast<int>(std::min(range.last, address | (page_size - 1)) - first + 1);
-    const auto starts = [&](bool allowed) {
-        std::array<std::uint16_t, 4> counts{};
-        for (unsigned order = 0; allowed && order < counts.size(); ++order)
-            counts[order] = std::max(0, length + 1 - (1 << order));
-        return counts;
-    };
-    return {first, range.data + (first - range.first), {starts(range.readable), starts(range.writable)}};
+    window.first = first;
+    window.data = range.data + (first - range.first);
+    for (unsigned order = 0; order < window.starts[0].size(); ++order) {
+        const int starts = std::max(0, length + 1 - (1 << order));
+        window.starts[static_cast<int>(Access::read)][order] = range.readable ? starts : 0;
+        window.starts[static_cast<int>(Access::write)][order] = range.writable ? starts : 0;
+    }
 }
 
 } // namespace
@@ -47,7 +47,7 @@ std::optional<std::uint64_t> MemoryPort::fence() {
 }
 
 void MemoryPort::lend(const DirectRange& line) {
-    lines_[line.first / line_size % line_count] = window_on(line, line.first);
+    open(lines_[line.first / line_size % line_count], line, line.first);
 }
 
 void MemoryPort::take_back(std::uint64_t line) {
@@ -91,7 +91,7 @@ std::uint8_t* MemoryPort::pointer(std::uint64_t address, std::size_t size, Acces
     Window& window = windows_[slot_of(address)];
     if (!window.admits(address, 1, Access::read) && !window.admits(address, 1, Access::write))
         if (const DirectRange* range = grant(address))
-            window = window_on(*range, address);
+            open(window, *range, address);
     // By its two ends, as a part of an access may have any size.
     const Window* found = admitting(address, 1, access);
     return found != nullptr && found->admits(address + size - 1, 1, access) ? found->at(address) : nullptr;

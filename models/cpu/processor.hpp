@@ -2,6 +2,7 @@
 
 #include "models/cpu/elf_image.hpp"
 #include "models/cpu/mmu.hpp"
+#include "models/cpu/nearest_cache.hpp"
 #include "models/kit/parameter.hpp"
 #include "models/kit/statistic.hpp"
 
@@ -41,7 +42,7 @@ struct Processor {
     kit::Counter instructions;
     kit::TimeCounter busy;
     Paging* paging;
-    kit::Counter* cache_accesses = nullptr; ///< Where there are caches, which cannot count those by direct pointer
+    NearestCache* cache = nullptr; ///< Where there are caches, which know a core by its hart ID
 
     std::vector<const ElfImage*> programs; ///< For putting names to addresses
 };

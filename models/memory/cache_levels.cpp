@@ -54,20 +54,25 @@ CacheLevels::Level CacheLevels::claim(unsigned core, Slot slot, bool writing) {
     const std::uint64_t key = line_in(slot) / line_size;
     State& state = states_[slot];
     const Cores others = state.sharers & ~only(core);
-    if (writing)
+    const bool snooped = writing && others != 0;
+    if (snooped)
         take_from(slot, others);
     else if (state.dirty && others == state.sharers && std::has_single_bit(others))
         revoke_(std::countr_zero(others), line_in(slot)); // It is no longer the only one to hold it.
-    const bool snooped = writing && others != 0;
 
     auto& [l1, l2] = private_[core];
-    if (l1.find(key))
+    const bool in_l2 = (state.sharers & only(core)) != 0;
+    if (in_l2 && l1.find(key))
         return snooped ? Level::l3 : Level::l1;
-    const auto in_l2 = l2.find(key);
-    const Slot place = in_l2.value_or(l2.victim(key));
+    const Slot place = in_l2 ? *l2.find(key) : l2.victim(key);
     if (!in_l2) {
-        if (const auto evicted = l2.key_at(place))
-            take_from(*shared_.find(*evicted), only(core));
+        if (const auto evicted = l2.key_at(place)) {
+            states_[*shared_.find(*evicted)].sharers &= ~only(core);
+            if (const auto held = l1.find(*evicted)) {
+                l1.erase(*held);
+                revoke_(core, *evicted * line_size);
+            }
+        }
         state.sharers |= only(core);
         shared_.touch(slot);
     }

@@ -59,12 +59,11 @@ Caches::Memory* Caches::memory_at(std::uint64_t address, std::uint64_t length) {
     return nullptr;
 }
 
-Caches::Memory* Caches::memory_for(const kit::Payload& payload, bool privileged) {
-    const std::uint64_t length = payload.get_data_length();
-    Memory* memory = memory_at(payload.get_address(), length);
+Caches::Memory* Caches::memory_for(std::uint64_t address, std::uint64_t length, bool privileged) {
+    Memory* memory = memory_at(address, length);
     if (memory == nullptr || privileged)
         return memory;
-    return memory->offset_of(payload.get_address()) + length <= memory->size - memory->reserved ? memory : nullptr;
+    return memory->offset_of(address) + length <= memory->size - memory->reserved ? memory : nullptr;
 }
 
 Lines Caches::Piece::lines_in(PageOfLines& room) const {
@@ -127,12 +126,42 @@ kit::Flow Caches::take_flow(std::uint64_t line) {
     return taken ? taken.mapped() : new_flow();
 }
 
+Time Caches::claim(unsigned core, CacheLevels::Slot slot, bool writing) {
+    using Level = CacheLevels::Level;
+    const Level level = levels_.claim(core, slot, writing);
+    l1_misses += level > Level::l1;
+    l2_misses += level > Level::l2;
+    return level == Level::l1 ? Time{} : level == Level::l2 ? *l2_latency : *l3_latency;
+}
+
+bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels::Slot slot) const {
+    return levels_.may_write_directly(core, slot) && !memory.is_held_up();
+}
+
+std::optional<Caches::Loan> Caches::borrow(unsigned core, std::uint64_t address, bool writing) {
+    if (context().tracing.numbers_flows || core_probe_)
+        return std::nullopt;
+    const std::uint64_t line = line_of(address);
+    const Memory* memory = memory_for(line, line_size);
+    if (memory == nullptr || (writing && (memory->is_written_through() || memory->is_held_up())))
+        return std::nullopt;
+    const auto slot = levels_.find(line);
+    if (!slot)
+        return std::nullopt;
+    ++accesses;
+    const Time latency = claim(core, *slot, writing);
+    if (writing)
+        levels_.make_dirty(*slot);
+    const bool writable = may_write_directly(core, *memory, *slot);
+    return Loan{{levels_.bytes(*slot).data(), line, line + line_size - 1, true, writable}, latency};
+}
+
 kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at) {
-    Memory* memory = memory_for(payload);
-    if (memory == nullptr) {
-        co_await devices.transport(payload, at);
-        co_return;
-    }
+    Memory* memory = memory_for(payload.get_address(), payload.get_data_length());
+    return memory != nullptr ? serve_cached(core, *memory, payload, at) : devices.transport(payload, at);
+}
+
+kit::Task Caches::serve_cached(unsigned core, Memory& memory, kit::Payload& payload, kit::Cursor& at) {
     if (context().tracing.numbers_flows)
         at.join(flow_for(payload));
     const kit::Span span(core_probe_, at, payload.is_write() ? "store" : "load", kit::decimal("core", core),
@@ -143,7 +172,7 @@ kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& 
     ++accesses;
     bool ok = control.cached = true;
     for (std::size_t index = 0; ok && index < count_pieces(payload, line_size); ++index)
-        co_await access(core, piece_of(payload, *memory, line_size, index), control, ok, at);
+        co_await access(core, piece_of(payload, memory, line_size, index), control, ok, at);
     respond(payload, ok);
     payload.set_dmi_allowed(ok);
     co_await at.until(at.now());
@@ -159,11 +188,9 @@ kit::Task Caches::access(unsigned core, Piece piece, cpu::CacheControl& control,
         co_return;
     }
 
-    const CacheLevels::Level level = levels_.claim(core, *slot, piece.is_write);
-    l1_misses += level > CacheLevels::Level::l1;
-    l2_misses += level > CacheLevels::Level::l2;
-    if (!missed && level != CacheLevels::Level::l1)
-        at.advance_to(at.now() + (level == CacheLevels::Level::l2 ? *l2_latency : *l3_latency));
+    const Time latency = claim(core, *slot, piece.is_write);
+    if (!missed)
+        at.advance_to(at.now() + latency);
 
     const ByteSpan held = levels_.bytes(*slot).subspan(piece.within, piece.data.size());
     if (!piece.is_write) {
@@ -269,7 +296,7 @@ kit::Task Caches::post(Memory& memory, Lines lines, kit::Cursor& at, bool* ok) {
 }
 
 kit::Task Caches::serve_port(std::size_t port, kit::Payload& payload, kit::Cursor& at) {
-    Memory* memory = memory_for(payload, port == 0);
+    Memory* memory = memory_for(payload.get_address(), payload.get_data_length(), port == 0);
     if (memory == nullptr) {
         co_await devices.transport(payload, at);
         co_return;
@@ -436,7 +463,7 @@ bool Caches::direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region) 
         return false;
     const CacheLevels::Slot slot = *levels_.find(line);
     region.set_dmi_ptr(levels_.bytes(slot).data());
-    if (levels_.may_write_directly(core, slot) && !memory->is_held_up())
+    if (may_write_directly(core, *memory, slot))
         region.allow_read_write();
     else
         region.allow_read();

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/cpu/cache_control.hpp"
+#include "models/cpu/nearest_cache.hpp"
 #include "models/kit/target_port.hpp"
 #include "models/memory/cache_levels.hpp"
 #include "models/memory/foreign.hpp"
@@ -28,7 +29,7 @@ struct Persistency {
 
 /// The processor's write-back caches, between its cores and all that they reach. The usual sizes are those of the iMIV
 /// paper's Table III. A cut loses the dirty lines, unless hold-up energy writes them back (eADR).
-class Caches : public kit::Device {
+class Caches : public kit::Device, public cpu::NearestCache {
 public:
     /// Memory behind a controller. All other addresses pass to `devices`.
     struct Region {
@@ -71,6 +72,9 @@ public:
     kit::Counter l1_misses{*this, "l1.misses", "count", "Those that went beyond L1"};
     kit::Counter l2_misses{*this, "l2.misses", "count", "Those that went beyond L2"};
     kit::Counter l3_misses{*this, "l3.misses", "count", "Those that went to memory"};
+
+    void count_hits(std::uint64_t hits) override { accesses += hits; }
+    std::optional<Loan> borrow(unsigned core, std::uint64_t address, bool writing) override;
 
     /// Writes back every dirty line that hold-up energy would, and ends when memory has them.
     kit::Task clean_held_up(kit::Cursor& at);
@@ -119,7 +123,7 @@ private:
     };
 
     Memory* memory_at(std::uint64_t address, std::uint64_t length = 1);
-    Memory* memory_for(const kit::Payload& payload, bool privileged = false);
+    Memory* memory_for(std::uint64_t address, std::uint64_t length, bool privileged = false);
     static std::size_t count_pieces(const kit::Payload& payload, std::uint64_t unit);
     static Piece piece_of(const kit::Payload& payload, Memory& memory, std::uint64_t unit, std::size_t index);
     /// Fills in those of a memory's lines that are cached, and says which they are.
@@ -127,7 +131,12 @@ private:
     bool has_dirty(const Memory& memory, Lines lines) const;
     void drop_cached(const Memory& memory, Lines lines);
 
+    /// Brings a line that is on the chip into a core's L1. Returns how long that takes.
+    Time claim(unsigned core, CacheLevels::Slot slot, bool writing);
+    bool may_write_directly(unsigned core, const Memory& memory, CacheLevels::Slot slot) const;
+
     kit::Task serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at);
+    kit::Task serve_cached(unsigned core, Memory& memory, kit::Payload& payload, kit::Cursor& at);
     kit::Task access(unsigned core, Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at);
     kit::Task fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at);
     kit::Task access_poisoned(Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at);

@@ -4,6 +4,8 @@
 #include "models/memory/ram.hpp"
 #include "tests/support/stand_ins.hpp"
 
+#include <valarray>
+
 namespace coffer::test {
 namespace {
 
@@ -110,7 +112,7 @@ void check_no_update_is_lost(kit::Timing timing, kit::Settings settings) {
     memory::Caches caches("cache", rig.context, 2, 0, {{"ram", 0, 65536, &ram.port, &persistency}}, 0ns);
     caches.devices.bind(device.port);
     cpu::Processor processor(rig.chip, 1000_MHz);
-    processor.cache_accesses = &caches.accesses;
+    processor.cache = &caches;
     std::deque<cpu::Hart> harts;
     for (unsigned id = 0; id < 2; ++id) {
         harts.emplace_back(fmt::format("hart{}", id).c_str(), rig.context, processor, id, [](Time) { return 0; });
@@ -132,6 +134,64 @@ TEST_IN_BOTH_TIMINGS("two harts lose no AMO or SC to a line that they are lent i
 
 TEST_IN_BOTH_TIMINGS("two harts lose no AMO or SC to a line that is written through") {
     check_no_update_is_lost(timing, {{"chip.persistency", "strict"}});
+}
+
+constexpr auto striding = std::to_array<std::uint32_t>({
+    0x7c02f313, // andi t1, t0, 0x7c0
+    0x00b30333, // add  t1, t1, a1
+    0x00033383, // ld   t2, 0(t1)
+    0x005383b3, // add  t2, t2, t0
+    0x00733023, // sd   t2, 0(t1)
+    0x04028293, // addi t0, t0, 64
+    0x34402e73, // csrr t3, mip
+    0xfe0e02e3, // beqz t3, .-28
+    0x10500073, // wfi
+});
+
+struct ChoosyCaches : memory::Caches {
+    using Caches::Caches;
+
+    std::optional<Loan> borrow(unsigned core, std::uint64_t address, bool writing) override {
+        const auto loan = lends ? Caches::borrow(core, address, writing) : std::nullopt;
+        loans += loan.has_value();
+        return loan;
+    }
+
+    bool lends = false;
+    unsigned loans = 0;
+};
+
+TEST_CASE("a hit that needs no transaction changes no count, no time, nor when an interrupt is seen") {
+    Simulation rig(kit::Timing::loose, {{"cache.l1.size", "1KiB"}});
+    Memory ram("ram", rig.context), device("device", rig.context);
+    ram.cells.write(0, bytes_of(striding));
+    ChoosyCaches caches("cache", rig.context, 1, 0, {{"ram", 0, 65536, &ram.port}}, 0ns);
+    caches.devices.bind(device.port);
+    cpu::Processor processor(rig.chip, 1000_MHz);
+    processor.cache = &caches;
+    cpu::Hart hart("hart", rig.context, processor, 0, [](Time) { return 0; });
+    hart.bus.bind(caches.cores[0]);
+    hart.reset_vector.a1 = 4096;
+
+    const auto outcome_of_life = [&](Time until_interrupt, bool lends) {
+        const auto counts = [&] {
+            return std::valarray<std::uint64_t>{*processor.instructions, *caches.accesses, *caches.l1_misses,
+                                                *caches.l2_misses, std::uint64_t((*processor.busy).count())};
+        };
+        rig.cycle_power();
+        caches.lends = lends;
+        const std::valarray before = counts();
+        pass(until_interrupt);
+        hart.software_interrupt.drive(true);
+        pass(1us);
+        const std::valarray<std::uint64_t> added = counts() - before;
+        return std::pair(std::vector(std::begin(added), std::end(added)), hart.core().snapshot().x);
+    };
+    rig.run([&] {
+        for (Time until_interrupt = 5000ns + Time{500}; until_interrupt < 5020ns; until_interrupt += 1ns)
+            CHECK(outcome_of_life(until_interrupt, true) == outcome_of_life(until_interrupt, false));
+        CHECK(caches.loans > 1000);
+    });
 }
 
 constexpr auto paging = std::to_array<std::uint32_t>({
@@ -159,7 +219,7 @@ TEST_IN_BOTH_TIMINGS("a hart's walks go through its caches, and are counted with
     caches.devices.bind(device.port);
     cpu::Paging declared(rig.chip);
     cpu::Processor processor(rig.chip, 1000_MHz, &declared);
-    processor.cache_accesses = &caches.accesses;
+    processor.cache = &caches;
     cpu::Hart hart("hart", rig.context, processor, 0, [](Time) { return 0; });
     hart.bus.bind(caches.cores[0]);
     hart.reset_vector.a1 = cpu::Regime::sv39 << 60 | root / cpu::page_size;
