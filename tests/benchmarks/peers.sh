@@ -1,0 +1,103 @@
+# Gives each peer the nearest job to Coffer's, and measures it. The drives have Coffer's default geometry and timings.
+
+# random_accesses COUNT SPAN: a trace in VANS's format, half of it writes.
+random_accesses() {
+    awk -v count="$1" -v lines=$(($2 / 64)) 'BEGIN {
+        srand(1)
+        while (count-- > 0) printf "0x%x %s\n", 64 * int(rand() * lines), rand() < 0.5 ? "R" : "W"
+    }'
+}
+
+# qemu_runs ELF RESULT, and likewise vp_runs
+qemu_runs() {
+    measure qemu-system-riscv64 -M virt -bios none -icount shift=0 -nographic -nic none -kernel "$1"
+    require_output "$2"
+}
+
+vp_runs() {
+    measure qemu-system-riscv64 -M virt,dumpdtb=virt.dtb -nographic -nic none
+    truncate -s 8K virt.dtb # QEMU pads it to more than the ROM holds.
+    measure "${peers[vp]}" --use-dmi --use-dbbcache --use-lscache --tlm-global-quantum 1000000 --dtb-file virt.dtb "$1"
+    require_output "$2"
+}
+
+# elements NAME=VALUE...
+elements() {
+    local pair
+    for pair; do
+        echo "<${pair%=*}>${pair#*=}</${pair%=*}>"
+    done
+}
+
+# mqsim_serves PATTERN REQUESTS GIBIBYTES, and likewise simplessd_serves: 4 KiB at depth 32, on a drive of that size.
+mqsim_serves() {
+    local reads=0 flash flow
+    [[ $1 != randread ]] || reads=100
+    flash=$(elements Flash_Technology=SLC CMD_Suspension_Support=NONE Page_Read_Latency_{L,C,M}SB=25000 \
+        Page_Program_Latency_{L,C,M}SB=200000 Block_Erase_Latency=1500000 Die_No_Per_Chip=1 Plane_No_Per_Die=4 \
+        Block_No_Per_Plane=$(($3 * 256)) Page_No_Per_Block=64 Page_Capacity=4096 Page_Metadat_Capacity=32)
+    cat >drive.xml <<END
+<Execution_Parameter_Set><Device_Parameter_Set>
+$(elements Enabled_Preconditioning=false Data_Cache_Capacity=1048576 Ideal_Mapping_Table=true \
+        Overprovisioning_Ratio=0.15 GC_Exec_Threshold=0.05 GC_Block_Selection_Policy=GREEDY Flash_Channel_Count=4 \
+        Chip_No_Per_Channel=1 Channel_Transfer_Rate=333)
+<Flash_Parameter_Set>$flash</Flash_Parameter_Set>
+</Device_Parameter_Set></Execution_Parameter_Set>
+END
+    flow=$(elements Priority_Class=HIGH Device_Level_Data_Caching_Mode=WRITE_CACHE {Channel,Plane}_IDs=0,1,2,3 \
+        {Chip,Die}_IDs=0 Initial_Occupancy_Percentage=0 Working_Set_Percentage=1 Synthetic_Generator_Type=QUEUE_DEPTH \
+        Read_Percentage=$reads Address_Distribution=RANDOM_UNIFORM Generated_Aligned_Addresses=true \
+        Address_Alignment_Unit=8 Request_Size_Distribution=FIXED Average_Request_Size=8 Seed=1 \
+        Average_No_of_Reqs_in_Queue=$(($2 < 32 ? $2 : 32)) Stop_Time=0 Total_Requests_To_Generate="$2")
+    cat >job.xml <<END
+<MQSim_IO_Scenarios><IO_Scenario>
+<IO_Flow_Parameter_Set_Synthetic>$flow</IO_Flow_Parameter_Set_Synthetic>
+</IO_Scenario></MQSim_IO_Scenarios>
+END
+    measure "${peers[mqsim]}" -i drive.xml -w job.xml
+    require_output "total requests serviced: ?$2\$"
+}
+
+# shipped_with PEER FILE: the path of a file of its source tree, in which its program lies at most one folder down.
+shipped_with() {
+    local folder
+    for folder in "$(dirname "${peers[$1]}")"{,/..}; do
+        [[ ! -f $folder/$2 ]] || { echo "$folder/$2" && return; }
+    done
+    refuse "there is no $2 beside ${peers[$1]} or in the folder above"
+}
+
+# amend FILE SECTION NAME=VALUE...: changes settings of an INI file.
+amend() {
+    local file=$1 section=$2 pair
+    shift 2
+    for pair; do
+        sed -i "/^\[$section\]/,/^\[/ s/^${pair%=*} *=.*/${pair%=*} = ${pair#*=}/" "$file"
+    done
+}
+
+simplessd_serves() {
+    local job drive
+    job=$(shipped_with simplessd config/sample.cfg) drive=$(shipped_with simplessd simplessd/config/sample.cfg)
+    cat "$job" >job.cfg
+    cat "$drive" >drive.cfg
+    amend job.cfg global Interface=1 LogPeriod=0 LogFile= DebugLogFile=
+    amend job.cfg generator readwrite="$1" io_size=$(($2 * 4))K size=64M blocksize=4K iomode=async iodepth=32
+    amend drive.cfg pal Channel=4 Package=1 Die=1 Plane=4 Block=$(($3 * 256)) Page=64 PageSize=4096 NANDType=0 \
+        LSBRead=25000000 LSBWrite=200000000 Erase=1500000000 DMASpeed=333
+    amend drive.cfg ftl OverProvisioningRatio=0.15
+    amend drive.cfg icl CacheSize=1048576
+    [[ $1 != randread ]] || amend drive.cfg ftl FillRatio=0.02 # Or the reads would not reach the flash.
+    measure "${peers[simplessd]}" job.cfg drive.cfg .
+    require_output "I/O \(counts\): $2 "
+}
+
+# vans_serves COUNT: random accesses over 1 GiB.
+vans_serves() {
+    local module
+    module=$(shipped_with vans config/vans.cfg)
+    random_accesses "$1" $((1 << 30)) >trace.vans
+    mkdir -p vans_dump
+    measure "${peers[vans]}" -c "$module" -t trace.vans
+    require_output 'Total clock: [1-9]'
+}
