@@ -157,7 +157,7 @@ report::Shard parse_shard(const std::string& text) {
     const auto number = [&](std::size_t part) {
         return parts.size() == 2 ? kit::parse<std::uint64_t>(parts[part]) : 0;
     };
-    const report::Shard shard{number(0), number(1)};
+    report::Shard shard{number(0), number(1)};
     if (shard.number == 0 || shard.number > shard.count || shard.count > 1'000'000)
         throw kit::InputError("write it as I/N, with I from 1 to N and N up to a million, not {}", text);
     return shard;

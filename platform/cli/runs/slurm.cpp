@@ -67,10 +67,12 @@ public:
         for (int attempt = 1; attempt <= most_attempts && !wanted_.empty() && !Interruption::has_come(); ++attempt) {
             if (attempt > 1)
                 note(fmt::format("Slurm's tasks {} left no results; trying them again", fmt::join(wanted_, ", ")));
-            if (const support::Said said = submit(); !said.succeeded && attempt == 1) {
+            const support::Said said = submit();
+            if (!said.succeeded && attempt == 1) {
                 fs::remove_all(name_);
                 throw kit::InputError("--executor slurm: {}", said.text);
-            } else if (!said.succeeded) {
+            }
+            if (!said.succeeded) {
                 note(said.text);
             } else if (!await()) {
                 cancel();
