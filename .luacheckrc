@@ -4,3 +4,5 @@ read_globals = {
   "attacker", "console", "expect", "fault", "file", "host", "linux", "owner", "pmem", "pmo", "power", "report",
   "scenario", "sim", "tags",
 }
+-- It declares those, with empty bodies.
+files["scenarios/_coffer.lua"] = { globals = read_globals, unused_args = false, ignore = { "File", "Object" } }

@@ -1,5 +1,7 @@
 -- Two tables that show what each platform costs and what it protects. Every figure comes from running the machine.
 
+tags { "paper", "nightly" }
+
 local function microseconds(action)
   local start = sim.now()
   action()

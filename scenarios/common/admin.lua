@@ -1,5 +1,7 @@
 -- Admin commands that no driver here needs, sent as they are.
 
+tags { "nightly" }
+
 local INVALID_FIELD, INVALID_QUEUE, QUEUE_IN_USE, NOT_SAVEABLE, INVALID_LOG_PAGE = 0x002, 0x101, 0x10c, 0x10d, 0x109
 
 local function send(fields) return host.wait(host.submit(fields)) end

@@ -1,5 +1,7 @@
 -- What is written is what is read. The scoreboard checks every read here a second time.
 
+tags { "nightly" }
+
 local drive = require "_drive"
 
 local function zeros(blocks) return string.rep("\0", 512 * blocks) end

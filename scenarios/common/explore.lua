@@ -1,6 +1,8 @@
 -- The power is cut at every change of non-volatile state, on a drive so small that it collects all the time.
 -- Two judges look at each recovery: the model below, and the scoreboard, which also knows what was in flight.
 
+tags { "nightly" }
+
 local drive = require "_drive"
 
 local function tiny_drive(more)

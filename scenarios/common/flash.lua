@@ -1,5 +1,7 @@
 -- The flash translation layer under wear and faults.
 
+tags { "nightly" }
+
 local drive = require "_drive"
 
 local function small_drive(more)

@@ -1,5 +1,7 @@
 -- Namespace management across power cuts and the lock. Namespace 1 stays as it is, 2 is detached, and 3 comes and goes.
 
+tags { "nightly" }
+
 local ALL_NAMESPACES, SECURE_ERASE, ACCESS_DENIED = 0xffffffff, 1 << 9, 0x286
 local IDENTIFY_ACTIVE, IDENTIFY_ALLOCATED = 0x00, 0x11
 

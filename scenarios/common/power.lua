@@ -1,5 +1,7 @@
 -- Power cuts at chosen instants. explore.lua tries all of them.
 
+tags { "nightly" }
+
 local drive = require "_drive"
 
 local function buffer_is(kind) return { ["ssd.buffer.kind"] = kind } end

@@ -1,5 +1,7 @@
 -- The storage programs of docs/storage-programs.md.
 
+tags { "nightly" }
+
 local drive = require "_drive"
 local reference = require "_graph"
 

@@ -1,5 +1,7 @@
 -- Each sample trace and job file replays with every byte that it reads verified.
 
+tags { "nightly" }
+
 local drive = require "_drive"
 
 local samples = {

@@ -2,6 +2,8 @@
 -- recovers. The regression suite tries a sample of the points. With COFFER_PAPER_SIZE all the points of the work are
 -- tried, each with a sample of second cuts.
 
+tags { "nightly" }
+
 local parts = require "_parts"
 
 local FULL_SIZE = os.getenv("COFFER_PAPER_SIZE") ~= nil

@@ -3,16 +3,13 @@
 local _, path = ...
 local folder = path:match("^(.-)[^/]*$")
 local drive = dofile(folder .. "../common/_drive.lua")
+local papers = dofile(folder .. "../common/_papers.lua")
 
-local study = { table = dofile(folder .. "../common/_table.lua") }
+-- The regression suite has the smallest size at which the chip still holds a fused block for each thread.
+local study = { papers = papers, REGRESSION = papers.REGRESSION, DIVISOR = papers.divisor(128, 64) }
 
--- COFFER_PAPER_SIZE is the share of the paper's sizes to run: 1, or 1/64 as in docs/dshield.md. The regression suite
--- has the smallest at which the chip still holds a fused block for each thread.
-local size = os.getenv("COFFER_PAPER_SIZE")
-study.REGRESSION = size == nil
-study.DIVISOR = size == "1" and 1 or tonumber((size or "1/128"):match("^1/([1-9]%d*)$"))
-assert(study.DIVISOR and 128 % study.DIVISOR == 0,
-  ("COFFER_PAPER_SIZE is '%s'; give 1, or one of 1/2, 1/4 and so on to 1/128"):format(size))
+study.SCALE = ("1/%d of the paper's drive, I/O space, metadata caches and requests, which keeps their ratios.")
+  :format(study.DIVISOR) .. papers.WHOLE_FILE
 
 function study.scaled(amount) return amount // study.DIVISOR end
 

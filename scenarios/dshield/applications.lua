@@ -1,8 +1,12 @@
 -- Figures 14 and 15. The paper's five databases and its graph suite cannot run here, so `kv` and `graph` stand in for
 -- them. Those are not fitted to the paper's results.
 
+tags { "paper", "nightly" }
+
 local rig = require "_rig"
 local study = require "_study"
+
+local papers = study.papers
 
 local DATABASE, TWITTER, RECORD = 8 << 30, 24 << 30, 1024 -- Table II
 
@@ -31,21 +35,28 @@ local function measure(label, program, ...)
   study.record(label)
 end
 
--- Prints `figure(time relative to nvme-plain)` for each workload, with the hit rates of dshield.
-local function report(title, runs, labels, figure, paper)
-  local function value(platform, label) return figure(study.ratio(runs[platform], runs["nvme-plain"], label)) end
-  local row = study.table(title .. ", relative to nvme-plain", rig.ALL)
-  for _, label in ipairs(labels) do row(label, function(platform) return value(platform, label) end) end
-  row("mean", function(platform) return study.mean(labels, function(label) return value(platform, label) end) end)
-  row("  the paper", paper)
+local HARDWARE = { "dshield-pro", "dshield-hyb", "dshield" } -- The paper's fastest first
 
-  row = study.table("Hits on the chip, on dshield (%)", labels)
+-- Tabulates `figure(time relative to nvme-plain)` for each workload, with the hit rates of dshield. Returns the means.
+local function tabulate(title, runs, labels, figure, paper)
+  local function value(platform, label) return figure(study.ratio(runs[platform], runs["nvme-plain"], label)) end
+  local row = report.table {
+    title = "D-Shield's " .. title, columns = rig.ALL, chart = "bars", unit = "times nvme-plain",
+  }
+  for _, label in ipairs(labels) do row(label, function(platform) return value(platform, label) end) end
+  local means = {}
+  for _, platform in ipairs(rig.ALL) do
+    means[platform] = study.mean(labels, function(label) return value(platform, label) end)
+  end
+  row("mean", means)
+  papers.published(row, paper)
+
+  row = report.table { title = "Hits on the chip, on dshield", columns = labels, unit = "%" }
   for _, unit in ipairs { "commands", "sectors" } do
     row("of " .. unit, function(label)
       return 100 * study.recorded(runs.dshield, label, "dshield.hit_rate." .. unit)
     end)
   end
-  print()
 
   local function time(platform)
     return study.mean(labels, function(label) return study.ratio(runs[platform], runs["nvme-plain"], label) end)
@@ -55,6 +66,23 @@ local function report(title, runs, labels, figure, paper)
     assert(time(platform) < time("nvme-crypt"), "software encrypts as fast as " .. platform)
   end
   assert(time("nvme-crypt") < time("nvme-crypt-integrity"), "tags in software cost nothing")
+  return means
+end
+
+-- `cost` gives a platform's, in percent.
+local function judge(fields)
+  local claim, each = papers.claims("D-Shield", fields.scale .. papers.WHOLE_FILE), {}
+  for index, platform in ipairs(HARDWARE) do each[index] = papers.between("%.0f%%", fields.cost(platform), nil, 15) end
+  claim {
+    claim = fields.what .. " on Pro, Hyb and `dshield`", published = fields.hardware,
+    verdict = papers.all(table.unpack(each)), cause = fields.too_costly,
+  }
+  local order = { "nvme-plain", table.unpack(HARDWARE) }
+  table.move({ "nvme-crypt", "nvme-crypt-integrity" }, 1, 2, #order + 1, order)
+  claim {
+    claim = "The order of the schemes by that", published = "As in the tolerance; software has " .. fields.software,
+    verdict = papers.rising("%.1f%%", papers.items(order, fields.cost)), cause = fields.out_of_order,
+  }
 end
 
 study.scenario {
@@ -72,8 +100,16 @@ study.scenario {
     end
   end,
   compare = function(runs)
-    report("Figure 14: throughput", runs, MIXES, function(time) return 1 / time end,
+    local means = tabulate("Figure 14: throughput", runs, MIXES, function(time) return 1 / time end,
       in_order(1, 0.71, 0.47, 0.89, 0.93, 0.94))
+    judge {
+      scale = ("`kv` stands in for the five databases, with %d MiB of the paper's 8 GiB, and metadata caches in "
+        .. "proportion."):format(RECORDS * RECORD >> 20),
+      what = "Throughput lost in YCSB's mixes", cost = function(platform) return 100 * (1 - means[platform]) end,
+      hardware = "6%; 7%; 11%", software = "29% and 53%",
+      too_costly = "`kv` does little but I/O, and no time goes to a kernel, so `dshield` loses as much as on fio's "
+        .. "random reads.",
+    }
   end,
 }
 
@@ -90,7 +126,15 @@ study.scenario {
     end
   end,
   compare = function(runs)
-    report("Figure 15: run time", runs, KERNELS, function(time) return time end,
+    local means = tabulate("Figure 15: run time", runs, KERNELS, function(time) return time end,
       in_order(1, 1.21, 3.13, 1.07, 1.05, 1.04))
+    judge {
+      scale = ("`graph` stands in for the graph suite, with %g MiB for the paper's 24 GiB. The caches on the chip "
+        .. "cannot shrink as far, so the ratio is not kept."):format(GRAPH / (1 << 20)),
+      what = "Overhead of five graph kernels", cost = function(platform) return 100 * (means[platform] - 1) end,
+      hardware = "4%; 5%; 7%", software = "21% and 213%",
+      out_of_order = "Hyb and Pro pass `nvme-plain`, which encrypts what it reads into secure memory. They do not, and "
+        .. "verifying a sector at its first load also prefetches its eight lines.",
+    }
   end,
 }

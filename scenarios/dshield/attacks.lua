@@ -1,5 +1,7 @@
 -- Each attack on each platform. What it comes to is found by running it, and then compared with what is claimed.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 local ERROR, WRONG = "an error", "wrong data"

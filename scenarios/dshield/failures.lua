@@ -1,5 +1,7 @@
 -- A drive that is honest but fails, and commands that are interrupted: no data are lost, and no alarm is raised.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 local WITH_CONTROL = { "nvme-plain", "dshield", "dshield-pro" }

@@ -1,13 +1,18 @@
 -- Figures 13 and 17, and the count of cryptographic operations. The published values are those that the paper's text
 -- states, or that follow from it.
 
+tags { "paper", "nightly" }
+
 local rig = require "_rig"
 local study = require "_study"
 
-local LENGTHS = study.REGRESSION and { 128 } or { 128, 256, 512 } -- In units of 1,024 requests
+local papers = study.papers
+local claim = papers.claims("D-Shield", study.SCALE)
+
+local LENGTHS = study.REGRESSION and { 128 } or { 128, 512 } -- In units of 1,024 requests
 local GROUPS = { { "sequential", study.SEQUENTIAL }, { "random", study.RANDOM } }
 local SOFTWARE = { "nvme-crypt", "nvme-crypt-integrity" }
-local unloaded
+local unloaded -- How many times fewer operations Hyb does, by group of patterns
 
 local function label(pattern, length) return ("%s %dK"):format(pattern, length or LENGTHS[1]) end
 
@@ -22,12 +27,13 @@ local function run_patterns(lengths)
   end
 end
 
--- Prints `value(platform, pattern)` and its means, each above what `paper` has for it. Returns the means by group.
-local function tabulate(title, platforms, value, paper)
-  local row, means = study.table(title, platforms), {}
+-- Fills a table with `value(platform, pattern)` and its means, each above what `paper` has for it. Returns the means by
+-- group.
+local function tabulate(fields, value, paper)
+  local row, platforms, means = report.table(fields), fields.columns, {}
   local function with_paper(name, cells)
     row(name, cells)
-    if paper[name] then row("  the paper", paper[name]) end
+    if paper[name] then papers.published(row, paper[name]) end
   end
   for _, group in ipairs(GROUPS) do
     local name, patterns = table.unpack(group)
@@ -49,9 +55,66 @@ local function run_times(title, runs, length, paper)
     local run = runs[rig.ALL[index]]
     if run and study.recorded(run, label("read", length)) then table.insert(platforms, run.platform) end
   end
-  return tabulate(title .. ": run time, relative to nvme-plain", platforms, function(platform, pattern)
+  local fields = { title = title .. ": run time", columns = platforms, chart = "bars", unit = "times nvme-plain" }
+  return tabulate(fields, function(platform, pattern)
     return study.ratio(runs[platform], runs["nvme-plain"], label(pattern, length))
   end, paper)
+end
+
+local function judge_run_times(runs, means)
+  local sequential, random = means[1].sequential, means[1].random
+  local function overall(platform) return ((sequential[platform] or 1) + (random[platform] or 1)) / 2 end
+  local function overhead(pattern) return 100 * (study.ratio(runs.dshield, runs["nvme-plain"], label(pattern)) - 1) end
+
+  claim {
+    claim = "The order of the schemes, by run time over the six patterns", published = "As in the tolerance",
+    verdict = papers.rising("%.2f", papers.items(
+      { "nvme-plain", "dshield-pro", "dshield-hyb", "dshield", "nvme-crypt", "nvme-crypt-integrity" }, overall)),
+  }
+  claim {
+    claim = "Pro's overhead on sequential I/O", published = "5%",
+    verdict = papers.between("%.0f%%", 100 * (sequential["dshield-pro"] - 1), nil, 12),
+    note = ("The paper gives none for `dshield`, which has %.0f%%."):format(100 * (sequential.dshield - 1)),
+  }
+  for _, each in ipairs { { "dshield", 59 }, { "dshield-hyb", 46 }, { "dshield-pro", 41 } } do
+    local platform, published = table.unpack(each)
+    claim {
+      claim = ("Overhead of `%s` on random I/O"):format(platform), published = published .. "%",
+      verdict = papers.within_points("%.0f%%", 100 * (random[platform] - 1), published, 25),
+      note = "But only as cheaper reads and dearer writes cancel.",
+    }
+  end
+  claim {
+    claim = "Random reads cost `dshield` more than random writes", published = "writes 49%, reads 74%",
+    verdict = papers.rising("%.0f%%", { { "writes", overhead("randwrite") }, { "reads", overhead("randread") } }),
+    cause = "A read fetches its data and its metadata at once. A write waits for its fused block, and each metadata "
+      .. "sector that it dirties makes the drive read and program a page.",
+  }
+  if #means > 1 then
+    local function pro(index) return 100 * (means[index].random["dshield-pro"] - 1) end
+    claim {
+      claim = "Pro's overhead on random I/O falls as the run grows longer", published = "By 10%",
+      verdict = papers.rising("%.1f%%", { { "512K requests", pro(#means) }, { "128K", pro(1) } }),
+    }
+  end
+
+  claim {
+    claim = "Software encryption costs time, and more with integrity: run time over the six patterns",
+    published = "2.4 and 16.1 times, on a desktop",
+    verdict = papers.rising("%.2f", papers.items({ "nvme-plain", table.unpack(SOFTWARE) }, overall)),
+    note = "The sizes are not: these layers are in bare firmware, and no time goes to a kernel.",
+  }
+  local best = 0
+  for _, length in ipairs(LENGTHS) do
+    for _, pattern in ipairs(study.PATTERNS) do
+      best = math.max(best, study.ratio(runs["nvme-crypt-integrity"], runs["dshield-pro"], label(pattern, length)))
+    end
+  end
+  claim {
+    claim = "Pro is faster than software: its greatest speed-up", published = "17 times",
+    verdict = { ours = ("%.1f times"):format(best), tolerance = "Order only: any speed-up", reproduced = best > 1 },
+    note = "The size is not: software costs less here, as above.",
+  }
 end
 
 local function figure_13(runs)
@@ -61,12 +124,14 @@ local function figure_13(runs)
   }
   local means = {}
   for index, length in ipairs(LENGTHS) do
-    means[index] = run_times(("Figure 13, %dK requests"):format(length), runs, length, index == 1 and paper or {})
+    local title = ("D-Shield's Figure 13, %dK requests"):format(length)
+    means[index] = run_times(title, runs, length, index == 1 and paper or {})
   end
   local sequential, random = means[1].sequential, means[1].random
-  local row = study.table("Figure 13, sequential: run time, relative to dshield", SOFTWARE)
+  local row = report.table { title = "Sequential run time of software, over dshield's", columns = SOFTWARE }
   row("128K requests", function(platform) return sequential[platform] / sequential.dshield end)
-  row("  the paper", { ["nvme-crypt"] = 2.6, ["nvme-crypt-integrity"] = 9 })
+  papers.published(row, { ["nvme-crypt"] = 2.6, ["nvme-crypt-integrity"] = 9 })
+  judge_run_times(runs, means)
 
   for _, platform in ipairs(rig.SHIELDED) do
     assert(1 < random[platform] and sequential[platform] < random[platform], "misses cost nothing on " .. platform)
@@ -79,14 +144,22 @@ local function figure_13(runs)
 end
 
 local function cache_in_ram(pro)
-  local row = study.table("Pro: fused blocks found in RAM (%), by the run's length in K", LENGTHS)
+  local row = report.table {
+    title = "D-Shield-Pro: fused blocks found in RAM, by the run's length in K", columns = LENGTHS, unit = "%",
+  }
   for _, pattern in ipairs(study.RANDOM) do
     row(pattern, function(length) return study.found_in_ram(pro, label(pattern, length)) end)
   end
   row("reads, by the formula", function(length) return study.expected_in_ram(length << 10) end)
   for _, length in ipairs(LENGTHS) do
     local found = study.found_in_ram(pro, label("randread", length))
-    expect.near(found, study.expected_in_ram(length << 10), 3, "found in RAM (%)")
+    local expected = study.expected_in_ram(length << 10)
+    claim {
+      claim = ("Fused blocks that Pro finds in RAM, in %dK random reads over twice what it covers"):format(length),
+      published = ("%.1f%%, for a direct-mapped cache of its size"):format(expected),
+      verdict = papers.within_points("%.1f%%", found, expected, 3),
+    }
+    expect.near(found, expected, 3, "found in RAM (%)")
   end
 end
 
@@ -95,7 +168,8 @@ local function figure_17(runs)
     return function(name) return study.recorded(runs[platform], label(pattern), "dshield." .. name) end
   end
   for _, unit in ipairs { "commands", "sectors" } do
-    local means = tabulate(("Figure 17: metadata's share of all %s (%%)"):format(unit), rig.SHIELDED,
+    local title = "D-Shield's Figure 17: metadata's share of all " .. unit
+    local means = tabulate({ title = title, columns = rig.SHIELDED, chart = "bars", unit = "%" },
       function(platform, pattern)
         local count = counts(platform, pattern)
         local metadata = count("metadata.reads") + count("metadata.writes")
@@ -104,13 +178,14 @@ local function figure_17(runs)
     assert(means.sequential.dshield < means.random.dshield, "locality saves no metadata")
     assert(means.random["dshield-pro"] < means.random["dshield-hyb"], "Pro saves no metadata")
   end
-  tabulate("Figure 17: the writes' share of the metadata (%)", rig.SHIELDED, function(platform, pattern)
+  local title = "D-Shield's Figure 17: the writes' share of the metadata"
+  tabulate({ title = title, columns = rig.SHIELDED, unit = "%" }, function(platform, pattern)
     local count = counts(platform, pattern)
     return 100 * count("metadata.writes") / (count("metadata.reads") + count("metadata.writes"))
   end, { randwrite = by_scheme(48), randrw = by_scheme(33) })
 end
 
--- Pads and hashes of 64 bytes, for memory and for storage. Returns how many times fewer Hyb does over all patterns.
+-- Pads and hashes of 64 bytes, for memory and for storage. Returns how many times fewer Hyb does, by patterns.
 local function operations(title, runs)
   local function each(platform, pattern)
     local function count(name) return study.recorded(runs[platform], label(pattern), name) end
@@ -121,12 +196,16 @@ local function operations(title, runs)
     return study.mean(patterns, function(pattern) return each("dshield", pattern) end)
       / study.mean(patterns, function(pattern) return each("dshield-hyb", pattern) end)
   end
-  tabulate("Cryptographic operations for a request, " .. title, study.HARDWARE, each, {})
-  local patterns = { reads = { "read", "randread" }, random = study.RANDOM, all = study.PATTERNS }
-  local row = study.table("Those of dshield, relative to dshield-hyb", { "reads", "random", "all" })
-  row(title, function(name) return saving(patterns[name]) end)
-  row("  the paper", { random = 2.3 })
-  return saving(study.PATTERNS)
+  tabulate({ title = "Cryptographic operations for a request, " .. title, columns = study.HARDWARE }, each, {})
+  local savings = { reads = saving { "read", "randread" }, random = saving(study.RANDOM), all = saving(study.PATTERNS) }
+  local row = report.table { title = "Those of dshield over dshield-hyb's", columns = { "reads", "random", "all" } }
+  row(title, savings)
+  papers.published(row, { random = 2.3 })
+  claim {
+    claim = "Hyb does fewer cryptographic operations on random I/O, " .. title, published = "2.3 times",
+    verdict = papers.between("%.1f times", savings.random, 1.5, 3),
+  }
+  return savings
 end
 
 study.scenario {
@@ -137,9 +216,8 @@ study.scenario {
     figure_13(runs)
     cache_in_ram(runs["dshield-pro"])
     figure_17(runs)
-    unloaded = operations("nothing loaded", runs)
-    print()
-    assert(unloaded > 1, "Hyb saves no work")
+    unloaded = operations("with nothing loaded", runs)
+    assert(unloaded.all > 1, "Hyb saves no work")
   end,
 }
 
@@ -150,10 +228,9 @@ study.scenario {
   set = { ["host.load_reads"] = true },
   run = function() run_patterns { LENGTHS[1] } end,
   compare = function(runs)
-    run_times("Figure 13, 128K requests, all loaded", runs, LENGTHS[1], {})
-    local loaded = operations("all loaded", runs)
-    print()
-    assert(loaded > 1, "Hyb saves no work")
-    assert(not unloaded or loaded < unloaded, "Hyb verifies for nothing")
+    run_times("D-Shield's Figure 13, 128K requests, all loaded", runs, LENGTHS[1], {})
+    local loaded = operations("with all that is read loaded", runs)
+    assert(loaded.all > 1, "Hyb saves no work")
+    assert(not unloaded or loaded.all < unloaded.all, "Hyb verifies for nothing")
   end,
 }

@@ -1,6 +1,8 @@
 -- Where the paper's design would lose data or leak once bytes are real, and the engine must not. The holes that take a
 -- hart's own loads and stores are in tests/firmware/guest/domains.c.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 local WRITE, READ, FLUSH = 1, 2, 0

@@ -1,6 +1,8 @@
 -- The power is cut at every change of non-volatile state, while metadata are dirty at every level of the tree and on
 -- their way to the drive. The scoreboard judges the data, the alarms and the pads.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 -- Far enough apart to have different parents and grandparents, and more than the caches hold.

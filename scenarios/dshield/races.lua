@@ -1,5 +1,7 @@
 -- Commands and cuts that overtake one another, where the paper's design would raise a false alarm or use a pad twice.
 
+tags { "smoke", "nightly" }
+
 local rig = require "_rig"
 
 local WRITE, READ = 1, 2

@@ -1,5 +1,7 @@
 -- The block layers that the host's own cores compute: what they hide, what they notice, and what they let through.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 local CRYPT, INTEGRITY = "crypt", "crypt-integrity"

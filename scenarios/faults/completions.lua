@@ -1,5 +1,7 @@
 -- Completions that bear an error, come late or never come.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 local METADATA = 2 -- D-Shield's namespace

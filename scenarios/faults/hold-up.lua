@@ -1,5 +1,7 @@
 -- Hold-up energy that runs out. Acknowledged data are lost then, but never in silence.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 local PAGES = 8

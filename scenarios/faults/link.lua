@@ -1,5 +1,7 @@
 -- A PCI Express link that goes down.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 local SUCCESS, ABORTED = 0, 0x371

@@ -1,5 +1,7 @@
 -- Bit errors in memory, which are found only where there are MACs.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 scenario {

@@ -1,5 +1,7 @@
 -- Faults of every kind at random, under reads, writes and trims. The scoreboard judges each read that succeeds.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 local ROUNDS, SPAN = os.getenv("COFFER_PAPER_SIZE") and 200 or 8, 1024

@@ -1,5 +1,7 @@
 -- Flash that fails to program, to erase or to give back what it holds.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 scenario {

@@ -1,5 +1,7 @@
 -- What the scheme does not protect. These pass when the attack works.
 
+tags { "nightly" }
+
 local function drain() sim.wait("10ms") end
 
 scenario {

@@ -1,5 +1,7 @@
 -- Locking and unlocking with the stock firmware. Each scenario has acknowledged data in the buffer at the time.
 
+tags { "nightly" }
+
 local lockable = { "ssd-encrypted", "fessd" }
 
 local function store()

@@ -2,6 +2,10 @@
 -- stand-ins for the kinds of load that matter to a write buffer. They are not fitted to those traces or to the paper's
 -- results. With the real traces, use `coffer replay`.
 
+tags { "paper", "nightly" }
+
+local papers = require "_papers"
+
 local REQUESTS, FOOTPRINT = 1600, 32 << 20
 
 -- Bursts arrive at random, `per_second` of them on average, and a burst's requests 20 us apart.
@@ -24,53 +28,131 @@ local function write_trace(path, load, base)
   file:close()
 end
 
-local function run()
-  local path = os.tmpname()
-  for index, load in ipairs(loads) do
-    write_trace(path, load, index * FOOTPRINT)
-    sim.metric(load.name .. ", mean (us)", host.replay(path, { format = "spc" })["io.mean_ns"] / 1000)
+local PLATFORMS = { "ssd-plain", "ssd-encrypted", "fessd" }
+local SIZES = papers.REGRESSION and { "32KiB", "1MiB" } or { "32KiB", "64KiB", "128KiB", "256KiB", "1MiB", "4MiB" }
+local NAMES = {}
+for index, load in ipairs(loads) do NAMES[index] = load.name end
+
+local claim = papers.claims("FESSD", ("The paper's drive (Table 1). Four synthetic loads of %d requests stand in for "
+  .. "its traces. A gain is of mean response time, over `ssd-encrypted`."):format(REQUESTS))
+
+local function time(run, load) return run.metrics[load .. ".mean_ns"] end
+
+-- Both are in percent, and for one of the loads or their mean.
+local function percent(of)
+  return function(runs, load)
+    if load then return 100 * of(runs, load) end
+    local sum = 0
+    for _, each in ipairs(NAMES) do sum = sum + of(runs, each) end
+    return 100 * sum / #NAMES
   end
-  os.remove(path)
+end
+local gain = percent(function(runs, load) return 1 - time(runs.fessd, load) / time(runs["ssd-encrypted"], load) end)
+local function overhead_of(platform)
+  return percent(function(runs, load) return time(runs[platform], load) / time(runs["ssd-plain"], load) - 1 end)
 end
 
--- Prints fessd's gain over ssd-encrypted and its overhead over ssd-plain, and returns them in percent.
-local function report(runs, published_gain, published_overhead)
-  local gains, mean_gain, mean_overhead = {}, 0, 0
-  print(("  %-10s %10s %14s"):format("", "gain", "overhead"))
-  for _, load in ipairs(loads) do
-    local function mean(platform) return runs[platform].metrics[load.name .. ", mean (us)"] end
-    local gain = 100 * (1 - mean("fessd") / mean("ssd-encrypted"))
-    local overhead = 100 * (mean("fessd") / mean("ssd-plain") - 1)
-    print(("  %-10s %9.2f%% %13.2f%%"):format(load.name, gain, overhead))
-    gains[load.name], mean_gain, mean_overhead = gain, mean_gain + gain / #loads, mean_overhead + overhead / #loads
+local function tabulate(points)
+  for _, figure in ipairs { { "4a", "1MiB" }, { "4b", "32KiB" } } do
+    local runs = points[figure[2]]
+    local row = report.table {
+      title = ("FESSD's Figure %s: response time with a buffer of %s"):format(table.unpack(figure)),
+      columns = PLATFORMS, chart = "bars", unit = "times ssd-encrypted",
+    }
+    for _, load in ipairs(NAMES) do
+      row(load, function(platform) return time(runs[platform], load) / time(runs["ssd-encrypted"], load) end)
+    end
   end
-  print(("  %-10s %9.2f%% %13.2f%%"):format("mean", mean_gain, mean_overhead))
-  print(("  %-10s %10s %14s\n"):format("the paper", published_gain, published_overhead))
-  return gains, mean_gain
+  for _, each in ipairs {
+    { "gain over ssd-encrypted", gain, { ["32KiB"] = 17.28, ["1MiB"] = 40.87 } },
+    { "overhead over ssd-plain", overhead_of("fessd"), { ["1MiB"] = 8.9 } },
+  } do
+    local title, value, paper = table.unpack(each)
+    local row = report.table {
+      title = ("FESSD's %s, by the buffer's size"):format(title), columns = SIZES, chart = "lines", unit = "%",
+    }
+    for _, load in ipairs(NAMES) do row(load, function(size) return value(points[size], load) end) end
+    row("mean", function(size) return value(points[size]) end)
+    papers.published(row, paper)
+  end
 end
 
-local platforms, gain_at_1_mib = { "ssd-plain", "ssd-encrypted", "fessd" }, nil
+local function judge(small, large)
+  claim {
+    claim = "Mean gain with a buffer of 1 MiB", published = "40.87%",
+    verdict = papers.between("%.1f%%", gain(large), 15, 60),
+  }
+  local each = {}
+  for index, load in ipairs(NAMES) do each[index] = papers.between("%.1f%%", gain(large, load), 15, 60) end
+  claim {
+    claim = "Each load's gain with it; ours are steady, in bursts, large, and 90% reads",
+    published = "44%; 56%; 16%; 47%", verdict = papers.all(table.unpack(each)),
+    cause = "The loads are not the paper's. Bursts queue behind the baseline's cipher, and reads gain nothing.",
+  }
+  claim {
+    claim = "The mean gain falls with a buffer of 32 KiB", published = "32 KiB 17.28%, 1 MiB 40.87%",
+    verdict = papers.rising("%.1f%%", { { "32 KiB", gain(small) }, { "1 MiB", gain(large) } }),
+  }
+  claim {
+    claim = "The gain rises with burstiness", published = "Delays add up when I/O is intensive",
+    verdict = papers.rising("%.1f%%", { { "steady", gain(large, "steady") }, { "bursts", gain(large, "bursts") } }),
+  }
+  claim {
+    claim = "Mean overhead over no encryption, with 1 MiB", published = "fessd 8.90%",
+    verdict = papers.rising("%.1f%%", papers.items({ "ssd-plain", "fessd", "ssd-encrypted" }, function(platform)
+      return overhead_of(platform)(large)
+    end)),
+  }
+end
 
 scenario {
-  name = "response time with a 1 MiB buffer (Figure 4a)",
-  platforms = platforms,
-  set = { ["ssd.buffer.size"] = "1MiB" },
-  run = run,
+  name = "response time by the buffer's size (Figure 4)",
+  platforms = PLATFORMS,
+  sweep = { ["ssd.buffer.size"] = SIZES },
+  run = function()
+    local path, sum = os.tmpname(), 0
+    for index, load in ipairs(loads) do
+      write_trace(path, load, index * FOOTPRINT)
+      local mean = host.replay(path, { format = "spc" })["io.mean_ns"]
+      sim.metric(load.name .. ".mean_ns", mean, { listed = false })
+      sum = sum + mean
+    end
+    os.remove(path)
+    sim.metric("loads.mean_ns", sum / #loads)
+  end,
   compare = function(runs)
-    local gains
-    gains, gain_at_1_mib = report(runs, "40.87%", "8.90%")
-    assert(gains.steady > 0, "writes gain nothing")
-    assert(gains.reading < gains.steady, "reads gain as much as writes")
+    local points = papers.points(runs, SIZES)
+    local small, large = points["32KiB"], points["1MiB"]
+    tabulate(points)
+    judge(small, large)
+    assert(gain(large, "steady") > 0, "writes gain nothing")
+    assert(gain(large, "reading") < gain(large, "steady"), "reads gain as much as writes")
+    assert(gain(small) < gain(large), "a small buffer hides the cipher as well as a large one")
   end,
 }
 
 scenario {
-  name = "response time with a 32 KiB buffer (Figure 4b)",
-  platforms = platforms,
-  set = { ["ssd.buffer.size"] = "32KiB" },
-  run = run,
+  name = "response time when the flash is the limit, and of reads alone",
+  platforms = { "ssd-encrypted", "fessd" },
+  run = function()
+    local function stream(rw, offset, size)
+      return host.fio { rw = rw, bs = "128k", offset = offset, size = size, iodepth = 8 }["io.mean_ns"]
+    end
+    sim.metric("unloaded.mean_ns", host.fio { rw = "write", bs = "4k", size = "64k" }["io.mean_ns"])
+    stream("write", 0, "2m") -- Fills the buffer.
+    sim.metric("flash-bound.mean_ns", stream("write", "2m", papers.REGRESSION and "2m" or "64m"))
+    sim.wait("50ms")
+    sim.metric("read-only.mean_ns", stream("read", 0, "2m"))
+  end,
   compare = function(runs)
-    local _, gain = report(runs, "17.28%", "not given")
-    assert(not gain_at_1_mib or gain < gain_at_1_mib, "a small buffer hides the cipher as well as a large one")
+    for _, load in ipairs { "flash-bound", "read-only" } do
+      papers.claims("FESSD", "The paper's drive (Table 1), with requests of 128 KiB at depth 8") {
+        claim = ("The gain nears 0 under a %s load"):format(load),
+        published = "Follows from the design",
+        verdict = papers.rising("%.1f%%",
+          { { load, gain(runs, load) }, { "an unloaded write", gain(runs, "unloaded") } }),
+      }
+    end
+    expect.near(gain(runs, "read-only"), 0, 1, "the gain of reads (%)")
   end,
 }

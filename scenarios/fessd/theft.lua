@@ -1,5 +1,7 @@
 -- The paper's threat: the drive is stolen, loses power, and is given firmware that hides nothing.
 
+tags { "smoke", "nightly" }
+
 local thief = require("_thief")
 
 scenario {

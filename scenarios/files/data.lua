@@ -1,4 +1,7 @@
 -- What files hold, through system calls and through mappings.
+
+tags { "nightly" }
+
 local rig = require "_rig"
 local PAGE, secret, zeros = rig.PAGE, rig.passphrase, rig.zeros
 

@@ -1,4 +1,7 @@
 -- Passphrases and keys. The platforms that do not encrypt files are the controls.
+
+tags { "nightly" }
+
 local rig, keys = require "_rig", require "_keys"
 local secret, encrypting = rig.passphrase, { "dax-swcrypt", "fsencr", "full" }
 

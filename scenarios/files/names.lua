@@ -1,4 +1,7 @@
 -- Directories, users and modes, and what the kernel makes of memory that is not a sound file system.
+
+tags { "nightly" }
+
 local rig = require "_rig"
 local secret = rig.passphrase
 local root, stranger, colleague = { user = 0 }, { user = 2000 }, { user = 2000, group = 1000 }

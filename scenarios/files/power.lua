@@ -1,6 +1,9 @@
 -- A cut at every point of each kind of change. After each, the file system must pass its check, an untouched file must
 -- be whole, and the changed one must be in a state that the calls so far allow. The regression suite tries a sample of
 -- the points, and COFFER_PAPER_SIZE all of them.
+
+tags { "nightly" }
+
 local rig = require "_rig"
 local PAGE, secret, zeros = rig.PAGE, rig.passphrase, rig.zeros
 

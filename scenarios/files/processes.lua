@@ -1,4 +1,7 @@
 -- Processes and threads, by the program in firmware/apps/user/exercise.
+
+tags { "nightly" }
+
 local rig = require "_rig"
 
 rig.scenario {

@@ -1,7 +1,7 @@
 -- What the scenarios on files and their keys share.
 
 local _, own = ...
-local rig = { table = dofile(own:match("^(.-)[^/]*$") .. "../common/_table.lua") }
+local rig = { papers = dofile(own:match("^(.-)[^/]*$") .. "../common/_papers.lua") }
 
 rig.SECRET = string.rep("Salary of Alice: 99,000 a year. ", 2)
 rig.ALICE, rig.EVE, rig.ROOT = { user = 1000 }, { user = 1001 }, { user = 0 }

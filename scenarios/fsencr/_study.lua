@@ -1,15 +1,14 @@
 -- What the reproductions of the paper's figures share: their scale, the workloads of Table II, and the tables.
 
-local rig = require "_rig"
+local papers = require("_rig").papers
 
-local study = { table = rig.table }
+-- Of Table III's caches, and of the data.
+local DIVISOR = papers.divisor(64, 32)
 
--- COFFER_PAPER_SIZE is the share of Table III's caches, and of the data, to run with.
-local size = os.getenv("COFFER_PAPER_SIZE")
-study.REGRESSION = size == nil
-local DIVISOR = size == "1" and 1 or tonumber((size or "1/64"):match("^1/([1-9]%d*)$"))
-assert(DIVISOR and 128 % DIVISOR == 0,
-  ("COFFER_PAPER_SIZE is '%s'; give 1, or one of 1/2, 1/4 and so on to 1/128"):format(size))
+local study = { papers = papers, REGRESSION = papers.REGRESSION }
+
+study.claim = papers.claims("FsEncr", ("1/%d of Table III's L3 and metadata cache, and of data that are twice what "
+  .. "that covers. Stores of ours stand in for PMEMKV and Whisper."):format(DIVISOR))
 
 -- The paper gives no sizes. The data are twice what the baseline's metadata cache can cover, and 16 times L3.
 study.METADATA_CACHE, study.DATA = (512 << 10) // DIVISOR, (64 << 20) // DIVISOR
@@ -17,12 +16,12 @@ study.METADATA_CACHE, study.DATA = (512 << 10) // DIVISOR, (64 << 20) // DIVISOR
 -- A share of `count` things that are done to all that data. The regression suite does fewer still.
 function study.scaled(count) return count // DIVISOR // (study.REGRESSION and 8 or 1) end
 
-function study.settings(metadata_cache)
+function study.settings()
   return {
     ["host.harts"] = 2, ["host.files.kdf_rounds"] = 2, ["sim.watchdog"] = "100s",
     ["host.cache.l2.size"] = math.max((512 << 10) // DIVISOR, 32 << 10),
     ["host.cache.l3.size"] = (4 << 20) // DIVISOR * (study.REGRESSION and 2 or 1),
-    ["nvm.metadata_cache.size"] = metadata_cache or study.METADATA_CACHE,
+    ["nvm.metadata_cache.size"] = study.METADATA_CACHE,
   }
 end
 
@@ -130,10 +129,8 @@ function study.mean(workloads, value)
   return count > 0 and sum / count or nil
 end
 
-local function three_places(ratio) return ratio and ("%.3f"):format(ratio) end
-
--- Prints run time, writes and reads relative to dax-memcrypt, and returns what gives fsencr's time for a workload.
-function study.report(title, runs, workloads, paper)
+-- Tabulates run time, writes and reads relative to dax-memcrypt, and returns what gives fsencr's time for a workload.
+function study.tabulate(title, runs, workloads, paper)
   local columns = {
     ["plain time"] = { "dax-plain" }, ["time"] = { "fsencr" },
     ["writes"] = { "fsencr", study.WRITES }, ["reads"] = { "fsencr", study.READS },
@@ -141,15 +138,17 @@ function study.report(title, runs, workloads, paper)
   local function value(column, workload)
     return study.ratio(runs[columns[column][1]], runs["dax-memcrypt"], workload, columns[column][2])
   end
-  local row = study.table(title .. ": dax-plain, then fsencr, over dax-memcrypt",
-    { "plain time", "time", "writes", "reads" })
+  local row = report.table {
+    title = ("FsEncr's %s: dax-plain, then fsencr"):format(title),
+    columns = { "plain time", "time", "writes", "reads" }, chart = "bars", unit = "times dax-memcrypt",
+  }
   for _, workload in ipairs(workloads) do
-    row(workload.name, function(column) return three_places(value(column, workload)) end)
+    row(workload.name, function(column) return value(column, workload) end)
   end
   row("mean", function(column)
-    return three_places(study.mean(workloads, function(workload) return value(column, workload) end))
+    return study.mean(workloads, function(workload) return value(column, workload) end)
   end)
-  if paper then row("  the paper", { time = paper }) end
+  if paper then papers.published(row, { time = paper }) end
   return function(workload) return value("time", workload) end
 end
 

@@ -1,9 +1,40 @@
 -- Figures 8 to 11. The paper's PMEMKV and Whisper cannot run here, so Coffer's own stores stand in for them. Those are
 -- not fitted to its results.
 
+tags { "paper", "nightly" }
+
 local study = require "_study"
 
+local papers, claim = study.papers, study.claim
+
 local ALL = table.move(study.WHISPER, 1, #study.WHISPER, #study.PMEMKV + 1, { table.unpack(study.PMEMKV) })
+
+local function judge(slowdown)
+  local function percent(workloads) return 100 * (study.mean(workloads, slowdown) - 1) end
+  local function of(...)
+    local chosen = {}
+    for _, workload in ipairs(study.PMEMKV) do
+      for _, pattern in ipairs { ... } do chosen[#chosen + 1] = workload.name:find(pattern) and workload or nil end
+    end
+    return percent(chosen)
+  end
+  claim {
+    claim = "Mean slowdown of thirteen key-value workloads, over `dax-memcrypt`", published = "3.8%",
+    verdict = papers.between("%.1f%%", percent(ALL), 0, 10),
+    note = "It is within the 1% or 2% by which the place of a file moves such a mean.",
+  }
+  claim {
+    claim = "PMEMKV's writes are slowed more than its reads", published = "More",
+    verdict = papers.rising("%.1f%%", { { "reads", of("^read") }, { "writes", of("^fill", "^overwrite") } }),
+    cause = "A persist waits for the tree's root in the baseline too, which hides the key's search and the second "
+      .. "pad. That this is the whole cause has not been verified.",
+  }
+  claim {
+    claim = "Its values of 4 KiB are slowed more than those of 64 bytes", published = "More",
+    verdict = papers.rising("%.1f%%", { { "64 bytes", of("S$") }, { "4 KiB", of("L$") } }),
+    cause = "What is not hidden is misses of file counters, and small values at random have the most for each byte.",
+  }
+end
 
 scenario {
   name = "Figures 8 to 11: key-value stores",
@@ -11,10 +42,9 @@ scenario {
   set = study.settings(),
   run = function() study.run(ALL) end,
   compare = function(runs)
-    local slowdown = study.report("Figures 8, 9 and 10, PMEMKV", runs, study.PMEMKV)
-    study.report("Figure 11, Whisper", runs, study.WHISPER)
-    local mean = study.mean(ALL, slowdown)
-    print(("\n  FsEncr slows all thirteen by %.1f%% in the mean; the paper has 3.8%%\n"):format(100 * (mean - 1)))
+    local slowdown = study.tabulate("Figures 8, 9 and 10, PMEMKV", runs, study.PMEMKV)
+    study.tabulate("Figure 11, Whisper", runs, study.WHISPER)
+    judge(slowdown)
     for _, workload in ipairs(ALL) do
       assert(study.ratio(runs["dax-plain"], runs["dax-memcrypt"], workload) < 1, workload.name)
     end

@@ -1,5 +1,7 @@
 -- The attackers of the paper's threat model. dax-memcrypt is the control for the insider, and dax-plain for the thief.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 local thief = require "_thief"
 

@@ -1,52 +1,81 @@
 -- Figure 15, the size of the metadata cache; and the same room divided by kind.
 
+tags { "paper", "nightly" }
+
 local study = require "_study"
 
-local WORKLOADS = { study.named("fillrandom-L"), study.named("hashmap"), study.named("dax-2 loads") }
+local papers = study.papers
+
+-- The machine's own statistics are those of the last.
+local WORKLOADS = { study.named("fillrandom-L"), study.named("dax-2 loads"), study.named("hashmap") }
 local USUAL = study.METADATA_CACHE
 
-local configurations = {}
-for _, quarters in ipairs(study.REGRESSION and { 2, 32 } or { 1, 2, 4, 8, 16 }) do
-  table.insert(configurations, { name = 128 * quarters .. " KiB", set = study.settings(USUAL * quarters // 4) })
+local labels, sizes = {}, {} -- Before scaling, and after
+for index, quarters in ipairs(study.REGRESSION and { 2, 32 } or { 1, 2, 4, 8, 16 }) do
+  labels[index], sizes[index] = 128 * quarters .. "KiB", USUAL * quarters // 4 // 1024 .. "KiB"
 end
 
--- Half for tree nodes. The baseline has no file counters, and has their quarter for its own.
-local function divided(counters, file_counters)
-  local set = study.settings(0)
-  set["nvm.tree.cache_size"], set["nvm.counter_cache.size"] = USUAL // 2, counters
-  set["nvm.files.counter_cache.size"] = file_counters
+local function run() study.run(WORKLOADS) end
+
+local function slowdown(runs, workload) return 100 * (study.ratio(runs.fsencr, runs["dax-memcrypt"], workload) - 1) end
+
+local function settings(metadata_cache)
+  local set = study.settings()
+  set["nvm.metadata_cache.size"] = metadata_cache
   return set
 end
-table.insert(configurations, {
-  name = "512, divided", ["dax-memcrypt"] = divided(USUAL // 2), fsencr = divided(USUAL // 4, USUAL // 4),
-})
 
-local names, results, missing = {}, {}, 2 * #configurations
-
-local function report()
-  local function slowdown(name, workload)
-    return 100 * (study.ratio(results[name].fsencr, results[name]["dax-memcrypt"], workload) - 1)
-  end
-  local row = study.table("Figure 15: fsencr's slowdown over dax-memcrypt (%), by the cache before scaling", names)
-  for _, workload in ipairs(WORKLOADS) do row(workload.name, function(name) return slowdown(name, workload) end) end
-  print()
-  local least, most = results[names[1]].fsencr, results[names[#names - 1]].fsencr
-  local function reads(workload) return study.ratio(most, least, workload, study.READS) end
-  assert(study.mean(WORKLOADS, reads) < 1, "a larger cache spares no read")
-end
-
-for index, configuration in ipairs(configurations) do
-  names[index], results[configuration.name] = configuration.name, {}
-  for _, platform in ipairs { "dax-memcrypt", "fsencr" } do
-    scenario {
-      name = ("Figure 15: %s, on %s"):format(configuration.name, platform),
-      platforms = { platform },
-      set = configuration.set or configuration[platform],
-      run = function() study.run(WORKLOADS) end,
-      compare = function(runs)
-        results[configuration.name][platform], missing = runs[platform], missing - 1
-        if missing == 0 then report() end
-      end,
+scenario {
+  name = "Figure 15: the metadata cache",
+  platforms = { "dax-plain", "dax-memcrypt", "fsencr" },
+  set = settings(nil),
+  sweep = { ["nvm.metadata_cache.size"] = sizes },
+  run = run,
+  compare = function(runs)
+    local points = papers.points(runs, labels)
+    local row = report.table {
+      title = "FsEncr's Figure 15: slowdown over dax-memcrypt, by the cache before scaling", columns = labels,
+      chart = "lines", unit = "%",
     }
-  end
+    for _, workload in ipairs(WORKLOADS) do
+      row(workload.name, function(label) return slowdown(points[label], workload) end)
+    end
+    papers.tabulate_caches("The hashmap", labels, points, "fsencr", "dax-plain",
+      { "nvm.counter_cache", "nvm.files.counter_cache", "nvm.tree_cache" })
+
+    local least, most = points[labels[1]], points[labels[#labels]]
+    local function saved(name) return slowdown(least, study.named(name)) - slowdown(most, study.named(name)) end
+    study.claim {
+      claim = "Points of slowdown that a cache 16 times as large saves",
+      published = "Many for real workloads, few for DAX-2",
+      verdict = papers.all(papers.rising("%.1f", papers.items({ "dax-2 loads", "hashmap" }, saved)),
+        papers.rising("%.1f", papers.items({ "dax-2 loads", "fillrandom-L" }, saved))),
+      note = "That of fillrandom-L is within the 1 or 2 points by which the place of a file moves it.",
+      cause = "Fillrandom-L writes each value to new pages, so no cache helps it.",
+    }
+    local function reads(workload) return study.ratio(most.fsencr, least.fsencr, workload, study.READS) end
+    assert(study.mean(WORKLOADS, reads) < 1, "a larger cache spares no read")
+  end,
+}
+
+-- Half for tree nodes. The baseline has no file counters, and has their quarter for its own.
+local divided = {}
+for platform, counters in pairs { ["dax-memcrypt"] = { USUAL // 2 }, fsencr = { USUAL // 4, USUAL // 4 } } do
+  local set = settings(0)
+  set["nvm.tree.cache_size"], set["nvm.counter_cache.size"] = USUAL // 2, counters[1]
+  set["nvm.files.counter_cache.size"] = counters[2]
+  scenario {
+    name = "the usual cache divided by kind, on " .. platform,
+    platforms = { platform },
+    set = set,
+    run = run,
+    compare = function(runs)
+      divided[platform] = runs[platform]
+      if not (divided.fsencr and divided["dax-memcrypt"]) then return end
+      local row = report.table {
+        title = "Slowdown over dax-memcrypt, with 512 KiB divided by kind", columns = { "slowdown" }, unit = "%",
+      }
+      for _, workload in ipairs(WORKLOADS) do row(workload.name, { slowdown = slowdown(divided, workload) }) end
+    end,
+  }
 end

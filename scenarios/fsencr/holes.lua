@@ -1,5 +1,7 @@
 -- A thief with the memory's key and two dumps. keys.lua has the file that is truncated and grows again.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 local thief = require "_thief"
 

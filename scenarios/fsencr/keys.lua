@@ -1,43 +1,53 @@
 -- Table I: what a thief who has the module can read with the keys of each row, by really decrypting its bytes.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 local thief = require "_thief"
 
 local ROWS = { "no key", "the memory's key", "and one file's", "and every file's" }
-local SYSTEMS = {
-  { name = "A", platform = "dax-memcrypt", paper = { false, true, true, true } },
-  { name = "B", platform = "fsencr", set = { ["host.files.one_key"] = true }, paper = { false, false, true, true } },
-  { name = "C", platform = "fsencr", paper = { false, false, false, true } },
-}
+local PAPER = { A = { false, true, true, true }, B = { false, false, true, true }, C = { false, false, false, true } }
 
-local found = {}
-for _, system in ipairs(SYSTEMS) do
-  scenario {
-    name = "Table I, system " .. system.name,
-    platforms = { system.platform },
-    set = rig.small(system.set),
-    run = function()
-      local page = rig.write_secret("/salary")
-      file.write("/menu", 0, "Soup", "eve", rig.EVE)
-      local memory, other = attacker.leak(), thief.key_of("/menu", "eve", rig.EVE)
-      local own = thief.key_of("/salary", "alice", rig.ALICE)
-      attacker.steal()
+scenario {
+  name = "Table I",
+  platforms = { "dax-memcrypt", "fsencr" },
+  tags = { "paper", "smoke" },
+  set = rig.small(),
+  sweep = { ["host.files.one_key"] = { true, false } },
+  run = function(platform)
+    local system = platform == "dax-memcrypt" and "A" or sim.parameter("host.files.one_key") == "true" and "B" or "C"
+    local page = rig.write_secret("/salary")
+    file.write("/menu", 0, "Soup", "eve", rig.EVE)
+    local memory, other = attacker.leak(), thief.key_of("/menu", "eve", rig.EVE)
+    local own = thief.key_of("/salary", "alice", rig.ALICE)
+    attacker.steal()
 
-      local revealed = { { nil, {} }, { memory, {} }, { memory, { other } }, { memory, { other, own } } }
-      for row, keys in ipairs(revealed) do
-        local reads = thief.finds(rig.SECRET, page, keys[1], keys[2])
-        sim.metric(ROWS[row], reads and 1 or 0, { listed = false })
-        expect.equal(reads, system.paper[row], ROWS[row])
+    local revealed = { { nil, {} }, { memory, {} }, { memory, { other } }, { memory, { other, own } } }
+    for row, keys in ipairs(revealed) do
+      local reads = thief.finds(rig.SECRET, page, keys[1], keys[2])
+      sim.metric(ROWS[row], reads and 1 or 0, { listed = false })
+      expect.equal(reads, PAPER[system][row], ROWS[row])
+    end
+  end,
+  compare = function(runs)
+    local one_key, many = table.unpack(rig.papers.points(runs, { 1, 2 }))
+    local found = { A = many["dax-memcrypt"].metrics, B = one_key.fsencr.metrics, C = many.fsencr.metrics }
+    local row = report.table {
+      title = "FsEncr's Table I: whether the thief reads Alice's file", columns = { "A", "B", "C" },
+    }
+    for _, keys in ipairs(ROWS) do row(keys, function(name) return found[name][keys] == 1 and "yes" or "no" end) end
+    local function needs(name)
+      for _, keys in ipairs(ROWS) do
+        if found[name][keys] == 1 then return keys end
       end
-    end,
-    compare = function(runs)
-      found[system.name] = runs[1].metrics
-      if not (found.A and found.B and found.C) then return end
-      local row = rig.table("Table I: whether the thief reads Alice's file", { "A", "B", "C" })
-      for _, keys in ipairs(ROWS) do row(keys, function(name) return found[name][keys] == 1 and "yes" or "no" end) end
-    end,
-  }
-end
+    end
+    rig.papers.claims("FsEncr", "One file, which a thief decrypts from the module's bytes") {
+      claim = "Table I: the keys that expose a file, with memory encryption alone, one key for all files, and FsEncr",
+      published = "the memory's key; and one file's; and every file's",
+      verdict = rig.papers.exactly("%s; %s; %s", needs("A"), needs("B"), needs("C")),
+    }
+  end,
+}
 
 scenario {
   name = "the memory's key shows no file's key, in the spill region or anywhere else",

@@ -1,5 +1,7 @@
 -- Moving the module to another machine, with and without its keys.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 local function moving(name, run)

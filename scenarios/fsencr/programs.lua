@@ -1,5 +1,7 @@
 -- The benchmarks themselves: they do what they say, survive cuts, and refuse what they cannot do.
 
+tags { "nightly" }
+
 local rig = require "_rig"
 
 local PLATFORMS = { "dax-plain", "dax-swcrypt", "fsencr" }

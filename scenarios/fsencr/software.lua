@@ -2,7 +2,11 @@
 -- does not say whether its programs called that, so here they run both ways: with every transaction durable, as they
 -- are with direct access, and with one msync at the end, which a cut may leave in any state.
 
+tags { "paper", "nightly" }
+
 local study = require "_study"
+
+local papers, claim = study.papers, study.claim
 
 local AT_THE_END = {}
 for index, workload in ipairs(study.WHISPER) do
@@ -27,17 +31,28 @@ scenario {
       ["fsencr"] = function(index) return study.ratio(runs.fsencr, runs["dax-memcrypt"], study.WHISPER[index]) end,
     }
     local function mean(column) return study.mean({ 1, 2, 3 }, columns[column]) end
-    local row = study.table("Figure 3: dax-swcrypt over dax-plain, and fsencr over dax-memcrypt",
-      { "durable", "at the end", "fsencr" })
+    local row = report.table {
+      title = "FsEncr's Figure 3: dax-swcrypt over dax-plain, and fsencr over dax-memcrypt",
+      columns = { "durable", "at the end", "fsencr" }, chart = "bars", unit = "times as long",
+    }
     for index, workload in ipairs(study.WHISPER) do
       row(workload.name, function(column) return columns[column](index) end)
     end
     row("mean", mean)
-    row("  the paper (YCSB: 5)", { ["durable"] = 2.7, ["at the end"] = 2.7 })
+    papers.published(row, { ["durable"] = 2.7, ["at the end"] = 2.7 })
+
+    local function both_ways(what, published, format, value, least)
+      claim {
+        claim = what .. ": with one `msync` at the end, and with each transaction durable", published = published,
+        verdict = papers.all(papers.between(format, value("at the end"), least),
+          papers.between(format, value("durable"), least)),
+      }
+    end
+    local function ycsb(column) return columns[column](1) end
     local function removed(column) return 100 * (1 - (mean("fsencr") - 1) / (mean(column) - 1)) end
-    row("slowdown removed (%)", { ["durable"] = removed("durable"), ["at the end"] = removed("at the end") })
-    row("  the paper", { ["durable"] = 98.33, ["at the end"] = 98.33 })
-    print()
+    both_ways("Whisper's run time with encryption in software", "2.7 times", "%.1f times", mean, 2)
+    both_ways("That of YCSB alone", "5 times", "%.1f times", ycsb, 2)
+    both_ways("The share of the slowdown that FsEncr removes", "98.33%", "%.2f%%", removed, 90)
     assert(mean("durable") > mean("at the end") and mean("at the end") > mean("fsencr"))
   end,
 }

@@ -91,19 +91,36 @@ function optane.check_mean(operation, percent)
   assert(percent <= limit, ("the mean %s error is %.1f%%, above %d%%"):format(operation, percent, limit))
 end
 
-function optane.heading(title)
-  print(("\n  %-40s %9s %9s %8s"):format(title, "ours", "measured", "error"))
+local heading, rows = nil, 0
+
+function optane.heading(title) heading = title end
+
+-- Records a row for `tabulate`, and returns the size of its error. The number keeps the rows in order.
+function optane.show(label, ours, measured)
+  rows = rows + 1
+  local name = ("%02d. %s: %s"):format(rows, heading, label)
+  sim.metric(name, ours, { listed = false })
+  sim.metric(name .. " (measured)", measured, { listed = false })
+  return math.abs(optane.error(ours, measured))
 end
 
--- Prints a row, and returns the size of its error.
-function optane.show(label, ours, measured)
-  local percent = optane.error(ours, measured)
-  print(("  %-40s %9.2f %9.2f %+7.1f%%"):format(label, ours, measured, percent))
-  return math.abs(percent)
+-- A `compare` that makes a table for each heading.
+function optane.tabulate(runs)
+  local metrics, title, row = runs[1].metrics, nil, nil
+  for name, measured in pairs(metrics) do
+    local own, under, label = name:match("^(%d+%. (.-): (.*)) %(measured%)$")
+    if own and under ~= title then
+      title, row = under, report.table { title = "Optane: " .. under, columns = { "ours", "measured", "error (%)" } }
+    end
+    if own then
+      row(label, { ours = metrics[own], measured = measured, ["error (%)"] = optane.error(metrics[own], measured) })
+    end
+  end
 end
 
 function optane.check(label, ours, measured)
-  assert(optane.show(label, ours, measured) <= LIMIT, ("%s: the error is above %d%%"):format(label, LIMIT))
+  optane.show(label, ours, measured)
+  expect.near(ours, measured, LIMIT .. "%", ("%s, %s"):format(heading, label))
 end
 
 -- Rewrites one 256-byte block, with a fence each time, and checks the stalls against those measured.

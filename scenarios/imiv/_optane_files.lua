@@ -73,4 +73,5 @@ scenario {
     end
     optane.check_wear(samples[#samples].rewrite, optane.stalls(samples))
   end,
+  compare = optane.tabulate,
 }

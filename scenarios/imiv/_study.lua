@@ -1,11 +1,15 @@
--- What the reproductions of the paper's figures share: its ten workloads, how they are measured, and tables.
+-- What the reproductions of the paper's figures share: its ten workloads, and how they are measured.
 
 local _, path = ...
-local study = { table = dofile(path:match("^(.-)[^/]*$") .. "../common/_table.lua") }
+local papers = dofile(path:match("^(.-)[^/]*$") .. "../common/_papers.lua")
 
--- The regression suite runs them small. COFFER_PAPER_SIZE=1 gives the size that docs/imiv.md reports.
-local large = os.getenv("COFFER_PAPER_SIZE") == "1"
-study.ITEMS, study.OPERATIONS = large and 5000 or 100, large and 1000 or 30
+-- The machine always has the paper's size. The paper gives none for its workloads.
+local study = { papers = papers }
+study.ITEMS, study.OPERATIONS = table.unpack(papers.REGRESSION and { 100, 30 } or { 5000, 1000 })
+
+study.claim_of_machine = papers.claims("iMIV", "The paper's machine (Table III)")
+study.claim = papers.claims("iMIV", ("The paper's machine (Table III). Ten programs of ours, with %d items and %d "
+  .. "operations each, stand in for its workloads. Means are geometric."):format(study.ITEMS, study.OPERATIONS))
 
 study.WORKLOADS = { "arrswp", "queue", "bst", "btree", "ctree", "hmap", "redis-like", "rbtree", "randrw", "seqrw" }
 study.PLATFORMS = {

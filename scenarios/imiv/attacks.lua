@@ -1,6 +1,8 @@
 -- The attacks of the paper's threat model, on the real bytes of the media and the bus. nvm-plain is the control, on
 -- which all of them work, and nvm-smac the control for replay.
 
+tags { "nightly" }
+
 local victim = require "_victim"
 
 local A, B = 5 << 30, (5 << 30) + 4096

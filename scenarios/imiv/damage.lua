@@ -1,5 +1,8 @@
 -- How much is lost when something on the media is changed.
 
+tags { "nightly" }
+
+local study = require "_study"
 local victim = require "_victim"
 
 local BASE = 64 << 30
@@ -36,9 +39,16 @@ scenario {
 scenario {
   name = "a changed counter costs one page, unless the tree was rebuilt from it",
   platforms = TREES,
+  tags = { "paper" },
   run = function(platform)
     local lost = nearest_readable(function(places) attacker.flip("nvdimm", places.counters + 63) end)
     expect.equal(lost, platform == "nvm-sbmf" and 1 << 30 or 4096)
+  end,
+  compare = function(runs)
+    study.claim_of_machine {
+      claim = "`imiv` confines the damage of a changed counter to", published = "4 KiB",
+      verdict = study.papers.exactly("%g KiB", runs.imiv.metrics["nearest line still readable (bytes away)"] / 1024),
+    }
   end,
 }
 

@@ -1,5 +1,7 @@
 -- The integrity verification engine's own protocol: acknowledged writes, pairing, and what it saves at a cut.
 
+tags { "nightly" }
+
 local victim = require "_victim"
 
 local IMIV = { "imiv-serial", "imiv" }

@@ -1,5 +1,7 @@
 -- Where the paper's protocol would let an old line through, or use a pad twice. engine.lua has the dropped writes.
 
+tags { "nightly" }
+
 local victim = require "_victim"
 
 local IMIV, WITH_CONTROL = { "imiv-serial", "imiv" }, { "nvm-smac", "imiv-serial", "imiv" }

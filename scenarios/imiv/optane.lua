@@ -1,5 +1,7 @@
 -- The `optane` profile beside measurements of one real module. docs/nvdimm.md says which of them it was fitted to.
 
+tags { "nightly" }
+
 local optane = require "_optane"
 
 local platforms = { "nvm-plain" }
@@ -37,6 +39,7 @@ scenario {
       optane.check_mean(operation, mean)
     end
   end,
+  compare = optane.tabulate,
 }
 
 -- The figures in the next two are those of Yang et al., FAST 2020.
@@ -56,6 +59,7 @@ scenario {
     optane.check("random, within the AIT buffer's reach", latency("random", "16MiB"), 305)
     optane.show("random, over 1 GiB", latency("random", "1GiB"), 305) -- VANS's authors measured 378
   end,
+  compare = optane.tabulate,
 }
 
 scenario {
@@ -86,6 +90,7 @@ scenario {
       optane.check(("writes of %d B"):format(size), ours, measured)
     end
   end,
+  compare = optane.tabulate,
 }
 
 scenario {
@@ -95,4 +100,5 @@ scenario {
   run = function()
     optane.check_wear(36000, 15982, 52) -- as the authors of VANS measured
   end,
+  compare = optane.tabulate,
 }

@@ -1,49 +1,44 @@
 -- Figures 10 and 11: how long each scheme takes to recover, and what it must do as the power fails under eADR.
 
+tags { "paper", "nightly" }
+
 local study = require "_study"
+
+local papers, claim = study.papers, study.claim_of_machine
 
 local TREES = { "nvm-bmt", "nvm-plp", "nvm-triad", "nvm-promt", "nvm-sbmf", "imiv" }
 local CAPACITIES = { "512GiB", "1TiB", "2TiB", "4TiB" }
 
-local function readable(ns)
-  for _, unit in ipairs { { "s", 1e9 }, { "ms", 1e6 }, { "us", 1e3 } } do
-    if ns >= unit[2] then return ("%.1f %s"):format(ns / unit[2], unit[1]) end
-  end
-  return ("%.0f ns"):format(ns)
-end
-
-local took = {}
-for index, capacity in ipairs(CAPACITIES) do
-  scenario {
-    name = "recovery of " .. capacity,
-    platforms = TREES,
-    set = { ["nvdimm.capacity"] = capacity },
-    run = function()
-      -- The cut comes in the midst of writes, so that the queues are full and some pages are hot.
-      power.cut_at { after = "200us" }
-      expect.fails(function() pmem.traffic { span = "256KiB", count = 1e6, writes = 1 } end, "the power was cut")
-      power.on()
-      pmem.traffic { span = "256KiB", order = "sequential" }
-    end,
-    compare = function(runs)
-      took[capacity] = function(platform) return runs[platform].metrics["nvm.recovery_ns"] end
-      if index < #CAPACITIES then return end
-      local row = study.table("Figure 10: time to recover", TREES)
-      for _, size in ipairs(CAPACITIES) do
-        row(size, function(platform) return took[size] and readable(took[size](platform)) end)
-      end
-      row("  the paper (Table II)", {
-        ["nvm-bmt"] = "little", ["nvm-plp"] = "little", ["nvm-triad"] = "ms", ["nvm-promt"] = "us",
-        ["nvm-sbmf"] = "minutes", imiv = "us",
-      })
-      print()
-      local function growth(platform) return took["4TiB"](platform) / took["512GiB"](platform) end
-      expect.near(growth("nvm-triad"), 8, "1%")
-      expect.near(growth("nvm-sbmf"), 8, "1%")
-      assert(growth("imiv") < 1.5 and took["4TiB"]("imiv") < 1e6, "imiv's recovery depends on the capacity")
-    end,
-  }
-end
+scenario {
+  name = "recovery, by the module's capacity",
+  platforms = TREES,
+  sweep = { ["nvdimm.capacity"] = CAPACITIES },
+  run = function()
+    -- The cut comes in the midst of writes, so that the queues are full and some pages are hot.
+    power.cut_at { after = "200us" }
+    expect.fails(function() pmem.traffic { span = "256KiB", count = 1e6, writes = 1 } end, "the power was cut")
+    power.on()
+    pmem.traffic { span = "256KiB", order = "sequential" }
+  end,
+  compare = function(runs)
+    local points = papers.points(runs, CAPACITIES)
+    local function took(capacity, platform) return points[capacity][platform].metrics["nvm.recovery_ns"] end
+    local row = report.table {
+      title = "iMIV's Figure 10: time to recover", columns = CAPACITIES, chart = "lines", unit = "us",
+    }
+    for _, platform in ipairs(TREES) do
+      row(platform, function(size) return took(size, platform) / 1000 end, { plotted = took("4TiB", platform) > 0 })
+    end
+    local function growth(platform) return took("4TiB", platform) / took("512GiB", platform) end
+    claim {
+      claim = "`imiv`'s recovery does not depend on the capacity: 4 TiB over 512 GiB", published = "No rebuild",
+      exact = "1.0 times", verdict = papers.exactly("%.1f times", growth("imiv")),
+    }
+    expect.near(growth("nvm-triad"), 8, "1%")
+    expect.near(growth("nvm-sbmf"), 8, "1%")
+    assert(growth("imiv") < 1.5 and took("4TiB", "imiv") < 1e6, "imiv's recovery depends on the capacity")
+  end,
+}
 
 scenario {
   name = "eADR, with a tenth of the 8 MiB cache dirty",
@@ -73,10 +68,15 @@ scenario {
     local function writes(platform)
       return runs[platform].metrics["link blocks written"] / runs.imiv.metrics["link blocks written"]
     end
-    local row = study.table("Figure 11: writes at power-down, relative to imiv", study.PLATFORMS)
+    local row = report.table {
+      title = "iMIV's Figure 11: writes at power-down", columns = study.PLATFORMS, chart = "bars", unit = "times imiv",
+    }
     row("link blocks", writes)
-    row("  the paper", { ["nvm-bmt"] = 4.33, ["nvm-plp"] = 4.33 })
-    print()
+    papers.published(row, { ["nvm-bmt"] = 4.33, ["nvm-plp"] = 4.33 })
+    claim {
+      claim = "`nvm-bmt`'s writes at power-down under eADR, over `imiv`'s", published = "4.33 times",
+      verdict = papers.between("%.2f times", writes("nvm-bmt"), 4, 5.5),
+    }
     expect.near(writes("nvm-bmt"), 11 / 2, "1%")
   end,
 }

@@ -1,53 +1,108 @@
 -- Section VII-F: imiv's run time, NVM-aware with strict persistency, as one thing at a time is changed.
 
+tags { "paper", "nightly" }
+
 local study = require "_study"
 
--- The first of `values` is the base. `claim` is given the run times relative to that.
-local function vary(title, values, settings_for, paper, claim)
-  local base, relative = nil, {}
-  for index, value in ipairs(values) do
-    local set = settings_for(value)
-    set["host.persistency"] = "strict"
-    scenario {
-      name = ("%s: %s"):format(title, value),
-      platforms = { "imiv" },
-      set = set,
-      run = function() study.run { "aware" } end,
-      compare = function(runs)
-        base = index == 1 and runs.imiv or base
-        relative[value] = base and study.ratio(runs.imiv, base)
-        if index < #values then return end
-        local row = study.table(title .. ": run time, relative to the first", values)
-        row("mean", relative)
-        row("  the paper", paper)
-        print()
-        claim(relative)
-      end,
-    }
-  end
+local papers = study.papers
+
+local STALLS = { "nvm.counter_cache.stall_ns", "nvm.mac_cache.stall_ns", "nvm.tree_cache.stall_ns" }
+
+-- `labels` names the points of `sweep`, of which the first is the base. `judge` is given by how many percent each takes
+-- longer than that, and the points. `finish` follows the programs, and has the last measured phase.
+local function vary(spec)
+  scenario {
+    name = spec.name,
+    platforms = spec.platforms or { "imiv" },
+    set = { ["host.persistency"] = "strict" },
+    sweep = spec.sweep,
+    run = function(platform)
+      study.run({ "aware" }, platform == "imiv" and STALLS or {})
+      if spec.finish then spec.finish() end
+    end,
+    compare = function(runs)
+      local points = papers.points(runs, spec.labels)
+      local function relative(label) return study.ratio(points[label].imiv, points[spec.labels[1]].imiv) end
+      local row = report.table {
+        title = "iMIV's run time, by " .. spec.name, columns = spec.labels, chart = spec.chart,
+        unit = "times the first",
+      }
+      row("imiv", relative)
+      papers.published(row, spec.paper)
+      spec.judge(function(label) return 100 * (relative(label) - 1) end, points)
+    end,
+  }
 end
 
-vary("hash latency", { "40ns", "60ns", "80ns" },
-  function(latency) return { ["nvm.hash.latency"] = latency } end,
-  { ["40ns"] = 1, ["60ns"] = 1.08, ["80ns"] = 1.16 },
-  function(relative) assert(1 < relative["60ns"] and relative["60ns"] < relative["80ns"]) end)
+local function claim_change(what, published, ours, cause)
+  local verdict = papers.between("%+.1f%%", ours, math.min(published / 2, published * 2),
+    math.max(published / 2, published * 2))
+  verdict.tolerance = "The sign, and a factor of 2"
+  study.claim {
+    claim = "Run time of `imiv` with " .. what, published = ("%+d%%"):format(published),
+    verdict = verdict, cause = cause,
+  }
+end
 
-vary("media latency", { "100/300ns", "200/600ns", "300/900ns" },
-  function(times)
-    local read, write = times:match("(%d+)/(.*)")
-    return { ["nvdimm.media.read_time"] = read .. "ns", ["nvdimm.media.write_time"] = write }
+local MORE_WRITES = "Our programs write more and read less than the paper's"
+
+local HASHES = { "40ns", "60ns", "80ns" }
+vary {
+  name = "hash latency", labels = HASHES, sweep = { ["nvm.hash.latency"] = HASHES }, chart = "lines",
+  paper = { ["40ns"] = 1, ["60ns"] = 1.08, ["80ns"] = 1.16 },
+  judge = function(longer)
+    claim_change("a hash of 60 ns for 40", 8, longer("60ns"),
+      MORE_WRITES .. ", and the controller makes two more tags for each write. Their shares have not been measured.")
+    assert(0 < longer("60ns") and longer("60ns") < longer("80ns"))
   end,
-  { ["100/300ns"] = 1, ["300/900ns"] = 1.2 },
-  function(relative) assert(1 < relative["300/900ns"] and relative["300/900ns"] < 3, "the buffers hide nothing") end)
+}
 
-vary("WPQ entries", { "16", "32", "128" },
-  function(entries) return { ["nvm.wpq.entries"] = entries } end,
-  { ["16"] = 1, ["128"] = 0.96 },
-  function(relative) expect.near(relative["128"], 1, 0.15) end)
-
-vary("metadata caches", { "128KiB", "32KiB", "8KiB" },
-  function(size)
-    return { ["nvm.counter_cache.size"] = size, ["nvm.mac_cache.size"] = size, ["nvm.tree.cache_size"] = size }
+vary {
+  name = "media latency", labels = { "100/300ns", "100/900ns", "300/300ns", "300/900ns" },
+  sweep = { ["nvdimm.media.read_time"] = { "100ns", "300ns" }, ["nvdimm.media.write_time"] = { "300ns", "900ns" } },
+  paper = { ["100/300ns"] = 1, ["300/900ns"] = 1.2 },
+  judge = function(longer)
+    assert(0 < longer("300/900ns") and longer("300/900ns") < 200, "the buffers hide nothing")
   end,
-  { ["128KiB"] = 1, ["8KiB"] = 1.04 },
-  function(relative) expect.near(relative["8KiB"], 1, 0.15) end)
+}
+
+local ENTRIES = papers.REGRESSION and { "16", "128" } or { "16", "32", "128" }
+vary {
+  name = "WPQ entries", labels = ENTRIES, sweep = { ["nvm.wpq.entries"] = ENTRIES }, chart = "lines",
+  paper = { ["16"] = 1, ["128"] = 0.96 },
+  judge = function(longer)
+    claim_change("a WPQ of 128 entries for 16", -4, longer("128"),
+      MORE_WRITES .. ", which should fill a short queue more often. That has not been verified.")
+    expect.near(longer("128"), 0, 15)
+  end,
+}
+
+-- The programs' pools have good locality, so random accesses follow, over what 32 KiB of counters cover.
+local SIZES = papers.REGRESSION and { "128KiB", "8KiB" } or { "128KiB", "32KiB", "8KiB" }
+vary {
+  name = "metadata caches", labels = SIZES, platforms = { "nvm-plain", "imiv" }, chart = "lines",
+  sweep = { ["nvm.counter_cache.size+nvm.mac_cache.size+nvm.tree.cache_size"] = SIZES },
+  paper = { ["128KiB"] = 1, ["8KiB"] = 1.04 },
+  finish = function()
+    local accesses = { offset = "4GiB", span = "2MiB", count = 20 * study.OPERATIONS, writes = 0.2, depth = 1 }
+    pmem.traffic(accesses)
+    sim.measure()
+    pmem.traffic(accesses)
+  end,
+  judge = function(longer, points)
+    papers.tabulate_caches("Random accesses over 2 MiB", SIZES, points, "imiv", "nvm-plain",
+      { "nvm.counter_cache", "nvm.mac_cache", "nvm.tree_cache" })
+    local function stalled(size)
+      local run = points[size].imiv
+      return 100 * study.mean(function(workload)
+        local sum = 0
+        for _, name in ipairs(STALLS) do sum = sum + study.recorded(run, "aware", workload, name) end
+        return sum / study.recorded(run, "aware", workload)
+      end)
+    end
+    claim_change("metadata caches of 8 KiB for 128", 4, longer("8KiB"),
+      ("Waits for metadata do grow, in sum from %.0f%% of the run time to %.0f%%, so they must overlap other work. "
+        .. "Which has not been traced."):format(stalled("128KiB"), stalled("8KiB")))
+    expect.near(longer("8KiB"), 0, 15)
+  end,
+}

@@ -48,14 +48,16 @@ end
 local COLUMNS = { "crypt", "crypt-integrity", table.unpack(rig.SHIELDED) }
 local runs = {}
 
-local function report()
+local function tabulate()
   for _, column in ipairs { "none", table.unpack(COLUMNS) } do
     if not runs[column] then return end
   end
   local function slowdown(column, pattern)
     return runs[column].metrics[pattern .. " ns"] / runs.none.metrics[pattern .. " ns"]
   end
-  local row = study.table("Run time under Linux, relative to nvme-plain with no layer", COLUMNS)
+  local row = report.table {
+    title = "Run time under Linux", columns = COLUMNS, chart = "bars", unit = "times nvme-plain with no layer",
+  }
   for _, group in ipairs { { "sequential", study.SEQUENTIAL }, { "random", study.RANDOM } } do
     local name, patterns = table.unpack(group)
     local function mean(column) return study.mean(patterns, function(each) return slowdown(column, each) end) end
@@ -63,7 +65,7 @@ local function report()
     row(name .. " mean", mean)
     assert(mean("dshield") < mean("crypt") and mean("crypt") < mean("crypt-integrity"), "the order of the schemes")
   end
-  study.table("With no layer", study.PATTERNS)("us for a request", function(pattern)
+  report.table { title = "With no layer", columns = study.PATTERNS }("us for a request", function(pattern)
     return runs.none.metrics[pattern .. " ns"] / 1000 / (study.scaled(study.REQUESTS) / study.THREADS)
   end)
 end
@@ -75,7 +77,7 @@ for _, layer in ipairs { "none", "crypt", "crypt-integrity" } do
     run = function() run_patterns(layer) end,
     compare = function(found)
       for platform, run in pairs(found) do runs[platform == "nvme-plain" and layer or platform] = run end
-      report()
+      tabulate()
     end,
   }
 end

@@ -1,9 +1,9 @@
 -- The designs of the paper's Table I, as platforms with settings, and a way to run one scenario on each.
 
 local _, own = ...
-local designs = { table = dofile(own:match("^(.-)[^/]*$") .. "../common/_table.lua") }
+local designs = { papers = dofile(own:match("^(.-)[^/]*$") .. "../common/_papers.lua") }
 
-designs.FULL_SIZE = os.getenv("COFFER_PAPER_SIZE") ~= nil
+designs.FULL_SIZE = not designs.papers.REGRESSION
 
 -- As in the paper, "SP" has its shadows in persistent memory. Coffer's own default is "SP/Ip RAM".
 local function design(name, platform, integrity, shadows)
@@ -40,6 +40,7 @@ function designs.scenario(spec)
     scenario {
       name = ("%s: %s"):format(spec.name, each.name),
       platforms = { each.platform },
+      tags = spec.tags,
       set = set,
       run = function(platform)
         if platform ~= each.platform then sim.skip("its settings are for " .. each.platform) end
@@ -51,6 +52,15 @@ function designs.scenario(spec)
       end,
     }
   end
+end
+
+function designs.claims(scale) return designs.papers.claims("LOaPP", scale .. designs.papers.WHOLE_FILE) end
+
+-- The paper's ratios depend on how much of an object a session touches, which it does not give.
+function designs.within_twice(value, published)
+  local verdict = designs.papers.between("%.2f times", value, published / 2, published * 2)
+  verdict.tolerance = "A factor of 2"
+  return verdict
 end
 
 function designs.record(label, ...)

@@ -1,5 +1,7 @@
 -- Attacks on objects at rest, and what a cut exposes. pmo-plain is the control, and so are the designs without tags.
 
+tags { "nightly" }
+
 local designs = require "_designs"
 
 local PAGE = 4096
@@ -209,12 +211,13 @@ designs.scenario {
     expect.equal(found, EXPOSED[design.name:match("RAM") or design.name:match("^%u+")])
   end,
   compare = function(results)
-    local row = designs.table("Pages of 8 that a thief finds in plaintext, when 4 had been touched", STAGES)
+    local row = report.table {
+      title = "Pages of 8 that a thief finds in plaintext, when 4 had been touched", columns = STAGES,
+    }
     for _, design in ipairs(designs.ALL) do
       local metrics = results[design.name]
       if metrics then row(design.name, function(stage) return ("%d"):format(metrics[stage]) end) end
     end
-    print()
   end,
 }
 

@@ -1,13 +1,41 @@
 -- Where frequent psync overtakes frequent attach: SP encrypts at every psync, and BP once, at detach. And how the gain
 -- over WED goes as more of the object is touched.
 
+tags { "paper", "nightly" }
+
 local designs = require "_designs"
+
+local papers = designs.papers
 
 local PAGES, TOUCHED = 64, 4
 local PSYNCS = designs.FULL_SIZE and { 0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 32 } or { 0, 1, 16 }
 local SHARES = designs.FULL_SIZE and { 1, 4, 16, 64 } or { 4, 64 }
 local NAMES = { "NEDI", "WED/Ip", "BP/Ip", "BP/Id", "SP/Ip", "SP/Id", "SP/Ip RAM" }
 local SESSIONS = designs.FULL_SIZE and 8 or 1
+
+local claim = designs.claims(("Sessions that touch %d pages of %d, unless stated, and rewrite them before each "
+  .. "psync. Times are of a session."):format(TOUCHED, PAGES))
+
+local function judge(results, crossover)
+  local most = PSYNCS[#PSYNCS]
+  local function order(psyncs, ...)
+    return papers.rising("%.0f us", papers.items({ ... }, function(name) return results[name]["psyncs " .. psyncs] end))
+  end
+  claim { claim = "SP wins with frequent attach: no psync", published = "Likely", verdict = order(0, "SP/Ip", "BP/Ip") }
+  claim {
+    claim = ("BP wins with frequent psync: %d in a session"):format(most), published = "SP's psync is slower",
+    verdict = order(most, "BP/Ip", "SP/Ip"), note = crossover and ("They cross at %d."):format(crossover),
+  }
+  claim {
+    claim = ("Id's psync is cheaper than Ip's: %d in a session"):format(most), published = "Cheaper",
+    verdict = papers.all(order(most, "BP/Id", "BP/Ip"), order(most, "SP/Id", "SP/Ip")),
+  }
+  local function gain(pages) return results["WED/Ip"]["pages " .. pages] / results["SP/Ip"]["pages " .. pages] end
+  claim {
+    claim = "SP's gain over WED vanishes if all pages are touched once", published = "Follows from the design",
+    verdict = papers.rising("%.2f times", { { "all pages", gain(PAGES) }, { TOUCHED .. " pages", gain(TOUCHED) } }),
+  }
+end
 
 designs.scenario {
   name = "attach against psync",
@@ -26,28 +54,22 @@ designs.scenario {
     for _, pages in ipairs(SHARES) do time("pages " .. pages, pages, 1) end
   end,
   compare = function(results)
-    local function print_all(title, kind, columns)
-      local row = designs.table(title, columns)
+    local function tabulate(title, kind, columns)
+      local row = report.table { title = title, columns = columns, chart = "lines", unit = "us" }
       for _, name in ipairs(NAMES) do
         local metrics = results[name]
         if metrics[kind .. columns[1]] then row(name, function(column) return metrics[kind .. column] end) end
       end
     end
-    print_all(("A session on %d pages (us), by its psyncs"):format(TOUCHED), "psyncs ", PSYNCS)
-    print_all(("A session with one psync (us), by the pages of %d that it touches"):format(PAGES), "pages ", SHARES)
+    tabulate(("LOaPP: a session on %d pages, by its psyncs"):format(TOUCHED), "psyncs ", PSYNCS)
+    tabulate(("LOaPP: a session with one psync, by the pages of %d that it touches"):format(PAGES), "pages ", SHARES)
 
-    local function crossover(shadow)
-      for _, psyncs in ipairs(PSYNCS) do
-        if results["BP/Ip"]["psyncs " .. psyncs] < results[shadow]["psyncs " .. psyncs] then return psyncs end
-      end
+    local crossover
+    for _, psyncs in ipairs(PSYNCS) do
+      crossover = crossover or results["BP/Ip"]["psyncs " .. psyncs] < results["SP/Ip"]["psyncs " .. psyncs] and psyncs
     end
-    for _, shadow in ipairs { "SP/Ip", "SP/Ip RAM" } do
-      local psyncs = crossover(shadow)
-      print(psyncs and ("\n  BP/Ip is faster than %s at %d psyncs in a session"):format(shadow, psyncs)
-        or ("\n  BP/Ip is never faster than %s"):format(shadow))
-    end
-    print()
-    assert(crossover("SP/Ip") > 0)
+    judge(results, crossover)
+    assert(crossover and crossover > 0, "SP and BP do not cross")
     local most = "psyncs " .. PSYNCS[#PSYNCS]
     assert(results["BP/Id"][most] < results["BP/Ip"][most] and results["SP/Id"][most] < results["SP/Ip"][most])
     expect.near(results["BP/Ip"]["pages " .. PAGES], results["WED/Ip"]["pages " .. PAGES], "10%")

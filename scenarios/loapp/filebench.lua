@@ -1,7 +1,11 @@
 -- Figure 2. An object cannot grow, so it is made with room for ROOM times the mean file. That sets the share of its
 -- pages that a session touches, and with it every ratio. The paper gives neither.
 
+tags { "paper", "nightly" }
+
 local designs = require "_designs"
+
+local papers = designs.papers
 
 local MIXES = { "fileserver", "webserver", "webproxy", "varmail" }
 local ROOM, FILES, LOOPS, THREADS = table.unpack(designs.FULL_SIZE and { 4, 2, 2, 8 } or { 2, 1, 1, 2 })
@@ -32,15 +36,30 @@ designs.scenario {
       end
     end
     local function gain(name) return with_mean(function(mix) return results[name][mix] / results["WED/Ip"][mix] end) end
-    local row = designs.table("Figure 2: bandwidth over WED/Ip's", { "mean", table.unpack(MIXES) })
-    for _, name in ipairs(NAMES) do row(name, gain(name)) end
-    row("the paper's SP", { mean = 3.2 })
-    row("the paper's SP/Ip", { mean = 2.56 })
-    row("pages touched (%)", with_mean(function(mix)
+    local touched = with_mean(function(mix)
       return 100 * results.NEDI[mix .. " pmo.pages.touched"] / results.NEDI[mix .. " pmo.pages.attached"]
-    end))
-    row("NEDI's bandwidth (GB/s)", with_mean(function(mix) return results.NEDI[mix] end))
-    print()
+    end)
+    local PUBLISHED = { SP = 3.2, ["SP/Ip"] = 2.56 }
+    local row = report.table {
+      title = "LOaPP's Figure 2: bandwidth", columns = { "mean", table.unpack(MIXES) }, chart = "bars",
+      unit = "times WED/Ip's",
+    }
+    for _, name in ipairs(NAMES) do
+      row(name, gain(name))
+      if PUBLISHED[name] then papers.published(row, { mean = PUBLISHED[name] }) end
+    end
+    row("pages touched (%)", touched, { plotted = false })
+    row("NEDI's bandwidth (GB/s)", with_mean(function(mix) return results.NEDI[mix] end), { plotted = false })
+
+    local claim = designs.claims(("A stand-in for Filebench's four mixes, on %d threads. A session touches "
+      .. "%.0f%% of an object's pages, which sets these ratios; the paper gives no share.")
+      :format(THREADS, touched("mean")))
+    for name, published in pairs(PUBLISHED) do
+      claim {
+        claim = ("Bandwidth of %s over WED/Ip's"):format(name), published = published .. " times",
+        verdict = designs.within_twice(gain(name)("mean"), published),
+      }
+    end
     local order = { "NEDI", "SP", "SP/Ip", "BP/Ip", "WED/Ip" }
     for index = 2, #order do assert(gain(order[index - 1])("mean") > gain(order[index])("mean"), order[index]) end
   end,

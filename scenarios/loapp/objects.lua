@@ -1,5 +1,7 @@
 -- What every design must do alike.
 
+tags { "nightly" }
+
 local designs = require "_designs"
 
 local PAGE = 4096

@@ -1,5 +1,7 @@
 -- Power cuts at every point: a sample of them in the regression suite, and all with COFFER_PAPER_SIZE.
 
+tags { "nightly" }
+
 local designs = require "_designs"
 
 local PAGE = 4096

@@ -1,5 +1,7 @@
 -- What persistent memory promises to software, whatever protects it.
 
+tags { "nightly" }
+
 local ZEROS = string.rep("\0", 64)
 
 scenario {

@@ -1,5 +1,7 @@
 -- Power cuts at every point. Beside these checks the scoreboard sees to it that no alarm is raised and no pad repeats.
 
+tags { "nightly" }
+
 -- The other platforms' memories are as one of these.
 local PLATFORMS = {
   "nvm-plain", "nvm-smac", "nvm-bmt", "nvm-plp", "nvm-triad", "nvm-promt", "nvm-sbmf", "imiv-serial", "imiv", "fsencr",

@@ -1,5 +1,7 @@
 -- The ten persistent-memory programs of docs/programs.md. Their `check` judges the structure; these judge the count.
 
+tags { "nightly" }
+
 local WORKLOADS = { "arrswp", "queue", "bst", "btree", "ctree", "hmap", "redis-like", "rbtree", "randrw", "seqrw" }
 local PLATFORMS = { "nvm-plain", "imiv" }
 local STRICT = { ["host.persistency"] = "strict" }

@@ -25,4 +25,4 @@ for line in io.lines(scenarios .. "../docs/protection.md") do
   end
 end
 
-return { tables = tables, printer = dofile(scenarios .. "common/_table.lua") }
+return tables

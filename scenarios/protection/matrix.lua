@@ -1,5 +1,7 @@
 -- Every attack on every platform. Each verdict is found by running the attack, and must be that of docs/protection.md.
 
+tags { "paper", "smoke", "nightly" }
+
 local attacks_on, page, victims = require "_attacks", require "_page", require "_victims"
 
 local TABLES = {
@@ -15,18 +17,18 @@ for code, verdict in ipairs(VERDICTS) do CODES[verdict] = code end
 
 local found, rows_to_come, covered = {}, 0, {}
 
-local function print_matrix()
+local function tabulate()
   for _, each in ipairs(TABLES) do
-    local print_row = page.printer(each.heading, page.tables[each.heading].platforms)
-    for _, row in ipairs(page.tables[each.heading].rows) do
-      print_row(row.attack, function(platform) return VERDICTS[found[row][platform].metrics.verdict] end)
+    local add = report.table { title = each.heading, columns = page[each.heading].platforms }
+    for _, row in ipairs(page[each.heading].rows) do
+      add(row.attack, function(platform) return VERDICTS[found[row][platform].metrics.verdict] end)
     end
   end
   print("\n  * The owner is given noise, and not what the attacker chose.\n")
 end
 
 local function declare(heading, victim, row, attack)
-  local platforms = page.tables[heading].platforms
+  local platforms = page[heading].platforms
   assert(row.verdicts[platforms[1]] == "succeeded", "the first platform is the control, on which all must succeed")
   rows_to_come = rows_to_come + 1
   scenario {
@@ -42,7 +44,7 @@ local function declare(heading, victim, row, attack)
     end,
     compare = function(runs)
       found[row], rows_to_come = runs, rows_to_come - 1
-      if rows_to_come == 0 then print_matrix() end
+      if rows_to_come == 0 then tabulate() end
     end,
   }
 end
@@ -53,7 +55,7 @@ scenario {
 }
 
 for _, each in ipairs(TABLES) do
-  local stated, unused = assert(page.tables[each.heading], each.heading), attacks_on(each.victim)
+  local stated, unused = assert(page[each.heading], each.heading), attacks_on(each.victim)
   for _, platform in ipairs(stated.platforms) do covered[platform] = true end
   for _, row in ipairs(stated.rows) do
     declare(each.heading, each.victim, row, assert(unused[row.attack], "there is no attack named " .. row.attack))
