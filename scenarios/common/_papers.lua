@@ -35,9 +35,6 @@ function papers.claims(paper, scale)
   end
 end
 
--- To end the scale of claims that draw on several scenarios, since a claim's command names only its own.
-papers.WHOLE_FILE = " These claims need all of the file's scenarios, so leave `--scenario` out."
-
 -- The values, in `format`, must read just as what was published.
 function papers.exactly(format, ...) return { ours = format:format(...) } end
 

@@ -9,7 +9,7 @@ local papers = dofile(folder .. "../common/_papers.lua")
 local study = { papers = papers, REGRESSION = papers.REGRESSION, DIVISOR = papers.divisor(128, 64) }
 
 study.SCALE = ("1/%d of the paper's drive, I/O space, metadata caches and requests, which keeps their ratios.")
-  :format(study.DIVISOR) .. papers.WHOLE_FILE
+  :format(study.DIVISOR)
 
 function study.scaled(amount) return amount // study.DIVISOR end
 

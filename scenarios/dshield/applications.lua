@@ -71,7 +71,7 @@ end
 
 -- `cost` gives a platform's, in percent.
 local function judge(fields)
-  local claim, each = papers.claims("D-Shield", fields.scale .. papers.WHOLE_FILE), {}
+  local claim, each = papers.claims("D-Shield", fields.scale), {}
   for index, platform in ipairs(HARDWARE) do each[index] = papers.between("%.0f%%", fields.cost(platform), nil, 15) end
   claim {
     claim = fields.what .. " on Pro, Hyb and `dshield`", published = fields.hardware,

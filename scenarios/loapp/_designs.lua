@@ -54,8 +54,6 @@ function designs.scenario(spec)
   end
 end
 
-function designs.claims(scale) return designs.papers.claims("LOaPP", scale .. designs.papers.WHOLE_FILE) end
-
 -- The paper's ratios depend on how much of an object a session touches, which it does not give.
 function designs.within_twice(value, published)
   local verdict = designs.papers.between("%.2f times", value, published / 2, published * 2)

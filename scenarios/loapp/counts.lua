@@ -5,7 +5,7 @@ tags { "paper", "nightly" }
 local designs = require "_designs"
 
 local papers = designs.papers
-local claim = designs.claims("Objects of 16 MiB and of 8 pages, with the kernel's counts of pages.")
+local claim = papers.claims("LOaPP", "Objects of 16 MiB and of 8 pages, with the kernel's counts of pages.")
 
 local PAGE = 4096
 

@@ -13,7 +13,7 @@ local SHARES = designs.FULL_SIZE and { 1, 4, 16, 64 } or { 4, 64 }
 local NAMES = { "NEDI", "WED/Ip", "BP/Ip", "BP/Id", "SP/Ip", "SP/Id", "SP/Ip RAM" }
 local SESSIONS = designs.FULL_SIZE and 8 or 1
 
-local claim = designs.claims(("Sessions that touch %d pages of %d, unless stated, and rewrite them before each "
+local claim = papers.claims("LOaPP", ("Sessions that touch %d pages of %d, unless stated, and rewrite them before each "
   .. "psync. Times are of a session."):format(TOUCHED, PAGES))
 
 local function judge(results, crossover)

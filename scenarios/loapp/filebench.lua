@@ -51,7 +51,7 @@ designs.scenario {
     row("pages touched (%)", touched, { plotted = false })
     row("NEDI's bandwidth (GB/s)", with_mean(function(mix) return results.NEDI[mix] end), { plotted = false })
 
-    local claim = designs.claims(("A stand-in for Filebench's four mixes, on %d threads. A session touches "
+    local claim = papers.claims("LOaPP", ("A stand-in for Filebench's four mixes, on %d threads. A session touches "
       .. "%.0f%% of an object's pages, which sets these ratios; the paper gives no share.")
       :format(THREADS, touched("mean")))
     for name, published in pairs(PUBLISHED) do

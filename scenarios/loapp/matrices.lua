@@ -17,7 +17,7 @@ end
 
 local function judge(slowdown, touched)
   local largest = ORDERS[#ORDERS]
-  local claim = designs.claims(("Matrices of 4 KiB to %s. A session computes a row of tiles, unless stated.")
+  local claim = papers.claims("LOaPP", ("Matrices of 4 KiB to %s. A session computes a row of tiles, unless stated.")
     :format(size_of(largest)))
   claim {
     claim = "WED/Ip's time over no protection, at 4 KiB", published = "1.5 times",
