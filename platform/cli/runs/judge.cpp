@@ -86,7 +86,7 @@ void Judge::compare(std::vector<Result> runs) {
         if (scenario.platforms.empty()) // It is written for all that it applies to.
             std::erase_if(runs, [](const Result& run) { return run.outcome == Outcome::skipped; });
         if (runs.empty() || !are_enough(runs, scenario))
-            throw report::Skipped("it compares its platforms only when all of them pass");
+            throw report::Skipped("it compares its platforms only when all of them are run and pass");
         scripts_.back().compare(scenario, runs, {&verdicts_.results, &check});
     });
     if (check.has_failed() && support::Interruption::has_come())

@@ -92,7 +92,7 @@ TEST_CASE_METHOD(Program, "a claim across platforms that does not hold fails the
         compare = function(runs) expect.equal(runs[#runs - 1].metrics['io.mean_ns'], runs['ssd-encrypted'].metrics['io.mean_ns']) end
     })");
     require_status(coffer({"run", file}), 1, {"[compare]", "2 passed, 1 failed"});
-    require_status(coffer({"run", file, "-p", "fessd"}), 0, {"only when all of them pass"});
+    require_status(coffer({"run", file, "-p", "fessd"}), 0, {"only when all of them are run and pass"});
 }
 
 TEST_CASE_METHOD(Program, "results stay JSON whatever bytes a script puts in them") {
