@@ -1,4 +1,4 @@
--- Two tables that show what each platform costs and what it protects. Every figure comes from running the machine.
+-- Tables that show what each platform costs and what it protects. Every figure comes from running the machine.
 
 tags { "paper", "nightly" }
 
