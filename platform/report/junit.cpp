@@ -46,13 +46,6 @@ std::string totals(std::span<const Result> runs) {
                        count("failed"), count("error"), count("skipped"), time);
 }
 
-std::string assignments(const kit::Settings& settings) {
-    std::string text;
-    for (const auto& [name, value] : settings)
-        text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
-    return text;
-}
-
 std::string test_case(const Result& run, const std::string& version) {
     std::string xml = fmt::format("    <testcase classname=\"{}\" name=\"{}\" time=\"{:.3f}\">\n      <properties>\n",
                                   escaped(run.file), escaped(run.label()), seconds(run));

@@ -14,10 +14,7 @@ std::string_view Result::status() const {
 }
 
 std::string Result::variant() const {
-    std::string text;
-    for (const auto& [name, value] : sweep)
-        text += fmt::format("{}{}={}", text.empty() ? "" : " ", name, value);
-    return text;
+    return assignments(sweep);
 }
 
 std::string Result::label() const {
