@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.25)
 project(Coffer VERSION 0.1.0 LANGUAGES CXX)
 
 option(COFFER_TESTS "Build the tests" ON)
+option(COFFER_UNITY_BUILD "Compile the sources of each folder together" ON)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
@@ -27,8 +28,26 @@ ExternalProject_Add(firmware
     INSTALL_COMMAND ""
     BUILD_ALWAYS ON)
 
+set(COFFER_LIBRARIES base iss models workload tools platform)
 add_subdirectory(models)
 add_subdirectory(platform)
+
+# Most of the time of a first build goes to what every source instantiates from the libraries' headers. The sources of
+# a folder are therefore compiled as one, which also lets them inline each other's functions.
+foreach(library ${COFFER_LIBRARIES})
+    set_target_properties(coffer_${library} PROPERTIES UNITY_BUILD ${COFFER_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+    # GCC takes an included source for a header, in which a coroutine's frame may not hold a local type.
+    target_compile_options(coffer_${library} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    get_target_property(sources coffer_${library} SOURCES)
+    get_target_property(home coffer_${library} SOURCE_DIR)
+    foreach(source ${sources})
+        cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${home})
+        cmake_path(GET source PARENT_PATH folder)
+        cmake_path(GET folder FILENAME group)
+        set_source_files_properties(${source} TARGET_DIRECTORY coffer_${library} PROPERTIES UNITY_GROUP ${group})
+    endforeach()
+endforeach()
+
 include(platform/package/install.cmake)
 
 if(COFFER_TESTS)

@@ -18,7 +18,7 @@ add_library(coffer_models STATIC
     dshield/fused_cache.cpp dshield/host_buffer.cpp dshield/metadata_store.cpp dshield/transfers.cpp dshield/volume.cpp
     dshield/volume_io.cpp
     kit/bridge.cpp kit/bus.cpp kit/initiator_port.cpp kit/payload.cpp kit/power.cpp kit/protocol_checker.cpp kit/registers.cpp
-    kit/scheduler.cpp kit/target_port.cpp
+    kit/scheduler.cpp kit/target_port.cpp kit/thread.cpp
     kit/probe.cpp
     memory/bonsai.cpp memory/caches.cpp memory/controller.cpp memory/counter_store.cpp memory/dram.cpp
     memory/encryption_engine.cpp memory/file_control.cpp memory/foreign_sectors.cpp memory/hot_tree.cpp memory/link.cpp
@@ -31,6 +31,6 @@ add_library(coffer_models STATIC
     pcie/endpoint.cpp pcie/link.cpp pcie/root_complex.cpp
     ssd/access_control_memory.cpp ssd/aes_engine.cpp ssd/dma_engine.cpp ssd/drive.cpp ssd/flash.cpp
     ssd/nvme_front_end.cpp ssd/system_control.cpp ssd/write_buffer.cpp)
-target_link_libraries(coffer_models PUBLIC coffer_base coffer_iss PkgConfig::SystemC PRIVATE fdt)
+target_link_libraries(coffer_models PUBLIC coffer_base coffer_iss PkgConfig::SystemC PRIVATE Boost::context fdt)
 target_precompile_headers(coffer_models PRIVATE <systemc> <tlm> <coroutine> <deque> <filesystem> <functional> <fmt/core.h>
     <boost/unordered/unordered_flat_map.hpp>)

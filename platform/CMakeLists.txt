@@ -19,21 +19,17 @@ target_link_libraries(coffer_tools
     PUBLIC coffer_base coffer_workload
     PRIVATE Boost::json PkgConfig::CryptoPP PkgConfig::Lua)
 # GCC 12 takes the idle alternatives of a std::variant for uninitialised.
-set_source_files_properties(script/value.cpp script/report_calls.cpp PROPERTIES
-    COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
-set_source_files_properties(support/firmware.cpp PROPERTIES COMPILE_DEFINITIONS COFFER_VERSION="${PROJECT_VERSION}")
+target_compile_options(coffer_tools PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+target_compile_definitions(coffer_tools PRIVATE COFFER_VERSION="${PROJECT_VERSION}")
 
-# These need no SystemC either, but call what does.
-set(without_systemc cli/merge.cpp cli/options.cpp cli/usage.cpp
-    cli/runs/campaign.cpp cli/runs/evidence.cpp cli/runs/judge.cpp cli/runs/pool.cpp cli/runs/selection.cpp)
-set_source_files_properties(${without_systemc} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
-
-add_library(coffer_platform STATIC ${without_systemc}
+add_library(coffer_platform STATIC
     bench/agent.cpp bench/attacker.cpp bench/bench.cpp bench/disk.cpp bench/explorer.cpp bench/file_engine.cpp
     bench/kernel.cpp bench/measurement.cpp bench/memory_player.cpp bench/owner.cpp bench/player.cpp bench/pmem.cpp
     bench/disk_image.cpp bench/faults.cpp bench/guest.cpp bench/power_control.cpp bench/supervisor.cpp bench/terminal.cpp
     cli/boot.cpp cli/describe.cpp cli/images.cpp cli/inspect.cpp cli/program.cpp cli/register_tables.cpp cli/replay.cpp
-    cli/run.cpp cli/runs/simulation.cpp
+    cli/merge.cpp cli/options.cpp cli/run.cpp cli/usage.cpp
+    cli/runs/campaign.cpp cli/runs/evidence.cpp cli/runs/judge.cpp cli/runs/pool.cpp cli/runs/selection.cpp
+    cli/runs/simulation.cpp
     instruments/kinds.cpp instruments/ssd_log.cpp
     machines/machine.cpp
     script/attacker_calls.cpp script/file_calls.cpp script/fsencr_calls.cpp script/host_calls.cpp script/owner_calls.cpp

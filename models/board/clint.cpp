@@ -1,7 +1,6 @@
 #include "models/board/clint.hpp"
 
 #include "firmware/abi/board.h"
-#include "models/kit/on_event.hpp"
 
 namespace coffer::board {
 
@@ -45,12 +44,9 @@ Clint::Clint(const sc_core::sc_module_name& name, kit::Context& context, unsigne
              },
          .help = "Ticks of 100 ns since power-on. The `time` CSR reads the same."},
     });
-
-    kit::on_event(alarm_, "compare", [this] { compare(); });
 }
 
-/// An alarm that has become too early is left to ring, and is then set again. The kernel would keep each cancelled one
-/// until its time, which is without bound under software that moves its timeout on in a loop.
+/// An alarm that has become too early is left to ring, and is then set again.
 void Clint::compare() {
     constexpr Time horizon = 24h * 30; // Software disarms a comparator by setting it out of reach.
     const std::uint64_t time = time_at(kit::now());
@@ -58,7 +54,7 @@ void Clint::compare() {
         const std::uint64_t due = live_->harts[hart].compare;
         timer_interrupts[hart].set(time >= due);
         if (time < due && due - time < timebase_.cycles_in(horizon))
-            alarm_.notify(kit::to_kernel(live_->epoch + timebase_.duration_of(due - live_->offset) - kit::now()));
+            alarm_.set_at_latest(live_->epoch + timebase_.duration_of(due - live_->offset));
     }
 }
 

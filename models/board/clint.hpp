@@ -35,7 +35,7 @@ private:
 
     Hertz timebase_;
     kit::Powered<Volatile> live_;
-    sc_core::sc_event alarm_;
+    kit::Timer alarm_{scheduler(), [this] { compare(); }};
 };
 
 } // namespace coffer::board

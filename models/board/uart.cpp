@@ -1,7 +1,6 @@
 #include "models/board/uart.hpp"
 
 #include "firmware/abi/board.h"
-#include "models/kit/on_event.hpp"
 
 namespace coffer::board {
 namespace {
@@ -64,8 +63,6 @@ Uart::Uart(const sc_core::sc_module_name& name, kit::Context& context) : Device(
          .fields = {{"inputs", kit::bits(7, 4), "From bit 4: CTS, DSR, RI, DCD"}}},
         kit::variable("scratch", UART_SCRATCH, live_->scratch).described("For software's own use"),
     });
-
-    kit::on_event(settled_, "typist", [this] { release_typed(); });
 }
 
 void Uart::receive(std::string_view text) {
@@ -146,8 +143,7 @@ void Uart::write_enables(std::uint8_t value) {
     live_->emptied |= (value & ~live_->enabled & UART_IER_EMPTY) != 0;
     if (value & ~live_->enabled & UART_IER_RECEIVED) {
         live_->interrupt_on_since = kit::now();
-        settled_.cancel();
-        settled_.notify(kit::to_kernel(listening_time));
+        settled_.set(kit::now() + listening_time);
     }
     live_->enabled = value & 0xf;
     update();

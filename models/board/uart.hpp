@@ -49,7 +49,7 @@ private:
     void release_typed();
 
     kit::Powered<Volatile> live_{power()};
-    sc_core::sc_event settled_;
+    kit::Timer settled_{scheduler(), [this] { release_typed(); }};
 };
 
 } // namespace coffer::board

@@ -22,6 +22,12 @@ constexpr Value word(Value a) {
     return sign_extend(a, 32);
 }
 
+/// A function of one operand, in the form of those that have two.
+template <Value (*function)(Value)>
+constexpr Value of_first(Value a, Value /*b*/) {
+    return function(a);
+}
+
 // Base integer set
 constexpr Value add(Value a, Value b) {
     return a + b;

@@ -2,39 +2,71 @@
 
 #include "models/cpu/memory_port.hpp"
 
+#include <algorithm>
+
 namespace coffer::cpu {
 
 BlockCache::BlockCache() {
-    ops_.reserve(op_capacity);
-    blocks_.reserve(block_capacity);
+    ops_.reserve(2 * op_capacity);
+    blocks_.reserve(2 * block_capacity);
+}
+
+std::span<const Op> BlockCache::stale(std::uint64_t pc, std::uint64_t mapping) const {
+    const Block* const block = look_up(pc, mapping);
+    return block != nullptr ? block->ops.first(block->ops.size() - 1) : std::span<const Op>();
+}
+
+void BlockCache::revive(std::uint64_t pc, std::uint64_t mapping) {
+    Block& block = *look_up(pc, mapping);
+    for (Op& op : block.ops)
+        op.link = nullptr;
+    validate(block);
 }
 
 void BlockCache::add(std::span<const Op> ops, std::uint64_t mapping) {
     const std::uint64_t pc = ops.front().pc;
-    Op* const first = &*ops_.insert(ops_.end(), ops.begin(), ops.end());
-    const Block*& bucket = buckets_[bucket_of(pc, mapping)];
-    blocks_.push_back({pc, mapping, first, bucket});
-    bucket = &blocks_.back();
-    // A block is shorter than a page, so it lies in two at most, and in one if its fetches are checked.
-    pages_.insert({page_of(pc), page_of(ops.back().pc - 1), page_of(pc + mapping - mapping % page_size)});
+    Block* block = look_up(pc, mapping);
+    if (block == nullptr) {
+        Block*& bucket = buckets_[bucket_of(pc, mapping)];
+        block = bucket = &blocks_.emplace_back(Block{.pc = pc, .mapping = mapping, .next = bucket});
+    }
+    block->ops = {ops_.insert(ops_.end(), ops.begin(), ops.end()), ops.size()};
+    validate(*block);
+}
+
+void BlockCache::validate(Block& block) {
+    block.epoch = epoch_;
+    valid_ops_ += block.ops.size();
+    ++valid_blocks_;
 }
 
 bool BlockCache::covers(std::uint64_t first, std::uint64_t last) const {
-    const auto page = pages_.lower_bound(page_of(first));
-    return page != pages_.end() && *page <= page_of(last);
+    const auto within = [&](std::uint64_t address) {
+        return page_of(first) <= page_of(address) && page_of(address) <= page_of(last);
+    };
+    // A block is shorter than a page, so it lies in two at most, and in one if its fetches are checked.
+    return std::ranges::any_of(blocks_, [&](const Block& block) {
+        return block.epoch == epoch_ && (within(block.pc) || within(block.ops.back().pc - 1) ||
+                                         within(block.pc + block.mapping - block.mapping % page_size));
+    });
 }
 
-void BlockCache::visit(const std::function<void(Op& op, bool checked)>& visitor) {
+void BlockCache::visit(Which which, const std::function<void(Op& op, bool checked)>& visitor) {
     for (const Block& block : blocks_)
-        for (Op* op = block.ops; op->handler != close_block; ++op)
-            visitor(*op, block.mapping % page_size != 0);
+        if (which == Which::all || block.epoch == epoch_)
+            for (Op& op : block.ops.first(block.ops.size() - 1))
+                visitor(op, block.mapping % page_size != 0);
 }
 
-void BlockCache::clear() {
+bool BlockCache::invalidate() {
+    ++epoch_;
+    valid_ops_ = valid_blocks_ = 0;
+    if (ops_.size() <= op_capacity && blocks_.size() <= block_capacity)
+        return true;
     ops_.clear();
     blocks_.clear();
     buckets_.fill(nullptr);
-    pages_.clear();
+    return false;
 }
 
 } // namespace coffer::cpu

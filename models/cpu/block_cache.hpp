@@ -5,7 +5,6 @@
 #include <array>
 #include <cstdint>
 #include <functional>
-#include <set>
 #include <vector>
 
 namespace coffer::cpu {
@@ -20,13 +19,24 @@ struct Op {
     std::uint64_t pc;
     Instruction instruction;
     /// What the block's earlier ops add up to, so that counting is done once, on leaving the block.
-    std::uint32_t retired : 8, cycles : 24;
+    std::uint16_t cycles;
+    std::uint8_t retired;
+    /// In a block's first op: how many more times the block is entered before it is translated. Zero means never.
+    std::uint8_t countdown = 0;
+    /// Where the op's translation begins in the code buffer, or zero if it has none.
+    std::uint32_t native = 0;
+    /// In a translated block's first op: the entry for a jump from another page.
+    std::uint32_t guarded = 0;
 };
 
-/// Decoded blocks by address, in a bounded space. Blocks point at each other, so they are only ever dropped together.
+/// Decoded blocks by address, in a bounded space. Blocks point at each other, so they are only ever invalidated
+/// together.
 ///
 /// A block also has a *mapping*: the offset from its pc to its physical address, plus the Mmu::mode that it was decoded
 /// for. So it is found only while that mapping holds, and need not be dropped when page tables or privileges change.
+///
+/// An invalidated block is kept as *stale*. If the same instructions are fetched again it is revived with its
+/// translation, so software that executes FENCE.I often does not have all of its code translated anew.
 class BlockCache {
 public:
     static constexpr unsigned longest_block = 64;
@@ -36,43 +46,59 @@ public:
     BlockCache& operator=(const BlockCache&) = delete;
 
     Op* find(std::uint64_t pc, std::uint64_t mapping) const {
-        for (const Block* block = buckets_[bucket_of(pc, mapping)]; block != nullptr; block = block->next)
-            if (block->pc == pc && block->mapping == mapping)
-                return block->ops;
-        return nullptr;
+        const Block* const block = look_up(pc, mapping);
+        return block != nullptr && block->epoch == epoch_ ? block->ops.data() : nullptr;
     }
 
+    /// The instructions of the stale block at an address that has no valid one. It is empty if there is none.
+    std::span<const Op> stale(std::uint64_t pc, std::uint64_t mapping) const;
+    void revive(std::uint64_t pc, std::uint64_t mapping);
+
     /// Whether another block may not fit.
-    bool full() const { return ops_.size() + longest_block + 1 > op_capacity || blocks_.size() == block_capacity; }
+    bool full() const { return valid_ops_ + longest_block + 1 > op_capacity || valid_blocks_ == block_capacity; }
 
     /// Copies in a block, with its closing op.
     void add(std::span<const Op> ops, std::uint64_t mapping);
 
-    /// Whether any code came from the pages of a range, virtual or physical.
+    /// Whether any valid code came from the pages of a range, virtual or physical.
     bool covers(std::uint64_t first, std::uint64_t last) const;
 
     /// Shows each instruction's op, and whether it was decoded for checked code.
-    void visit(const std::function<void(Op& op, bool checked)>& visitor);
+    enum class Which { valid, all };
+    void visit(Which which, const std::function<void(Op& op, bool checked)>& visitor);
 
-    void clear();
+    /// Makes every block stale. Returns false if they were too many to keep, and are gone.
+    bool invalidate();
 
 private:
     struct Block {
         std::uint64_t pc, mapping;
-        Op* ops;
-        const Block* next;
+        std::uint64_t epoch; ///< In which it was last decoded or revived
+        Block* next;
+        std::span<Op> ops;
     };
-    static constexpr std::size_t op_capacity = 1 << 18;
+    /// These bound the valid blocks. As much again is set aside for stale ones, so that those never decide when the
+    /// cache is full, and with it when code is fetched again.
+    static constexpr std::size_t op_capacity = 1 << 19;
     static constexpr std::size_t block_capacity = op_capacity / 8;
     static constexpr std::size_t bucket_count = 8192;
 
     static std::size_t bucket_of(std::uint64_t pc, std::uint64_t mapping) { return (pc + mapping) / 2 % bucket_count; }
 
+    Block* look_up(std::uint64_t pc, std::uint64_t mapping) const {
+        Block* block = buckets_[bucket_of(pc, mapping)];
+        while (block != nullptr && (block->pc != pc || block->mapping != mapping))
+            block = block->next;
+        return block;
+    }
+    void validate(Block& block);
+
     // Both vectors are reserved once: nothing in them moves, and the host backs only the part in use.
     std::vector<Op> ops_;
     std::vector<Block> blocks_;
-    std::array<const Block*, bucket_count> buckets_{};
-    std::set<std::uint64_t> pages_;
+    std::uint64_t epoch_ = 0;
+    std::size_t valid_ops_ = 0, valid_blocks_ = 0;
+    std::array<Block*, bucket_count> buckets_{};
 };
 
 } // namespace coffer::cpu

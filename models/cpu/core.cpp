@@ -1,5 +1,9 @@
 #include "models/cpu/core.hpp"
 
+#include "models/cpu/handlers.hpp"
+
+#include <boost/container/static_vector.hpp>
+
 #include <algorithm>
 #include <cstring>
 #include <limits>
@@ -44,8 +48,8 @@ bool ends_block(Kind kind) {
 
 } // namespace
 
-Core::Core(Environment& environment, unsigned hart_id, Timing timing, TlbSizes tlb_sizes)
-    : datapath_(environment, timing.taken_branch, tlb_sizes),
+Core::Core(Environment& environment, unsigned hart_id, Timing timing, TlbSizes tlb_sizes, std::uint8_t translate_after)
+    : datapath_(environment, timing.taken_branch, tlb_sizes, translate_after),
       csrs_(environment, hart_id, datapath_.float_status, datapath_.pmp), timing_(timing) {}
 
 void Core::reset(std::uint64_t pc) {
@@ -107,9 +111,8 @@ void Core::step() {
         return;
     }
     Op* op = next_ != nullptr ? next_ : datapath_.block_at(pc());
-    next_ = nullptr;
     if (op != nullptr) {
-        op = datapath_.run(op, op->handler);
+        op = datapath_.run(op, std::exchange(next_, nullptr) != nullptr ? op->handler : handlers::begin);
         while (datapath_.at_probe)
             [[unlikely]] op = pass_probes(*op);
         if (op != nullptr)
@@ -185,39 +188,52 @@ Core::Outcome Core::fetch() {
 /// The block goes on for as long as the direct pointer does, and so never into another page.
 void Core::decode_block(std::uint32_t bits, std::uint64_t physical) {
     const Mmu& mmu = datapath_.mmu;
-    const std::uint64_t offset = physical - pc();
-    std::array<Op, BlockCache::longest_block + 1> ops;
-    std::uint32_t count = 0;
-    std::uint32_t cycles = 0;
+    BlockCache& blocks = datapath_.blocks;
+    if (blocks.full())
+        drop_code();
+    const std::uint64_t mapping = physical - pc() + mmu.mode();
+    const ByteView code = datapath_.memory.readable_from(physical);
+    // Probes are asked about each instruction that is fetched.
+    std::span<const Op> stale = probes_.empty() ? blocks.stale(pc(), mapping) : std::span<const Op>();
+
+    boost::container::static_vector<Op, BlockCache::longest_block + 1> ops;
+    std::uint8_t count = 0;
+    std::uint16_t cycles = 0;
     std::uint64_t address = pc();
-    const MemoryPort::Window* window = datapath_.memory.admitting(physical, 1, Access::read);
     for (;;) {
-        const Instruction instruction = decode(bits);
-        const Behaviour& behaviour = instruction.behaviour();
-        ops[count] = {handler_for(address, instruction, mmu.mode() != 0), nullptr, address, instruction, count, cycles};
+        if (count >= stale.size() || stale[count].instruction.encoding != encoding_in(bits))
+            stale = {};
+        const Instruction instruction = stale.empty() ? decode(bits) : stale[count].instruction;
+        const Kind kind = instruction.behaviour().kind;
+        ops.push_back(
+            {handler_for(address, instruction, mmu.mode() != 0), nullptr, address, instruction, cycles, count});
         ++count;
-        cycles += cycles_of(behaviour.kind, timing_);
+        cycles += cycles_of(kind, timing_);
         address += length_of(bits);
-        if (ends_block(behaviour.kind) || count == BlockCache::longest_block || address == breakpoint_ ||
-            window == nullptr || !window->admits(address + offset, sizeof bits, Access::read))
+        if (ends_block(kind) || count == BlockCache::longest_block || address == breakpoint_ ||
+            address - pc() + sizeof bits > code.size())
             break;
-        std::memcpy(&bits, window->at(address + offset), sizeof bits);
+        std::memcpy(&bits, &code[address - pc()], sizeof bits);
     }
-    ops[count] = {close_block, nullptr, address, {}, count, cycles};
+    ops.push_back({close_block, nullptr, address, {}, cycles, count});
 
     is_code_plain_ &= mmu.mode() == 0 && !breakpoint_;
     if (mmu.checks_code() && page_of(address - 1) != page_of(pc())) {
         straddler_ = {ops[0], ops[1]};
         next_ = straddler_.data();
-        return;
+    } else if (stale.size() == count) {
+        blocks.revive(pc(), mapping);
+    } else {
+        ops.front().countdown = datapath_.translator.threshold();
+        blocks.add({ops.data(), ops.size()}, mapping);
     }
-    if (datapath_.blocks.full())
-        drop_code();
-    datapath_.blocks.add({ops.data(), count + 1}, offset + mmu.mode());
 }
 
 void Core::drop_code() {
-    datapath_.blocks.clear();
+    if (datapath_.blocks.invalidate())
+        datapath_.translator.unchain();
+    else
+        datapath_.translator.discard();
     next_ = nullptr;
     is_code_plain_ = true;
 }
@@ -228,7 +244,7 @@ bool Core::is_code_in_memory() {
     bool is_same = true;
     std::optional<std::uint64_t> page;
     const std::uint8_t* bytes = nullptr;
-    datapath_.blocks.visit([&](const Op& op, bool) {
+    datapath_.blocks.visit(BlockCache::Which::valid, [&](const Op& op, bool) {
         const std::uint32_t& bits = op.instruction.encoding;
         for (unsigned at = 0; is_same && at < length_of(bits); at += 2) {
             if (std::exchange(page, page_of(op.pc + at)) != page_of(op.pc + at))

@@ -28,11 +28,13 @@ struct Timing {
 /// An in-order RV64GC hart with Zicbom, Zba, Zbb, Zknd, Zkne and Zknh, with machine,
 /// supervisor and user modes, Sv39 and PMP.
 ///
-/// Arithmetic, jumps and accesses through direct pointers run as threaded code (handlers.hpp). That code hands back to
-/// this class whatever may trap, reach the environment or unmask an interrupt, so only this class looks for those.
+/// Arithmetic, jumps and accesses through direct pointers run as threaded code (handlers.hpp), and are translated where
+/// they are hot. That code hands back to this class whatever may trap, reach the environment or unmask an interrupt, so
+/// only this class looks for those.
 class Core {
 public:
-    Core(Environment& environment, unsigned hart_id, Timing timing, TlbSizes tlb_sizes = {});
+    Core(Environment& environment, unsigned hart_id, Timing timing, TlbSizes tlb_sizes = {},
+         std::uint8_t translate_after = Translator::usual_threshold);
 
     /// Also drops translations, direct pointers, and decoded code unless memory has the same when the core next runs.
     /// Interrupt levels, the breakpoint and counts are kept.
@@ -70,6 +72,7 @@ public:
     std::uint64_t cycles() const { return deadline_ - datapath_.budget; }
     std::uint64_t instructions() const { return datapath_.retired; }
     std::uint64_t line_hits() const { return datapath_.memory.line_hits(); }
+    std::uint64_t blocks_translated() const { return datapath_.translator.blocks_translated(); }
     std::uint64_t tlb_misses() const { return datapath_.mmu.misses(); }
     std::uint64_t page_faults() const { return datapath_.mmu.page_faults(); }
 

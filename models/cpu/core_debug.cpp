@@ -11,10 +11,6 @@ Op* pause_for_probes(Op* op, Datapath& path, std::int64_t budget, std::uint64_t 
     return handlers::defer(op, path, budget, retired);
 }
 
-Handler own_handler(const Instruction& instruction, bool checked) {
-    return checked ? instruction.behaviour().checked : instruction.behaviour().handler;
-}
-
 } // namespace
 
 void Core::attach(Probe& probe) {
@@ -25,7 +21,8 @@ void Core::attach(Probe& probe) {
 /// The code is not dropped, as fetching it again would take simulated time.
 void Core::reconsider_probes() {
     const auto rebind = [this](Op& op, bool checked) { op.handler = handler_for(op.pc, op.instruction, checked); };
-    datapath_.blocks.visit(rebind);
+    datapath_.translator.discard();
+    datapath_.blocks.visit(BlockCache::Which::valid, rebind);
     rebind(straddler_.front(), true);
 }
 
@@ -33,7 +30,7 @@ Handler Core::handler_for(std::uint64_t pc, const Instruction& instruction, bool
     for (const Probe* probe : probes_)
         if (probe->wants(pc, instruction))
             return pause_for_probes;
-    return own_handler(instruction, checked);
+    return instruction.behaviour().handler_for(checked);
 }
 
 Op* Core::pass_probes(Op& op) {
@@ -48,7 +45,7 @@ Op* Core::pass_probes(Op& op) {
     if (next_ == nullptr || is_interrupted())
         return nullptr;
     next_ = nullptr;
-    const Handler handler = own_handler(instruction, datapath_.mmu.mode() != 0);
+    const Handler handler = instruction.behaviour().handler_for(datapath_.mmu.mode() != 0);
     if (!is_wanted_again)
         op.handler = handler;
     return datapath_.run(&op, handler);

@@ -4,22 +4,26 @@
 #include "models/cpu/float_unit.hpp"
 #include "models/cpu/memory_port.hpp"
 #include "models/cpu/mmu.hpp"
+#include "models/cpu/translator.hpp"
 
 #include <algorithm>
 #include <cstdint>
 
 namespace coffer::cpu {
 
-/// The part of a core that threaded code works on. While that code runs, the pc and the two counts here are stale.
+/// The part of a core that threaded and translated code work on. While that code runs, the pc and the two counts here
+/// are stale.
 struct Datapath {
-    Datapath(Environment& environment, unsigned taken_branch_cycles, TlbSizes tlb_sizes)
-        : taken_branch(taken_branch_cycles), memory(environment), mmu(memory, pmp, tlb_sizes) {}
+    Datapath(Environment& environment, unsigned taken_branch_cycles, TlbSizes tlb_sizes, std::uint8_t translate_after)
+        : taken_branch(taken_branch_cycles), memory(environment), mmu(memory, pmp, tlb_sizes),
+          translator(*this, translate_after) {}
 
     /// Runs from `op`, which may be anywhere in a block, by `handler`. Returns the op that needs the core, and has not
     /// been executed; or null after a jump, if the target is not decoded or it is time to look at the budget.
     Op* run(Op* op, Handler handler) {
         // Sanitizers and coverage turn tail calls into real ones, and this bounds the stack that those take.
-        constexpr std::int64_t longest_chain = 2048;
+        // It also bounds the instructions that translated code has to count.
+        constexpr std::int64_t longest_chain = 8192;
         const std::int64_t withheld = std::max<std::int64_t>(0, budget - longest_chain);
         Op* const deferred = handler(op, *this, budget - withheld + op->cycles, retired - op->retired);
         budget += withheld;
@@ -50,6 +54,7 @@ struct Datapath {
     Pmp pmp;
     Mmu mmu;
     BlockCache blocks;
+    Translator translator;
 };
 
 } // namespace coffer::cpu

@@ -57,7 +57,7 @@ std::int64_t immediate_of(std::uint32_t bits, Format format) {
 
 Instruction decode(std::uint32_t bits) {
     const bool compressed = length_of(bits) == 2;
-    const std::uint32_t fetched = compressed ? field(bits, 15, 0) : bits;
+    const std::uint32_t fetched = encoding_in(bits);
     const std::uint32_t full = compressed ? expand(fetched) : fetched;
     const std::uint8_t row = row_of(full);
     const FloatOperands floats = instruction_set[row].behaviour.floats;

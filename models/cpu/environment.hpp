@@ -15,10 +15,17 @@ struct DirectRange {
     bool readable, writable;
 };
 
+/// A cache line that a core may read, and perhaps write, until it is taken back.
+struct Loan {
+    std::uint8_t* data = nullptr; ///< Null if the line was refused
+    std::uint32_t cycles = 0;     ///< That the access which asked for it takes beyond a hit
+    bool writable = false;
+};
+
 /// What a core needs from the machine around it. All addresses are physical.
 ///
-/// Every call may block while other cores run, and may throw, after which the core must be reset. During a call, the
-/// core's pc and counts are those from just before the instruction that made it.
+/// Every call but `borrow` may block while other cores run, and may throw, after which the core must be reset. During a
+/// call, the core's pc and counts are those from just before the instruction that made it.
 class Environment {
 public:
     virtual ~Environment() = default;
@@ -26,6 +33,10 @@ public:
     /// Fetches, loads and walks that have no direct pointer. No access crosses a 4 KiB page. False is an access fault.
     virtual bool load(std::uint64_t address, ByteSpan bytes) = 0;
     virtual bool store(std::uint64_t address, ByteView bytes) = 0;
+
+    /// Carries out a load or a store that has no direct pointer, short of moving its bytes, if nothing else could tell
+    /// when it was made. The core's pc and counts are stale during this call, and its cycles count against the budget.
+    virtual Loan borrow(std::uint64_t /*line*/, bool /*writing*/) noexcept { return {}; }
 
     /// An AMO or SC that has no direct pointer: loads `bytes`, and stores them if `change` says that it changed them.
     /// A machine in which another hart could write between the two overrides this to keep them together.

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <limits>
 
-/// IEEE 754 binary formats and rounding, in integers: no result depends on the host's floating-point unit.
+/// IEEE 754 binary formats and rounding, in integers: no result here depends on the host's floating-point unit.
 namespace coffer::cpu::fp {
 
 using Wide = unsigned __int128;

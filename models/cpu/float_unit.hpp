@@ -17,7 +17,11 @@ struct Status {
     std::uint8_t flags = 0;
     std::uint8_t rounding = 0; ///< May be reserved
     State state = off;
+    std::uint8_t spare = 0; ///< Makes it a word, which translated code tests in one step
 };
+
+/// In an instruction's rounding field: the mode is the one in fcsr.
+constexpr unsigned dynamic_rounding = 7;
 
 template <typename T>
 constexpr bool is_float = std::is_same_v<T, Single> || std::is_same_v<T, Double>;
@@ -55,9 +59,8 @@ struct Operation<function> {
     /// False if the instruction is illegal. Those that do not round have a valid mode in that field all the same.
     /// It is not inlined, because its locals would keep a handler from making its tail call.
     [[gnu::noinline]] static bool execute(const Instruction& instruction, Registers& registers, Status& status) {
-        constexpr unsigned dynamic = 7;
         const unsigned asked = field(instruction.encoding, 14, 12);
-        Context context{static_cast<Rounding>(asked == dynamic ? status.rounding : asked)};
+        Context context{static_cast<Rounding>(asked == dynamic_rounding ? status.rounding : asked)};
         if (status.state == Status::off || context.rounding > Rounding::nearest_away)
             return false;
 

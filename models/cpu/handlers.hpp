@@ -27,21 +27,39 @@ inline Op* defer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t reti
     return leave(op, path, budget - op->cycles, retired + op->retired, op->pc);
 }
 
+[[gnu::noinline, gnu::cold]] inline Op* translate(Op* block, Datapath& path, std::int64_t budget,
+                                                  std::uint64_t retired) {
+    path.translator.translate(block);
+    return enter(block, path, budget, retired);
+}
+
+/// Enters a block at its first op, which counts towards its translation.
+[[gnu::always_inline]] inline Op* begin(Op* block, Datapath& path, std::int64_t budget, std::uint64_t retired) {
+    if (block->countdown != 0 && --block->countdown == 0) [[unlikely]]
+        return translate(block, path, budget, retired);
+    return enter(block, path, budget, retired);
+}
+
 /// Goes to the block at `target`, with the counts already brought up to date. The budget is checked only here.
 [[gnu::always_inline]] inline Op* go(Op* block, Datapath& path, std::int64_t budget, std::uint64_t retired,
                                      std::uint64_t target) {
     if (block == nullptr || budget <= 0) [[unlikely]]
         return leave(nullptr, path, budget, retired, target);
-    return enter(block, path, budget, retired);
+    return begin(block, path, budget, retired);
 }
 
-/// Finds the target of a jump that always goes to one place, and remembers it. But another page than the block's
-/// own may be mapped elsewhere or forbidden by the next time, so a jump to one always comes here.
+/// Whether a jump is sure to find its target as it is now. Another page than the block's own may be mapped elsewhere
+/// or forbidden by the next time.
+inline bool stays_mapped(const Op* op, const Datapath& path, std::uint64_t target) {
+    const Op* const first = op - op->retired;
+    return !path.mmu.checks_code() || page_of(target) == page_of(first->pc);
+}
+
+/// Finds the target of a jump that always goes to one place, and remembers it if it may.
 [[gnu::noinline]] inline Op* link(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     const std::uint64_t target = op->pc + op->instruction.immediate;
     Op* const block = op->link != nullptr ? op->link : path.block_at(target);
-    const Op* const first = op - op->retired;
-    if (!path.mmu.checks_code() || page_of(target) == page_of(first->pc))
+    if (stays_mapped(op, path, target))
         op->link = block;
     return go(block, path, budget, retired, target);
 }
@@ -49,7 +67,7 @@ inline Op* defer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t reti
 [[gnu::always_inline]] inline Op* follow(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     if (op->link == nullptr || budget <= 0) [[unlikely]]
         return link(op, path, budget, retired);
-    return enter(op->link, path, budget, retired);
+    return begin(op->link, path, budget, retired);
 }
 
 [[gnu::always_inline]] inline Op* take(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
@@ -82,18 +100,15 @@ Op* jump_register(Op* op, Datapath& path, std::int64_t budget, std::uint64_t ret
 }
 
 /// Where the operands of a computation come from.
-enum class Operands { registers, immediate, pc, one };
+enum class Operands { registers, immediate, pc };
 
-template <auto function, Operands operands>
+template <alu::Function function, Operands operands>
 Op* compute(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     const Instruction& instruction = op->instruction;
     const std::uint64_t first = operands == Operands::pc ? op->pc : path.registers[instruction.rs1];
     const std::uint64_t second =
         operands == Operands::registers ? path.registers[instruction.rs2] : instruction.immediate;
-    if constexpr (operands == Operands::one)
-        path.registers[instruction.rd] = function(first);
-    else
-        path.registers[instruction.rd] = function(first, second);
+    path.registers[instruction.rd] = function(first, second);
     return enter(op + 1, path, budget, retired);
 }
 
@@ -112,19 +127,24 @@ Op* transfer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired)
     std::uint64_t address = path.address(op->instruction);
     if constexpr (checked) {
         const Tlb::Shortcut* page = path.mmu.shortcut(address, access == Access::write ? Use::store : Use::load);
-        if (page == nullptr) [[unlikely]]
+        if (page == nullptr || address % page_size > page_size - sizeof(T)) [[unlikely]]
             return defer(op, path, budget, retired);
-        address += page->offset; // No window admits an access that runs on into another page.
+        address += page->offset;
     }
-    const MemoryPort::Window* window = path.memory.admitting(address, sizeof(T), access);
-    if (window == nullptr) [[unlikely]]
-        return defer(op, path, budget, retired);
+    std::uint8_t* bytes = path.memory.hit(address, sizeof(T), access);
+    if (bytes == nullptr) [[unlikely]] {
+        const MemoryPort::Refill refill = path.memory.refill(address, sizeof(T), access);
+        if (refill.data == nullptr)
+            return defer(op, path, budget, retired);
+        bytes = refill.data;
+        budget -= refill.cycles;
+    }
     std::uint64_t& held = path.registers[access == Access::write ? op->instruction.rs2 : op->instruction.rd];
     T value = held;
     if constexpr (access == Access::write) {
-        std::memcpy(window->at(address), &value, sizeof value);
+        std::memcpy(bytes, &value, sizeof value);
     } else {
-        std::memcpy(&value, window->at(address), sizeof value);
+        std::memcpy(&value, bytes, sizeof value);
         held = static_cast<std::int64_t>(value) | (floating && sizeof(T) == 4 ? fp::box : 0);
     }
     return enter(op + 1, path, budget, retired);

@@ -26,23 +26,27 @@ DirectRange range_of(const tlm::tlm_dmi& region) {
 Hart::Hart(const sc_core::sc_module_name& name, kit::Context& context, Processor& processor, unsigned id,
            std::function<std::uint64_t(Time)> timer)
     : Device(name, context), processor_(processor), id_(id), timer_(std::move(timer)),
-      core_(*this, id, timing_of(processor), tlb_sizes_of(processor.paging)) {
+      core_(*this, id, timing_of(processor), tlb_sizes_of(processor.paging), *context.translate_after) {
     bus.revoked = std::bind_front(&Hart::revoked, this);
-    sc_core::sc_spawn_options options;
-    options.set_stack_size(1 << 20); // Loosely timed, all that an access sets off runs on this stack.
-    power().supply(sc_core::sc_spawn([this] { execute(); }, "execute", &options));
+    power().supply(thread_);
 }
 
 kit::LineInput Hart::input_for(Interrupt line) {
     return kit::LineInput([this, line](bool level) {
         core_.set_interrupt(line, level);
-        rouse();
+        wake();
     });
 }
 
-void Hart::rouse() {
-    if (asleep_ && !core_.is_waiting())
-        wake_.notify();
+void Hart::hold() {
+    held_ = true;
+    thread_.wait();
+    held_ = false;
+}
+
+void Hart::wake() {
+    if (held_ || (asleep_ && !core_.is_waiting()))
+        thread_.wake();
 }
 
 void Hart::power_on() {
@@ -51,20 +55,18 @@ void Hart::power_on() {
     core_.set_reg(11, reset_vector.a1);
     core_.set_reg(12, reset_vector.a2);
     woke_at_ = kit::now();
-    wake_.notify();
+    local_time_ = {};
+    thread_.wake();
 }
 
 void Hart::power_off() {
-    asleep_ = in_access_ = false;
+    asleep_ = held_ = in_access_ = false;
     for (const Interrupt line :
          {Interrupt::software, Interrupt::timer, Interrupt::external, Interrupt::supervisor_external})
         core_.set_interrupt(line, false);
 }
 
 void Hart::execute() {
-    while (!power().is_on())
-        wait(wake_);
-    keeper_.reset();
     // A quantum counts from the hart's last synchronisation, not from time zero, so a boot goes the same way whenever
     // it begins.
     const std::uint64_t quantum = processor_.clock->cycles_in(*context().quantum) + 1;
@@ -79,7 +81,7 @@ void Hart::execute() {
         } else if (stop == Stop::lockup) {
             context().fault(
                 fmt::format("{} trapped at {} with no handler: {}", name(), place(), describe(core_.last_trap())));
-            wait(wake_); // Nothing but a power cut ends this.
+            return; // Nothing but a power cycle starts it again.
         }
     }
 }
@@ -88,7 +90,7 @@ void Hart::sleep() {
     const Time since = kit::now();
     asleep_ = true;
     while (core_.is_waiting())
-        wait(wake_);
+        thread_.wait();
     asleep_ = false;
     woke_at_ = kit::now();
     const std::uint64_t before = core_.cycles();
@@ -99,7 +101,7 @@ void Hart::sleep() {
 void Hart::account() {
     const std::uint64_t cycles = core_.cycles() - std::exchange(accounted_cycles_, core_.cycles());
     const Time duration = processor_.clock->duration_of(cycles);
-    keeper_.inc(kit::to_kernel(duration));
+    local_time_ += duration;
     processor_.busy += duration;
     processor_.instructions += core_.instructions() - std::exchange(accounted_instructions_, core_.instructions());
     if (processor_.cache != nullptr)
@@ -118,8 +120,8 @@ void Hart::stall(Time duration) {
 
 void Hart::synchronise() {
     account();
-    if (local_time() != Time{})
-        keeper_.sync();
+    if (local_time_ != Time{})
+        thread_.wait_until(kit::now() + std::exchange(local_time_, {}));
 }
 
 bool Hart::access(const kit::Transaction& transaction, CacheControl& control) {
@@ -127,18 +129,14 @@ bool Hart::access(const kit::Transaction& transaction, CacheControl& control) {
     const std::uint64_t address = payload.get_address();
     const kit::Attachment attached(payload, control);
     in_access_ = true;
-    // Approximately timed, the port waits for the cursor's time itself.
-    if (context().timing == kit::Timing::loose)
-        synchronise();
-    else
-        account();
-    const Time start = kit::now() + local_time();
+    synchronise();
+    const Time start = kit::now();
     kit::Cursor at = cursor(start);
     if (const kit::Task transport = bus.transport(payload, at); !transport.done()) {
         const kit::Task announcement = announce_end_of(transport);
-        wait(responded_);
+        thread_.wait();
     }
-    keeper_.set(kit::to_kernel(at.now() - kit::now()));
+    local_time_ = at.now() - kit::now();
     stall(at.now() - start);
     processor_.busy += at.now() - start;
     in_access_ = false;
@@ -160,28 +158,35 @@ void Hart::revoked(std::uint64_t first, std::uint64_t last) {
 
 kit::Task Hart::announce_end_of(const kit::Task& transport) {
     co_await transport;
-    responded_.notify();
+    thread_.wake();
 }
 
-/// Loosely timed, a hit in an outer cache needs no transaction. Null if this is not one.
-std::uint8_t* Hart::borrow(std::uint64_t address, std::size_t size, bool writing) {
-    if (processor_.cache == nullptr || context().timing != kit::Timing::loose || address % line_size + size > line_size)
+Loan Hart::borrow(std::uint64_t line, bool writing) noexcept {
+    if (processor_.cache == nullptr)
+        return {};
+    const NearestCache::Hit hit = processor_.cache->borrow(id_, line, writing);
+    if (hit.data == nullptr)
+        return {};
+    const auto cycles = static_cast<std::uint32_t>(processor_.clock->cycles_in(hit.latency));
+    local_time_ += hit.latency;
+    processor_.busy += hit.latency;
+    accounted_cycles_ += cycles;
+    return {hit.data, cycles, hit.writable};
+}
+
+/// For the accesses that the core makes itself: fetches, walks and atomics. Null if it takes a transaction.
+std::uint8_t* Hart::borrow_bytes(std::uint64_t address, std::size_t size, bool writing) {
+    const std::uint64_t offset = address % line_size, line = address - offset;
+    const Loan loan = offset + size <= line_size ? borrow(line, writing) : Loan{};
+    if (loan.data == nullptr)
         return nullptr;
-    in_access_ = true;
-    synchronise();
-    in_access_ = false;
-    const auto loan = processor_.cache->borrow(id_, address, writing);
-    if (!loan)
-        return nullptr;
-    keeper_.inc(kit::to_kernel(loan->latency));
-    stall(loan->latency);
-    processor_.busy += loan->latency;
-    core_.lend(loan->line);
-    return loan->line.data + address % line_size;
+    core_.stall(loan.cycles);
+    core_.lend({loan.data, line, line + line_size - 1, true, loan.writable});
+    return loan.data + offset;
 }
 
 bool Hart::load(std::uint64_t address, ByteSpan into) {
-    if (const std::uint8_t* held = borrow(address, into.size(), false)) {
+    if (const std::uint8_t* held = borrow_bytes(address, into.size(), false)) {
         std::copy_n(held, into.size(), into.begin());
         return true;
     }
@@ -190,7 +195,7 @@ bool Hart::load(std::uint64_t address, ByteSpan into) {
 }
 
 bool Hart::store(std::uint64_t address, ByteView from) {
-    if (std::uint8_t* held = borrow(address, from.size(), true)) {
+    if (std::uint8_t* held = borrow_bytes(address, from.size(), true)) {
         std::ranges::copy(from, held);
         return true;
     }
@@ -199,6 +204,12 @@ bool Hart::store(std::uint64_t address, ByteView from) {
 }
 
 bool Hart::modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) {
+    if (std::uint8_t* held = borrow_bytes(address, bytes.size(), true)) {
+        std::copy_n(held, bytes.size(), bytes.begin());
+        if (change())
+            std::ranges::copy(bytes, held);
+        return true;
+    }
     for (;;) {
         if (!load(address, bytes))
             return false;
@@ -236,7 +247,7 @@ std::optional<DirectRange> Hart::direct(std::uint64_t address) {
 
 std::uint64_t Hart::time() {
     account();
-    return timer_(kit::now() + local_time());
+    return timer_(kit::now() + local_time_);
 }
 
 void Hart::break_at(std::optional<std::uint64_t> pc, std::function<void()> reached) {

@@ -6,13 +6,11 @@
 #include "models/kit/initiator_port.hpp"
 #include "models/kit/line.hpp"
 
-#include <tlm_utils/tlm_quantumkeeper.h>
-
 namespace coffer::cpu {
 
-/// A core in the SystemC world. It runs up to a quantum ahead of the kernel, reaches plain memory and the lines of
-/// its first-level cache by direct pointers, synchronises before any other access, and takes no host time while it
-/// waits for an interrupt.
+/// A core in the SystemC world. It runs up to a quantum ahead of the simulation, and reaches plain memory and the lines
+/// of its first-level cache by direct pointers. It takes a line from an outer cache at once unless that would disturb
+/// another core, and synchronises before any other access. It takes no host time while it waits for an interrupt.
 class Hart : public kit::Device, Environment {
 public:
     /// `timer` gives the value of the time CSR at an instant.
@@ -45,8 +43,10 @@ public:
     /// In the middle of an instruction, which will overwrite whatever is done to the registers now.
     bool is_in_access() const { return in_access_; }
     std::uint64_t cycles_awake() const { return core_.cycles() - cycles_asleep_; }
-    /// After a change to the core that may have ended its WFI.
-    void rouse();
+    /// For a probe: lets simulated time pass until `wake`, while the core stands still.
+    void hold();
+    /// Ends a `hold`, or a WFI that a change to the core has ended.
+    void wake();
 
     /// Debug transport, at addresses as that privilege sees them. These return how many bytes were transferred.
     /// Decoded code is not dropped: `written` is given each physical range.
@@ -59,6 +59,7 @@ public:
 private:
     bool load(std::uint64_t address, ByteSpan into) override;
     bool store(std::uint64_t address, ByteView from) override;
+    Loan borrow(std::uint64_t line, bool writing) noexcept override;
     bool modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) override;
     void write_back(std::uint64_t address, bool drop) override;
     std::optional<std::uint64_t> fence() override;
@@ -73,9 +74,8 @@ private:
     void sleep();
     bool access(const kit::Transaction& transaction, CacheControl& control);
     void revoked(std::uint64_t first, std::uint64_t last);
-    std::uint8_t* borrow(std::uint64_t address, std::size_t size, bool writing);
+    std::uint8_t* borrow_bytes(std::uint64_t address, std::size_t size, bool writing);
     kit::Task announce_end_of(const kit::Task& transport);
-    Time local_time() const { return kit::from_kernel(keeper_.get_local_time()); }
     /// Moves what the core has done since the last call into local time and the statistics.
     void account();
     void stall(Time duration);
@@ -89,7 +89,8 @@ private:
     unsigned id_;
     std::function<std::uint64_t(Time)> timer_;
     Core core_;
-    tlm_utils::tlm_quantumkeeper keeper_;
+    kit::Thread thread_{scheduler(), [this] { execute(); }};
+    Time local_time_{}; ///< By how much the core is ahead of the simulation
     std::uint64_t accounted_cycles_ = 0;
     std::uint64_t accounted_instructions_ = 0;
     std::uint64_t accounted_line_hits_ = 0;
@@ -97,11 +98,10 @@ private:
     std::uint64_t accounted_page_faults_ = 0;
     std::uint64_t cycles_asleep_ = 0;
     bool asleep_ = false;
+    bool held_ = false;
     bool in_access_ = false;
     Time woke_at_{};
     std::function<void()> reached_breakpoint_;
-    sc_core::sc_event wake_;
-    sc_core::sc_event responded_;
 };
 
 struct MemoryRange {

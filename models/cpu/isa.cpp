@@ -16,21 +16,23 @@ using fp::Double;
 using fp::Single;
 using handlers::Operands;
 
-template <Function function, Kind kind = Kind::simple>
-constexpr Behaviour binary{kind, handlers::compute<function, Operands::registers>};
+template <Function function, Operands operands, Kind kind = Kind::simple>
+constexpr Behaviour computation{.kind = kind, .handler = handlers::compute<function, operands>, .combine = function};
 template <Function function>
-constexpr Behaviour multiply = binary<function, Kind::multiply>;
+constexpr Behaviour binary = computation<function, Operands::registers>;
 template <Function function>
-constexpr Behaviour divide = binary<function, Kind::divide>;
+constexpr Behaviour multiply = computation<function, Operands::registers, Kind::multiply>;
 template <Function function>
-constexpr Behaviour with_immediate{Kind::simple, handlers::compute<function, Operands::immediate>};
+constexpr Behaviour divide = computation<function, Operands::registers, Kind::divide>;
 template <Function function>
-constexpr Behaviour with_pc{Kind::simple, handlers::compute<function, Operands::pc>};
+constexpr Behaviour with_immediate = computation<function, Operands::immediate>;
+template <Function function>
+constexpr Behaviour with_pc = computation<function, Operands::pc>;
 template <Value (*function)(Value)>
-constexpr Behaviour unary{Kind::simple, handlers::compute<function, Operands::one>};
+constexpr Behaviour unary = with_immediate<of_first<function>>;
 
 template <Function condition>
-constexpr Behaviour branch{Kind::simple, handlers::branch<condition>};
+constexpr Behaviour branch{.kind = Kind::simple, .handler = handlers::branch<condition>, .combine = condition};
 constexpr Behaviour jump{Kind::jump, handlers::jump};
 constexpr Behaviour jump_register{
     .kind = Kind::jump, .handler = handlers::jump_register<false>, .checked = handlers::jump_register<true>};
@@ -53,8 +55,10 @@ constexpr Behaviour float_load = transfer<Kind::float_load, T, Access::read, tru
 template <typename T>
 constexpr Behaviour float_store = transfer<Kind::float_store, T, Access::write, true>;
 template <auto function, Kind kind = Kind::float_simple>
-constexpr Behaviour floating{
-    .kind = kind, .handler = handlers::compute_float<function>, .floats = fp::Operation<function>::operands};
+constexpr Behaviour floating{.kind = kind,
+                             .handler = handlers::compute_float<function>,
+                             .floats = fp::Operation<function>::operands,
+                             .evaluate = fp::Operation<function>::execute};
 template <auto function>
 constexpr Behaviour float_divide = floating<function, Kind::float_divide>;
 

@@ -11,6 +11,13 @@ namespace coffer::cpu {
 
 struct Datapath;
 struct Op;
+struct Instruction;
+namespace fp {
+struct Status;
+}
+
+/// x0 to x31, one that nothing reads, and f0 to f31.
+using Registers = std::array<std::uint64_t, 65>;
 
 /// Executes an op and goes on to the next (handlers.hpp).
 using Handler = Op* (*)(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired);
@@ -77,11 +84,16 @@ struct FloatOperands {
 struct Behaviour {
     Kind kind;
     Handler handler;
-    std::uint8_t size = 0;           ///< Of a memory access
-    bool is_signed = false;          ///< Whether what it reads is sign-extended
-    alu::Function combine = nullptr; ///< The new value of an AMO's location or of a CSR, from the old and the operand
-    Handler checked = handler;       ///< In place of `handler`, where any address is virtual or subject to PMP
+    std::uint8_t size = 0;  ///< Of a memory access
+    bool is_signed = false; ///< Whether what it reads is sign-extended
+    /// What it computes: a result, a branch's condition, or the new value of an AMO's location or of a CSR.
+    alu::Function combine = nullptr;
+    Handler checked = handler; ///< In place of `handler`, where any address is virtual or subject to PMP
     FloatOperands floats{};
+    /// All that a floating-point computation does. False if it is illegal.
+    bool (*evaluate)(const Instruction& instruction, Registers& registers, fp::Status& status) = nullptr;
+
+    Handler handler_for(bool is_checked) const { return is_checked ? checked : handler; }
 };
 
 /// One row of the instruction set.
@@ -140,9 +152,6 @@ extern const std::span<const Definition> instruction_set;
 /// The handler of the op that follows a block's last instruction.
 extern const Handler close_block;
 
-/// x0 to x31, one that nothing reads, and f0 to f31.
-using Registers = std::array<std::uint64_t, 65>;
-
 /// Writes to x0 go to the register that nothing reads, which spares every handler a test.
 constexpr std::uint8_t destination(unsigned index) {
     return index == 0 ? 32 : index;
@@ -165,6 +174,11 @@ struct Instruction {
 /// In bytes, from the first 16 bits.
 constexpr unsigned length_of(std::uint32_t bits) {
     return (bits & 3) == 3 ? 4 : 2;
+}
+
+/// The instruction that `bits` begin with.
+constexpr std::uint32_t encoding_in(std::uint32_t bits) {
+    return length_of(bits) == 2 ? bits & 0xffff : bits;
 }
 
 /// Ignores the upper half of `bits` if the instruction is compressed.

@@ -5,27 +5,30 @@
 namespace coffer::cpu {
 namespace {
 
+constexpr std::size_t most_grants = 8;
+
 bool contains(const DirectRange& range, std::uint64_t address) {
     return range.first <= address && address <= range.last;
 }
 
-void open(MemoryPort::Window& window, const DirectRange& range, std::uint64_t address) {
-    const std::uint64_t first = std::max(range.first, address & ~(page_size - 1));
-    const int length = static_cast<int>(std::min(range.last, address | (page_size - 1)) - first + 1);
-    window.first = first;
-    window.data = range.data + (first - range.first);
-    for (unsigned order = 0; order < window.starts[0].size(); ++order) {
-        const int starts = std::max(0, length + 1 - (1 << order));
-        window.starts[static_cast<int>(Access::read)][order] = range.readable ? starts : 0;
-        window.starts[static_cast<int>(Access::write)][order] = range.writable ? starts : 0;
-    }
+std::uint8_t* bytes_in(const DirectRange* range, std::uint64_t address, std::size_t size, Access access) {
+    if (range == nullptr || !(access == Access::read ? range->readable : range->writable))
+        return nullptr;
+    return size - 1 <= range->last - address ? range->data + (address - range->first) : nullptr;
+}
+
+MemoryPort::Region interior_of(const MemoryPort::Region& region) {
+    constexpr std::uint64_t reach = 2048, margins = 2 * reach + sizeof(std::uint64_t);
+    if (region.size <= margins)
+        return {};
+    return {region.first + reach, region.size - margins, region.data + reach};
 }
 
 } // namespace
 
 bool MemoryPort::modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) {
     std::uint8_t* const data = pointer(address, bytes.size(), Access::write);
-    if (data == nullptr || admitting(address, bytes.size(), Access::read) == nullptr) {
+    if (data == nullptr || pointer(address, bytes.size(), Access::read) == nullptr) {
         ++transfers_;
         return environment_.modify(address, bytes, change);
     }
@@ -47,23 +50,33 @@ std::optional<std::uint64_t> MemoryPort::fence() {
 }
 
 void MemoryPort::lend(const DirectRange& line) {
-    open(lines_[line.first / line_size % line_count], line, line.first);
+    const std::size_t slot = Lines::slot_of(line.first);
+    lines_.tags[static_cast<int>(Access::read)][slot] = line.first;
+    lines_.tags[static_cast<int>(Access::write)][slot] = line.writable ? line.first : Lines::vacant(slot);
+    lines_.data[slot] = line.data;
+    has_borrowed_ = true;
 }
 
-void MemoryPort::take_back(std::uint64_t line) {
-    if (Window& window = lines_[line / line_size % line_count]; window.first == line)
-        window = {};
+MemoryPort::Refill MemoryPort::refill(std::uint64_t address, std::size_t size, Access access) noexcept {
+    const std::uint64_t offset = address % line_size, line = address - offset;
+    if (fits(offset, size, line_size)) {
+        if (const Loan loan = environment_.borrow(line, access == Access::write); loan.data != nullptr) {
+            lend({loan.data, line, line + line_size - 1, true, loan.writable});
+            return {loan.data + offset, loan.cycles};
+        }
+    }
+    return {bytes_in(granted(address), address, size, access), 0};
 }
 
 void MemoryPort::revoke(std::uint64_t first, std::uint64_t last) {
     const auto within = [&](std::uint64_t page) { return page_of(first) <= page && page <= page_of(last); };
-    for (const std::span<Window> table : {std::span<Window>(windows_), std::span<Window>(lines_)})
-        for (Window& window : table)
-            if (window.data != nullptr && within(page_of(window.first)))
-                window = {};
-    for (std::optional<DirectRange>& range : grants_)
-        if (range && range->first <= last && first <= range->last)
-            range.reset();
+    for (std::size_t slot = 0; has_borrowed_ && slot < Lines::count; ++slot)
+        if (const std::uint64_t line = lines_.tags_for(Access::read)[slot];
+            line != Lines::vacant(slot) && within(page_of(line)))
+            take_back(line);
+    std::erase_if(grants_, [&](const DirectRange& range) { return range.first <= last && first <= range.last; });
+    if (main_.first <= last && first <= main_.first + main_.size - 1)
+        main_ = interior_ = {};
     for (std::optional<std::uint64_t>& page : refused_pages_)
         if (page && within(*page))
             page.reset();
@@ -88,29 +101,48 @@ bool MemoryPort::store(std::uint64_t address, ByteView bytes) {
 }
 
 std::uint8_t* MemoryPort::pointer(std::uint64_t address, std::size_t size, Access access) {
-    Window& window = windows_[slot_of(address)];
-    if (!window.admits(address, 1, Access::read) && !window.admits(address, 1, Access::write))
-        if (const DirectRange* range = grant(address))
-            open(window, *range, address);
-    // By its two ends, as a part of an access may have any size.
-    const Window* found = admitting(address, 1, access);
-    return found != nullptr && found->admits(address + size - 1, 1, access) ? found->at(address) : nullptr;
+    if (std::uint8_t* const data = hit(address, size, access))
+        return data;
+    return bytes_in(ask_for(address), address, size, access);
 }
 
-const DirectRange* MemoryPort::grant(std::uint64_t address) {
+ByteView MemoryPort::readable_from(std::uint64_t address) const {
+    const std::uint64_t rest_of_page = page_size - address % page_size;
+    if (const std::uint64_t offset = address - main_.first; offset < main_.size)
+        return {main_.data + offset, std::min(rest_of_page, main_.size - offset)};
+    const std::size_t slot = Lines::slot_of(address);
+    if (const std::uint64_t offset = address - lines_.tags_for(Access::read)[slot]; offset < line_size)
+        return {lines_.data[slot] + offset, line_size - offset};
+    if (const DirectRange* range = granted(address); range != nullptr && range->readable)
+        return {range->data + (address - range->first), std::min(rest_of_page - 1, range->last - address) + 1};
+    return {};
+}
+
+const DirectRange* MemoryPort::granted(std::uint64_t address) const {
+    const auto found =
+        std::ranges::find_if(grants_, [&](const DirectRange& range) { return contains(range, address); });
+    return found != grants_.end() ? &*found : nullptr;
+}
+
+const DirectRange* MemoryPort::ask_for(std::uint64_t address) {
     std::optional<std::uint64_t>& refused = refused_pages_[page_of(address) % refusal_count];
     if (refused == page_of(address))
         return nullptr;
-    for (const std::optional<DirectRange>& range : grants_)
-        if (range && contains(*range, address))
-            return &*range;
+    if (const DirectRange* range = granted(address))
+        return range;
 
     const std::optional<DirectRange> range = environment_.direct(address);
     if (!range || !contains(*range, address) || !(range->readable || range->writable)) {
         refused = page_of(address);
         return nullptr;
     }
-    return &grants_[next_grant_++ % grants_.size()].emplace(*range);
+    if (range->readable && range->writable && range->last - range->first >= main_.size) {
+        main_ = {range->first, range->last - range->first + 1, range->data};
+        interior_ = interior_of(main_);
+    }
+    if (grants_.size() == most_grants)
+        grants_.erase(grants_.begin());
+    return &grants_.emplace_back(*range);
 }
 
 } // namespace coffer::cpu

@@ -3,9 +3,9 @@
 #include "models/cpu/environment.hpp"
 
 #include <array>
-#include <bit>
 #include <cstdint>
 #include <optional>
+#include <vector>
 
 namespace coffer::cpu {
 
@@ -22,35 +22,51 @@ enum class Access { read, write };
 /// through its calls elsewhere.
 class MemoryPort {
 public:
-    /// The part of a grant that lies in one page, or a lent line.
-    struct Window {
-        std::uint64_t first = 0;
+    /// Addresses that may be both read and written through one pointer.
+    struct Region {
+        std::uint64_t first = 0, size = 0;
         std::uint8_t* data = nullptr;
-        /// By access and log2 of its size, the number of offsets at which it may start: so one comparison checks both
-        /// bounds and the permission.
-        std::array<std::array<std::uint16_t, 4>, 2> starts{};
+    };
 
-        bool admits(std::uint64_t address, std::size_t size, Access access) const {
-            return address - first < starts[static_cast<int>(access)][std::bit_width(size - 1)];
-        }
-        std::uint8_t* at(std::uint64_t address) const { return data + (address - first); }
+    /// The lent lines, direct-mapped. A slot holds the address of its line for each access that the line permits, and
+    /// otherwise an address that belongs to another slot. One subtraction therefore checks the tag and the permission,
+    /// and leaves the offset in the line.
+    struct Lines {
+        static constexpr std::size_t count = 4096;
+        static constexpr std::size_t slot_of(std::uint64_t address) { return address / line_size % count; }
+        static constexpr std::uint64_t vacant(std::size_t slot) { return slot == 0 ? line_size : 0; }
+
+        std::array<std::array<std::uint64_t, count>, 2> tags{{{vacant(0)}, {vacant(0)}}};
+        std::array<std::uint8_t*, count> data{};
+
+        const std::array<std::uint64_t, count>& tags_for(Access access) const { return tags[static_cast<int>(access)]; }
     };
 
     explicit MemoryPort(Environment& environment) : environment_(environment) {}
 
-    /// The window that admits an access without a call to the environment, if there is one.
-    const Window* admitting(std::uint64_t address, std::size_t size, Access access) {
-        if (const Window& page = windows_[slot_of(address)]; page.admits(address, size, access)) [[likely]]
-            return &page;
-        const Window& line = lines_[address / line_size % line_count];
-        if (!line.admits(address, size, access))
+    /// The bytes, if they lie in the main region or in a lent line.
+    std::uint8_t* hit(std::uint64_t address, std::size_t size, Access access) {
+        if (const std::uint64_t offset = address - main_.first; fits(offset, size, main_.size))
+            return main_.data + offset;
+        const std::size_t slot = Lines::slot_of(address);
+        const std::uint64_t offset = address - lines_.tags_for(access)[slot];
+        if (!fits(offset, size, line_size))
             return nullptr;
         ++line_hits_;
-        return &line;
+        return lines_.data[slot] + offset;
     }
+
+    struct Refill {
+        std::uint8_t* data;
+        std::int64_t cycles;
+    };
+    /// After `hit` has failed: the bytes if they can be had without letting anything else run, and how long that takes.
+    Refill refill(std::uint64_t address, std::size_t size, Access access) noexcept;
 
     /// The bytes themselves, for which it asks the environment for a direct pointer if need be. Null if there is none.
     std::uint8_t* pointer(std::uint64_t address, std::size_t size, Access access);
+    /// What can be read from an address on through the direct pointer that the port already has, within its page.
+    ByteView readable_from(std::uint64_t address) const;
 
     /// As the environment's calls: no access crosses a page, and false is an access fault.
     bool fetch(std::uint64_t address, ByteSpan bytes) { return read(address, bytes, false); }
@@ -61,38 +77,48 @@ public:
     void write_back(std::uint64_t address, bool drop);
     std::optional<std::uint64_t> fence();
     /// Whether a store or a write-back may still be on its way.
-    bool has_posted() const { return has_posted_; }
+    const bool& has_posted() const { return has_posted_; }
     void note_posted(bool posted) { has_posted_ = posted; }
 
     /// How many data accesses have gone through the environment.
     std::uint64_t transfers() const { return transfers_; }
 
-    std::uint64_t line_hits() const { return line_hits_; }
+    const std::uint64_t& line_hits() const { return line_hits_; }
 
     void lend(const DirectRange& line);
-    void take_back(std::uint64_t line);
+    void take_back(std::uint64_t line) {
+        if (const std::size_t slot = Lines::slot_of(line); lines_.tags_for(Access::read)[slot] == line)
+            lines_.tags[0][slot] = lines_.tags[1][slot] = Lines::vacant(slot);
+    }
     void revoke(std::uint64_t first, std::uint64_t last);
 
+    /// The main region without the margins that an instruction's offset can span. Translated code checks a base
+    /// register against it once, and may then use any offset.
+    const Region& interior() const { return interior_; }
+    const Lines& lines() const { return lines_; }
+    bool has_borrowed() const { return has_borrowed_; }
+
 private:
-    static constexpr std::size_t window_count = 256;
-    static constexpr std::size_t line_count = 1024;
     static constexpr std::size_t refusal_count = 61; ///< A prime, because devices sit at round addresses
 
-    /// Memories begin at round addresses too, and folding in high bits keeps their first pages apart.
-    static std::size_t slot_of(std::uint64_t address) { return (page_of(address) ^ address >> 24) % window_count; }
+    static bool fits(std::uint64_t offset, std::size_t size, std::uint64_t room) {
+        return offset < room && size <= room - offset;
+    }
 
-    const DirectRange* grant(std::uint64_t address);
+    const DirectRange* granted(std::uint64_t address) const;
+    const DirectRange* ask_for(std::uint64_t address);
     bool read(std::uint64_t address, ByteSpan bytes, bool is_data);
 
     Environment& environment_;
-    std::array<Window, window_count> windows_;
-    std::array<Window, line_count> lines_;
-    std::array<std::optional<DirectRange>, 8> grants_; ///< The latest, from which a large memory refills its windows
-    std::size_t next_grant_ = 0;
-    std::array<std::optional<std::uint64_t>, refusal_count> refused_pages_;
+    Region main_; ///< The largest grant
+    Region interior_;
     std::uint64_t transfers_ = 0;
     std::uint64_t line_hits_ = 0;
     bool has_posted_ = false;
+    bool has_borrowed_ = false;
+    std::vector<DirectRange> grants_; ///< The latest few, the oldest first
+    std::array<std::optional<std::uint64_t>, refusal_count> refused_pages_;
+    Lines lines_;
 };
 
 } // namespace coffer::cpu

@@ -50,6 +50,10 @@ public:
         return (use == Use::fetch ? code_ : data_).shortcut(address, wanted(use));
     }
 
+    /// The parts of that look-up, for translated code to make it inline.
+    const Tlb& data_tlb() const { return data_; }
+    const Tlb::Rights& wanted(Use use) const { return wanted_[static_cast<std::size_t>(use)]; }
+
     Translation translate(std::uint64_t address, Use use) {
         return (use == Use::fetch ? checks_code() : checks_data()) ? check(address, use) : Translation{address};
     }
@@ -69,7 +73,6 @@ private:
     static constexpr std::uint64_t code_checked = 1, data_checked = 2;
 
     Tlb& tlb_for(Use use) { return use == Use::fetch ? code_ : data_; }
-    Tlb::Rights wanted(Use use) const { return wanted_[static_cast<std::size_t>(use)]; }
     Privilege privilege_of(Use use) const { return use == Use::fetch ? regime_.code : regime_.data; }
     bool translates(Use use) const;
     Translation check(std::uint64_t address, Use use);

@@ -12,13 +12,14 @@ public:
     /// Accesses to lent lines, which the caches do not see.
     virtual void count_hits(std::uint64_t hits) = 0;
 
-    struct Loan {
-        DirectRange line;
-        Time latency;
+    struct Hit {
+        std::uint8_t* data = nullptr; ///< Of the line, or null if it is refused
+        Time latency{};
+        bool writable = false;
     };
     /// Does all that a load or a store would do to a line that is on the chip, short of moving the bytes, and lends
-    /// it. It refuses, and changes nothing, if the access needs more than that.
-    virtual std::optional<Loan> borrow(unsigned core, std::uint64_t address, bool writing) = 0;
+    /// it. It refuses, and changes nothing, if the access needs more than that or would disturb another core.
+    virtual Hit borrow(unsigned core, std::uint64_t line, bool writing) = 0;
 };
 
 } // namespace coffer::cpu

@@ -34,7 +34,14 @@ public:
         Rights rights = 0;
     };
 
+    /// A shortcut's slot is its page number with the address bits from this one on folded in. A program's segments
+    /// begin at round addresses, and that keeps their first pages apart.
+    static constexpr unsigned folded_from = 26;
+    static constexpr std::size_t shortcut_count = 256;
+
     explicit Tlb(unsigned capacity) : capacity_(capacity) {}
+
+    const std::array<Shortcut, shortcut_count>& shortcuts() const { return shortcuts_; }
 
     /// Null unless there is one, with any of the rights `wanted`.
     const Shortcut* shortcut(std::uint64_t address, Rights wanted) const {
@@ -59,10 +66,9 @@ public:
     void forget(std::optional<std::uint64_t> address, std::optional<std::uint16_t> asid);
 
 private:
-    static constexpr std::size_t shortcut_count = 256;
-
-    /// A program's segments begin at round addresses, and folding in high bits keeps their first pages apart.
-    static std::size_t slot_of(std::uint64_t address) { return (page_of(address) ^ address >> 26) % shortcut_count; }
+    static std::size_t slot_of(std::uint64_t address) {
+        return (page_of(address) ^ address >> folded_from) % shortcut_count;
+    }
 
     void close_shortcuts(const Entry& entry);
 

@@ -27,13 +27,7 @@ Task Bridge::serve(Payload& payload, Cursor& at) {
     const auto copy = unsent_.emplace_back(std::make_shared<Copy>(payload, at));
     queued_.notify();
     if (at.timing() == Timing::loose) {
-        bool done = false;
-        copy->finished = [&] {
-            done = true;
-            responded_.notify();
-        };
-        while (!done)
-            wait(responded_);
+        scheduler().block([&](std::function<void()> release) { copy->finished = std::move(release); });
         at.advance_to(copy->time);
     } else {
         struct Response : std::suspend_always {

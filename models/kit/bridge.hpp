@@ -42,7 +42,7 @@ private:
     tlm_utils::simple_initiator_socket<Bridge, 64> socket_{"socket"};
     std::list<std::shared_ptr<Copy>> unsent_, sent_;
     const Payload* requesting_ = nullptr;
-    sc_core::sc_event queued_, request_ended_, responded_;
+    sc_core::sc_event queued_, request_ended_;
 };
 
 } // namespace coffer::kit

@@ -6,11 +6,7 @@ PowerClient::PowerClient(Power& power) {
     power.clients_.push_back(this);
 }
 
-Power::Power(const sc_core::sc_module_name& name, Scheduler& scheduler) : sc_module(name), scheduler_(scheduler) {
-    sc_core::sc_spawn_options options;
-    options.set_stack_size(1 << 20); // The hold-up work, and its observers, run on this stack.
-    sc_core::sc_spawn([this] { fail(); }, "fail", &options);
-}
+Power::Power(const sc_core::sc_module_name& name, Scheduler& scheduler) : sc_module(name), scheduler_(scheduler) {}
 
 void Power::turn_on() {
     state_ = State::on;
@@ -22,7 +18,7 @@ void Power::cut() {
     if (state_ != State::on)
         return;
     state_ = State::failing;
-    failing_.notify();
+    failing_.set(now());
 }
 
 bool Power::survives(std::string_view what, bool tearing) {
@@ -48,25 +44,21 @@ Task Power::apply(Change change) {
 }
 
 void Power::fail() {
-    for (;;) {
-        while (state_ != State::failing)
-            wait(failing_);
-        for (const Change* change : std::exchange(under_way_, {}))
-            change->tear();
-        for (sc_core::sc_process_handle& thread : threads_)
-            thread.reset();
-        scheduler_.discard_all();
-        for (PowerClient* client : clients_)
-            client->power_off();
+    for (const Change* change : std::exchange(under_way_, {}))
+        change->tear();
+    for (Thread* thread : threads_)
+        thread->restart();
+    scheduler_.discard_tasks();
+    for (PowerClient* client : clients_)
+        client->power_off();
 
-        state_ = State::holding_up;
-        for (const auto& [stage, work] : held_up_)
-            work();
-        for (PowerClient* client : clients_)
-            client->discharged();
-        state_ = State::off;
-        went_off_.notify();
-    }
+    state_ = State::holding_up;
+    for (const auto& [stage, work] : held_up_)
+        work();
+    for (PowerClient* client : clients_)
+        client->discharged();
+    state_ = State::off;
+    went_off_.notify();
 }
 
 } // namespace coffer::kit

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/kit/scheduler.hpp"
+#include "models/kit/thread.hpp"
 
 #include <functional>
 #include <map>
@@ -35,7 +35,7 @@ struct Change {
 /// The order in which stored energy empties the persistence domain after a cut.
 enum class HoldUp { queues, caches, modules };
 
-/// The machine's supply. A cut tears the changes under way, then discards every task, process and volatile state.
+/// The machine's supply. A cut tears the changes under way, then discards every task, thread and volatile state.
 /// Whatever has hold-up energy then saves its contents.
 class Power : public sc_core::sc_module {
 public:
@@ -64,7 +64,7 @@ public:
         return is_supplied();
     }
 
-    /// Work for stored energy to do after each cut. It runs loosely timed, and takes none of the kernel's time.
+    /// Work for stored energy to do after each cut. It runs loosely timed, and takes no simulated time.
     void hold_up(HoldUp stage, std::function<void()> work) { held_up_.emplace(stage, std::move(work)); }
 
     /// Told of each cut point: the last instant at which a change is not made, and the last at which it would be
@@ -72,7 +72,7 @@ public:
     std::function<void(std::string_view what, bool tearing)> at_cut_point;
 
     /// A thread of a model, which a cut restarts from its beginning.
-    void supply(const sc_core::sc_process_handle& thread) { threads_.push_back(thread); }
+    void supply(Thread& thread) { threads_.push_back(&thread); }
 
 private:
     friend PowerClient;
@@ -84,10 +84,10 @@ private:
     Scheduler& scheduler_;
     State state_ = State::off;
     std::vector<PowerClient*> clients_;
-    std::vector<sc_core::sc_process_handle> threads_;
+    std::vector<Thread*> threads_;
     std::vector<const Change*> under_way_;
     std::multimap<HoldUp, std::function<void()>> held_up_;
-    sc_core::sc_event failing_;
+    Timer failing_{scheduler_, [this] { scheduler_.outside_tasks([this] { fail(); }); }};
     sc_core::sc_event went_off_;
 };
 

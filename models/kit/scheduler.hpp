@@ -1,67 +1,116 @@
 #pragma once
 
+#include "models/kit/clock.hpp"
 #include "models/kit/probe.hpp"
 #include "models/kit/task.hpp"
-#include "models/kit/units.hpp"
 
-#include <systemc>
-
+#include <functional>
+#include <optional>
 #include <vector>
 
 namespace coffer::kit {
 
 enum class Timing { loose, approximate };
 
-inline Time from_kernel(const sc_core::sc_time& time) {
-    return Time{time.value()};
-}
-/// An sc_time is only its value. `from_value` would be a call into the shared library, several times at every socket.
-inline sc_core::sc_time to_kernel(Time time) {
-    using Value = sc_core::sc_time::value_type;
-    static_assert(std::is_standard_layout_v<sc_core::sc_time> && sizeof(sc_core::sc_time) == sizeof(Value));
-    sc_core::sc_time converted;
-    reinterpret_cast<Value&>(converted) = time.count();
-    return converted;
-}
+class Thread;
+class Timer;
 
-inline const sc_core::sc_time& kernel_clock = sc_core::sc_time_stamp();
-
-/// The kernel's time, which temporally decoupled initiators may be ahead of.
-inline Time now() {
-    return from_kernel(kernel_clock);
-}
-
-/// Resumes a machine's tasks from one SystemC thread, in order of time and then of arrival.
-/// Because all that is pending is here, a power cut can forget it in one step.
+/// The machine's event queue. From one SystemC process it runs every task, timer and thread, in order of time and then
+/// of arrival. Because all that is pending is here, a power cut can forget it in one step.
+///
+/// It lets the kernel advance to the time of each event, so other SystemC processes and `sc_time_stamp()` are in step
+/// with it. Where nothing could tell, it may be told to run ahead instead. The order of events is the same either way.
 class Scheduler : public sc_core::sc_module {
 public:
     explicit Scheduler(const sc_core::sc_module_name& name);
 
+    /// From now on time advances without the kernel. This is only for a design in which nothing else is a SystemC
+    /// process, notifies an `sc_event` for later, or reads `sc_time_stamp()`.
+    void run_ahead();
+    /// Runs no further event, lets the kernel catch up, and pauses it.
+    void stop() { is_stopped_ = true; }
+
     /// Keeps a task that nobody awaits until it ends.
     void spawn(Task task) { tasks_.adopt(std::move(task)); }
-    void resume_at(Time time, std::coroutine_handle<> waiter);
+    void resume_at(Time time, std::coroutine_handle<> waiter) { insert({time, waiter}); }
     void resume_soon(std::coroutine_handle<> waiter) { resume_at(now(), waiter); }
-    void discard_all();
+
+    /// Blocks the caller until the function that is given to `start` has been called, while all else goes on. The
+    /// caller may be a thread, a task or a SystemC thread. Tasks that are blocked go on in the reverse order.
+    void block(const std::function<void(std::function<void()> release)>& start);
+
+    /// For a timer: runs an action once any task that is blocked has been unwound.
+    void outside_tasks(const std::function<void()>& action) const;
+    /// For such an action. Timers and threads are left alone.
+    void discard_tasks();
 
 private:
-    struct Appointment {
+    friend Thread;
+    friend Timer;
+
+    struct Event {
         Time time;
-        std::coroutine_handle<> waiter;
+        std::coroutine_handle<> task;
+        Timer* timer = nullptr; ///< In place of a task
     };
 
+    void insert(Event event);
+    void remove(const Timer& timer);
+    /// Advances to a time if nothing is due by then, and the kernel need not know.
+    bool skip_to(Time time) {
+        if (!is_ahead_ || (!events_.empty() && events_.back().time <= time))
+            return false;
+        own_clock_ = to_kernel(time);
+        return true;
+    }
     void dispatch();
+    void dispatch_until(const bool& done);
+    void wait_for_kernel();
 
-    /// Those made for a later time, the next last. Most are for very soon, so keeping it in order beats a heap.
-    std::vector<Appointment> agenda_;
-    std::vector<std::coroutine_handle<>> prompt_; ///< Those made for this very instant, which come after them
+    /// The next is last. Most are for very soon, so keeping them in order beats a heap.
+    std::vector<Event> events_;
     Task::Group tasks_;
-    bool dispatching_ = false;
-    sc_core::sc_event due_;
-    sc_core::sc_process_handle thread_;
+    Thread* running_ = nullptr;
+    sc_core::sc_time own_clock_;
+    unsigned blocked_ = 0; ///< Tasks that are in `block`
+    bool is_ahead_ = false, is_stopped_ = false, is_in_kernel_ = false;
+    sc_core::sc_event changed_;
+    sc_core::sc_process_handle process_;
+};
+
+/// Calls an action, which must not wait, at the time that it is set to. A power cut leaves it set.
+class Timer {
+public:
+    Timer(Scheduler& scheduler, std::function<void()> action) : scheduler_(scheduler), action_(std::move(action)) {}
+    Timer(const Timer&) = delete;
+    Timer& operator=(const Timer&) = delete;
+    ~Timer() { cancel(); }
+
+    void set(Time time) {
+        cancel();
+        due_ = time;
+        scheduler_.insert({time, {}, this});
+    }
+    /// The same, unless it is set to that time or an earlier one already.
+    void set_at_latest(Time time) {
+        if (!due_ || time < *due_)
+            set(time);
+    }
+    void cancel() {
+        if (std::exchange(due_, std::nullopt))
+            scheduler_.remove(*this);
+    }
+
+private:
+    friend Scheduler;
+
+    Scheduler& scheduler_;
+    std::function<void()> action_;
+    std::optional<Time> due_;
 };
 
 /// Where one activity stands in time. Models describe their delays to it once, and it gives both timings: loosely
-/// timed it runs ahead of the kernel and becomes the annotated delay; approximately timed it waits for the kernel.
+/// timed it runs ahead of the simulation and becomes the annotated delay; approximately timed it waits for each.
 class Cursor {
 public:
     Cursor(Scheduler& scheduler, Timing timing, Time start, Flow flow = 0)
@@ -86,7 +135,7 @@ public:
         void await_resume() const {}
     };
 
-    /// Moves on without waiting, which spares the kernel an event where the next step waits in any case.
+    /// Moves on without waiting, which spares an event where the next step waits in any case.
     void advance_to(Time time) { time_ = std::max(time, now()); }
 
     [[nodiscard]] Pause until(Time time) {
@@ -94,7 +143,7 @@ public:
         return {scheduler_, time_, timing_ == Timing::loose || time_ == kit::now()};
     }
     [[nodiscard]] Pause wait(Time duration) { return until(now() + duration); }
-    /// Lets the kernel catch up, in either timing. Do this before anything that others can observe.
+    /// Lets the simulation catch up, in either timing. Do this before anything that others can observe.
     [[nodiscard]] Pause sync() const { return {scheduler_, time_, time_ <= kit::now()}; }
     /// As `sync`, but always lets all that is already due go first.
     [[nodiscard]] Pause yield() const { return {scheduler_, now(), false}; }

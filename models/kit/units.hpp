@@ -44,11 +44,17 @@ struct Hertz {
 
     /// How long `cycles` take, rounded up.
     constexpr Time duration_of(std::uint64_t cycles) const {
-        return Time{static_cast<std::int64_t>((static_cast<__uint128_t>(cycles) * std::pico::den + count - 1) / count)};
+        return Time{static_cast<std::int64_t>(divide(__uint128_t{cycles} * std::pico::den + count - 1, count))};
     }
     /// How many cycles end within `time`.
     constexpr std::uint64_t cycles_in(Time time) const {
-        return static_cast<std::uint64_t>(static_cast<__uint128_t>(time.count()) * count / std::pico::den);
+        return divide(static_cast<__uint128_t>(time.count()) * count, std::pico::den);
+    }
+
+private:
+    /// A wide division is a slow call, and most dividends are narrow.
+    static constexpr std::uint64_t divide(__uint128_t dividend, std::uint64_t divisor) {
+        return dividend >> 64 == 0 ? static_cast<std::uint64_t>(dividend) / divisor : dividend / divisor;
     }
 };
 

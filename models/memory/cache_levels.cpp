@@ -57,7 +57,7 @@ CacheLevels::Level CacheLevels::claim(unsigned core, Slot slot, bool writing) {
     const bool snooped = writing && others != 0;
     if (snooped)
         take_from(slot, others);
-    else if (state.dirty && others == state.sharers && std::has_single_bit(others))
+    else if (disturbs_others(core, slot, false))
         revoke_(std::countr_zero(others), line_in(slot)); // It is no longer the only one to hold it.
 
     auto& [l1, l2] = private_[core];

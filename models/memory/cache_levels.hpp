@@ -35,6 +35,12 @@ public:
     Slot insert(const PlacedBlock& line);
     void drop(Slot slot);
 
+    /// Whether `claim` would take the line, or the right to write it, from another core.
+    bool disturbs_others(unsigned core, Slot slot, bool writing) const {
+        const State& state = states_[slot];
+        const Cores others = state.sharers & ~only(core);
+        return others != 0 && (writing || (state.dirty && std::has_single_bit(state.sharers)));
+    }
     /// Brings a line into a core's L1, taking it from the others as need be. Returns the level that had to answer.
     Level claim(unsigned core, Slot slot, bool writing);
     void make_dirty(Slot slot) { states_[slot].dirty = true; }

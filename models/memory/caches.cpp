@@ -138,22 +138,20 @@ bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels
     return levels_.may_write_directly(core, slot) && !memory.is_held_up();
 }
 
-std::optional<Caches::Loan> Caches::borrow(unsigned core, std::uint64_t address, bool writing) {
+Caches::Hit Caches::borrow(unsigned core, std::uint64_t line, bool writing) {
     if (context().tracing.numbers_flows || core_probe_)
-        return std::nullopt;
-    const std::uint64_t line = line_of(address);
+        return {};
     const Memory* memory = memory_for(line, line_size);
     if (memory == nullptr || (writing && (memory->is_written_through() || memory->is_held_up())))
-        return std::nullopt;
+        return {};
     const auto slot = levels_.find(line);
-    if (!slot)
-        return std::nullopt;
+    if (!slot || levels_.disturbs_others(core, *slot, writing))
+        return {};
     ++accesses;
     const Time latency = claim(core, *slot, writing);
     if (writing)
         levels_.make_dirty(*slot);
-    const bool writable = may_write_directly(core, *memory, *slot);
-    return Loan{{levels_.bytes(*slot).data(), line, line + line_size - 1, true, writable}, latency};
+    return {levels_.bytes(*slot).data(), latency, may_write_directly(core, *memory, *slot)};
 }
 
 kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at) {

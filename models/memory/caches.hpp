@@ -74,7 +74,7 @@ public:
     kit::Counter l3_misses{*this, "l3.misses", "count", "Those that went to memory"};
 
     void count_hits(std::uint64_t hits) override { accesses += hits; }
-    std::optional<Loan> borrow(unsigned core, std::uint64_t address, bool writing) override;
+    Hit borrow(unsigned core, std::uint64_t line, bool writing) override;
 
     /// Writes back every dirty line that hold-up energy would, and ends when memory has them.
     kit::Task clean_held_up(kit::Cursor& at);

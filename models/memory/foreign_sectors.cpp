@@ -10,7 +10,7 @@ namespace {
 using Descriptor = Foreign::Descriptor;
 
 constexpr std::uint64_t sector_size = Foreign::sector_size;
-constexpr Alarm forged = "the block that was read into it does not match its MAC";
+constexpr Alarm forged_sector = "the block that was read into it does not match its MAC";
 
 constexpr std::uint64_t sector_of(std::uint64_t address) {
     return address - address % sector_size;
@@ -83,7 +83,7 @@ kit::Task ForeignSectors::open(std::uint64_t sector, Sector& plaintext, Alarm& a
     ++opened_;
     at.advance_to(engine_.units.open(at.now(), at.now(), plaintext.size()));
     if (foreign != lines_of_sector(sector) || !plan_.open(descriptor, bytes_of(plaintext))) {
-        alarm = forged;
+        alarm = forged_sector;
         co_return;
     }
     const kit::TagArray::Slot slot = live_->buffered.victim(sector / sector_size);

@@ -66,7 +66,7 @@ Command Disk::command_for(const Request& request, std::uint64_t done, std::uint6
 }
 
 void Disk::start(const Request& request, Done done) {
-    struct Progress {
+    struct Transfer {
         Request request;
         Done done;
         std::uint64_t commands_left;
@@ -79,7 +79,7 @@ void Disk::start(const Request& request, Done done) {
 
     const std::uint64_t step = request.operation == Operation::trim ? longest_range : longest_transfer;
     const std::uint64_t commands = std::max<std::uint64_t>((request.blocks + step - 1) / step, 1);
-    const auto progress = std::make_shared<Progress>(Progress{request, std::move(done), commands});
+    const auto progress = std::make_shared<Transfer>(Transfer{request, std::move(done), commands});
     for (std::uint64_t first = 0; first < commands * step; first += step) {
         const auto finished = [this, progress, first, alarms = findings_.alarms()](const Completion& completion) {
             auto& [whole, report, commands_left, outcome] = *progress;

@@ -9,7 +9,7 @@
 namespace coffer::bench {
 namespace {
 
-constexpr std::uint32_t format = 2;
+constexpr std::uint32_t image_format = 2;
 constexpr std::array<char, 8> magic{'C', 'O', 'F', 'F', 'E', 'R', 'I', 'M'};
 
 struct FileHeader {
@@ -59,7 +59,7 @@ std::uint32_t write_image(const std::filesystem::path& path, const Stores& store
         file.write(text_of(bytes).data(), std::ssize(bytes));
         add_to(sum, bytes);
     };
-    put(bytes_of(FileHeader{magic, format, static_cast<std::uint32_t>(stores.size())}));
+    put(bytes_of(FileHeader{magic, image_format, static_cast<std::uint32_t>(stores.size())}));
     for (const auto& [name, store] : stores) {
         StoreHeader header = header_of(name, *store);
         const std::vector<Run> runs = runs_of(*store);
@@ -92,7 +92,8 @@ std::uint32_t read_image(const std::filesystem::path& path, const Stores& stores
     FileHeader start{};
     get(bytes_of(start));
     require(start.magic == magic, "it is not an image that Coffer wrote");
-    require(start.format == format, fmt::format("it has format {}, and this Coffer reads {}", start.format, format));
+    require(start.format == image_format,
+            fmt::format("it has format {}, and this Coffer reads {}", start.format, image_format));
     require(start.stores == stores.size(), "it holds the media of another platform");
 
     for (const auto& [name, store] : stores) {

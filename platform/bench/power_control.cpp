@@ -1,6 +1,5 @@
 #include "platform/bench/power_control.hpp"
 
-#include "models/kit/on_event.hpp"
 #include "models/nvdimm/media_write.hpp"
 #include "platform/support/firmware.hpp"
 
@@ -8,9 +7,7 @@ namespace coffer::bench {
 
 PowerControl::PowerControl(machines::Machine& machine, Supervisor& supervisor, Agent& agent, Measurement& measurement)
     : PowerClient(machine.context.power), machine_(machine), power_(machine.context.power), supervisor_(supervisor),
-      agent_(agent), measurement_(measurement) {
-    kit::on_event(timer_, "cut_timer", [this] { power_.cut(); });
-}
+      agent_(agent), measurement_(measurement) {}
 
 void PowerControl::on() {
     supervisor_.require_own_thread();
@@ -26,13 +23,13 @@ void PowerControl::cut() {
     if (power_.is_off())
         return;
     power_.cut();
-    sc_core::wait(power_.went_off());
+    supervisor_.await_power_off();
 }
 
 void PowerControl::arm(const Triggers& triggers) {
     if (triggers.after) {
         armed_.after = std::min(armed_.after.value_or(Time::max()), Supervisor::instant_after(*triggers.after));
-        timer_.notify(kit::to_kernel(*triggers.after));
+        timer_.set(*armed_.after);
     }
     if (triggers.symbol) {
         break_at(*triggers.symbol);

@@ -38,7 +38,7 @@ private:
     Supervisor& supervisor_;
     Agent& agent_;
     Measurement& measurement_;
-    sc_core::sc_event timer_;
+    kit::Timer timer_{machine_.context.scheduler, [this] { power_.cut(); }};
     Triggers armed_; ///< With its time counted from zero
 };
 

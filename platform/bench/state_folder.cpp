@@ -17,7 +17,7 @@ namespace {
 namespace fs = std::filesystem;
 namespace json = boost::json;
 
-constexpr int format = 1;
+constexpr int folder_format = 1;
 constexpr std::string_view manifest_file = StateFolder::files.front(), saving = ".saving", committed = ".committed";
 
 struct Manifest {
@@ -28,10 +28,10 @@ struct Manifest {
 
 Manifest read_manifest(const fs::path& path) {
     std::ifstream file(path);
-    std::int64_t found = format;
+    std::int64_t found = folder_format;
     try {
         const json::value root = json::parse(file);
-        if ((found = root.at("format").as_int64()) == format)
+        if ((found = root.at("format").as_int64()) == folder_format)
             return {json::value_to<std::string>(root.at("platform")),
                     json::value_to<kit::Settings>(root.at("geometry")),
                     json::value_to<decltype(Manifest::checksums)>(root.at("checksums"))};
@@ -40,7 +40,7 @@ Manifest read_manifest(const fs::path& path) {
                               path.string());
     }
     throw kit::InputError("{}: it has format {}, and this Coffer reads {}; use the Coffer that wrote it", path.string(),
-                          found, format);
+                          found, folder_format);
 }
 
 void flush_to_disk(const fs::path& path) {
@@ -123,7 +123,7 @@ void StateFolder::save(const MachineState& state) const {
         for (const MachineState::Image& image : state.images)
             checksums[image.file] = write_image(draft / image.file, image.stores);
         std::ofstream manifest(draft / manifest_file);
-        manifest << json::object{{"format", format},
+        manifest << json::object{{"format", folder_format},
                                  {"platform", state.platform},
                                  {"geometry", json::value_from(state.geometry)},
                                  {"checksums", checksums}}

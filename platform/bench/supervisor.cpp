@@ -12,21 +12,19 @@ Supervisor::Supervisor(machines::Machine& machine)
 
 void Supervisor::run(const std::function<void()>& body) {
     std::exception_ptr thrown;
-    sc_core::sc_spawn_options options;
-    options.set_stack_size(16 << 20); // Scripts recurse on it.
-    options.set_sensitivity(&wake_);
-    options.set_sensitivity(&alarm_);
-    thread_ = sc_core::sc_spawn(
-        [&] {
-            try {
-                body();
-            } catch (...) {
-                thrown = std::current_exception();
-            }
-            sc_core::sc_pause();
-        },
-        "bench", &options);
-    sc_core::sc_spawn([this] { watch(); }, "watchdog");
+    kit::Scheduler& scheduler = machine_.context.scheduler;
+    thread_.emplace(scheduler, [&] {
+        try {
+            body();
+        } catch (...) {
+            thrown = std::current_exception();
+        }
+        scheduler.stop();
+    });
+    thread_->wake();
+    watchdog_.wake();
+    if (!machine_.has_foreign_models)
+        scheduler.run_ahead();
     sc_core::sc_start();
     throw_if_faulted();
     if (thrown)
@@ -60,12 +58,18 @@ void Supervisor::await(const std::function<bool()>& done, std::optional<Time> de
         // While the power is failing, nothing more may be seen to finish.
         if ((power.is_on() || power.is_off()) && (done() || (deadline && kit::now() >= *deadline)))
             return;
-        if (deadline && *deadline > kit::now())
-            alarm_.notify(kit::to_kernel(*deadline - kit::now()));
         armed_ = !deadline;
-        sc_core::wait();
+        if (deadline && *deadline > kit::now())
+            thread_->wait_until(*deadline);
+        else
+            thread_->wait();
         armed_ = false;
     }
+}
+
+void Supervisor::await_power_off() {
+    while (!machine_.context.power.is_off())
+        thread_->wait();
 }
 
 Time Supervisor::instant_after(Time duration) {
@@ -81,7 +85,12 @@ void Supervisor::wait(Time duration) {
 
 void Supervisor::progress() {
     pet();
-    wake_.notify();
+    wake();
+}
+
+void Supervisor::wake() {
+    if (thread_)
+        thread_->wake();
 }
 
 void Supervisor::skip(const std::string& reason) {
@@ -114,7 +123,7 @@ void Supervisor::fault(const std::string& message) {
 void Supervisor::fault(const std::exception_ptr& error) {
     if (!fault_)
         fault_ = error;
-    wake_.notify(sc_core::SC_ZERO_TIME);
+    wake();
 }
 
 void Supervisor::throw_if_faulted() const {
@@ -133,10 +142,10 @@ Time Supervisor::longest_operation() const {
 /// Work on the flash is a sign of life too, but only for so long: firmware can collect for ever and serve nobody.
 void Supervisor::watch() {
     constexpr int longest_silence = 30;
-    const Time patience = *timeout_;
+    const Time timeout = *timeout_;
     Time last_flash_work{};
     for (std::uint64_t operations = 0, commands = 0;;) {
-        sc_core::wait(kit::to_kernel(patience / 8));
+        watchdog_.wait_until(kit::now() + timeout / 8);
         heartbeat();
         if (kit::now() > workload::max_duration + 48h) // A workload has had time to end, and Time would soon overflow.
             return fault(fmt::format("the run has gone on for over {} days of simulated time, which is the limit",
@@ -151,12 +160,12 @@ void Supervisor::watch() {
         const std::uint64_t count = machine_.count(&ssd::Flash::reads) + machine_.count(&ssd::Flash::programs) +
                                     machine_.count(&ssd::Flash::erases);
         if (std::exchange(operations, count) != count)
-            last_flash_work = std::min(kit::now(), last_progress_ + longest_silence * patience);
+            last_flash_work = std::min(kit::now(), last_progress_ + longest_silence * timeout);
 
         const Time silence = kit::now() - std::max(last_progress_, last_flash_work);
         const std::vector<cpu::Hart*> cores = machine_.cores();
-        const bool spinning = std::ranges::any_of(cores, [&](auto* core) { return core->time_awake() >= patience; });
-        if (silence < patience + longest_operation() || !(armed_ || spinning))
+        const bool spinning = std::ranges::any_of(cores, [&](auto* core) { return core->time_awake() >= timeout; });
+        if (silence < timeout + longest_operation() || !(armed_ || spinning))
             continue;
         std::string message =
             fmt::format("watchdog: no progress for {:.3g} s", to_ns(kit::now() - last_progress_) / 1e9);

@@ -18,9 +18,11 @@ public:
     /// Blocks until `done` holds or the deadline comes. Without a deadline the watchdog is armed.
     void await(const std::function<bool()>& done, std::optional<Time> deadline = {});
     void wait(Time duration);
+    /// Blocks until a cut that has begun is over. Unlike `await`, it throws nothing.
+    void await_power_off();
     /// Throws InputError if no run can last until then.
     static Time instant_after(Time duration);
-    bool is_own_thread() const { return sc_core::sc_get_current_process_handle() == thread_; }
+    bool is_own_thread() const { return thread_ && thread_->is_running(); }
     /// Throws InputError in a callback from the machine, which must not block.
     void require_own_thread() const;
 
@@ -60,6 +62,7 @@ public:
 
 private:
     void power_off() override;
+    void wake();
     void watch();
     Time longest_operation() const;
 
@@ -70,9 +73,8 @@ private:
     std::uint64_t cuts_ = 0;
     bool armed_ = false;
     Time last_progress_{};
-    sc_core::sc_event wake_;
-    sc_core::sc_event alarm_;
-    sc_core::sc_process_handle thread_;
+    std::optional<kit::Thread> thread_;
+    kit::Thread watchdog_{machine_.context.scheduler, [this] { watch(); }};
 };
 
 } // namespace coffer::bench

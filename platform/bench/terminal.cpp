@@ -16,12 +16,12 @@ void flush_output(Supervisor& supervisor) {
 /// Standard input, as the guest's keyboard.
 class Keyboard {
 public:
-    explicit Keyboard(Bench& bench) : bench_(bench), uart_(bench.machine.host.uart) {}
+    explicit Keyboard(Bench& bench) : bench_(bench), uart_(bench.machine.host.uart) { thread_.wake(); }
 
     /// A guest that waits for someone to type is not hung.
     [[noreturn]] void serve() {
         constexpr Time interval = 1ms;
-        for (;; sc_core::wait(kit::to_kernel(interval))) {
+        for (;; thread_.wait_until(kit::now() + interval)) {
             flush_output(bench_.supervisor);
             bench_.supervisor.heartbeat();
             const bool listening = uart_.is_listening();
@@ -45,9 +45,9 @@ private:
     }
 
     /// While the machine idles, waiting here keeps its clock from racing ahead of the user's.
-    void forward(Time patience) {
+    void forward(Time timeout) {
         pollfd input{STDIN_FILENO, POLLIN, 0};
-        if (poll(&input, 1, static_cast<int>(patience / 1ms)) <= 0)
+        if (poll(&input, 1, static_cast<int>(timeout / 1ms)) <= 0)
             return;
         std::array<char, 4096> keys;
         const ssize_t length = read(STDIN_FILENO, keys.data(), keys.size());
@@ -69,6 +69,7 @@ private:
     const bool at_terminal_ = isatty(STDIN_FILENO) != 0;
     bool open_ = true, after_escape_ = false;
     int unanswered_ = 0;
+    kit::Thread thread_{bench_.machine.context.scheduler, [this] { serve(); }};
 };
 
 } // namespace
@@ -78,7 +79,6 @@ int boot_at_terminal(Bench& bench, const BootRequest& request) {
     std::signal(SIGPIPE, SIG_IGN); // A reader that has gone is no crash.
     bench.guest.boot(request);
     const auto keyboard = std::make_shared<Keyboard>(bench);
-    sc_core::sc_spawn([keyboard] { keyboard->serve(); });
     bench.supervisor.on_silence = [keyboard](std::string& report) {
         if (keyboard->waits_in_vain())
             report =

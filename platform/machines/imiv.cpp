@@ -5,7 +5,7 @@ namespace coffer::machines {
 namespace {
 
 /// Table III. The `paper` profile brings the module's timings. The paper names no core clock.
-kit::Settings with_table_three(kit::Settings scheme) {
+kit::Settings with_imiv_table_three(kit::Settings scheme) {
     scheme.insert({
         {"host.clock", "3GHz"},
         {"host.cache.l1.size", "64KiB"},
@@ -27,7 +27,7 @@ kit::Settings with_table_three(kit::Settings scheme) {
 
 void add_imiv(Catalog& catalog) {
     const auto add = [&](const char* name, const char* summary, const kit::Settings& scheme) {
-        catalog.add({name, summary, {.persistent_memory = true}, with_table_three(scheme)});
+        catalog.add({name, summary, {.persistent_memory = true}, with_imiv_table_three(scheme)});
     };
     add("nvm-plain", "Persistent memory with no protection",
         {{"nvm.protection", "none"}, {"pmo.encryption", "none"}, {"pmo.integrity", "none"}});

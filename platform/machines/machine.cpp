@@ -29,8 +29,9 @@ std::shared_ptr<Refit> fit(const RefitMaker& make, kit::Context& context) {
 
 Machine::Machine(Parts fitted, kit::Settings settings, kit::Timing timing, std::uint64_t seed,
                  const RefitMaker& make_refit)
-    : parts(fitted), registry{std::move(settings)}, context("sim", registry, timing, seed),
-      refit(fit(make_refit, context)), pcie(parts.drive ? make_root_complex(context) : nullptr),
+    : parts(fitted), has_foreign_models(make_refit != nullptr), registry{std::move(settings)},
+      context("sim", registry, timing, seed), refit(fit(make_refit, context)),
+      pcie(parts.drive ? make_root_complex(context) : nullptr),
       dshield(parts.dshield ? std::make_unique<dshield::Engine>("dshield", context, *pcie) : nullptr),
       pmem(parts.persistent_memory ? std::make_unique<nvdimm::PersistentMemory>(context) : nullptr) {
     for (unsigned index = 0; pcie && index < pcie->slots.size(); ++index)

@@ -12,6 +12,8 @@ struct Machine {
     Machine(Parts fitted, kit::Settings settings, kit::Timing timing, std::uint64_t seed, const RefitMaker& make_refit);
 
     const Parts parts;
+    /// A refit may add SystemC processes, or models that read the kernel's clock.
+    const bool has_foreign_models;
     kit::Registry registry;
     kit::Context context;
     const std::shared_ptr<Refit> refit;

@@ -1,6 +1,7 @@
 # What Coffer's libraries link, for its own build and for a project that finds the installed package.
 find_package(PkgConfig REQUIRED)
-find_package(Boost 1.81 REQUIRED COMPONENTS iostreams json program_options)
+find_package(Boost 1.81 REQUIRED COMPONENTS context iostreams json program_options)
+find_package(asmjit REQUIRED)
 find_package(fmt REQUIRED)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
 pkg_check_modules(CryptoPP REQUIRED IMPORTED_TARGET libcrypto++)

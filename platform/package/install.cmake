@@ -1,7 +1,7 @@
 # What `cmake --install` and the .deb hold. docs/sdk.md has the layout.
 include(CMakePackageConfigHelpers)
 
-set(libraries base iss models workload tools platform)
+set(libraries ${COFFER_LIBRARIES})
 foreach(library ${libraries})
     set_target_properties(coffer_${library} PROPERTIES EXPORT_NAME ${library})
 endforeach()

@@ -182,7 +182,7 @@ struct Option {
     void (*set)(Job&, Text);
 };
 
-constexpr Option options[]{
+constexpr Option known_options[]{
     {"kb_base", set_kb_base},
     {"rw readwrite", set_mode},
     {"rwmixread", [](Job& job, Text text) { job.percent_reads = integer_within(text, 0, 100); }},
@@ -237,7 +237,7 @@ constexpr DirectionOption direction_options[]{
 };
 
 void apply_setting(const Setting& setting, Job& job) {
-    for (const Option& option : options)
+    for (const Option& option : known_options)
         if (is_one_of(setting.name, option.names))
             return option.set(job, setting.value);
     for (const DirectionOption& option : direction_options) {

@@ -10,7 +10,7 @@ namespace {
 constexpr unsigned timed_depth = 1023;
 
 /// What reading a trace through reveals.
-struct Survey {
+struct TraceSurvey {
     TimeIndex index;
     Timestamp origin = 0;
     std::vector<Footprint> footprints; ///< By device
@@ -25,8 +25,8 @@ struct Survey {
     }
 };
 
-Survey survey_of(const TraceSource& source) {
-    Survey survey;
+TraceSurvey survey_of(const TraceSource& source) {
+    TraceSurvey survey;
     TraceReader reader(source);
     std::optional<Timestamp> latest;
     while (const auto event = reader.next()) {
@@ -55,7 +55,7 @@ Survey survey_of(const TraceSource& source) {
     return survey;
 }
 
-Placement placement_of(Survey& survey, const TraceSource& source, std::uint64_t drive_blocks) {
+Placement placement_of(TraceSurvey& survey, const TraceSource& source, std::uint64_t drive_blocks) {
     std::vector<DeviceUse> devices;
     devices.reserve(survey.layout.size());
     for (const std::uint32_t device : survey.layout)
@@ -69,7 +69,7 @@ Placement placement_of(Survey& survey, const TraceSource& source, std::uint64_t 
 
 class TraceStream : public Stream {
 public:
-    TraceStream(const TraceSource& source, const Survey& survey, Placement placement)
+    TraceStream(const TraceSource& source, const TraceSurvey& survey, Placement placement)
         : reader_(source, survey.index), placement_(std::move(placement)), origin_(survey.origin) {
         open_loop = survey.timed;
         depth = survey.timed ? timed_depth : 1;
@@ -100,7 +100,7 @@ private:
 } // namespace
 
 Workload open_trace(const TraceSource& source, std::uint64_t drive_blocks) {
-    Survey survey = survey_of(source);
+    TraceSurvey survey = survey_of(source);
     Placement placement = placement_of(survey, source, drive_blocks);
 
     Workload workload{.format = std::string(source.format.name),

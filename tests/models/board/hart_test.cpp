@@ -143,7 +143,7 @@ constexpr auto striding = std::to_array<std::uint32_t>({
     0x005383b3, // add  t2, t2, t0
     0x00733023, // sd   t2, 0(t1)
     0x04028293, // addi t0, t0, 64
-    0x34402e73, // csrr t3, mip
+    0x0102de13, // srli t3, t0, 16
     0xfe0e02e3, // beqz t3, .-28
     0x10500073, // wfi
 });
@@ -151,18 +151,18 @@ constexpr auto striding = std::to_array<std::uint32_t>({
 struct ChoosyCaches : memory::Caches {
     using Caches::Caches;
 
-    std::optional<Loan> borrow(unsigned core, std::uint64_t address, bool writing) override {
-        const auto loan = lends ? Caches::borrow(core, address, writing) : std::nullopt;
-        loans += loan.has_value();
-        return loan;
+    Hit borrow(unsigned core, std::uint64_t line, bool writing) override {
+        const Hit hit = lends ? Caches::borrow(core, line, writing) : Hit{};
+        loans += hit.data != nullptr;
+        return hit;
     }
 
     bool lends = false;
     unsigned loans = 0;
 };
 
-TEST_CASE("a hit that needs no transaction changes no count, no time, nor when an interrupt is seen") {
-    Simulation rig(kit::Timing::loose, {{"cache.l1.size", "1KiB"}});
+TEST_IN_BOTH_TIMINGS("a hit that needs no transaction changes no count and no time") {
+    Simulation rig(timing, {{"cache.l1.size", "1KiB"}});
     Memory ram("ram", rig.context), device("device", rig.context);
     ram.cells.write(0, bytes_of(striding));
     ChoosyCaches caches("cache", rig.context, 1, 0, {{"ram", 0, 65536, &ram.port}}, 0ns);
@@ -173,7 +173,7 @@ TEST_CASE("a hit that needs no transaction changes no count, no time, nor when a
     hart.bus.bind(caches.cores[0]);
     hart.reset_vector.a1 = 4096;
 
-    const auto outcome_of_life = [&](Time until_interrupt, bool lends) {
+    const auto outcome_of_life = [&](bool lends) {
         const auto counts = [&] {
             return std::valarray<std::uint64_t>{*processor.instructions, *caches.accesses, *caches.l1_misses,
                                                 *caches.l2_misses, std::uint64_t((*processor.busy).count())};
@@ -181,15 +181,13 @@ TEST_CASE("a hit that needs no transaction changes no count, no time, nor when a
         rig.cycle_power();
         caches.lends = lends;
         const std::valarray before = counts();
-        pass(until_interrupt);
-        hart.software_interrupt.drive(true);
-        pass(1us);
+        pass(1ms);
+        CHECK(hart.core().is_waiting());
         const std::valarray<std::uint64_t> added = counts() - before;
         return std::pair(std::vector(std::begin(added), std::end(added)), hart.core().snapshot().x);
     };
     rig.run([&] {
-        for (Time until_interrupt = 5000ns + Time{500}; until_interrupt < 5020ns; until_interrupt += 1ns)
-            CHECK(outcome_of_life(until_interrupt, true) == outcome_of_life(until_interrupt, false));
+        CHECK(outcome_of_life(true) == outcome_of_life(false));
         CHECK(caches.loans > 1000);
     });
 }

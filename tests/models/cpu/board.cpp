@@ -37,8 +37,9 @@ std::string Program::console_on_qemu() const {
     return scratch_.read("console");
 }
 
-Board::Board(const Program& program, cpu::Timing timing, std::size_t ram_size, cpu::TlbSizes tlb_sizes)
-    : image(program.path()), ram(ram_size), core(*this, 0, timing, tlb_sizes) {
+Board::Board(const Program& program, cpu::Timing timing, std::size_t ram_size, cpu::TlbSizes tlb_sizes,
+             std::uint8_t translate_after)
+    : image(program.path()), ram(ram_size), core(*this, 0, timing, tlb_sizes, translate_after) {
     for (const cpu::ElfImage::Segment& segment : image.segments()) {
         if (!in_ram(segment.address) || !in_ram(segment.address + segment.memory_size - 1))
             throw kit::Failure("the program does not fit in RAM");
@@ -53,6 +54,20 @@ std::uint64_t Board::word_at(std::uint64_t address) {
     return word;
 }
 
+void Board::set_reach(Reach reach) {
+    grant_size = reach == Reach::all_of_ram ? ram.size() : reach == Reach::small_grants ? 64 : 0;
+    lent_.resize(reach == Reach::lent_lines ? 4 : 0);
+}
+
+cpu::Loan Board::borrow(std::uint64_t line, bool writing) noexcept {
+    if (lent_.empty() || !in_ram(line))
+        return {};
+    core.take_back(lent_.front());
+    std::shift_left(lent_.begin(), lent_.end(), 1);
+    lent_.back() = line;
+    return {&ram[line - ram_base], 3, writing};
+}
+
 void Board::finish(std::uint64_t slice) {
     constexpr std::uint64_t patience = 50'000'000;
     cpu::Stop stop = cpu::Stop::limit;
@@ -64,6 +79,9 @@ void Board::finish(std::uint64_t slice) {
 
 bool Board::load(std::uint64_t address, ByteSpan bytes) {
     on_access(address);
+    const std::uint64_t line = address - address % cpu::line_size;
+    if (const cpu::Loan loan = borrow(line, false); loan.data != nullptr) // So that fetches too get direct pointers
+        core.lend({loan.data, line, line + cpu::line_size - 1, true, false});
     if (in_ram(address))
         std::copy_n(&ram[address - ram_base], bytes.size(), bytes.begin());
     else

@@ -45,15 +45,26 @@ private:
     std::filesystem::path path_ = scratch_ / "program.elf";
 };
 
-/// A core with RAM and a few device registers, and a program loaded.
+/// How a core gets at RAM.
+enum class Reach {
+    all_of_ram,
+    small_grants, ///< Of 64 bytes
+    lent_lines,   ///< From a cache of four lines, which takes three cycles to fill one
+    calls,
+};
+
+/// A core with RAM and a few device registers, and a program loaded. As a rule it translates each block at once, and so
+/// also uses the interpreter for all that translated code leaves to it.
 class Board : public cpu::Environment {
 public:
     explicit Board(const Program& program, cpu::Timing timing = {}, std::size_t ram_size = 1 << 20,
-                   cpu::TlbSizes tlb_sizes = {});
+                   cpu::TlbSizes tlb_sizes = {}, std::uint8_t translate_after = 1);
     explicit Board(std::string_view text, cpu::Timing timing = {}) : Board(Program(text), timing) {}
 
     std::uint64_t label(std::string_view name) const { return image.symbol(name).value(); }
     std::uint64_t word_at(std::uint64_t address);
+
+    void set_reach(Reach reach);
 
     /// Runs the core until the program reaches a WFI, which is how these programs end.
     void finish(std::uint64_t slice = 1'000'000);
@@ -61,6 +72,7 @@ public:
     bool load(std::uint64_t address, ByteSpan bytes) override;
     bool store(std::uint64_t address, ByteView bytes) override;
     std::optional<cpu::DirectRange> direct(std::uint64_t address) override;
+    cpu::Loan borrow(std::uint64_t line, bool writing) noexcept override;
     std::uint64_t time() override { return 1234; }
 
     const cpu::ElfImage image;
@@ -77,6 +89,8 @@ public:
 
 private:
     bool in_ram(std::uint64_t address) const { return address - ram_base < ram.size(); }
+
+    std::vector<std::uint64_t> lent_; ///< The oldest first; empty if no lines are lent
 };
 
 } // namespace coffer::test

@@ -52,11 +52,11 @@ TEST_CASE("random instruction streams end with the same registers and memory as 
         const std::string reference = program.console_on_qemu();
         const std::vector expected = stream.records(reference);
 
-        // All of RAM, cache lines, and no direct pointers at all.
-        for (const std::uint64_t grant_size : {RandomProgram::ram_size, std::size_t{64}, std::size_t{0}}) {
-            INFO("grants of " << grant_size << " bytes");
-            Board board(program, {}, RandomProgram::ram_size);
-            board.grant_size = grant_size;
+        for (const auto& [reach, translate_after] :
+             {std::pair{Reach::all_of_ram, 0}, {Reach::all_of_ram, 1}, {Reach::lent_lines, 1}, {Reach::calls, 2}}) {
+            INFO("reach " << static_cast<int>(reach) << ", translated after " << translate_after);
+            Board board(program, {}, RandomProgram::ram_size, {}, translate_after);
+            board.set_reach(reach);
             board.finish();
             const std::vector actual = stream.records(board.console);
             for (std::size_t index = 0; index < actual.size(); ++index) {

@@ -104,10 +104,12 @@ TEST_CASE("after a reset, code that has not changed is fetched again only where 
 
 TEST_CASE("a program too large to keep decoded still runs") {
     const std::string block =
-        GENERATE(".rept 300000; c.addi a0, 1; .endr", ".rept 75000; c.addi a0, 4; c.j . + 2; .endr");
-    Board board(".option rvc; li a1, 2; la a2, 1f; 1: " + block + "; addi a1, a1, -1; beqz a1, 2f; jr a2; 2: wfi");
+        GENERATE(".rept 600000; c.addi a0, 1; .endr", ".rept 75000; c.addi a0, 8; c.j . + 2; .endr");
+    const Program program(".option rvc; li a1, 3; la a2, 1f; 1: " + block +
+                          "; addi a1, a1, -1; beqz a1, 2f; jr a2; 2: wfi");
+    Board board(program, {}, 2 << 20);
     board.finish();
-    CHECK(board.core.reg(a0) == 600'000);
+    CHECK(board.core.reg(a0) == 1'800'000);
 }
 
 } // namespace coffer::test

@@ -4,6 +4,7 @@
 #include "models/kit/random.hpp"
 #include "tests/models/cpu/paged_board.hpp"
 #include "tests/models/cpu/random_operands.hpp"
+#include "tests/models/cpu/twins.hpp"
 
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
@@ -233,10 +234,10 @@ void compare(std::uint64_t seed, std::array<std::set<std::uint64_t>, 2>& causes)
     const std::string reference = program.console_on_qemu();
     REQUIRE(reference.size() == probes.size() * shown.size() * sizeof(std::uint64_t));
 
-    for (const std::uint64_t grant_size : {1 << 20, 64, 0}) {
-        Board board(program, {}, ram_size);
-        board.grant_size = grant_size;
-        board.finish();
+    for (const Reach reach : {Reach::all_of_ram, Reach::small_grants, Reach::lent_lines, Reach::calls}) {
+        Twins twins(program, ram_size, reach);
+        twins.finish(100);
+        const Board& board = twins.translated;
         REQUIRE(board.console.size() == reference.size());
         for (std::size_t index = 0; index < probes.size() * shown.size(); ++index) {
             const std::uint64_t ours = word_of(board.console, index), theirs = word_of(reference, index);

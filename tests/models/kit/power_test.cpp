@@ -87,15 +87,23 @@ TEST_CASE("a cut resets volatile state and restarts threads but keeps statistics
     Simulation rig;
     kit::Powered<int> level(rig.context.power, 7);
     kit::Counter starts(rig.chip, "starts", "count", "Of the thread");
-    sc_core::sc_event never;
-    rig.context.power.supply(sc_core::sc_spawn([&] {
+    const auto token = std::make_shared<int>();
+    kit::Thread thread(rig.context.scheduler, [&] {
+        const std::vector on_its_stack{token};
         ++starts;
-        sc_core::wait(never);
-    }));
+        thread.wait();
+    });
+    rig.context.power.supply(thread);
     rig.run([&] {
+        thread.wake();
+        pass(0ns);
+        CHECK(token.use_count() == 2);
         *level = 8;
         rig.cut_power();
         CHECK(*level == 7);
+        CHECK(token.use_count() == 1);
+        thread.wake();
+        pass(0ns);
         CHECK(rig.statistic("chip.starts") == 2);
         CHECK(now() == 0ns);
     });

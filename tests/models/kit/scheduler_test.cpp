@@ -85,6 +85,89 @@ TEST_CASE("a spawned task is freed when it ends, or by a cut") {
     });
 }
 
+TEST_CASE("a timer rings once, at the time that it was last set to, unless it is cancelled") {
+    Tasks rig;
+    kit::Timer timer(rig.context.scheduler, [&] { rig.log += kit::to_text(kit::now()) + ' '; });
+    rig.run([&] {
+        timer.set(10ns);
+        timer.set(20ns);
+        timer.set_at_latest(30ns);
+        pass(100ns);
+        timer.set(110ns);
+        timer.cancel();
+        pass(100ns);
+        timer.set(250ns);
+        timer.set_at_latest(240ns);
+        rig.cycle_power();
+        pass(100ns);
+        CHECK(rig.log == "20ns 240ns ");
+    });
+}
+
+/// Two threads and a task that keep meeting at the same instants.
+std::string log_of_meetings(bool runs_ahead) {
+    Tasks rig;
+    kit::Scheduler& scheduler = rig.context.scheduler;
+    bool kernel_kept_up = true;
+    const auto tick = [&](kit::Thread& thread, char name, Time period) {
+        while (kit::now() < 60ns) {
+            thread.wait_until(kit::now() + period);
+            rig.log += name + std::to_string(kit::now() / 1ns);
+            kernel_kept_up &= kit::from_kernel(sc_core::sc_time_stamp()) == kit::now();
+            if (name == 'b')
+                rig.chip.spawn(rig.note_after(10ns, 't'));
+        }
+    };
+    kit::Thread quick(scheduler, [&] { tick(quick, 'a', 10ns); });
+    kit::Thread slow(scheduler, [&] { tick(slow, 'b', 30ns); });
+    kit::Timer end(scheduler, [&] { scheduler.stop(); });
+    end.set(100ns);
+    quick.wake();
+    slow.wake();
+    if (runs_ahead)
+        scheduler.run_ahead();
+    sc_core::sc_start();
+    CHECK(kernel_kept_up != runs_ahead);
+    CHECK(kit::from_kernel(sc_core::sc_time_stamp()) == 100ns);
+    return rig.log;
+}
+
+TEST_CASE("threads and tasks take their turns in order, with the kernel's clock in step") {
+    CHECK(log_of_meetings(false) == "a10a20b30a30ta40a50b60a60t");
+}
+
+TEST_CASE("running ahead of the kernel keeps that order, and the kernel catches up at the end") {
+    CHECK(log_of_meetings(true) == "a10a20b30a30ta40a50b60a60t");
+}
+
+TEST_CASE("other events go on while a task is blocked, and a cut unwinds it") {
+    Tasks rig;
+    const auto token = std::make_shared<int>();
+    std::function<void()> release;
+    kit::Timer blocker(rig.context.scheduler, [&] {
+        const std::vector on_its_stack{token};
+        rig.context.scheduler.block([&](std::function<void()> given) { release = std::move(given); });
+        rig.log += 'r';
+    });
+    rig.run([&] {
+        blocker.set(10ns);
+        rig.chip.spawn(rig.note_after(20ns, 'a'));
+        pass(30ns);
+        release();
+        pass(0ns);
+        CHECK(rig.log == "ar");
+
+        blocker.set(40ns);
+        pass(30ns);
+        CHECK(token.use_count() == 2);
+        rig.cycle_power();
+        CHECK(token.use_count() == 1);
+        rig.chip.spawn(rig.note_after(20ns, 'b'));
+        pass(30ns);
+        CHECK(rig.log == "arb");
+    });
+}
+
 TEST_CASE("a loosely timed cursor runs ahead until it synchronises") {
     Tasks rig(kit::Timing::loose);
     rig.run([&] {

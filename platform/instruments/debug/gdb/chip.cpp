@@ -46,7 +46,7 @@ bool Chip::write_register(unsigned hart, std::uint64_t number, std::uint64_t val
         core.set_float_reg(number - registers::first_float, value);
     else if (!core.set_csr(number - registers::first_csr, value))
         return false;
-    harts[hart]->rouse();
+    harts[hart]->wake();
     return true;
 }
 

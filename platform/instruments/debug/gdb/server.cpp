@@ -78,7 +78,6 @@ public:
     explicit Server(Address address) : address_(std::move(address)) {}
 
     bool awaits_first_client() const { return awaits_first_client_; }
-    const sc_core::sc_event& resumed() const { return *resumed_; }
 
     /// Keeps the machine still until no GDB has it stopped.
     void hold() {
@@ -132,7 +131,6 @@ private:
 
     void attach(bench::Bench& bench, const Run&) override {
         bench_ = &bench;
-        resumed_.emplace();
         std::vector<cpu::Hart*> harts;
         for (cpu::Hart& hart : bench.machine.host.harts)
             harts.push_back(&hart);
@@ -215,7 +213,8 @@ private:
             leash.adjust();
         for (Port& port : ports_)
             port.obeyed = port.session ? port.session->resumptions() : 0;
-        resumed_->notify();
+        for (cpu::Hart* hart : bench_->machine.cores())
+            hart->wake();
     }
 
     void show_fault(const std::string& message) {
@@ -254,7 +253,6 @@ private:
     bench::Bench* bench_ = nullptr;
     std::deque<Port> ports_;
     std::deque<Leash> leashes_;
-    std::optional<sc_core::sc_event> resumed_; ///< Not made before the run's own process
     bool awaits_first_client_ = true, is_copy_ = false;
 };
 
@@ -289,7 +287,7 @@ bool Leash::reach(const cpu::Instruction& instruction) {
 void Leash::wait_for_leave() {
     server_.hold();
     while (action() == Action::stay)
-        sc_core::wait(server_.resumed());
+        port.chip.harts[hart_]->hold();
 }
 
 void Leash::slice_ended() {

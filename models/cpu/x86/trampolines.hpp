@@ -1,0 +1,33 @@
+#pragma once
+
+#include "models/cpu/x86/assembler.hpp"
+
+namespace coffer::cpu::x86 {
+
+/// The code that passes between C++ and translated blocks, and converts between their conventions.
+struct Trampolines {
+    /// The handlers by which translated code ends. Each is jumped to, so it returns to whoever called `enter`.
+    struct Exits {
+        Handler interpret;
+        Op* (*chain)(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired, std::uint32_t site);
+        Handler dispatch;
+    };
+
+    Trampolines(CodeBuffer& buffer, Datapath& path, const Exits& exits);
+
+    /// The handler of every op at which translated code may be entered.
+    Handler enter;
+
+    // These are jumped to.
+    const void* interpret; ///< Takes the op in rax
+    const void* chain;     ///< Takes the op in rax, the progress in rcx, and the end of the jump in edx
+    const void* dispatch;  ///< Takes the guest's target in rax, and the progress in rcx
+
+    // These are called, and keep all but the scratch registers.
+    const void* call; ///< Returns in rax and rdx what the function at rcx makes of rax, rdx and the Datapath
+    /// By Access. Takes the op in rdx and what a failed look-up left in rax and rcx. It returns a pointer to the bytes
+    /// in rax, or else sets the zero flag and leaves the op there.
+    std::array<const void*, 2> refill;
+};
+
+} // namespace coffer::cpu::x86
