@@ -32,19 +32,20 @@ set(COFFER_LIBRARIES base iss models workload tools platform)
 add_subdirectory(models)
 add_subdirectory(platform)
 
-# Most of the time of a first build goes to what every source instantiates from the libraries' headers. The sources of
-# a folder are therefore compiled as one, which also lets them inline each other's functions.
+# Most of the time of a first build goes to what every source instantiates from the libraries' headers. A library's
+# sources in one folder of models/ or platform/ are therefore compiled as one, which also lets them inline each other.
 foreach(library ${COFFER_LIBRARIES})
-    set_target_properties(coffer_${library} PROPERTIES UNITY_BUILD ${COFFER_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
+    set(target coffer_${library})
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ${COFFER_UNITY_BUILD} UNITY_BUILD_MODE GROUP)
     # GCC takes an included source for a header, in which a coroutine's frame may not hold a local type.
-    target_compile_options(coffer_${library} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-    get_target_property(sources coffer_${library} SOURCES)
-    get_target_property(home coffer_${library} SOURCE_DIR)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    get_target_property(sources ${target} SOURCES)
+    get_target_property(home ${target} SOURCE_DIR)
     foreach(source ${sources})
         cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${home})
-        cmake_path(GET source PARENT_PATH folder)
-        cmake_path(GET folder FILENAME group)
-        set_source_files_properties(${source} TARGET_DIRECTORY coffer_${library} PROPERTIES UNITY_GROUP ${group})
+        file(RELATIVE_PATH relative ${PROJECT_SOURCE_DIR} ${source})
+        string(REGEX REPLACE "^[^/]+/([^/]+)/.*" "\\1" folder ${relative})
+        set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${folder})
     endforeach()
 endforeach()
 

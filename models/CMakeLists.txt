@@ -3,7 +3,6 @@ add_library(coffer_base STATIC
     crypto/counter_mode.cpp crypto/mac.cpp crypto/xts.cpp
     dshield/seal.cpp dshield/version_table.cpp
     kit/arena.cpp kit/calendar.cpp kit/checksum.cpp kit/parameter.cpp kit/sparse_store.cpp kit/units.cpp
-    memory/cache_levels.cpp
     nvdimm/protocol.cpp nvdimm/media.cpp
     ssd/geometry.cpp ssd/nand_array.cpp)
 target_link_libraries(coffer_base PUBLIC fmt::fmt PRIVATE PkgConfig::CryptoPP PkgConfig::IsaL)
@@ -20,7 +19,8 @@ add_library(coffer_models STATIC
     kit/bridge.cpp kit/bus.cpp kit/initiator_port.cpp kit/payload.cpp kit/power.cpp kit/protocol_checker.cpp kit/registers.cpp
     kit/scheduler.cpp kit/target_port.cpp kit/thread.cpp
     kit/probe.cpp
-    memory/bonsai.cpp memory/caches.cpp memory/controller.cpp memory/counter_store.cpp memory/dram.cpp
+    memory/bonsai.cpp memory/cache_levels.cpp
+    memory/caches.cpp memory/controller.cpp memory/counter_store.cpp memory/dram.cpp
     memory/encryption_engine.cpp memory/file_control.cpp memory/foreign_sectors.cpp memory/hot_tree.cpp memory/link.cpp
     memory/open_tunnel_table.cpp memory/osiris.cpp memory/ram.cpp memory/tree_walker.cpp
     memory/volatile_cells.cpp memory/write_back_buffer.cpp memory/write_queue.cpp

@@ -135,6 +135,9 @@ void Core::take(const Trap& trap) {
         stop_ = Stop::lockup;
         return;
     }
+    const std::uint64_t cycles = 1 + timing_.trap;
+    for (Probe* probe : probes_)
+        probe->changes_flow({cycles, 0});
     if (!nested) {
         first_trap_ = trap;
         first_trap_privilege_ = privilege();
@@ -146,7 +149,16 @@ void Core::take(const Trap& trap) {
     csrs_.enter(trap);
     adopt_regime();
     datapath_.pc = handler;
-    datapath_.budget -= std::int64_t{1} + timing_.trap;
+    datapath_.budget -= static_cast<std::int64_t>(cycles);
+}
+
+std::optional<std::uint64_t> Core::cycles_ahead(const Instruction& instruction) const {
+    const Behaviour& behaviour = instruction.behaviour();
+    if (behaviour.kind != Kind::simple && behaviour.kind != Kind::jump)
+        return std::nullopt;
+    const bool jumps = behaviour.kind == Kind::jump || (instruction.definition().format == Format::b &&
+                                                        behaviour.combine(reg(instruction.rs1), reg(instruction.rs2)));
+    return cycles_of(behaviour.kind, timing_) + (jumps ? timing_.taken_branch : 0);
 }
 
 void Core::adopt_regime() {

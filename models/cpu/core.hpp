@@ -85,6 +85,9 @@ public:
     /// The probe must outlive the core's last run. A reset keeps it.
     void attach(Probe& probe);
     void reconsider_probes();
+    const std::vector<Probe*>& probes() const { return probes_; }
+    /// For a probe that has reached an instruction: the cycles that it will take, if it can neither trap nor stall.
+    std::optional<std::uint64_t> cycles_ahead(const Instruction& instruction) const;
     /// While set, a pending interrupt ends a WFI but is not taken.
     void hold_interrupts(bool held) { interrupts_held_ = held; }
 

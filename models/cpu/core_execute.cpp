@@ -44,11 +44,14 @@ void Core::complete(Op& op) {
         take(*trap);
         return;
     }
-    datapath_.pc = next_pc;
     if (kind == Kind::mret || kind == Kind::sret) {
+        for (Probe* probe : probes_)
+            probe->changes_flow({static_cast<std::uint64_t>(cost), 1});
         datapath_.pc = csrs_.leave(kind == Kind::mret ? Privilege::machine : Privilege::supervisor);
         next_ = nullptr;
         adopt_regime();
+    } else {
+        datapath_.pc = next_pc;
     }
     datapath_.budget -= cost;
     ++datapath_.retired;

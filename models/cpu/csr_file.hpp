@@ -5,17 +5,13 @@
 #include "models/cpu/isa.hpp"
 #include "models/cpu/pmp.hpp"
 #include "models/cpu/privilege.hpp"
+#include "models/cpu/probe.hpp"
 #include "models/cpu/trap.hpp"
 
 #include <cstdint>
 #include <optional>
 
 namespace coffer::cpu {
-
-/// A core's own counts, from which the guest's counters are derived.
-struct Counts {
-    std::uint64_t cycles, instructions;
-};
 
 /// The control and status registers of a hart, its privilege, and what a trap does to them.
 class CsrFile {

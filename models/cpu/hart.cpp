@@ -27,7 +27,7 @@ Hart::Hart(const sc_core::sc_module_name& name, kit::Context& context, Processor
            std::function<std::uint64_t(Time)> timer)
     : Device(name, context), processor_(processor), id_(id), timer_(std::move(timer)),
       core_(*this, id, timing_of(processor), tlb_sizes_of(processor.paging), *context.translate_after) {
-    bus.revoked = std::bind_front(&Hart::revoked, this);
+    bus.revoked = [this](std::uint64_t first, std::uint64_t last) { revoked(first, last); };
     power().supply(thread_);
 }
 
@@ -110,6 +110,8 @@ void Hart::account() {
         paging->tlb_misses += core_.tlb_misses() - std::exchange(accounted_tlb_misses_, core_.tlb_misses());
         paging->page_faults += core_.page_faults() - std::exchange(accounted_page_faults_, core_.page_faults());
     }
+    for (Probe* probe : core_.probes())
+        probe->counted();
 }
 
 void Hart::stall(Time duration) {

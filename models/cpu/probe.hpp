@@ -5,6 +5,11 @@
 
 namespace coffer::cpu {
 
+/// A core's own counts, from which the guest's counters are derived.
+struct Counts {
+    std::uint64_t cycles, instructions;
+};
+
 /// Watches a core from outside the simulation: a debugger, a profiler. Only the instructions that it wants are slowed
 /// down, and blocks, slices and counts are the same as without it.
 class Probe {
@@ -18,6 +23,10 @@ public:
     /// or throw as an Environment call may. False if this decoded copy of the instruction is of no more interest.
     virtual bool reach(const Instruction& instruction) = 0;
 
+    /// The core is about to leave the code at its pc by a trap or a return from one, which has this cost.
+    virtual void changes_flow(Counts /*cost*/) {}
+    /// The core's counts are going into the statistics.
+    virtual void counted() {}
     virtual void slice_ended() {}
 };
 

@@ -3,11 +3,6 @@
 namespace coffer::kit {
 namespace {
 
-/// Where a target's address appears on the bus, held within its window.
-std::uint64_t on_bus(const Bus::Window& window, std::uint64_t address) {
-    return std::clamp(address, window.seen_as, window.seen_as + window.size - 1) - window.seen_as + window.base;
-}
-
 void require_apart(const char* bus, const std::vector<Bus::Window>& windows) {
     for (const Bus::Window& one : windows)
         for (const Bus::Window& other : windows)
@@ -38,66 +33,66 @@ Bus::Bus(const sc_core::sc_module_name& name, Context& context,
     windows_ = plan.windows;
     require_apart(this->name(), windows_);
 
-    const TargetPort::Behaviour behaviour{.serve = std::bind_front(&Bus::forward, this),
-                                          .debug = std::bind_front(&Bus::forward_debug, this),
-                                          .direct = std::bind_front(&Bus::forward_direct, this)};
+    const TargetPort::Behaviour behaviour{
+        .serve = [this](Payload& payload, Cursor& at) { return forward(payload, at); },
+        .debug = std::bind_front(&Bus::forward_debug, this),
+        .direct = std::bind_front(&Bus::forward_direct, this)};
     for (auto* initiator : plan.initiators)
         initiator->bind(inputs_.emplace_back(*this, fmt::format("input{}", inputs_.size()), depth, behaviour));
     for (const Window& window : windows_) {
         InitiatorPort& output = outputs_.emplace_back(*this, fmt::format("output{}", outputs_.size()));
         output.bind(*window.target);
-        output.revoked = std::bind_front(&Bus::revoke, this, std::cref(window));
+        routes_.push_back({window.base, window.size, window.seen_as, &output});
+        output.revoked = std::bind_front(&Bus::revoke, this, routes_.back());
     }
     for (const Window& window : windows)
         if (window.target->get_base_port().bind_count() == 0)
             idle_.emplace_back(*this, fmt::format("idle{}", idle_.size())).bind(*window.target);
 }
 
-std::optional<std::size_t> Bus::decode(Payload& payload, std::uint64_t length) const {
-    for (std::size_t index = 0; index < windows_.size(); ++index) {
-        const Window& window = windows_[index];
-        const std::uint64_t offset = payload.get_address() - window.base;
-        if (offset < window.size && length <= window.size - offset) {
-            payload.set_address(window.seen_as + offset);
-            return index;
+const Bus::Route* Bus::decode(Payload& payload, std::uint64_t length) const {
+    for (const Route& route : routes_) {
+        const std::uint64_t offset = payload.get_address() - route.base;
+        if (offset < route.size && length <= route.size - offset) {
+            payload.set_address(route.seen_as + offset);
+            return &route;
         }
     }
-    return std::nullopt;
+    return nullptr;
 }
 
 Task Bus::forward(Payload& payload, Cursor& at) {
     at.advance_to(at.now() + *latency);
-    const auto index = decode(payload, payload.get_data_length());
-    return index ? outputs_[*index].transport(payload, at) : refuse(payload, at);
+    const Route* const route = decode(payload, payload.get_data_length());
+    return route != nullptr ? route->output->transport(payload, at) : refuse(payload, at);
 }
 
 bool Bus::forward_debug(Payload& payload) {
-    const auto index = decode(payload, payload.get_data_length());
-    return index && outputs_[*index].debug(payload);
+    const Route* const route = decode(payload, payload.get_data_length());
+    return route != nullptr && route->output->debug(payload);
 }
 
 bool Bus::forward_direct(Payload& payload, tlm::tlm_dmi& region) {
     const std::uint64_t address = payload.get_address();
-    const auto index = decode(payload, 1); // Only the command and the address of such a request mean anything.
-    if (!index) {
+    const Route* const route = decode(payload, 1); // Only the command and the address of such a request mean anything.
+    if (route == nullptr) {
         region.set_start_address(address);
         region.set_end_address(address);
         return false;
     }
-    const Window& window = windows_[*index];
-    const bool granted = outputs_[*index]->get_direct_mem_ptr(payload, region);
-    if (granted && region.get_start_address() < window.seen_as)
-        region.set_dmi_ptr(region.get_dmi_ptr() + (window.seen_as - region.get_start_address()));
-    region.set_start_address(on_bus(window, region.get_start_address()));
-    region.set_end_address(on_bus(window, region.get_end_address()));
+    const bool granted = (*route->output)->get_direct_mem_ptr(payload, region);
+    if (granted && region.get_start_address() < route->seen_as)
+        region.set_dmi_ptr(region.get_dmi_ptr() + (route->seen_as - region.get_start_address()));
+    region.set_start_address(route->on_bus(region.get_start_address()));
+    region.set_end_address(route->on_bus(region.get_end_address()));
     return granted;
 }
 
-void Bus::revoke(const Window& window, std::uint64_t first, std::uint64_t last) {
-    if (last < window.seen_as || first > window.seen_as + window.size - 1)
+void Bus::revoke(const Route& route, std::uint64_t first, std::uint64_t last) {
+    if (last < route.seen_as || first > route.seen_as + route.size - 1)
         return;
     for (TargetPort& input : inputs_)
-        input->invalidate_direct_mem_ptr(on_bus(window, first), on_bus(window, last));
+        input->invalidate_direct_mem_ptr(route.on_bus(first), route.on_bus(last));
 }
 
 } // namespace coffer::kit

@@ -41,13 +41,27 @@ public:
 private:
     static constexpr std::size_t depth = 64;
 
-    /// Finds the window that holds `length` bytes at the transaction's address, and translates that address.
-    std::optional<std::size_t> decode(Payload& payload, std::uint64_t length) const;
+    /// A window as the decoder needs it.
+    struct Route {
+        std::uint64_t base, size;
+        std::uint64_t seen_as;
+        InitiatorPort* output;
+
+        /// Where a target's address appears on the bus, held within its window.
+        std::uint64_t on_bus(std::uint64_t address) const {
+            return std::clamp(address, seen_as, seen_as + size - 1) - seen_as + base;
+        }
+    };
+
+    /// Finds the route for `length` bytes at the transaction's address, and translates that address. Null if there is
+    /// none.
+    const Route* decode(Payload& payload, std::uint64_t length) const;
     Task forward(Payload& payload, Cursor& at);
     bool forward_debug(Payload& payload);
     bool forward_direct(Payload& payload, tlm::tlm_dmi& region);
-    void revoke(const Window& window, std::uint64_t first, std::uint64_t last);
+    void revoke(const Route& route, std::uint64_t first, std::uint64_t last);
 
+    std::vector<Route> routes_;
     std::vector<Window> windows_;
     std::deque<TargetPort> inputs_;
     std::deque<InitiatorPort> outputs_;

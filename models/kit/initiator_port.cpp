@@ -10,13 +10,18 @@ InitiatorPort::InitiatorPort(const Device& owner, const std::string& name)
     bind(static_cast<tlm::tlm_bw_transport_if<>&>(*this));
 }
 
+void InitiatorPort::end_of_elaboration() {
+    blocking_ = operator->();
+    nonblocking_ = operator->();
+}
+
 Task InitiatorPort::transport(Payload& payload, Cursor& at) {
     if (at.flow() != 0) [[unlikely]]
         FlowLabel::put_on(payload, at.flow());
     if (at.timing() == Timing::approximate)
         return four_phase(payload, at);
     sc_core::sc_time delay = to_kernel(at.now() - now());
-    checker_.watch_blocking(payload, delay, [&] { (*this)->b_transport(payload, delay); });
+    checker_.watch_blocking(payload, delay, [&] { blocking_->b_transport(payload, delay); });
     at.advance_to(now() + from_kernel(delay));
     return {};
 }
@@ -56,7 +61,7 @@ Task InitiatorPort::four_phase(Payload& payload, Cursor& at) {
 
 tlm::tlm_sync_enum InitiatorPort::send(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
     return checker_.watch(ProtocolChecker::Path::forward, payload, phase, delay,
-                          [&] { return (*this)->nb_transport_fw(payload, phase, delay); });
+                          [&] { return nonblocking_->nb_transport_fw(payload, phase, delay); });
 }
 
 void InitiatorPort::end_request(const Payload& payload, const sc_core::sc_time& delay) {

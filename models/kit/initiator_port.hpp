@@ -41,6 +41,11 @@ private:
     tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) override;
     void invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) override { revoked(first, last); }
 
+    void end_of_elaboration() override;
+
+    /// The target's interfaces, which the port would otherwise find through a virtual base at each call.
+    tlm::tlm_blocking_transport_if<>* blocking_ = nullptr;
+    tlm::tlm_fw_nonblocking_transport_if<>* nonblocking_ = nullptr;
     Scheduler& scheduler_;
     ProtocolChecker checker_;
     Powered<Volatile> live_;

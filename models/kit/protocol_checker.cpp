@@ -3,7 +3,8 @@
 namespace coffer::kit {
 
 ProtocolChecker::ProtocolChecker(const Device& owner, std::string socket)
-    : context_(owner.context()), socket_(std::move(socket)), enabled_(*context_.check_protocol), live_(owner.power()) {}
+    : enabled_(*owner.context().check_protocol), context_(owner.context()), socket_(std::move(socket)),
+      live_(owner.power()) {}
 
 bool ProtocolChecker::require(bool condition, std::string_view rule) const {
     if (!condition)

@@ -82,9 +82,9 @@ private:
     void close(const Payload& payload);
     bool require(bool condition, std::string_view rule) const;
 
+    bool enabled_;
     Context& context_;
     std::string socket_;
-    bool enabled_;
     Powered<Volatile> live_;
 };
 

@@ -24,24 +24,46 @@ void Scheduler::run_ahead() {
     is_ahead_ = true;
 }
 
-void Scheduler::insert(Event event) {
-    event.time = std::max(event.time, now());
-    events_.push_back(event);
-    auto place = events_.end() - 1;
-    for (; place != events_.begin() && place[-1].time <= event.time; --place)
+void Scheduler::insert(Time time, Target target) {
+    time = std::max(time, now());
+    Event* place = &events_.emplace_back(time, target);
+    for (; place != events_.data() && place[-1].time <= time; --place)
         *place = place[-1];
-    *place = event;
+    place->time = time;
+    place->target = target;
     if (is_in_kernel_) [[unlikely]]
         changed_.notify();
 }
 
-void Scheduler::remove(const Timer& timer) {
-    events_.erase(std::ranges::find(events_.rbegin(), events_.rend(), &timer, &Event::timer).base() - 1);
+void Scheduler::remove(Timer& timer) {
+    events_.erase(std::ranges::find(events_.rbegin(), events_.rend(), Target(timer), &Event::target).base() - 1);
+}
+
+inline Scheduler::Target Scheduler::take_next() {
+    own_clock_ = to_kernel(events_.back().time);
+    const Target next = events_.back().target;
+    events_.pop_back();
+    if (next.is_timer())
+        next.timer().due_ = Timer::never;
+    return next;
 }
 
 void Scheduler::discard_tasks() {
-    std::erase_if(events_, [](const Event& event) { return event.timer == nullptr; });
+    std::erase_if(events_, [](const Event& event) { return !event.target.is_timer(); });
     tasks_.clear();
+}
+
+bool Scheduler::run_tasks_before(Timer& timer) {
+    if (!is_ahead_)
+        return false;
+    Thread* const waiting = std::exchange(running_, nullptr);
+    while (!events_.empty() && !events_.back().target.is_timer())
+        take_next().task().resume();
+    if (events_.empty() || events_.back().target != Target(timer))
+        return false;
+    take_next();
+    running_ = waiting;
+    return true;
 }
 
 void Scheduler::dispatch() {
@@ -68,15 +90,10 @@ void Scheduler::dispatch_until(const bool& done) {
             wait_for_kernel();
             continue;
         }
-        const Event event = events_.back();
-        events_.pop_back();
-        own_clock_ = to_kernel(event.time);
-        if (event.timer == nullptr) {
-            event.task.resume();
-        } else {
-            event.timer->due_.reset();
-            event.timer->action_();
-        }
+        if (const Target next = take_next(); next.is_timer())
+            next.timer().action_();
+        else
+            next.task().resume();
     }
 }
 

@@ -32,7 +32,7 @@ public:
 
     /// Keeps a task that nobody awaits until it ends.
     void spawn(Task task) { tasks_.adopt(std::move(task)); }
-    void resume_at(Time time, std::coroutine_handle<> waiter) { insert({time, waiter}); }
+    void resume_at(Time time, std::coroutine_handle<> waiter) { insert(time, Target(waiter)); }
     void resume_soon(std::coroutine_handle<> waiter) { resume_at(now(), waiter); }
 
     /// Blocks the caller until the function that is given to `start` has been called, while all else goes on. The
@@ -48,14 +48,30 @@ private:
     friend Thread;
     friend Timer;
 
+    /// A task or a timer in one word, as events are moved about all the time. The lowest bit says which.
+    class Target {
+    public:
+        explicit Target(std::coroutine_handle<> task) : address_(static_cast<char*>(task.address())) {}
+        explicit Target(Timer& timer) : address_(reinterpret_cast<char*>(&timer) + 1) {}
+        bool operator==(const Target&) const = default;
+
+        bool is_timer() const { return reinterpret_cast<std::uintptr_t>(address_) % 2 != 0; }
+        Timer& timer() const { return *reinterpret_cast<Timer*>(address_ - 1); }
+        std::coroutine_handle<> task() const { return std::coroutine_handle<>::from_address(address_); }
+
+    private:
+        char* address_;
+    };
     struct Event {
+        Event(Time when, Target what) : time(when), target(what) {}
+
         Time time;
-        std::coroutine_handle<> task;
-        Timer* timer = nullptr; ///< In place of a task
+        Target target;
     };
 
-    void insert(Event event);
-    void remove(const Timer& timer);
+    void insert(Time time, Target target);
+    void remove(Timer& timer);
+    Target take_next();
     /// Advances to a time if nothing is due by then, and the kernel need not know.
     bool skip_to(Time time) {
         if (!is_ahead_ || (!events_.empty() && events_.back().time <= time))
@@ -63,6 +79,9 @@ private:
         own_clock_ = to_kernel(time);
         return true;
     }
+    /// For a thread that waits: runs the tasks that are next on its stack, which spares two switches if its own timer
+    /// comes after them. True if that has rung.
+    bool run_tasks_before(Timer& timer);
     void dispatch();
     void dispatch_until(const bool& done);
     void wait_for_kernel();
@@ -89,24 +108,25 @@ public:
     void set(Time time) {
         cancel();
         due_ = time;
-        scheduler_.insert({time, {}, this});
+        scheduler_.insert(time, Scheduler::Target(*this));
     }
     /// The same, unless it is set to that time or an earlier one already.
     void set_at_latest(Time time) {
-        if (!due_ || time < *due_)
+        if (time < due_)
             set(time);
     }
     void cancel() {
-        if (std::exchange(due_, std::nullopt))
+        if (std::exchange(due_, never) != never)
             scheduler_.remove(*this);
     }
 
 private:
     friend Scheduler;
+    static constexpr Time never = Time::max();
 
     Scheduler& scheduler_;
     std::function<void()> action_;
-    std::optional<Time> due_;
+    Time due_ = never;
 };
 
 /// Where one activity stands in time. Models describe their delays to it once, and it gives both timings: loosely

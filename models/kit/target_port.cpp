@@ -43,23 +43,34 @@ tlm::tlm_sync_enum TargetPort::nb_transport_fw(Payload& payload, tlm::tlm_phase&
             return tlm::TLM_ACCEPTED;
         const bool admitted = live_->places.try_acquire();
         const Cursor at(scheduler_, Timing::approximate, now() + from_kernel(delay), FlowLabel::on(payload));
-        scheduler_.spawn(four_phase(payload, at, admitted));
+        Task served = four_phase(payload, at, admitted);
+        phase = served.done() ? tlm::BEGIN_RESP : admitted ? tlm::END_REQ : tlm::BEGIN_REQ;
+        scheduler_.spawn(std::move(served));
         if (!admitted)
             return tlm::TLM_ACCEPTED;
-        phase = tlm::END_REQ;
         return tlm::TLM_UPDATED;
     });
 }
 
+/// The backward path may not be used from within the forward call. So this either suspends before it sends anything,
+/// or ends at once and leaves BEGIN_RESP to the return path.
 Task TargetPort::four_phase(Payload& payload, Cursor at, bool admitted) {
     sc_core::sc_time delay;
-    co_await at.yield(); // The backward path may not be used from within the forward call.
+    bool is_in_call = admitted && at.now() == now();
+    if (!is_in_call)
+        co_await at.yield();
     if (!admitted) {
         co_await live_->places.acquire();
         co_await at.until(live_->response_ended); // The place is free only from END_RESP's annotated time.
         send(payload, tlm::END_REQ, delay);
     }
-    co_await serve(payload, at);
+    const Task served = serve(payload, at);
+    is_in_call &= served.done();
+    co_await served;
+    if (is_in_call && std::max(at.now(), live_->response_ended) == now() && live_->response_phase.try_acquire())
+        co_return;
+    if (is_in_call)
+        co_await at.yield();
     co_await live_->response_phase.acquire();
     co_await at.until(live_->response_ended);
     if (send(payload, tlm::BEGIN_RESP, delay) != tlm::TLM_ACCEPTED)

@@ -54,6 +54,12 @@ void Thread::resume() {
 }
 
 void Thread::wait() {
+    try {
+        if (scheduler_.run_tasks_before(timer_))
+            return;
+    } catch (...) {
+        thrown_ = std::current_exception(); // It is a task's, and none of this thread's business.
+    }
     stack_->scheduler = std::move(stack_->scheduler).resume();
     if (is_restarting_) [[unlikely]]
         throw Restart{};

@@ -14,7 +14,9 @@ namespace coffer::memory {
 /// the line least recently used. L1 replaces the oldest, as it does not see the hits that go by direct pointer.
 class CacheLevels {
 public:
-    using Slot = kit::TagArray::Slot;
+    /// Where a line is kept. Slots are numbered in the order of first use, so a large cache that is little used touches
+    /// little of the host's memory, and lines that are used together lie together.
+    using Slot = std::size_t;
     enum class Level { l1, l2, l3 };
     struct Size {
         Bytes bytes;
@@ -25,9 +27,15 @@ public:
 
     CacheLevels(unsigned cores, Size l1, Size l2, Size l3, Revoke revoke);
 
-    std::optional<Slot> find(std::uint64_t line) const { return shared_.find(line / line_size); }
-    PlacedBlock contents(Slot slot) const { return {line_in(slot), blocks_[states_[slot].place]}; }
-    ByteSpan bytes(Slot slot) { return bytes_of(blocks_[states_[slot].place]); }
+    [[gnu::always_inline]] std::optional<Slot> find(std::uint64_t line) const {
+        std::uint32_t& guess = guesses_[line / line_size % guesses_.size()];
+        if (guess < states_.size() && states_[guess].line == line)
+            return guess;
+        const auto way = shared_.find(line / line_size);
+        return way ? std::optional<Slot>(guess = slots_[*way] - 1) : std::nullopt;
+    }
+    PlacedBlock contents(Slot slot) const { return {states_[slot].line, blocks_[slot]}; }
+    ByteSpan bytes(Slot slot) { return bytes_of(blocks_[slot]); }
     bool is_dirty(Slot slot) const { return states_[slot].dirty; }
 
     /// The slot that `line` would take, if a line must be dropped from it first.
@@ -48,7 +56,9 @@ public:
     void make_clean(Slot slot);
 
     bool may_read_directly(unsigned core, std::uint64_t line) const;
-    bool may_write_directly(unsigned core, Slot slot) const;
+    bool may_write_directly(unsigned core, Slot slot) const {
+        return states_[slot].dirty && states_[slot].sharers == only(core);
+    }
 
     void for_each_dirty(const std::function<void(const PlacedBlock&)>& visit) const;
     /// Without telling anyone, as after a cut.
@@ -56,25 +66,28 @@ public:
 
 private:
     using Cores = std::uint16_t;
+    static constexpr std::uint64_t no_line = ~std::uint64_t{0};
     struct State {
-        Cores sharers = 0; ///< Whose L2 has it
+        std::uint64_t line = no_line;
+        std::uint32_t way = 0; ///< Its place in L3's tags
+        Cores sharers = 0;     ///< Whose L2 has it
         bool dirty = false;
-        std::uint32_t place = 0; ///< Of its bytes, from one; zero until the slot is first used
     };
     struct Private {
         kit::TagArray l1, l2;
+        std::vector<std::uint32_t> l2_slots; ///< Of the line in each place of L2
     };
 
     static Cores only(unsigned core) { return 1 << core; }
-    std::uint64_t line_in(Slot slot) const { return *shared_.key_at(slot) * line_size; }
     void take_from(Slot slot, Cores cores);
 
     std::vector<Private> private_;
     kit::TagArray shared_;
+    std::vector<std::uint32_t> slots_; ///< For each place in L3's tags, its slot plus one, or zero until it is used
     std::vector<State> states_;
-    /// In the order of first use, so that a large cache which is little used touches little of the host's memory.
-    std::vector<Slot> used_;
     std::unique_ptr<Block[]> blocks_;
+    /// By the low bits of a line's address, where it was last found. A right guess spares the search of a wide set.
+    mutable std::array<std::uint32_t, 16384> guesses_{};
     Revoke revoke_;
 };
 

@@ -79,7 +79,8 @@ private:
     std::map<std::pair<std::uint64_t, std::uint64_t>, Page> pages_; ///< By the program's serial number, and page
 };
 
-/// Charges each instruction with all that passes until the next begins, except sleep.
+/// Stops a hart only where it may leave a function. All that has passed since the last such place, except sleep, is
+/// then the cost of the function that holds the pc.
 class Meter : cpu::Probe {
 public:
     Meter(cpu::Hart& hart, Accounts& accounts)
@@ -88,35 +89,51 @@ public:
     }
 
 private:
-    bool wants(std::uint64_t, const cpu::Instruction&) const override { return true; }
+    bool wants(std::uint64_t pc, const cpu::Instruction& instruction) const override {
+        const cpu::Definition& definition = instruction.definition();
+        const bool is_relative = definition.format == cpu::Format::b || definition.format == cpu::Format::j;
+        if (definition.behaviour.kind == cpu::Kind::jump && (!is_relative || instruction.rd != cpu::destination(0)))
+            return true;
+        std::uint64_t& known_exit = known_exits_[pc / 2 % known_exits_.size()];
+        const auto leaves_function = [&](const cpu::ElfImage* program) {
+            const auto leads_out = [&](std::int64_t offset) {
+                return program->function_at(pc + offset) != program->function_at(pc);
+            };
+            return (is_relative && leads_out(instruction.immediate)) || leads_out(cpu::length_of(instruction.encoding));
+        };
+        if (known_exit != pc && std::ranges::any_of(hart_.processor().programs, leaves_function))
+            known_exit = pc;
+        return known_exit == pc;
+    }
 
-    bool reach(const cpu::Instruction&) override {
+    bool reach(const cpu::Instruction& instruction) override {
+        const std::optional<std::uint64_t> cycles = hart_.core().cycles_ahead(instruction);
+        settle(cycles ? cpu::Counts{*cycles, 1} : cpu::Counts{});
+        return true;
+    }
+    void changes_flow(cpu::Counts cost) override { settle(cost); }
+    /// The measured phase may begin or end before the hart goes on.
+    void counted() override { settle({}); }
+
+    void settle(cpu::Counts in_advance) {
         const cpu::Core& core = hart_.core();
+        const cpu::Counts then{hart_.cycles_awake() + in_advance.cycles, core.instructions() + in_advance.instructions};
+        if (then.cycles == settled_.cycles)
+            return;
         Accounts::Page& page = *pages_.at_pc();
         Accounts::Place& place = page.places[decltype(pages_)::place_of(core.pc())];
         if (place == Accounts::unknown)
             place = accounts_.open(page.program, core.pc(), core.privilege());
-        settle();
-        current_ = place;
-        return true;
-    }
-
-    /// The measured phase may begin or end before the next slice.
-    void slice_ended() override { settle(); }
-
-    void settle() {
-        const cpu::Counts now{hart_.cycles_awake(), hart_.core().instructions()};
-        if (current_ == Accounts::unknown)
-            return;
-        accounts_.charge(current_, {now.cycles - settled_.cycles, now.instructions - settled_.instructions});
-        settled_ = now;
+        accounts_.charge(place, {then.cycles - settled_.cycles, then.instructions - settled_.instructions});
+        settled_ = then;
     }
 
     cpu::Hart& hart_;
     Accounts& accounts_;
     PageNotes<Accounts::Page> pages_;
-    Accounts::Place current_ = Accounts::unknown;
     cpu::Counts settled_{};
+    /// It is asked again each time that it stops the hart, and finding a function is slow. A needless stop is harmless.
+    mutable std::array<std::uint64_t, 4093> known_exits_{};
 };
 
 class Profile : public instruments::Instrument {
