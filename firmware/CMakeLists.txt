@@ -22,7 +22,13 @@ add_firmware(agent ${ram} ${host} $<TARGET_OBJECTS:crypto> host/agent.c runtime/
     host/block/journal.c host/block/tag_cache.c host/block/tagged.c host/block/task.c host/block/volume.c
     host/block/write_back.c)
 target_link_options(agent PRIVATE ${coffer_firmware}/host/block/fits.ld)
-add_firmware(compute ${ram} ${host} apps/compute.c)
+
+add_objects(compute_boot apps/common/compute.c)
+foreach(name compute compute_compress compute_float compute_interpret compute_search)
+    add_firmware(${name} ${ram} ${host} $<TARGET_OBJECTS:compute_boot> apps/${name}.c)
+endforeach()
+# It keeps the integer calling convention, and so the same C library as the others.
+target_compile_options(compute_float PRIVATE -march=rv64imafdc_zicsr_zba_zbb -fno-math-errno -ffp-contract=fast)
 
 add_program(copy apps/copy.c)
 add_subdirectory(host/kernel)

@@ -1,5 +1,5 @@
-/* A fixed amount of ordinary integer work, for timing the simulator against others. It boots on QEMU's `virt` too. */
-#include "firmware/host/machine.h"
+/* A compute program of integer loops: sorting, sieving and multiplying matrices. */
+#include "firmware/apps/common/compute.h"
 
 #include <stdlib.h>
 
@@ -8,13 +8,6 @@ enum { ROUNDS = 100, KEYS = 32768, SIEVE = 262144, SIDE = 64 };
 static uint32_t keys[KEYS];
 static bool composite[SIEVE];
 static int32_t left[SIDE][SIDE], right[SIDE][SIDE];
-
-static uint64_t next_random(void) {
-    static uint64_t state = 1;
-    state ^= state << 13;
-    state ^= state >> 7;
-    return state ^= state << 17;
-}
 
 static int compare(const void* a, const void* b) {
     return (*(const uint32_t*)a > *(const uint32_t*)b) - (*(const uint32_t*)a < *(const uint32_t*)b);
@@ -54,17 +47,12 @@ static uint64_t multiply_matrices(void) {
     return sum;
 }
 
-void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
-    (void)device_tree, (void)next_stage;
-    if (hart != 0)
-        return;
-    const uint64_t start = read_minstret();
+uint64_t compute(void) {
     uint64_t digest = 0;
     for (uint32_t round = 0; round < ROUNDS; ++round) {
-        digest = digest * 31 + sort_keys();
-        digest = digest * 31 + count_primes();
-        digest = digest * 31 + multiply_matrices();
+        digest = digest_with(digest, sort_keys());
+        digest = digest_with(digest, count_primes());
+        digest = digest_with(digest, multiply_matrices());
     }
-    printf("digest %016lx after %lu instructions\n", digest, read_minstret() - start);
-    machine_finish(0);
+    return digest;
 }
