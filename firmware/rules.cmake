@@ -36,8 +36,8 @@ set(host $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:host
 set(ssd_sources
     ssd/main.c
     ssd/buffer/buffer.c ssd/buffer/drain.c ssd/buffer/janitor.c ssd/buffer/slots.c ssd/buffer/transfer.c
-    ssd/ftl/blocks.c ssd/ftl/checkpoint.c ssd/ftl/collect.c ssd/ftl/ftl.c ssd/ftl/lanes.c ssd/ftl/log.c ssd/ftl/map.c
-    ssd/ftl/recover.c ssd/ftl/victim.c
+    ssd/ftl/bitmap.c ssd/ftl/blocks.c ssd/ftl/checkpoint.c ssd/ftl/collect.c ssd/ftl/ftl.c ssd/ftl/lanes.c ssd/ftl/log.c
+    ssd/ftl/map.c ssd/ftl/recover.c ssd/ftl/victim.c
     ssd/kernel/hardware.c ssd/kernel/print.c runtime/switch.S ssd/kernel/task.c
     ssd/nvme/admin.c ssd/nvme/command.c ssd/nvme/controller.c ssd/nvme/events.c ssd/nvme/features.c
     ssd/nvme/identify.c ssd/nvme/io.c ssd/nvme/logs.c ssd/nvme/manage.c ssd/nvme/namespaces.c ssd/nvme/prp.c

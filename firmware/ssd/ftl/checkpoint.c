@@ -21,21 +21,23 @@ static void checkpoint_segment(void* argument) {
     log_append(task_page(), log_snapshot(segment, task_page()));
 }
 
+/* Stores the dirty ones of some segments, so many at a time. */
+static void checkpoint_range(uint32_t first, uint32_t end, uint32_t at_once) {
+    struct group writers = {0};
+    for (uint32_t segment = first; (segment = bitmap_next(&map.dirty, segment)) < end; ++segment) {
+        task_spawn(&writers, checkpoint_segment, &segment, sizeof segment);
+        group_wait(&writers, at_once - 1);
+    }
+    group_wait(&writers, 0);
+}
+
 void ftl_checkpoint(void) {
     mutex_lock(&storing);
     const uint64_t start = log_unsettled(ANY_SEGMENT);
-    struct group writers = {0};
     map_set_dirty(map.segments - 1, true);
-    for (uint32_t segment = 0; segment < map.segments; ++segment) {
-        /* Above the leaves, a segment says where earlier ones went, and so must wait for them. */
-        if (segment >= map.leaf_segments)
-            group_wait(&writers, 0);
-        if (map.dirty[segment]) {
-            group_wait(&writers, config.lanes - 1);
-            task_spawn(&writers, checkpoint_segment, &segment, sizeof segment);
-        }
-    }
-    group_wait(&writers, 0);
+    checkpoint_range(0, map.leaf_segments, config.lanes);
+    /* Above the leaves, a segment says where earlier ones went, and so must wait for them. */
+    checkpoint_range(map.leaf_segments, map.segments, 1);
     if (!collect_worn_out())
         page_log.start = start;
     mutex_unlock(&storing);

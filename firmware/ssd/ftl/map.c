@@ -2,8 +2,6 @@
 
 #include "firmware/ssd/ftl/ftl.h"
 
-enum { WORD_BITS = 64 };
-
 struct map map;
 
 void map_start(void) {
@@ -12,8 +10,8 @@ void map_start(void) {
     while (logical_pages() > map.segments * SEGMENT_ENTRIES)
         ++map.segments;
     map.entries = dram_reserve((size_t)map.segments * SSD_PAGE_SIZE);
-    map.dirty = dram_reserve(map.segments);
-    map.used = dram_reserve((map.segments / WORD_BITS + 1) * sizeof *map.used);
+    map.dirty = bitmap_reserve(map.segments);
+    map.used = bitmap_reserve(map.segments);
 }
 
 void map_assign(uint32_t logical, uint32_t physical) {
@@ -26,26 +24,23 @@ void map_assign(uint32_t logical, uint32_t physical) {
 }
 
 void map_set_dirty(uint32_t segment, bool dirty) {
-    if (map.dirty[segment] == dirty)
+    if (bitmap_has(&map.dirty, segment) == dirty)
         return;
     map.dirty_segments += dirty ? 1 : -1;
-    map.dirty[segment] = dirty;
+    if (dirty)
+        bitmap_add(&map.dirty, segment);
+    else
+        bitmap_remove(&map.dirty, segment);
     map_set_used(segment);
 }
 
 void map_set_used(uint32_t segment) {
-    map.used[segment / WORD_BITS] |= 1UL << segment % WORD_BITS;
+    bitmap_add(&map.used, segment);
 }
 
 uint32_t map_skip_unused(uint32_t logical, uint32_t end) {
-    while (logical < end) {
-        const uint32_t segment = segment_of(logical);
-        const uint64_t onwards = map.used[segment / WORD_BITS] >> segment % WORD_BITS;
-        if (onwards & 1)
-            return logical;
-        logical = (onwards ? segment + 1 : (segment / WORD_BITS + 1) * WORD_BITS) * SEGMENT_ENTRIES;
-    }
-    return end;
+    const uint64_t segment = bitmap_next(&map.used, segment_of(logical));
+    return least(most(logical, segment * SEGMENT_ENTRIES), end);
 }
 
 uint32_t map_find_owner(uint32_t physical) {

@@ -6,12 +6,13 @@
 #pragma once
 
 #include "firmware/abi/ssd_media.h"
+#include "firmware/ssd/ftl/bitmap.h"
 #include "firmware/ssd/ftl/blocks.h"
 
 struct map {
-    uint32_t* entries; /* a physical page plus one, so that zero is unmapped */
-    bool* dirty;       /* for each segment: changed since it was last stored */
-    uint64_t* used;    /* a bit for each segment: loaded or changed since mounting, so it may map something */
+    uint32_t* entries;   /* a physical page plus one, so that zero is unmapped */
+    struct bitmap dirty; /* the segments that have changed since they were last stored */
+    struct bitmap used;  /* those loaded or changed since mounting, which may map something */
     uint32_t dirty_segments;
     uint32_t leaf_segments; /* those for the host's pages and the record */
     uint32_t segments;

@@ -120,8 +120,9 @@ static void load_segment(void* argument) {
 
     const uint64_t stamp_age = spare.stamp > scan_start ? spare.stamp - scan_start : 0;
     const uint32_t first = segment * SEGMENT_ENTRIES;
+    const bool is_logged = bitmap_has(&map.dirty, segment);
     for (uint32_t logical = first; consistent && logical < first + SEGMENT_ENTRIES; ++logical) {
-        if (!map.dirty[segment] || logged_age[logical] <= stamp_age)
+        if (!is_logged || logged_age[logical] <= stamp_age)
             map.entries[logical] = stored[logical - first];
         if (map_lookup(logical) != NO_PAGE)
             adopt(map_lookup(logical));
@@ -142,7 +143,7 @@ static void load_map(void) {
     consistent = page_log.start == 1 || map_lookup(home_of(map.segments - 1)) != NO_PAGE;
     struct group readers = {0};
     for (uint32_t segment = map.segments; consistent && segment-- > 0;) {
-        if (!map.dirty[segment] && map_lookup(home_of(segment)) == NO_PAGE)
+        if (map_lookup(home_of(segment)) == NO_PAGE && !bitmap_has(&map.dirty, segment))
             continue;
         task_spawn(&readers, load_segment, &segment, sizeof segment);
         group_wait(&readers, segment >= map.leaf_segments ? 0 : config.lanes);
