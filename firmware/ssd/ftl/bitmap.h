@@ -1,5 +1,5 @@
 /* A set of small numbers, in which the next member is found without visiting those between. Of a 2 TiB drive's half a
- * million segments, a search reads at most 130 words. */
+ * million segments, a search reads about 130 words at most. */
 #pragma once
 
 #include <stdbool.h>
