@@ -19,9 +19,7 @@ static uint64_t bits_of(double value) {
     return both.bits;
 }
 
-static struct body {
-    double position[3], velocity[3], mass;
-} bodies[BODIES];
+static struct body { double position[3], velocity[3], mass; } bodies[BODIES];
 
 static void attract(struct body* one, struct body* other, double interval) {
     double offset[3], square = 0.01; /* softened, so that a near miss stays finite */
@@ -102,9 +100,7 @@ static double solve_equations(void) {
     return error;
 }
 
-static struct phasor {
-    float real, imaginary;
-} samples[POINTS], twiddles[POINTS / 2];
+static struct phasor { float real, imaginary; } samples[POINTS], twiddles[POINTS / 2];
 
 static void make_twiddles(void) {
     double cosine = 0, sine = 1; /* of a quarter turn, which is halved down to one point's share of a turn */
