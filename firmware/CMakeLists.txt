@@ -6,8 +6,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # Sources are named from the checkout's root, which the installed SDK mirrors, so an image is the same wherever it is
 # built.
 cmake_path(GET PROJECT_SOURCE_DIR PARENT_PATH root)
-add_compile_options(-ffile-prefix-map=${root}=. -ffile-prefix-map=${PROJECT_BINARY_DIR}=.
-    -Wa,--debug-prefix-map,${root}=. -Wa,--debug-prefix-map,${PROJECT_BINARY_DIR}=.)
+set(prefix_maps -ffile-prefix-map=${root}=. -ffile-prefix-map=${PROJECT_BINARY_DIR}=.)
+add_compile_options(${prefix_maps} -Wa,--debug-prefix-map,${root}=. -Wa,--debug-prefix-map,${PROJECT_BINARY_DIR}=.)
+add_link_options(${prefix_maps})
 include(${COFFER_RULES})
 
 set(boot_memory 0x20000000)
@@ -15,6 +16,7 @@ set(kernel_area 0x86000000)
 
 add_ssd_firmware(ssd)
 add_firmware(rogue-ssd ${ram} $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:ssd_core> apps/rogue_ssd.c)
+target_link_options(rogue-ssd PRIVATE ${whole_program})
 
 add_firmware(boot-rom ${boot_memory} ${host} host/boot_rom.c host/provision.c)
 add_firmware(agent ${ram} ${host} $<TARGET_OBJECTS:crypto> host/agent.c runtime/switch.S

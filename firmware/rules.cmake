@@ -5,6 +5,7 @@ set(coffer_firmware ${CMAKE_CURRENT_LIST_DIR})
 set(CMAKE_C_STANDARD 17)
 set(CMAKE_C_EXTENSIONS OFF)
 add_compile_options(-O2 -g -ffunction-sections -fdata-sections -Wall -Wextra -Wshadow -Wstrict-prototypes -Werror)
+add_compile_options($<$<COMPILE_LANGUAGE:C>:--picolibc-buildtype=release>)
 add_compile_definitions(_DEFAULT_SOURCE)
 include_directories(${coffer_root})
 
@@ -38,13 +39,18 @@ set(ssd_sources
     ssd/buffer/buffer.c ssd/buffer/drain.c ssd/buffer/janitor.c ssd/buffer/slots.c ssd/buffer/transfer.c
     ssd/ftl/bitmap.c ssd/ftl/blocks.c ssd/ftl/checkpoint.c ssd/ftl/collect.c ssd/ftl/ftl.c ssd/ftl/lanes.c ssd/ftl/log.c
     ssd/ftl/map.c ssd/ftl/recover.c ssd/ftl/victim.c
-    ssd/kernel/hardware.c ssd/kernel/print.c runtime/switch.S ssd/kernel/task.c
+    ssd/kernel/context.S ssd/kernel/hardware.c ssd/kernel/print.c ssd/kernel/task.c
     ssd/nvme/admin.c ssd/nvme/command.c ssd/nvme/controller.c ssd/nvme/events.c ssd/nvme/features.c
     ssd/nvme/identify.c ssd/nvme/io.c ssd/nvme/logs.c ssd/nvme/manage.c ssd/nvme/namespaces.c ssd/nvme/prp.c
     ssd/nvme/queues.c ssd/nvme/record.c ssd/nvme/security.c)
 
+# For compiling and linking the SSD's firmware. Its variables are reached from shared base addresses, and nothing is
+# hoisted out of its loops, most of which run once. One partition keeps the names of its functions as they are.
+set(whole_program -flto -flto-partition=one -Werror
+    -fno-data-sections -fsection-anchors -msmall-data-limit=0 -fno-move-loop-invariants -fno-tree-loop-im)
+
 # add_ssd_firmware(NAME [WITHOUT file...] [SOURCES source...]): the stock SSD firmware, less some files such as
-# ssd/ftl/victim.c, and with others.
+# ssd/ftl/victim.c, and with others. Its own files are optimised together, when they are linked.
 function(add_ssd_firmware name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "WITHOUT;SOURCES")
     foreach(file ${arg_WITHOUT})
@@ -55,6 +61,8 @@ function(add_ssd_firmware name)
     endforeach()
     add_objects(${name}_core ${ssd_sources})
     add_firmware(${name} ${ram} $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:${name}_core> ${arg_SOURCES})
+    target_compile_options(${name}_core PRIVATE ${whole_program})
+    target_link_options(${name} PRIVATE ${whole_program})
 endfunction()
 
 # add_program(NAME source...): a program for host.exec.

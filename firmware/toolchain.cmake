@@ -8,7 +8,13 @@ set(CMAKE_ASM_COMPILER riscv64-unknown-elf-gcc)
 set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
 
 set(target "-march=rv64imac_zicbom_zicsr_zifencei_zba_zbb_zknd_zkne_zknh -mabi=lp64 -mcmodel=medany")
-set(CMAKE_C_FLAGS "${target} --specs=picolibc.specs --picolibc-buildtype=release")
+set(CMAKE_C_FLAGS "${target} --specs=picolibc.specs")
 set(CMAKE_ASM_FLAGS "${target}")
-# The driver finds a C library only for the architecture strings that it was built with.
-set(CMAKE_EXE_LINKER_FLAGS "-march=rv64imac -nostartfiles -DPICOLIBC_INTEGER_PRINTF_SCANF")
+
+# The driver finds its libraries only for the architecture strings that they were built with, so it is told where they
+# are. The link must keep the whole string, since it compiles what was left for link-time optimisation.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -march=rv64imac -mabi=lp64 -print-libgcc-file-name
+    OUTPUT_VARIABLE libgcc OUTPUT_STRIP_TRAILING_WHITESPACE)
+cmake_path(GET libgcc PARENT_PATH libgcc_folder)
+set(CMAKE_EXE_LINKER_FLAGS
+    "-L${libgcc_folder} --picolibc-buildtype=release/rv64imac/lp64 -nostartfiles -DPICOLIBC_INTEGER_PRINTF_SCANF")

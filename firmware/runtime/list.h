@@ -42,7 +42,10 @@ static inline void list_append(struct list* list, void* item) {
 }
 
 static inline void list_prepend(struct list* list, void* item) {
-    list_insert_before(list, list->first, item);
+    struct link* link = item;
+    *link = (struct link){.next = list->first};
+    *(link->next ? &link->next->previous : &list->last) = link;
+    list->first = link;
 }
 
 static inline void list_remove(struct list* list, void* item) {
@@ -54,7 +57,9 @@ static inline void list_remove(struct list* list, void* item) {
 /* Removes and returns the first item, or NULL. */
 static inline void* list_pop(struct list* list) {
     struct link* first = list->first;
-    if (first)
-        list_remove(list, first);
+    if (first) {
+        list->first = first->next;
+        *(first->next ? &first->next->previous : &list->last) = NULL;
+    }
     return first;
 }

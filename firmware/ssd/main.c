@@ -14,19 +14,32 @@
 #include "firmware/ssd/nvme/controller.h"
 
 static void dispatch(uint64_t event) {
-    const uint8_t detail = event >> SSD_EVENT_DETAIL_SHIFT;
+    const uint8_t kind = event >> SSD_EVENT_KIND_SHIFT, detail = event >> SSD_EVENT_DETAIL_SHIFT;
     const uint64_t value = event & SSD_EVENT_VALUE_MASK;
-    switch (event >> SSD_EVENT_KIND_SHIFT) {
-    case SSD_EVENT_JOB:
+    if (kind == SSD_EVENT_JOB)
         job_finished(value, detail);
-        break;
-    case SSD_EVENT_COMMAND:
+    else if (kind == SSD_EVENT_COMMAND)
         command_arrived(value, detail);
-        break;
-    case SSD_EVENT_NOTICES:
+    else if (kind == SSD_EVENT_NOTICES)
         controller_notice(value);
-        break;
-    }
+}
+
+RARE static void dispatch_with_timer(uint64_t event) {
+    dispatch(event);
+    if (read_mip() & MIP_TIMER)
+        wake_sleepers();
+}
+
+/* If there is no event, it was the timer that ended the wait. Events that never let up must not starve it. */
+STAGE void await_event(void) {
+    enum { EVENTS_PER_TIMER_CHECK = 64 };
+    static uint32_t events;
+    wait_for_interrupt();
+    const uint64_t event = read64(SSD_SYSTEM + SSD_SYSTEM_EVENT);
+    if (event == 0 || ++events % EVENTS_PER_TIMER_CHECK == 0)
+        dispatch_with_timer(event);
+    else
+        dispatch(event);
 }
 
 void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
@@ -39,13 +52,5 @@ void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
 
     /* Interrupts stay masked in mstatus: they only end the wait. */
     csr_write(mie, MIP_EXTERNAL | MIP_TIMER);
-    for (;;) {
-        tasks_run();
-        wait_for_interrupt();
-        const uint64_t pending = read_mip();
-        if (pending & MIP_EXTERNAL)
-            dispatch(read64(SSD_SYSTEM + SSD_SYSTEM_EVENT));
-        if (pending & MIP_TIMER)
-            wake_sleepers();
-    }
+    tasks_run();
 }

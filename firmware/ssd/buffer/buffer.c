@@ -26,12 +26,13 @@ static enum nvme_status commit_if_asked(const struct page_access* access) {
     return access->durable && config.buffer_kind == SSD_BUFFER_VOLATILE ? drain_page(access->page) : NVME_SUCCESS;
 }
 
-enum nvme_status buffer_write(const struct page_access* access) {
+STAGE enum nvme_status buffer_write(const struct page_access* access) {
     enum nvme_status status = drain_claim(1); /* before the page's lock, which a drain may need */
     if (status != NVME_SUCCESS)
         return status;
     semaphore_take(&fillers, 1);
-    mutex_lock(page_lock(access->page));
+    struct mutex* lock = page_lock(access->page);
+    mutex_lock(lock);
     struct slot* slot = slot_for(access);
     drain_unclaim(1);
 
@@ -41,7 +42,7 @@ enum nvme_status buffer_write(const struct page_access* access) {
         slot_commit(slot, access->page, sectors_of(access));
     else if (!slot->sectors)
         slot_abandon(slot);
-    mutex_unlock(page_lock(access->page));
+    mutex_unlock(lock);
     semaphore_give(&fillers, 1);
     drain_review();
 
@@ -57,7 +58,7 @@ static bool holds_plaintext_of_another_key(const struct buffered_page* page, con
 }
 
 /* Sends the host what the buffer has, and takes that from `wanted`. */
-static enum nvme_status read_slots(const struct page_access* access, sector_mask* wanted) {
+STAGE static enum nvme_status read_slots(const struct page_access* access, sector_mask* wanted) {
     enum nvme_status status = commit_if_asked(access);
     mutex_lock(page_lock(access->page));
     while (status == NVME_SUCCESS && holds_plaintext_of_another_key(page_find(access->page), access)) {
@@ -76,7 +77,7 @@ static enum nvme_status read_slots(const struct page_access* access, sector_mask
     return status;
 }
 
-enum nvme_status buffer_read(const struct page_access* access) {
+STAGE enum nvme_status buffer_read(const struct page_access* access) {
     sector_mask wanted = sectors_of(access);
     enum nvme_status status = page_find(access->page) ? read_slots(access, &wanted) : NVME_SUCCESS;
     if (status != NVME_SUCCESS || !wanted)
@@ -100,7 +101,7 @@ static void forget(uint32_t page) {
 }
 
 /* The flash goes first. The other way round, a cut could uncover an older version than the one discarded. */
-enum nvme_status buffer_discard(uint32_t first, uint32_t end) {
+RARE enum nvme_status buffer_discard(uint32_t first, uint32_t end) {
     static struct mutex discarding;
     mutex_lock(&discarding);
     drain_fence(first, end);
@@ -117,7 +118,7 @@ enum nvme_status buffer_discard(uint32_t first, uint32_t end) {
     return buffer_answers() ? NVME_SUCCESS : NVME_ACCESS_DENIED;
 }
 
-enum nvme_status buffer_drain_all(void) {
+RARE enum nvme_status buffer_drain_all(void) {
     const enum nvme_status status = drain_claim(config.buffer_slots);
     if (status == NVME_SUCCESS)
         drain_unclaim(config.buffer_slots);

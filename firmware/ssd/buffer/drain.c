@@ -16,10 +16,21 @@ static bool is_fenced(uint32_t page) {
     return page >= fence_first && page < fence_end;
 }
 
+/* Stages what the flash has of a page that is only partly in the buffer. XTS works by sector, so that stays as it was
+ * encrypted. */
+STAGE static struct page_state fill_gaps(const struct buffered_page* page, void* staging) {
+    const struct page_state state = ftl_read(page->page, staging);
+    /* The staging page may still hold plaintext from an earlier use, which must not reach the flash. */
+    const sector_mask unused = ~(state.written | page_sectors(page));
+    sectors_copy(page->page, unused, (uintptr_t)zero_page, (uintptr_t)staging, SSD_CIPHER_NONE, 0);
+    return state;
+}
+
 /* Lays the page's buffered sectors, encrypted, over what `staging` holds. */
 static enum nvme_status gather(struct buffered_page* page, void* staging, struct page_state* state) {
     enum nvme_status status = NVME_SUCCESS;
-    mutex_lock(page_lock(page->page));
+    struct mutex* lock = page_lock(page->page);
+    mutex_lock(lock);
     for (struct slot* slot = list_first(&page->slots); slot && status == NVME_SUCCESS; slot = list_next(slot)) {
         const bool has_data = slot->key_slot != NO_DATA;
         const bool encrypts = has_data && config.encryption == SSD_ENCRYPT_AFTER_BUFFER;
@@ -29,7 +40,7 @@ static enum nvme_status gather(struct buffered_page* page, void* staging, struct
         state->written = has_data ? state->written | slot->sectors : state->written & ~slot->sectors;
         state->damaged &= ~slot->sectors;
     }
-    mutex_unlock(page_lock(page->page));
+    mutex_unlock(lock);
     --gathering;
     drain_review();
     return buffer_answers() ? status : NVME_ACCESS_DENIED;
@@ -42,25 +53,23 @@ static void finish(struct buffered_page* page, bool on_flash) {
     list_remove(&draining, page);
     list_append(&slots.by_use, page);
     page->draining = page->overdue = false;
-    page->since = read_time();
     for (struct slot *slot = list_first(&page->slots), *next; slot; slot = next) {
         next = list_next(slot);
         if (slot->gathered && on_flash)
             slot_release(page, slot);
         slot->gathered = false;
     }
+    if (!list_is_empty(&page->slots))
+        page->since = read_time();
     mutex_unlock(lock);
     --drains;
 }
 
-static void drain_task(void* argument) {
+STAGE static void drain_task(void* argument) {
     struct buffered_page* page = *(struct buffered_page**)argument;
     struct page_state state = {0};
     if (page_sectors(page) != ALL_SECTORS)
-        state = ftl_read(page->page, task_page()); /* XTS works by sector, so the rest stays as it was encrypted. */
-    /* The staging page may still hold plaintext from an earlier use, which must not reach the flash. */
-    const sector_mask unused = ~(state.written | page_sectors(page));
-    sectors_copy(page->page, unused, (uintptr_t)zero_page, (uintptr_t)task_page(), SSD_CIPHER_NONE, 0);
+        state = fill_gaps(page, task_page());
 
     enum nvme_status status = gather(page, task_page(), &state);
     if (status == NVME_SUCCESS && !ftl_write(page->page, task_page(), state))
@@ -80,20 +89,29 @@ static void begin(struct group* group, struct buffered_page* page) {
     task_spawn(group, drain_task, &page, sizeof(struct buffered_page*));
 }
 
-void drain_review(void) {
-    struct buffered_page* page = list_first(&slots.by_use);
+static bool is_due(const struct buffered_page* page) {
     /* Two for each lane: one being programmed, and one ready to follow it. */
-    while (page && obstacle == NVME_SUCCESS && drains < 2 * config.lanes) {
-        const bool crowded = config.buffer_slots - slots.free > config.drain_above + drains;
-        /* One page can be read from the buffer while another is encrypted. More would only keep a host waiting. */
-        const bool at_leisure = (idle || page->overdue) && gathering < 2;
-        if (!crowded && !at_leisure && wanted == 0)
-            break;
+    if (drains >= 2 * config.lanes || !page || obstacle != NVME_SUCCESS)
+        return false;
+    const bool crowded = config.buffer_slots - slots.free > config.drain_above + drains;
+    /* One page can be read from the buffer while another is encrypted. More would only keep a host waiting. */
+    return crowded || wanted > 0 || ((idle || page->overdue) && gathering < 2);
+}
+
+/* The first page is due. */
+STAGE static void start_drains(void) {
+    struct buffered_page* page = list_first(&slots.by_use);
+    do {
         struct buffered_page* next = list_next(page);
         if (!is_fenced(page->page))
             begin(NULL, page);
         page = next;
-    }
+    } while (is_due(page));
+}
+
+void drain_review(void) {
+    if (is_due(list_first(&slots.by_use)))
+        start_drains();
     wake_all(&changed);
 }
 
@@ -115,7 +133,7 @@ void drain_unclaim(uint32_t count) {
     claimed -= count;
 }
 
-enum nvme_status drain_page(uint32_t page) {
+STAGE enum nvme_status drain_page(uint32_t page) {
     struct buffered_page* entry;
     while ((entry = page_find(page)) && obstacle == NVME_SUCCESS && (entry->draining || is_fenced(page)))
         wait_on(&changed);

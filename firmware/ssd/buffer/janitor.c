@@ -2,13 +2,13 @@
  * have grown old, and all of them when the drive is idle. */
 #include "firmware/ssd/buffer/drain.h"
 
-static uint32_t commands;
+static uint32_t active_commands;
 static uint64_t quiet_since;
 static struct waiters new_work;
 static struct mutex scrubbing;
 
 static bool is_idle(void) {
-    return commands == 0 && read_time() >= quiet_since + config.idle_ticks;
+    return active_commands == 0 && read_time() >= quiet_since + config.idle_ticks;
 }
 
 static bool has_remains(void) {
@@ -64,7 +64,7 @@ static void janitor(void* argument) {
             while (is_idle() && drain_is_possible() && has_remains())
                 scrub_one();
         }
-        const bool quiet_soon = commands == 0 && !is_idle();
+        const bool quiet_soon = active_commands == 0 && !is_idle();
         sleep_until(least(next_round, (quiet_soon ? quiet_since : read_time()) + config.idle_ticks));
     }
 }
@@ -102,12 +102,12 @@ bool buffer_empty(void) {
 }
 
 void buffer_command_begins(void) {
-    ++commands;
+    ++active_commands;
     drain_end_idle();
 }
 
 void buffer_command_ends(void) {
-    if (--commands == 0)
+    if (--active_commands == 0)
         quiet_since = read_time();
     wake_all(&new_work);
 }

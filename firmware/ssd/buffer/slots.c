@@ -10,8 +10,9 @@ union tag {
     uint64_t bits;
 };
 
-static_assert(SSD_TAG_IN_USE == (uint64_t)ALL_SECTORS << 8 * offsetof(struct slot_tag, sectors),
-              "what the hardware saves");
+#define TAG_FIELD(name, value) ((uint64_t)(value) << 8 * offsetof(struct slot_tag, name))
+
+static_assert(SSD_TAG_IN_USE == TAG_FIELD(sectors, ALL_SECTORS), "what the hardware saves");
 
 struct slots slots;
 
@@ -53,9 +54,10 @@ struct buffered_page* page_find(uint32_t page) {
 static struct buffered_page* page_find_or_add(uint32_t page) {
     struct buffered_page** place = place_of(page);
     if (!*place) {
-        *place = list_pop(&unused_pages);
-        **place = (struct buffered_page){.page = page, .since = read_time()};
-        list_append(&slots.by_use, *place);
+        struct buffered_page* entry = list_pop(&unused_pages);
+        *entry = (struct buffered_page){.page = page, .since = read_time()};
+        list_append(&slots.by_use, entry);
+        *place = entry;
     }
     return *place;
 }
@@ -68,16 +70,18 @@ sector_mask page_sectors(const struct buffered_page* page) {
 }
 
 uintptr_t slot_address(const struct slot* slot) {
-    return SSD_BUFFER + (slot - table) * SSD_PAGE_SIZE;
+    return SSD_BUFFER + (uintptr_t)slot->index * SSD_PAGE_SIZE;
 }
 
-static void write_tag(const struct slot* slot, uint32_t page) {
-    const union tag tag = {{.page = page, .sectors = slot->sectors, .key_slot = slot->key_slot, .stale = slot->stale}};
-    write64(SSD_BUFFER_TAGS + (slot - table) * SSD_TAG_SIZE, tag.bits);
+static void write_tag(const struct slot* slot, uint32_t page_number) {
+    write64(SSD_BUFFER_TAGS + (uintptr_t)slot->index * SSD_TAG_SIZE,
+            TAG_FIELD(page, page_number) | TAG_FIELD(sectors, slot->sectors) | TAG_FIELD(key_slot, slot->key_slot) |
+                TAG_FIELD(stale, slot->stale));
 }
 
 void slot_abandon(struct slot* slot) {
-    *slot = (struct slot){.stale = slot->stale};
+    slot->sectors = slot->key_slot = 0;
+    slot->lingering = slot->gathered = false;
     list_prepend(slot->stale ? &slots.stale : &slots.clean, slot);
     ++slots.free;
 }
@@ -124,7 +128,7 @@ void slot_commit(struct slot* slot, uint32_t page, sector_mask sectors) {
     slot->sectors |= sectors;
     write_tag(slot, page);
     supersede(entry, slot, sectors);
-    if (!entry->draining && !entry->overdue) {
+    if (!entry->draining && !entry->overdue && list_next(entry)) {
         list_remove(&slots.by_use, entry);
         list_append(&slots.by_use, entry);
     }
@@ -143,7 +147,7 @@ void slot_scrub_one(void) {
 
 /* The flash has an older version of what the slot held, so it must say that those sectors are damaged before the tag
  * may go. Another slot can hold them too only if one of the two writes was not acknowledged, and then that will do. */
-__attribute__((cold, noinline)) static bool record_loss(struct slot* slot, struct slot_tag tag) {
+RARE static bool record_loss(struct slot* slot, struct slot_tag tag) {
     static uint8_t staging[SSD_PAGE_SIZE]; /* the task's own page holds the tags */
     has_lost_data = true;
     if (tag.page >= ftl_host_pages())
@@ -164,7 +168,7 @@ bool buffer_has_lost_data(void) {
 
 static bool restore(struct slot* slot, union tag stored) {
     const struct slot_tag tag = stored.fields;
-    *slot = (struct slot){.stale = tag.stale};
+    *slot = (struct slot){.index = slot - table, .stale = tag.stale};
     if (tag.sectors && (stored.bits & SSD_TAG_LOST))
         return record_loss(slot, tag);
     if (!slot_tag_is_in_use(tag, ftl_host_pages())) {

@@ -11,6 +11,7 @@
 
 struct slot {
     struct link link; /* in its page's list, or among the free */
+    uint32_t index;
     sector_mask sectors;
     uint8_t key_slot;
     bool stale;     /* it may hold remains of old data; the tag says so too */

@@ -1,5 +1,6 @@
 #include "firmware/ssd/ftl/blocks.h"
 
+#include "firmware/ssd/ftl/ftl.h"
 #include "firmware/ssd/ftl/victim.h"
 
 struct plane {
@@ -9,14 +10,19 @@ struct plane {
 };
 
 struct block* blocks;
+uint64_t block_reciprocal;
 
 static uint64_t* valid_bits;
 static struct plane* planes;
 static struct list* by_valid;
 static struct list urgent;
 static uint32_t free_blocks, retired_blocks, assumed_erases, closings;
+static int32_t spare_blocks;
 
 void blocks_start(void) {
+    block_reciprocal = UINT64_MAX / config.pages_per_block + 1;
+    spare_blocks = (int32_t)(block_count() - ssd_blocks_filled(ftl_host_pages(), config.pages_per_block) -
+                             ssd_blocks_to_collect(config.free_blocks, config.lanes));
     blocks = dram_reserve(block_count() * sizeof *blocks);
     valid_bits = dram_reserve((size_t)block_count() * config.pages_per_block / 8 + sizeof *valid_bits);
     planes = dram_reserve(config.planes * sizeof *planes);
@@ -109,6 +115,10 @@ uint32_t block_age(const struct block* block) {
     return closings - block->closed_at;
 }
 
+bool blocks_are_urgent(void) {
+    return !list_is_empty(&urgent);
+}
+
 struct block* block_take_victim(bool for_space) {
     struct block* victim = list_pop(&urgent);
     if (!victim && for_space && (victim = victim_choose()) != NULL)
@@ -121,8 +131,13 @@ struct block* block_take_victim(bool for_space) {
 void block_retire(struct block* block) {
     block->state = BLOCK_BAD;
     ++retired_blocks;
+    --spare_blocks;
 }
 
 uint32_t blocks_retired(void) {
     return retired_blocks;
+}
+
+int32_t blocks_spare(void) {
+    return spare_blocks;
 }

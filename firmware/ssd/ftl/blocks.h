@@ -23,17 +23,20 @@ struct block {
     uint16_t valid;
     uint16_t programming;
     uint8_t state;
-    bool failed; /* a program failed, so it is retired once its data has moved */
+    uint8_t lane; /* the last to have written to it */
+    bool failed;  /* a program failed, so it is retired once its data has moved */
 };
 
 extern struct block* blocks;
+extern uint64_t block_reciprocal; /* 2^64 / config.pages_per_block, rounded up */
 
 static inline uint32_t block_count(void) {
     return config.planes * config.blocks_per_plane;
 }
 
+/* A division takes seven times as long, and this is exact for any 32-bit page. */
 static inline struct block* block_of(uint32_t physical) {
-    return &blocks[physical / config.pages_per_block];
+    return &blocks[(uint64_t)((unsigned __int128)physical * block_reciprocal >> 64)];
 }
 
 static inline uint32_t first_page_of(const struct block* block) {
@@ -66,8 +69,11 @@ void blocks_make_all_garbage_urgent(void);
 struct block* block_closed_with(uint32_t valid);
 /* How many blocks have been closed since this one was, or since the power came on. */
 uint32_t block_age(const struct block* block);
+bool blocks_are_urgent(void);
 /* An urgent block or else, if `for_space`, the policy's choice. NULL if there is neither. */
 struct block* block_take_victim(bool for_space);
 
 void block_retire(struct block* block);
 uint32_t blocks_retired(void);
+/* The good blocks beyond those that a full drive and its collection need. It may be negative. */
+int32_t blocks_spare(void);

@@ -31,7 +31,7 @@ static void checkpoint_range(uint32_t first, uint32_t end, uint32_t at_once) {
     group_wait(&writers, 0);
 }
 
-void ftl_checkpoint(void) {
+RARE void ftl_checkpoint(void) {
     mutex_lock(&storing);
     const uint64_t start = log_unsettled(ANY_SEGMENT);
     map_set_dirty(map.segments - 1, true);
@@ -80,7 +80,7 @@ static bool trim_segment(uint32_t first, uint32_t end) {
     return stored;
 }
 
-bool ftl_trim(uint32_t first, uint32_t end) {
+RARE bool ftl_trim(uint32_t first, uint32_t end) {
     bool trimmed = true;
     for (uint32_t next; trimmed && (first = map_skip_unused(first, end)) < end; first = next) {
         next = least(end, (segment_of(first) + 1) * SEGMENT_ENTRIES);

@@ -12,16 +12,11 @@ static uint32_t collecting; /* as `collectors.running`, less one that is choosin
 static struct waiters room;
 static uint32_t wear_cursor, failed_erases;
 
-int32_t collect_spare_blocks(void) {
-    return (int32_t)(block_count() - blocks_retired() - ssd_blocks_filled(ftl_host_pages(), config.pages_per_block) -
-                     ssd_blocks_to_collect(config.free_blocks, config.lanes));
-}
-
 bool collect_worn_out(void) {
-    return page_log.exhausted || collect_spare_blocks() < 0;
+    return page_log.exhausted || blocks_spare() < 0;
 }
 
-static bool move_page(uint32_t physical) {
+STAGE static bool move_page(uint32_t physical) {
     struct spare spare;
     const enum ssd_job_status status = log_read(physical, task_page(), &spare);
     if (!page_is_valid(physical))
@@ -62,8 +57,8 @@ static void reclaim(struct block* block) {
         flash_run(&job);
         block_retire(block);
         print_line("block %u retired after a failed %s; spare blocks %d", (uint32_t)(block - blocks),
-                   block->failed ? "program" : "erase", collect_spare_blocks());
-        if (collect_spare_blocks() == -1)
+                   block->failed ? "program" : "erase", blocks_spare());
+        if (blocks_spare() == -1)
             print_line("worn out: too few good blocks to collect with; read-only from now on");
         ftl_health_changed();
     }
@@ -92,8 +87,12 @@ static bool host_has_room(void) {
     return lanes_free_pages() > (config.free_blocks - config.lanes) * config.pages_per_block;
 }
 
+static bool is_short_of_space(void) {
+    return lanes_free_pages() < config.free_blocks * config.pages_per_block;
+}
+
 static void start_collectors(void) {
-    const bool for_space = lanes_free_pages() < config.free_blocks * config.pages_per_block;
+    const bool for_space = is_short_of_space();
     while (collecting < config.lanes && !collect_worn_out() &&
            (collecting == 0 || lanes_free_pages() >= (collecting + 1) * config.pages_per_block)) {
         struct block* victim = block_take_victim(for_space);
@@ -104,7 +103,7 @@ static void start_collectors(void) {
     }
 }
 
-bool collect_make_room(void) {
+STAGE static void wait_for_room(void) {
     start_collectors();
     while (!host_has_room() && !collect_worn_out()) {
         if (collecting > 0)
@@ -113,6 +112,11 @@ bool collect_make_room(void) {
             sleep_briefly(); /* All the garbage is in blocks whose last programs are under way. */
         start_collectors();
     }
+}
+
+bool collect_make_room(void) {
+    if (is_short_of_space() || blocks_are_urgent())
+        wait_for_room();
     return !collect_worn_out();
 }
 

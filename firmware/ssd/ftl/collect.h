@@ -7,6 +7,5 @@
 /* Waits until a page can be spared from those that collection needs. False if the flash is worn out. */
 bool collect_make_room(void);
 
-/* How many more blocks may go bad before the drive stops taking writes; negative after that. */
-int32_t collect_spare_blocks(void);
+/* Too few good blocks are left to collect with, so the drive takes no more writes. */
 bool collect_worn_out(void);

@@ -15,7 +15,7 @@ struct page_state ftl_read(uint32_t logical, void* data) {
     return (struct page_state){spare.written, spare.damaged};
 }
 
-bool ftl_write(uint32_t logical, const void* data, struct page_state state) {
+STAGE bool ftl_write(uint32_t logical, const void* data, struct page_state state) {
     checkpoint_if_due();
     return collect_make_room() &&
            log_append(data, (struct spare){.logical = logical, .written = state.written, .damaged = state.damaged});
@@ -26,7 +26,7 @@ struct ftl_health ftl_health(void) {
     uint32_t erases = 0;
     for (uint32_t block = 0; block < least(block_count(), 256); ++block)
         erases = most(erases, blocks[block].erases);
-    const int32_t left = collect_spare_blocks();
+    const int32_t left = blocks_spare();
     const int32_t when_new = left + (int32_t)blocks_retired();
     return (struct ftl_health){
         .spare_percent = left < 0 ? 0 : (left + 1) * 100 / (when_new + 1),

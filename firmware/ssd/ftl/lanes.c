@@ -1,46 +1,67 @@
 #include "firmware/ssd/ftl/lanes.h"
 
+#include <assert.h>
+
 struct lane {
     struct block* block; /* NULL if it has none */
     uint32_t next_page;
 };
 
+/* A bit for each lane. */
+typedef uint64_t lane_set;
+static_assert(SSD_MAX_LANES <= 64, "a set of lanes");
+
+/* A lane's load is the number of programs under way in its block. Loads beyond this one count as equal. */
+enum { HEAVIEST_LOAD = 15 };
+
 static struct lane lanes[SSD_MAX_LANES];
+static lane_set vacant;                       /* those with no block */
+static lane_set with_load[HEAVIEST_LOAD + 1]; /* the others */
 static uint32_t turn;
 static uint32_t open_pages;
 static uint8_t* lanes_in_plane;
 
 void lanes_start(void) {
     lanes_in_plane = dram_reserve(config.planes);
+    vacant = UINT64_MAX >> (64 - config.lanes);
 }
 
-static void attach(struct lane* lane, struct block* block, uint32_t next_page) {
-    *lane = (struct lane){block, next_page};
+/* Enters a block's lane in the set for its load, or takes it out. */
+static void toggle_load(const struct block* block) {
+    with_load[least(block->programming, HEAVIEST_LOAD)] ^= 1UL << block->lane;
+}
+
+static void change_load(struct block* block, int32_t change) {
+    toggle_load(block);
+    block->programming += change;
+    toggle_load(block);
+}
+
+static void attach(uint32_t index, struct block* block, uint32_t next_page) {
+    lanes[index] = (struct lane){block, next_page};
+    block->lane = index;
+    vacant &= ~(1UL << index);
+    toggle_load(block);
     open_pages += config.pages_per_block - next_page;
     ++lanes_in_plane[plane_of(block)];
 }
 
-static void detach(struct lane* lane) {
+RARE static void detach(struct lane* lane) {
     struct block* block = lane->block;
     lane->block = NULL;
+    vacant |= 1UL << block->lane;
+    toggle_load(block);
     open_pages -= config.pages_per_block - lane->next_page;
     --lanes_in_plane[plane_of(block)];
     if (block->programming == 0)
         block_close(block);
 }
 
-static struct lane* lane_of(const struct block* block) {
-    for (uint32_t index = 0; index < config.lanes; ++index)
-        if (lanes[index].block == block)
-            return &lanes[index];
-    return NULL;
-}
-
 bool lanes_resume(struct block* block, uint32_t next_page) {
-    struct lane* lane = lane_of(NULL);
-    if (lane)
-        attach(lane, block, next_page);
-    return lane != NULL;
+    if (!vacant)
+        return false;
+    attach(__builtin_ctzl(vacant), block, next_page);
+    return true;
 }
 
 uint32_t lanes_free_pages(void) {
@@ -61,39 +82,47 @@ static uint32_t best_plane(void) {
     return best;
 }
 
-uint32_t lanes_take_page(void) {
-    struct lane* chosen = NULL;
-    for (uint32_t tried = 0; tried < config.lanes; ++tried) {
-        turn = turn + 1 == config.lanes ? 0 : turn + 1;
-        struct lane* lane = &lanes[turn];
-        if (!lane->block && blocks_free() > 0)
-            attach(lane, block_open(best_plane()), 0);
-        if (lane->block && (!chosen || lane->block->programming < chosen->block->programming))
-            chosen = lane;
-        if (chosen && chosen->block->programming == 0)
-            break;
-    }
-    if (!chosen)
-        return NO_PAGE;
-    turn = chosen - lanes;
+STAGE static void open_block(uint32_t index) {
+    attach(index, block_open(best_plane()), 0);
+}
 
-    const uint32_t physical = first_page_of(chosen->block) + chosen->next_page++;
-    ++chosen->block->programming;
+/* A vacant lane counts as idle if there is a block to give it. */
+static lane_set least_busy(void) {
+    lane_set found = with_load[0] | (blocks_free() > 0 ? vacant : 0);
+    for (uint32_t load = 1; !found && load <= HEAVIEST_LOAD; ++load)
+        found = with_load[load];
+    return found;
+}
+
+uint32_t lanes_take_page(void) {
+    const lane_set candidates = least_busy();
+    if (!candidates)
+        return NO_PAGE;
+    const lane_set later = candidates & ~1UL << turn; /* They take turns. */
+    turn = __builtin_ctzl(later ? later : candidates);
+    struct lane* lane = &lanes[turn];
+    if (!lane->block)
+        open_block(turn);
+
+    const uint32_t physical = first_page_of(lane->block) + lane->next_page++;
+    change_load(lane->block, 1);
     --open_pages;
-    if (chosen->next_page == config.pages_per_block)
-        detach(chosen);
+    if (lane->next_page == config.pages_per_block)
+        detach(lane);
     return physical;
 }
 
 void lanes_done(uint32_t physical, bool failed) {
     struct block* block = block_of(physical);
-    struct lane* lane = lane_of(block);
-    --block->programming;
+    struct lane* lane = &lanes[block->lane];
     block->failed |= failed;
-    if (lane && failed)
-        detach(lane);
-    else if (!lane && block->programming == 0)
+    if (lane->block == block) {
+        change_load(block, -1);
+        if (failed)
+            detach(lane);
+    } else if (--block->programming == 0) {
         block_close(block);
+    }
 }
 
 void lanes_close_all(void) {

@@ -92,7 +92,7 @@ uint64_t log_unsettled(uint32_t segment) {
     return page_log.next;
 }
 
-struct spare log_snapshot(uint32_t segment, uint32_t* entries) {
+STAGE struct spare log_snapshot(uint32_t segment, uint32_t* entries) {
     memcpy(entries, &map.entries[(size_t)segment * SEGMENT_ENTRIES], SSD_PAGE_SIZE);
     return (struct spare){.logical = home_of(segment), .written = ALL_SECTORS, .stamp = log_unsettled(segment)};
 }

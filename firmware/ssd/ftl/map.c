@@ -43,7 +43,7 @@ uint32_t map_skip_unused(uint32_t logical, uint32_t end) {
     return least(most(logical, segment * SEGMENT_ENTRIES), end);
 }
 
-uint32_t map_find_owner(uint32_t physical) {
+RARE uint32_t map_find_owner(uint32_t physical) {
     uint32_t logical = 0;
     while (map_lookup(logical) != physical)
         ++logical;

@@ -15,10 +15,10 @@ struct pending {
         struct ssd_flash_job flash;
     } job;
     enum ssd_job_status status;
-    struct waiters owner;
+    struct task* waiter;
 };
 
-void hardware_start(void) {
+STAGE void hardware_start(void) {
     for (size_t offset = 0; offset < sizeof config; ++offset)
         ((uint8_t*)&config)[offset] = read8(SSD_SYSTEM + SSD_SYSTEM_CONFIG + offset);
 }
@@ -31,15 +31,23 @@ void* dram_reserve(size_t size) {
 }
 
 static enum ssd_job_status run(uintptr_t engine, struct pending* pending) {
-    pending->owner = (struct waiters){0};
+    pending->waiter = task_self();
     write64(engine + SSD_ENGINE_SUBMIT, task_owner() << SSD_SUBMIT_OWNER_SHIFT | (uintptr_t)pending);
-    wait_on(&pending->owner);
+    task_block();
     return pending->status;
 }
 
 enum ssd_job_status dma_run(const struct ssd_dma_job* job) {
     struct pending pending;
-    pending.job.dma = *job;
+    /* Field by field, so that a caller into which this is inlined builds the job in place. */
+    pending.job.dma.source = job->source;
+    pending.job.dma.destination = job->destination;
+    pending.job.dma.host_next = job->host_next;
+    pending.job.dma.sector = job->sector;
+    pending.job.dma.length = job->length;
+    pending.job.dma.route = job->route;
+    pending.job.dma.cipher = job->cipher;
+    pending.job.dma.key_slot = job->key_slot;
     return run(SSD_DMA, &pending);
 }
 
@@ -54,5 +62,5 @@ enum ssd_job_status flash_run(struct ssd_flash_job* job) {
 void job_finished(uintptr_t job, enum ssd_job_status status) {
     struct pending* pending = (struct pending*)job;
     pending->status = status;
-    wake_all(&pending->owner);
+    task_wake(pending->waiter);
 }

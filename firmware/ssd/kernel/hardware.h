@@ -10,6 +10,12 @@
 /* There is no trap handler, so a broken invariant stops the core where it was found. */
 #define REQUIRE(condition) ((condition) ? (void)0 : __builtin_trap())
 
+/* The firmware is optimised as a whole, and most functions vanish into their callers. A STAGE stays a function under
+ * its own name, for profiles, breakpoints and power.cut_at. All that it calls is inlined, but for other stages and what
+ * is RARE. */
+#define STAGE __attribute__((noinline, used, flatten))
+#define RARE __attribute__((noinline, cold))
+
 extern struct ssd_config config;
 extern const uint8_t zero_page[SSD_PAGE_SIZE];
 

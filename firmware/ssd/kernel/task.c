@@ -4,12 +4,10 @@
 #include "firmware/runtime/switch.h"
 #include "firmware/ssd/kernel/hardware.h"
 
-#include <string.h>
-
 enum { STACK_WORDS = 480, STACK_GUARD = 0x5afe57ac };
 
 struct task {
-    struct link link;
+    struct task* next; /* among those that are ready, waiting, sleeping or finished */
     void* stack_pointer;
     void (*body)(void* argument);
     struct group* group;
@@ -21,44 +19,79 @@ struct task {
 };
 
 static struct task* current;
-static void* scheduler_stack;
-static struct list ready, finished, sleeping;
+static struct waiters ready;
+static struct task* finished; /* the latest first */
+static struct task* sleeping; /* the earliest to wake first */
 
-static void suspend(void) {
-    switch_stack(&current->stack_pointer, scheduler_stack);
+static inline void enqueue(struct waiters* queue, struct task* task) {
+    task->next = NULL;
+    if (queue->first)
+        queue->last->next = task;
+    else
+        queue->first = task;
+    queue->last = task;
+}
+
+static inline struct task* pop(struct task** first) {
+    struct task* task = *first;
+    *first = task->next;
+    return task;
+}
+
+/* The two halves of a switch, with context.S. The second returns the stack pointer of the next task to run, or NULL
+ * if none is ready. */
+void task_suspend(void** save);
+
+STAGE void* task_schedule(void) {
+    if (!ready.first)
+        return NULL;
+    current = pop(&ready.first);
+    return current->stack_pointer;
+}
+
+struct task* task_self(void) {
+    return current;
+}
+
+void task_block(void) {
+    task_suspend(&current->stack_pointer);
+}
+
+void task_wake(struct task* task) {
+    enqueue(&ready, task);
 }
 
 static _Noreturn void task_main(void) {
+    struct task* const task = current;
     for (;;) {
-        current->body(current->argument);
-        REQUIRE(current->stack[0] == STACK_GUARD);
-        if (current->group) {
-            --current->group->running;
-            wake_all(&current->group->waiters);
-        }
-        list_prepend(&finished, current);
-        suspend();
+        task->body(task->argument);
+        REQUIRE(task->stack[0] == STACK_GUARD);
+        if (task->group && --task->group->running <= task->group->awaited)
+            wake_all(&task->group->waiters);
+        task->next = finished;
+        finished = task;
+        task_block();
     }
 }
 
-void task_spawn(struct group* group, void (*body)(void* argument), const void* argument, size_t size) {
-    struct task* task = list_pop(&finished);
-    if (!task) {
-        task = dram_reserve(sizeof *task);
-        task->stack[0] = STACK_GUARD;
-        uint64_t* frame = &task->stack[STACK_WORDS - SWITCH_FRAME_WORDS];
-        frame[0] = (uintptr_t)task_main;
-        task->stack_pointer = frame;
-    }
-    REQUIRE(size <= sizeof task->argument);
-    if (size > 0)
-        memcpy(task->argument, argument, size);
+RARE static struct task* allocate_task(void) {
+    struct task* task = dram_reserve(sizeof *task);
+    task->stack[0] = STACK_GUARD;
+    uint64_t* frame = &task->stack[STACK_WORDS - SWITCH_FRAME_WORDS];
+    frame[0] = (uintptr_t)task_main;
+    task->stack_pointer = frame;
+    return task;
+}
+
+void* task_create(struct group* group, void (*body)(void* argument)) {
+    struct task* task = finished ? pop(&finished) : allocate_task();
     task->body = body;
     task->group = group;
     task->owner = group && current ? current->owner : NO_OWNER;
     if (group)
         ++group->running;
-    list_append(&ready, task);
+    task_wake(task);
+    return task->argument;
 }
 
 void task_set_owner(uint32_t owner) {
@@ -73,53 +106,50 @@ void* task_page(void) {
     return current->page;
 }
 
-void tasks_run(void) {
-    while ((current = list_pop(&ready)))
-        switch_stack(&scheduler_stack, current->stack_pointer);
-}
-
 void wait_on(struct waiters* waiters) {
-    list_append(&waiters->tasks, current);
-    suspend();
-}
-
-static void wake_first(struct list* tasks) {
-    list_append(&ready, list_pop(tasks));
+    enqueue(waiters, current);
+    task_block();
 }
 
 void wake_all(struct waiters* waiters) {
-    while (!list_is_empty(&waiters->tasks))
-        wake_first(&waiters->tasks);
+    if (!waiters->first)
+        return;
+    if (ready.first)
+        ready.last->next = waiters->first;
+    else
+        ready.first = waiters->first;
+    ready.last = waiters->last;
+    waiters->first = NULL;
 }
 
 static void set_alarm(void) {
-    const struct task* first = list_first(&sleeping);
-    write64(SSD_CLINT + CLINT_MTIMECMP, first ? first->awaited : UINT64_MAX);
+    write64(SSD_CLINT + CLINT_MTIMECMP, sleeping ? sleeping->awaited : UINT64_MAX);
 }
 
-void sleep_until(uint64_t time) {
-    struct task* later = list_first(&sleeping);
-    while (later && later->awaited <= time)
-        later = list_next(later);
+RARE void sleep_until(uint64_t time) {
+    struct task** place = &sleeping;
+    while (*place && (*place)->awaited <= time)
+        place = &(*place)->next;
     current->awaited = time;
-    list_insert_before(&sleeping, later, current);
+    current->next = *place;
+    *place = current;
     set_alarm();
-    suspend();
+    task_block();
 }
 
 void sleep_briefly(void) {
     sleep_until(read_time() + SSD_TIMEBASE_HZ / 100000);
 }
 
-void wake_sleepers(void) {
+RARE void wake_sleepers(void) {
     const uint64_t now = read_time();
-    for (const struct task* first; (first = list_first(&sleeping)) && first->awaited <= now;)
-        wake_first(&sleeping);
+    while (sleeping && sleeping->awaited <= now)
+        task_wake(pop(&sleeping));
     set_alarm();
 }
 
 void semaphore_take(struct semaphore* semaphore, uint32_t count) {
-    if (list_is_empty(&semaphore->waiters.tasks) && semaphore->available >= count) {
+    if (!semaphore->waiters.first && semaphore->available >= count) {
         semaphore->available -= count;
         return;
     }
@@ -128,11 +158,11 @@ void semaphore_take(struct semaphore* semaphore, uint32_t count) {
 }
 
 void semaphore_give(struct semaphore* semaphore, uint32_t count) {
-    struct list* queue = &semaphore->waiters.tasks;
+    struct waiters* queue = &semaphore->waiters;
     semaphore->available += count;
-    for (const struct task* first; (first = list_first(queue)) && first->awaited <= semaphore->available;) {
-        semaphore->available -= first->awaited;
-        wake_first(queue);
+    while (queue->first && queue->first->awaited <= semaphore->available) {
+        semaphore->available -= queue->first->awaited;
+        task_wake(pop(&queue->first));
     }
 }
 
@@ -143,13 +173,15 @@ void mutex_lock(struct mutex* mutex) {
 }
 
 void mutex_unlock(struct mutex* mutex) {
-    if (list_is_empty(&mutex->waiters.tasks))
-        mutex->locked = false;
+    if (mutex->waiters.first)
+        task_wake(pop(&mutex->waiters.first));
     else
-        wake_first(&mutex->waiters.tasks);
+        mutex->locked = false;
 }
 
 void group_wait(struct group* group, uint32_t running) {
-    while (group->running > running)
+    while (group->running > running) {
+        group->awaited = group->waiters.first ? most(group->awaited, running) : running;
         wait_on(&group->waiters);
+    }
 }

@@ -4,10 +4,14 @@
 #include "firmware/runtime/list.h"
 
 #include <stdint.h>
+#include <string.h>
 
-/* Tasks that wait for something. All zeros is an empty queue. */
+struct task;
+
+/* Tasks that wait for something, in order of arrival. All zeros is an empty queue. */
 struct waiters {
-    struct list tasks;
+    struct task* first;
+    struct task* last; /* only if there is a first */
 };
 
 /* First come, first served. All zeros has nothing to give. */
@@ -25,12 +29,23 @@ struct mutex {
 /* Tasks that someone waits to end. All zeros is an empty group. */
 struct group {
     uint32_t running;
+    uint32_t awaited; /* no waiter can go on while more than this many are running */
     struct waiters waiters;
 };
 
-/* The argument is copied. `group` may be NULL; a task that has one starts with its parent's owner. */
+/* Returns room for the new task's argument, to be filled before the caller next waits. `group` may be NULL; a task that
+ * has one starts with its parent's owner. */
 enum { TASK_ARGUMENT_SIZE = 64 };
-void task_spawn(struct group* group, void (*body)(void* argument), const void* argument, size_t size);
+__attribute__((assume_aligned(8))) void* task_create(struct group* group, void (*body)(void* argument));
+
+/* Creates a task with a copy of an argument. */
+static inline void task_spawn(struct group* group, void (*body)(void* argument), const void* argument, size_t size) {
+    if (size > TASK_ARGUMENT_SIZE)
+        __builtin_trap();
+    void* copy = task_create(group, body);
+    if (size > 0)
+        memcpy(copy, argument, size);
+}
 
 /* Whom the running task works for, so that a trace can tell whose its jobs are: a command's slot plus one, or none. */
 enum { NO_OWNER };
@@ -40,8 +55,15 @@ uint64_t task_owner(void);
 /* A page of DRAM that belongs to the running task, for staging data. */
 void* task_page(void);
 
-/* Runs tasks until none is ready. */
-void tasks_run(void);
+/* Runs tasks for good, and calls `await_event` whenever none is ready. */
+_Noreturn void tasks_run(void);
+/* For the firmware to define: sleeps until something has happened, and wakes or creates the tasks that it concerns. */
+void await_event(void);
+
+/* For a wait that needs no queue: the running task stops until it is given to `task_wake`. */
+struct task* task_self(void);
+void task_block(void);
+void task_wake(struct task* task);
 
 void wait_on(struct waiters* waiters);
 void wake_all(struct waiters* waiters);

@@ -29,12 +29,10 @@ static enum nvme_status abort_command(struct command* command) {
     return NVME_SUCCESS;
 }
 
-__attribute__((weak)) enum nvme_status vendor_execute(struct command* command) {
-    (void)command;
-    return NVME_INVALID_OPCODE;
-}
+/* A weak reference, since link-time optimisation would inline a weak definition even where a variant has its own. */
+#pragma weak vendor_execute
 
-enum nvme_status admin_execute(struct command* command) {
+STAGE enum nvme_status admin_execute(struct command* command) {
     static enum nvme_status (*const handlers[UINT8_MAX + 1])(struct command*) = {
         [NVME_DELETE_SQ] = queues_delete_submission,
         [NVME_CREATE_SQ] = queues_create,
@@ -53,5 +51,7 @@ enum nvme_status admin_execute(struct command* command) {
         [NVME_SECURITY_RECEIVE] = security_receive,
     };
     const uint8_t opcode = command->entry->opcode;
-    return handlers[opcode] ? handlers[opcode](command) : vendor_execute(command);
+    if (handlers[opcode])
+        return handlers[opcode](command);
+    return vendor_execute ? vendor_execute(command) : NVME_INVALID_OPCODE;
 }

@@ -9,12 +9,14 @@ static struct nvme_command entries[SSD_COMMAND_SLOTS];
 static struct command commands[SSD_COMMAND_SLOTS];
 
 void commands_start(void) {
+    for (uint32_t slot = 0; slot < SSD_COMMAND_SLOTS; ++slot)
+        commands[slot] = (struct command){.entry = &entries[slot], .slot = slot};
     write64(SSD_FRONT_END + SSD_FRONT_SLOTS, (uintptr_t)entries);
 }
 
-static void command_task(void* argument) {
+STAGE static void command_task(void* argument) {
     struct command* command = *(struct command**)argument;
-    task_set_owner(command - commands + 1);
+    task_set_owner(command->slot + 1);
     enum nvme_status status = NVME_INVALID_FIELD; /* There are no fused operations and no SGLs. */
     if (command->entry->flags == 0)
         status = command->queue == 0 ? admin_execute(command) : io_execute(command);
@@ -22,14 +24,17 @@ static void command_task(void* argument) {
         command_complete(command, status);
 }
 
-void command_arrived(uint32_t slot, uint16_t queue) {
+STAGE void command_arrived(uint32_t slot, uint16_t queue) {
     struct command* command = &commands[slot];
-    *command = (struct command){.entry = &entries[slot], .queue = queue, .active = true};
+    command->queue = queue;
+    command->active = true;
+    command->stop = NVME_SUCCESS;
+    command->result = 0;
     task_spawn(NULL, command_task, &command, sizeof(struct command*));
 }
 
 void command_complete(struct command* command, enum nvme_status status) {
-    struct ssd_completion completion = {command->result, status, command - commands};
+    struct ssd_completion completion = {command->result, status, command->slot};
     const bool stopped = status == NVME_ABORT_REQUESTED || status == NVME_ABORTED_BY_SQ_DELETION;
     if (status != NVME_SUCCESS && !stopped) {
         completion.status |= NVME_STATUS_MORE | NVME_STATUS_DO_NOT_RETRY;

@@ -11,7 +11,7 @@ enum { MAX_TRANSFER_SHIFT = 10, MAX_TRANSFER = NVME_PAGE_SIZE << MAX_TRANSFER_SH
 
 struct command {
     const struct nvme_command* entry;
-    uint16_t queue;
+    uint16_t slot, queue;
     bool active;
     enum nvme_status stop;   /* once set, no further page is begun, and this is the command's status */
     enum nvme_status status; /* with which it last completed */

@@ -12,7 +12,7 @@ static struct features {
     uint32_t thresholds[2];
     uint32_t error_recovery[SSD_MAX_NAMESPACES];
     uint32_t vectors[SSD_QUEUE_PAIRS];
-} current;
+} settings;
 
 /* Where a feature is kept, and which of its bits the host may set. The others echo what the command selected. */
 struct feature {
@@ -23,14 +23,14 @@ struct feature {
 
 void features_reset(void) {
     enum { MOST_QUEUES = SSD_QUEUE_PAIRS - 2 }; /* without the admin pair, and counted from zero */
-    current = (struct features){
+    settings = (struct features){
         .write_cache = 1, .queues = MOST_QUEUES << 16 | MOST_QUEUES, .thresholds = {TEMPERATURE_WARNING, 1 << 20}};
     for (uint32_t vector = 0; vector < SSD_QUEUE_PAIRS; ++vector)
-        current.vectors[vector] = vector;
+        settings.vectors[vector] = vector;
 }
 
 void features_reset_namespace(uint32_t nsid) {
-    current.error_recovery[nsid - 1] = 0;
+    settings.error_recovery[nsid - 1] = 0;
 }
 
 static struct feature kept_if(bool valid, uint32_t* values, uint32_t index, uint32_t writable) {
@@ -44,31 +44,31 @@ static struct feature select_feature(const struct nvme_command* entry) {
     const bool gets = entry->opcode == NVME_GET_FEATURES;
     switch (entry->cdw10 & 0xff) {
     case NVME_FEATURE_ARBITRATION:
-        return kept_if(true, &current.arbitration, 0, 0xffffff07);
+        return kept_if(true, &settings.arbitration, 0, 0xffffff07);
     case NVME_FEATURE_POWER:
-        return kept_if(gets || (entry->cdw11 & 0x1f) == 0, &current.power, 0, 0xe0);
+        return kept_if(gets || (entry->cdw11 & 0x1f) == 0, &settings.power, 0, 0xe0);
     case NVME_FEATURE_TEMPERATURE:
-        return kept_if((sensor == 0 || (sensor == ALL_SENSORS && !gets)) && threshold <= UNDER, current.thresholds,
+        return kept_if((sensor == 0 || (sensor == ALL_SENSORS && !gets)) && threshold <= UNDER, settings.thresholds,
                        threshold, 0xffff);
     case NVME_FEATURE_ERROR_RECOVERY:
         if (!gets && entry->nsid == NVME_ALL_NAMESPACES)
-            return kept_if(entry->cdw11 <= 0xffff, current.error_recovery, 0, 0xffff);
+            return kept_if(entry->cdw11 <= 0xffff, settings.error_recovery, 0, 0xffff);
         if (!nsid_is_valid(entry->nsid))
             return (struct feature){.status = NVME_INVALID_NAMESPACE};
         return kept_if(namespace_of(entry->nsid)->state == NAMESPACE_ATTACHED && (gets || entry->cdw11 <= 0xffff),
-                       current.error_recovery, entry->nsid - 1, 0xffff);
+                       settings.error_recovery, entry->nsid - 1, 0xffff);
     case NVME_FEATURE_WRITE_CACHE:
-        return kept_if(config.buffer_kind == SSD_BUFFER_VOLATILE, &current.write_cache, 0, 1);
+        return kept_if(config.buffer_kind == SSD_BUFFER_VOLATILE, &settings.write_cache, 0, 1);
     case NVME_FEATURE_QUEUES:
-        return kept_if(gets || (vector != 0xffff && entry->cdw11 >> 16 != 0xffff), &current.queues, 0, 0);
+        return kept_if(gets || (vector != 0xffff && entry->cdw11 >> 16 != 0xffff), &settings.queues, 0, 0);
     case NVME_FEATURE_COALESCING:
-        return kept_if(true, &current.coalescing, 0, 0xffff);
+        return kept_if(true, &settings.coalescing, 0, 0xffff);
     case NVME_FEATURE_VECTOR:
-        return kept_if(vector < SSD_QUEUE_PAIRS, current.vectors, vector, 1 << 16);
+        return kept_if(vector < SSD_QUEUE_PAIRS, settings.vectors, vector, 1 << 16);
     case NVME_FEATURE_ATOMICITY:
-        return kept_if(true, &current.atomicity, 0, 1);
+        return kept_if(true, &settings.atomicity, 0, 1);
     case NVME_FEATURE_EVENTS:
-        return kept_if(true, &current.events, 0, 0xff);
+        return kept_if(true, &settings.events, 0, 0xff);
     default:
         return (struct feature){.status = NVME_INVALID_FIELD};
     }
@@ -101,19 +101,19 @@ enum nvme_status features_set(struct command* command) {
         if (!for_each_namespace || namespace_of(index + 1)->state == NAMESPACE_ATTACHED)
             feature.value[index] = (feature.value[index] & ~feature.writable) | (entry->cdw11 & feature.writable);
     if (id == NVME_FEATURE_QUEUES)
-        command->result = current.queues;
+        command->result = settings.queues;
     logs_review_health();
     return NVME_SUCCESS;
 }
 
 bool features_write_cache_enabled(void) {
-    return current.write_cache;
+    return settings.write_cache;
 }
 
 bool features_temperature_is_critical(uint32_t kelvins) {
-    return kelvins >= (current.thresholds[OVER] & 0xffff) || kelvins <= (current.thresholds[UNDER] & 0xffff);
+    return kelvins >= (settings.thresholds[OVER] & 0xffff) || kelvins <= (settings.thresholds[UNDER] & 0xffff);
 }
 
 uint8_t features_event_mask(void) {
-    return current.events;
+    return settings.events;
 }

@@ -24,6 +24,7 @@ struct page_job {
     struct command* command;
     struct page_access access;
 };
+static_assert(sizeof(struct page_job) <= TASK_ARGUMENT_SIZE, "a task's argument");
 
 static bool is_read(const struct command* command) {
     return command->entry->opcode == NVME_READ;
@@ -39,14 +40,14 @@ static void note(struct command* command, enum nvme_status status) {
         command->stop = status;
 }
 
-static void access_page(const struct page_job* job) {
-    if (job->command->stop == NVME_SUCCESS)
-        note(job->command, is_read(job->command) ? buffer_read(&job->access) : buffer_write(&job->access));
+static void access_page(struct command* command, const struct page_access* access) {
+    if (command->stop == NVME_SUCCESS)
+        note(command, is_read(command) ? buffer_read(access) : buffer_write(access));
 }
 
-static void page_task(void* argument) {
+STAGE static void page_task(void* argument) {
     const struct page_job* job = argument;
-    access_page(job);
+    access_page(job->command, &job->access);
     semaphore_give(helpers_for(job->command), 1);
 }
 
@@ -72,6 +73,21 @@ static uint64_t sector_at(const struct command* command, uint64_t lba) {
     return (uint64_t)namespace_of(command->entry->nsid)->first_page * SSD_SECTORS_PER_PAGE + lba;
 }
 
+/* Each page has a task of its own. */
+STAGE static void access_pages(struct command* command, uint64_t sector, uint64_t end) {
+    struct prp_walk walk;
+    struct group helpers = {0};
+    note(command, prp_begin(&walk, command, (end - sector) * SSD_SECTOR_SIZE));
+    while (sector < end && !command->stop) {
+        struct page_access access = access_at(command, sector, end);
+        note(command, prp_take(&walk, access.count * SSD_SECTOR_SIZE, &access.host));
+        sector += access.count;
+        semaphore_take(helpers_for(command), 1);
+        *(struct page_job*)task_create(&helpers, page_task) = (struct page_job){command, access};
+    }
+    group_wait(&helpers, 0);
+}
+
 static enum nvme_status read_or_write(struct command* command) {
     const uint64_t lba = nvme_first_block(command->entry);
     const uint32_t blocks = nvme_block_count(command->entry);
@@ -80,21 +96,14 @@ static enum nvme_status read_or_write(struct command* command) {
     if (!in_range(command, lba, blocks))
         return NVME_LBA_OUT_OF_RANGE;
 
-    struct prp_walk walk;
-    struct group helpers = {0};
-    note(command, prp_begin(&walk, command, blocks * NVME_BLOCK_SIZE));
-    for (uint64_t sector = sector_at(command, lba), end = sector + blocks; sector < end && !command->stop;) {
-        struct page_job job = {command, access_at(command, sector, end)};
-        note(command, prp_take(&walk, job.access.count * SSD_SECTOR_SIZE, &job.access.host));
-        sector += job.access.count;
-        if (job.access.count == blocks) {
-            access_page(&job);
-        } else {
-            semaphore_take(helpers_for(command), 1);
-            task_spawn(&helpers, page_task, &job, sizeof job);
-        }
+    const uint64_t sector = sector_at(command, lba);
+    if (sector % SSD_SECTORS_PER_PAGE + blocks <= SSD_SECTORS_PER_PAGE) {
+        struct page_access access = access_at(command, sector, sector + blocks);
+        note(command, prp_single(command, blocks * NVME_BLOCK_SIZE, &access.host));
+        access_page(command, &access);
+    } else {
+        access_pages(command, sector, sector + blocks);
     }
-    group_wait(&helpers, 0);
 
     if (command->stop == NVME_SUCCESS) {
         struct traffic* traffic = is_read(command) ? &record.read : &record.written;
@@ -119,14 +128,14 @@ static void clear(struct command* command, uint64_t lba, uint64_t blocks) {
     }
 }
 
-static enum nvme_status write_zeroes(struct command* command) {
+RARE static enum nvme_status write_zeroes(struct command* command) {
     if (!in_range(command, nvme_first_block(command->entry), nvme_block_count(command->entry)))
         return NVME_LBA_OUT_OF_RANGE;
     clear(command, nvme_first_block(command->entry), nvme_block_count(command->entry));
     return command->stop;
 }
 
-static enum nvme_status manage_dataset(struct command* command) {
+RARE static enum nvme_status manage_dataset(struct command* command) {
     const uint32_t count = nvme_range_count(command->entry);
     struct nvme_range* ranges = task_page();
     note(command, receive_into(command, ranges, count * sizeof *ranges));
@@ -139,21 +148,31 @@ static enum nvme_status manage_dataset(struct command* command) {
     return command->stop;
 }
 
-static enum nvme_status flush(struct command* command) {
-    (void)command;
+static enum nvme_status flush(void) {
     return config.buffer_kind == SSD_BUFFER_VOLATILE ? buffer_drain_all() : NVME_SUCCESS;
 }
 
-enum nvme_status io_execute(struct command* command) {
-    static enum nvme_status (*const handlers[])(struct command*) = {
-        [NVME_FLUSH] = flush,
-        [NVME_WRITE] = read_or_write,
-        [NVME_READ] = read_or_write,
-        [NVME_WRITE_ZEROES] = write_zeroes,
-        [NVME_DATASET_MANAGEMENT] = manage_dataset,
-    };
+static bool is_known(uint8_t opcode) {
+    return opcode == NVME_FLUSH || opcode == NVME_WRITE || opcode == NVME_READ || opcode == NVME_WRITE_ZEROES ||
+           opcode == NVME_DATASET_MANAGEMENT;
+}
+
+static enum nvme_status carry_out(struct command* command) {
+    switch (command->entry->opcode) {
+    case NVME_FLUSH:
+        return flush();
+    case NVME_WRITE_ZEROES:
+        return write_zeroes(command);
+    case NVME_DATASET_MANAGEMENT:
+        return manage_dataset(command);
+    default:
+        return read_or_write(command);
+    }
+}
+
+STAGE enum nvme_status io_execute(struct command* command) {
     const struct nvme_command* entry = command->entry;
-    if (entry->opcode >= sizeof handlers / sizeof *handlers || !handlers[entry->opcode])
+    if (!is_known(entry->opcode))
         return NVME_INVALID_OPCODE;
     const bool flushes_all = entry->nsid == NVME_ALL_NAMESPACES && entry->opcode == NVME_FLUSH;
     if (!nsid_is_valid(entry->nsid) && !flushes_all)
@@ -166,7 +185,7 @@ enum nvme_status io_execute(struct command* command) {
     /* Only now, as the namespace may have gone while the command waited at the gate. */
     enum nvme_status status = NVME_INVALID_FIELD;
     if (flushes_all || namespace_of(entry->nsid)->state == NAMESPACE_ATTACHED)
-        status = security_is_locked() ? NVME_ACCESS_DENIED : handlers[entry->opcode](command);
+        status = security_is_locked() ? NVME_ACCESS_DENIED : carry_out(command);
     buffer_command_ends();
     semaphore_give(&gate, 1);
     return status;

@@ -29,7 +29,7 @@ static bool names_a_block(const struct command* command) {
     return command->queue != 0 && (opcode == NVME_READ || opcode == NVME_WRITE || opcode == NVME_WRITE_ZEROES);
 }
 
-void logs_record_error(const struct command* command, uint16_t status) {
+RARE void logs_record_error(const struct command* command, uint16_t status) {
     memmove(&errors[1], &errors[0], sizeof errors - sizeof *errors);
     errors[0] =
         (struct nvme_error_entry){.count = ++record.errors,

@@ -20,6 +20,12 @@ enum nvme_status prp_begin(struct prp_walk* walk, const struct command* command,
     return aligned ? NVME_SUCCESS : NVME_INVALID_PRP_OFFSET;
 }
 
+enum nvme_status prp_single(const struct command* command, uint32_t length, struct host_span* span) {
+    const uint64_t address = command->entry->prp1;
+    *span = (struct host_span){address, length > rest_of_page(address) ? command->entry->prp2 : 0};
+    return address % 4 == 0 && span->next % NVME_PAGE_SIZE == 0 ? NVME_SUCCESS : NVME_INVALID_PRP_OFFSET;
+}
+
 static enum nvme_status read_list(struct prp_walk* walk, uint32_t entries) {
     return status_of_dma(dma_run(&(struct ssd_dma_job){.source = walk->prp2,
                                                        .destination = (uintptr_t)walk->cache,
@@ -28,7 +34,7 @@ static enum nvme_status read_list(struct prp_walk* walk, uint32_t entries) {
 }
 
 /* If the list does not end in its page, that page's last entry points to the next. */
-static enum nvme_status refill(struct prp_walk* walk) {
+STAGE static enum nvme_status refill(struct prp_walk* walk) {
     const uint32_t needed = (walk->beyond + NVME_PAGE_SIZE - 1) / NVME_PAGE_SIZE;
     if (needed > 1 && rest_of_page(walk->prp2) == ENTRY_SIZE) {
         const enum nvme_status status = read_list(walk, 1);

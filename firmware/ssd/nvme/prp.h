@@ -16,7 +16,9 @@ struct prp_walk {
 enum nvme_status prp_begin(struct prp_walk* walk, const struct command* command, uint32_t length);
 /* The next `length` bytes, which are at most a page. */
 enum nvme_status prp_take(struct prp_walk* walk, uint32_t length, struct host_span* span);
-/* Copies them to an address on the controller's bus, without the core seeing them. */
+/* The whole of a transfer of at most a page, which has no list and needs no walk. */
+enum nvme_status prp_single(const struct command* command, uint32_t length, struct host_span* span);
+/* Copies the next bytes of a walk to an address on the controller's bus, without the core seeing them. */
 enum nvme_status prp_fetch(struct prp_walk* walk, uintptr_t destination, uint32_t length);
 
 /* Fetches the start of a transfer, which is at most a page. */

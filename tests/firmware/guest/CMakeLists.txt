@@ -17,8 +17,10 @@ set(fuzzer ${program_area} ${test} $<TARGET_OBJECTS:bare_host> $<TARGET_OBJECTS:
 add_firmware(fuzz-test ${fuzzer} fuzz/drive.c)
 add_firmware(board-fuzz-test ${fuzzer} fuzz/board.c)
 add_firmware(victim-test ${fuzzer} fuzz/victim.c)
-# Likewise.
-add_firmware(hostile-ssd 0x80030000 $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:ssd_core> $<TARGET_OBJECTS:dice>
+# Link-time optimisation would inline the calls that are to be wrapped.
+add_objects(separate_ssd_core ${ssd_sources})
+# Nor is this one at the start of RAM.
+add_firmware(hostile-ssd 0x80030000 $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:separate_ssd_core> $<TARGET_OBJECTS:dice>
     fuzz/hostile_ssd.c)
 target_link_options(hostile-ssd PRIVATE -Wl,--wrap=command_arrived,--wrap=job_finished)
 
