@@ -19,11 +19,15 @@ add_firmware(rogue-ssd ${ram} $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:ssd_core>
 target_link_options(rogue-ssd PRIVATE ${whole_program})
 
 add_firmware(boot-rom ${boot_memory} ${host} host/boot_rom.c host/provision.c)
-add_firmware(agent ${ram} ${host} $<TARGET_OBJECTS:crypto> host/agent.c runtime/switch.S
-    host/block/block.c host/block/cipher.c host/block/crypt.c host/block/drives.c host/block/integrity.c host/block/io.c
+# The path of a plain request is optimised as a whole.
+add_objects(agent_core host/agent.c host/block/block.c host/machine.c host/nvme_driver.c host/pci.c)
+target_compile_options(agent_core PRIVATE -flto)
+add_firmware(agent ${ram} $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:agent_core>
+    $<TARGET_OBJECTS:crypto> runtime/switch.S
+    host/block/cipher.c host/block/crypt.c host/block/drives.c host/block/integrity.c host/block/io.c
     host/block/journal.c host/block/tag_cache.c host/block/tagged.c host/block/task.c host/block/volume.c
     host/block/write_back.c)
-target_link_options(agent PRIVATE ${coffer_firmware}/host/block/fits.ld)
+target_link_options(agent PRIVATE -flto-partition=one -Werror ${coffer_firmware}/host/block/fits.ld)
 
 add_objects(compute_boot apps/common/compute.c)
 foreach(name compute compute_compress compute_float compute_interpret compute_search)

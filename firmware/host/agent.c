@@ -2,6 +2,7 @@
  * driver, carries them out on persistent memory, or enters the kernel with them. */
 #include "firmware/host/block/block.h"
 #include "firmware/host/machine.h"
+#include "firmware/host/nvme_driver.h"
 #include "firmware/host/program.h"
 #include "firmware/runtime/persist.h"
 
@@ -37,10 +38,11 @@ static void load_and_report(struct request* request) {
     report_done(request);
 }
 
-static void take_request(void* mailbox) {
-    struct request* request = (struct request*)read64((uintptr_t)mailbox + MAILBOX_TAKE);
+/* False if the hart's mailbox is empty. */
+static bool take_request(uint32_t hart) {
+    struct request* request = (struct request*)read64(BOARD_MAILBOX + hart * MAILBOX_STRIDE + MAILBOX_TAKE);
     if (!request)
-        return;
+        return false;
     if (loads_reads && request->kind == REQUEST_IO && request->command.opcode == NVME_READ) {
         block_submit_here(request, load_and_report);
     } else if (request->kind <= REQUEST_ADMIN) {
@@ -48,8 +50,13 @@ static void take_request(void* mailbox) {
     } else {
         if (request->kind == REQUEST_CONNECT)
             block_abort();
-        chores[read_mhartid()] = request;
+        chores[hart] = request;
     }
+    return true;
+}
+
+__attribute__((flatten)) static void on_mailbox_interrupt(void* hart) {
+    take_request((uintptr_t)hart);
 }
 
 static void execute_announced(void* request) {
@@ -143,7 +150,7 @@ static int run_program(const struct request* request) {
 
 /* In ascending order, and by whole words where it can: with strict persistency each store is a write. */
 static void copy(volatile uint8_t* to, const volatile uint8_t* from, uint32_t length) {
-    for (uint32_t done = 0; done < length;) {
+    for (size_t done = 0; done < length;) {
         if (((uintptr_t)(to + done) | (uintptr_t)(from + done)) % sizeof(uint64_t) == 0 &&
             length - done >= sizeof(uint64_t)) {
             *(volatile uint64_t*)(to + done) = *(const volatile uint64_t*)(from + done);
@@ -198,6 +205,16 @@ static void do_chore(struct request* request) {
     report_done(request);
 }
 
+/* With interrupts masked, serves the drives and the mailbox until this hart has something to do that may sleep. */
+__attribute__((flatten)) static void serve_devices(uint32_t hart) {
+    while (!chores[hart] && !errands[hart].work) {
+        wait_for_interrupt();
+        /* A completion is mostly answered with a new request, so one wake-up serves both. */
+        const bool has_reaped = hart == 0 && nvme_poll();
+        interrupts_polled(hart, take_request(hart) || has_reaped);
+    }
+}
+
 void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
     (void)next_stage;
     if (hart == 0) {
@@ -205,10 +222,12 @@ void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
         loads_reads = read64(BOARD_INVENTORY + INVENTORY_LOAD_READS);
     }
     block_start();
-    interrupt_attach(BOARD_IRQ_MAILBOX + hart, take_request, (void*)(BOARD_MAILBOX + hart * MAILBOX_STRIDE));
+    interrupt_attach(BOARD_IRQ_MAILBOX + hart, on_mailbox_interrupt, (void*)hart);
     interrupts_start();
     for (;;) {
-        SLEEP_UNTIL(chores[hart] || errands[hart].work);
+        interrupts_mask();
+        serve_devices(hart);
+        interrupts_unmask();
         if (chores[hart]) {
             do_chore(chores[hart]);
         } else {

@@ -150,6 +150,15 @@ __attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
         run_deferred(deferral);
 }
 
+void interrupts_polled(uint32_t hart, bool has_served) {
+    if (!has_served) {
+        interrupts_unmask();
+        interrupts_mask();
+    } else if (deferrals[hart].work) {
+        run_deferred(&deferrals[hart]);
+    }
+}
+
 void interrupts_start(void) {
     set_alarm(UINT64_MAX);
     csr_write(mtvec, trap);

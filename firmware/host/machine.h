@@ -22,6 +22,10 @@ void interrupt_attach(uint32_t source, void (*handler)(void*), void* argument);
  * runs with interrupts unmasked, and again if one came meanwhile. */
 void interrupts_defer(void (*work)(void));
 
+/* For a hart that has woken with interrupts masked and polled its devices, which spares it a trap and a claim. If it
+ * served one, the deferred work follows. If not, the interrupt is taken. */
+void interrupts_polled(uint32_t hart, bool has_served);
+
 /* Calls `work`. If that meets a bus error in memory it is abandoned, and the address is returned; else 0. */
 uintptr_t catch_bus_error(void (*work)(void*), void* argument);
 /* Makes every hart abandon its work as if it had met a bus error at `address`, until this is called with 0. A hart

@@ -35,6 +35,7 @@ static struct drive {
     uint64_t capabilities;
     struct queue queues[1 + BOARD_MAX_HARTS];
 } drives[BOARD_MAX_DRIVES];
+static struct drive* drives_end = drives; /* after the last that was ever connected */
 
 static uint32_t after(uint32_t index, uint32_t size) {
     return index + 1 == size ? 0 : index + 1;
@@ -66,14 +67,9 @@ static void finish(struct request* request, void (*done)(struct request*), uint1
         done(request);
 }
 
-void nvme_submit(struct request* request, void (*done)(struct request*)) {
-    const uint32_t index = request->kind == REQUEST_ADMIN ? 0 : 1 + read_mhartid();
-    request->finished = false;
-    if (request->drive >= BOARD_MAX_DRIVES || index >= drives[request->drive].queue_count) {
-        finish(request, done, NVME_ABORTED_BY_HOST, 0);
-        return;
-    }
-    struct queue* queue = &drives[request->drive].queues[index];
+/* Not inlined, so that the queue's address is worked out only once. */
+__attribute__((noinline)) static void submit_to(struct queue* queue, struct request* request,
+                                                void (*done)(struct request*)) {
     do
         queue->next_id = after(queue->next_id, IDS);
     while (queue->in_flight[queue->next_id].request);
@@ -88,6 +84,15 @@ void nvme_submit(struct request* request, void (*done)(struct request*)) {
     write32(queue->tail_doorbell, queue->tail);
 }
 
+__attribute__((noinline)) void nvme_submit(struct request* request, void (*done)(struct request*)) {
+    const uint32_t index = request->kind == REQUEST_ADMIN ? 0 : 1 + read_mhartid();
+    request->finished = false;
+    if (request->drive < BOARD_MAX_DRIVES && index < drives[request->drive].queue_count)
+        submit_to(&drives[request->drive].queues[index], request, done);
+    else
+        finish(request, done, NVME_ABORTED_BY_HOST, 0);
+}
+
 static void retire(struct queue* queue, uint16_t id, uint16_t status, uint32_t result) {
     struct request* request = id < IDS ? queue->in_flight[id].request : NULL;
     if (!request)
@@ -99,30 +104,52 @@ static void retire(struct queue* queue, uint16_t id, uint16_t status, uint32_t r
         wake_hart(queue->hart);
 }
 
-static bool reap_queues(struct drive* drive) {
-    bool found = false;
-    for (struct queue *queue = drive->queues, *end = queue + drive->queue_count; queue < end; ++queue) {
-        const uint32_t head = queue->head;
-        for (volatile struct nvme_completion* entry;
-             ((entry = &queue->completions[queue->head])->status & 1) != queue->phase;) {
-            __atomic_thread_fence(__ATOMIC_ACQUIRE);
-            retire(queue, entry->id, entry->status >> 1, entry->result);
-            queue->head = after(queue->head, RING);
-            queue->phase ^= queue->head == 0;
-        }
-        if (queue->head != head) {
-            write32(queue->head_doorbell, queue->head);
-            found = true;
-        }
-    }
-    return found;
+static bool has_completion(const struct queue* queue) {
+    return (queue->completions[queue->head].status & 1) != queue->phase;
+}
+
+/* It must have a completion. */
+static void reap_queue(struct queue* queue) {
+    do {
+        const volatile struct nvme_completion* entry = &queue->completions[queue->head];
+        __atomic_thread_fence(__ATOMIC_ACQUIRE);
+        retire(queue, entry->id, entry->status >> 1, entry->result);
+        queue->head = after(queue->head, RING);
+        queue->phase ^= queue->head == 0;
+    } while (has_completion(queue));
+    write32(queue->head_doorbell, queue->head);
+}
+
+/* The first of a drive's queues, from `queue` on, that has a completion; or NULL. */
+static struct queue* next_to_reap(const struct drive* drive, struct queue* queue) {
+    for (const struct queue* end = drive->queues + drive->queue_count; queue < end; ++queue)
+        if (has_completion(queue))
+            return queue;
+    return NULL;
 }
 
 /* The pin must have fallen when this returns, for QEMU's PLIC sees only its rise. So it ends with a pass that finds
  * nothing, after a read that has pushed the posted doorbells through. */
+static bool reap_drive(struct drive* drive) {
+    bool found = false;
+    for (struct queue* queue; (queue = next_to_reap(drive, drive->queues)); found = true) {
+        do
+            reap_queue(queue);
+        while ((queue = next_to_reap(drive, queue + 1)));
+        read32(drive->pci.registers + NVME_CSTS);
+    }
+    return found;
+}
+
 static void reap(void* drive) {
-    while (reap_queues(drive))
-        read32(((struct drive*)drive)->pci.registers + NVME_CSTS);
+    reap_drive(drive);
+}
+
+bool nvme_poll(void) {
+    bool found = false;
+    for (struct drive* drive = drives; drive < drives_end; ++drive)
+        found |= reap_drive(drive);
+    return found;
 }
 
 enum nvme_status nvme_execute(struct request* request) {
@@ -212,6 +239,7 @@ static const char* create_io_queues(struct drive* drive, uint32_t harts) {
 const char* nvme_connect(uint32_t index, uint32_t harts) {
     struct drive* drive = &drives[index];
     drive->index = index;
+    drives_end = drive < drives_end ? drives_end : drive + 1;
     interrupts_mask();
     if (!pci_claim(PCI_CLASS_NVME, index, &drive->pci)) {
         close_queues(drive);

@@ -19,5 +19,9 @@ const char* nvme_disconnect(uint32_t index);
  * interrupt handler. At most AGENT_QUEUE_DEPTH on each hart, or AGENT_ADMIN_DEPTH, may be in flight. */
 void nvme_submit(struct request* request, void (*done)(struct request*));
 
+/* For hart 0, with interrupts masked: does what the drives' interrupt handlers would. False if nothing had completed.
+ */
+bool nvme_poll(void);
+
 /* Submits a request, sleeps until it has finished, and returns its status without the flags. */
 enum nvme_status nvme_execute(struct request* request);

@@ -102,7 +102,7 @@ void block_abort(void) {
     io_set_stopped(true);
 }
 
-const char* block_connect(uint32_t harts) {
+__attribute__((cold, noinline)) const char* block_connect(uint32_t harts) {
     const uint32_t drives = read64(BOARD_INVENTORY + INVENTORY_DRIVES);
     const char* error = NULL;
     block_abort();
@@ -130,7 +130,7 @@ const char* block_connect(uint32_t harts) {
     return error;
 }
 
-const char* block_shut_down(void) {
+__attribute__((cold, noinline)) const char* block_shut_down(void) {
     const char* error = NULL;
     for (uint32_t drive = 0; !error && drive < read64(BOARD_INVENTORY + INVENTORY_DRIVES); ++drive) {
         tell_layer(REQUEST_SHUT_DOWN, drive);
