@@ -16,7 +16,7 @@ add_library(coffer_tools STATIC
     support/crew.cpp support/files.cpp support/firmware.cpp support/fork.cpp support/shell.cpp support/spelling.cpp
     support/spool.cpp support/sweep.cpp)
 target_link_libraries(coffer_tools
-    PUBLIC coffer_base coffer_workload
+    PUBLIC coffer_base coffer_iss coffer_workload
     PRIVATE Boost::json PkgConfig::CryptoPP PkgConfig::Lua)
 # GCC 12 takes the idle alternatives of a std::variant for uninitialised.
 target_compile_options(coffer_tools PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)

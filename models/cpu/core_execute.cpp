@@ -206,7 +206,7 @@ void Core::fence_translations(const Instruction& instruction) {
     next_ = nullptr; // This very page may be mapped elsewhere now.
 }
 
-Core::Outcome Core::access_csr(const Instruction& instruction) {
+[[gnu::flatten]] Core::Outcome Core::access_csr(const Instruction& instruction) {
     const std::uint32_t bits = instruction.encoding;
     const unsigned number = field(bits, 31, 20);
     const std::uint64_t operand = field(bits, 14, 14) != 0 ? instruction.rs1 : reg(instruction.rs1);

@@ -22,8 +22,9 @@ public:
 
     std::size_t size() const { return keys_.size(); }
 
-    /// It compares eight ways' hints at once, and looks at a key only where one matches.
-    std::optional<Slot> find(std::uint64_t key) const {
+    /// It compares eight ways' hints at once, and looks at a key only where one matches. It is inlined, as GCC would
+    /// return the optional through the stack, and stall on reading it back.
+    [[gnu::always_inline]] std::optional<Slot> find(std::uint64_t key) const {
         constexpr std::uint64_t ones = ~0ULL / 0xff;
         const Slot first = first_of(key), end = first + ways_;
         for (Slot group = first; group < end; group += sizeof ones) {
@@ -44,6 +45,15 @@ public:
         for (std::size_t way = 0; way < ways_; ++way)
             oldest = std::min(oldest, used_[first + way] << 8 | way);
         return first + (oldest & 0xff);
+    }
+
+    /// Has the host fetch what `victim` and `fill` will need for a key.
+    void prefetch(std::uint64_t key) const {
+        constexpr std::size_t in_host_line = 8;
+        for (Slot slot = first_of(key); slot < first_of(key) + ways_; slot += in_host_line) {
+            __builtin_prefetch(&used_[slot]);
+            __builtin_prefetch(&keys_[slot]);
+        }
     }
 
     std::optional<std::uint64_t> key_at(Slot slot) const {

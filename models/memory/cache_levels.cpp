@@ -19,11 +19,6 @@ CacheLevels::CacheLevels(unsigned cores, Size l1, Size l2, Size l3, Revoke revok
     states_.reserve(shared_.size());
 }
 
-std::optional<CacheLevels::Slot> CacheLevels::in_the_way_of(std::uint64_t line) const {
-    const std::size_t way = shared_.victim(line / line_size);
-    return shared_.key_at(way) ? std::optional<Slot>(slots_[way] - 1) : std::nullopt;
-}
-
 CacheLevels::Slot CacheLevels::insert(const PlacedBlock& line) {
     const std::size_t way = shared_.victim(line.address / line_size);
     shared_.fill(way, line.address / line_size);

@@ -28,18 +28,29 @@ public:
     CacheLevels(unsigned cores, Size l1, Size l2, Size l3, Revoke revoke);
 
     [[gnu::always_inline]] std::optional<Slot> find(std::uint64_t line) const {
-        std::uint32_t& guess = guesses_[line / line_size % guesses_.size()];
-        if (guess < states_.size() && states_[guess].line == line)
-            return guess;
-        const auto way = shared_.find(line / line_size);
-        return way ? std::optional<Slot>(guess = slots_[*way] - 1) : std::nullopt;
+        const std::uint64_t key = line / line_size;
+        const auto tag = static_cast<std::uint8_t>(key / guesses_.size());
+        Guess& guess = guesses_[key % guesses_.size()];
+        if (guess.tag != tag || guess.slot >= states_.size() || states_[guess.slot].line != line) {
+            const auto way = shared_.find(key);
+            if (!way)
+                return std::nullopt;
+            guess = {slots_[*way] - 1, tag};
+        }
+        return Slot{guess.slot};
     }
+    std::uint64_t line_in(Slot slot) const { return states_[slot].line; }
     PlacedBlock contents(Slot slot) const { return {states_[slot].line, blocks_[slot]}; }
     ByteSpan bytes(Slot slot) { return bytes_of(blocks_[slot]); }
     bool is_dirty(Slot slot) const { return states_[slot].dirty; }
 
     /// The slot that `line` would take, if a line must be dropped from it first.
-    std::optional<Slot> in_the_way_of(std::uint64_t line) const;
+    [[gnu::always_inline]] std::optional<Slot> in_the_way_of(std::uint64_t line) const {
+        const std::size_t way = shared_.victim(line / line_size);
+        return shared_.key_at(way) ? std::optional<Slot>(slots_[way] - 1) : std::nullopt;
+    }
+    /// For a line that will soon be inserted.
+    void prefetch(std::uint64_t line) const { shared_.prefetch(line / line_size); }
     Slot insert(const PlacedBlock& line);
     void drop(Slot slot);
 
@@ -73,6 +84,9 @@ private:
         Cores sharers = 0;     ///< Whose L2 has it
         bool dirty = false;
     };
+    struct Guess {
+        std::uint32_t slot : 24, tag : 8;
+    };
     struct Private {
         kit::TagArray l1, l2;
         std::vector<std::uint32_t> l2_slots; ///< Of the line in each place of L2
@@ -87,7 +101,7 @@ private:
     std::vector<State> states_;
     std::unique_ptr<Block[]> blocks_;
     /// By the low bits of a line's address, where it was last found. A right guess spares the search of a wide set.
-    mutable std::array<std::uint32_t, 16384> guesses_{};
+    mutable std::array<Guess, 16384> guesses_{};
     Revoke revoke_;
 };
 

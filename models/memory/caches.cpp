@@ -208,6 +208,7 @@ kit::Task Caches::access(unsigned core, Piece piece, cpu::CacheControl& control,
 
 kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at) {
     ++l3_misses;
+    levels_.prefetch(piece.line);
     at.advance_to(at.now() + *l3_latency);
     const std::uint64_t lock = piece.memory.lock_for(piece.line);
     co_await live_->lines.acquire(lock);
@@ -264,14 +265,16 @@ bool Caches::store(const Piece& piece, ByteSpan lines) {
 }
 
 kit::Task Caches::write_back(CacheLevels::Slot slot, bool drop, kit::Cursor& at) {
+    if (!levels_.is_dirty(slot)) {
+        if (drop)
+            levels_.drop(slot);
+        return {};
+    }
     PlacedBlock line = levels_.contents(slot);
-    const bool dirty = levels_.is_dirty(slot);
     if (drop)
         levels_.drop(slot);
     else
         levels_.make_clean(slot);
-    if (!dirty)
-        return {};
     Memory& memory = *memory_at(line.address);
     line.address -= memory.base;
     if (context().tracing.numbers_flows)
@@ -382,7 +385,7 @@ kit::Task Caches::maintain(std::optional<unsigned> core, kit::Payload& payload, 
             slot = levels_.find(line ^ memory->attribute);
         const bool drops = control->operation == Operation::flush;
         if (slot && *late_cleans && !drops && live_->to_clean.size() < most_late_cleans)
-            live_->to_clean.push_back(levels_.contents(*slot).address);
+            live_->to_clean.push_back(levels_.line_in(*slot));
         else if (slot)
             co_await write_back(*slot, drops, at);
         co_return;
