@@ -32,5 +32,7 @@ add_library(coffer_models STATIC
     ssd/access_control_memory.cpp ssd/aes_engine.cpp ssd/dma_engine.cpp ssd/drive.cpp ssd/flash.cpp
     ssd/nvme_front_end.cpp ssd/system_control.cpp ssd/write_buffer.cpp)
 target_link_libraries(coffer_models PUBLIC coffer_base coffer_iss PkgConfig::SystemC PRIVATE Boost::context fdt)
+# A test links a faulty copy of this in its place.
+set_source_files_properties(memory/tree_walker.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_precompile_headers(coffer_models PRIVATE <systemc> <tlm> <coroutine> <deque> <filesystem> <functional> <fmt/core.h>
     <boost/unordered/unordered_flat_map.hpp>)

@@ -152,10 +152,8 @@ void Core::take(const Trap& trap) {
     datapath_.budget -= static_cast<std::int64_t>(cycles);
 }
 
-std::optional<std::uint64_t> Core::cycles_ahead(const Instruction& instruction) const {
+std::uint64_t Core::cycles_ahead(const Instruction& instruction) const {
     const Behaviour& behaviour = instruction.behaviour();
-    if (behaviour.kind != Kind::simple && behaviour.kind != Kind::jump)
-        return std::nullopt;
     const bool jumps = behaviour.kind == Kind::jump || (instruction.definition().format == Format::b &&
                                                         behaviour.combine(reg(instruction.rs1), reg(instruction.rs2)));
     return cycles_of(behaviour.kind, timing_) + (jumps ? timing_.taken_branch : 0);

@@ -86,8 +86,8 @@ public:
     void attach(Probe& probe);
     void reconsider_probes();
     const std::vector<Probe*>& probes() const { return probes_; }
-    /// For a probe that has reached an instruction: the cycles that it will take, if it can neither trap nor stall.
-    std::optional<std::uint64_t> cycles_ahead(const Instruction& instruction) const;
+    /// For a probe that has reached an instruction: the cycles that it will take, unless it traps or stalls.
+    std::uint64_t cycles_ahead(const Instruction& instruction) const;
     /// While set, a pending interrupt ends a WFI but is not taken.
     void hold_interrupts(bool held) { interrupts_held_ = held; }
 

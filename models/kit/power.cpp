@@ -18,7 +18,10 @@ void Power::cut() {
     if (state_ != State::on)
         return;
     state_ = State::failing;
-    failing_.set(now());
+    if (scheduler_.is_stalled())
+        fail();
+    else
+        failing_.set(now());
 }
 
 bool Power::survives(std::string_view what, bool tearing) {
@@ -44,6 +47,10 @@ Task Power::apply(Change change) {
 }
 
 void Power::fail() {
+    scheduler_.outside_tasks([this] { discharge(); });
+}
+
+void Power::discharge() {
     for (const Change* change : std::exchange(under_way_, {}))
         change->tear();
     for (Thread* thread : threads_)

@@ -80,6 +80,7 @@ private:
 
     bool survives(std::string_view what, bool tearing);
     void fail();
+    void discharge();
 
     Scheduler& scheduler_;
     State state_ = State::off;
@@ -87,7 +88,7 @@ private:
     std::vector<Thread*> threads_;
     std::vector<const Change*> under_way_;
     std::multimap<HoldUp, std::function<void()>> held_up_;
-    Timer failing_{scheduler_, [this] { scheduler_.outside_tasks([this] { fail(); }); }};
+    Timer failing_{scheduler_, [this] { fail(); }};
     sc_core::sc_event went_off_;
 };
 

@@ -31,7 +31,7 @@ void Scheduler::insert(Time time, Target target) {
         *place = place[-1];
     place->time = time;
     place->target = target;
-    if (is_in_kernel_) [[unlikely]]
+    if (state_ == State::in_kernel) [[unlikely]]
         changed_.notify();
 }
 
@@ -67,6 +67,7 @@ bool Scheduler::run_tasks_before(Timer& timer) {
 }
 
 void Scheduler::dispatch() {
+    state_ = State::dispatching;
     for (std::function<void()> first; !is_stopped_;) {
         try {
             if (first)
@@ -77,6 +78,7 @@ void Scheduler::dispatch() {
             first = std::move(unblock.then);
         }
     }
+    state_ = State::inactive;
     if (std::exchange(is_ahead_, false)) {
         simulation_clock = &sc_core::sc_time_stamp();
         wait(own_clock_ - *simulation_clock);
@@ -100,13 +102,13 @@ void Scheduler::dispatch_until(const bool& done) {
 void Scheduler::wait_for_kernel() {
     if (!events_.empty())
         changed_.notify(to_kernel(events_.back().time - now()));
-    is_in_kernel_ = true;
+    state_ = State::in_kernel;
     wait(changed_);
-    is_in_kernel_ = false;
+    state_ = State::dispatching;
 }
 
 void Scheduler::block(const std::function<void(std::function<void()> release)>& start) {
-    const bool is_ours = sc_core::sc_get_current_process_handle() == process_;
+    const bool is_ours = is_current_process();
     Thread* const thread = is_ours ? running_ : nullptr;
     bool released = false;
     start([&, thread] {
@@ -124,10 +126,13 @@ void Scheduler::block(const std::function<void(std::function<void()> release)>& 
         thread != nullptr ? thread->wait() : wait(changed_);
 }
 
-void Scheduler::outside_tasks(const std::function<void()>& action) const {
-    if (blocked_ > 0)
+void Scheduler::outside_tasks(const std::function<void()>& action) {
+    if (is_stalled())
+        process_.throw_it(Unblock{action});
+    else if (blocked_ > 0)
         throw Unblock{action};
-    action();
+    else
+        action();
 }
 
 } // namespace coffer::kit

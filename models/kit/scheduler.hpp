@@ -39,14 +39,19 @@ public:
     /// caller may be a thread, a task or a SystemC thread. Tasks that are blocked go on in the reverse order.
     void block(const std::function<void(std::function<void()> release)>& start);
 
-    /// For a timer: runs an action once any task that is blocked has been unwound.
-    void outside_tasks(const std::function<void()>& action) const;
+    /// Whether a task or a thread is in someone else's `b_transport`, which has called `sc_core::wait`. No event runs
+    /// until that returns, so such a target belongs behind a Bridge.
+    bool is_stalled() const { return state_ == State::dispatching && !is_current_process(); }
+    /// For a timer, or for whoever finds it stalled: runs an action once any task that is blocked has been unwound.
+    void outside_tasks(const std::function<void()>& action);
     /// For such an action. Timers and threads are left alone.
     void discard_tasks();
 
 private:
     friend Thread;
     friend Timer;
+
+    enum class State : std::uint8_t { inactive, dispatching, in_kernel };
 
     /// A task or a timer in one word, as events are moved about all the time. The lowest bit says which.
     class Target {
@@ -82,6 +87,7 @@ private:
     /// For a thread that waits: runs the tasks that are next on its stack, which spares two switches if its own timer
     /// comes after them. True if that has rung.
     bool run_tasks_before(Timer& timer);
+    bool is_current_process() const { return sc_core::sc_get_current_process_handle() == process_; }
     void dispatch();
     void dispatch_until(const bool& done);
     void wait_for_kernel();
@@ -92,7 +98,8 @@ private:
     Thread* running_ = nullptr;
     sc_core::sc_time own_clock_;
     unsigned blocked_ = 0; ///< Tasks that are in `block`
-    bool is_ahead_ = false, is_stopped_ = false, is_in_kernel_ = false;
+    bool is_ahead_ = false, is_stopped_ = false;
+    State state_ = State::inactive;
     sc_core::sc_event changed_;
     sc_core::sc_process_handle process_;
 };

@@ -94,6 +94,8 @@ private:
         const bool is_relative = definition.format == cpu::Format::b || definition.format == cpu::Format::j;
         if (definition.behaviour.kind == cpu::Kind::jump && (!is_relative || instruction.rd != cpu::destination(0)))
             return true;
+        if (definition.behaviour.kind == cpu::Kind::mret || definition.behaviour.kind == cpu::Kind::sret)
+            return false; // `changes_flow` is told of it.
         std::uint64_t& known_exit = known_exits_[pc / 2 % known_exits_.size()];
         const auto leaves_function = [&](const cpu::ElfImage* program) {
             const auto leads_out = [&](std::int64_t offset) {
@@ -107,18 +109,18 @@ private:
     }
 
     bool reach(const cpu::Instruction& instruction) override {
-        const std::optional<std::uint64_t> cycles = hart_.core().cycles_ahead(instruction);
-        settle(cycles ? cpu::Counts{*cycles, 1} : cpu::Counts{});
+        settle({hart_.core().cycles_ahead(instruction), 1});
         return true;
     }
     void changes_flow(cpu::Counts cost) override { settle(cost); }
     /// The measured phase may begin or end before the hart goes on.
     void counted() override { settle({}); }
 
+    /// What is charged in advance and then not spent is taken off again by the next call.
     void settle(cpu::Counts in_advance) {
         const cpu::Core& core = hart_.core();
         const cpu::Counts then{hart_.cycles_awake() + in_advance.cycles, core.instructions() + in_advance.instructions};
-        if (then.cycles == settled_.cycles)
+        if (then.cycles == settled_.cycles && then.instructions == settled_.instructions)
             return;
         Accounts::Page& page = *pages_.at_pc();
         Accounts::Place& place = page.places[decltype(pages_)::place_of(core.pc())];
