@@ -4,18 +4,11 @@
 #include <utility>
 
 namespace coffer::memory {
-namespace {
-
-kit::TagArray tags_for(CacheLevels::Size size) {
-    return {size.bytes.count / line_size, size.ways};
-}
-
-} // namespace
 
 CacheLevels::CacheLevels(unsigned cores, Size l1, Size l2, Size l3, Revoke revoke)
-    : private_(cores, {tags_for(l1), tags_for(l2), std::vector<std::uint32_t>(l2.bytes.count / line_size)}),
-      shared_(tags_for(l3)), slots_(shared_.size()), blocks_(std::make_unique_for_overwrite<Block[]>(shared_.size())),
-      revoke_(std::move(revoke)) {
+    : private_(cores, {{l1.bytes.count / line_size, l1.ways}, {l2.bytes.count / line_size, l2.ways}}),
+      shared_(l3.bytes.count / line_size, l3.ways), slots_(shared_.size()),
+      blocks_(std::make_unique_for_overwrite<Block[]>(shared_.size())), revoke_(std::move(revoke)) {
     states_.reserve(shared_.size());
 }
 
@@ -44,46 +37,37 @@ void CacheLevels::take_from(Slot slot, Cores cores) {
     states_[slot].sharers &= ~cores;
     for (; cores != 0; cores &= cores - 1) {
         const unsigned core = std::countr_zero(cores);
-        for (kit::TagArray* tags : {&private_[core].l1, &private_[core].l2})
-            if (const auto held = tags->find(line / line_size))
-                tags->erase(*held);
-        revoke_(core, line);
+        private_[core].l2.erase(line, slot);
+        if (private_[core].l1.erase(line, slot))
+            revoke_(core, line);
     }
 }
 
 CacheLevels::Level CacheLevels::claim(unsigned core, Slot slot, bool writing) {
-    const std::uint64_t key = states_[slot].line / line_size;
+    const std::uint64_t line = line_in(slot);
     State& state = states_[slot];
     const Cores others = state.sharers & ~only(core);
     const bool snooped = writing && others != 0;
     if (snooped)
         take_from(slot, others);
     else if (disturbs_others(core, slot, false))
-        revoke_(std::countr_zero(others), states_[slot].line); // It is no longer the only one to hold it.
+        revoke_(std::countr_zero(others), line); // It is no longer the only one to hold it.
 
-    auto& [l1, l2, l2_slots] = private_[core];
+    auto& [l1, l2] = private_[core];
     const bool in_l2 = (state.sharers & only(core)) != 0;
-    if (in_l2 && l1.find(key))
+    if (in_l2 && l1.holds(line, slot))
         return snooped ? Level::l3 : Level::l1;
-    const std::size_t place = in_l2 ? *l2.find(key) : l2.victim(key);
     if (!in_l2) {
-        if (const auto evicted = l2.key_at(place)) {
-            states_[l2_slots[place]].sharers &= ~only(core);
-            if (const auto held = l1.find(*evicted)) {
-                l1.erase(*held);
-                revoke_(core, *evicted * line_size);
-            }
-        }
         state.sharers |= only(core);
-        l2_slots[place] = slot;
         shared_.touch(state.way);
     }
-    l2.fill(place, key);
-
-    const std::size_t nearest = l1.victim(key);
-    if (const auto evicted = l1.key_at(nearest))
-        revoke_(core, *evicted * line_size);
-    l1.fill(nearest, key);
+    if (const PrivateCache::Slot evicted = l2.promote(line, slot); evicted != PrivateCache::none) {
+        states_[evicted].sharers &= ~only(core);
+        if (l1.erase(line_in(evicted), evicted))
+            revoke_(core, line_in(evicted));
+    }
+    if (const PrivateCache::Slot evicted = l1.promote(line, slot); evicted != PrivateCache::none)
+        revoke_(core, line_in(evicted));
     return in_l2 && !snooped ? Level::l2 : Level::l3;
 }
 
@@ -91,10 +75,6 @@ void CacheLevels::make_clean(Slot slot) {
     State& state = states_[slot];
     if (std::exchange(state.dirty, false) && std::has_single_bit(state.sharers))
         revoke_(std::countr_zero(state.sharers), states_[slot].line);
-}
-
-bool CacheLevels::may_read_directly(unsigned core, std::uint64_t line) const {
-    return private_[core].l1.find(line / line_size).has_value();
 }
 
 void CacheLevels::for_each_dirty(const std::function<void(const PlacedBlock&)>& visit) const {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/kit/tag_array.hpp"
-#include "models/memory/layout.hpp"
+#include "models/memory/private_cache.hpp"
 
 #include <functional>
 #include <memory>
@@ -66,7 +66,7 @@ public:
     /// Its bytes are being written back, so the next store must be seen.
     void make_clean(Slot slot);
 
-    bool may_read_directly(unsigned core, std::uint64_t line) const;
+    bool may_read_directly(unsigned core, Slot slot) const { return private_[core].l1.holds(line_in(slot), slot); }
     bool may_write_directly(unsigned core, Slot slot) const {
         return states_[slot].dirty && states_[slot].sharers == only(core);
     }
@@ -88,8 +88,7 @@ private:
         std::uint32_t slot : 24, tag : 8;
     };
     struct Private {
-        kit::TagArray l1, l2;
-        std::vector<std::uint32_t> l2_slots; ///< Of the line in each place of L2
+        PrivateCache l1, l2;
     };
 
     static Cores only(unsigned core) { return 1 << core; }

@@ -138,7 +138,7 @@ bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels
     return levels_.may_write_directly(core, slot) && !memory.is_held_up();
 }
 
-Caches::Hit Caches::borrow(unsigned core, std::uint64_t line, bool writing) {
+[[gnu::flatten]] Caches::Hit Caches::borrow(unsigned core, std::uint64_t line, bool writing) {
     if (context().tracing.numbers_flows || core_probe_)
         return {};
     const Memory* memory = memory_for(line, line_size);
@@ -147,6 +147,7 @@ Caches::Hit Caches::borrow(unsigned core, std::uint64_t line, bool writing) {
     const auto slot = levels_.find(line);
     if (!slot || levels_.disturbs_others(core, *slot, writing))
         return {};
+    __builtin_prefetch(levels_.bytes(*slot).data());
     ++accesses;
     const Time latency = claim(core, *slot, writing);
     if (writing)
@@ -460,11 +461,11 @@ bool Caches::direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region) 
         return devices->get_direct_mem_ptr(payload, region);
     region.set_start_address(line);
     region.set_end_address(line + line_size - 1);
-    if (!levels_.may_read_directly(core, line))
+    const auto slot = levels_.find(line);
+    if (!slot || !levels_.may_read_directly(core, *slot))
         return false;
-    const CacheLevels::Slot slot = *levels_.find(line);
-    region.set_dmi_ptr(levels_.bytes(slot).data());
-    if (may_write_directly(core, *memory, slot))
+    region.set_dmi_ptr(levels_.bytes(*slot).data());
+    if (may_write_directly(core, *memory, *slot))
         region.allow_read_write();
     else
         region.allow_read();
