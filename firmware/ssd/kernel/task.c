@@ -18,7 +18,7 @@ struct task {
     uint8_t page[SSD_PAGE_SIZE];
 };
 
-static struct task* current;
+static struct task* current; /* NULL while all wait */
 static struct waiters ready;
 static struct task* finished; /* the latest first */
 static struct task* sleeping; /* the earliest to wake first */
@@ -43,10 +43,8 @@ static inline struct task* pop(struct task** first) {
 void task_suspend(void** save);
 
 STAGE void* task_schedule(void) {
-    if (!ready.first)
-        return NULL;
-    current = pop(&ready.first);
-    return current->stack_pointer;
+    current = ready.first;
+    return current ? pop(&ready.first)->stack_pointer : NULL;
 }
 
 struct task* task_self(void) {
