@@ -1,21 +1,77 @@
 #include "models/crypto/mac.hpp"
 
 #include <cryptopp/aes.h>
-#include <cryptopp/cmac.h>
 #include <cryptopp/gcm.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
 
 namespace coffer::crypto {
 
-struct Mac::Cipher : CryptoPP::CMAC<CryptoPP::AES> {};
+/// Crypto++'s own CMAC calls its cipher for each part of a message, and takes twice as long over one of a few blocks.
+/// Here the message is padded first, and the library chains all of it in one call.
+struct Mac::Cipher final : CryptoPP::AES::Encryption {
+    using Words = std::array<std::uint64_t, 2>;
+    static constexpr std::size_t size = sizeof(Words);
+
+    /// Multiplies by x in GF(2^128), most significant byte first (NIST SP 800-38B, 6.1).
+    static Words doubled(Words value) {
+        const std::uint64_t high = __builtin_bswap64(value[0]), low = __builtin_bswap64(value[1]);
+        return {__builtin_bswap64(high << 1 | low >> 63), __builtin_bswap64(low << 1 ^ (high >> 63) * 0x87)};
+    }
+
+    /// Cipher block chaining, of which only the last block is kept.
+    void chain(Words& state, ByteView blocks) const {
+        AdvancedProcessBlocks(bytes_of(state).data(), blocks.data(), bytes_of(state).data(), blocks.size(),
+                              BT_XorInput | BT_DontIncrementInOutPointers);
+    }
+
+    Words whole_subkey{}, padded_subkey{};
+};
 
 Mac::Mac(const Key& key) : cipher_(std::make_shared<Cipher>()) {
     cipher_->SetKey(key.data(), key.size());
+    Cipher::Words blank{};
+    cipher_->ProcessBlock(bytes_of(blank).data());
+    cipher_->whole_subkey = Cipher::doubled(blank);
+    cipher_->padded_subkey = Cipher::doubled(cipher_->whole_subkey);
 }
 
 void Mac::compute(std::initializer_list<std::uint64_t> numbers, ByteView bytes, ByteSpan result) const {
-    cipher_->Update(reinterpret_cast<const std::uint8_t*>(numbers.begin()), numbers.size() * sizeof(std::uint64_t));
-    cipher_->Update(bytes.data(), bytes.size());
-    cipher_->TruncatedFinal(result.data(), result.size());
+    constexpr std::size_t room = 8 * Cipher::size;
+    std::array<std::uint64_t, (room + Cipher::size) / sizeof(std::uint64_t)> words; // With a block for the padding
+    const ByteSpan text = bytes_of(words);
+    Cipher::Words state{};
+
+    std::size_t length = 0;
+    for (const std::uint64_t number : numbers) {
+        if (length == room)
+            cipher_->chain(state, text.first(std::exchange(length, 0)));
+        words[length / sizeof number] = number;
+        length += sizeof number;
+    }
+    if (length + bytes.size() > room) { // All but the last block is chained, most of it where it lies.
+        const std::size_t head = room - length, body = (bytes.size() - head - 1) / Cipher::size * Cipher::size;
+        std::ranges::copy(bytes.first(head), text.subspan(length).begin());
+        cipher_->chain(state, text.first(room));
+        if (body > 0)
+            cipher_->chain(state, bytes.subspan(head, body));
+        bytes = bytes.subspan(head + body);
+        length = 0;
+    }
+    std::ranges::copy(bytes, text.subspan(length).begin());
+    length += bytes.size();
+
+    const bool is_whole = length > 0 && length % Cipher::size == 0;
+    constexpr Cipher::Words padding{0x80, 0};
+    std::memcpy(&text[length], &padding, sizeof padding);
+    const std::size_t last = (length - is_whole) / Cipher::size;
+    const Cipher::Words& subkey = is_whole ? cipher_->whole_subkey : cipher_->padded_subkey;
+    words[2 * last] ^= subkey[0];
+    words[2 * last + 1] ^= subkey[1];
+    cipher_->chain(state, text.first((last + 1) * Cipher::size));
+    std::memcpy(result.data(), &state, result.size());
 }
 
 std::uint64_t Mac::tag(std::initializer_list<std::uint64_t> numbers, ByteView bytes) const {

@@ -2,6 +2,7 @@
 #include "tests/support/sample_data.hpp"
 
 #include <cryptopp/aes.h>
+#include <cryptopp/cmac.h>
 #include <fmt/core.h>
 
 #include <map>
@@ -46,6 +47,25 @@ TEST_CASE("a MAC takes its numbers before its bytes, least significant byte firs
     constexpr std::uint64_t first = 0x969f402ee2bec16b, second = 0x2a179373117e3de9;
     CHECK(mac.tag({first, second}, view_of(message.substr(16))) == mac.tag({}, view_of(message)));
     CHECK(mac.derive(message.substr(8), {first}) == mac.derive(message));
+}
+
+TEST_CASE("a MAC agrees with Crypto++'s own CMAC at every length") {
+    const crypto::Mac mac(key);
+    CryptoPP::CMAC<CryptoPP::AES> reference(key.data(), key.size());
+    const Data text = noise(300);
+    for (std::size_t length = 0; length <= text.size(); ++length) {
+        const ByteView bytes = ByteView(text).first(length);
+        const auto expected = [&](std::initializer_list<std::uint64_t> numbers) {
+            std::uint64_t tag = 0;
+            for (const std::uint64_t number : numbers)
+                reference.Update(bytes_of(number).data(), sizeof number);
+            reference.CalculateTruncatedDigest(bytes_of(tag).data(), sizeof tag, bytes.data(), length);
+            return tag;
+        };
+        for (const auto numbers : std::initializer_list<std::initializer_list<std::uint64_t>>{
+                 {}, {1}, {1, 2}, {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17}})
+            REQUIRE(mac.tag(numbers, bytes) == expected(numbers));
+    }
 }
 
 TEST_CASE("pads are the variable-text answers of NIST's AES validation suite") {

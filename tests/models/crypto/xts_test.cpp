@@ -53,10 +53,10 @@ TEST_CASE("XTS agrees with Crypto++'s own mode, for both sizes of key and the la
 
 TEST_CASE("XTS tweaks each sector of a run by its own number") {
     constexpr std::uint64_t first = 0xffffffff;
-    const Data key = noise(32, 2), plain = noise(1536);
+    const Data key = noise(32, 2), plain = noise(11 * 512);
     Data run = plain;
     crypto::Xts(key).encrypt(first, run, 512);
-    for (std::size_t index = 0; index < 3; ++index)
+    for (std::size_t index = 0; index < 11; ++index)
         CHECK(slice(run, index * 512, 512) == encrypted(key, first + index, slice(plain, index * 512, 512)));
 }
 
