@@ -14,8 +14,8 @@ Time Calendar::book(Time earliest, Time duration) {
     }
     Time begin = std::max(earliest, forgotten_);
     auto next = busy_.end();
-    if (!busy_.empty() && busy_.back().end > begin)
-        next = std::ranges::upper_bound(busy_, begin, {}, &Interval::end);
+    while (next != busy_.begin() && next[-1].end > begin) // Most work is booked last, or nearly so.
+        --next;
     for (; next != busy_.end() && next->begin < begin + duration; ++next)
         begin = next->end;
 
@@ -29,6 +29,8 @@ Time Calendar::book(Time earliest, Time duration) {
         next[-1].end = end;
     } else if (joins_next) {
         next->begin = begin;
+    } else if (next == busy_.end()) {
+        busy_.emplace_back() = {begin, end};
     } else {
         busy_.insert(next, {begin, end});
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/tag_array.hpp"
 #include "models/memory/encryption_engine.hpp"
 #include "models/memory/foreign.hpp"
 

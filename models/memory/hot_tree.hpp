@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/tag_array.hpp"
 #include "models/memory/bonsai.hpp"
 
 namespace coffer::memory {

@@ -64,8 +64,8 @@ public:
         return address_of({data.module, macs_ + line_of(data.address / macs_per_block)});
     }
     std::uint64_t counters_of(std::uint64_t page) const {
-        return address_of(
-            {static_cast<unsigned>(page % modules_), counters_ + page / modules_ * leaves_per_page_ * line_size});
+        const Place data = place_of(page * page_size);
+        return address_of({data.module, counters_ + leaf_of(page_of(data.address)) * line_size});
     }
     std::uint64_t file_counters_of(std::uint64_t page) const { return counters_of(page) + line_size; }
 
@@ -88,11 +88,9 @@ public:
 
     /// Of an address within a module.
     Content content_at(std::uint64_t local) const {
-        return local < macs_       ? Content::data
-               : local < counters_ ? Content::macs
-               : local < tree_     ? Content::counters
-               : local < dump_     ? Content::tree
-                                   : Content::dump;
+        using enum Content;
+        static constexpr std::array in_order{data, macs, counters, tree, dump};
+        return in_order[(local >= macs_) + (local >= counters_) + (local >= tree_) + (local >= dump_)];
     }
 
 private:

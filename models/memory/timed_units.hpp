@@ -17,7 +17,8 @@ public:
     /// Returns when the work ends. Units beyond those that exist wrap round, so that one can do the work of all.
     Time book(std::size_t unit, Time earliest, std::int64_t operations = 1) {
         operations_ += operations;
-        return (*units_)[unit % units_->size()].book(earliest, operations * latency_);
+        const std::size_t count = units_->size();
+        return (*units_)[unit < count ? unit : unit % count].book(earliest, operations * latency_);
     }
 
 private:

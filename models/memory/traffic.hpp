@@ -3,7 +3,7 @@
 #include "models/kit/statistic.hpp"
 #include "models/memory/layout.hpp"
 
-#include <deque>
+#include <optional>
 
 namespace coffer::memory {
 
@@ -17,23 +17,26 @@ public:
                                                                    {"macs", "MACs"},
                                                                    {"tree", "tree nodes"},
                                                                    {"dump", "queues saved at a cut"}}};
-        const auto declare = [&](const std::string& name, const std::string& subject) {
-            counters_.emplace_back(scope, name + "read_blocks", "count", subject + " read");
-            counters_.emplace_back(scope, name + "write_blocks", "count", subject + " written");
+        const auto declare = [&](Pair& pair, const std::string& name, const std::string& subject) {
+            pair[0].emplace(scope, name + "read_blocks", "count", subject + " read");
+            pair[1].emplace(scope, name + "write_blocks", "count", subject + " written");
         };
-        declare(prefix, blocks);
+        declare(all_, prefix, blocks);
         for (std::size_t kind = 0; kind < contents; ++kind)
-            declare(prefix + kinds.at(kind)[0] + '.', blocks + " of " + kinds.at(kind)[1]);
+            declare(by_content_.at(kind), prefix + kinds.at(kind)[0] + '.', blocks + " of " + kinds.at(kind)[1]);
     }
 
     void count(Content content, bool written, std::uint64_t blocks = 1) {
-        counters_[written] += blocks;
-        if (const std::size_t own = 2 * (static_cast<std::size_t>(content) + 1) + written; own < counters_.size())
-            counters_[own] += blocks;
+        for (Pair* pair : {&all_, &by_content_[static_cast<std::size_t>(content)]})
+            if (std::optional<kit::Counter>& counter = (*pair)[written])
+                *counter += blocks;
     }
 
 private:
-    std::deque<kit::Counter> counters_; ///< In pairs: all together, then each kind
+    using Pair = std::array<std::optional<kit::Counter>, 2>; ///< Read, and written
+
+    Pair all_;
+    std::array<Pair, 5> by_content_;
 };
 
 } // namespace coffer::memory

@@ -1,9 +1,10 @@
 #pragma once
 
 #include "models/kit/calendar.hpp"
-#include "models/kit/tag_array.hpp"
+#include "models/kit/lru_cache.hpp"
 
 #include <bit>
+#include <optional>
 
 namespace coffer::nvdimm {
 
@@ -29,8 +30,10 @@ public:
     /// Returns the block that leaves, if any: the line's own once it is whole, or else the oldest to make room.
     std::optional<Block> add(std::uint64_t line) {
         const std::size_t index = index_of(line);
-        if (index == blocks_.size())
+        if (index == blocks_.size()) {
             blocks_.push_back({line / lines_per_block, 0});
+            ++census_[bucket_of(line / lines_per_block)];
+        }
         Block& block = blocks_[index];
         lines_ += (block.lines & bit_of(line)) == 0;
         block.lines |= bit_of(line);
@@ -42,9 +45,16 @@ public:
     std::optional<Block> take_oldest() { return blocks_.empty() ? std::nullopt : std::optional(take(0)); }
 
 private:
+    static constexpr unsigned bucket_bits = 11;
+
     static std::uint64_t bit_of(std::uint64_t line) { return 1U << line % lines_per_block; }
 
+    static std::size_t bucket_of(std::uint64_t block) { return block * 0x9e3779b97f4a7c15 >> (64 - bucket_bits); }
+
+    /// The number of blocks if the line's is not among them.
     std::size_t index_of(std::uint64_t line) const {
+        if (census_[bucket_of(line / lines_per_block)] == 0)
+            return blocks_.size();
         return std::ranges::find_if(blocks_, [&](Block block) { return block.number == line / lines_per_block; }) -
                blocks_.begin();
     }
@@ -52,36 +62,33 @@ private:
     Block take(std::size_t index) {
         const Block block = blocks_[index];
         blocks_.erase(blocks_.begin() + index);
+        --census_[bucket_of(block.number)];
         lines_ -= std::popcount(std::uint64_t{block.lines});
         return block;
     }
 
     std::size_t capacity_, lines_ = 0;
     std::vector<Block> blocks_;
+    /// How many of the blocks have each hash, which spares most searches.
+    std::array<std::uint16_t, 1 << bucket_bits> census_{};
 };
 
 /// Keeps a value for each of the keys that were used last.
 template <typename Value>
 class Recent {
 public:
-    explicit Recent(std::size_t entries) : tags_(entries, ways), values_(tags_.size()) {}
+    explicit Recent(std::size_t entries) : values_(entries, ways) {}
 
     /// A key that is not there takes the place of the least recently used, and starts from `Value{}`.
     Value& operator[](std::uint64_t key) {
-        if (const auto slot = tags_.find(key)) {
-            tags_.touch(*slot);
-            return values_[*slot];
-        }
-        const kit::TagArray::Slot slot = tags_.victim(key);
-        tags_.fill(slot, key);
-        return values_[slot] = {};
+        Value* known = values_.find(key);
+        return known ? *known : values_.insert(key, {}, [](std::uint64_t, const Value&) {});
     }
 
 private:
     static constexpr std::size_t ways = 16;
 
-    kit::TagArray tags_;
-    std::vector<Value> values_;
+    kit::LruCache<Value> values_;
 };
 
 /// Equal units that take jobs in turn.
