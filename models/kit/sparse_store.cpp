@@ -7,12 +7,6 @@ namespace coffer::kit {
 
 SparseStore::SparseStore(Layout layout) : layout_(layout), branches_(layout.chunks / (fan_out * fan_out) + 1) {}
 
-std::uint8_t* SparseStore::present(std::uint64_t offset, std::size_t length) const {
-    const std::uint64_t chunk = chunk_of(offset), within = offset - chunk * layout_.chunk_size;
-    const Leaf* leaf = length > 0 && length <= layout_.chunk_size - within ? leaf_of(chunk) : nullptr;
-    return leaf != nullptr && (*leaf)[chunk % fan_out] != nullptr ? (*leaf)[chunk % fan_out] + within : nullptr;
-}
-
 void SparseStore::read_by_chunks(std::uint64_t offset, ByteSpan into) const {
     while (!into.empty()) {
         const std::size_t within = offset - chunk_of(offset) * layout_.chunk_size;
@@ -36,30 +30,6 @@ void SparseStore::write_by_chunks(std::uint64_t offset, ByteView from) {
     }
 }
 
-SparseStore::Leaf* SparseStore::leaf_of(std::uint64_t chunk) const {
-    const Branch* branch = branches_.at(chunk / (fan_out * fan_out));
-    return branch ? (*branch)[chunk / fan_out % fan_out] : nullptr;
-}
-
-void SparseStore::warm(std::uint64_t offset, Warm what) const {
-    const std::uint64_t chunk = chunk_of(offset);
-    const Leaf* leaf = leaf_of(chunk);
-    if (leaf == nullptr)
-        return;
-    const auto& bytes = (*leaf)[chunk % fan_out];
-    if (what == Warm::index)
-        __builtin_prefetch(&bytes);
-    else if (bytes != nullptr)
-        __builtin_prefetch(bytes + (offset - chunk * layout_.chunk_size));
-}
-
-ByteView SparseStore::find(std::uint64_t chunk) const {
-    const Leaf* leaf = leaf_of(chunk);
-    if (leaf == nullptr || !(*leaf)[chunk % fan_out])
-        return {};
-    return {(*leaf)[chunk % fan_out], layout_.chunk_size};
-}
-
 ByteSpan SparseStore::touch(std::uint64_t chunk) {
     return {make_present(chunk, true), layout_.chunk_size};
 }
@@ -73,10 +43,14 @@ std::uint8_t* SparseStore::make_present(std::uint64_t chunk, bool blank) {
         leaf = new (arena_.take(sizeof(Leaf))) Leaf{};
     std::uint8_t*& bytes = (*leaf)[chunk % fan_out];
     if (!bytes) {
-        if (discarded_.empty())
-            discarded_.push_back(static_cast<std::uint8_t*>(arena_.take(layout_.chunk_size)));
-        bytes = discarded_.back();
-        discarded_.pop_back();
+        if (discarded_.empty()) {
+            bytes = static_cast<std::uint8_t*>(arena_.take(layout_.chunk_size));
+        } else {
+            bytes = discarded_.back();
+            discarded_.pop_back();
+        }
+        if (chunk == 0)
+            first_ = bytes;
         if (blank)
             std::memset(bytes, layout_.blank, layout_.chunk_size);
     }
@@ -95,6 +69,8 @@ std::uint64_t SparseStore::next_present(std::uint64_t chunk) const {
 }
 
 void SparseStore::discard(std::uint64_t chunk) {
+    if (chunk == 0)
+        first_ = nullptr;
     if (Leaf* leaf = leaf_of(chunk); leaf != nullptr && (*leaf)[chunk % fan_out] != nullptr)
         discarded_.push_back(std::exchange((*leaf)[chunk % fan_out], nullptr));
 }

@@ -38,6 +38,17 @@ TEST_CASE("a sparse store of half a terabyte holds only what was written") {
     CHECK(store.next_present(0) == 1 << 27);
 }
 
+TEST_CASE("a sparse store's first chunk is blank again once it is discarded or the store is cleared") {
+    kit::SparseStore store({4, 8});
+    store.write(0, noise(8));
+    store.discard(0);
+    store.write(8, noise(8));
+    CHECK(store.find(0).empty());
+    store.write(0, noise(8));
+    store.clear();
+    CHECK(store.find(0).empty());
+}
+
 TEST_CASE("the next present chunk is found from anywhere, across empty leaves and branches") {
     constexpr std::uint64_t leaf = 512, branch = leaf * leaf, chunks = 5 * branch + 3;
     const std::vector<std::uint64_t> edges{leaf - 1,   leaf,           branch - 1, branch,    branch + leaf + 1,
