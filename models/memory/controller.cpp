@@ -167,6 +167,7 @@ kit::Task Controller::write(Lines lines, bool of_file, const Foreign* foreign, A
         live_->turn.give(at.now());
     } else {
         Tuple tuple{.lines = lines.size(), .ready = durable, .holds_place = true, .flow = at.flow()};
+        tuple.blocks.reserve(lines.size());
         for (std::size_t index = 0; index < lines.size(); ++index)
             observer->wrote(tuple.blocks.emplace_back(lines[index]));
         durable = queue.post(std::move(tuple));

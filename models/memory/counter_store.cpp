@@ -1,6 +1,21 @@
 #include "models/memory/counter_store.hpp"
 
 namespace coffer::memory {
+namespace {
+
+bool misses_cache(crypto::MetadataCache& cache, crypto::CacheCounts& counts, crypto::Lookup lookup,
+                  std::uint64_t address, Block& block) {
+    const Block* cached = cache.find(address);
+    if (cached == nullptr) {
+        ++counts.misses;
+        return true;
+    }
+    counts.hit(lookup);
+    block = *cached;
+    return false;
+}
+
+} // namespace
 
 CounterStore::CounterStore(const kit::Device& controller, Plan plan, Link& link, WriteQueue& queue,
                            TimedUnits& hash_units)
@@ -27,36 +42,23 @@ crypto::MetadataCache& CounterStore::add_cache(const kit::Device& controller, By
     return *caches_.back();
 }
 
-kit::Task CounterStore::load(std::uint64_t page, bool expected, crypto::Lookup lookup, PageCounters& counters,
-                             Alarm& alarm, kit::Cursor& at) {
-    const auto misses = [lookup](crypto::MetadataCache& cache, crypto::CacheCounts& counts, std::uint64_t address,
-                                 Block& block) {
-        const Block* cached = cache.find(address);
-        if (cached == nullptr) {
-            ++counts.misses;
-            return true;
-        }
-        counts.hit(lookup);
-        block = *cached;
-        return false;
-    };
-    const auto misses_file = [&] {
-        return misses(file_cache_, plan_.protection->files->counter_counts, layout_.file_counters_of(page),
-                      counters.file.block);
-    };
-    counters.memory.has_domains = plan_.has_domains;
-    const bool memory =
-        misses(memory_cache_, plan_.protection->counter_counts, layout_.counters_of(page), counters.memory.block);
-    const bool file = (expected || counters.is_file()) && misses_file();
-    if (!memory && !file)
-        co_return;
-    co_await fetch(page, memory, file, counters, alarm, at);
-    if (memory && !expected && alarm.empty() && counters.is_file() && misses_file())
-        co_await fetch(page, false, true, counters, alarm, at);
+bool CounterStore::misses_file_counters(std::uint64_t page, crypto::Lookup lookup, PageCounters& counters) {
+    return misses_cache(file_cache_, plan_.protection->files->counter_counts, lookup, layout_.file_counters_of(page),
+                        counters.file.block);
 }
 
-kit::Task CounterStore::fetch(std::uint64_t page, bool memory, bool file, PageCounters& counters, Alarm& alarm,
+kit::Task CounterStore::load(std::uint64_t page, bool expected, crypto::Lookup lookup, PageCounters& counters,
+                             Alarm& alarm, kit::Cursor& at) {
+    counters.memory.has_domains = plan_.has_domains;
+    const bool memory = misses_cache(memory_cache_, plan_.protection->counter_counts, lookup, layout_.counters_of(page),
+                                     counters.memory.block);
+    const bool file = (expected || counters.is_file()) && misses_file_counters(page, lookup, counters);
+    return memory || file ? fetch(page, {memory, file, memory && !expected, lookup}, counters, alarm, at) : kit::Task();
+}
+
+kit::Task CounterStore::fetch(std::uint64_t page, Missing missing, PageCounters& counters, Alarm& alarm,
                               kit::Cursor& at) {
+    const bool memory = missing.memory, file = missing.file;
     std::array<PlacedBlock, 2> both{{{layout_.counters_of(page)}, {layout_.file_counters_of(page)}}};
     const Time began = at.now();
     co_await freshness_->fetch(page, std::span(both).subspan(!memory, memory + file), alarm, at);
@@ -73,6 +75,9 @@ kit::Task CounterStore::fetch(std::uint64_t page, bool memory, bool file, PageCo
         take(both[0], memory_cache_, counters.memory.block);
     if (file && alarm.empty())
         take(both[1], file_cache_, counters.file.block);
+    if (missing.file_if_any && alarm.empty() && counters.is_file() &&
+        misses_file_counters(page, missing.lookup, counters))
+        co_await fetch(page, {.memory = false, .file = true}, counters, alarm, at);
 }
 
 kit::Task CounterStore::store(std::uint64_t page, Change change, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {

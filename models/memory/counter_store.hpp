@@ -39,8 +39,17 @@ public:
     bool peek(std::uint64_t page, PageCounters& counters) const;
 
 private:
+    /// Which of a page's two blocks are to be fetched.
+    struct Missing {
+        bool memory, file;
+        bool file_if_any = false; ///< The file counters are looked up afterwards, if the page turns out to have some
+        crypto::Lookup lookup = crypto::Lookup::first;
+    };
+
     crypto::MetadataCache& add_cache(const kit::Device& controller, Bytes size);
-    kit::Task fetch(std::uint64_t page, bool memory, bool file, PageCounters& counters, Alarm& alarm, kit::Cursor& at);
+    /// False if the cache has them, and `counters` now does.
+    bool misses_file_counters(std::uint64_t page, crypto::Lookup lookup, PageCounters& counters);
+    kit::Task fetch(std::uint64_t page, Missing missing, PageCounters& counters, Alarm& alarm, kit::Cursor& at);
 
     Plan plan_;
     const Layout& layout_;

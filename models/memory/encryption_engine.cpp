@@ -98,21 +98,29 @@ kit::Task EncryptionEngine::fetch_macs(std::uint64_t address, Block& macs, kit::
     held_->macs.put(address, macs);
 }
 
+kit::Task EncryptionEngine::find_macs(std::uint64_t page, unsigned block, Metadata& metadata, kit::Cursor& at) {
+    const std::uint64_t address = macs_address(page, block);
+    const Block* cached = held_->macs.find(address);
+    if (cached == nullptr)
+        return fetch_macs(address, metadata.macs[block], at);
+    protection_.mac_counts.hit(metadata.lookup);
+    metadata.macs[block] = *cached;
+    return {};
+}
+
+kit::Task EncryptionEngine::find_macs_in_all(std::uint64_t page, unsigned first, unsigned last, Metadata& metadata,
+                                             kit::Cursor& at) {
+    const auto find = [&](std::size_t index, kit::Cursor& beside) {
+        return find_macs(page, first + index, metadata, beside);
+    };
+    co_await kit::together(last - first + 1, at, find);
+}
+
 kit::Task EncryptionEngine::gather_macs(std::uint64_t page, LineSet wanted, Metadata& metadata, kit::Cursor& at) {
     if (wanted == 0)
-        co_return;
-    const auto blocks = blocks_for(wanted);
-    const auto find = [&](std::size_t index, kit::Cursor& beside) {
-        const std::uint64_t address = macs_address(page, blocks.first + index);
-        Block& macs = metadata.macs[blocks.first + index];
-        const Block* cached = held_->macs.find(address);
-        if (cached == nullptr)
-            return fetch_macs(address, macs, beside);
-        protection_.mac_counts.hit(metadata.lookup);
-        macs = *cached;
-        return kit::Task();
-    };
-    co_await kit::together(blocks.second - blocks.first + 1, at, find);
+        return {};
+    const auto [first, last] = blocks_for(wanted);
+    return first == last ? find_macs(page, first, metadata, at) : find_macs_in_all(page, first, last, metadata, at);
 }
 
 kit::Task EncryptionEngine::gather(std::uint64_t page, LineSet wanted, bool of_file, Metadata& metadata,

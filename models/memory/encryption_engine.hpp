@@ -80,6 +80,8 @@ private:
     /// Of the page's counters, the MACs of the lines in `wanted`, and the key if the access is `of_file`.
     kit::Task gather(std::uint64_t page, LineSet wanted, bool of_file, Metadata& metadata, kit::Cursor& at);
     kit::Task gather_macs(std::uint64_t page, LineSet wanted, Metadata& metadata, kit::Cursor& at);
+    kit::Task find_macs_in_all(std::uint64_t page, unsigned first, unsigned last, Metadata& metadata, kit::Cursor& at);
+    kit::Task find_macs(std::uint64_t page, unsigned block, Metadata& metadata, kit::Cursor& at);
     kit::Task fetch_macs(std::uint64_t address, Block& macs, kit::Cursor& at);
     std::uint64_t macs_address(std::uint64_t page, unsigned block) const;
 

@@ -34,18 +34,12 @@ std::optional<PlacedBlock> TreeWalker::keep(const Path& path, unsigned level, bo
     return std::nullopt;
 }
 
-kit::Task TreeWalker::walk(Path& path, Reach reach, kit::Cursor& at) {
-    struct Fetch {
-        unsigned level;
-        Block node;
-    };
-    std::array<Fetch, crypto::TreeShape::most_levels> fetches;
-    std::size_t count = 0;
+void TreeWalker::begin_walk(Path& path, Reach reach, Misses& misses, Time now) {
     for (unsigned level = reach == Reach::pinned ? path.tree_.pinned : 1; level <= path.tree_.top; ++level) {
         const Block* node = on_chip(path, level);
         path.trusted_[level] = node != nullptr;
         if (node == nullptr) {
-            fetches[count++].level = level;
+            misses.nodes[misses.count++].level = level;
             continue;
         }
         protection_.tree_counts.hits += level < path.tree_.top;
@@ -53,33 +47,63 @@ kit::Task TreeWalker::walk(Path& path, Reach reach, kit::Cursor& at) {
         if (reach == Reach::first_trusted)
             break;
     }
-    if (count == 0)
-        co_return;
-
-    const Time began = at.now();
-    protection_.tree_counts.misses += count;
+    if (misses.count == 0)
+        return;
+    misses.began = now;
+    protection_.tree_counts.misses += misses.count;
     live_->walking.push_back(&path);
-    const auto fetch = [&](std::size_t index, kit::Cursor& beside) -> kit::Task {
-        Fetch& mine = fetches[index];
-        co_await store_.fetch(path.address(mine.level), mine.node, beside);
-        beside.advance_to(units_.book(mine.level + 1, beside.now()));
-    };
-    co_await kit::together(count, at, fetch);
+}
+
+void TreeWalker::end_walk(Path& path, const Misses& misses, Time now) {
+    if (misses.count == 0)
+        return;
     std::erase(live_->walking, &path);
-    protection_.tree_counts.stall += at.now() - began;
+    protection_.tree_counts.stall += now - misses.began;
 
     // From the top down. A node that an update changed meanwhile is trusted already, and what was fetched is stale.
-    while (count-- > 0) {
-        const unsigned level = fetches[count].level;
-        const PlacedBlock fetched{path.address(level), fetches[count].node};
+    for (std::size_t index = misses.count; index-- > 0;) {
+        const unsigned level = misses.nodes[index].level;
+        const PlacedBlock fetched{path.address(level), misses.nodes[index].fetched};
         if (path.trusted_[level] || !path.trusted_[level + 1] || digest_of(fetched) != path.word(level + 1))
             continue;
         path.nodes_[level] = fetched.block;
         path.trusted_[level] = true;
         if (on_chip(path, level) == nullptr)
             if (const auto evicted = keep(path, level, false))
-                store_.write_back(*evicted, at.now());
+                store_.write_back(*evicted, now);
     }
+}
+
+kit::Task TreeWalker::walk(Path& path, Reach reach, kit::Cursor& at) {
+    if (at.timing() == kit::Timing::approximate)
+        return walk_in_time(path, reach, at);
+    walk_at_once(path, reach, at);
+    return {};
+}
+
+/// Loosely timed no fetch suspends, so they overlap by their cursors alone.
+void TreeWalker::walk_at_once(Path& path, Reach reach, kit::Cursor& at) {
+    Misses misses;
+    begin_walk(path, reach, misses, at.now());
+    const kit::Cursor start = at;
+    for (Misses::Node& node : std::span(misses.nodes).first(misses.count)) {
+        kit::Cursor beside = start;
+        const kit::Task ended = store_.fetch(path.address(node.level), node.fetched, beside);
+        at.advance_to(units_.book(node.level + 1, beside.now()));
+    }
+    end_walk(path, misses, at.now());
+}
+
+kit::Task TreeWalker::walk_in_time(Path& path, Reach reach, kit::Cursor& at) {
+    Misses misses;
+    begin_walk(path, reach, misses, at.now());
+    const auto fetch = [&](std::size_t index, kit::Cursor& beside) -> kit::Task {
+        Misses::Node& node = misses.nodes[index];
+        co_await store_.fetch(path.address(node.level), node.fetched, beside);
+        beside.advance_to(units_.book(node.level + 1, beside.now()));
+    };
+    co_await kit::together(misses.count, at, fetch);
+    end_walk(path, misses, at.now());
 }
 
 bool TreeWalker::proves(Path& path, std::span<const PlacedBlock> leaves, kit::Cursor& at) {

@@ -126,6 +126,24 @@ private:
         std::vector<Path*> walking;
     };
 
+    /// The nodes of a path that are not on the chip, from the lowest up.
+    struct Misses {
+        struct Node {
+            unsigned level;
+            Block fetched;
+        };
+
+        std::array<Node, crypto::TreeShape::most_levels> nodes;
+        std::size_t count = 0;
+        Time began;
+    };
+
+    /// Takes what is on the chip. `end_walk` verifies the others, once they have been fetched.
+    void begin_walk(Path& path, Reach reach, Misses& misses, Time now);
+    void end_walk(Path& path, const Misses& misses, Time now);
+    void walk_at_once(Path& path, Reach reach, kit::Cursor& at);
+    kit::Task walk_in_time(Path& path, Reach reach, kit::Cursor& at);
+
     static crypto::Mac hash_under(const crypto::Mac& secret) { return crypto::Mac(secret.derive("tree")); }
     const Block* on_chip(const Path& path, unsigned level);
     std::optional<PlacedBlock> keep(const Path& path, unsigned level, bool dirty);

@@ -22,14 +22,14 @@ kit::Task WriteBackBuffer::fetch(Lines lines, bool& ok, kit::Cursor& at) {
 }
 
 kit::Task WriteBackBuffer::post(Lines lines, kit::Cursor& at, bool* ok) {
-    std::vector<Block> blocks(lines.blocks.begin(), lines.blocks.end());
+    kit::RecycledVector<Block> blocks(lines.blocks.begin(), lines.blocks.end());
     for (std::size_t index = 0; index < lines.size(); ++index)
         pending_->add(lines[index]);
     co_await live_->places.take(at);
     owner_.spawn(send(lines.address, std::move(blocks), at, ok));
 }
 
-kit::Task WriteBackBuffer::send(std::uint64_t address, std::vector<Block> blocks, kit::Cursor at, bool* ok) {
+kit::Task WriteBackBuffer::send(std::uint64_t address, kit::RecycledVector<Block> blocks, kit::Cursor at, bool* ok) {
     const Lines lines{address, blocks};
     const auto transaction = kit::Transaction::write(address, lines.bytes());
     const kit::Branch writing(at, [&](kit::Cursor& beside) { return port.transport(*transaction, beside); });

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kit/initiator_port.hpp"
+#include "models/kit/recycler.hpp"
 #include "models/memory/pending_blocks.hpp"
 
 namespace coffer::memory {
@@ -41,7 +42,7 @@ private:
     };
 
     kit::Task fetch(Lines lines, bool& ok, kit::Cursor& at);
-    kit::Task send(std::uint64_t address, std::vector<Block> blocks, kit::Cursor at, bool* ok);
+    kit::Task send(std::uint64_t address, kit::RecycledVector<Block> blocks, kit::Cursor at, bool* ok);
     kit::Task post_alone(PlacedBlock line);
 
     const kit::Device& owner_;

@@ -13,8 +13,8 @@ kit::Task Courier::send(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
 }
 
 kit::Task BurstCourier::send(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
-    std::vector<Block> blocks(tuple.blocks.size());
-    std::vector<Lines> bursts;
+    kit::RecycledVector<Block> blocks(tuple.blocks.size());
+    kit::RecycledVector<Lines> bursts;
     for (std::size_t index = 0; index < blocks.size(); ++index) {
         const std::uint64_t address = tuple.blocks[index].address;
         blocks[index] = tuple.blocks[index].block;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kit/medium.hpp"
+#include "models/kit/recycler.hpp"
 #include "models/memory/link.hpp"
 #include "models/memory/pending_blocks.hpp"
 
@@ -8,7 +9,7 @@ namespace coffer::memory {
 
 /// All that one write changes, which becomes durable together or not at all: the paper's security tuple.
 struct Tuple {
-    std::vector<PlacedBlock> blocks; ///< Lines of data, their MACs, their counters, then tree nodes
+    kit::RecycledVector<PlacedBlock> blocks; ///< Lines of data, their MACs, their counters, then tree nodes
     std::size_t lines = 0;           ///< Of data: none, those written, or a whole page when it is encrypted anew
     std::optional<PlacedBlock> root; ///< At its address among the roots on the chip
     Time ready{};                    ///< When the last of it has been worked out
@@ -94,7 +95,7 @@ private:
         bool durable = false;
     };
     struct Contents {
-        std::deque<Entry> entries;
+        kit::RecycledDeque<Entry> entries;
         PendingBlocks blocks;
     };
     struct Volatile {

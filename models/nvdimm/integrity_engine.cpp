@@ -46,7 +46,8 @@ Engine::Registers Engine::registers() const {
     return values;
 }
 
-void Engine::update_registers(const std::function<void(Registers&)>& change) {
+template <typename Change>
+void Engine::update_registers(Change change) {
     Registers values = registers();
     change(values);
     registers_.write(0, bytes_of(values));
@@ -134,6 +135,13 @@ Block Engine::read(std::uint64_t address, kit::Cursor& at) {
 Block Engine::peek(std::uint64_t address) const {
     const Block* pending = held_->pending.find(address);
     return pending ? *pending : storage_.peek(address);
+}
+
+/// The higher levels are small enough to stay in the host's caches.
+void Engine::warm(std::uint64_t page, kit::SparseStore::Warm what) const {
+    for (unsigned level = 1; level <= std::min(2U, tree_.top); ++level)
+        storage_.cells.warm(tree_.shape.address(level, crypto::TreeShape::ancestor(layout_.leaf_of(page), level)),
+                            what);
 }
 
 bool Engine::verified_counters(TreeWalker::Path& path, TreeWalker::Reach reach, std::span<PlacedBlock> counters,
@@ -228,7 +236,9 @@ void Engine::enqueue(Packet packet, bool intact, const kit::Cursor& from) {
     const bool proven = verified_counters(path, TreeWalker::Reach::root, counters, at) && intact;
 
     memory::Tuple tuple{.flow = at.flow()};
-    for (const std::uint64_t address : packet.addresses(layout_))
+    const std::vector<std::uint64_t> addresses = packet.addresses(layout_);
+    tuple.blocks.reserve(addresses.size() + counters.size() + tree_.top);
+    for (const std::uint64_t address : addresses)
         tuple.blocks.push_back({address, peek(address)});
     tuple.blocks.insert(tuple.blocks.end(), counters.begin(), counters.end());
     for (PlacedBlock& stored : tuple.blocks)

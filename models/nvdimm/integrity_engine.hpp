@@ -43,6 +43,9 @@ public:
     Block read(std::uint64_t address, kit::Cursor& at);
     Block peek(std::uint64_t address) const;
 
+    /// Speeds the simulator up for a walk from a page's counters, and changes nothing.
+    void warm(std::uint64_t page, kit::SparseStore::Warm what) const;
+
     memory::StoredTree stored_tree() const { return walker_.stored(tree_, crypto::Mac(registers().own_key)); }
     /// Acknowledged, and not yet in their places on the media.
     std::uint64_t unfinished_writes() const { return registers().accepted - registers().applied; }
@@ -60,7 +63,7 @@ private:
         memory::Tuple tuple;
     };
     struct Contents {
-        std::deque<Entry> queue;
+        kit::RecycledDeque<Entry> queue;
         memory::PendingBlocks pending;        ///< The queue's tuples
         std::deque<Packet> late;              ///< Taken on hold-up energy, which is not spent on the tree
         std::map<std::uint64_t, Block> upper; ///< Nodes that are committed, but newer than the media's
@@ -77,7 +80,8 @@ private:
     };
 
     Registers registers() const;
-    void update_registers(const std::function<void(Registers&)>& change);
+    template <typename Change>
+    void update_registers(Change change);
     QueueDump open_dump(QueueDump::Seal seal);
     /// The engine's own work is booked, and never suspends.
     kit::Cursor booking_from(Time start, kit::Flow flow = 0) const {

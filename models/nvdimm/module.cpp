@@ -3,6 +3,8 @@
 #include "models/memory/link.hpp"
 #include "models/nvdimm/media_write.hpp"
 
+#include <cstring>
+
 namespace coffer::nvdimm {
 namespace {
 
@@ -11,6 +13,17 @@ template <typename T>
 ByteSpan sideband_for(const kit::Payload& payload) {
     const auto* sideband = payload.get_extension<memory::Sideband>();
     return sideband && sideband->bytes.size() == sizeof(T) ? sideband->bytes : ByteSpan{};
+}
+
+std::uint64_t challenge_in(const kit::Payload& payload) {
+    std::uint64_t challenge = 0;
+    std::ranges::copy(sideband_for<std::uint64_t>(payload), bytes_of(challenge).begin());
+    return challenge;
+}
+
+/// The payload has room for exactly this.
+void reply_with(const auto& reply, const kit::Payload& payload) {
+    std::memcpy(payload.get_data_ptr(), &reply, sizeof reply);
 }
 
 } // namespace
@@ -61,44 +74,47 @@ kit::Task Module::serve(kit::Payload& payload, kit::Cursor& at) {
 }
 
 kit::Task Module::read(kit::Payload& payload, bool& ok, kit::Cursor& at) {
-    const std::uint64_t address = payload.get_address();
-    const ByteSpan data = kit::data_of(payload);
+    const std::uint64_t address = payload.get_address(), length = payload.get_data_length();
     if (is_block(payload)) {
-        const Block block = engine ? engine->read(address, at) : storage.read(address, at);
-        std::ranges::copy(bytes_of(block), data.begin());
+        reply_with(engine ? engine->read(address, at) : storage.read(address, at), payload);
         ok = true;
-        co_return;
-    }
-    std::uint64_t challenge = 0;
-    std::ranges::copy(sideband_for<std::uint64_t>(payload), bytes_of(challenge).begin());
-    if (engine && data.size() == sizeof(CounterReply)) {
+    } else if (engine && length == sizeof(CounterReply)) {
         CounterReply reply{};
-        ok = engine->read_counters(address, challenge, reply, at);
-        std::ranges::copy(bytes_of(reply), data.begin());
-    } else if (engine && data.size() == sizeof(Pairing) && address == layout_.module_size()) {
-        Pairing reply{};
-        co_await engine->pair(challenge, reply, ok, at);
-        std::ranges::copy(bytes_of(reply), data.begin());
+        ok = engine->read_counters(address, challenge_in(payload), reply, at);
+        reply_with(reply, payload);
+    } else if (engine && length == sizeof(Pairing) && address == layout_.module_size()) {
+        return pair(payload, ok, at);
     }
+    return {};
+}
+
+kit::Task Module::pair(kit::Payload& payload, bool& ok, kit::Cursor& at) {
+    Pairing reply{};
+    co_await engine->pair(challenge_in(payload), reply, ok, at);
+    reply_with(reply, payload);
 }
 
 kit::Task Module::write(kit::Payload& payload, bool& ok, kit::Cursor& at) {
-    if (engine) {
-        Acknowledgement answer{};
-        co_await engine->write(kit::data_of(payload), answer, ok, at);
-        if (const ByteSpan back = sideband_for<Acknowledgement>(payload); !back.empty())
-            std::ranges::copy(bytes_of(answer), back.begin());
-    } else if (is_block(payload)) {
+    if (engine)
+        return write_packet(payload, ok, at);
+    if (is_block(payload)) {
         at.advance_to(storage.book_write(payload.get_address(), at.now(), at.flow()));
         ok = power().apply_now(media_write, [&] { storage.cells.write(payload.get_address(), kit::data_of(payload)); });
     }
+    return {};
+}
+
+kit::Task Module::write_packet(kit::Payload& payload, bool& ok, kit::Cursor& at) {
+    Acknowledgement answer{};
+    co_await engine->write(kit::data_of(payload), answer, ok, at);
+    if (const ByteSpan back = sideband_for<Acknowledgement>(payload); !back.empty())
+        std::ranges::copy(bytes_of(answer), back.begin());
 }
 
 bool Module::debug(kit::Payload& payload) {
     if (!payload.is_read() || !is_block(payload))
         return false;
-    const Block block = engine ? engine->peek(payload.get_address()) : storage.peek(payload.get_address());
-    std::ranges::copy(bytes_of(block), kit::data_of(payload).begin());
+    reply_with(engine ? engine->peek(payload.get_address()) : storage.peek(payload.get_address()), payload);
     return true;
 }
 

@@ -29,6 +29,8 @@ private:
     void power_on() override;
     kit::Task serve(kit::Payload& payload, kit::Cursor& at);
     kit::Task read(kit::Payload& payload, bool& ok, kit::Cursor& at);
+    kit::Task pair(kit::Payload& payload, bool& ok, kit::Cursor& at);
+    kit::Task write_packet(kit::Payload& payload, bool& ok, kit::Cursor& at);
     kit::Task write(kit::Payload& payload, bool& ok, kit::Cursor& at);
     bool debug(kit::Payload& payload);
     bool is_block(const kit::Payload& payload) const;

@@ -58,6 +58,10 @@ void PairedLink::replace_anchor(const Block& sequences) {
 }
 
 kit::Task PairedLink::fetch(std::uint64_t /*page*/, Leaves leaves, Alarm& alarm, kit::Cursor& at) {
+    return leaves.size() == 1 ? fetch_one(leaves.front(), alarm, at) : fetch_each(leaves, alarm, at);
+}
+
+kit::Task PairedLink::fetch_each(Leaves leaves, Alarm& alarm, kit::Cursor& at) {
     const auto each = [&](std::size_t index, kit::Cursor& beside) { return fetch_one(leaves[index], alarm, beside); };
     co_await kit::together(leaves.size(), at, each);
 }
@@ -101,7 +105,7 @@ Packet PairedLink::packet_with_counters(const Tuple& tuple, std::uint32_t counte
         .address = layout().place_of(layout().page_with_counters_at(counters) * memory::page_size).address,
         .lines = tuple.lines > 0 ? crypto::SplitCounters::lines : 0,
         .counter_blocks = counter_blocks};
-    std::vector<Block> body(trailer.lines);
+    kit::RecycledVector<Block> body(trailer.lines);
     for (const PlacedBlock& line : std::span(tuple.blocks).first(tuple.lines))
         body[memory::index_of(line.address)] = line.block;
     for (const PlacedBlock& metadata : std::span(tuple.blocks).last(trailer.body_blocks() - trailer.lines))
@@ -121,7 +125,7 @@ Packet PairedLink::packet_of(const Tuple& tuple) const {
                                   .lines = static_cast<std::uint32_t>(tuple.lines),
                                   .counter = crypto::SplitCounters{tuple.blocks[counters_at].block}.of(index),
                                   .mac = tuple.blocks[tuple.lines].block[index % memory::macs_per_block]};
-    std::vector<Block> body(trailer.body_blocks());
+    kit::RecycledVector<Block> body(trailer.body_blocks());
     for (std::size_t block = 0; block < body.size(); ++block)
         body[block] = tuple.blocks[block].block;
     return {body, trailer};

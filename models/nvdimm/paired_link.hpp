@@ -38,6 +38,7 @@ private:
     void give_up(const memory::Tuple& tuple) override;
 
     kit::Task pair(unsigned module, const crypto::Mac& secret, kit::Cursor& at);
+    kit::Task fetch_each(Leaves leaves, memory::Alarm& alarm, kit::Cursor& at);
     kit::Task fetch_one(PlacedBlock& leaf, memory::Alarm& alarm, kit::Cursor& at);
     unsigned module_of(std::uint64_t address) const { return layout().place_of(address).module; }
     std::uint64_t issued_to(unsigned module) const;

@@ -70,6 +70,9 @@ void PersistentMemory::warm(std::uint64_t line, kit::SparseStore::Warm what) con
         warm_at(layout.macs_of(line));
         warm_at(layout.counters_of(memory::page_of(line)));
     }
+    const memory::Layout::Place data = layout.place_of(line);
+    if (const auto& engine = modules[data.module].engine)
+        engine->warm(memory::page_of(data.address), what);
 }
 
 void PersistentMemory::scan(std::uint64_t first, std::uint64_t end,

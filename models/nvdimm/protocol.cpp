@@ -19,15 +19,15 @@ Packet::Packet(std::span<const Block> body, const Trailer& trailer) : blocks_(bo
 std::optional<Packet> Packet::parse(ByteView bytes) {
     if (bytes.size() % line_size != 0 || bytes.size() < 2 * line_size)
         return std::nullopt;
-    std::vector<Block> blocks(bytes.size() / line_size);
-    std::memcpy(blocks.data(), bytes.data(), bytes.size());
-    const auto trailer = std::bit_cast<Trailer>(blocks.back());
-    blocks.pop_back();
+    Packet packet;
+    packet.blocks_.resize(bytes.size() / line_size);
+    std::memcpy(packet.blocks_.data(), bytes.data(), bytes.size());
+    const Trailer trailer = packet.trailer();
     const bool is_known =
         trailer.lines == crypto::SplitCounters::lines || trailer.lines == (trailer.counter_blocks == 0);
-    if (!is_known || trailer.counter_blocks > 2 || trailer.body_blocks() != blocks.size())
+    if (!is_known || trailer.counter_blocks > 2 || trailer.body_blocks() != packet.body().size())
         return std::nullopt;
-    return Packet(blocks, trailer);
+    return packet;
 }
 
 std::uint64_t Packet::body_tag_under(const crypto::Mac& key) const {
@@ -50,6 +50,7 @@ unsigned Packet::counter_blocks() const {
 std::vector<std::uint64_t> Packet::addresses(const memory::Layout& layout) const {
     const Trailer write = trailer();
     std::vector<std::uint64_t> all;
+    all.reserve(write.lines + (write.lines + macs_per_block - 1) / macs_per_block);
     for (std::uint64_t line = 0; line < write.lines; ++line)
         all.push_back(write.address + line * line_size);
     for (std::uint64_t line = 0; line < write.lines; line += macs_per_block)

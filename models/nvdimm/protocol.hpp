@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/crypto/mac.hpp"
+#include "models/kit/recycler.hpp"
 #include "models/memory/page_counters.hpp"
 
 #include <bit>
@@ -95,9 +96,11 @@ public:
     void apply_to(PlacedBlock& stored, const memory::Layout& layout) const;
 
 private:
+    Packet() = default;
+
     std::uint64_t body_tag_under(const crypto::Mac& key) const;
 
-    std::vector<Block> blocks_;
+    kit::RecycledVector<Block> blocks_;
 };
 
 } // namespace coffer::nvdimm

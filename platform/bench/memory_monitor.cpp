@@ -89,9 +89,10 @@ void MemoryMonitor::alarmed(std::uint64_t line, memory::Alarm alarm) {
     findings_.add_alarm(describe_error(line));
 }
 
-void MemoryMonitor::warm(std::uint64_t offset, kit::SparseStore::Warm what) const {
+void MemoryMonitor::warm(std::uint64_t offset, bool writing, kit::SparseStore::Warm what) const {
     digests_.warm(offset / line_size * sizeof(Digest), what);
-    ledger_.warm(offset / line_size, what);
+    if (writing)
+        ledger_.warm(offset / line_size, what);
 }
 
 std::string MemoryMonitor::describe_error(std::uint64_t offset) const {

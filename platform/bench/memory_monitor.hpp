@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/recycler.hpp"
 #include "models/memory/observer.hpp"
 #include "platform/bench/findings.hpp"
 #include "platform/bench/pad_ledger.hpp"
@@ -30,7 +31,7 @@ public:
     /// "bus error at offset 0x40 of persistent memory: its MAC does not match"
     std::string describe_error(std::uint64_t offset) const;
 
-    void warm(std::uint64_t offset, kit::SparseStore::Warm what) const;
+    void warm(std::uint64_t offset, bool writing, kit::SparseStore::Warm what) const;
     kit::SparseStore& saved_lines() { return digests_; }
     kit::SparseStore& saved_pads() { return ledger_.saved_form(); }
 
@@ -44,7 +45,7 @@ private:
     struct Write {
         std::uint64_t first, lines;
         Digest digest;
-        std::vector<Pad> pads;
+        kit::RecycledVector<Pad> pads;
         std::unique_ptr<memory::Block> followed; ///< The line itself, if `stores` has asked for it
     };
 
@@ -53,7 +54,7 @@ private:
     kit::Counter verified_;
     kit::SparseStore digests_;
     PadLedger<33, crypto::SplitCounters::most_minor_bits> ledger_;
-    std::deque<Write> not_durable_;
+    kit::RecycledDeque<Write> not_durable_;
     std::deque<std::pair<std::uint64_t, memory::Alarm>> latest_alarms_;
 };
 

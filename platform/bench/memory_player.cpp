@@ -53,8 +53,8 @@ private:
             while ((next = next_access()) && next->continues)
                 request.rest.push_back(std::move(*next));
             if (next)
-                warm(next->offset, kit::SparseStore::Warm::index);
-            warm(request.first.offset, kit::SparseStore::Warm::bytes);
+                warm(*next, kit::SparseStore::Warm::index);
+            warm(request.first, kit::SparseStore::Warm::bytes);
             const Access& last = request.rest.empty() ? request.first : request.rest.back();
             const Time idle = last.idle;
             const std::optional<Time> due = request.first.due;
@@ -81,9 +81,9 @@ private:
     }
 
     /// A random access misses the host's own caches in every store that it reaches.
-    void warm(std::uint64_t offset, kit::SparseStore::Warm what) const {
-        bench_.machine.pmem->warm(offset, what);
-        bench_.pmem->monitor.warm(offset, what);
+    void warm(const Access& access, kit::SparseStore::Warm what) const {
+        bench_.machine.pmem->warm(access.offset, what);
+        bench_.pmem->monitor.warm(access.offset, access.kind == Access::Kind::write, what);
     }
 
     void begin(std::uint64_t number) {
