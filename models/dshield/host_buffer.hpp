@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/dshield/status.hpp"
+#include "models/kit/recycler.hpp"
 #include "models/kit/scheduler.hpp"
 #include "models/memory/foreign.hpp"
 
@@ -27,7 +28,7 @@ private:
                      memory::Foreign* foreign = nullptr) const;
 
     const Memory& memory_;
-    std::vector<std::uint64_t> pages_;
+    kit::RecycledVector<std::uint64_t> pages_;
     std::size_t start_ = 0; ///< Within the first
 };
 

@@ -21,9 +21,13 @@ MetadataStore::MetadataStore(Chip& chip, std::deque<DriveQueues>& drives)
 
 template <typename Each>
 void MetadataStore::for_each_line(unsigned drive, Each each) {
-    const auto end = held_->lines.lower_bound(Name{drive + 1, 0, 0}.key());
-    for (auto entry = held_->lines.lower_bound(Name{drive, 0, 0}.key()); entry != end; ++entry)
-        each(Name::of(entry->first), entry->second);
+    std::vector<std::pair<std::uint64_t, Line*>> own;
+    for (const auto& [key, line] : held_->lines)
+        if (Name::of(key).drive == drive)
+            own.emplace_back(key, line.get());
+    std::ranges::sort(own);
+    for (const auto& [key, line] : own)
+        each(Name::of(key), *line);
 }
 
 std::uint64_t MetadataStore::digest_of(const Name& name, const Node& node, kit::Cursor& at) {
@@ -38,8 +42,15 @@ MetadataStore::Line* MetadataStore::find(const Name& name) {
     if (const auto slot = tags_for(name).find(name.key()))
         tags_for(name).touch(*slot);
     if (const auto found = held_->lines.find(name.key()); found != held_->lines.end())
-        return &found->second;
-    return is_root(name) ? &(held_->lines[name.key()] = {chip_.region(name.drive).root}) : nullptr;
+        return found->second.get();
+    return is_root(name) ? &add_line(name, chip_.region(name.drive).root) : nullptr;
+}
+
+MetadataStore::Line& MetadataStore::add_line(const Name& name, const Node& node) {
+    std::shared_ptr<Line>& line = held_->lines[name.key()];
+    if (line)
+        return *line = {node};
+    return *(line = std::allocate_shared<Line>(kit::Recycled<Line>(), Line{node}));
 }
 
 MetadataStore::Line& MetadataStore::insert(const Name& name, const Node& node) {
@@ -48,12 +59,12 @@ MetadataStore::Line& MetadataStore::insert(const Name& name, const Node& node) {
     if (const auto victim = tags.key_at(slot))
         evict(*victim);
     tags.fill(slot, name.key());
-    return held_->lines[name.key()] = {node};
+    return add_line(name, node);
 }
 
 void MetadataStore::evict(std::uint64_t key) {
     const auto entry = held_->lines.find(key);
-    Line& line = entry->second;
+    Line& line = *entry->second;
     if (line.useful > 0)
         fused.store(key, line.node);
     if (!line.dirty) {
@@ -257,11 +268,10 @@ kit::Task MetadataStore::write_back_all(unsigned drive) {
 kit::Task MetadataStore::erase(unsigned drive, Extent extent, VersionTable& versions, Status& status, kit::Cursor& at) {
     const Name root{drive, chip_.region(drive).tree().height(), 0};
     Erasure erasure{extent, versions, {}};
-    for_each_line(drive, [&](Name name, const Line& line) {
-        if (line.dirty && name.extent().overlaps(extent))
+    for (const auto& [key, line] : held_->lines)
+        if (Name name = Name::of(key); name.drive == drive && name.extent().overlaps(extent) && line->dirty)
             while (name.level < root.level && erasure.changed.insert(name.key()).second)
                 name = name.parent();
-    });
     co_await erase_under(root, erasure, status, at);
 }
 
@@ -303,7 +313,8 @@ kit::Task MetadataStore::forget(unsigned drive) {
         if (const auto slot = tags_for(name).find(name.key()))
             tags_for(name).erase(*slot);
     });
-    std::erase_if(held_->lines, [drive](const auto& entry) { return Name::of(entry.first).drive == drive; });
+    boost::unordered::erase_if(held_->lines,
+                               [drive](const auto& entry) { return Name::of(entry.first).drive == drive; });
     live_->backlogs.at(drive).evicted = 0;
     fused.forget_all();
     chip_.region(drive).root = {};

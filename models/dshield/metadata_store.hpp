@@ -5,7 +5,10 @@
 #include "models/dshield/version_table.hpp"
 #include "models/kit/tag_array.hpp"
 
+#include <boost/unordered/unordered_flat_map.hpp>
+
 #include <deque>
+#include <memory>
 #include <set>
 
 namespace coffer::dshield {
@@ -83,7 +86,8 @@ private:
         std::uint8_t useful = 0;
     };
     struct Contents {
-        std::map<std::uint64_t, Line> lines;
+        /// A line stays where it is for as long as it is on the chip.
+        boost::unordered_flat_map<std::uint64_t, std::shared_ptr<Line>> lines;
         kit::TagArray blocks, nodes;
     };
     struct Backlog {
@@ -106,11 +110,13 @@ private:
         return name.level == 0 ? chip_.cmac_counts : chip_.tree_counts;
     }
     bool is_root(const Name& name) { return name.level == chip_.region(name.drive).tree().height(); }
+    /// In the order of their keys.
     template <typename Each>
     void for_each_line(unsigned drive, Each each);
     std::uint64_t digest_of(const Name& name, const Node& node, kit::Cursor& at);
 
     Line* find(const Name& name);
+    Line& add_line(const Name& name, const Node& node);
     Line& insert(const Name& name, const Node& node);
     void evict(std::uint64_t key);
     void change(const Name& name, Line& line);

@@ -2,6 +2,7 @@
 
 #include "models/dshield/extent.hpp"
 #include "models/kit/contention.hpp"
+#include "models/kit/recycler.hpp"
 
 #include <list>
 
@@ -13,9 +14,10 @@ class RangeLocks {
         Extent extent;
         bool exclusive;
     };
+    using Claims = std::list<Claim, kit::Recycled<Claim>>;
 
 public:
-    using Ticket = std::list<Claim>::iterator;
+    using Ticket = Claims::iterator;
 
     kit::Task acquire(Extent extent, bool exclusive, Ticket& ticket) {
         ticket = claims_.insert(claims_.end(), {extent, exclusive});
@@ -32,7 +34,7 @@ public:
     }
 
 private:
-    std::list<Claim> claims_;
+    Claims claims_;
     kit::Condition released_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "models/dshield/extent.hpp"
 #include "models/dshield/seal.hpp"
+#include "models/kit/recycler.hpp"
 
 #include <map>
 #include <optional>
@@ -40,7 +41,8 @@ private:
     template <typename Condition>
     void erase_if(Extent extent, Condition condition);
 
-    std::multimap<std::uint64_t, Version> versions_;
+    std::multimap<std::uint64_t, Version, std::less<>, kit::Recycled<std::pair<const std::uint64_t, Version>>>
+        versions_;
     std::size_t unflushed_ = 0;
     Tick clock_ = 0;
 };
