@@ -8,7 +8,7 @@ namespace coffer::memory {
 CacheLevels::CacheLevels(unsigned cores, Size l1, Size l2, Size l3, Revoke revoke)
     : private_(cores, {{l1.bytes.count / line_size, l1.ways}, {l2.bytes.count / line_size, l2.ways}}),
       shared_(l3.bytes.count / line_size, l3.ways), slots_(shared_.size()),
-      blocks_(std::make_unique_for_overwrite<Block[]>(shared_.size())), revoke_(std::move(revoke)) {
+      blocks_(std::make_unique_for_overwrite<AlignedBlock[]>(shared_.size())), revoke_(std::move(revoke)) {
     states_.reserve(shared_.size());
 }
 
@@ -21,7 +21,7 @@ CacheLevels::Slot CacheLevels::insert(const PlacedBlock& line) {
     }
     const Slot slot = slots_[way] - 1;
     states_[slot].line = line.address;
-    blocks_[slot] = line.block;
+    blocks_[slot].block = line.block;
     return slot;
 }
 

@@ -40,8 +40,8 @@ public:
         return Slot{guess.slot};
     }
     std::uint64_t line_in(Slot slot) const { return states_[slot].line; }
-    PlacedBlock contents(Slot slot) const { return {states_[slot].line, blocks_[slot]}; }
-    ByteSpan bytes(Slot slot) { return bytes_of(blocks_[slot]); }
+    PlacedBlock contents(Slot slot) const { return {states_[slot].line, blocks_[slot].block}; }
+    ByteSpan bytes(Slot slot) { return bytes_of(blocks_[slot].block); }
     bool is_dirty(Slot slot) const { return states_[slot].dirty; }
 
     /// The slot that `line` would take, if a line must be dropped from it first.
@@ -84,6 +84,9 @@ private:
         Cores sharers = 0;     ///< Whose L2 has it
         bool dirty = false;
     };
+    struct alignas(line_size) AlignedBlock {
+        Block block;
+    };
     struct Guess {
         std::uint32_t slot : 24, tag : 8;
     };
@@ -98,7 +101,7 @@ private:
     kit::TagArray shared_;
     std::vector<std::uint32_t> slots_; ///< For each place in L3's tags, its slot plus one, or zero until it is used
     std::vector<State> states_;
-    std::unique_ptr<Block[]> blocks_;
+    std::unique_ptr<AlignedBlock[]> blocks_;
     /// By the low bits of a line's address, where it was last found. A right guess spares the search of a wide set.
     mutable std::array<Guess, 16384> guesses_{};
     Revoke revoke_;
