@@ -50,7 +50,7 @@ MetadataStore::Line& MetadataStore::add_line(const Name& name, const Node& node)
     std::shared_ptr<Line>& line = held_->lines[name.key()];
     if (line)
         return *line = {node};
-    return *(line = std::allocate_shared<Line>(kit::Recycled<Line>(), Line{node}));
+    return *(line = std::allocate_shared<Line>(kit::Recycling<Line>(), Line{node}));
 }
 
 MetadataStore::Line& MetadataStore::insert(const Name& name, const Node& node) {

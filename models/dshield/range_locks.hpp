@@ -14,7 +14,7 @@ class RangeLocks {
         Extent extent;
         bool exclusive;
     };
-    using Claims = std::list<Claim, kit::Recycled<Claim>>;
+    using Claims = std::list<Claim, kit::Recycling<Claim>>;
 
 public:
     using Ticket = Claims::iterator;

@@ -41,7 +41,7 @@ private:
     template <typename Condition>
     void erase_if(Extent extent, Condition condition);
 
-    std::multimap<std::uint64_t, Version, std::less<>, kit::Recycled<std::pair<const std::uint64_t, Version>>>
+    std::multimap<std::uint64_t, Version, std::less<>, kit::Recycling<std::pair<const std::uint64_t, Version>>>
         versions_;
     std::size_t unflushed_ = 0;
     Tick clock_ = 0;

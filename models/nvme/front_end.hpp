@@ -95,7 +95,8 @@ private:
         std::array<Slot, SSD_COMMAND_SLOTS> slots{};
         std::array<std::uint32_t, SSD_QUEUE_PAIRS> busy{};
         std::uint64_t generations = 0;
-        unsigned turn = 0; ///< The queue that arbitration last served
+        unsigned pairs = 1; ///< No queue of this number or a higher one has been created
+        unsigned turn = 0;  ///< The queue that arbitration last served
     };
 
     void declare_host_registers();

@@ -9,6 +9,8 @@ void FrontEnd::set_up_queue(std::uint64_t base, ssd_queue_setup setup) {
     // A reset may overtake what is behind, which must not bring a queue back after it.
     const std::uint32_t size = live_->configuration & NVME_CC_ENABLE ? setup.size : 0;
     const Ring ring{.base = base, .size = size, .generation = ++live_->generations};
+    if (size > 0)
+        live_->pairs = std::max(live_->pairs, setup.id + 1U);
     if (setup.is_completion) {
         live_->completion[setup.id] = {ring, setup.target, setup.interrupts != 0};
         update_interrupts();
@@ -67,8 +69,8 @@ void FrontEnd::begin_flows(unsigned queue, std::uint32_t tail, const kit::Regist
 
 /// Round robin, a command at a time, for as long as there are slots.
 void FrontEnd::arbitrate(Time time) {
-    for (unsigned passed = 0, queue = live_->turn; passed++ < SSD_QUEUE_PAIRS;) {
-        queue = queue + 1 == SSD_QUEUE_PAIRS ? 0 : queue + 1;
+    for (unsigned passed = 0, queue = live_->turn; passed++ < live_->pairs;) {
+        queue = queue + 1 == live_->pairs ? 0 : queue + 1;
         const SubmissionQueue& ring = live_->submission[queue];
         if (ring.size == 0 || ring.to_fetch == ring.tail || ring.halted || (live_->status & NVME_CSTS_FATAL) ||
             !live_->completion[ring.completion_queue].waiting.empty())
@@ -226,7 +228,7 @@ void FrontEnd::release(unsigned slot, Time time) {
 /// 7.5.1.1: the cause of an interrupt is an entry that the host has not acknowledged.
 void FrontEnd::update_interrupts() {
     std::uint64_t causes = 0;
-    for (const CompletionQueue& ring : live_->completion)
+    for (const CompletionQueue& ring : std::span(live_->completion).first(live_->pairs))
         if (ring.interrupts && ring.distance(ring.head, ring.tail) > ring.in_flight)
             causes |= 1ULL << ring.vector;
     endpoint.set_causes(causes, live_->interrupt_mask & 1);

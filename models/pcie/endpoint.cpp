@@ -212,9 +212,12 @@ bool Endpoint::claim(kit::Payload& payload) const {
 
 kit::Task Endpoint::serve(kit::Payload& payload, kit::Cursor& at) {
     if (!claim(payload))
-        co_return;
-    if (before_read && payload.is_read())
-        co_await before_read(payload.get_address(), at);
+        return {};
+    return before_read && payload.is_read() ? serve_prepared(payload, at) : bar.serve(payload, at);
+}
+
+kit::Task Endpoint::serve_prepared(kit::Payload& payload, kit::Cursor& at) {
+    co_await before_read(payload.get_address(), at);
     co_await bar.serve(payload, at);
 }
 
@@ -247,8 +250,9 @@ void Endpoint::update() {
                    live_->power_state == PCI_POWER_D0);
     if (live_->msix_control != PCI_MSIX_ENABLE || !may(PCI_COMMAND_MASTER))
         return;
-    for (std::size_t index = 0; index < live_->vectors.size(); ++index) {
-        if ((live_->pending >> index & 1) && !live_->vectors[index].masked) {
+    for (std::uint64_t rest = live_->pending; rest != 0; rest &= rest - 1) {
+        const std::size_t index = std::countr_zero(rest);
+        if (index < live_->vectors.size() && (live_->pending >> index & 1) && !live_->vectors[index].masked) {
             live_->pending &= ~(1ULL << index);
             spawn(send_message(live_->vectors[index]));
         }

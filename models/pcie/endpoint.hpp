@@ -70,6 +70,7 @@ private:
     bool may(std::uint16_t enable) const;
     bool claim(kit::Payload& payload) const;
     kit::Task serve(kit::Payload& payload, kit::Cursor& at);
+    kit::Task serve_prepared(kit::Payload& payload, kit::Cursor& at);
     bool uses_msix() const;
     void update();
     kit::Task send_message(Vector vector);

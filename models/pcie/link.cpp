@@ -7,9 +7,10 @@ namespace {
 
 constexpr std::size_t tags = 32; ///< Requests outstanding on a path
 
-/// Packets do not cross multiples of their largest size.
+/// Packets do not cross multiples of their largest size, which is a power of two.
 std::uint64_t packets_for(const kit::Payload& payload, Bytes largest) {
-    return (payload.get_address() % largest.count + payload.get_data_length() + largest.count - 1) / largest.count;
+    const std::uint64_t within = largest.count - 1;
+    return ((payload.get_address() & within) + payload.get_data_length() + within) >> std::countr_zero(largest.count);
 }
 
 /// 8b/10b coding up to the second generation, and 128b/130b from then on.
@@ -78,15 +79,16 @@ kit::Task Link::carry_read(Path& path, kit::Payload& payload, kit::Cursor& at) {
 }
 
 kit::Task Link::carry_write(Path& path, kit::Payload& payload, kit::Cursor& at) {
-    // What is on the wire is a copy, which outlasts the requester's buffer and which a probe may change.
-    std::vector<std::uint8_t> data(kit::data_of(payload).begin(), kit::data_of(payload).end());
+    // What is on the wire is a copy if it outlasts the requester's buffer, or if a probe may change it.
+    std::optional<kit::ByteCopy> copy;
+    const ByteSpan data = path.posted || probe ? copy.emplace(kit::data_of(payload)).bytes() : kit::data_of(payload);
     show(path, path.direction, payload.get_address(), data);
     const Time start = at.now(), sent = send(path.direction, start, packets_for(payload, *max_payload), data.size());
     path.traffic.span(start, sent + *latency, at.flow(), "write", kit::hex("address", payload.get_address()),
                       kit::decimal("bytes", data.size()));
     co_await at.until(sent);
     if (path.posted) {
-        spawn(post(path, payload.get_address(), std::move(data), at));
+        spawn(post(path, payload.get_address(), std::move(*copy), at));
         payload.set_response_status(tlm::TLM_OK_RESPONSE);
     } else {
         const auto onward = kit::Transaction::write(payload.get_address(), data);
@@ -95,8 +97,8 @@ kit::Task Link::carry_write(Path& path, kit::Payload& payload, kit::Cursor& at) 
     }
 }
 
-kit::Task Link::post(Path& path, std::uint64_t address, std::vector<std::uint8_t> data, kit::Cursor at) {
-    const auto onward = kit::Transaction::write(address, data);
+kit::Task Link::post(Path& path, std::uint64_t address, kit::ByteCopy data, kit::Cursor at) {
+    const auto onward = kit::Transaction::write(address, data.bytes());
     co_await arrive(path, *onward, at);
 }
 

@@ -2,6 +2,7 @@
 
 #include "models/kit/initiator_port.hpp"
 #include "models/kit/line.hpp"
+#include "models/kit/recycler.hpp"
 #include "models/kit/target_port.hpp"
 
 namespace coffer::pcie {
@@ -69,7 +70,7 @@ private:
     kit::Task carry(Path& path, kit::Payload& payload, kit::Cursor& at);
     kit::Task carry_read(Path& path, kit::Payload& payload, kit::Cursor& at);
     kit::Task carry_write(Path& path, kit::Payload& payload, kit::Cursor& at);
-    kit::Task post(Path& path, std::uint64_t address, std::vector<std::uint8_t> data, kit::Cursor at);
+    kit::Task post(Path& path, std::uint64_t address, kit::ByteCopy data, kit::Cursor at);
     kit::Task arrive(Path& path, kit::Payload& payload, kit::Cursor& at);
     kit::Task carry_interrupt(bool level);
     void show(const Path& path, Direction direction, std::uint64_t address, ByteSpan data) const;

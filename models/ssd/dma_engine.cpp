@@ -77,15 +77,15 @@ kit::Task DmaEngine::access(Work& work, tlm::tlm_command command, std::size_t of
     const bool reading = command == tlm::TLM_READ_COMMAND;
     const std::uint64_t start = reading ? work.job.source : work.job.destination;
     if (work.job.route != (reading ? SSD_DMA_FROM_HOST : SSD_DMA_TO_HOST)) {
-        co_await move(bus, command, start + offset, data, work);
+        co_await Move(bus, command, start + offset, data, work);
         co_return;
     }
     const std::size_t in_first_page = NVME_PAGE_SIZE - start % NVME_PAGE_SIZE;
     const std::size_t head = offset < in_first_page ? std::min(data.size(), in_first_page - offset) : 0;
     if (head > 0)
-        co_await move(host, command, start + offset, data.first(head), work);
+        co_await Move(host, command, start + offset, data.first(head), work);
     if (head < data.size())
-        co_await move(host, command, work.job.host_next + (offset + head - in_first_page), data.subspan(head), work);
+        co_await Move(host, command, work.job.host_next + (offset + head - in_first_page), data.subspan(head), work);
 }
 
 } // namespace coffer::ssd

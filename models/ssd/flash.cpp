@@ -23,7 +23,7 @@ Flash::Flash(const sc_core::sc_module_name& name, kit::Context& context, SystemC
       wear_(*this, "wear", {geometry.blocks() / counts_per_chunk + 1, counts_per_chunk * sizeof(std::uint32_t)},
             kit::Trust::drive),
       array_(cells, *geometry.pages_per_block, context.random),
-      live_(power(), {std::vector(geometry.dies(), Die{std::vector<std::deque<Operation*>>(*geometry.planes_per_die)}),
+      live_(power(), {std::vector(geometry.dies(), Die{std::vector<Queue>(*geometry.planes_per_die)}),
                       std::vector(*geometry.channels, kit::Server(channels_busy))}) {
     for (unsigned channel = 0; channel < *geometry.channels; ++channel)
         channel_probes_.emplace_back(*this, fmt::format("channel{}", channel));
@@ -42,24 +42,20 @@ Time Flash::blank_check_time() const {
     return *read_time * geometry_.blocks_per_plane() * (*multi_plane ? std::min<std::uint64_t>(planes, 2) : planes);
 }
 
-std::uint32_t Flash::block_of(const Operation& operation) const {
-    return operation.work.job.page / *geometry_.pages_per_block;
-}
-
-unsigned Flash::die_of(const Operation& operation) const {
-    return geometry_.plane_of(block_of(operation)) % geometry_.dies();
-}
+Flash::Operation::Operation(Work& job, const Geometry& geometry)
+    : work(job), block(job.job.page / *geometry.pages_per_block), die(geometry.plane_of(block) % geometry.dies()),
+      plane(geometry.plane_of(block) / geometry.dies()) {}
 
 void Flash::show_on_die(const Operation& operation, std::string_view what, Time begin, Time duration) const {
     if (context().tracing.numbers_flows)
-        die_probes_[die_of(operation)].span(begin, begin + duration, operation.work.at.flow(), what,
-                                            kit::decimal("block", block_of(operation)),
-                                            kit::decimal("page", operation.work.job.page));
+        die_probes_[operation.die].span(begin, begin + duration, operation.work.at.flow(), what,
+                                        kit::decimal("block", operation.block),
+                                        kit::decimal("page", operation.work.job.page));
 }
 
 void Flash::show_on_channel(const Operation& operation, std::string_view what, Time end, Time duration) const {
     if (context().tracing.numbers_flows)
-        channel_probes_[die_of(operation) % channel_probes_.size()].span(
+        channel_probes_[operation.die % channel_probes_.size()].span(
             end - duration, end, operation.work.at.flow(), what, kit::decimal("page", operation.work.job.page));
 }
 
@@ -70,10 +66,12 @@ kit::Task Flash::carry_out(Work& work) {
         co_return;
     }
     const kit::Span span(jobs, work.at, operation_names[job.operation], kit::decimal("page", job.page));
-    Operation operation(work);
+    Operation operation(work, geometry_);
     queue_of(operation).push_back(&operation);
+    if (job.operation == SSD_FLASH_READ)
+        array_.warm(job.page);
     if (job.operation == SSD_FLASH_PROGRAM) {
-        co_await move(bus, tlm::TLM_READ_COMMAND, job.data, operation.page.data, work);
+        co_await Move(bus, tlm::TLM_READ_COMMAND, job.data, operation.page.data, work);
         if (!work.ok()) {
             std::erase(queue_of(operation), &operation);
             wake_die_of(operation);
@@ -96,27 +94,25 @@ kit::Task Flash::carry_out(Work& work) {
     co_await Turn{{}, this, &operation};
 
     if (job.operation == SSD_FLASH_READ)
-        co_await move(bus, tlm::TLM_WRITE_COMMAND, job.data, operation.page.data, work);
+        co_await Move(bus, tlm::TLM_WRITE_COMMAND, job.data, operation.page.data, work);
     if (kind_of(job) == SSD_FLASH_READ)
         std::ranges::copy(operation.page.spare, job.spare);
     if (kind_of(job) == SSD_FLASH_READ || job.operation == SSD_FLASH_SEEK)
-        co_await move(bus, tlm::TLM_WRITE_COMMAND, work.address, bytes_of(job), work);
+        co_await Move(bus, tlm::TLM_WRITE_COMMAND, work.address, bytes_of(job), work);
 }
 
-std::deque<Flash::Operation*>& Flash::queue_of(const Operation& operation) {
-    const std::uint32_t plane = geometry_.plane_of(block_of(operation));
-    return live_->dies[plane % geometry_.dies()].planes[plane / geometry_.dies()];
+Flash::Queue& Flash::queue_of(const Operation& operation) {
+    return live_->dies[operation.die].planes[operation.plane];
 }
 
 void Flash::wake_die_of(const Operation& operation) {
-    const unsigned die = die_of(operation);
-    if (!std::exchange(live_->dies[die].busy, true))
-        spawn(run_die(die));
+    if (!std::exchange(live_->dies[operation.die].busy, true))
+        spawn(run_die(operation.die));
 }
 
 void Flash::take_batch(Die& die, Batch& batch) const {
     batch.clear();
-    const auto ready = [](const std::deque<Operation*>& queue) { return !queue.empty() && queue.front()->waiter; };
+    const auto ready = [](const Queue& queue) { return !queue.empty() && queue.front()->waiter; };
     const Operation* oldest = nullptr;
     for (const auto& queue : die.planes)
         if (ready(queue) && (oldest == nullptr || queue.front()->order < oldest->order))
@@ -126,7 +122,7 @@ void Flash::take_batch(Die& die, Batch& batch) const {
             continue;
         if (*multi_plane || queue.front() == oldest) {
             batch.push_back(queue.front());
-            queue.pop_front();
+            queue.erase(queue.begin());
         }
     }
 }
@@ -135,6 +131,7 @@ kit::Task Flash::run_die(unsigned die) {
     kit::Server& channel = live_->channels[die % *geometry_.channels];
     kit::Cursor at = cursor();
     Batch batch;
+    batch.reserve(*geometry_.planes_per_die);
     for (take_batch(live_->dies[die], batch); !batch.empty(); take_batch(live_->dies[die], batch)) {
         const Time began = at.now();
         const std::uint32_t kind = kind_of(batch.front()->work.job);
@@ -208,31 +205,30 @@ kit::Task Flash::program(const Batch& batch, kit::Server& channel, kit::Cursor& 
     const Time each = transfer / std::ssize(batch);
     for (std::int64_t index = 0; index < std::ssize(batch); ++index)
         show_on_channel(*batch[index], "data in", loaded - (std::ssize(batch) - 1 - index) * each, each);
-    return change_cells(batch, "flash program", loaded, *program_time, &Flash::end_program);
+    return change_cells(batch, "flash program", loaded, *program_time);
 }
 
 kit::Task Flash::erase(const Batch& batch, kit::Cursor& at) {
     for (Operation* operation : batch)
-        if (array_.is_marked_bad(block_of(*operation)))
+        if (array_.is_marked_bad(operation->block))
             operation->work.status = SSD_JOB_BAD_BLOCK;
-    return change_cells(batch, "flash erase", at.now(), *erase_time, &Flash::end_erase);
+    return change_cells(batch, "flash erase", at.now(), *erase_time);
 }
 
-kit::Task Flash::change_cells(const Batch& batch, std::string_view what, Time begin, Time duration,
-                              void (Flash::*outcome)(Operation&, bool)) {
+kit::Task Flash::change_cells(const Batch& batch, std::string_view what, Time begin, Time duration) {
     for (const Operation* operation : batch)
         show_on_die(*operation, operation_names[operation->work.job.operation], begin, duration);
-    const auto complete = [this, &batch, outcome] {
+    const auto complete = [this, &batch] {
         for (Operation* operation : batch)
             if (operation->work.ok())
-                (this->*outcome)(*operation, !fails(*operation));
+                end_change(*operation, !fails(*operation));
     };
     // Planes do not finish in step, so a cut may find each untouched, spoilt or whole. The first is always spoilt.
-    const auto tear = [this, &batch, outcome] {
+    const auto tear = [this, &batch] {
         for (Operation* operation : batch) {
             const std::uint64_t progress = operation == batch.front() ? 1 : context().random.below(3);
             if (operation->work.ok() && progress > 0)
-                (this->*outcome)(*operation, progress == 2);
+                end_change(*operation, progress == 2);
         }
     };
     return power().apply({what, begin, begin + duration, complete, tear});
@@ -243,17 +239,25 @@ bool Flash::fails(const Operation& operation) {
     return injected.strikes() || (*failure_rate > 0 && context().random.fraction() < *failure_rate);
 }
 
+void Flash::end_change(Operation& operation, bool whole) {
+    if (operation.work.job.operation == SSD_FLASH_PROGRAM)
+        end_program(operation, whole);
+    else
+        end_erase(operation, whole);
+    if (operation.work.status == SSD_JOB_FAILED)
+        failures += power().is_on();
+}
+
 void Flash::end_program(Operation& operation, bool whole) {
     ++programs;
     if (whole)
         return array_.program(operation.work.job.page, operation.page);
     array_.spoil_program(operation.work.job.page, operation.page);
     operation.work.status = SSD_JOB_FAILED;
-    failures += power().is_on();
 }
 
 void Flash::end_erase(Operation& operation, bool whole) {
-    const std::uint32_t block = block_of(operation);
+    const std::uint32_t block = operation.block;
     const std::uint32_t wear = wear_of(block) + 1;
     wear_.write(std::uint64_t{block} * sizeof wear, bytes_of(wear));
     ++erases;
@@ -261,7 +265,6 @@ void Flash::end_erase(Operation& operation, bool whole) {
         return array_.erase(block);
     array_.spoil_erase(block);
     operation.work.status = SSD_JOB_FAILED;
-    failures += power().is_on();
 }
 
 kit::Task Flash::mark_bad(const Batch& batch, kit::Cursor& at) {
@@ -269,7 +272,7 @@ kit::Task Flash::mark_bad(const Batch& batch, kit::Cursor& at) {
         show_on_die(*operation, "mark bad", at.now(), *program_time);
     return power().apply({"bad-block mark", at.now(), at.now() + *program_time, [this, &batch] {
                               for (const Operation* operation : batch)
-                                  array_.mark_bad(block_of(*operation));
+                                  array_.mark_bad(operation->block);
                               marked_bad += batch.size();
                           }});
 }
@@ -278,7 +281,7 @@ kit::Task Flash::mark_bad(const Batch& batch, kit::Cursor& at) {
 kit::Task Flash::seek(const Batch& batch, kit::Cursor& at) {
     std::uint32_t longest = 0;
     for (Operation* operation : batch) {
-        const std::uint32_t first = block_of(*operation);
+        const std::uint32_t first = operation->block;
         const std::uint32_t end = (geometry_.plane_of(first) + 1) * geometry_.blocks_per_plane();
         const std::uint32_t found = array_.next_used_block(first);
         longest = std::max(longest, std::min(found + 1, end) - first);

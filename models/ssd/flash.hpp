@@ -2,6 +2,7 @@
 
 #include "models/kit/countdown.hpp"
 #include "models/kit/medium.hpp"
+#include "models/kit/recycler.hpp"
 #include "models/ssd/geometry.hpp"
 #include "models/ssd/job_engine.hpp"
 #include "models/ssd/nand_array.hpp"
@@ -51,16 +52,18 @@ public:
 
 private:
     struct Operation {
-        explicit Operation(Work& job) : work(job) {}
+        Operation(Work& job, const Geometry& geometry);
 
         Work& work;
+        const std::uint32_t block, die, plane; ///< The last is counted within the die
         std::uint64_t order = 0;
         NandPage page;
         std::coroutine_handle<> waiter; ///< None until it is ready for the die, and till then it holds up its plane
     };
-    using Batch = std::vector<Operation*>;
+    using Batch = kit::RecycledVector<Operation*>;
+    using Queue = std::vector<Operation*>; ///< Oldest first, and seldom more than a few
     struct Die {
-        std::vector<std::deque<Operation*>> planes;
+        std::vector<Queue> planes;
         bool busy = false;
     };
     struct Volatile {
@@ -70,7 +73,7 @@ private:
     };
 
     kit::Task carry_out(Work& work) override;
-    std::deque<Operation*>& queue_of(const Operation& operation);
+    Queue& queue_of(const Operation& operation);
     void wake_die_of(const Operation& operation);
     kit::Task run_die(unsigned die);
     void take_batch(Die& die, Batch& batch) const;
@@ -82,9 +85,9 @@ private:
     kit::Task erase(const Batch& batch, kit::Cursor& at);
     kit::Task mark_bad(const Batch& batch, kit::Cursor& at);
     kit::Task seek(const Batch& batch, kit::Cursor& at);
-    /// A non-volatile change to each member of a batch. `outcome` is told whether the member came out whole.
-    kit::Task change_cells(const Batch& batch, std::string_view what, Time begin, Time duration,
-                           void (Flash::*outcome)(Operation&, bool whole));
+    /// A non-volatile change to each member of a batch of programs or of erases.
+    kit::Task change_cells(const Batch& batch, std::string_view what, Time begin, Time duration);
+    void end_change(Operation& operation, bool whole);
     void end_program(Operation& operation, bool whole);
     void end_erase(Operation& operation, bool whole);
 
@@ -92,8 +95,6 @@ private:
     void show_on_die(const Operation& operation, std::string_view what, Time begin, Time duration) const;
     void show_on_channel(const Operation& operation, std::string_view what, Time end, Time duration) const;
 
-    unsigned die_of(const Operation& operation) const;
-    std::uint32_t block_of(const Operation& operation) const;
     bool fails(const Operation& operation);
 
     const Geometry& geometry_;

@@ -38,14 +38,24 @@ protected:
 
     virtual kit::Task carry_out(Work& work) = 0;
 
-    /// A step of a job, which fails the job if the bus refuses it.
-    static kit::Task move(kit::InitiatorPort& port, tlm::tlm_command command, std::uint64_t address, ByteSpan data,
-                          Work& work) {
-        const kit::Transaction transaction(command, address, data);
-        co_await port.transport(*transaction, work.at);
-        if (!transaction.ok())
-            work.status = SSD_JOB_BUS_ERROR;
-    }
+    /// A step of a job, which starts at once and is to be awaited. It fails the job if the bus refuses it.
+    class [[nodiscard]] Move {
+    public:
+        Move(kit::InitiatorPort& port, tlm::tlm_command command, std::uint64_t address, ByteSpan data, Work& work)
+            : work_(work), transaction_(command, address, data), transport_(port.transport(*transaction_, work.at)) {}
+
+        bool await_ready() const { return transport_.await_ready(); }
+        auto await_suspend(std::coroutine_handle<> waiter) const { return transport_.await_suspend(waiter); }
+        void await_resume() const {
+            if (!transaction_.ok())
+                work_.status = SSD_JOB_BUS_ERROR;
+        }
+
+    private:
+        Work& work_;
+        kit::Transaction transaction_;
+        kit::Task transport_;
+    };
 
 private:
     void submit(const kit::RegisterWrite& write) {
@@ -55,7 +65,7 @@ private:
     }
 
     kit::Task run(Work work) {
-        co_await move(bus, tlm::TLM_READ_COMMAND, work.address, bytes_of(work.job), work);
+        co_await Move(bus, tlm::TLM_READ_COMMAND, work.address, bytes_of(work.job), work);
         if (work.ok())
             co_await carry_out(work);
         co_await work.at.sync();

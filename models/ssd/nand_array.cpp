@@ -47,6 +47,15 @@ ssd_job_status NandArray::read(std::uint32_t page, NandPage& into, bool with_dat
     return with_data ? into.judge_data() : SSD_JOB_OK;
 }
 
+void NandArray::warm(std::uint32_t page) const {
+    constexpr std::size_t line = 64;
+    const ByteView cells = cells_.find(page);
+    for (std::size_t offset = 0; offset < cells.size(); offset += line)
+        __builtin_prefetch(&cells[offset], 0, 2);
+    cells_.warm(std::uint64_t{page - page % pages_per_block_} * sizeof(NandPage) + mark_offset,
+                kit::SparseStore::Warm::bytes);
+}
+
 /// Only beside sound data, so that a torn page is never corrected into one that was not written.
 ssd_job_status NandArray::read_damaged(std::uint32_t page, NandPage& into) const {
     cells_.read(std::uint64_t{page} * sizeof into, bytes_of(into));

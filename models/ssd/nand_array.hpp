@@ -33,6 +33,8 @@ public:
 
     /// Copies the cells whatever the verdict. Without `with_data`, neither copies nor judges the data.
     ssd_job_status read(std::uint32_t page, NandPage& into, bool with_data) const;
+    /// Has the host fetch what a `read` of the page will need. It changes nothing.
+    void warm(std::uint32_t page) const;
     /// The first block from `block` on that has any programmed cell, or one beyond the array's last.
     std::uint32_t next_used_block(std::uint32_t block) const;
     bool is_marked_bad(std::uint32_t block) const;

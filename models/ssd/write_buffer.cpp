@@ -57,7 +57,7 @@ kit::Task WriteBuffer::serve(Array& array, kit::Payload& payload, kit::Cursor& a
     if (payload.is_read()) {
         read_in_turn(array, payload.get_address(), data);
         read_bytes += gate(data, false, end) ? data.size() : 0;
-    } else if (std::vector<std::uint8_t> copy(data.begin(), data.end()); gate(copy, true, end)) {
+    } else if (kit::ByteCopy copy(data); gate(copy.bytes(), true, end)) {
         written_bytes += data.size();
         spawn(store(array, payload.get_address(), std::move(copy), end - duration, end));
     }
@@ -75,19 +75,18 @@ void WriteBuffer::read_in_turn(const Array& array, std::uint64_t offset, ByteSpa
     }
 }
 
-kit::Task WriteBuffer::store(Array& array, std::uint64_t offset, std::vector<std::uint8_t> data, Time begin, Time end) {
-    if (volatile_) {
-        array.cells.write(offset, data);
-        co_return;
-    }
-    kit::Change change{&array == &tags ? "buffer tag write" : "buffer write", begin, end,
-                       [&] { array.cells.write(offset, data); }};
+kit::Task WriteBuffer::store(Array& array, std::uint64_t offset, kit::ByteCopy copy, Time begin, Time end) {
+    const ByteView data = copy.bytes();
+    const auto complete = [&] { array.cells.write(offset, data); };
+    if (volatile_)
+        co_return complete();
+    const auto tear = [&] {
+        const std::uint64_t boundaries = (offset % word + data.size() - 1) / word;
+        array.cells.write(offset, data.first((1 + context().random.below(boundaries)) * word - offset % word));
+    };
+    kit::Change change{&array == &tags ? "buffer tag write" : "buffer write", begin, end, std::cref(complete)};
     if (offset % word + data.size() > word)
-        change.tear = [&] {
-            const std::uint64_t boundaries = (offset % word + data.size() - 1) / word;
-            array.cells.write(offset,
-                              ByteView(data).first((1 + context().random.below(boundaries)) * word - offset % word));
-        };
+        change.tear = std::cref(tear);
     array.pending->push_back({offset, data});
     co_await power().apply(std::move(change));
     std::erase_if(*array.pending, [&](const PendingWrite& write) { return write.data.data() == data.data(); });

@@ -2,6 +2,7 @@
 
 #include "firmware/abi/ssd.h"
 #include "models/kit/medium.hpp"
+#include "models/kit/recycler.hpp"
 #include "models/kit/target_port.hpp"
 
 #include <optional>
@@ -58,7 +59,7 @@ private:
     kit::Task serve(Array& array, kit::Payload& payload, kit::Cursor& at);
     static void read_in_turn(const Array& array, std::uint64_t offset, ByteSpan into);
     bool debug(Array& array, kit::Payload& payload) const;
-    kit::Task store(Array& array, std::uint64_t offset, std::vector<std::uint8_t> data, Time begin, Time end);
+    kit::Task store(Array& array, std::uint64_t offset, kit::ByteCopy copy, Time begin, Time end);
     void power_off() override;
     void run_short(Shortfall energy);
 
