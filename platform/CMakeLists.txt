@@ -6,15 +6,16 @@ add_library(coffer_tools STATIC
     bench/chip_monitor.cpp bench/cut_address.cpp bench/exploration.cpp bench/fragments.cpp bench/image_file.cpp
     bench/io_monitor.cpp bench/io_tally.cpp
     bench/memory_monitor.cpp bench/nvme_names.cpp bench/scoreboard.cpp bench/state_folder.cpp bench/store_ledger.cpp
+    bench/write_data.cpp
     cli/command.cpp cli/files_in_use.cpp cli/latency_rows.cpp cli/scenario_filter.cpp
     cli/runs/progress_line.cpp cli/runs/slurm.cpp cli/runs/verdicts.cpp
     machines/catalog.cpp machines/dshield.cpp machines/fessd.cpp machines/fsencr.cpp machines/imiv.cpp
     machines/full.cpp machines/loapp.cpp
     report/baseline.cpp report/csv.cpp report/html.cpp report/json.cpp report/json_text.cpp report/junit.cpp
-    report/markdown.cpp report/result.cpp report/shards.cpp report/table.cpp
+    report/markdown.cpp report/result.cpp report/shards.cpp report/shelf.cpp report/table.cpp
     script/expect_calls.cpp script/interpreter.cpp script/report_calls.cpp script/value.cpp
     support/crew.cpp support/files.cpp support/firmware.cpp support/fork.cpp support/shell.cpp support/spelling.cpp
-    support/spool.cpp support/sweep.cpp)
+    support/packed_settings.cpp support/spool.cpp support/sweep.cpp)
 target_link_libraries(coffer_tools
     PUBLIC coffer_base coffer_iss coffer_workload
     PRIVATE Boost::json PkgConfig::CryptoPP PkgConfig::Lua)

@@ -93,15 +93,16 @@ Results of_wholes(Parts& parts) {
 
 } // namespace
 
-std::string digest_of_plan(const Runs& runs) {
-    std::string plan;
-    for (const Result* run : runs) {
-        plan += run->command + run->variant() + run->file_hash;
-        for (const kit::Settings* inputs : {&run->modules, &run->firmware, &run->parameters})
+std::string digest_of_plan(const Plan& plan) {
+    std::string text;
+    for (std::size_t index = 0; index < plan.runs; ++index) {
+        const Result run = plan.at(index);
+        text += run.command + run.variant() + run.file_hash;
+        for (const kit::Settings* inputs : {&run.modules, &run.firmware, &run.parameters})
             for (const auto& [name, value] : *inputs)
-                plan += value + '\n';
+                text += value + '\n';
     }
-    return support::sha256(plan);
+    return support::sha256(text);
 }
 
 Results join(Parts parts) {

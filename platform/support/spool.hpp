@@ -14,6 +14,8 @@ public:
 
     int descriptor() const { return descriptor_; }
     std::size_t size() const;
+    void append(std::string_view text);
+    std::string read(std::size_t offset, std::size_t length) const;
     /// The last 16 MiB.
     std::string contents() const;
 

@@ -15,11 +15,8 @@ namespace {
 
 constexpr std::size_t most_runs = 20'000;
 
-report::Runs blanks_of(const std::vector<Job>& jobs) {
-    report::Runs blanks;
-    for (const Job& job : jobs)
-        blanks.push_back(&job.blank);
-    return blanks;
+report::Plan plan_of(const std::vector<Job>& jobs) {
+    return {jobs.size(), [&jobs](std::size_t index) { return jobs[index].planned(); }};
 }
 
 } // namespace
@@ -34,7 +31,7 @@ void Campaign::add(Job job) {
 
 report::Shard Campaign::keep_shard(report::Shard shard) {
     shard.runs = jobs_.size();
-    shard.plan = report::digest_of_plan(blanks_of(jobs_));
+    shard.plan = report::digest_of_plan(plan_of(jobs_));
     std::vector<Job> all = std::exchange(jobs_, {});
     for (std::size_t nth = 0; nth < shard.size(); ++nth)
         jobs_.push_back(std::move(all[shard.place_of(nth)]));
@@ -61,7 +58,7 @@ int Campaign::carry_out() {
     };
     const support::Interruption interruption;
     if (options_.slurm_tasks > 0)
-        run_on_slurm(options_, whole_, blanks_of(jobs_), finished);
+        run_on_slurm(options_, whole_, plan_of(jobs_), finished);
     else
         run_here(options_, jobs_, finished);
     return verdicts.conclude(options_.command.name == "run");

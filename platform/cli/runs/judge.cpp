@@ -14,13 +14,16 @@ namespace {
 using report::Outcome;
 using report::Result;
 
-void tabulate(const std::vector<Result>& results) {
-    report::Runs runs;
-    for (const Result& run : results)
-        runs.push_back(&run);
-    const bool is_replay = is_command("replay", results.front().command, results.front().environment);
-    if (const std::string table = is_replay ? report::replay_table(runs) : report::headline_table(runs); !table.empty())
-        support::say("\n{}\n", table);
+/// Only what a table shows of a run, since a table may have thousands.
+Result for_table(Result run, bool is_replay) {
+    if (!is_replay)
+        std::erase_if(run.metrics,
+                      [&](const auto& metric) { return std::ranges::count(run.headline, metric.first) == 0; });
+    return {.platform = run.platform,
+            .sweep = std::move(run.sweep),
+            .outcome = run.outcome,
+            .metrics = std::move(run.metrics),
+            .headline = std::move(run.headline)};
 }
 
 /// A claim across platforms needs all those that it was written for.
@@ -36,14 +39,25 @@ bool are_enough(const std::vector<Result>& runs, const script::Scenario& scenari
 void Judge::take(Result result, const Result* next) {
     const bool ends_table = next == nullptr || next->file != result.file || next->scenario != result.scenario;
     const bool ends_comparison = ends_table || next->compare_command != result.compare_command;
+    to_tabulate_.push_back(verdicts_.announced().size());
+    if (!result.compare_command.empty())
+        to_compare_.push_back(to_tabulate_.back());
     verdicts_.announce(std::move(result));
-    const Result& run = to_tabulate_.emplace_back(verdicts_.results.runs.back());
-    if (!run.compare_command.empty())
-        to_compare_.push_back(run);
     if (ends_table)
         tabulate(std::exchange(to_tabulate_, {}));
     if (ends_comparison && !to_compare_.empty())
         compare(std::exchange(to_compare_, {}));
+}
+
+void Judge::tabulate(const std::vector<std::size_t>& places) const {
+    const Result first = verdicts_.announced().at(places.front());
+    const bool is_replay = is_command("replay", first.command, first.environment);
+    std::deque<Result> results;
+    report::Runs runs;
+    for (const std::size_t place : places)
+        runs.push_back(&results.emplace_back(for_table(verdicts_.announced().at(place), is_replay)));
+    if (const std::string table = is_replay ? report::replay_table(runs) : report::headline_table(runs); !table.empty())
+        support::say("\n{}\n", table);
 }
 
 /// The compares of one pass through a file share its variables.
@@ -74,7 +88,11 @@ const script::Scenario& Judge::scenario_of(const Result& run) {
     return scripts_.back().scenarios()[*found];
 }
 
-void Judge::compare(std::vector<Result> runs) {
+void Judge::compare(const std::vector<std::size_t>& places) {
+    std::vector<Result> runs;
+    runs.reserve(places.size());
+    for (const std::size_t place : places)
+        runs.push_back(verdicts_.announced().at(place));
     if (std::ranges::count(runs, Outcome::interrupted, &Result::outcome) > 0)
         return;
     Result check = runs.front().check(Result::of_compare);

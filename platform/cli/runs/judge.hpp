@@ -16,11 +16,12 @@ public:
 
 private:
     const script::Scenario& scenario_of(const report::Result& run);
-    void compare(std::vector<report::Result> runs);
+    void tabulate(const std::vector<std::size_t>& places) const;
+    void compare(const std::vector<std::size_t>& places);
 
     Verdicts& verdicts_;
     std::optional<Time> patience_;
-    std::vector<report::Result> to_tabulate_, to_compare_;
+    std::vector<std::size_t> to_tabulate_, to_compare_; ///< Their places among those announced
 
     std::deque<script::Script> scripts_; ///< The last is in use
     std::tuple<std::string, std::uint64_t, kit::Settings> loaded_for_;

@@ -118,7 +118,7 @@ void run_here(const Options& options, const std::vector<Job>& jobs, const Finish
     std::map<std::size_t, report::Result> held;
     for (std::size_t started = 0, reported = 0, unfinished = jobs.size(); reported < jobs.size();) {
         for (; started < jobs.size() && Interruption::has_come(); ++started)
-            (held[started] = jobs[started].blank).end(Outcome::interrupted, "it had not begun at the interruption");
+            (held[started] = jobs[started].planned()).end(Outcome::interrupted, "it had not begun at the interruption");
         for (; started < jobs.size() && running.size() < at_once; ++started) {
             Job job = jobs[started];
             job.setup.progress = &line.begin(started, job.setup.platform);

@@ -56,15 +56,15 @@ std::vector<Selection::Chosen> Selection::choose(const Wishes& wishes, const kit
         for (const std::string& name : names) {
             const Survey& found = surveyed(setup_for(name));
             chosen.push_back({setup_for(name), &found, overlaid(point, wishes.point)});
-            parameters = overlaid(parameters, found.parameters);
+            parameters = overlaid(std::move(parameters), found.parameters.unpack());
             platforms_.insert(name);
         }
-        known_ = overlaid(known_, parameters);
+        known_ = overlaid(std::move(known_), parameters);
         // A scenario's settings are written for its own platforms, whichever -p picks.
         const auto is_known = [&](const auto& setting) { return parameters.contains(setting.first); };
         for (const std::string& name : written_for)
             if (!std::ranges::all_of(settings, is_known))
-                parameters = overlaid(parameters, surveyed(setup_for(name)).parameters);
+                parameters = overlaid(std::move(parameters), surveyed(setup_for(name)).parameters.unpack());
     } catch (const kit::InputError& error) {
         const std::string_view message = error.what();
         const auto blames = [&](const auto& setting) {
@@ -92,12 +92,10 @@ Job Selection::job_for(const Chosen& chosen, Command command, report::Result bla
     blank.timing = chosen.setup.approximately_timed ? "at" : "lt";
     blank.seed = chosen.setup.seed;
     blank.sweep = chosen.point;
-    blank.parameters = chosen.survey->parameters;
-    blank.firmware = chosen.survey->firmware;
 
     // What suited only the other platforms would now be refused.
-    const auto lacks = [&](const std::string& name) {
-        return !blank.parameters.contains(name) && name != "seed" && name != "timing";
+    const auto lacks = [parameters = chosen.survey->parameters.unpack()](const std::string& name) {
+        return !parameters.contains(name) && name != "seed" && name != "timing";
     };
     auto& options = command.options;
     std::erase_if(options["set"], [&](const std::string& pair) { return lacks(support::split(pair, '=').front()); });
@@ -107,7 +105,7 @@ Job Selection::job_for(const Chosen& chosen, Command command, report::Result bla
     for (const auto& [axis, value] : chosen.point) {
         Words names = support::Sweep::parameters_of(axis);
         if (std::ranges::count(own_axes, axis) == 0)
-            std::erase_if(names, lacks);
+            std::erase_if(names, std::cref(lacks));
         if (!names.empty())
             point[fmt::to_string(fmt::join(names, "+"))] = value;
     }
@@ -119,7 +117,7 @@ Job Selection::job_for(const Chosen& chosen, Command command, report::Result bla
 
     blank.environment = command.variables;
     blank.command = command.text();
-    return {chosen.setup, {}, std::move(blank), std::move(command)};
+    return {chosen.setup, {}, std::move(blank), std::move(command), chosen.survey};
 }
 
 Job Selection::job_for(const Chosen& chosen, const std::string& file, const std::string& name) const {

@@ -20,7 +20,7 @@ void gather(const bench::Bench& bench, report::Result& result) {
 /// In a child. The bench outlives the reply, as SystemC cannot take a design apart.
 [[noreturn]] void with_bench(const support::Fork& fork, const Job& job,
                              const std::function<void(bench::Bench&, report::Result&)>& use) {
-    report::Result result = job.blank;
+    report::Result result = job.planned();
     std::unique_ptr<bench::Bench> bench;
     std::size_t attached = 0;
     result.attempt([&] {
@@ -99,7 +99,7 @@ void simulate(const support::Fork& fork, const Job& job) {
 }
 
 report::Result result_of(const support::Fork::Ending& ending, const Job& job) {
-    report::Result result = ending.crash.empty() ? report::unpack(ending.reply) : job.blank;
+    report::Result result = ending.crash.empty() ? report::unpack(ending.reply) : job.planned();
     if (!ending.crash.empty())
         result.end(report::Outcome::crashed, "the simulator crashed: " + ending.crash);
     result.output = ending.output;
@@ -127,7 +127,7 @@ Survey survey(const bench::Setup& setup) {
         throw std::runtime_error(fmt::format("building {}", setup.platform));
     if (result.outcome != report::Outcome::passed)
         throw kit::InputError("{}", result.message);
-    return {std::move(result.parameters), std::move(result.firmware),
+    return {support::PackedSettings(result.parameters), support::PackedSettings(result.firmware),
             static_cast<std::uint64_t>(result.metrics["bytes"])};
 }
 

@@ -18,11 +18,6 @@ report::Result run_attached(const Job& job);
 /// Runs one job, and holds back what it prints.
 report::Result run_quietly(const Job& job);
 
-/// What building a machine shows, without running it.
-struct Survey {
-    kit::Settings parameters, firmware;
-    std::uint64_t pmem_bytes; ///< Zero if it has none
-};
 /// Throws InputError if the machine cannot be built.
 Survey survey(const bench::Setup& setup);
 

@@ -53,13 +53,13 @@ support::Said ask_about(const std::string& job, std::string_view command) {
 
 class Array {
 public:
-    Array(const Options& options, const report::Runs& planned)
+    Array(const Options& options, const report::Plan& planned)
         : options_(options), planned_(planned), plan_(report::digest_of_plan(planned)),
-          tasks_(std::min(options.slurm_tasks, planned.size())), line_(planned.size()) {
+          tasks_(std::min(options.slurm_tasks, planned.runs)), line_(planned.runs) {
         for (std::uint64_t task = 1; task <= tasks_; ++task)
             wanted_.insert(task);
-        for (const Result* run : planned)
-            results_.push_back(*run);
+        for (std::size_t index = 0; index < planned.runs; ++index)
+            results_.push_back(planned.at(index));
     }
 
     std::vector<Result> run(const Command& command) {
@@ -89,7 +89,7 @@ public:
     }
 
 private:
-    report::Shard shard_of(std::uint64_t task) const { return {task, tasks_, planned_.size()}; }
+    report::Shard shard_of(std::uint64_t task) const { return {task, tasks_, planned_.runs}; }
     fs::path file_of(std::uint64_t task, const char* kind) const { return fmt::format("{}/{}.{}", name_, task, kind); }
 
     support::Said submit() const {
@@ -185,7 +185,7 @@ private:
     }
 
     const Options& options_;
-    const report::Runs& planned_;
+    const report::Plan& planned_;
     const std::string plan_;
     const std::uint64_t tasks_;
     const std::string name_ = new_folder(); ///< Of the array too
@@ -198,7 +198,7 @@ private:
 
 } // namespace
 
-void run_on_slurm(const Options& options, const Command& whole, const report::Runs& planned, const Finished& finished) {
+void run_on_slurm(const Options& options, const Command& whole, const report::Plan& planned, const Finished& finished) {
     std::vector<Result> results =
         Array(options, planned).run(whole.with(options.command, {"time-limit", "memory-limit", "out", "jobs"}));
     for (Result& result : results)

@@ -58,10 +58,18 @@ void Verdicts::announce(Result result) {
         support::say("{:<8}{}{}{}\n{}", words.at(static_cast<std::size_t>(result.outcome)), result.label(),
                      result.message.empty() ? "" : ": ", result.message, next_steps(result));
     }
-    results.runs.emplace_back(std::move(result)).trim_output();
+    result.trim_output();
+    announced_.add(result);
+    outcomes_.push_back(result.outcome);
+}
+
+void Verdicts::gather() {
+    while (gathered_ < announced_.size())
+        results.runs.push_back(announced_.at(gathered_++));
 }
 
 void Verdicts::apply_baseline() {
+    gather();
     report::Baseline::Verdict verdict = baseline_->check(results);
     const std::string file = options_.baseline;
     results.changes = std::move(verdict.changes);
@@ -86,14 +94,16 @@ void Verdicts::apply_baseline() {
 }
 
 void Verdicts::summarise() const {
-    const auto count = [&](Outcome outcome) { return std::ranges::count(results.runs, outcome, &Result::outcome); };
+    const auto count = [&](Outcome outcome) { return std::ranges::count(outcomes_, outcome); };
     const auto unfinished = count(Outcome::interrupted);
     support::say("{} passed, {} failed, {} skipped{}\n", count(Outcome::passed),
-                 std::ranges::count_if(results.runs, &Result::has_failed) - unfinished, count(Outcome::skipped),
+                 count(Outcome::failed) + count(Outcome::bad_input) + count(Outcome::crashed), count(Outcome::skipped),
                  unfinished > 0 ? fmt::format(", {} not finished at the interruption", unfinished) : "");
 }
 
-void Verdicts::write_files() const {
+void Verdicts::write_files() {
+    if (!options_.json.empty() || !options_.csv.empty() || !options_.junit.empty() || !options_.reports.empty())
+        gather();
     if (!options_.json.empty())
         support::write_file(options_.json, report::to_json(results));
     if (!options_.csv.empty())
@@ -105,15 +115,14 @@ void Verdicts::write_files() const {
 }
 
 int Verdicts::conclude(bool summary) {
+    for (const Result& unannounced : results.runs)
+        outcomes_.push_back(unannounced.outcome);
     if (baseline_)
         apply_baseline();
     if (summary)
         summarise();
     write_files();
-    Outcome worst = Outcome::passed;
-    for (const Result& result : results.runs)
-        worst = std::max(worst, result.outcome);
-    return report::exit_status(worst);
+    return report::exit_status(outcomes_.empty() ? Outcome::passed : std::ranges::max(outcomes_));
 }
 
 } // namespace coffer::cli
