@@ -55,6 +55,7 @@ Agent::Agent(machines::Machine& machine, Supervisor& supervisor, Findings& findi
       supervisor_(supervisor), live_(machine.context.power) {
     host_.mailbox.done = std::bind_front(&Agent::finished, this);
     host_.mailbox.announced = std::bind_front(&Agent::announced, this);
+    host_.debugger.revoked = [this](std::uint64_t, std::uint64_t) { live_->memory.reset(); };
     take_host();
 }
 
@@ -104,7 +105,8 @@ void Agent::submit(const Command& command, Done done) {
     const unsigned depth = command.kind == REQUEST_IO ? AGENT_QUEUE_DEPTH : AGENT_ADMIN_DEPTH;
 
     std::optional<std::uint64_t> address;
-    supervisor_.await([&] { return queued < depth && (address = live_->pool.take(head_size + data_size)); });
+    const auto has_room = [&] { return queued < depth && (address = live_->pool.take(head_size + data_size)); };
+    supervisor_.await(std::cref(has_room));
     ++queued;
     if ((command.kind == REQUEST_RUN || command.kind == REQUEST_KERNEL) && runs_software)
         runs_software();
@@ -115,19 +117,40 @@ void Agent::submit(const Command& command, Done done) {
                            .length = length,
                            .kind = static_cast<std::uint16_t>(command.kind),
                            .drive = static_cast<std::uint16_t>(command.drive)};
-    host_.debugger.debug(*kit::Transaction::write(*address, bytes_of(contents)));
-    host_.debugger.debug(*kit::Transaction::write(contents.data, command.data));
+    poke(*address, bytes_of(contents));
+    poke(contents.data, command.data);
     // What the drive does not fill in must not pass for data, as the remains of an earlier request could.
     poison(contents.data + command.data.size(), length - command.data.size());
 
-    live_->in_flight[*address] = {contents, monitor.begin(contents, command.data), std::move(done),
-                                  head_size + data_size, &queued};
+    live_->in_flight.insert_or_assign(*address, InFlight{contents, monitor.begin(contents, command.data),
+                                                         std::move(done), head_size + data_size, &queued});
     host_.mailbox.post(command.hart, *address);
+}
+
+ByteSpan Agent::directly(std::uint64_t address, std::size_t length) const {
+    const std::optional<tlm::tlm_dmi>& memory = live_->memory;
+    if (!memory || address < memory->get_start_address() || address > memory->get_end_address() ||
+        length > memory->get_end_address() - address + 1)
+        return {};
+    return {memory->get_dmi_ptr() + (address - memory->get_start_address()), length};
+}
+
+void Agent::poke(std::uint64_t address, ByteView data) {
+    if (const ByteSpan memory = directly(address, data.size()); memory.size() == data.size())
+        std::ranges::copy(data, memory.begin());
+    else
+        host_.debugger.debug(*kit::Transaction::write(address, data));
+}
+
+bool Agent::peek(std::uint64_t address, ByteSpan into) {
+    const ByteView memory = directly(address, into.size());
+    std::ranges::copy(memory, into.begin());
+    return !memory.empty() || host_.debugger.debug(*kit::Transaction::read(address, into));
 }
 
 void Agent::poison(std::uint64_t address, std::size_t length) {
     poison_.resize(std::max(poison_.size(), length), 0xa5);
-    host_.debugger.debug(*kit::Transaction::write(address, ByteView(poison_).first(length)));
+    poke(address, ByteView(poison_).first(length));
 }
 
 Completion Agent::execute(const Command& command) {
@@ -142,17 +165,19 @@ Completion Agent::execute(const Command& command) {
 }
 
 ByteView Agent::read_buffer(const request& contents) {
-    buffer_.resize(std::min(contents.length, longest_buffer));
-    return !buffer_.empty() && host_.debugger.debug(*kit::Transaction::read(contents.data, buffer_)) ? buffer_
-                                                                                                     : ByteView{};
+    const std::size_t length = std::min(contents.length, longest_buffer);
+    // A request to the kernel is wiped from the host's memory before anyone is told of it.
+    if (const ByteView memory = directly(contents.data, length); !memory.empty() && contents.kind != REQUEST_KERNEL)
+        return memory;
+    buffer_.resize(length);
+    return length > 0 && peek(contents.data, buffer_) ? buffer_ : ByteView{};
 }
 
 void Agent::announced(std::uint64_t address) {
     if (live_->in_flight.size() >= most_in_flight)
         return supervisor_.fault(fmt::format("the host announced a request with {} unfinished", most_in_flight));
     request contents{};
-    if (live_->in_flight.contains(address) ||
-        !host_.debugger.debug(*kit::Transaction::read(address, bytes_of(contents))))
+    if (live_->in_flight.contains(address) || !peek(address, bytes_of(contents)))
         return supervisor_.fault(fmt::format("the host announced a request at {:#x} that cannot be one", address));
     live_->in_flight[address] = {contents, monitor.begin(contents, read_buffer(contents)),
                                  [this, contents, began = kit::now()](const Completion& completion) {
@@ -166,7 +191,7 @@ void Agent::finished(std::uint64_t address) {
         return supervisor_.fault(fmt::format("the host finished a request at {:#x} that is not in flight", address));
     const InFlight& flight = entry.mapped();
     request answer{};
-    host_.debugger.debug(*kit::Transaction::read(address, bytes_of(answer)));
+    peek(address, bytes_of(answer));
 
     Completion completion{static_cast<std::uint16_t>(answer.status & NVME_STATUS_MASK), answer.result};
     completion.failed_at = answer.command.prp2;
@@ -202,6 +227,11 @@ bool Agent::time_out() {
     for (const auto& [address, done] : waiting)
         done({timed_out});
     return !waiting.empty();
+}
+
+void Agent::power_on() {
+    if (const auto memory = host_.debugger.direct(BOARD_RAM + AGENT_BUFFERS); memory && memory->is_read_write_allowed())
+        live_->memory = memory;
 }
 
 void Agent::power_off() {

@@ -22,7 +22,7 @@ struct Command {
 struct Completion {
     std::uint16_t status = 0; ///< Without the flags
     std::uint32_t result = 0;
-    ByteView data; ///< From the drive; valid until the next completion
+    ByteView data; ///< From the drive; valid while `done` is being called
     std::uint64_t verified_bytes = 0;
     std::uint64_t failed_at = 0; ///< With REQUEST_BUS_ERROR
 
@@ -35,7 +35,7 @@ struct Completion {
 /// have, and hands them to the firmware's driver. All that passes is shown to the monitor.
 class Agent : kit::PowerClient {
 public:
-    using Done = std::function<void(const Completion&)>;
+    using Done = kit::Callback<const Completion&>;
     static constexpr std::uint32_t longest_buffer = 32 << 20;
 
     Agent(machines::Machine& machine, Supervisor& supervisor, Findings& findings);
@@ -94,9 +94,12 @@ private:
     };
     struct Volatile {
         PagePool pool{BOARD_RAM + AGENT_BUFFERS, AGENT_BUFFERS_SIZE};
-        std::unordered_map<std::uint64_t, InFlight> in_flight;
+        std::unordered_map<std::uint64_t, InFlight, std::hash<std::uint64_t>, std::equal_to<>,
+                           kit::Recycling<std::pair<const std::uint64_t, InFlight>>>
+            in_flight;
         std::array<unsigned, BOARD_MAX_HARTS> io_queued{};
         unsigned admin_queued = 0;
+        std::optional<tlm::tlm_dmi> memory; ///< Around the pool, until it is revoked
     };
 
     void require_host() const;
@@ -104,6 +107,12 @@ private:
     void finished(std::uint64_t address);
     ByteView read_buffer(const request& contents);
     void poison(std::uint64_t address, std::size_t length);
+    /// The host's memory itself, if it lends a direct pointer to all of these bytes. Otherwise none.
+    ByteSpan directly(std::uint64_t address, std::size_t length) const;
+    /// Either is as a hart would see it, and takes no time. A read may meet a bus error.
+    void poke(std::uint64_t address, ByteView data);
+    bool peek(std::uint64_t address, ByteSpan into);
+    void power_on() override;
     void power_off() override;
 
     board::Host& host_;

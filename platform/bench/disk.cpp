@@ -1,6 +1,7 @@
 #include "platform/bench/disk.hpp"
 
 #include "platform/bench/nvme_names.hpp"
+#include "platform/bench/write_data.hpp"
 
 namespace coffer::bench {
 namespace {
@@ -57,7 +58,7 @@ Command Disk::command_for(const Request& request, std::uint64_t done, std::uint6
     }
     if (request.operation == Operation::write && request.source.empty()) {
         scratch_.resize(command.length);
-        random_.fill(scratch_);
+        fill_sectors(random_, scratch_);
         command.data = scratch_;
     } else if (request.operation == Operation::write) {
         command.data = request.source.subspan(done * NVME_BLOCK_SIZE, command.length);
@@ -79,9 +80,9 @@ void Disk::start(const Request& request, Done done) {
 
     const std::uint64_t step = request.operation == Operation::trim ? longest_range : longest_transfer;
     const std::uint64_t commands = std::max<std::uint64_t>((request.blocks + step - 1) / step, 1);
-    const auto progress = std::make_shared<Transfer>(Transfer{request, std::move(done), commands});
+    const auto progress = kit::make_recycled<Transfer>(Transfer{request, std::move(done), commands});
     for (std::uint64_t first = 0; first < commands * step; first += step) {
-        const auto finished = [this, progress, first, alarms = findings_.alarms()](const Completion& completion) {
+        auto finished = [this, progress, first, alarms = findings_.alarms()](const Completion& completion) {
             auto& [whole, report, commands_left, outcome] = *progress;
             if (outcome.status == NVME_SUCCESS)
                 outcome.status = completion.status;
@@ -98,7 +99,7 @@ void Disk::start(const Request& request, Done done) {
                                        outcome.latency);
             report(whole, outcome);
         };
-        agent_.submit(command_for(request, first, std::min(step, request.blocks - first)), finished);
+        agent_.submit(command_for(request, first, std::min(step, request.blocks - first)), std::move(finished));
     }
 }
 

@@ -28,7 +28,7 @@ public:
         /// Throws Failure, naming the request, unless it succeeded.
         void require_success(const Request& request) const;
     };
-    using Done = std::function<void(const Request&, const Outcome&)>;
+    using Done = kit::Callback<const Request&, const Outcome&>;
 
     Disk(Agent& agent, Supervisor& supervisor, Measurement& measurement, const Findings& findings, kit::Random& random);
 

@@ -21,7 +21,7 @@ public:
     struct Watch {
         nvme_command command{};
         unsigned drive = 0;
-        std::vector<Scoreboard::WriteTicket> writes;
+        kit::RecycledVector<Scoreboard::WriteTicket> writes;
         std::optional<Scoreboard::ReadTicket> read;
         std::optional<Scoreboard::Tick> flush;
         bool all_drives = false;

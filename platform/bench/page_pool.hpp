@@ -1,43 +1,46 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <map>
 #include <optional>
+#include <vector>
 
 namespace coffer::bench {
 
 /// Hands out ranges of guest memory, lowest address first, so that the same few pages are used over and over.
 class PagePool {
 public:
-    PagePool(std::uint64_t base, std::uint64_t size) : free_{{base, size}} {}
+    PagePool(std::uint64_t base, std::uint64_t size) : free_{{base, base + size}} {}
 
     std::optional<std::uint64_t> take(std::uint64_t size) {
-        for (auto range = free_.begin(); range != free_.end(); ++range) {
-            const auto [base, length] = *range;
-            if (length < size)
-                continue;
+        const auto range = std::ranges::find_if(free_, [size](const Range& one) { return one.end - one.base >= size; });
+        if (range == free_.end())
+            return std::nullopt;
+        const std::uint64_t base = range->base;
+        range->base += size;
+        if (range->base == range->end)
             free_.erase(range);
-            if (length > size)
-                free_[base + size] = length - size;
-            return base;
-        }
-        return std::nullopt;
+        return base;
     }
 
     void give_back(std::uint64_t base, std::uint64_t size) {
-        if (const auto after = free_.find(base + size); after != free_.end()) {
-            size += after->second;
-            free_.erase(after);
-        }
-        auto before = free_.lower_bound(base);
-        if (before != free_.begin() && (--before)->first + before->second == base)
-            before->second += size;
+        auto range = std::ranges::lower_bound(free_, base, {}, &Range::end);
+        if (range != free_.end() && range->end == base)
+            range->end += size;
         else
-            free_[base] = size;
+            range = free_.insert(range, {base, base + size});
+        if (const auto next = range + 1; next != free_.end() && next->base == range->end) {
+            range->end = next->end;
+            free_.erase(next);
+        }
     }
 
 private:
-    std::map<std::uint64_t, std::uint64_t> free_;
+    struct Range {
+        std::uint64_t base, end;
+    };
+
+    std::vector<Range> free_; ///< In order, and never adjacent
 };
 
 } // namespace coffer::bench

@@ -131,6 +131,7 @@ private:
         std::shared_ptr<Flight> flight = std::make_shared<Flight>();
     };
     struct Results {
+        decltype(PlayOptions::finished) finished;
         std::uint64_t landed = 0;
         IoTally tally;
     };
@@ -166,16 +167,16 @@ private:
         ++track.flight->requests;
         if (next.operation == Operation::trim)
             track.flight->trim = {next.lba, next.blocks};
-        const auto landed = [flight = track.flight, results = results_, finished = options_.finished,
-                             number = ++issued_](const Disk::Request& request, const Disk::Outcome& outcome) {
+        auto landed = [flight = track.flight, results = results_, number = ++issued_](const Disk::Request& request,
+                                                                                      const Disk::Outcome& outcome) {
             flight->land(request, outcome);
             ++results->landed;
             if (!request.measured || outcome.status != NVME_SUCCESS)
                 return;
             results->tally.record(request.operation, request.blocks * NVME_BLOCK_SIZE, outcome.verified_bytes,
                                   outcome.latency);
-            if (finished)
-                finished(number, request, outcome);
+            if (results->finished)
+                results->finished(number, request, outcome);
         };
         bench_.setup.report(Progress::Stage::replaying, issued_, total_);
         bench_.disk.start({.operation = next.operation,
@@ -185,7 +186,7 @@ private:
                            .hart = track.hart,
                            .arrival = track.stream.open_loop ? track.start + next.due.value_or(Time{}) : kit::now(),
                            .measured = measured},
-                          landed);
+                          std::move(landed));
     }
 
     Bench& bench_;
@@ -193,7 +194,7 @@ private:
     std::uint64_t total_;
     std::uint64_t issued_ = 0;
     std::optional<Time> measured_since_;
-    std::shared_ptr<Results> results_ = std::make_shared<Results>();
+    std::shared_ptr<Results> results_ = std::make_shared<Results>(Results{options_.finished});
 };
 
 } // namespace

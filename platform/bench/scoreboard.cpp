@@ -16,13 +16,17 @@ constexpr Digest absent = 0, unknown = 1, impossible = 2, written_zeros = 3;
 constexpr Digest key_bits = 7, marker = 8;
 constexpr std::uint64_t per_chunk = 128;
 
-Digest digest_of(ByteView data, std::size_t index, unsigned key) {
-    return (kit::checksum(data.subspan(index * Scoreboard::sector_size, Scoreboard::sector_size)) & ~key_bits) |
-           marker | (key & key_bits);
+Scoreboard::Digests digests_of(ByteView data, unsigned key) {
+    Scoreboard::Digests digests(data.size() / Scoreboard::sector_size);
+    for (Digest& digest : digests) {
+        digest = (kit::checksum(data.first(Scoreboard::sector_size)) & ~key_bits) | marker | (key & key_bits);
+        data = data.subspan(Scoreboard::sector_size);
+    }
+    return digests;
 }
 
 Digest digest_of_zeros() {
-    static const Digest zeros = digest_of(std::vector<std::uint8_t>(Scoreboard::sector_size), 0, 0);
+    static const Digest zeros = digests_of(std::vector<std::uint8_t>(Scoreboard::sector_size), 0).front();
     return zeros;
 }
 
@@ -35,7 +39,7 @@ Digest version_at(const Scoreboard::Write& write, std::uint64_t sector) {
 }
 
 /// A version that had ended before this tick has been replaced. Zero if nothing has replaced anything.
-Scoreboard::Tick replaced_before(const std::vector<Scoreboard::WriteTicket>& versions, bool durably) {
+Scoreboard::Tick replaced_before(std::span<const Scoreboard::WriteTicket> versions, bool durably) {
     Scoreboard::Tick latest = 0;
     for (const auto& write : versions)
         if (write->succeeded && (write->durable || !durably))
@@ -58,7 +62,7 @@ std::string describe_versions(const Scoreboard::Read& read, std::uint64_t sector
             versions.push_back(name_of(version_at(*write, sector)) +
                                (write->acknowledged ? " (acknowledged)" : " (not acknowledged)"));
 
-    std::string text = fmt::format("{} ({}), instead of ", excerpt(data), name_of(digest_of(data, 0, 0)));
+    std::string text = fmt::format("{} ({}), instead of ", excerpt(data), name_of(digests_of(data, 0).front()));
     for (std::size_t index = 0; index < std::min(versions.size(), most_named); ++index)
         text += (index > 0 ? " or " : "") + versions[index];
     return versions.size() > most_named ? fmt::format("{} or {} more", text, versions.size() - most_named) : text;
@@ -70,18 +74,15 @@ Scoreboard::Scoreboard(std::uint64_t sectors)
     : sectors_(sectors), settled_({sectors / per_chunk + 1, per_chunk * sizeof(Digest)}) {}
 
 Scoreboard::WriteTicket Scoreboard::begin_write(std::uint64_t first, ByteView data, unsigned key) {
-    std::vector<Digest> digests(data.size() / sector_size);
-    for (std::size_t index = 0; index < digests.size(); ++index)
-        digests[index] = digest_of(data, index, key);
-    return begin({first, first + digests.size(), std::move(digests)});
+    return begin({first, first + data.size() / sector_size, digests_of(data, key)});
 }
 
 Scoreboard::WriteTicket Scoreboard::begin_unseen_write(std::uint64_t first, std::uint64_t end) {
-    return begin({first, end, std::vector(end - first, unknown)});
+    return begin({first, end, Digests(end - first, unknown)});
 }
 
 Scoreboard::WriteTicket Scoreboard::begin_write_of_zeros(std::uint64_t first, std::uint64_t end) {
-    return begin({first, end, std::vector(end - first, written_zeros)});
+    return begin({first, end, Digests(end - first, written_zeros)});
 }
 
 Scoreboard::WriteTicket Scoreboard::begin_zeroing(std::uint64_t first, std::uint64_t end) {
@@ -90,7 +91,7 @@ Scoreboard::WriteTicket Scoreboard::begin_zeroing(std::uint64_t first, std::uint
 
 Scoreboard::WriteTicket Scoreboard::begin(Write write) {
     write.began = ++clock_;
-    auto ticket = std::make_shared<Write>(std::move(write));
+    auto ticket = kit::make_recycled<Write>(std::move(write));
     auto doubt = isolate(ticket->first, ticket->end);
     for (std::uint64_t next = ticket->first; next < ticket->end; next = (doubt++)->second.end) {
         if (doubt == doubts_.end() || doubt->first > next)
@@ -105,14 +106,21 @@ Scoreboard::WriteTicket Scoreboard::begin(Write write) {
 }
 
 Scoreboard::Doubts::iterator Scoreboard::isolate(std::uint64_t first, std::uint64_t end) {
-    for (const std::uint64_t edge : {first, end}) {
-        auto before = doubts_.lower_bound(edge);
-        if (before != doubts_.begin() && (--before)->second.end > edge) {
-            doubts_.emplace(edge, before->second);
-            before->second.end = edge;
-        }
+    const auto entry = split(doubts_.lower_bound(first), first);
+    if (entry != doubts_.end() && entry->first < end)
+        split(doubts_.lower_bound(end), end);
+    return entry;
+}
+
+Scoreboard::Doubts::iterator Scoreboard::split(Doubts::iterator after, std::uint64_t edge) {
+    if (after == doubts_.begin())
+        return after;
+    Doubt& before = std::prev(after)->second;
+    if (before.end > edge) {
+        after = doubts_.emplace_hint(after, edge, before);
+        before.end = edge;
     }
-    return doubts_.lower_bound(first);
+    return after;
 }
 
 void Scoreboard::end_write(const WriteTicket& write, bool succeeded, bool durable) {
@@ -126,8 +134,10 @@ void Scoreboard::end_write(const WriteTicket& write, bool succeeded, bool durabl
 }
 
 void Scoreboard::end_flush(Tick began, std::uint64_t first, std::uint64_t end) {
-    std::erase_if(not_durable_, [&](const WriteTicket& write) {
+    // All become durable before any is pruned, so that the versions of a sector go in one pass and not one by one.
+    for (const WriteTicket& write : not_durable_)
         write->durable = write->ended < began && write->first >= first && write->end <= end;
+    std::erase_if(not_durable_, [&](const WriteTicket& write) {
         if (write->durable)
             prune(write->first, write->end);
         return write->durable;
@@ -140,6 +150,7 @@ void Scoreboard::prune(std::uint64_t first, std::uint64_t end) {
         const Tick horizon = replaced_before(doubt.versions, true);
         doubt.settled_is_gone |= horizon > 0;
         std::erase_if(doubt.versions, [horizon](const WriteTicket& write) { return write->ended < horizon; });
+        doubt.superseded = 0;
         if (doubt.settled_is_gone && doubt.versions.size() == 1) {
             settle(entry->first, doubt.end, *doubt.versions.front());
             entry = doubts_.erase(entry);
@@ -162,60 +173,67 @@ void Scoreboard::settle(std::uint64_t first, std::uint64_t end, const Write& wri
 }
 
 Scoreboard::ReadTicket Scoreboard::begin_read(std::uint64_t first, std::uint64_t end) {
-    Read read{first, end, ++clock_, std::vector<Digest>(end - first)};
+    Read read{first, end, ++clock_, Digests(end - first)};
     settled_.read(first * sizeof(Digest), storage_of(read.settled));
     if (absent_is_unknown())
         std::ranges::replace(read.settled, absent, unknown);
     for (auto entry = isolate(first, end); entry != doubts_.end() && entry->first < end; ++entry) {
-        const Doubt& doubt = entry->second;
-        const Tick horizon = replaced_before(doubt.versions, false);
+        Doubt& doubt = entry->second;
+        const Tick horizon = replaced_before(doubt.current(), false);
+        const auto is_replaced = [horizon](const WriteTicket& write) { return write->ended < horizon; };
+        doubt.superseded = doubt.versions.size() - std::ranges::stable_partition(doubt.current(), is_replaced).size();
         if (horizon > 0 || doubt.settled_is_gone)
             std::fill_n(&read.settled[entry->first - first], doubt.end - entry->first, impossible);
-        for (const WriteTicket& write : doubt.versions)
-            if (write->ended > horizon)
-                read.versions.push_back({entry->first, doubt.end, write});
+        for (const WriteTicket& write : doubt.current())
+            read.versions.push_back({entry->first, doubt.end, write});
     }
     return reads_.insert(reads_.end(), std::move(read));
 }
 
 Scoreboard::Verdict Scoreboard::end_read(ReadTicket read, ByteView data, unsigned key) {
+    Digests found = digests_of(data, key);
+    Verdict verdict = read->versions.empty() && found == read->settled ? Verdict{.verified = found.size()}
+                                                                       : judge(*read, data, std::move(found));
+    reads_.erase(read);
+    return verdict;
+}
+
+Scoreboard::Verdict Scoreboard::judge(const Read& read, ByteView data, Digests found) {
     const Digest zeros = digest_of_zeros();
     Verdict verdict;
-    std::vector<Digest> seen(data.size() / sector_size);
-    for (std::size_t index = 0; index < seen.size(); ++index) {
-        const std::uint64_t sector = read->first + index;
-        const Digest actual = digest_of(data, index, key);
+    for (std::size_t index = 0; index < found.size(); ++index) {
+        const std::uint64_t sector = read.first + index;
+        const Digest actual = found[index];
         bool right = false, unjudged = false;
         const auto consider = [&](Digest expected) {
             if (expected == actual ||
                 ((expected == absent || expected == written_zeros) && (actual & ~key_bits) == zeros)) {
                 right = true;
-                seen[index] = expected;
+                found[index] = expected;
             }
             unjudged |= expected == unknown || ((expected & marker) && ((expected ^ actual) & key_bits));
         };
-        consider(read->settled[index]);
-        for (const Read::Version& version : read->versions)
+        consider(read.settled[index]);
+        for (const Read::Version& version : read.versions)
             if (sector >= version.first && sector < version.end)
                 consider(version_at(*version.write, sector));
 
         verdict.verified += right;
         if (!right && !unjudged && !verdict.wrong) {
             verdict.wrong = sector;
-            verdict.versions = describe_versions(*read, sector, data.subspan(index * sector_size, sector_size));
+            verdict.versions = describe_versions(read, sector, data.subspan(index * sector_size, sector_size));
         }
-        if (!right && read->settled[index] == unknown && read->versions.empty())
+        if (!right && read.settled[index] == unknown && read.versions.empty())
             settled_.write(sector * sizeof(Digest), bytes_of(actual));
     }
-    if (verdict.verified == read->end - read->first && !read->versions.empty())
-        settle_by_reading(*read, seen);
-    reads_.erase(read);
+    if (verdict.verified == read.end - read.first && !read.versions.empty())
+        settle_by_reading(read, std::move(found));
     return verdict;
 }
 
 /// Once nothing can change a sector any more, the version that a read finds is the one that it holds.
-void Scoreboard::settle_by_reading(const Read& read, const std::vector<Digest>& seen) {
-    const Write found{read.first, read.end, seen};
+void Scoreboard::settle_by_reading(const Read& read, Digests seen) {
+    const Write found{read.first, read.end, std::move(seen)};
     for (auto entry = isolate(read.first, read.end); entry != doubts_.end() && entry->first < read.end;) {
         const bool final = std::ranges::all_of(entry->second.versions, [&](const WriteTicket& write) {
             return write->durable && write->ended < read.began;
@@ -230,7 +248,8 @@ void Scoreboard::power_cut() {
     ++clock_;
     reads_.clear();
     not_durable_.clear();
-    for (const auto& [first, doubt] : doubts_) {
+    for (auto& [first, doubt] : doubts_) {
+        doubt.superseded = 0;
         for (const WriteTicket& write : doubt.versions) {
             write->ended = clock_;
             write->succeeded = false;

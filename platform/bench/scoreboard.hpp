@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/recycler.hpp"
 #include "models/kit/sparse_store.hpp"
 
 #include <deque>
@@ -21,11 +22,12 @@ class Scoreboard {
 public:
     static constexpr std::size_t sector_size = 512;
     using Digest = std::uint32_t;
+    using Digests = kit::RecycledVector<Digest>;
     using Tick = std::uint64_t;
 
     struct Write {
         std::uint64_t first, end;
-        std::vector<Digest> digests; ///< Empty for zeros
+        Digests digests; ///< Empty for zeros
         Tick began, ended = ~Tick{};
         bool succeeded = false, durable = false;
         bool acknowledged = false; ///< Unlike `succeeded`, it outlasts a cut
@@ -39,10 +41,11 @@ public:
         };
         std::uint64_t first, end;
         Tick began;
-        std::vector<Digest> settled;
-        std::vector<Version> versions;
+        Digests settled;
+        kit::RecycledVector<Version> versions;
     };
-    using ReadTicket = std::list<Read>::iterator;
+    using Reads = std::list<Read, kit::Recycling<Read>>;
+    using ReadTicket = Reads::iterator;
 
     struct Verdict {
         std::uint64_t verified = 0;         ///< Sectors known to be right
@@ -84,23 +87,31 @@ private:
     struct Doubt {
         std::uint64_t end;
         bool settled_is_gone = false;
-        std::vector<WriteTicket> versions;
+        kit::RecycledVector<WriteTicket> versions;
+        /// So many of the first versions are replaced in the drive's cache. Only a cut can bring one back, so a read
+        /// need not look at them, however often the sectors are rewritten between flushes.
+        std::size_t superseded = 0;
+
+        std::span<WriteTicket> current() { return std::span(versions).subspan(superseded); }
     };
-    using Doubts = std::map<std::uint64_t, Doubt>;
+    using Doubts = std::map<std::uint64_t, Doubt, std::less<>, kit::Recycling<std::pair<const std::uint64_t, Doubt>>>;
 
     WriteTicket begin(Write write);
     /// Splits so that no entry straddles `first` or `end`, and returns the first from `first` on.
     Doubts::iterator isolate(std::uint64_t first, std::uint64_t end);
+    /// The same for one edge, given the first entry that begins there or later.
+    Doubts::iterator split(Doubts::iterator after, std::uint64_t edge);
     void prune(std::uint64_t first, std::uint64_t end);
     void settle(std::uint64_t first, std::uint64_t end, const Write& write);
-    void settle_by_reading(const Read& read, const std::vector<Digest>& seen);
+    Verdict judge(const Read& read, ByteView data, Digests found);
+    void settle_by_reading(const Read& read, Digests seen);
     bool absent_is_unknown() const;
 
     std::uint64_t sectors_;
     kit::SparseStore settled_; ///< A digest for each sector, and then one that says what an absent digest means
     Doubts doubts_;
     std::deque<WriteTicket> not_durable_;
-    std::list<Read> reads_;
+    Reads reads_;
     Tick clock_ = 0;
 };
 

@@ -75,6 +75,31 @@ TEST_CASE_METHOD(Scored, "a stale read is a finding even while the newer write i
     CHECK(judge(10, {2}) == "wrong at 10");
 }
 
+// Were each read or the flush to look at every version, this would take hours.
+TEST_CASE_METHOD(Scored, "a block may be rewritten and read back any number of times between flushes") {
+    constexpr std::uint64_t times = 100'000;
+    board.begin_write(10, sectors_of({times + 1}), 0); // It never ends.
+    std::uint64_t right = 0;
+    for (std::uint64_t content = 1; content <= times; ++content) {
+        write(10, {content}, cached);
+        right += judge(10, {content}) == "right";
+    }
+    CHECK(right == times);
+    CHECK(judge(10, {times - 1}) == "wrong at 10");
+    CHECK(judge(10, {times + 1}) == "right");
+
+    SECTION("a cut may leave any of them") {
+        board.power_cut();
+        CHECK(judge(10, {7}) == "right");
+    }
+    SECTION("but only the last once they are flushed") {
+        flush();
+        board.power_cut();
+        CHECK(judge(10, {times - 1}) == "wrong at 10");
+        CHECK(judge(10, {times}) == "right");
+    }
+}
+
 TEST_CASE_METHOD(Scored, "data that comes back after a trim is a finding") {
     write(127, {1, 2}, durable);
     write(capacity - 2, {3, 4}, durable);
