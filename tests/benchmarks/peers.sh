@@ -21,6 +21,13 @@ vp_runs() {
     require_output "$2"
 }
 
+# qemu_boots_linux: as Coffer does in the part `linux`, with the file disk.img as its drive.
+qemu_boots_linux() {
+    measure qemu-system-riscv64 -M virt -m 512M -icount shift=0 -nographic -nic none \
+        -bios "$linux/fw_jump.elf" -kernel "$linux/Image" -initrd "$linux/initramfs.cpio" -append console=ttyS0 \
+        -drive file=disk.img,format=raw,if=none,id=disk,snapshot=on -device nvme,drive=disk,serial=1
+}
+
 # elements NAME=VALUE...
 elements() {
     local pair

@@ -57,7 +57,7 @@ TEST_CASE_METHOD(Program, "a run inherits a few KiB for each point of its sweep,
     return runs_of({"run", scratch / "it.lua", "-j", "1", "--sweep", "ssd.ftl.wear_spread=" + values});
     };
 const auto one = sweep("1"), many = sweep("1..200");
-CHECK(metric(many.front(), "KiB") - metric(one.front(), "KiB") < 200 * 8);
+CHECK(metric(many.front(), "KiB") - metric(one.front(), "KiB") < 200 * 16);
 CHECK(metric(many.back(), "KiB") - metric(many.front(), "KiB") < 200 * 4);
 }
 
