@@ -17,9 +17,10 @@ RegisterFile::RegisterFile(const Device& owner, std::string_view name) : probe_(
 
 void RegisterFile::declare(std::initializer_list<Register> registers) {
     for (const Register& declared : registers) {
-        registers_.push_back(declared);
-        if (declared.stride == 0)
-            registers_.back().stride = declared.width;
+        Register& added = registers_.emplace_back(declared);
+        if (added.stride == 0)
+            added.stride = added.width;
+        extents_.push_back({added.offset, std::uint64_t{added.count} * added.stride, added.stride, added.width});
     }
 }
 
@@ -49,13 +50,13 @@ void RegisterFile::access(Payload& payload, Time time, Flow flow, bool debugging
     const Register* shown = nullptr; // Of an array, only the first element that the access covers
     std::uint64_t address = payload.get_address();
     for (ByteSpan rest = data_of(payload); !rest.empty();) {
-        const auto found = std::ranges::find_if(registers_, [address](const Register& candidate) {
+        const auto extent = std::ranges::find_if(extents_, [address](const Extent& candidate) {
             const std::uint64_t from_first = address - candidate.offset;
-            return from_first < std::uint64_t{candidate.count} * candidate.stride &&
-                   (from_first & (candidate.stride - 1)) < candidate.width;
+            return from_first < candidate.size && (from_first & (candidate.stride - 1)) < candidate.width;
         });
         std::size_t length = 1;
-        if (found != registers_.end()) {
+        if (extent != extents_.end()) {
+            const Register* const found = &registers_[extent - extents_.begin()];
             const auto index = static_cast<unsigned>((address - found->offset) >> std::countr_zero(found->stride));
             const std::size_t within = (address - found->offset) & (found->stride - 1);
             length = std::min(rest.size(), found->width - within);
@@ -65,7 +66,7 @@ void RegisterFile::access(Payload& payload, Time time, Flow flow, bool debugging
                 std::memcpy(rest.data(), &bytes_of(value)[within], length);
             else
                 std::memcpy(&bytes_of(value)[within], rest.data(), length);
-            if (traced && std::exchange(shown, &*found) != &*found)
+            if (traced && std::exchange(shown, found) != found)
                 show(*found, payload.is_write(), {index, value, time, flow});
             if (payload.is_write() && found->write)
                 found->write({index, value, time, flow});

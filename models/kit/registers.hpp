@@ -62,9 +62,16 @@ public:
     bool debug(Payload& payload) const;
 
 private:
+    /// Where a register lies, apart from the rest of it so that the search is short.
+    struct Extent {
+        std::uint64_t offset, size;
+        unsigned stride, width;
+    };
+
     void access(Payload& payload, Time time, Flow flow, bool debugging) const;
     void show(const Register& accessed, bool is_write, const RegisterWrite& access) const;
 
+    std::vector<Extent> extents_;
     std::vector<Register> registers_;
     std::unique_ptr<Probe> probe_;
 };

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
+#include "models/kit/recycler.hpp"
+
 #include <coroutine>
 #include <cstddef>
-#include <new>
 #include <utility>
 
 namespace coffer::kit {
@@ -51,15 +51,8 @@ public:
             throw;
         }
 
-        // Frames come and go with every transaction, so they are recycled by size.
-        static void* operator new(std::size_t size) {
-            FreeFrame*& head = free_frames.at(size / granule);
-            return head ? std::exchange(head, head->next) : ::operator new((size / granule + 1) * granule);
-        }
-        static void operator delete(void* frame, std::size_t size) {
-            FreeFrame*& head = free_frames[size / granule];
-            head = new (frame) FreeFrame{head};
-        }
+        static void* operator new(std::size_t size) { return Recycler::take(size); }
+        static void operator delete(void* frame, std::size_t size) { Recycler::give_back(frame, size); }
     };
 
     /// Keeps tasks that nobody awaits, each until it ends.
@@ -111,12 +104,6 @@ public:
     void await_resume() const {}
 
 private:
-    struct FreeFrame {
-        FreeFrame* next;
-    };
-    static constexpr std::size_t granule = 64;
-    static inline std::array<FreeFrame*, 256> free_frames{};
-
     explicit Task(std::coroutine_handle<promise_type> frame) : frame_(frame) {}
 
     std::coroutine_handle<promise_type> frame_;
