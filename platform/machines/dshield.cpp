@@ -25,7 +25,7 @@ kit::Settings with_table_one(kit::Settings scheme) {
         // The table gives the drive's capacity and two latencies, which the rest is chosen to have on nvme-plain.
         {"ssd.capacity", "512GB"},
         {"pcie.link.latency", "450ns"},
-        {"ssd.clock", "3GHz"}, // One core stands for a controller's several
+        {"ssd.clock", "1400MHz"}, // One core stands for a controller's several
         {"ssd.dram.rate", "1600MHz"},
         {"ssd.buffer.kind", "capacitor"},
         {"ssd.buffer.read_latency", "80ns"},
