@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <cstring>
 #include <optional>
+#include <utility>
 #include <vector>
 
 namespace coffer::kit {
@@ -61,6 +62,12 @@ public:
     }
 
     void touch(Slot slot) { used_[slot] = ++clock_; }
+    /// The same in two steps, for an owner that notes the time of a use nearer to hand and reports it only when the
+    /// slot has become the victim. False if that use was known.
+    std::uint64_t tick() { return ++clock_; }
+    bool report_use(Slot slot, std::uint64_t time) {
+        return std::exchange(used_[slot], std::max(used_[slot], time)) < time;
+    }
     void fill(Slot slot, std::uint64_t key) {
         keys_[slot] = key;
         hints_[slot] = hint_of(key);

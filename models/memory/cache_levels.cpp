@@ -16,7 +16,8 @@ CacheLevels::Slot CacheLevels::insert(const PlacedBlock& line) {
     const std::size_t way = shared_.victim(line.address / line_size);
     shared_.fill(way, line.address / line_size);
     if (slots_[way] == 0) {
-        states_.push_back({.way = static_cast<std::uint32_t>(way)});
+        states_.emplace_back();
+        ways_.push_back(way);
         slots_[way] = states_.size();
     }
     const Slot slot = slots_[way] - 1;
@@ -26,10 +27,9 @@ CacheLevels::Slot CacheLevels::insert(const PlacedBlock& line) {
 }
 
 void CacheLevels::drop(Slot slot) {
-    State& state = states_[slot];
-    take_from(slot, state.sharers);
-    shared_.erase(state.way);
-    state = {.way = state.way};
+    take_from(slot, states_[slot].sharers);
+    shared_.erase(ways_[slot]);
+    states_[slot] = {};
 }
 
 void CacheLevels::take_from(Slot slot, Cores cores) {
@@ -59,7 +59,7 @@ CacheLevels::Level CacheLevels::claim(unsigned core, Slot slot, bool writing) {
         return snooped ? Level::l3 : Level::l1;
     if (!in_l2) {
         state.sharers |= only(core);
-        shared_.touch(state.way);
+        state.used = shared_.tick();
     }
     if (const PrivateCache::Slot evicted = l2.promote(line, slot); evicted != PrivateCache::none) {
         states_[evicted].sharers &= ~only(core);
@@ -73,8 +73,9 @@ CacheLevels::Level CacheLevels::claim(unsigned core, Slot slot, bool writing) {
 
 void CacheLevels::make_clean(Slot slot) {
     State& state = states_[slot];
-    if (std::exchange(state.dirty, false) && std::has_single_bit(state.sharers))
-        revoke_(std::countr_zero(state.sharers), states_[slot].line);
+    if (state.dirty && std::has_single_bit(state.sharers))
+        revoke_(std::countr_zero(state.sharers), state.line);
+    state.dirty = false;
 }
 
 void CacheLevels::for_each_dirty(const std::function<void(const PlacedBlock&)>& visit) const {
@@ -88,9 +89,9 @@ void CacheLevels::forget_all() {
         own.l1.clear();
         own.l2.clear();
     }
-    for (const State& state : states_) {
-        slots_[state.way] = 0;
-        shared_.erase(state.way);
+    for (const std::size_t way : std::exchange(ways_, {})) {
+        slots_[way] = 0;
+        shared_.erase(way);
     }
     states_.clear();
 }

@@ -29,8 +29,8 @@ public:
 
     [[gnu::always_inline]] std::optional<Slot> find(std::uint64_t line) const {
         const std::uint64_t key = line / line_size;
-        const auto tag = static_cast<std::uint8_t>(key / guesses_.size());
-        Guess& guess = guesses_[key % guesses_.size()];
+        const auto tag = static_cast<std::uint8_t>(key / guess_count);
+        Guess& guess = guesses_[key % guess_count];
         if (guess.tag != tag || guess.slot >= states_.size() || states_[guess.slot].line != line) {
             const auto way = shared_.find(key);
             if (!way)
@@ -39,18 +39,24 @@ public:
         }
         return Slot{guess.slot};
     }
+    /// Has the host fetch a line's bytes while it is still being found.
+    void prefetch_bytes(std::uint64_t line) const {
+        __builtin_prefetch(&blocks_[guesses_[line / line_size % guess_count].slot]);
+    }
     std::uint64_t line_in(Slot slot) const { return states_[slot].line; }
     PlacedBlock contents(Slot slot) const { return {states_[slot].line, blocks_[slot].block}; }
     ByteSpan bytes(Slot slot) { return bytes_of(blocks_[slot].block); }
     bool is_dirty(Slot slot) const { return states_[slot].dirty; }
 
     /// The slot that `line` would take, if a line must be dropped from it first.
-    [[gnu::always_inline]] std::optional<Slot> in_the_way_of(std::uint64_t line) const {
-        const std::size_t way = shared_.victim(line / line_size);
+    [[gnu::always_inline]] std::optional<Slot> in_the_way_of(std::uint64_t line) {
+        std::size_t way = shared_.victim(line / line_size);
+        while (shared_.key_at(way) && shared_.report_use(way, states_[slots_[way] - 1].used))
+            way = shared_.victim(line / line_size);
         return shared_.key_at(way) ? std::optional<Slot>(slots_[way] - 1) : std::nullopt;
     }
     /// For a line that will soon be inserted.
-    void prefetch(std::uint64_t line) const { shared_.prefetch(line / line_size); }
+    void prefetch_set(std::uint64_t line) const { shared_.prefetch(line / line_size); }
     Slot insert(const PlacedBlock& line);
     void drop(Slot slot);
 
@@ -77,12 +83,13 @@ public:
 
 private:
     using Cores = std::uint16_t;
+    static constexpr std::size_t guess_count = 1 << 16;
     static constexpr std::uint64_t no_line = ~std::uint64_t{0};
     struct State {
         std::uint64_t line = no_line;
-        std::uint32_t way = 0; ///< Its place in L3's tags
-        Cores sharers = 0;     ///< Whose L2 has it
-        bool dirty = false;
+        std::uint64_t used : 47 = 0; ///< When L3 last served it, by the clock of L3's tags
+        bool dirty : 1 = false;
+        Cores sharers = 0; ///< Whose L2 has it
     };
     struct alignas(line_size) AlignedBlock {
         Block block;
@@ -101,9 +108,10 @@ private:
     kit::TagArray shared_;
     std::vector<std::uint32_t> slots_; ///< For each place in L3's tags, its slot plus one, or zero until it is used
     std::vector<State> states_;
+    std::vector<std::uint32_t> ways_; ///< For each slot, its place in L3's tags
     std::unique_ptr<AlignedBlock[]> blocks_;
     /// By the low bits of a line's address, where it was last found. A right guess spares the search of a wide set.
-    mutable std::array<Guess, 16384> guesses_{};
+    mutable std::vector<Guess> guesses_ = std::vector<Guess>(guess_count);
     Revoke revoke_;
 };
 

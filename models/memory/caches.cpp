@@ -144,10 +144,10 @@ bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels
     const Memory* memory = memory_for(line, line_size);
     if (memory == nullptr || (writing && (memory->is_written_through() || memory->is_held_up())))
         return {};
+    levels_.prefetch_bytes(line);
     const auto slot = levels_.find(line);
     if (!slot || levels_.disturbs_others(core, *slot, writing))
         return {};
-    __builtin_prefetch(levels_.bytes(*slot).data());
     ++accesses;
     const Time latency = claim(core, *slot, writing);
     if (writing)
@@ -209,7 +209,7 @@ kit::Task Caches::access(unsigned core, Piece piece, cpu::CacheControl& control,
 
 kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at) {
     ++l3_misses;
-    levels_.prefetch(piece.line);
+    levels_.prefetch_set(piece.line);
     at.advance_to(at.now() + *l3_latency);
     const std::uint64_t lock = piece.memory.lock_for(piece.line);
     co_await live_->lines.acquire(lock);
