@@ -50,15 +50,15 @@ TEST_CASE_METHOD(Program, "the latencies of a sweep say which point they are of"
 
 // Each run is a fork, whose cost follows the memory that it inherits.
 TEST_CASE_METHOD(Program, "a run inherits a few KiB for each point of its sweep, and nothing from the runs before it") {
-    scratch.write("it.lua", R"(scenario { platforms = { "ssd-plain" }, run = function()
+    scratch.write("it.lua", R"lua(scenario { platforms = { "ssd-plain" }, run = function()
       sim.metric("KiB", tonumber(io.open("/proc/self/status"):read("a"):match("RssAnon:%s*(%d+)")))
-    end })");
+    end })lua");
     const auto sweep = [&](const std::string& values) {
-    return runs_of({"run", scratch / "it.lua", "-j", "1", "--sweep", "ssd.ftl.wear_spread=" + values});
+        return runs_of({"run", scratch / "it.lua", "-j", "1", "--sweep", "ssd.ftl.wear_spread=" + values});
     };
-const auto one = sweep("1"), many = sweep("1..200");
-CHECK(metric(many.front(), "KiB") - metric(one.front(), "KiB") < 200 * 16);
-CHECK(metric(many.back(), "KiB") - metric(many.front(), "KiB") < 200 * 4);
+    const auto one = sweep("1"), many = sweep("1..200");
+    CHECK(metric(many.front(), "KiB") - metric(one.front(), "KiB") < 200 * 16);
+    CHECK(metric(many.back(), "KiB") - metric(many.front(), "KiB") < 200 * 4);
 }
 
 TEST_CASE_METHOD(Program, "a bad sweep, limit or shard is refused before anything runs") {
