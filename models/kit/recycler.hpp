@@ -66,7 +66,7 @@ std::shared_ptr<T> make_recycled(Arguments&&... arguments) {
 class ByteCopy {
 public:
     explicit ByteCopy(ByteView from) : bytes_(static_cast<std::uint8_t*>(Recycler::take(from.size())), from.size()) {
-        std::ranges::copy(from, bytes_.begin());
+        std::copy_n(from.data(), from.size(), bytes_.data()); // GCC 12's ranges::copy would go byte by byte.
     }
     ByteCopy(ByteCopy&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
     ByteCopy& operator=(ByteCopy&&) = delete;

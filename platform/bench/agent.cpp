@@ -137,14 +137,14 @@ ByteSpan Agent::directly(std::uint64_t address, std::size_t length) const {
 
 void Agent::poke(std::uint64_t address, ByteView data) {
     if (const ByteSpan memory = directly(address, data.size()); memory.size() == data.size())
-        std::ranges::copy(data, memory.begin());
+        std::copy_n(data.data(), data.size(), memory.data());
     else
         host_.debugger.debug(*kit::Transaction::write(address, data));
 }
 
 bool Agent::peek(std::uint64_t address, ByteSpan into) {
     const ByteView memory = directly(address, into.size());
-    std::ranges::copy(memory, into.begin());
+    std::copy_n(memory.data(), memory.size(), into.data());
     return !memory.empty() || host_.debugger.debug(*kit::Transaction::read(address, into));
 }
 
