@@ -125,7 +125,7 @@ void Core::step() {
     }
 }
 
-void Core::take(const Trap& trap) {
+[[gnu::noinline]] void Core::take(const Trap& trap) {
     const bool nested = trapped_at_ == instructions();
     const std::uint64_t handler = csrs_.handler_of(trap.cause);
     next_ = nullptr;
@@ -239,7 +239,7 @@ void Core::decode_block(std::uint32_t bits, std::uint64_t physical) {
     }
 }
 
-void Core::drop_code() {
+[[gnu::noinline]] void Core::drop_code() {
     if (datapath_.blocks.invalidate())
         datapath_.translator.unchain();
     else

@@ -25,7 +25,8 @@ bool Core::reserved() const {
            datapath_.memory.transfers() == reservation_->transfers;
 }
 
-void Core::complete(Op& op) {
+/// It is one function, since each return after a switch of threads is mispredicted.
+[[gnu::flatten]] void Core::complete(Op& op) {
     // Copied, because the environment may drop the block. That also clears `next_`.
     const Instruction instruction = op.instruction;
     Op* const after = &op + 1;
@@ -206,7 +207,7 @@ void Core::fence_translations(const Instruction& instruction) {
     next_ = nullptr; // This very page may be mapped elsewhere now.
 }
 
-[[gnu::flatten]] Core::Outcome Core::access_csr(const Instruction& instruction) {
+Core::Outcome Core::access_csr(const Instruction& instruction) {
     const std::uint32_t bits = instruction.encoding;
     const unsigned number = field(bits, 31, 20);
     const std::uint64_t operand = field(bits, 14, 14) != 0 ? instruction.rs1 : reg(instruction.rs1);

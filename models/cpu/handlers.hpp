@@ -59,7 +59,7 @@ inline bool stays_mapped(const Op* op, const Datapath& path, std::uint64_t targe
 [[gnu::noinline]] inline Op* link(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) {
     const std::uint64_t target = op->pc + op->instruction.immediate;
     Op* const block = op->link != nullptr ? op->link : path.block_at(target);
-    if (stays_mapped(op, path, target))
+    if (op->link != block && stays_mapped(op, path, target))
         op->link = block;
     return go(block, path, budget, retired, target);
 }

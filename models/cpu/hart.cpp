@@ -187,7 +187,7 @@ std::uint8_t* Hart::borrow_bytes(std::uint64_t address, std::size_t size, bool w
     return loan.data + offset;
 }
 
-bool Hart::load(std::uint64_t address, ByteSpan into) {
+[[gnu::flatten]] bool Hart::load(std::uint64_t address, ByteSpan into) {
     if (const std::uint8_t* held = borrow_bytes(address, into.size(), false)) {
         std::copy_n(held, into.size(), into.begin());
         return true;
@@ -196,9 +196,9 @@ bool Hart::load(std::uint64_t address, ByteSpan into) {
     return access(kit::Transaction::read(address, into), control);
 }
 
-bool Hart::store(std::uint64_t address, ByteView from) {
+[[gnu::flatten]] bool Hart::store(std::uint64_t address, ByteView from) {
     if (std::uint8_t* held = borrow_bytes(address, from.size(), true)) {
-        std::ranges::copy(from, held);
+        copy_bytes(from, held);
         return true;
     }
     CacheControl control;

@@ -136,7 +136,7 @@ bool Mmu::translates(Use use) const {
     return Regime::mode_of(regime_.satp) == Regime::sv39 && privilege_of(use) != Privilege::machine;
 }
 
-Mmu::Translation Mmu::check(std::uint64_t address, Use use) {
+[[gnu::noinline]] Mmu::Translation Mmu::check(std::uint64_t address, Use use) {
     if (const Tlb::Shortcut* hit = shortcut(address, use))
         return {address + hit->offset};
     const Tlb::Rights untranslated =

@@ -53,14 +53,14 @@ void Mac::compute(std::initializer_list<std::uint64_t> numbers, ByteView bytes, 
     }
     if (length + bytes.size() > room) { // All but the last block is chained, most of it where it lies.
         const std::size_t head = room - length, body = (bytes.size() - head - 1) / Cipher::size * Cipher::size;
-        std::ranges::copy(bytes.first(head), text.subspan(length).begin());
+        copy_bytes(bytes.first(head), text.subspan(length).data());
         cipher_->chain(state, text.first(room));
         if (body > 0)
             cipher_->chain(state, bytes.subspan(head, body));
         bytes = bytes.subspan(head + body);
         length = 0;
     }
-    std::ranges::copy(bytes, text.subspan(length).begin());
+    copy_bytes(bytes, text.subspan(length).data());
     length += bytes.size();
 
     const bool is_whole = length > 0 && length % Cipher::size == 0;

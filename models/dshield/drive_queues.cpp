@@ -32,7 +32,7 @@ bool serve_from(ByteView source, std::uint64_t offset, const kit::Payload& paylo
     const ByteSpan bytes = kit::data_of(payload);
     if (!payload.is_read() || !lies_within(offset, bytes, source.size()))
         return false;
-    std::ranges::copy(source.subspan(offset, bytes.size()), bytes.begin());
+    copy_bytes(source.subspan(offset, bytes.size()), bytes.data());
     return true;
 }
 

@@ -48,7 +48,7 @@ kit::Task Inbound::transfer(std::size_t offset, ByteSpan bytes, bool& ok, kit::C
         const std::size_t sector = part.first / sector_size;
         if (!(ok = !moved_[sector]))
             break;
-        std::ranges::copy(bytes.subspan(part.first - offset, part.size()), &buffer_[part.first]);
+        copy_bytes(bytes.subspan(part.first - offset, part.size()), &buffer_[part.first]);
         if ((received_.at(sector) += part.size()) >= sector_size)
             waiting_[sector] = moved_[sector] = true;
     }

@@ -2,7 +2,6 @@
 
 #include "models/kit/units.hpp"
 
-#include <algorithm>
 #include <array>
 #include <deque>
 #include <memory>
@@ -66,7 +65,7 @@ std::shared_ptr<T> make_recycled(Arguments&&... arguments) {
 class ByteCopy {
 public:
     explicit ByteCopy(ByteView from) : bytes_(static_cast<std::uint8_t*>(Recycler::take(from.size())), from.size()) {
-        std::copy_n(from.data(), from.size(), bytes_.data()); // GCC 12's ranges::copy would go byte by byte.
+        copy_bytes(from, bytes_.data());
     }
     ByteCopy(ByteCopy&& other) noexcept : bytes_(std::exchange(other.bytes_, {})) {}
     ByteCopy& operator=(ByteCopy&&) = delete;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <compare>
 #include <cstdint>
@@ -70,6 +71,10 @@ ByteSpan bytes_of(T& object) {
 template <typename T>
 ByteView bytes_of(const T& object) {
     return {reinterpret_cast<const std::uint8_t*>(&object), sizeof object};
+}
+/// GCC 12 compiles `std::ranges::copy` from constant bytes to a loop over single bytes, and this to `memmove`.
+inline void copy_bytes(ByteView from, std::uint8_t* to) {
+    std::copy(from.begin(), from.end(), to);
 }
 inline ByteView view_of(std::string_view text) {
     return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};

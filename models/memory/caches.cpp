@@ -437,7 +437,7 @@ void Caches::poke(Memory& memory, const PlacedBlock& line) {
     live_->poisoned.forget(address);
     auto slot = levels_.find(address);
     if (slot) {
-        std::ranges::copy(bytes_of(line.block), levels_.bytes(*slot).begin());
+        copy_bytes(bytes_of(line.block), levels_.bytes(*slot).data());
     } else if (memory.debugged_in_cache) {
         if (const auto victim = levels_.in_the_way_of(address)) {
             const PlacedBlock evicted = levels_.contents(*victim);

@@ -137,14 +137,14 @@ ByteSpan Agent::directly(std::uint64_t address, std::size_t length) const {
 
 void Agent::poke(std::uint64_t address, ByteView data) {
     if (const ByteSpan memory = directly(address, data.size()); memory.size() == data.size())
-        std::copy_n(data.data(), data.size(), memory.data());
+        copy_bytes(data, memory.data());
     else
         host_.debugger.debug(*kit::Transaction::write(address, data));
 }
 
 bool Agent::peek(std::uint64_t address, ByteSpan into) {
     const ByteView memory = directly(address, into.size());
-    std::copy_n(memory.data(), memory.size(), into.data());
+    copy_bytes(memory, into.data());
     return !memory.empty() || host_.debugger.debug(*kit::Transaction::read(address, into));
 }
 

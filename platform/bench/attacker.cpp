@@ -8,7 +8,7 @@ namespace {
 
 void copy(const kit::SparseStore& from, kit::SparseStore& to) {
     to.clear();
-    from.for_each([&](std::uint64_t chunk, ByteView bytes) { std::ranges::copy(bytes, to.touch(chunk).begin()); });
+    from.for_each([&](std::uint64_t chunk, ByteView bytes) { copy_bytes(bytes, to.touch(chunk).data()); });
 }
 
 /// The drive that "flash", "flash1" and so on mean, if the name is of that kind.

@@ -90,7 +90,7 @@ void Disk::start(const Request& request, Done done) {
                 outcome.alarm = findings_.latest_alarm();
             outcome.verified_bytes += completion.verified_bytes;
             if (whole.destination)
-                std::ranges::copy(completion.data, &(*whole.destination)[first * NVME_BLOCK_SIZE]);
+                copy_bytes(completion.data, &(*whole.destination)[first * NVME_BLOCK_SIZE]);
             if (--commands_left > 0)
                 return;
             outcome.latency = kit::now() - whole.arrival;

@@ -23,7 +23,7 @@ void StoreLedger::store(std::uint64_t offset, ByteView bytes) {
         count = std::min<std::size_t>(line_size - within, bytes.size() - done);
         const ByteSet changed = ~ByteSet{0} >> (line_size - count) << within;
         Line& line = lines_[offset + done - within];
-        std::ranges::copy(bytes.subspan(done, count), bytes_of(line.bytes).subspan(within).begin());
+        copy_bytes(bytes.subspan(done, count), bytes_of(line.bytes).subspan(within).data());
         line.stored |= changed;
         line.promised &= ~changed;
     }
