@@ -181,7 +181,8 @@ Scoreboard::ReadTicket Scoreboard::begin_read(std::uint64_t first, std::uint64_t
         Doubt& doubt = entry->second;
         const Tick horizon = replaced_before(doubt.current(), false);
         const auto is_replaced = [horizon](const WriteTicket& write) { return write->ended < horizon; };
-        doubt.superseded = doubt.versions.size() - std::ranges::stable_partition(doubt.current(), is_replaced).size();
+        const std::span<WriteTicket> unsorted = doubt.current();
+        doubt.superseded += std::stable_partition(unsorted.begin(), unsorted.end(), is_replaced) - unsorted.begin();
         if (horizon > 0 || doubt.settled_is_gone)
             std::fill_n(&read.settled[entry->first - first], doubt.end - entry->first, impossible);
         for (const WriteTicket& write : doubt.current())
