@@ -20,6 +20,8 @@ void play(script::Script& script, const script::Scenario& scenario, bench::Bench
     const std::optional<bench::CutAddress>& wanted = bench.setup.only_cut;
     if (bench.opened_tampered)
         result.add_notes({tampered_note});
+    if (!script.lua.has_drawn()) // It may have been loaded for another seed.
+        script.lua.seed(result.seed);
     try {
         script.run(scenario, bench, result);
     } catch (const kit::Error& error) {
@@ -56,8 +58,7 @@ public:
 
     void add_file(const std::string& file) {
         for (const kit::Settings& point : options_.sweep.points()) {
-            const std::uint64_t seed = options_.setup_at(point).seed;
-            script::Script& script = scripts_.try_emplace({file, seed}, file, seed, options_.time_limit).first->second;
+            script::Script& script = script_for(file, options_.setup_at(point).seed);
             const report::Result blank = blank_for(file, script);
             has_compared_ = false;
             for (const script::Scenario& scenario : script.scenarios())
@@ -73,6 +74,16 @@ public:
     }
 
 private:
+    /// One load serves every seed if the file draws no number as it loads. It takes two loads to know that, as the file
+    /// may set the very seed that the first was given.
+    script::Script& script_for(const std::string& file, std::uint64_t seed) {
+        auto& loads = scripts_[file];
+        const auto has_drawn = [](const auto& load) { return load.second.lua.has_drawn(); };
+        if (loads.size() == 2 && std::ranges::none_of(loads, has_drawn))
+            return loads.begin()->second;
+        return loads.try_emplace(seed, file, seed, options_.time_limit).first->second;
+    }
+
     /// Less the axes whose parameters the options give.
     support::Sweep own_sweep(const script::Scenario& scenario, const kit::Settings& point) {
         const kit::Settings given = options_.setup_at(point).settings;
@@ -137,8 +148,8 @@ private:
     ScenarioFilter filter_{options_.filter};
     Selection selection_{options_};
     Campaign campaign_{options_};
-    std::map<std::pair<std::string, std::uint64_t>, script::Script> scripts_; ///< By file and seed
-    bool has_compared_ = false;                                               ///< In this pass through a file
+    std::map<std::string, std::map<std::uint64_t, script::Script>> scripts_; ///< By file and seed
+    bool has_compared_ = false;                                              ///< In this pass through a file
 };
 
 } // namespace

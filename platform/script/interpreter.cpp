@@ -10,8 +10,7 @@ namespace {
 /// Lua orders a table's keys by a hash that differs from run to run. A script that exits would leave no result. And an
 /// error must be classified where it is raised, which in a coroutine no handler of ours would otherwise see.
 constexpr const char* prelude = R"(
-    local seed, sorted_keys, classify, note_module = ...
-    math.randomseed(seed)
+    local sorted_keys, classify, note_module = ...
     os.exit = nil
     local unordered = pairs
     function pairs(t)
@@ -66,6 +65,18 @@ bool is_global(lua_State* state, const char* name, lua_CFunction function) {
     return same;
 }
 
+// In the registry, where no script replaces them: `math.randomseed`, and the generator as that left it.
+constexpr const char *seeder_key = "coffer.seeder", *seeded_key = "coffer.seeded";
+
+/// The bytes of the generator, which is the one upvalue of `math.randomseed`.
+std::string generator_of(lua_State* state) {
+    lua_getfield(state, LUA_REGISTRYINDEX, seeder_key);
+    lua_getupvalue(state, -1, 1);
+    std::string bytes(static_cast<const char*>(lua_touserdata(state, -1)), lua_rawlen(state, -1));
+    lua_pop(state, 2);
+    return bytes;
+}
+
 } // namespace
 
 Interpreter::Interpreter(std::uint64_t seed) : state_(luaL_newstate()) {
@@ -85,7 +96,27 @@ Interpreter::Interpreter(std::uint64_t seed) : state_(luaL_newstate()) {
     lua_pushcfunction(state_, classify_error);
     const Value classify = pop();
     luaL_loadbuffer(state_, prelude, std::char_traits<char>::length(prelude), "=prelude");
-    call(pop(), {seed, sorted_keys, classify, note_module});
+    call(pop(), {sorted_keys, classify, note_module});
+
+    lua_getglobal(state_, "math");
+    push(Table(pop()).get("randomseed"));
+    lua_setfield(state_, LUA_REGISTRYINDEX, seeder_key);
+    this->seed(seed);
+}
+
+void Interpreter::seed(std::uint64_t value) {
+    lua_getfield(state_, LUA_REGISTRYINDEX, seeder_key);
+    call(pop(), {value});
+    push(generator_of(state_));
+    lua_setfield(state_, LUA_REGISTRYINDEX, seeded_key);
+}
+
+bool Interpreter::has_drawn() const {
+    lua_getfield(state_, LUA_REGISTRYINDEX, seeded_key);
+    push(generator_of(state_));
+    const bool same = lua_rawequal(state_, -1, -2) != 0;
+    lua_pop(state_, 2);
+    return !same;
 }
 
 void Interpreter::run_file(const std::filesystem::path& path) {

@@ -22,6 +22,11 @@ public:
     Interpreter(const Interpreter&) = delete;
     Interpreter& operator=(const Interpreter&) = delete;
 
+    /// Starts `math.random` afresh.
+    void seed(std::uint64_t value);
+    /// Whether a script has moved `math.random` on from where its seed put it.
+    bool has_drawn() const;
+
     /// Runs a file. `require` then looks in its folder first.
     void run_file(const std::filesystem::path& path);
     /// The files that `require` and `dofile` have loaded.

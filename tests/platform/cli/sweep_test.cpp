@@ -26,6 +26,32 @@ TEST_CASE_METHOD(Program, "sweeps make a grid, and each run's command repeats th
     }
 }
 
+TEST_CASE_METHOD(Program, "each seed of a sweep draws the numbers that it draws alone") {
+    const std::string loading = GENERATE("", "math.random()", "math.randomseed(1)");
+    scratch.write("it.lua", loading + " scenario { platforms = { 'nvm-plain' }, run = function()"
+                                      " sim.metric('drawn', math.random(1000000)) end }");
+    const auto swept = runs_of({"run", scratch / "it.lua", "--sweep", "seed=1..4"});
+    for (const int seed : {1, 4})
+        CHECK(metric(swept.at(seed - 1), "drawn") ==
+              metric(runs_of({"run", scratch / "it.lua", "--seed", std::to_string(seed)}).at(0), "drawn"));
+}
+
+TEST_CASE_METHOD(Program, "translated and interpreted code give the same results") {
+    const std::string timing = GENERATE("lt", "at");
+    scratch.write("it.lua", R"(scenario { platforms = { "fessd", "dshield", "full" }, run = function()
+        host.fio { rw = "randrw", size = "256k", iodepth = 8, numjobs = 2 }
+        power.cut() power.on()
+        host.read(0, 8)
+    end })");
+    const auto runs_with = [&](const std::string& threshold) {
+        return runs_of({"run", scratch / "it.lua", "--timing", timing, "--set", "sim.translate_after=" + threshold});
+    };
+    const auto interpreted = runs_with("0"), translated = runs_with("1");
+    REQUIRE(interpreted.size() == 3);
+    for (std::size_t run = 0; run < interpreted.size(); ++run)
+        CHECK(translated.at(run).at("metrics") == interpreted[run].at("metrics"));
+}
+
 TEST_CASE_METHOD(Program, "a scenario's own sweep is compared as a whole, unless the options replace it") {
     scratch.write("it.lua", R"(scenario {
         platforms = { "ssd-plain", "fessd" }, sweep = { ["ssd.nand.read_time+ssd.nand.program_time"] = { "30us", "40us" } },
