@@ -21,8 +21,6 @@ struct Op {
     /// What the block's earlier ops add up to, so that counting is done once, on leaving the block.
     std::uint16_t cycles;
     std::uint8_t retired;
-    /// In a block's first op: how many more times the block is entered before it is translated. Zero means never.
-    std::uint8_t countdown = 0;
     /// Where the op's translation begins in the code buffer, or zero if it has none.
     std::uint32_t native = 0;
     /// In a translated block's first op: the entry for a jump from another page.

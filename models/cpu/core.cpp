@@ -234,7 +234,6 @@ void Core::decode_block(std::uint32_t bits, std::uint64_t physical) {
     } else if (stale.size() == count) {
         blocks.revive(pc(), mapping);
     } else {
-        ops.front().countdown = datapath_.translator.threshold();
         blocks.add({ops.data(), ops.size()}, mapping);
     }
 }

@@ -24,10 +24,17 @@ struct Datapath {
         // Sanitizers and coverage turn tail calls into real ones, and this bounds the stack that those take.
         // It also bounds the instructions that translated code has to count.
         constexpr std::int64_t longest_chain = 8192;
-        const std::int64_t withheld = std::max<std::int64_t>(0, budget - longest_chain);
+        withheld = std::max<std::int64_t>(0, budget - longest_chain);
         Op* const deferred = handler(op, *this, budget - withheld + op->cycles, retired - op->retired);
         budget += withheld;
         return deferred;
+    }
+
+    /// MemoryPort::refill for an op, given the budget as a handler has it.
+    MemoryPort::Refill refill(const Op* op, std::int64_t block_budget, std::uint64_t address, std::size_t size,
+                              Access access) noexcept {
+        budget = block_budget - op->cycles + withheld;
+        return memory.refill(address, size, access);
     }
 
     /// Null if the block is not decoded, or if it takes more than a shortcut to know that it may be executed.
@@ -44,7 +51,8 @@ struct Datapath {
 
     Registers registers{};
     std::uint64_t pc = 0;
-    std::int64_t budget = 0; ///< The cycles left to run
+    std::int64_t budget = 0;   ///< The cycles left to run
+    std::int64_t withheld = 0; ///< Of those, from the handlers that are running
     std::uint64_t retired = 0;
     const std::int64_t taken_branch;
     bool io_fences_order_memory = false; ///< FIOM

@@ -34,9 +34,9 @@ public:
     virtual bool load(std::uint64_t address, ByteSpan bytes) = 0;
     virtual bool store(std::uint64_t address, ByteView bytes) = 0;
 
-    /// Carries out a load or a store that has no direct pointer, short of moving its bytes, if nothing else could tell
-    /// when it was made. The core's pc and counts are stale during this call, and its cycles count against the budget.
-    virtual Loan borrow(std::uint64_t /*line*/, bool /*writing*/) noexcept { return {}; }
+    /// Carries out a load or a store that has no direct pointer and lies in one line, short of moving its bytes, if
+    /// nothing else could tell when it was made. Of the core's counts, only the cycles are up to date during this call.
+    virtual Loan borrow(std::uint64_t /*address*/, std::size_t /*size*/, bool /*writing*/) noexcept { return {}; }
 
     /// An AMO or SC that has no direct pointer: loads `bytes`, and stores them if `change` says that it changed them.
     /// A machine in which another hart could write between the two overrides this to keep them together.

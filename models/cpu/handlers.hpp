@@ -35,7 +35,7 @@ inline Op* defer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t reti
 
 /// Enters a block at its first op, which counts towards its translation.
 [[gnu::always_inline]] inline Op* begin(Op* block, Datapath& path, std::int64_t budget, std::uint64_t retired) {
-    if (block->countdown != 0 && --block->countdown == 0) [[unlikely]]
+    if (block->native == 0 && path.translator.becomes_hot(block->pc)) [[unlikely]]
         return translate(block, path, budget, retired);
     return enter(block, path, budget, retired);
 }
@@ -133,7 +133,7 @@ Op* transfer(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired)
     }
     std::uint8_t* bytes = path.memory.hit(address, sizeof(T), access);
     if (bytes == nullptr) [[unlikely]] {
-        const MemoryPort::Refill refill = path.memory.refill(address, sizeof(T), access);
+        const MemoryPort::Refill refill = path.refill(op, budget, address, sizeof(T), access);
         if (refill.data == nullptr)
             return defer(op, path, budget, retired);
         bytes = refill.data;

@@ -163,12 +163,16 @@ kit::Task Hart::announce_end_of(const kit::Task& transport) {
     thread_.wake();
 }
 
-Loan Hart::borrow(std::uint64_t line, bool writing) noexcept {
+Loan Hart::borrow(std::uint64_t address, std::size_t size, bool writing) noexcept {
     if (processor_.cache == nullptr)
         return {};
-    const NearestCache::Hit hit = processor_.cache->borrow(id_, line, writing);
+    const NearestCache::Hit hit = processor_.cache->borrow(id_, address - address % line_size, writing);
     if (hit.data == nullptr)
         return {};
+    if (context().tracing.numbers_flows) [[unlikely]] {
+        const Time start = kit::now() + local_time_ + processor_.clock->duration_of(core_.cycles() - accounted_cycles_);
+        processor_.cache->trace({id_, address, size, writing}, start, start + hit.latency);
+    }
     const auto cycles = static_cast<std::uint32_t>(processor_.clock->cycles_in(hit.latency));
     local_time_ += hit.latency;
     processor_.busy += hit.latency;
@@ -179,7 +183,7 @@ Loan Hart::borrow(std::uint64_t line, bool writing) noexcept {
 /// For the accesses that the core makes itself: fetches, walks and atomics. Null if it takes a transaction.
 std::uint8_t* Hart::borrow_bytes(std::uint64_t address, std::size_t size, bool writing) {
     const std::uint64_t offset = address % line_size, line = address - offset;
-    const Loan loan = offset + size <= line_size ? borrow(line, writing) : Loan{};
+    const Loan loan = offset + size <= line_size ? borrow(address, size, writing) : Loan{};
     if (loan.data == nullptr)
         return nullptr;
     core_.stall(loan.cycles);

@@ -59,7 +59,7 @@ public:
 private:
     bool load(std::uint64_t address, ByteSpan into) override;
     bool store(std::uint64_t address, ByteView from) override;
-    Loan borrow(std::uint64_t line, bool writing) noexcept override;
+    Loan borrow(std::uint64_t address, std::size_t size, bool writing) noexcept override;
     bool modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) override;
     void write_back(std::uint64_t address, bool drop) override;
     std::optional<std::uint64_t> fence() override;

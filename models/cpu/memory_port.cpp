@@ -60,7 +60,7 @@ void MemoryPort::lend(const DirectRange& line) {
 MemoryPort::Refill MemoryPort::refill(std::uint64_t address, std::size_t size, Access access) noexcept {
     const std::uint64_t offset = address % line_size, line = address - offset;
     if (fits(offset, size, line_size)) {
-        if (const Loan loan = environment_.borrow(line, access == Access::write); loan.data != nullptr) {
+        if (const Loan loan = environment_.borrow(address, size, access == Access::write); loan.data != nullptr) {
             lend({loan.data, line, line + line_size - 1, true, loan.writable});
             return {loan.data + offset, loan.cycles};
         }

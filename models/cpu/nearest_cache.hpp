@@ -20,6 +20,15 @@ public:
     /// Does all that a load or a store would do to a line that is on the chip, short of moving the bytes, and lends
     /// it. It refuses, and changes nothing, if the access needs more than that or would disturb another core.
     virtual Hit borrow(unsigned core, std::uint64_t line, bool writing) = 0;
+
+    struct Request {
+        unsigned core;
+        std::uint64_t address;
+        std::size_t size;
+        bool writing;
+    };
+    /// Shows a trace an access that `borrow` has served, as it would show its transaction.
+    virtual void trace(const Request& request, Time from, Time until) = 0;
 };
 
 } // namespace coffer::cpu

@@ -38,7 +38,6 @@ void Translator::translate(Op* block) {
     if (code_->buffer.is_full())
         discard();
     x86::BlockEmitter(code_->buffer, path_, code_->trampolines).emit_block(block);
-    block->countdown = 0;
     ++blocks_translated_;
 }
 
@@ -62,7 +61,6 @@ void Translator::discard() {
         if (op.handler == code_->trampolines.enter)
             op.handler = op.instruction.behaviour().handler_for(checked);
         op.native = op.guarded = 0;
-        op.countdown = op.retired == 0 ? threshold_ : 0;
     });
 }
 

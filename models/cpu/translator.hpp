@@ -23,7 +23,15 @@ public:
     Translator& operator=(const Translator&) = delete;
     ~Translator();
 
-    std::uint8_t threshold() const { return threshold_; }
+    /// Counts an entry to a block that has no translation. Blocks may share a count, which makes one hot a little
+    /// early.
+    bool becomes_hot(std::uint64_t pc) {
+        std::uint8_t& entries = entries_[pc / 2 % entries_.size()];
+        if (threshold_ == 0 || ++entries < threshold_)
+            return false;
+        entries = 0;
+        return true;
+    }
     std::uint64_t blocks_translated() const { return blocks_translated_; }
 
     /// The block must be one that the core may execute now.
@@ -61,6 +69,8 @@ private:
     std::uint64_t blocks_translated_ = 0;
     std::unique_ptr<Code> code_; ///< Made when the first block is hot
     std::array<JumpCache, 2> jump_caches_;
+    /// They lie apart from the blocks, so that a forked process which counts copies few pages.
+    std::array<std::uint8_t, 16384> entries_{};
 };
 
 } // namespace coffer::cpu

@@ -4,6 +4,7 @@
 #include "models/kit/payload.hpp"
 
 #include <map>
+#include <memory>
 
 namespace coffer::kit {
 
@@ -85,7 +86,7 @@ private:
     bool enabled_;
     Context& context_;
     std::string socket_;
-    Powered<Volatile> live_;
+    std::unique_ptr<Powered<Volatile>> live_; ///< Only if it is enabled, since there are many to reset at a cut
 };
 
 } // namespace coffer::kit

@@ -116,9 +116,9 @@ void Caches::drop_cached(const Memory& memory, Lines lines) {
     }
 }
 
-kit::Flow Caches::flow_for(const kit::Payload& payload) const {
-    const auto found = live_->stores.find(line_of(payload.get_address()));
-    return payload.is_write() && found != live_->stores.end() ? found->second : new_flow();
+kit::Flow Caches::flow_for(std::uint64_t address, bool writing) const {
+    const auto found = live_->stores.find(line_of(address));
+    return writing && found != live_->stores.end() ? found->second : new_flow();
 }
 
 kit::Flow Caches::take_flow(std::uint64_t line) {
@@ -139,8 +139,6 @@ bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels
 }
 
 [[gnu::flatten]] Caches::Hit Caches::borrow(unsigned core, std::uint64_t line, bool writing) {
-    if (context().tracing.numbers_flows || core_probe_)
-        return {};
     const Memory* memory = memory_for(line, line_size);
     if (memory == nullptr || (writing && (memory->is_written_through() || memory->is_held_up())))
         return {};
@@ -155,6 +153,14 @@ bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels
     return {levels_.bytes(*slot).data(), latency, may_write_directly(core, *memory, *slot)};
 }
 
+void Caches::trace(const Request& request, Time from, Time until) {
+    const kit::Flow flow = flow_for(request.address, request.writing);
+    if (request.writing)
+        live_->stores.try_emplace(line_of(request.address), flow);
+    core_probe_.span(from, until, flow, request.writing ? "store" : "load", kit::decimal("core", request.core),
+                     kit::hex("address", request.address), kit::decimal("bytes", request.size));
+}
+
 kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at) {
     Memory* memory = memory_for(payload.get_address(), payload.get_data_length());
     return memory != nullptr ? serve_cached(core, *memory, payload, at) : devices.transport(payload, at);
@@ -162,7 +168,7 @@ kit::Task Caches::serve_core(unsigned core, kit::Payload& payload, kit::Cursor& 
 
 kit::Task Caches::serve_cached(unsigned core, Memory& memory, kit::Payload& payload, kit::Cursor& at) {
     if (context().tracing.numbers_flows)
-        at.join(flow_for(payload));
+        at.join(flow_for(payload.get_address(), payload.is_write()));
     const kit::Span span(core_probe_, at, payload.is_write() ? "store" : "load", kit::decimal("core", core),
                          kit::hex("address", payload.get_address()), kit::decimal("bytes", payload.get_data_length()));
     cpu::CacheControl unasked;

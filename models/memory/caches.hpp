@@ -75,6 +75,7 @@ public:
 
     void count_hits(std::uint64_t hits) override { accesses += hits; }
     Hit borrow(unsigned core, std::uint64_t line, bool writing) override;
+    void trace(const Request& request, Time from, Time until) override;
 
     /// Writes back every dirty line that hold-up energy would, and ends when memory has them.
     kit::Task clean_held_up(kit::Cursor& at);
@@ -146,7 +147,7 @@ private:
     kit::Task pass_foreign(Piece piece, Foreign& foreign, bool& ok, kit::Cursor& at);
     kit::Task maintain(std::optional<unsigned> core, kit::Payload& payload, kit::Cursor& at);
     /// A store to a dirty line leaves the cache together with the one that made it dirty, so it is of that flow.
-    kit::Flow flow_for(const kit::Payload& payload) const;
+    kit::Flow flow_for(std::uint64_t address, bool writing) const;
     /// Forgets it too. A new one if the line has none.
     kit::Flow take_flow(std::uint64_t line);
     /// False if the power failed first.

@@ -8,8 +8,8 @@ constexpr std::array callee_saved{rbx, rbp, r12, r13, r14, r15};
 constexpr std::array caller_saved{rsi, rdi, r8, r9, r10, r11};
 
 template <Access access>
-MemoryPort::Refill refill_for(std::uint64_t address, const Op* op, Datapath& path) noexcept {
-    return path.memory.refill(address, op->instruction.behaviour().size, access);
+MemoryPort::Refill refill_for(std::uint64_t address, const Op* op, Datapath& path, std::int64_t progress) noexcept {
+    return path.refill(op, (progress >> budget_shift) + 1, address, op->instruction.behaviour().size, access);
 }
 
 class TrampolineEmitter : public Assembler {
@@ -92,7 +92,9 @@ private:
         add_hits();
         mov(rsi, rdx);
         mov(rdx, rbp);
-        call(rcx);
+        mov(rax, rcx);
+        mov(rcx, r15);
+        call(rax);
         start_counting_hits();
     }
     void start_counting_hits() {

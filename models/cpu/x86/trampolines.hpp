@@ -24,7 +24,7 @@ struct Trampolines {
     const void* dispatch;  ///< Takes the guest's target in rax, and the progress in rcx
 
     // These are called, and keep all but the scratch registers.
-    const void* call; ///< Returns in rax and rdx what the function at rcx makes of rax, rdx and the Datapath
+    const void* call; ///< Returns in rax and rdx what the function at rcx makes of rax, rdx, rbp and r15
     /// By Access. Takes the op in rdx and what a failed look-up left in rax and rcx. It returns a pointer to the bytes
     /// in rax, or else sets the zero flag and leaves the op there.
     std::array<const void*, 2> refill;

@@ -28,7 +28,7 @@ bool Recorder::hears() const {
     return !is_copy && (context_.power.is_supplied() || context_.power.is_off());
 }
 
-/// Work on hold-up energy takes none of the kernel's time, whatever its own cursors say.
+/// Work on hold-up energy takes no simulated time, whatever its own cursors say.
 Time Recorder::place(Time reported) const {
     return context_.power.is_holding_up() ? kit::now() : std::max(reported, kit::now());
 }

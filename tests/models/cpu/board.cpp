@@ -59,7 +59,8 @@ void Board::set_reach(Reach reach) {
     lent_.resize(reach == Reach::lent_lines ? 4 : 0);
 }
 
-cpu::Loan Board::borrow(std::uint64_t line, bool writing) noexcept {
+cpu::Loan Board::borrow(std::uint64_t address, std::size_t, bool writing) noexcept {
+    const std::uint64_t line = address - address % cpu::line_size;
     if (lent_.empty() || !in_ram(line))
         return {};
     core.take_back(lent_.front());
@@ -80,7 +81,7 @@ void Board::finish(std::uint64_t slice) {
 bool Board::load(std::uint64_t address, ByteSpan bytes) {
     on_access(address);
     const std::uint64_t line = address - address % cpu::line_size;
-    if (const cpu::Loan loan = borrow(line, false); loan.data != nullptr) // So that fetches too get direct pointers
+    if (const cpu::Loan loan = borrow(line, 1, false); loan.data != nullptr) // So that fetches too get direct pointers
         core.lend({loan.data, line, line + cpu::line_size - 1, true, false});
     if (in_ram(address))
         std::copy_n(&ram[address - ram_base], bytes.size(), bytes.begin());

@@ -72,7 +72,7 @@ public:
     bool load(std::uint64_t address, ByteSpan bytes) override;
     bool store(std::uint64_t address, ByteView bytes) override;
     std::optional<cpu::DirectRange> direct(std::uint64_t address) override;
-    cpu::Loan borrow(std::uint64_t line, bool writing) noexcept override;
+    cpu::Loan borrow(std::uint64_t address, std::size_t size, bool writing) noexcept override;
     std::uint64_t time() override { return 1234; }
 
     const cpu::ElfImage image;
