@@ -1,12 +1,6 @@
-/* void switch_stack(void** save, void* restore): a stack that is not running ends with ra and s0 to s11. */
+/* void switch_stack(void** save, void* restore) */
 
-    .macro each_saved access
-    .set offset, 0
-    .irp register, ra, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
-    \access \register, offset(sp)
-    .set offset, offset + 8
-    .endr
-    .endm
+#include "firmware/runtime/saved_registers.inc"
 
     .text
     .globl switch_stack

@@ -94,7 +94,7 @@ Op* Translator::dispatch(Op*, Datapath& path, std::int64_t budget, std::uint64_t
         Code& code = *path.translator.code_;
         const std::size_t slot = JumpCache::slot_of(target);
         if (cache->entries[slot].code == nullptr)
-            code.cached_jumps.push_back({cache, slot});
+            code.cached_jumps.emplace_back(cache, slot);
         cache->entries[slot] = {target, code.buffer.at(block->guarded)};
     }
     return handlers::go(block, path, budget, retired, target);

@@ -30,7 +30,7 @@ inline Detail hex(const char* name, std::uint64_t value) {
     return {name, value, Detail::Base::hexadecimal};
 }
 
-/// Hears what probes report, and changes nothing. Their times may lie ahead of the kernel's and come in any order, but
+/// Hears what probes report, and changes nothing. Their times may lie ahead of `now()` and come in any order, but
 /// never lie behind it. A power cut ends every activity, so an end may never be reported.
 class Listener {
 public:

@@ -9,7 +9,7 @@ namespace coffer::kit {
 struct RegisterWrite {
     unsigned index; ///< Which element of an array
     std::uint64_t value;
-    Time time; ///< When it arrives, which loosely timed may be ahead of the kernel
+    Time time; ///< When it arrives, which loosely timed may be ahead of `now()`
     Flow flow = 0;
 };
 

@@ -1,14 +1,7 @@
 /* Passing the core from task to task. Between two, the scheduler runs on the boot stack. It keeps nothing in registers
  * from one turn to the next, so a switch saves one set of them and restores one. */
 
-/* A task's stack that is not running ends with ra and s0 to s11, as in runtime/switch.h. */
-    .macro each_saved access
-    .set offset, 0
-    .irp register, ra, s0, s1, s2, s3, s4, s5, s6, s7, s8, s9, s10, s11
-    \access \register, offset(sp)
-    .set offset, offset + 8
-    .endr
-    .endm
+#include "firmware/runtime/saved_registers.inc"
 
     .cfi_sections .debug_frame
     .text

@@ -7,6 +7,8 @@
 
 #include "models/cpu/x86/block_emitter.hpp"
 
+#include <cfenv>
+
 namespace coffer::cpu::x86 {
 namespace {
 
@@ -221,6 +223,12 @@ constexpr auto float_inlines = std::to_array<FloatInline>({
 });
 // clang-format on
 
+/// A program that is linked with `-ffast-math`, for one, has the unit flush subnormal numbers to zero.
+bool host_unit_is_standard() {
+    const volatile double tiny = std::numeric_limits<double>::denorm_min();
+    return std::fegetround() == FE_TONEAREST && std::bit_cast<std::uint64_t>(tiny + tiny) == 2;
+}
+
 bool evaluate(const Op* op, std::uint64_t, Datapath& path) noexcept {
     return op->instruction.behaviour().evaluate(op->instruction, path.registers, path.float_status);
 }
@@ -231,7 +239,7 @@ void BlockEmitter::compute_float() {
     const std::string_view name = op_->instruction.definition().name;
     const auto found = std::ranges::find_if(
         float_inlines, [&](const FloatInline& row) { return row.on_single == name || row.on_double == name; });
-    if (found == float_inlines.end())
+    if (found == float_inlines.end() || !host_unit_is_standard())
         return compute_float_by_call();
     FloatEmitter emitter(*this, op_->instruction);
     (emitter.*found->write)();

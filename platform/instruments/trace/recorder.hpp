@@ -5,7 +5,7 @@
 
 namespace coffer::instruments::trace {
 
-/// Listens to one machine's probes for some sinks, and keeps what they report true to the kernel's time and the power.
+/// Listens to one machine's probes for some sinks, and keeps what they report true to simulated time and the power.
 /// In a forked copy of the process it is deaf.
 class Recorder : kit::Listener, kit::PowerClient {
 public:

@@ -7,7 +7,7 @@
 
 namespace coffer::instruments::trace {
 
-/// Puts what probes report in the order of time. Models book work ahead of the kernel, which a power cut may yet
+/// Puts what probes report in the order of time. Models book work ahead of time, which a power cut may yet
 /// prevent, so a report is held until the kernel has reached it. It holds no more than is booked or under way.
 class Sequencer {
 public:

@@ -8,6 +8,7 @@
 #include <catch2/catch.hpp>
 #include <fmt/core.h>
 
+#include <cfenv>
 #include <cstring>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -104,6 +105,16 @@ TEST_CASE("the host's floating-point unit gives the results and flags of the int
     put(twins.interpreted, operands);
     put(twins.translated, operands);
     CHECK_NOTHROW(twins.finish(1'000'000));
+}
+
+TEST_CASE("the rounding mode of the host's unit does not reach the guest") {
+    Board board(R"(
+        li t0, 0x2000; csrs mstatus, t0; li t0, 1; fsflags t0; fcvt.d.w f1, t0; li t0, 3; fcvt.d.w f3, t0
+        fdiv.d f0, f1, f3; fmv.x.d a0, f0; wfi)");
+    std::fesetround(FE_UPWARD);
+    board.finish();
+    std::fesetround(FE_TONEAREST);
+    CHECK(board.core.reg(a0) == 0x3fd5555555555555);
 }
 
 TEST_CASE("a hot loop that rewrites the function which it calls runs each version") {
