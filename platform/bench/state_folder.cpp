@@ -26,15 +26,23 @@ struct Manifest {
     std::map<std::string, std::uint32_t> checksums;
 };
 
+/// Boost 1.81's own conversion does not compile after any header of Boost.Range.
+template <typename Map>
+Map map_from(const json::value& object) {
+    Map map;
+    for (const json::key_value_pair& member : object.as_object())
+        map.emplace(member.key(), json::value_to<typename Map::mapped_type>(member.value()));
+    return map;
+}
+
 Manifest read_manifest(const fs::path& path) {
     std::ifstream file(path);
     std::int64_t found = folder_format;
     try {
         const json::value root = json::parse(file);
         if ((found = root.at("format").as_int64()) == folder_format)
-            return {json::value_to<std::string>(root.at("platform")),
-                    json::value_to<kit::Settings>(root.at("geometry")),
-                    json::value_to<decltype(Manifest::checksums)>(root.at("checksums"))};
+            return {json::value_to<std::string>(root.at("platform")), map_from<kit::Settings>(root.at("geometry")),
+                    map_from<decltype(Manifest::checksums)>(root.at("checksums"))};
     } catch (const std::exception&) {
         throw kit::InputError("{}: it is missing or damaged; put back a copy, or use a new state folder",
                               path.string());
