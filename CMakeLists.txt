@@ -13,6 +13,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Werror -Wno-missing-field-initializers)
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # GCC would copy and clear structures by `rep` instructions, which take longer to start than libc takes in all.
+    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-mstringop-strategy=libcall>)
+endif()
 include_directories(${PROJECT_SOURCE_DIR})
 
 include(platform/package/dependencies.cmake)

@@ -22,7 +22,7 @@ Host::Host(const sc_core::sc_module_name& name, kit::Context& context, const Att
                 {usable_ram, parts.root_complex ? parts.root_complex->slots.size() : 0, parts.dshield != nullptr,
                  parts.pmem}) {
     harts.init(*hart_count, [this](const char* hart, std::size_t id) {
-        return new cpu::Hart(hart, this->context(), processor, id, std::bind_front(&Clint::time_at, &clint));
+        return new cpu::Hart(hart, this->context(), processor, id, kit::method<&Clint::time_at>(&clint));
     });
     for (std::size_t id = 0; id < harts.size(); ++id) {
         clint.software_interrupts[id].bind(harts[id].software_interrupt);
@@ -106,7 +106,7 @@ void Host::fit_dram() {
         throw kit::InputError("{}: D-Shield relies on secure memory; use tree", qualified("memory.protection"));
     if (dshield != nullptr && *dshield->hybrid) {
         plan.layout = {Bytes{size + memory::ForeignSectors::table_size_for(size) + memory::page_size}, 1};
-        plan.foreign = {size, std::bind_front(&dshield::Engine::open, dshield)};
+        plan.foreign = {size, kit::method<&dshield::Engine::open>(dshield)};
         plan.engine.has_domains = true;
     }
     dram.emplace("dram", context(), Bytes{plan.layout.dump_base()});
@@ -134,7 +134,7 @@ void Host::fit_caches(const Initiators& others) {
     caches.emplace("cache", context(), harts.size() + 1, others.size() + 1, regions,
                    pmem ? pmem->profile.fence_latency : Time{});
     if (pmem != nullptr && pmem->file_control)
-        pmem->file_control->clean_caches = std::bind_front(&memory::Caches::clean_held_up, &*caches);
+        pmem->file_control->clean_caches = kit::method<&memory::Caches::clean_held_up>(&*caches);
     processor.cache = &*caches;
     for (std::size_t id = 0; id < harts.size(); ++id)
         harts[id].bus.bind(caches->cores[id]);

@@ -14,7 +14,7 @@ Mailbox::Mailbox(const sc_core::sc_module_name& name, kit::Context& context, uns
          .width = 8,
          .count = harts,
          .stride = MAILBOX_STRIDE,
-         .read = std::bind_front(&Mailbox::take, this),
+         .read = kit::method<&Mailbox::take>(this),
          .pops = true,
          .help = "For each hart: takes the address of its oldest request, or 0"},
         {.name = "done",

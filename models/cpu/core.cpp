@@ -49,7 +49,7 @@ bool ends_block(Kind kind) {
 } // namespace
 
 Core::Core(Environment& environment, unsigned hart_id, Timing timing, TlbSizes tlb_sizes, std::uint8_t translate_after)
-    : datapath_(environment, timing.taken_branch, tlb_sizes, translate_after),
+    : datapath_(*this, environment, timing.taken_branch, tlb_sizes, translate_after),
       csrs_(environment, hart_id, datapath_.float_status, datapath_.pmp), timing_(timing) {}
 
 void Core::reset(std::uint64_t pc) {
@@ -75,8 +75,7 @@ Stop Core::run(std::uint64_t cycles) {
         drop_code();
     stop_ = Stop::limit;
     set_budget(static_cast<std::int64_t>(std::min(cycles, largest_budget)));
-    // Other harts run once this returns, which costs the reservation. So a live one is seen to its end.
-    while (stop_ == Stop::limit && (datapath_.budget > 0 || reserved()))
+    while (is_in_slice())
         step();
     reservation_.reset();
     for (Probe* probe : probes_)
@@ -115,6 +114,8 @@ void Core::step() {
         op = datapath_.run(op, std::exchange(next_, nullptr) != nullptr ? op->handler : handlers::begin);
         while (datapath_.at_probe)
             [[unlikely]] op = pass_probes(*op);
+        if (thrown_) [[unlikely]]
+            std::rethrow_exception(std::exchange(thrown_, {}));
         if (op != nullptr)
             complete(*op);
     } else if (pc() == breakpoint_) {

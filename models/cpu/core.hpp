@@ -7,6 +7,7 @@
 #include "models/cpu/trap.hpp"
 
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <vector>
 
@@ -109,6 +110,8 @@ public:
     }
 
 private:
+    friend Translator;
+
     /// What an LR saw.
     struct Reservation {
         std::uint64_t address; ///< Physical
@@ -121,6 +124,8 @@ private:
 
     void set_budget(std::int64_t cycles);
     bool reserved() const;
+    /// Other harts run once a slice ends, which costs the reservation. So a live one is seen to its end.
+    bool is_in_slice() const { return stop_ == Stop::limit && (datapath_.budget > 0 || reserved()); }
     bool is_interrupted() const { return csrs_.interrupted() && !interrupts_held_; }
     void step();
     void take(const Trap& trap);
@@ -139,6 +144,8 @@ private:
     Op* pass_probes(Op& op);
 
     void complete(Op& op);
+    /// The same from within translated code, which nothing can unwind. True if that may go on with the next op.
+    bool complete_in_place(Op& op) noexcept;
     Outcome execute(const Instruction& instruction);
     template <typename Span, typename Transfer>
     Outcome by_page(std::uint64_t address, Span bytes, Use use, Transfer transfer);
@@ -161,6 +168,7 @@ private:
     std::array<Op, 2> straddler_{};
     bool is_code_plain_ = true; ///< No block was shaped by a mapping, PMP or a breakpoint
     bool was_reset_ = false;    ///< Since the last run
+    std::exception_ptr thrown_; ///< By the environment, until translated code has been left
     std::optional<Reservation> reservation_;
     std::optional<std::uint64_t> breakpoint_;
     Trap last_trap_;

@@ -58,6 +58,20 @@ bool Core::reserved() const {
     ++datapath_.retired;
 }
 
+bool Core::complete_in_place(Op& op) noexcept {
+    try {
+        complete(op);
+    } catch (...) {
+        thrown_ = std::current_exception();
+        return false;
+    }
+    // A debugger may have had the translation discarded meanwhile.
+    if (next_ != &op + 1 || op.native == 0 || !is_in_slice() || is_interrupted())
+        return false;
+    next_ = nullptr;
+    return true;
+}
+
 Core::Outcome Core::execute(const Instruction& instruction) {
     const Kind kind = instruction.behaviour().kind;
     if (!csrs_.permits(kind))
@@ -127,10 +141,11 @@ Core::Outcome Core::by_page(std::uint64_t address, Span bytes, Use use, Transfer
 
 Core::Outcome Core::load(const Instruction& instruction) {
     const Behaviour& behaviour = instruction.behaviour();
-    std::uint64_t value = 0;
-    const ByteSpan bytes = bytes_of(value).first(behaviour.size);
+    std::uint64_t room = 0;
+    const ByteSpan bytes = bytes_of(room).first(behaviour.size);
     if (const Outcome fault = by_page(datapath_.address(instruction), bytes, Use::load, &MemoryPort::load))
         return fault;
+    std::uint64_t value = number_in(bytes);
     if (behaviour.floats.rd) {
         value |= behaviour.size == sizeof(fp::Single) ? fp::box : 0;
         datapath_.float_status.state = fp::Status::dirty;

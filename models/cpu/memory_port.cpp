@@ -65,7 +65,8 @@ MemoryPort::Refill MemoryPort::refill(std::uint64_t address, std::size_t size, A
             return {loan.data + offset, loan.cycles};
         }
     }
-    return {bytes_in(granted(address), address, size, access), 0};
+    const bool is_in_one_page = fits(address % page_size, size, page_size); // The next may be mapped elsewhere.
+    return {is_in_one_page ? bytes_in(granted(address), address, size, access) : nullptr, 0};
 }
 
 void MemoryPort::revoke(std::uint64_t first, std::uint64_t last) {

@@ -1,5 +1,6 @@
 #include "models/cpu/translator.hpp"
 
+#include "models/cpu/core.hpp"
 #include "models/cpu/handlers.hpp"
 #include "models/cpu/x86/block_emitter.hpp"
 #include "models/cpu/x86/code_buffer.hpp"
@@ -12,7 +13,7 @@ struct Translator::Code {
         std::uint32_t site, stub;
     };
 
-    explicit Code(Datapath& path) : trampolines(buffer, path, {interpret, chain, dispatch}), start(buffer.used()) {}
+    explicit Code(Datapath& path) : trampolines(buffer, path, {interpret, chain, dispatch, attempt, complete}), start(buffer.used()) {}
 
     x86::CodeBuffer buffer;
     const x86::Trampolines trampolines;
@@ -70,6 +71,29 @@ Op* Translator::interpret(Op* op, Datapath& path, std::int64_t budget, std::uint
     if (handler == path.translator.code_->trampolines.enter)
         handler = op->instruction.behaviour().handler_for(path.mmu.mode() != 0);
     return handler(op, path, budget, retired);
+}
+
+/// For the rare case of an op. Its handler is given a block that ends after it.
+Translator::Resumption Translator::attempt(Op* op, Datapath& path, std::int64_t budget,
+                                           std::uint64_t retired) noexcept {
+    std::array<Op, 2> alone{op[0], op[1]};
+    alone[1].handler = handlers::defer;
+    const Handler handler = op->instruction.behaviour().handler_for(path.mmu.mode() != 0);
+    if (handler(alone.data(), path, budget, retired) == alone.data())
+        return complete(op, path, budget, retired);
+    path.retired = retired;
+    return {true, path.budget + op[1].cycles};
+}
+
+/// For an op that its handler would defer.
+Translator::Resumption Translator::complete(Op* op, Datapath& path, std::int64_t budget,
+                                            std::uint64_t retired) noexcept {
+    handlers::defer(op, path, budget, retired);
+    path.end_chain();
+    if (!path.core.complete_in_place(*op))
+        return {};
+    path.retired -= op[1].retired;
+    return {true, path.begin_chain(op[1])};
 }
 
 /// For a direct jump whose target had no translation when it was last taken.

@@ -8,9 +8,9 @@ namespace coffer::cpu {
 
 /// Turns a core's hot blocks into x86-64 code, and chains them.
 ///
-/// Translated code is one more kind of handler (handlers.hpp). It does only the common case of an instruction, and
-/// ends by jumping to the interpreter's handler for anything else. The two therefore count the same cycles and look at
-/// the budget at the same places, and no translated code is on the stack while the environment blocks or throws.
+/// Translated code is one more kind of handler (handlers.hpp). It does only the common case of an instruction. For
+/// anything else it calls the interpreter's handler and then, if need be, the core, and goes on where they would. The
+/// two therefore count the same cycles and look at the budget at the same places.
 class Translator {
 public:
     /// Translating an instruction takes about as long as interpreting it this many times.
@@ -57,10 +57,18 @@ public:
     /// For the present Mmu::mode. Null in the rare one in which only data is checked.
     JumpCache* jump_cache();
 
+    /// What translated code is told after an op that it did not finish itself.
+    struct Resumption {
+        bool goes_on = false;    ///< With the next op. Otherwise it returns to the core.
+        std::int64_t budget = 0; ///< As a handler has it
+    };
+
 private:
     struct Code;
 
     static Op* interpret(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired);
+    static Resumption attempt(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) noexcept;
+    static Resumption complete(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired) noexcept;
     static Op* chain(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired, std::uint32_t site);
     static Op* dispatch(Op* op, Datapath& path, std::int64_t budget, std::uint64_t retired);
 

@@ -10,15 +10,28 @@
 namespace coffer::crypto {
 namespace {
 
-/// A block in one of the host's vector registers, as two words and as four.
-using Tweak = std::uint64_t __attribute__((vector_size(16)));
-using TweakQuarters = std::int32_t __attribute__((vector_size(16)));
+/// A block as two words, the less significant first, and as one of the host's vectors.
+using Tweak = std::array<std::uint64_t, 2>;
+using Vector = std::uint64_t __attribute__((vector_size(sizeof(Tweak))));
 
-/// Multiplies by the primitive element of GF(2^128) (IEEE 1619, 5.2).
-Tweak doubled(Tweak tweak) {
-    const auto quarters = std::bit_cast<TweakQuarters>(tweak);
-    const TweakQuarters carries = __builtin_shufflevector(quarters, quarters, 3, 3, 1, 1) >> 31;
-    return tweak << 1 ^ (std::bit_cast<Tweak>(carries) & Tweak{0x87, 1});
+/// Each is the one before it times the primitive element of GF(2^128) (IEEE 1619, 5.2).
+void continue_from(Tweak first, std::span<Tweak> tweaks) {
+    auto [low, high] = first;
+    for (Tweak& tweak : tweaks) {
+        tweak = {low, high};
+        const std::uint64_t overflow = -(high >> 63) & 0x87;
+        high = high << 1 | low >> 63;
+        low = low << 1 ^ overflow;
+    }
+}
+
+void mask(ByteSpan text, const Tweak* tweaks) {
+    for (std::size_t at = 0; at < text.size(); at += sizeof(Vector)) {
+        Vector block;
+        std::memcpy(&block, &text[at], sizeof block);
+        block ^= std::bit_cast<Vector>(*tweaks++);
+        std::memcpy(&text[at], &block, sizeof block);
+    }
 }
 
 /// Crypto++'s own XTS gives its cipher four blocks at a time. This gives it as many sectors as fit in the largest.
@@ -26,26 +39,17 @@ void apply_to_sectors(const CryptoPP::BlockTransformation& cipher, const CryptoP
                       std::uint64_t number, ByteSpan sectors, std::size_t sector_size) {
     constexpr auto in_parallel = CryptoPP::BlockTransformation::BT_AllowParallel;
     const std::size_t blocks_each = sector_size / sizeof(Tweak), most = Xts::largest_sector / sector_size;
-    std::array<Tweak, Xts::largest_sector / sizeof(Tweak)> starts, tweaks;
+    alignas(Vector) std::array<Tweak, Xts::largest_sector / sizeof(Tweak)> starts, tweaks;
     for (std::size_t left = sectors.size() / sector_size, count = 0; left > 0; left -= count) {
         count = std::min(left, most);
         const ByteSpan batch = sectors.last(left * sector_size).first(count * sector_size);
         for (std::size_t sector = 0; sector < count; ++sector)
-            starts[sector] = Tweak{number++, 0};
+            starts[sector] = {number++, 0};
         tweaker.AdvancedProcessBlocks(bytes_of(starts).data(), nullptr, bytes_of(starts).data(), count * sizeof(Tweak),
                                       in_parallel);
-        // Across the sectors, since each one's tweaks depend on one another.
-        for (std::size_t block = 0; block < blocks_each; ++block) {
-            for (std::size_t sector = 0, index = block; sector < count; ++sector, index += blocks_each) {
-                const Tweak tweak = starts[sector];
-                Tweak text;
-                std::memcpy(&text, &batch[index * sizeof text], sizeof text);
-                text ^= tweak;
-                std::memcpy(&batch[index * sizeof text], &text, sizeof text);
-                tweaks[index] = tweak;
-                starts[sector] = doubled(tweak);
-            }
-        }
+        for (std::size_t sector = 0; sector < count; ++sector)
+            continue_from(starts[sector], std::span(tweaks).subspan(sector * blocks_each, blocks_each));
+        mask(batch, tweaks.data());
         cipher.AdvancedProcessBlocks(batch.data(), bytes_of(tweaks).data(), batch.data(), batch.size(), in_parallel);
     }
 }

@@ -11,7 +11,7 @@ Bridge::Copy::Copy(const Payload& original, const Cursor& at)
 Bridge::Bridge(const sc_core::sc_module_name& name, Context& context, tlm::tlm_target_socket<64>& target)
     : Device(name, context),
       port(*this, "port", depth,
-           {.serve = std::bind_front(&Bridge::serve, this),
+           {.serve = method<&Bridge::serve>(this),
             .debug = [this](Payload& payload) { return socket_->transport_dbg(payload) == payload.get_data_length(); },
             .direct = [this](Payload& payload,
                              tlm::tlm_dmi& region) { return socket_->get_direct_mem_ptr(payload, region); }}) {

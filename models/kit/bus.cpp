@@ -35,8 +35,8 @@ Bus::Bus(const sc_core::sc_module_name& name, Context& context,
 
     const TargetPort::Behaviour behaviour{
         .serve = [this](Payload& payload, Cursor& at) { return forward(payload, at); },
-        .debug = std::bind_front(&Bus::forward_debug, this),
-        .direct = std::bind_front(&Bus::forward_direct, this)};
+        .debug = method<&Bus::forward_debug>(this),
+        .direct = method<&Bus::forward_direct>(this)};
     for (auto* initiator : plan.initiators)
         initiator->bind(inputs_.emplace_back(*this, fmt::format("input{}", inputs_.size()), depth, behaviour));
     for (const Window& window : windows_) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kit/context.hpp"
+#include "models/kit/method.hpp"
 #include "models/kit/span.hpp"
 #include "models/kit/statistic.hpp"
 

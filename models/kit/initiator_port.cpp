@@ -5,7 +5,7 @@
 namespace coffer::kit {
 
 InitiatorPort::InitiatorPort(const Device& owner, const std::string& name)
-    : tlm_initiator_socket(name.c_str()), scheduler_(owner.scheduler()), checker_(owner, this->name()),
+    : tlm_initiator_socket(name.c_str()), checker_(owner, this->name()), scheduler_(owner.scheduler()),
       live_(owner.power()) {
     bind(static_cast<tlm::tlm_bw_transport_if<>&>(*this));
 }

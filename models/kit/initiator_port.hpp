@@ -43,11 +43,11 @@ private:
 
     void end_of_elaboration() override;
 
+    ProtocolChecker checker_;
     /// The target's interfaces, which the port would otherwise find through a virtual base at each call.
     tlm::tlm_blocking_transport_if<>* blocking_ = nullptr;
     tlm::tlm_fw_nonblocking_transport_if<>* nonblocking_ = nullptr;
     Scheduler& scheduler_;
-    ProtocolChecker checker_;
     Powered<Volatile> live_;
 };
 

@@ -96,7 +96,7 @@ private:
 template <typename State, bool held_up = false>
 class Powered : PowerClient {
 public:
-    explicit Powered(Power& power, State initial = {}) : PowerClient(power), initial_(initial), state_(initial) {}
+    explicit Powered(Power& power, State initial = {}) : PowerClient(power), state_(initial), initial_(initial) {}
 
     State* operator->() { return &state_; }
     const State* operator->() const { return &state_; }
@@ -111,8 +111,8 @@ private:
     }
     void discharged() override { reset(); }
 
-    const State initial_;
     State state_;
+    const State initial_;
 };
 
 /// Volatile state that lasts until the hold-up energy is spent. A cut may fall between any two steps of the tasks

@@ -3,8 +3,10 @@
 namespace coffer::kit {
 
 ProtocolChecker::ProtocolChecker(const Device& owner, std::string socket)
-    : enabled_(*owner.context().check_protocol), context_(owner.context()), socket_(std::move(socket)),
-      live_(enabled_ ? std::make_unique<Powered<Volatile>>(owner.power()) : nullptr) {}
+    : context_(owner.context()), socket_(std::move(socket)), enabled_(*context_.check_protocol) {
+    if (enabled_)
+        live_ = std::make_unique<Powered<Volatile>>(owner.power());
+}
 
 bool ProtocolChecker::require(bool condition, std::string_view rule) const {
     if (!condition)

@@ -83,10 +83,10 @@ private:
     void close(const Payload& payload);
     bool require(bool condition, std::string_view rule) const;
 
-    bool enabled_;
     Context& context_;
     std::string socket_;
     std::unique_ptr<Powered<Volatile>> live_; ///< Only if it is enabled, since there are many to reset at a cut
+    bool enabled_;                            ///< Last, beside what else a socket reads at every call
 };
 
 } // namespace coffer::kit

@@ -4,6 +4,18 @@
 #include <cstring>
 
 namespace coffer::kit {
+namespace {
+
+void put_number(std::uint64_t number, ByteSpan into) {
+    if (into.size() == sizeof(std::uint64_t))
+        std::memcpy(into.data(), &number, sizeof(std::uint64_t));
+    else if (into.size() == sizeof(std::uint32_t))
+        std::memcpy(into.data(), &number, sizeof(std::uint32_t));
+    else
+        copy_bytes(bytes_of(number).first(into.size()), into.data());
+}
+
+} // namespace
 
 Register Register::described(std::string_view meaning, std::initializer_list<Field> parts) && {
     help = meaning;
@@ -62,10 +74,12 @@ void RegisterFile::access(Payload& payload, Time time, Flow flow, bool debugging
             length = std::min(rest.size(), found->width - within);
             const bool may_read = found->read && !(found->pops && (debugging || payload.is_write()));
             std::uint64_t value = may_read && (payload.is_read() || length < found->width) ? found->read(index) : 0;
-            if (payload.is_read())
-                std::memcpy(rest.data(), &bytes_of(value)[within], length);
-            else
-                std::memcpy(&bytes_of(value)[within], rest.data(), length);
+            if (payload.is_read()) {
+                put_number(value >> 8 * within, rest.first(length));
+            } else {
+                const std::uint64_t written = bits(8 * (within + length) - 1, 8 * within);
+                value = (value & ~written) | number_in(rest.first(length)) << 8 * within;
+            }
             if (traced && std::exchange(shown, found) != found)
                 show(*found, payload.is_write(), {index, value, time, flow});
             if (payload.is_write() && found->write)

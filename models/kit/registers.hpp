@@ -80,9 +80,10 @@ private:
 class RegisterBank : public RegisterFile, public TargetPort {
 public:
     RegisterBank(const Device& owner, const std::string& name)
-        : RegisterFile(owner, name), TargetPort(owner, name, 1,
-                                                {.serve = std::bind_front(&RegisterFile::serve, this),
-                                                 .debug = std::bind_front(&RegisterFile::debug, this)}) {}
+        : RegisterFile(owner, name),
+          TargetPort(owner, name, 1,
+                     {.serve = [this](Payload& payload, Cursor& at) { return RegisterFile::serve(payload, at); },
+                      .debug = [this](Payload& payload) { return debug(payload); }}) {}
 };
 
 /// Accessors for a plain variable, of which only the bits in `mask` can be written.

@@ -53,17 +53,15 @@ void Scheduler::discard_tasks() {
     tasks_.clear();
 }
 
-bool Scheduler::run_tasks_before(Timer& timer) {
+Thread* Scheduler::run_tasks_before_thread() {
     if (!is_ahead_)
-        return false;
-    Thread* const waiting = std::exchange(running_, nullptr);
+        return nullptr;
+    running_ = nullptr;
     while (!events_.empty() && !events_.back().target.is_timer())
         take_next().task().resume();
-    if (events_.empty() || events_.back().target != Target(timer))
-        return false;
-    take_next();
-    running_ = waiting;
-    return true;
+    if (events_.empty() || is_stopped_ || events_.back().target.timer().thread_ == nullptr)
+        return nullptr;
+    return take_next().timer().thread_;
 }
 
 void Scheduler::dispatch() {

@@ -84,9 +84,9 @@ private:
         own_clock_ = to_kernel(time);
         return true;
     }
-    /// For a thread that waits: runs the tasks that are next on its stack, which spares two switches if its own timer
-    /// comes after them. True if that has rung.
-    bool run_tasks_before(Timer& timer);
+    /// For a thread that waits: runs the tasks that are next on its stack. If a thread's turn comes after them, it
+    /// returns that one, which the caller may be or may switch to directly.
+    Thread* run_tasks_before_thread();
     bool is_current_process() const { return sc_core::sc_get_current_process_handle() == process_; }
     void dispatch();
     void dispatch_until(const bool& done);
@@ -129,11 +129,13 @@ public:
 
 private:
     friend Scheduler;
+    friend Thread;
     static constexpr Time never = Time::max();
 
     Scheduler& scheduler_;
-    std::function<void()> action_;
     Time due_ = never;
+    Thread* thread_ = nullptr; ///< That the action resumes, if that is all that it does
+    std::function<void()> action_;
 };
 
 /// Where one activity stands in time. Models describe their delays to it once, and it gives both timings: loosely

@@ -5,8 +5,8 @@
 namespace coffer::kit {
 
 TargetPort::TargetPort(const Device& owner, const std::string& name, std::size_t depth, Behaviour behaviour)
-    : tlm_target_socket(name.c_str()), scheduler_(owner.scheduler()), behaviour_(std::move(behaviour)),
-      checker_(owner, this->name()), live_(owner.power(), {Semaphore(depth), Semaphore(1)}) {
+    : tlm_target_socket(name.c_str()), live_(owner.power(), {Semaphore(depth), Semaphore(1)}),
+      checker_(owner, this->name()), scheduler_(owner.scheduler()), behaviour_(std::move(behaviour)) {
     bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
 }
 

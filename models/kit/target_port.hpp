@@ -39,10 +39,11 @@ private:
     unsigned transport_dbg(Payload& payload) override;
     bool get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& region) override;
 
+    // In this order, what every call reads shares a line of the host's cache.
+    Powered<Volatile> live_;
+    ProtocolChecker checker_;
     Scheduler& scheduler_;
     Behaviour behaviour_;
-    ProtocolChecker checker_;
-    Powered<Volatile> live_;
 };
 
 /// Checks that a transaction lies within the first `size` bytes, and sets its response accordingly.

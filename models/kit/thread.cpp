@@ -15,16 +15,28 @@ struct Restart {};
 struct Thread::Stack {
     static constexpr std::size_t size = 16 << 20;
 
-    boost::context::fiber thread, scheduler; ///< Whichever of the two is suspended
+    /// Returns when another stack switches back to this one.
+    void switch_to(Stack& other) {
+        latest = this;
+        arrive(std::move(other.suspended).resume());
+    }
+    static void arrive(boost::context::fiber&& from) { latest->suspended = std::move(from); }
+
+    boost::context::fiber suspended;
+    std::exception_ptr thrown; ///< For whoever called `resume` to throw on
+
+private:
+    static inline Stack* latest = nullptr; ///< To have been left
 };
 
 Thread::Thread(Scheduler& scheduler, std::function<void()> body)
     : scheduler_(scheduler), body_(std::move(body)), stack_(std::make_unique<Stack>()) {
-    stack_->thread = {std::allocator_arg, boost::context::protected_fixedsize_stack(Stack::size),
-                      [this](boost::context::fiber&& caller) -> boost::context::fiber {
-                          stack_->scheduler = std::move(caller);
-                          run();
-                      }};
+    timer_.thread_ = this;
+    stack_->suspended = {std::allocator_arg, boost::context::protected_fixedsize_stack(Stack::size),
+                         [this](boost::context::fiber&& from) -> boost::context::fiber {
+                             Stack::arrive(std::move(from));
+                             run();
+                         }};
 }
 
 /// As with a SystemC thread, the stack is left as it is, because what it refers to may be gone by now.
@@ -33,34 +45,45 @@ Thread::~Thread() {
 }
 
 void Thread::run() {
-    for (;; stack_->scheduler = std::move(stack_->scheduler).resume()) {
+    for (;; stack_->switch_to(*caller_)) {
         is_in_body_ = true;
         try {
             body_();
         } catch (const Restart&) {
         } catch (...) {
-            thrown_ = std::current_exception();
+            caller_->thrown = std::current_exception();
         }
         is_in_body_ = false;
     }
 }
 
 void Thread::resume() {
-    scheduler_.running_ = this;
-    stack_->thread = std::move(stack_->thread).resume();
+    Stack caller;
+    take_over(caller, caller);
     scheduler_.running_ = nullptr;
-    if (thrown_) [[unlikely]]
-        std::rethrow_exception(std::exchange(thrown_, {}));
+    if (caller.thrown) [[unlikely]]
+        std::rethrow_exception(caller.thrown);
+}
+
+void Thread::take_over(Stack& from, Stack& caller) {
+    caller_ = &caller;
+    scheduler_.running_ = this;
+    from.switch_to(*stack_);
 }
 
 void Thread::wait() {
+    Thread* next = nullptr;
     try {
-        if (scheduler_.run_tasks_before(timer_))
-            return;
+        next = scheduler_.run_tasks_before_thread();
     } catch (...) {
-        thrown_ = std::current_exception(); // It is a task's, and none of this thread's business.
+        caller_->thrown = std::current_exception(); // It is a task's, and none of this thread's business.
     }
-    stack_->scheduler = std::move(stack_->scheduler).resume();
+    if (next == this)
+        scheduler_.running_ = this;
+    else if (next != nullptr)
+        next->take_over(*stack_, *caller_);
+    else
+        stack_->switch_to(*caller_);
     if (is_restarting_) [[unlikely]]
         throw Restart{};
 }

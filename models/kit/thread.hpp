@@ -40,15 +40,17 @@ public:
 private:
     struct Stack;
 
+    /// Returns when this thread, or one that it has passed on to, waits and has none to pass on to.
     void resume();
+    void take_over(Stack& from, Stack& caller);
     [[noreturn]] void run();
 
     Scheduler& scheduler_;
     std::function<void()> body_;
     Timer timer_{scheduler_, [this] { resume(); }};
     std::unique_ptr<Stack> stack_;
+    Stack* caller_ = nullptr; ///< Of `resume`
     bool is_in_body_ = false, is_restarting_ = false;
-    std::exception_ptr thrown_;
 };
 
 } // namespace coffer::kit

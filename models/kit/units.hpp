@@ -4,6 +4,7 @@
 #include <chrono>
 #include <compare>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <string>
 #include <string_view>
@@ -75,6 +76,21 @@ ByteView bytes_of(const T& object) {
 /// GCC 12 compiles `std::ranges::copy` from constant bytes to a loop over single bytes, and this to `memmove`.
 inline void copy_bytes(ByteView from, std::uint8_t* to) {
     std::copy(from.begin(), from.end(), to);
+}
+/// The number in up to eight bytes. The usual widths are loaded as they were stored, or the host would stall.
+inline std::uint64_t number_in(ByteView bytes) {
+    const auto as = [bytes](auto number) -> std::uint64_t {
+        std::memcpy(&number, bytes.data(), sizeof number);
+        return number;
+    };
+    if (bytes.size() == sizeof(std::uint64_t))
+        return as(std::uint64_t{});
+    if (bytes.size() == sizeof(std::uint32_t))
+        return as(std::uint32_t{});
+    std::uint64_t number = 0;
+    for (std::size_t index = 0; index < bytes.size(); ++index)
+        number |= std::uint64_t{bytes[index]} << 8 * index;
+    return number;
 }
 inline ByteView view_of(std::string_view text) {
     return {reinterpret_cast<const std::uint8_t*>(text.data()), text.size()};

@@ -12,9 +12,9 @@ public:
     kit::TargetPort port{*this,
                          "port",
                          16,
-                         {.serve = std::bind_front(&Ram::serve, this),
-                          .debug = std::bind_front(&VolatileCells::transfer, &cells_),
-                          .direct = std::bind_front(&Ram::direct, this)}};
+                         {.serve = kit::method<&Ram::serve>(this),
+                          .debug = kit::method<&VolatileCells::transfer>(&cells_),
+                          .direct = kit::method<&Ram::direct>(this)}};
 
     kit::Param<Time> latency{*this, "latency", 40ns, {0ns, 10us}, "Until the first data of a bus transaction"};
     kit::Param<Hertz> rate;

@@ -37,7 +37,7 @@ void FrontEnd::declare_host_registers() {
          .offset = NVME_DOORBELLS,
          .width = 4,
          .count = (pcie::Endpoint::msix_table - NVME_DOORBELLS) / 4,
-         .write = std::bind_front(&FrontEnd::ring_doorbell, this),
+         .write = kit::method<&FrontEnd::ring_doorbell>(this),
          .help =
              "Number 2q is submission queue q's tail, and 2q + 1 completion queue q's head. There are queues 0 to 16.",
          .fields = {{"entry", kit::bits(15, 0), "The new tail or head"}}},
@@ -57,7 +57,7 @@ void FrontEnd::declare_host_registers() {
          .offset = NVME_CC,
          .width = 4,
          .read = kit::value_of(live_->configuration),
-         .write = std::bind_front(&FrontEnd::configure, this),
+         .write = kit::method<&FrontEnd::configure>(this),
          .help = "Configuration",
          .fields = {{"en", NVME_CC_ENABLE, "1 enables the controller; going to 0 resets it, and deletes all queues"},
                     {"css", NVME_CC_COMMAND_SET, "Must be 0: the NVM command set"},

@@ -29,7 +29,7 @@ auto Endpoint::then_update(Store store) {
 Endpoint::Endpoint(const sc_core::sc_module_name& name, kit::Context& context, Link& link, Identity identity,
                    std::function<void()> reset_owner)
     : Device(name, context), mmio_(*this, "mmio", accesses_at_once,
-                                   {.serve = std::bind_front(&Endpoint::serve, this),
+                                   {.serve = kit::method<&Endpoint::serve>(this),
                                     .debug = [this](auto& payload) { return claim(payload) && bar.debug(payload); }}),
       reset_owner_(std::move(reset_owner)), link_lost_([this](bool lost) {
           if (lost)

@@ -29,10 +29,10 @@ public:
     kit::TargetPort ecam{*this,
                          "ecam",
                          1,
-                         {.serve = std::bind_front(&RootComplex::configure, this),
-                          .debug = std::bind_front(&RootComplex::debug_configuration, this)}};
+                         {.serve = kit::method<&RootComplex::configure>(this),
+                          .debug = kit::method<&RootComplex::debug_configuration>(this)}};
     kit::TargetPort window{
-        *this, "window", 8, {.serve = std::bind_front(&RootComplex::access, this), .debug = [this](auto& payload) {
+        *this, "window", 8, {.serve = kit::method<&RootComplex::access>(this), .debug = [this](auto& payload) {
                                  return claimant(payload).debug(payload);
                              }}};
 

@@ -19,7 +19,7 @@ AccessControlMemory::AccessControlMemory(const sc_core::sc_module_name& name, ki
         {.name = "command",
          .offset = SSD_ACM_COMMAND,
          .width = 8,
-         .write = std::bind_front(&AccessControlMemory::command, this),
+         .write = kit::method<&AccessControlMemory::command>(this),
          .help = "1: present; 2: lock; 3: change; 4: erase"},
         {.name = "code",
          .offset = SSD_ACM_CODE,

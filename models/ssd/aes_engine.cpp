@@ -13,7 +13,7 @@ AesEngine::AesEngine(const sc_core::sc_module_name& name, kit::Context& context)
          .offset = SSD_AES_KEYS,
          .width = 1,
          .count = SECURITY_KEY_SLOTS * SECURITY_KEY_SIZE,
-         .write = std::bind_front(&AesEngine::write_key, this),
+         .write = kit::method<&AesEngine::write_key>(this),
          .secret = true,
          .help = "Eight slots of 32 bytes: the data key, then the tweak key"},
     });

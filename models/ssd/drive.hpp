@@ -48,7 +48,7 @@ public:
 
     memory::Ram dram{"dram", context(), geometry.dram_size(), 400_MHz};
     board::Clint clint{"clint", context(), 1, Hertz{SSD_TIMEBASE_HZ}};
-    cpu::Hart core{"core", context(), processor, 0, std::bind_front(&board::Clint::time_at, &clint)};
+    cpu::Hart core{"core", context(), processor, 0, kit::method<&board::Clint::time_at>(&clint)};
     SystemControl system{"system", context(), configuration()};
     NvmeFrontEnd front_end;
     AesEngine aes{"aes", context()};

@@ -27,7 +27,7 @@ protected:
         registers.declare({{.name = "submit",
                             .offset = SSD_ENGINE_SUBMIT,
                             .width = 8,
-                            .write = std::bind_front(&JobEngine::submit, this),
+                            .write = kit::method<&JobEngine::submit>(this),
                             .help = "Starts a job. Write all of it at once.",
                             .fields = {{"job", SSD_EVENT_VALUE_MASK, "The address of its descriptor"},
                                        {"owner", ~0ULL << SSD_SUBMIT_OWNER_SHIFT,

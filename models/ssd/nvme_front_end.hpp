@@ -12,7 +12,7 @@ public:
 
     kit::RegisterBank registers{*this, "registers"};
     kit::InitiatorPort bus{*this, "bus"};
-    kit::TargetPort to_host{*this, "to_host", 64, {.serve = std::bind_front(&pcie::Endpoint::master, &endpoint)}};
+    kit::TargetPort to_host{*this, "to_host", 64, {.serve = kit::method<&pcie::Endpoint::master>(&endpoint)}};
 
 private:
     struct Volatile {

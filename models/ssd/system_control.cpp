@@ -17,7 +17,7 @@ SystemControl::SystemControl(const sc_core::sc_module_name& name, kit::Context& 
         {.name = "log",
          .offset = SSD_SYSTEM_LOG,
          .width = 8,
-         .write = std::bind_front(&SystemControl::log, this),
+         .write = kit::method<&SystemControl::log>(this),
          .secret = true,
          .help =
              "Up to 8 characters of the log, the first in the low byte. Zeros are skipped, and a newline ends a line."},

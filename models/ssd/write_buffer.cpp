@@ -23,8 +23,8 @@ kit::Trust trust_in(ssd_buffer_kind kind) {
 
 WriteBuffer::Array::Array(WriteBuffer& buffer, const std::string& name, std::uint32_t element_size, kit::Trust trust)
     : port(buffer, name, 4,
-           {.serve = std::bind_front(&WriteBuffer::serve, &buffer, std::ref(*this)),
-            .debug = std::bind_front(&WriteBuffer::debug, &buffer, std::ref(*this))}),
+           {.serve = [&buffer, this](auto& payload, auto& at) { return buffer.serve(*this, payload, at); },
+            .debug = [&buffer, this](auto& payload) { return buffer.debug(*this, payload); }}),
       cells(buffer, name, {buffer.slot_count(), element_size}, trust), busy(buffer.power(), kit::Server(buffer.busy)),
       pending(buffer.power()), accesses(buffer, name) {}
 

@@ -44,7 +44,7 @@ public:
 
     /// The offset in the code buffer that the next instruction will have.
     std::uint32_t here() const { return buffer_.used() + offset(); }
-    std::uint8_t* address_here() const { return buffer_.at(here()); }
+    std::uint8_t* address_of(std::uint32_t place) const { return buffer_.at(place); }
     void commit() { buffer_.commit(); }
 
     /// A part of the Datapath.

@@ -35,11 +35,12 @@ void BlockEmitter::emit_block(Op* block) {
         if (!emit_op()) {
             is_entry_[op_->retired] = false;
             base_.reset();
-            leave_to_interpreter({.op = op_});
+            leave_to_interpreter(op_);
         }
         if (next_op_.isValid())
             bind(next_op_);
     }
+    op_->native = here();
     if (op_[-1].instruction.behaviour().kind != Kind::jump) {
         progress_to(*op_, 0);
         jump_by(Inst::kIdJmp);
@@ -64,7 +65,7 @@ void BlockEmitter::emit_block(Op* block) {
 bool BlockEmitter::emit_op() {
     const Instruction& instruction = op_->instruction;
     const Definition& definition = instruction.definition();
-    if (op_->handler != definition.behaviour.handler_for(path.mmu.mode() != 0)) // A probe has it.
+    if (op_->handler != definition.behaviour.handler_for(path.mmu.mode() != 0))
         return false;
 
     if (definition.format == Format::b) {
@@ -104,7 +105,9 @@ bool BlockEmitter::emit_op() {
         jump_by(Inst::kIdJmp);
         return true;
     default:
-        return false;
+        clobber_rdx();
+        call_for(op_, trampolines_.complete);
+        return true;
     }
     if (base_ && base_->guest == instruction.rd)
         base_.reset();
@@ -117,12 +120,29 @@ BlockEmitter::Stub& BlockEmitter::add_stub(void (BlockEmitter::*write)(const Stu
 
 Label BlockEmitter::bail_out() {
     if (!bail_out_.isValid())
-        bail_out_ = add_stub(&BlockEmitter::leave_to_interpreter).entry;
+        bail_out_ = add_stub(&BlockEmitter::attempt).entry;
     return bail_out_;
 }
 
-void BlockEmitter::leave_to_interpreter(const Stub& stub) {
-    mov(rax, Imm(stub.op));
+void BlockEmitter::attempt(const Stub& stub) {
+    call_for(stub.op, trampolines_.attempt);
+    go_on_after(stub.op);
+}
+
+void BlockEmitter::call_for(const Op* op, const void* trampoline) {
+    mov(rax, Imm(op));
+    call(Imm(trampoline));
+}
+
+void BlockEmitter::go_on_after(const Op* op) {
+    if (op[1].handler == close_block || is_entry_[op[1].retired])
+        jmp(Imm(address_of(op[1].native)));
+    else
+        leave_to_interpreter(op + 1);
+}
+
+void BlockEmitter::leave_to_interpreter(const Op* op) {
+    mov(rax, Imm(op));
     jmp(Imm(trampolines_.interpret));
 }
 

@@ -38,12 +38,16 @@ private:
     };
 
     // block_emitter.cpp
-    /// False if the op is left to the interpreter altogether.
+    /// False if a probe has the op, which is then left to the interpreter.
     bool emit_op();
     Stub& add_stub(void (BlockEmitter::*write)(const Stub&));
-    /// Where to go if the op is for the interpreter after all.
+    /// Where to go if the op is for its handler after all.
     Label bail_out();
-    void leave_to_interpreter(const Stub& stub);
+    void attempt(const Stub& stub);
+    void call_for(const Op* op, const void* trampoline);
+    /// Only in a stub.
+    void go_on_after(const Op* op);
+    void leave_to_interpreter(const Op* op);
     void fall_back(const Stub& stub);
     void check_mapping(const Label& refused);
     void progress_to(const Op& next, std::int64_t extra_cycles);

@@ -20,33 +20,39 @@ public:
         save(callee_saved);
         mov(rbp, rsi);
         mov(member(path.retired), rcx);
-        lea(r15, asmjit::x86::ptr(rdx, -1));
-        shl(r15, budget_shift);
         mov(eax, asmjit::x86::dword_ptr(rdi, offsetof(Op, native)));
         mov(rcx, Imm(code));
         add(rax, rcx);
-        for (const auto& [guest, host] : allocations)
-            mov(host, member(path.registers[guest]));
-        start_counting_hits();
+        load_state();
         jmp(rax);
     }
 
     /// Gives a handler the op from rax, the progress from rcx and a fifth argument from edx.
     void leave_for(auto* handler) {
-        for (const auto& [guest, host] : allocations)
-            mov(member(path.registers[guest]), host);
-        add_hits();
-        mov(rdi, rax);
-        mov(rsi, rbp);
-        mov(r8d, edx);
-        mov(rdx, rcx);
-        sar(rdx, budget_shift);
-        inc(rdx);
-        movzx(ecx, cx);
-        add(rcx, member(path.retired));
+        store_state();
         restore(callee_saved);
         mov(rax, Imm(handler));
         jmp(rax);
+    }
+
+    void call_helper(Trampolines::Helper helper) {
+        const Label leave = newLabel();
+        mov(rcx, r15);
+        store_state();
+        push(rax);
+        mov(rax, Imm(helper));
+        call(rax);
+        pop(rcx);
+        test(al, al);
+        jz(leave);
+        load_state();
+        ret();
+
+        bind(leave);
+        pop(rcx); // The block that called may be gone.
+        restore(callee_saved);
+        xor_(eax, eax);
+        ret();
     }
 
     void call_function() {
@@ -59,9 +65,7 @@ public:
 
     template <Access access>
     void refill() {
-        const Mem op = asmjit::x86::qword_ptr(rsp);
         save(caller_saved);
-        mov(op, rdx);
         mov(rdi, element(path.memory.lines().tags_for(access).front(), rcx, 3));
         add(rdi, rax);
         mov(rcx, Imm(&refill_for<access>));
@@ -69,12 +73,34 @@ public:
         shl(rdx, budget_shift);
         sub(r15, rdx);
         test(rax, rax);
-        cmovz(rax, op);
         restore(caller_saved);
         ret();
     }
 
 private:
+    /// Takes up the guest's registers, and the budget from rdx.
+    void load_state() {
+        lea(r15, asmjit::x86::ptr(rdx, -1));
+        shl(r15, budget_shift);
+        for (const auto& [guest, host] : allocations)
+            mov(host, member(path.registers[guest]));
+        start_counting_hits();
+    }
+    /// Puts the guest's registers away, and turns rax, rcx and edx into a handler's arguments.
+    void store_state() {
+        for (const auto& [guest, host] : allocations)
+            mov(member(path.registers[guest]), host);
+        add_hits();
+        mov(rdi, rax);
+        mov(rsi, rbp);
+        mov(r8d, edx);
+        mov(rdx, rcx);
+        sar(rdx, budget_shift);
+        inc(rdx);
+        movzx(ecx, cx);
+        add(rcx, member(path.retired));
+    }
+
     /// With a return address and one spare word, six registers leave the stack aligned for a call.
     void save(const std::array<asmjit::x86::Gpq, 6>& registers) {
         for (const Gp& saved : registers)
@@ -114,7 +140,7 @@ Trampolines::Trampolines(CodeBuffer& buffer, Datapath& path, const Exits& exits)
     TrampolineEmitter code(buffer, path);
     const auto next = [&] {
         code.align(asmjit::AlignMode::kCode, 16);
-        return code.address_here();
+        return code.address_of(code.here());
     };
     enter = reinterpret_cast<Handler>(next());
     code.enter(buffer.at(0));
@@ -127,6 +153,11 @@ Trampolines::Trampolines(CodeBuffer& buffer, Datapath& path, const Exits& exits)
     dispatch = next();
     code.mov(code.member(path.pc), rax);
     code.leave_for(exits.dispatch);
+
+    attempt = next();
+    code.call_helper(exits.attempt);
+    complete = next();
+    code.call_helper(exits.complete);
 
     call = next();
     code.call_function();

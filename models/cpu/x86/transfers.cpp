@@ -82,7 +82,7 @@ void BlockEmitter::refill(const Stub& stub) {
     mov(rdx, Imm(stub.op));
     call(Imm(trampolines_.refill[static_cast<int>(access)]));
     jnz(stub.back);
-    jmp(Imm(trampolines_.interpret));
+    attempt(stub);
 }
 
 Mem BlockEmitter::in_region(const Operand& address) {
