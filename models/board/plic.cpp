@@ -104,8 +104,11 @@ void Plic::complete(const kit::RegisterWrite& write) {
 }
 
 void Plic::update() {
-    for (std::size_t target = 0; target < targets.size(); ++target)
-        targets[target].set(most_urgent(live_->targets[target], live_->targets[target].threshold) != 0);
+    for (std::size_t index = 0; Target& target : live_->targets) {
+        if (const bool is_interrupted = most_urgent(target, target.threshold) != 0; is_interrupted != target.is_interrupted)
+            targets[index].set(target.is_interrupted = is_interrupted);
+        ++index;
+    }
 }
 
 } // namespace coffer::board

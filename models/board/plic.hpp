@@ -23,6 +23,7 @@ private:
     struct Target {
         Sources enabled = 0;
         std::uint8_t threshold = 0;
+        bool is_interrupted = false;
     };
     struct Volatile {
         std::vector<Target> targets;

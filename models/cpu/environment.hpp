@@ -34,6 +34,8 @@ public:
     virtual bool load(std::uint64_t address, ByteSpan bytes) = 0;
     virtual bool store(std::uint64_t address, ByteView bytes) = 0;
 
+    /// False if `borrow` never succeeds, which spares the core asking.
+    virtual bool lends_lines() const { return true; }
     /// Carries out a load or a store that has no direct pointer and lies in one line, short of moving its bytes, if
     /// nothing else could tell when it was made. Of the core's counts, only the cycles are up to date during this call.
     virtual Loan borrow(std::uint64_t /*address*/, std::size_t /*size*/, bool /*writing*/) noexcept { return {}; }

@@ -126,10 +126,7 @@ void Hart::synchronise() {
         thread_.wait_until(kit::now() + std::exchange(local_time_, {}));
 }
 
-bool Hart::access(const kit::Transaction& transaction, CacheControl& control) {
-    kit::Payload& payload = *transaction;
-    const std::uint64_t address = payload.get_address();
-    const kit::Attachment attached(payload, control);
+void Hart::transport(kit::Payload& payload) {
     in_access_ = true;
     synchronise();
     const Time start = kit::now();
@@ -142,7 +139,22 @@ bool Hart::access(const kit::Transaction& transaction, CacheControl& control) {
     stall(at.now() - start);
     processor_.busy += at.now() - start;
     in_access_ = false;
+}
 
+bool Hart::access(const kit::Transaction& transaction) {
+    if (processor_.cache != nullptr) {
+        CacheControl control;
+        return access(transaction, control);
+    }
+    transport(*transaction);
+    return transaction.ok();
+}
+
+[[gnu::noinline]] bool Hart::access(const kit::Transaction& transaction, CacheControl& control) {
+    kit::Payload& payload = *transaction;
+    const std::uint64_t address = payload.get_address();
+    const kit::Attachment attached(payload, control);
+    transport(payload);
     if (control.posted)
         core_.note_posted();
     if (control.cached && payload.is_dmi_allowed())
@@ -196,8 +208,7 @@ std::uint8_t* Hart::borrow_bytes(std::uint64_t address, std::size_t size, bool w
         std::copy_n(held, into.size(), into.begin());
         return true;
     }
-    CacheControl control;
-    return access(kit::Transaction::read(address, into), control);
+    return access(kit::Transaction::read(address, into));
 }
 
 [[gnu::flatten]] bool Hart::store(std::uint64_t address, ByteView from) {
@@ -205,8 +216,7 @@ std::uint8_t* Hart::borrow_bytes(std::uint64_t address, std::size_t size, bool w
         copy_bytes(from, held);
         return true;
     }
-    CacheControl control;
-    return access(kit::Transaction::write(address, from), control);
+    return access(kit::Transaction::write(address, from));
 }
 
 bool Hart::modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) {

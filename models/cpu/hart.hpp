@@ -59,6 +59,7 @@ public:
 private:
     bool load(std::uint64_t address, ByteSpan into) override;
     bool store(std::uint64_t address, ByteView from) override;
+    bool lends_lines() const override { return processor_.cache != nullptr; }
     Loan borrow(std::uint64_t address, std::size_t size, bool writing) noexcept override;
     bool modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change) override;
     void write_back(std::uint64_t address, bool drop) override;
@@ -72,6 +73,8 @@ private:
     kit::LineInput input_for(Interrupt line);
     void execute();
     void sleep();
+    void transport(kit::Payload& payload);
+    bool access(const kit::Transaction& transaction);
     bool access(const kit::Transaction& transaction, CacheControl& control);
     void revoked(std::uint64_t first, std::uint64_t last);
     std::uint8_t* borrow_bytes(std::uint64_t address, std::size_t size, bool writing);

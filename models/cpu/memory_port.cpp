@@ -58,6 +58,8 @@ void MemoryPort::lend(const DirectRange& line) {
 }
 
 MemoryPort::Refill MemoryPort::refill(std::uint64_t address, std::size_t size, Access access) noexcept {
+    if (is_device(address))
+        return {};
     const std::uint64_t offset = address % line_size, line = address - offset;
     if (fits(offset, size, line_size)) {
         if (const Loan loan = environment_.borrow(address, size, access == Access::write); loan.data != nullptr) {
@@ -102,6 +104,8 @@ bool MemoryPort::store(std::uint64_t address, ByteView bytes) {
 }
 
 std::uint8_t* MemoryPort::pointer(std::uint64_t address, std::size_t size, Access access) {
+    if (is_device(address))
+        return nullptr;
     if (std::uint8_t* const data = hit(address, size, access))
         return data;
     return bytes_in(ask_for(address), address, size, access);
@@ -126,15 +130,15 @@ const DirectRange* MemoryPort::granted(std::uint64_t address) const {
 }
 
 const DirectRange* MemoryPort::ask_for(std::uint64_t address) {
-    std::optional<std::uint64_t>& refused = refused_pages_[page_of(address) % refusal_count];
-    if (refused == page_of(address))
+    if (is_refused(address))
         return nullptr;
     if (const DirectRange* range = granted(address))
         return range;
 
     const std::optional<DirectRange> range = environment_.direct(address);
     if (!range || !contains(*range, address) || !(range->readable || range->writable)) {
-        refused = page_of(address);
+        refused_pages_[page_of(address) % refusal_count] = page_of(address);
+        may_borrow_ = environment_.lends_lines();
         return nullptr;
     }
     if (range->readable && range->writable && range->last - range->first >= main_.size) {

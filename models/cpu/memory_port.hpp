@@ -56,6 +56,11 @@ public:
         return lines_.data[slot] + offset;
     }
 
+    /// Whether it is known that neither `hit` nor `refill` would succeed.
+    bool is_device(std::uint64_t address) const {
+        return !may_borrow_ && is_refused(address) && address - main_.first >= main_.size;
+    }
+
     struct Refill {
         std::uint8_t* data;
         std::int64_t cycles;
@@ -105,6 +110,9 @@ private:
         return offset < room && size <= room - offset;
     }
 
+    bool is_refused(std::uint64_t address) const {
+        return refused_pages_[page_of(address) % refusal_count] == page_of(address);
+    }
     const DirectRange* granted(std::uint64_t address) const;
     const DirectRange* ask_for(std::uint64_t address);
     bool read(std::uint64_t address, ByteSpan bytes, bool is_data);
@@ -115,7 +123,7 @@ private:
     std::uint64_t transfers_ = 0;
     std::uint64_t line_hits_ = 0;
     bool has_posted_ = false;
-    bool has_borrowed_ = false;
+    bool may_borrow_ = true, has_borrowed_ = false;
     std::vector<DirectRange> grants_; ///< The latest few, the oldest first
     std::array<std::optional<std::uint64_t>, refusal_count> refused_pages_;
     Lines lines_;

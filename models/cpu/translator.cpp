@@ -76,6 +76,10 @@ Op* Translator::interpret(Op* op, Datapath& path, std::int64_t budget, std::uint
 /// For the rare case of an op. Its handler is given a block that ends after it.
 Translator::Resumption Translator::attempt(Op* op, Datapath& path, std::int64_t budget,
                                            std::uint64_t retired) noexcept {
+    const Kind kind = op->instruction.behaviour().kind;
+    if ((kind == Kind::load || kind == Kind::store) && path.mmu.mode() == 0 &&
+        path.memory.is_device(path.address(op->instruction)))
+        return complete(op, path, budget, retired);
     std::array<Op, 2> alone{op[0], op[1]};
     alone[1].handler = handlers::defer;
     const Handler handler = op->instruction.behaviour().handler_for(path.mmu.mode() != 0);
@@ -86,7 +90,7 @@ Translator::Resumption Translator::attempt(Op* op, Datapath& path, std::int64_t 
 }
 
 /// For an op that its handler would defer.
-Translator::Resumption Translator::complete(Op* op, Datapath& path, std::int64_t budget,
+[[gnu::flatten]] Translator::Resumption Translator::complete(Op* op, Datapath& path, std::int64_t budget,
                                             std::uint64_t retired) noexcept {
     handlers::defer(op, path, budget, retired);
     path.end_chain();

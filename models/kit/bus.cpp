@@ -12,8 +12,7 @@ void require_apart(const char* bus, const std::vector<Bus::Window>& windows) {
 }
 
 Task refuse(Payload& payload, Cursor& at) {
-    co_await at.until(at.now());
-    payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    return at.when(at.now(), [&payload] { payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE); });
 }
 
 } // namespace
@@ -34,7 +33,7 @@ Bus::Bus(const sc_core::sc_module_name& name, Context& context,
     require_apart(this->name(), windows_);
 
     const TargetPort::Behaviour behaviour{
-        .serve = [this](Payload& payload, Cursor& at) { return forward(payload, at); },
+        .serve = method<&Bus::forward>(this),
         .debug = method<&Bus::forward_debug>(this),
         .direct = method<&Bus::forward_direct>(this)};
     for (auto* initiator : plan.initiators)
@@ -51,14 +50,19 @@ Bus::Bus(const sc_core::sc_module_name& name, Context& context,
 }
 
 const Bus::Route* Bus::decode(Payload& payload, std::uint64_t length) const {
-    for (const Route& route : routes_) {
-        const std::uint64_t offset = payload.get_address() - route.base;
-        if (offset < route.size && length <= route.size - offset) {
-            payload.set_address(route.seen_as + offset);
-            return &route;
-        }
+    const std::uint64_t address = payload.get_address();
+    const auto holds = [&](const Route& route) {
+        return address - route.base < route.size && length <= route.size - (address - route.base);
+    };
+    const Route*& route = recent_[(address >> 16) * 0x9e3779b97f4a7c15 >> (64 - recent_bits)];
+    if (route == nullptr || !holds(*route)) {
+        const auto found = std::ranges::find_if(routes_, holds);
+        if (found == routes_.end())
+            return nullptr;
+        route = &*found;
     }
-    return nullptr;
+    payload.set_address(address - route->base + route->seen_as);
+    return route;
 }
 
 Task Bus::forward(Payload& payload, Cursor& at) {

@@ -39,7 +39,7 @@ public:
     const std::vector<Window>& windows() const { return windows_; }
 
 private:
-    static constexpr std::size_t depth = 64;
+    static constexpr std::size_t depth = 64, recent_bits = 6;
 
     /// A window as the decoder needs it.
     struct Route {
@@ -61,6 +61,8 @@ private:
     bool forward_direct(Payload& payload, tlm::tlm_dmi& region);
     void revoke(const Route& route, std::uint64_t first, std::uint64_t last);
 
+    /// By a hash of an address's upper bits, the route that it last had.
+    mutable std::array<const Route*, 1 << recent_bits> recent_{};
     std::vector<Route> routes_;
     std::vector<Window> windows_;
     std::deque<TargetPort> inputs_;

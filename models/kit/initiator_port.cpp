@@ -21,7 +21,7 @@ Task InitiatorPort::transport(Payload& payload, Cursor& at) {
     if (at.timing() == Timing::approximate)
         return four_phase(payload, at);
     sc_core::sc_time delay = to_kernel(at.now() - now());
-    checker_.watch_blocking(payload, delay, [&] { blocking_->b_transport(payload, delay); });
+    checker_.watch_blocking(payload, delay, [target = blocking_](auto&... call) { target->b_transport(call...); });
     at.advance_to(now() + from_kernel(delay));
     return {};
 }
@@ -61,7 +61,7 @@ Task InitiatorPort::four_phase(Payload& payload, Cursor& at) {
 
 tlm::tlm_sync_enum InitiatorPort::send(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
     return checker_.watch(ProtocolChecker::Path::forward, payload, phase, delay,
-                          [&] { return nonblocking_->nb_transport_fw(payload, phase, delay); });
+                          [target = nonblocking_](auto&... call) { return target->nb_transport_fw(call...); });
 }
 
 void InitiatorPort::end_request(const Payload& payload, const sc_core::sc_time& delay) {
@@ -73,18 +73,22 @@ void InitiatorPort::end_request(const Payload& payload, const sc_core::sc_time& 
 }
 
 tlm::tlm_sync_enum InitiatorPort::nb_transport_bw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
-    return checker_.watch(ProtocolChecker::Path::backward, payload, phase, delay, [&] {
-        if (is_ignorable(phase))
-            return tlm::TLM_ACCEPTED;
-        end_request(payload, delay); // BEGIN_RESP implies END_REQ.
-        const auto found = std::ranges::find(live_->in_flight, &payload, &InFlight::payload);
-        if (phase != tlm::BEGIN_RESP || found == live_->in_flight.end())
-            return tlm::TLM_ACCEPTED;
-        scheduler_.resume_at(now() + from_kernel(delay), found->waiter);
-        *found = live_->in_flight.back();
-        live_->in_flight.pop_back();
-        return tlm::TLM_COMPLETED;
-    });
+    return checker_.watch(ProtocolChecker::Path::backward, payload, phase, delay,
+                          method<&InitiatorPort::receive>(this));
+}
+
+tlm::tlm_sync_enum InitiatorPort::receive(Payload& payload, const tlm::tlm_phase& phase,
+                                          const sc_core::sc_time& delay) {
+    if (is_ignorable(phase))
+        return tlm::TLM_ACCEPTED;
+    end_request(payload, delay); // BEGIN_RESP implies END_REQ.
+    const auto found = std::ranges::find(live_->in_flight, &payload, &InFlight::payload);
+    if (phase != tlm::BEGIN_RESP || found == live_->in_flight.end())
+        return tlm::TLM_ACCEPTED;
+    scheduler_.resume_at(now() + from_kernel(delay), found->waiter);
+    *found = live_->in_flight.back();
+    live_->in_flight.pop_back();
+    return tlm::TLM_COMPLETED;
 }
 
 } // namespace coffer::kit

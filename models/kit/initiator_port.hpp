@@ -36,6 +36,7 @@ private:
 
     Task four_phase(Payload& payload, Cursor& at);
     tlm::tlm_sync_enum send(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay);
+    tlm::tlm_sync_enum receive(Payload& payload, const tlm::tlm_phase& phase, const sc_core::sc_time& delay);
     void end_request(const Payload& payload, const sc_core::sc_time& delay);
 
     tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) override;

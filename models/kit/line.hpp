@@ -27,18 +27,28 @@ public:
         : sc_port(name.c_str()), level_(owner.power()), probe_(owner, name, Probe::Shape::wire) {}
 
     void set(bool level) {
-        if (std::exchange(*level_, level) == level)
-            return;
+        if (*level_ != level)
+            change_to(level);
+    }
+
+private:
+    void end_of_elaboration() override {
+        for (int input = 0; input < size(); ++input)
+            inputs_.push_back((*this)[input]);
+    }
+
+    void change_to(bool level) {
+        *level_ = level;
         if (probe_ && level)
             high_ = probe_.begin(now(), 0, "high");
         else if (probe_)
             probe_.end(high_, now());
-        for (int input = 0; input < size(); ++input)
-            (*this)[input]->drive(level);
+        for (LineInterface* input : inputs_)
+            input->drive(level);
     }
 
-private:
     Powered<bool> level_;
+    std::vector<LineInterface*> inputs_;
     Probe probe_;
     Ticket high_ = 0;
 };

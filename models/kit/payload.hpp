@@ -2,7 +2,9 @@
 
 #include "models/kit/units.hpp"
 
+#include <deque>
 #include <tlm>
+#include <utility>
 
 namespace coffer::kit {
 
@@ -11,6 +13,24 @@ using Payload = tlm::tlm_generic_payload;
 inline ByteSpan data_of(const Payload& payload) {
     return {payload.get_data_ptr(), payload.get_data_length()};
 }
+
+/// The memory manager of every Transaction's payload.
+class PayloadPool final : tlm::tlm_mm_interface {
+public:
+    static Payload* take() { return unused != nullptr ? std::exchange(unused, unused->next) : make(); }
+
+private:
+    struct Entry : Payload {
+        using Payload::Payload;
+        Entry* next = nullptr;
+    };
+
+    static Payload* make();
+    void free(Payload* payload) override;
+
+    static inline Entry* unused = nullptr;
+    std::deque<Entry> all_;
+};
 
 /// A payload from the pool, filled in as the base protocol asks. The data must outlive it.
 class Transaction {
@@ -21,7 +41,16 @@ public:
         return {tlm::TLM_WRITE_COMMAND, address, {const_cast<std::uint8_t*>(from.data()), from.size()}};
     }
 
-    Transaction(tlm::tlm_command command, std::uint64_t address, ByteSpan data);
+    Transaction(tlm::tlm_command command, std::uint64_t address, ByteSpan data) : payload_(PayloadPool::take()) {
+        payload_->acquire();
+        payload_->set_command(command);
+        payload_->set_address(address);
+        payload_->set_data_ptr(data.data());
+        payload_->set_data_length(static_cast<unsigned>(data.size()));
+        payload_->set_streaming_width(static_cast<unsigned>(data.size()));
+        payload_->set_dmi_allowed(false);
+        payload_->set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+    }
     Transaction(const Transaction&) = delete;
     Transaction& operator=(const Transaction&) = delete;
     ~Transaction() { payload_->release(); }

@@ -21,17 +21,17 @@ public:
 
     ProtocolChecker(const Device& owner, std::string socket);
 
-    /// Makes one nb_transport call, checking what goes in and what comes back.
+    /// Makes one nb_transport call, checking what goes in and what comes back. It is given the three arguments.
     template <typename Transport>
     tlm::tlm_sync_enum watch(Path path, Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay,
                              Transport call) {
-        return enabled_ ? check(path, payload, phase, delay, call) : call();
+        return enabled_ ? check(path, payload, phase, delay, call) : call(payload, phase, delay);
     }
 
-    /// The same for a b_transport call.
+    /// The same for a b_transport call, which is given the payload and the delay.
     template <typename Transport>
-    void watch_blocking(const Payload& payload, const sc_core::sc_time& delay, Transport call) {
-        enabled_ ? check_blocking(payload, delay, call) : call();
+    void watch_blocking(Payload& payload, sc_core::sc_time& delay, Transport call) {
+        enabled_ ? check_blocking(payload, delay, call) : call(payload, delay);
     }
 
 private:
@@ -59,16 +59,15 @@ private:
     [[gnu::cold, gnu::noinline]] tlm::tlm_sync_enum check(Path path, Payload& payload, tlm::tlm_phase& phase,
                                                           sc_core::sc_time& delay, Transport call) {
         const Call sent = enter(path, payload, phase, delay);
-        const tlm::tlm_sync_enum status = call();
+        const tlm::tlm_sync_enum status = call(payload, phase, delay);
         leave(sent, payload, status, phase, delay);
         return status;
     }
 
     template <typename Transport>
-    [[gnu::cold, gnu::noinline]] void check_blocking(const Payload& payload, const sc_core::sc_time& delay,
-                                                     Transport call) {
+    [[gnu::cold, gnu::noinline]] void check_blocking(Payload& payload, sc_core::sc_time& delay, Transport call) {
         const Time began = enter_blocking(payload, delay);
-        call();
+        call(payload, delay);
         leave_blocking(began, payload, delay);
     }
 

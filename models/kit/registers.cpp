@@ -36,17 +36,6 @@ void RegisterFile::declare(std::initializer_list<Register> registers) {
     }
 }
 
-Task RegisterFile::serve(Payload& payload, Cursor& at) const {
-    access(payload, at.now(), at.flow(), false);
-    payload.set_response_status(tlm::TLM_OK_RESPONSE);
-    return {};
-}
-
-bool RegisterFile::debug(Payload& payload) const {
-    access(payload, now(), 0, true);
-    return true;
-}
-
 void RegisterFile::show(const Register& accessed, bool is_write, const RegisterWrite& access) const {
     std::string what = fmt::format("{} {}", is_write ? "write" : "read", accessed.name);
     if (accessed.count > 1)
@@ -57,39 +46,54 @@ void RegisterFile::show(const Register& accessed, bool is_write, const RegisterW
         probe_->mark(access.time, access.flow, what, hex("value", access.value));
 }
 
-void RegisterFile::access(Payload& payload, Time time, Flow flow, bool debugging) const {
-    const bool traced = probe_ && *probe_ && !debugging;
+const Register* RegisterFile::find(std::uint64_t address) const {
+    for (const Extent& extent : extents_)
+        if (const std::uint64_t from_first = address - extent.offset;
+            from_first < extent.size && (from_first & (extent.stride - 1)) < extent.width)
+            return &registers_[&extent - extents_.data()];
+    return nullptr;
+}
+
+[[gnu::always_inline]] inline void RegisterFile::access(Payload& payload, Time time, Flow flow, bool debugging) const {
     const Register* shown = nullptr; // Of an array, only the first element that the access covers
     std::uint64_t address = payload.get_address();
     for (ByteSpan rest = data_of(payload); !rest.empty();) {
-        const auto extent = std::ranges::find_if(extents_, [address](const Extent& candidate) {
-            const std::uint64_t from_first = address - candidate.offset;
-            return from_first < candidate.size && (from_first & (candidate.stride - 1)) < candidate.width;
-        });
         std::size_t length = 1;
-        if (extent != extents_.end()) {
-            const Register* const found = &registers_[extent - extents_.begin()];
+        if (const Register* const found = find(address)) {
             const auto index = static_cast<unsigned>((address - found->offset) >> std::countr_zero(found->stride));
             const std::size_t within = (address - found->offset) & (found->stride - 1);
             length = std::min(rest.size(), found->width - within);
-            const bool may_read = found->read && !(found->pops && (debugging || payload.is_write()));
-            std::uint64_t value = may_read && (payload.is_read() || length < found->width) ? found->read(index) : 0;
+            RegisterWrite access{index, 0, time, flow};
             if (payload.is_read()) {
-                put_number(value >> 8 * within, rest.first(length));
+                if (found->read && !(found->pops && debugging))
+                    access.value = found->read(index);
+                put_number(access.value >> 8 * within, rest.first(length));
             } else {
-                const std::uint64_t written = bits(8 * (within + length) - 1, 8 * within);
-                value = (value & ~written) | number_in(rest.first(length)) << 8 * within;
+                access.value = number_in(rest.first(length)) << 8 * within;
+                if (length < found->width && found->read && !found->pops)
+                    access.value |= found->read(index) & ~bits(8 * (within + length) - 1, 8 * within);
             }
-            if (traced && std::exchange(shown, found) != found)
-                show(*found, payload.is_write(), {index, value, time, flow});
+            if (!debugging && probe_ && *probe_ && std::exchange(shown, found) != found) [[unlikely]]
+                show(*found, payload.is_write(), access);
             if (payload.is_write() && found->write)
-                found->write({index, value, time, flow});
+                found->write(access);
         } else if (payload.is_read()) {
             rest[0] = 0;
         }
         address += length;
         rest = rest.subspan(length);
     }
+}
+
+Task RegisterFile::serve(Payload& payload, Cursor& at) const {
+    access(payload, at.now(), at.flow(), false);
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    return {};
+}
+
+bool RegisterFile::debug(Payload& payload) const {
+    access(payload, now(), 0, true);
+    return true;
 }
 
 } // namespace coffer::kit

@@ -68,6 +68,8 @@ private:
         unsigned stride, width;
     };
 
+    /// Null in a gap.
+    const Register* find(std::uint64_t address) const;
     void access(Payload& payload, Time time, Flow flow, bool debugging) const;
     void show(const Register& accessed, bool is_write, const RegisterWrite& access) const;
 

@@ -172,12 +172,24 @@ public:
         return {scheduler_, time_, timing_ == Timing::loose || time_ == kit::now()};
     }
     [[nodiscard]] Pause wait(Time duration) { return until(now() + duration); }
+    /// The task that awaits `until` and then calls `action`. Unlike a coroutine, it has a frame only if it waits.
+    Task when(Time time, auto action) {
+        if (const Pause pause = until(time); !pause.needless)
+            return after(pause, action);
+        action();
+        return {};
+    }
     /// Lets the simulation catch up, in either timing. Do this before anything that others can observe.
     [[nodiscard]] Pause sync() const { return {scheduler_, time_, time_ <= kit::now()}; }
     /// As `sync`, but always lets all that is already due go first.
     [[nodiscard]] Pause yield() const { return {scheduler_, now(), false}; }
 
 private:
+    static Task after(Pause pause, auto action) {
+        co_await pause;
+        action();
+    }
+
     Scheduler* scheduler_;
     Time time_;
     Timing timing_;

@@ -10,46 +10,53 @@ TargetPort::TargetPort(const Device& owner, const std::string& name, std::size_t
     bind(static_cast<tlm::tlm_fw_transport_if<>&>(*this));
 }
 
-Task TargetPort::serve(Payload& payload, Cursor& at) const {
-    if (payload.get_command() == tlm::TLM_IGNORE_COMMAND && behaviour_.control)
+[[gnu::always_inline]] inline Task TargetPort::serve(Payload& payload, Cursor& at) const {
+    const bool is_plain = payload.get_command() != tlm::TLM_IGNORE_COMMAND &&
+                          payload.get_byte_enable_ptr() == nullptr &&
+                          payload.get_streaming_width() >= payload.get_data_length();
+    return is_plain ? behaviour_.serve(payload, at) : serve_unusual(payload, at);
+}
+
+Task TargetPort::serve_unusual(Payload& payload, Cursor& at) const {
+    if (payload.get_command() != tlm::TLM_IGNORE_COMMAND)
+        payload.set_response_status(payload.get_byte_enable_ptr() != nullptr ? tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE
+                                                                             : tlm::TLM_BURST_ERROR_RESPONSE);
+    else if (behaviour_.control)
         return behaviour_.control(payload, at);
-    if (payload.get_command() == tlm::TLM_IGNORE_COMMAND)
-        payload.set_response_status(tlm::TLM_OK_RESPONSE);
-    else if (payload.get_byte_enable_ptr() != nullptr)
-        payload.set_response_status(tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
-    else if (payload.get_streaming_width() < payload.get_data_length())
-        payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
     else
-        return behaviour_.serve(payload, at);
+        payload.set_response_status(tlm::TLM_OK_RESPONSE);
     return {};
 }
 
 void TargetPort::b_transport(Payload& payload, sc_core::sc_time& delay) {
-    checker_.watch_blocking(payload, delay, [&] {
-        Cursor at(scheduler_, Timing::loose, now() + from_kernel(delay), FlowLabel::on(payload));
-        const Task task = serve(payload, at);
-        sc_assert(task.done());
-        delay = to_kernel(at.now() - now());
-    });
+    checker_.watch_blocking(payload, delay, method<&TargetPort::serve_at_once>(this));
+}
+
+[[gnu::always_inline]] inline void TargetPort::serve_at_once(Payload& payload, sc_core::sc_time& delay) const {
+    Cursor at(scheduler_, Timing::loose, now() + from_kernel(delay), FlowLabel::on(payload));
+    const Task task = serve(payload, at);
+    sc_assert(task.done());
+    delay = to_kernel(at.now() - now());
 }
 
 tlm::tlm_sync_enum TargetPort::nb_transport_fw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
-    return checker_.watch(ProtocolChecker::Path::forward, payload, phase, delay, [&] {
-        if (phase == tlm::END_RESP) {
-            end_response(delay);
-            return tlm::TLM_COMPLETED;
-        }
-        if (phase != tlm::BEGIN_REQ)
-            return tlm::TLM_ACCEPTED;
-        const bool admitted = live_->places.try_acquire();
-        const Cursor at(scheduler_, Timing::approximate, now() + from_kernel(delay), FlowLabel::on(payload));
-        Task served = four_phase(payload, at, admitted);
-        phase = served.done() ? tlm::BEGIN_RESP : admitted ? tlm::END_REQ : tlm::BEGIN_REQ;
-        scheduler_.spawn(std::move(served));
-        if (!admitted)
-            return tlm::TLM_ACCEPTED;
-        return tlm::TLM_UPDATED;
-    });
+    return checker_.watch(ProtocolChecker::Path::forward, payload, phase, delay, method<&TargetPort::receive>(this));
+}
+
+[[gnu::always_inline]] inline tlm::tlm_sync_enum TargetPort::receive(Payload& payload, tlm::tlm_phase& phase,
+                                                                     const sc_core::sc_time& delay) {
+    if (phase == tlm::END_RESP) {
+        end_response(delay);
+        return tlm::TLM_COMPLETED;
+    }
+    if (phase != tlm::BEGIN_REQ)
+        return tlm::TLM_ACCEPTED;
+    const bool admitted = live_->places.try_acquire();
+    const Cursor at(scheduler_, Timing::approximate, now() + from_kernel(delay), FlowLabel::on(payload));
+    Task served = four_phase(payload, at, admitted);
+    phase = served.done() ? tlm::BEGIN_RESP : admitted ? tlm::END_REQ : tlm::BEGIN_REQ;
+    scheduler_.spawn(std::move(served));
+    return admitted ? tlm::TLM_UPDATED : tlm::TLM_ACCEPTED;
 }
 
 /// The backward path may not be used from within the forward call. So this either suspends before it sends anything,
@@ -79,7 +86,11 @@ Task TargetPort::four_phase(Payload& payload, Cursor at, bool admitted) {
 
 tlm::tlm_sync_enum TargetPort::send(Payload& payload, tlm::tlm_phase phase, sc_core::sc_time& delay) {
     return checker_.watch(ProtocolChecker::Path::backward, payload, phase, delay,
-                          [&] { return (*this)->nb_transport_bw(payload, phase, delay); });
+                          [initiator = backward_](auto&... call) { return initiator->nb_transport_bw(call...); });
+}
+
+void TargetPort::end_of_elaboration() {
+    backward_ = operator->();
 }
 
 void TargetPort::end_response(const sc_core::sc_time& delay) {

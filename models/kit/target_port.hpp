@@ -30,7 +30,10 @@ private:
     };
 
     Task serve(Payload& payload, Cursor& at) const;
+    Task serve_unusual(Payload& payload, Cursor& at) const;
+    void serve_at_once(Payload& payload, sc_core::sc_time& delay) const;
     Task four_phase(Payload& payload, Cursor at, bool admitted);
+    tlm::tlm_sync_enum receive(Payload& payload, tlm::tlm_phase& phase, const sc_core::sc_time& delay);
     tlm::tlm_sync_enum send(Payload& payload, tlm::tlm_phase phase, sc_core::sc_time& delay);
     void end_response(const sc_core::sc_time& delay);
 
@@ -39,9 +42,12 @@ private:
     unsigned transport_dbg(Payload& payload) override;
     bool get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& region) override;
 
+    void end_of_elaboration() override;
+
     // In this order, what every call reads shares a line of the host's cache.
     Powered<Volatile> live_;
     ProtocolChecker checker_;
+    tlm::tlm_bw_nonblocking_transport_if<>* backward_ = nullptr;
     Scheduler& scheduler_;
     Behaviour behaviour_;
 };

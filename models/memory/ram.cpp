@@ -9,8 +9,8 @@ Ram::Ram(const sc_core::sc_module_name& name, kit::Context& context, Bytes size,
 
 kit::Task Ram::serve(kit::Payload& payload, kit::Cursor& at) {
     const Time burst = rate->duration_of((payload.get_data_length() + bus_bytes - 1) / bus_bytes);
-    co_await at.until(data_bus_->book(at.now() + *latency, burst));
-    payload.set_dmi_allowed(cells_.transfer(payload));
+    return at.when(data_bus_->book(at.now() + *latency, burst),
+                   [this, &payload] { payload.set_dmi_allowed(cells_.transfer(payload)); });
 }
 
 bool Ram::direct(kit::Payload&, tlm::tlm_dmi& region) {

@@ -149,8 +149,13 @@ bool Agent::peek(std::uint64_t address, ByteSpan into) {
 }
 
 void Agent::poison(std::uint64_t address, std::size_t length) {
-    poison_.resize(std::max(poison_.size(), length), 0xa5);
-    poke(address, ByteView(poison_).first(length));
+    constexpr std::uint8_t pattern = 0xa5;
+    if (const ByteSpan memory = directly(address, length); memory.size() == length) {
+        std::fill(memory.begin(), memory.end(), pattern);
+    } else {
+        poison_.resize(std::max(poison_.size(), length), pattern);
+        poke(address, ByteView(poison_).first(length));
+    }
 }
 
 Completion Agent::execute(const Command& command) {

@@ -108,7 +108,7 @@ TEST_CASE("the checker catches overlapping responses and a completion that goes 
     const auto show = [&](kit::ProtocolChecker::Path path, kit::Payload& payload, tlm_phase phase,
                           tlm_sync_enum status = TLM_ACCEPTED) {
         sc_core::sc_time delay = kit::to_kernel(10ns);
-        checker.watch(path, payload, phase, delay, [&] {
+        checker.watch(path, payload, phase, delay, [&](auto&...) {
             payload.set_response_status(TLM_OK_RESPONSE);
             delay = status == TLM_COMPLETED ? sc_core::SC_ZERO_TIME : delay;
             return status;
