@@ -11,7 +11,7 @@ void require_apart(const char* bus, const std::vector<Bus::Window>& windows) {
                                  bus, other.name, other.base, one.name);
 }
 
-Task refuse(Payload& payload, Cursor& at) {
+[[gnu::noinline]] Task refuse(Payload& payload, Cursor& at) {
     return at.when(at.now(), [&payload] { payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE); });
 }
 
@@ -49,7 +49,7 @@ Bus::Bus(const sc_core::sc_module_name& name, Context& context,
             idle_.emplace_back(*this, fmt::format("idle{}", idle_.size())).bind(*window.target);
 }
 
-const Bus::Route* Bus::decode(Payload& payload, std::uint64_t length) const {
+[[gnu::always_inline]] inline const Bus::Route* Bus::decode(Payload& payload, std::uint64_t length) const {
     const std::uint64_t address = payload.get_address();
     const auto holds = [&](const Route& route) {
         return address - route.base < route.size && length <= route.size - (address - route.base);

@@ -9,7 +9,7 @@ namespace coffer::kit {
 class FlowLabel : public Extension<FlowLabel> {
 public:
     /// The payload's memory manager takes the label off again, so one that has none goes without.
-    static void put_on(Payload& payload, Flow flow) {
+    [[gnu::noinline]] static void put_on(Payload& payload, Flow flow) {
         if (!payload.has_mm())
             return;
         if (payload.get_extension<FlowLabel>() == nullptr)

@@ -1,6 +1,7 @@
 #include "models/kit/initiator_port.hpp"
 
 #include "models/kit/flow_label.hpp"
+#include "models/kit/target_port.hpp"
 
 namespace coffer::kit {
 
@@ -11,17 +12,18 @@ InitiatorPort::InitiatorPort(const Device& owner, const std::string& name)
 }
 
 void InitiatorPort::end_of_elaboration() {
-    blocking_ = operator->();
-    nonblocking_ = operator->();
+    peer_ = dynamic_cast<TargetPort*>(operator->());
 }
 
-Task InitiatorPort::transport(Payload& payload, Cursor& at) {
+[[gnu::flatten]] Task InitiatorPort::transport(Payload& payload, Cursor& at) {
     if (at.flow() != 0) [[unlikely]]
         FlowLabel::put_on(payload, at.flow());
     if (at.timing() == Timing::approximate)
         return four_phase(payload, at);
     sc_core::sc_time delay = to_kernel(at.now() - now());
-    checker_.watch_blocking(payload, delay, [target = blocking_](auto&... call) { target->b_transport(call...); });
+    checker_.watch_blocking(payload, delay, [this](auto&... call) {
+        peer_ != nullptr ? peer_->b_transport(call...) : (*this)->b_transport(call...);
+    });
     at.advance_to(now() + from_kernel(delay));
     return {};
 }
@@ -32,7 +34,7 @@ std::optional<tlm::tlm_dmi> InitiatorPort::direct(std::uint64_t address) {
     return (*this)->get_direct_mem_ptr(*probe, region) ? std::optional(region) : std::nullopt;
 }
 
-Task InitiatorPort::four_phase(Payload& payload, Cursor& at) {
+[[gnu::noinline]] Task InitiatorPort::four_phase(Payload& payload, Cursor& at) {
     co_await at.sync();
     co_await live_->request_phase.acquire();
     co_await at.until(live_->request_ended);
@@ -61,7 +63,9 @@ Task InitiatorPort::four_phase(Payload& payload, Cursor& at) {
 
 tlm::tlm_sync_enum InitiatorPort::send(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
     return checker_.watch(ProtocolChecker::Path::forward, payload, phase, delay,
-                          [target = nonblocking_](auto&... call) { return target->nb_transport_fw(call...); });
+                          [this](auto&... call) {
+        return peer_ != nullptr ? peer_->nb_transport_fw(call...) : (*this)->nb_transport_fw(call...);
+    });
 }
 
 void InitiatorPort::end_request(const Payload& payload, const sc_core::sc_time& delay) {

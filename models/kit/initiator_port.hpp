@@ -7,8 +7,10 @@
 
 namespace coffer::kit {
 
+class TargetPort;
+
 /// A standard initiator socket that speaks blocking transport or the four-phase base protocol, as the cursor says.
-class InitiatorPort : public tlm::tlm_initiator_socket<64>, tlm::tlm_bw_transport_if<> {
+class InitiatorPort : public tlm::tlm_initiator_socket<64>, public tlm::tlm_bw_transport_if<> {
 public:
     InitiatorPort(const Device& owner, const std::string& name);
 
@@ -21,6 +23,8 @@ public:
 
     /// Called when the target revokes direct pointers.
     std::function<void(std::uint64_t first, std::uint64_t last)> revoked = [](std::uint64_t, std::uint64_t) {};
+
+    tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) final;
 
 private:
     struct InFlight {
@@ -39,15 +43,13 @@ private:
     tlm::tlm_sync_enum receive(Payload& payload, const tlm::tlm_phase& phase, const sc_core::sc_time& delay);
     void end_request(const Payload& payload, const sc_core::sc_time& delay);
 
-    tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) override;
     void invalidate_direct_mem_ptr(sc_dt::uint64 first, sc_dt::uint64 last) override { revoked(first, last); }
 
     void end_of_elaboration() override;
 
     ProtocolChecker checker_;
-    /// The target's interfaces, which the port would otherwise find through a virtual base at each call.
-    tlm::tlm_blocking_transport_if<>* blocking_ = nullptr;
-    tlm::tlm_fw_nonblocking_transport_if<>* nonblocking_ = nullptr;
+    /// The socket at the other end, if it is one of ours. The same calls then need not go through a virtual base.
+    TargetPort* peer_ = nullptr;
     Scheduler& scheduler_;
     Powered<Volatile> live_;
 };

@@ -46,7 +46,7 @@ void RegisterFile::show(const Register& accessed, bool is_write, const RegisterW
         probe_->mark(access.time, access.flow, what, hex("value", access.value));
 }
 
-const Register* RegisterFile::find(std::uint64_t address) const {
+[[gnu::always_inline]] inline const Register* RegisterFile::find(std::uint64_t address) const {
     for (const Extent& extent : extents_)
         if (const std::uint64_t from_first = address - extent.offset;
             from_first < extent.size && (from_first & (extent.stride - 1)) < extent.width)

@@ -1,6 +1,7 @@
 #include "models/kit/target_port.hpp"
 
 #include "models/kit/flow_label.hpp"
+#include "models/kit/initiator_port.hpp"
 
 namespace coffer::kit {
 
@@ -17,7 +18,7 @@ TargetPort::TargetPort(const Device& owner, const std::string& name, std::size_t
     return is_plain ? behaviour_.serve(payload, at) : serve_unusual(payload, at);
 }
 
-Task TargetPort::serve_unusual(Payload& payload, Cursor& at) const {
+[[gnu::noinline]] Task TargetPort::serve_unusual(Payload& payload, Cursor& at) const {
     if (payload.get_command() != tlm::TLM_IGNORE_COMMAND)
         payload.set_response_status(payload.get_byte_enable_ptr() != nullptr ? tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE
                                                                              : tlm::TLM_BURST_ERROR_RESPONSE);
@@ -86,11 +87,13 @@ Task TargetPort::four_phase(Payload& payload, Cursor at, bool admitted) {
 
 tlm::tlm_sync_enum TargetPort::send(Payload& payload, tlm::tlm_phase phase, sc_core::sc_time& delay) {
     return checker_.watch(ProtocolChecker::Path::backward, payload, phase, delay,
-                          [initiator = backward_](auto&... call) { return initiator->nb_transport_bw(call...); });
+                          [this](auto&... call) {
+                              return peer_ != nullptr ? peer_->nb_transport_bw(call...) : (*this)->nb_transport_bw(call...);
+                          });
 }
 
 void TargetPort::end_of_elaboration() {
-    backward_ = operator->();
+    peer_ = dynamic_cast<InitiatorPort*>(operator->());
 }
 
 void TargetPort::end_response(const sc_core::sc_time& delay) {

@@ -5,8 +5,10 @@
 
 namespace coffer::kit {
 
+class InitiatorPort;
+
 /// A standard target socket that puts one behaviour behind both blocking transport and the four-phase base protocol.
-class TargetPort : public tlm::tlm_target_socket<64>, protected tlm::tlm_fw_transport_if<> {
+class TargetPort : public tlm::tlm_target_socket<64>, public tlm::tlm_fw_transport_if<> {
 public:
     struct Behaviour {
         /// Carries out a transaction and sets its response. It waits only through the cursor's `until` and `wait`
@@ -21,6 +23,9 @@ public:
 
     /// With `depth` transactions in flight, the port withholds END_REQ from the next.
     TargetPort(const Device& owner, const std::string& name, std::size_t depth, Behaviour behaviour);
+
+    void b_transport(Payload& payload, sc_core::sc_time& delay) final;
+    tlm::tlm_sync_enum nb_transport_fw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) final;
 
 private:
     struct Volatile {
@@ -37,8 +42,6 @@ private:
     tlm::tlm_sync_enum send(Payload& payload, tlm::tlm_phase phase, sc_core::sc_time& delay);
     void end_response(const sc_core::sc_time& delay);
 
-    void b_transport(Payload& payload, sc_core::sc_time& delay) override;
-    tlm::tlm_sync_enum nb_transport_fw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) override;
     unsigned transport_dbg(Payload& payload) override;
     bool get_direct_mem_ptr(Payload& payload, tlm::tlm_dmi& region) override;
 
@@ -47,7 +50,7 @@ private:
     // In this order, what every call reads shares a line of the host's cache.
     Powered<Volatile> live_;
     ProtocolChecker checker_;
-    tlm::tlm_bw_nonblocking_transport_if<>* backward_ = nullptr;
+    InitiatorPort* peer_ = nullptr; ///< As in that class
     Scheduler& scheduler_;
     Behaviour behaviour_;
 };
