@@ -104,8 +104,9 @@ void Plic::complete(const kit::RegisterWrite& write) {
 }
 
 void Plic::update() {
-    for (std::size_t index = 0; Target& target : live_->targets) {
-        if (const bool is_interrupted = most_urgent(target, target.threshold) != 0; is_interrupted != target.is_interrupted)
+    for (std::size_t index = 0; Target & target : live_->targets) {
+        if (const bool is_interrupted = most_urgent(target, target.threshold) != 0;
+            is_interrupted != target.is_interrupted)
             targets[index].set(target.is_interrupted = is_interrupted);
         ++index;
     }

@@ -13,7 +13,8 @@ struct Translator::Code {
         std::uint32_t site, stub;
     };
 
-    explicit Code(Datapath& path) : trampolines(buffer, path, {interpret, chain, dispatch, attempt, complete}), start(buffer.used()) {}
+    explicit Code(Datapath& path)
+        : trampolines(buffer, path, {interpret, chain, dispatch, attempt, complete}), start(buffer.used()) {}
 
     x86::CodeBuffer buffer;
     const x86::Trampolines trampolines;
@@ -91,7 +92,7 @@ Translator::Resumption Translator::attempt(Op* op, Datapath& path, std::int64_t 
 
 /// For an op that its handler would defer.
 [[gnu::flatten]] Translator::Resumption Translator::complete(Op* op, Datapath& path, std::int64_t budget,
-                                            std::uint64_t retired) noexcept {
+                                                             std::uint64_t retired) noexcept {
     handlers::defer(op, path, budget, retired);
     path.end_chain();
     if (!path.core.complete_in_place(*op))

@@ -32,10 +32,9 @@ Bus::Bus(const sc_core::sc_module_name& name, Context& context,
     windows_ = plan.windows;
     require_apart(this->name(), windows_);
 
-    const TargetPort::Behaviour behaviour{
-        .serve = method<&Bus::forward>(this),
-        .debug = method<&Bus::forward_debug>(this),
-        .direct = method<&Bus::forward_direct>(this)};
+    const TargetPort::Behaviour behaviour{.serve = method<&Bus::forward>(this),
+                                          .debug = method<&Bus::forward_debug>(this),
+                                          .direct = method<&Bus::forward_direct>(this)};
     for (auto* initiator : plan.initiators)
         initiator->bind(inputs_.emplace_back(*this, fmt::format("input{}", inputs_.size()), depth, behaviour));
     for (const Window& window : windows_) {

@@ -62,8 +62,7 @@ std::optional<tlm::tlm_dmi> InitiatorPort::direct(std::uint64_t address) {
 }
 
 tlm::tlm_sync_enum InitiatorPort::send(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) {
-    return checker_.watch(ProtocolChecker::Path::forward, payload, phase, delay,
-                          [this](auto&... call) {
+    return checker_.watch(ProtocolChecker::Path::forward, payload, phase, delay, [this](auto&... call) {
         return peer_ != nullptr ? peer_->nb_transport_fw(call...) : (*this)->nb_transport_fw(call...);
     });
 }

@@ -8,7 +8,8 @@ namespace coffer::kit {
 /// then calls it directly.
 template <auto function>
 auto method(auto* object) {
-    return [object](auto&&... arguments) { return (object->*function)(std::forward<decltype(arguments)>(arguments)...); };
+    return
+        [object](auto&&... arguments) { return (object->*function)(std::forward<decltype(arguments)>(arguments)...); };
 }
 
 } // namespace coffer::kit

@@ -2,8 +2,9 @@
 
 #include "models/kit/units.hpp"
 
-#include <deque>
 #include <tlm>
+
+#include <deque>
 #include <utility>
 
 namespace coffer::kit {

@@ -86,10 +86,9 @@ Task TargetPort::four_phase(Payload& payload, Cursor at, bool admitted) {
 }
 
 tlm::tlm_sync_enum TargetPort::send(Payload& payload, tlm::tlm_phase phase, sc_core::sc_time& delay) {
-    return checker_.watch(ProtocolChecker::Path::backward, payload, phase, delay,
-                          [this](auto&... call) {
-                              return peer_ != nullptr ? peer_->nb_transport_bw(call...) : (*this)->nb_transport_bw(call...);
-                          });
+    return checker_.watch(ProtocolChecker::Path::backward, payload, phase, delay, [this](auto&... call) {
+        return peer_ != nullptr ? peer_->nb_transport_bw(call...) : (*this)->nb_transport_bw(call...);
+    });
 }
 
 void TargetPort::end_of_elaboration() {

@@ -160,6 +160,26 @@ TEST_CASE("a chained jump into another page follows that page's mapping") {
     CHECK(board.core.reg(a0) == 1010);
 }
 
+TEST_CASE("a device that translated code has called finds the core as the interpreter would leave it") {
+    Twins twins(Program("li s2, 50; li s3, UART; 1: addi a0, a0, 3; sb a0, (s3); addi s2, s2, -1; bnez s2, 1b; wfi"),
+                1 << 20, GENERATE(Reach::all_of_ram, Reach::lent_lines));
+    std::array<std::vector<std::uint64_t>, 2> seen;
+    for (std::size_t twin = 0; Board * board : {&twins.interpreted, &twins.translated})
+        board->on_access = [board, &notes = seen.at(twin++)](std::uint64_t address) {
+            cpu::Core& core = board->core;
+            if (address != uart_address)
+                return;
+            notes.insert(notes.end(), {core.pc(), core.cycles(), core.instructions(), core.reg(a0)});
+            core.set_reg(a0, core.reg(a0) + 1);
+            if (notes.size() % 7 == 0) // As a debugger does, which discards the code that is waiting for this call.
+                core.reconsider_probes();
+        };
+    twins.finish(1000);
+    CHECK(seen[0].size() == 4 * 50);
+    CHECK(seen[0] == seen[1]);
+    CHECK(twins.translated.core.reg(a0) == 4 * 50);
+}
+
 TEST_CASE("a forked process chains its own copy of the translated code") {
     Board board("1: addi a0, a0, 1; j 1b");
     board.core.run(100);
