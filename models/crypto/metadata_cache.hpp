@@ -25,14 +25,18 @@ public:
         return line ? &line->block : nullptr;
     }
 
+    /// To change a block that is here, without counting as a use.
+    Block& at(std::uint64_t address) { return const_cast<Block&>(*peek(address)); }
+
     /// Returns the dirty block that had to make room, if one did.
     std::optional<PlacedBlock> put(std::uint64_t address, const Block& block, bool dirty = false) {
         std::optional<PlacedBlock> evicted;
+        writes_back_ |= dirty;
         if (Line* line = lines_.find(address / block_size))
             *line = {block, dirty};
         else
             lines_.insert(address / block_size, {block, dirty}, [&](std::uint64_t key, const Line& victim) {
-                if (victim.dirty)
+                if (writes_back_ && victim.dirty)
                     evicted = {key * block_size, victim.block};
             });
         return evicted;
@@ -48,6 +52,7 @@ private:
     };
 
     kit::LruCache<Line> lines_;
+    bool writes_back_ = false; ///< Until a block has been dirty, the host need not wait to see a victim
 };
 
 } // namespace coffer::crypto

@@ -2,6 +2,8 @@
 
 #include "models/crypto/block.hpp"
 
+#include <bit>
+
 namespace coffer::crypto {
 
 /// Where the nodes of a hash tree lie. A node holds a 64-bit digest for each of its children.
@@ -30,6 +32,10 @@ public:
     static std::uint64_t ancestor(std::uint64_t leaf, unsigned level) { return leaf >> (arity_bits * level); }
     /// Which word of a leaf's ancestor on `level` leads to the leaf.
     static unsigned branch(std::uint64_t leaf, unsigned level) { return ancestor(leaf, level - 1) % arity; }
+    /// Of the lowest ancestor that two leaves share.
+    static unsigned meeting_level(std::uint64_t leaf, std::uint64_t other) {
+        return (std::bit_width(leaf ^ other) + arity_bits - 1) / arity_bits;
+    }
 
 private:
     std::uint64_t leaves_;

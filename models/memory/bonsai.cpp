@@ -29,7 +29,10 @@ Bonsai::Bonsai(const Means& means)
 Tree Bonsai::plan() const {
     const TreeShape shape = layout().tree();
     const unsigned top = shape.height() - std::min<unsigned>(*levels_cut, shape.height() - 1);
-    return {.shape = shape, .top = top, .persisted = std::min<unsigned>(*persisted_levels, top - 1)};
+    return {.shape = shape,
+            .top = top,
+            .persisted = std::min<unsigned>(*persisted_levels, top - 1),
+            .is_private = !means_.protection.persistent && *persisted_levels == 0};
 }
 
 kit::Task Bonsai::recover(const crypto::Mac& secret, kit::Cursor& at) {
@@ -89,7 +92,9 @@ kit::Task Bonsai::fetch(std::uint64_t page, Leaves leaves, Alarm& alarm, kit::Cu
         alarm = stale;
 }
 
-kit::Task Bonsai::cover_by(TreeWalker::Path& path, Leaves leaves, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
+kit::Task Bonsai::cover_in(const Tree& tree, std::uint64_t leaf, Leaves leaves, Tuple& tuple, Alarm& alarm,
+                           kit::Cursor& at) {
+    TreeWalker::Path path(tree, leaf);
     co_await walker_.walk(path, TreeWalker::Reach::root, at);
     if (!path.whole()) {
         alarm = broken;
@@ -101,8 +106,7 @@ kit::Task Bonsai::cover_by(TreeWalker::Path& path, Leaves leaves, Tuple& tuple, 
 }
 
 kit::Task Bonsai::cover(std::uint64_t page, Leaves leaves, Tuple& tuple, Alarm& alarm, kit::Cursor& at) {
-    TreeWalker::Path path(tree_, leaf_for(page, leaves.front()));
-    co_await cover_by(path, leaves, tuple, alarm, at);
+    return cover_in(tree_, leaf_for(page, leaves.front()), leaves, tuple, alarm, at);
 }
 
 } // namespace coffer::memory

@@ -27,8 +27,9 @@ protected:
 
     /// Fetches a page's counters while it walks a path that should lead to them.
     kit::Task fetch_by(TreeWalker::Path& path, Leaves leaves, kit::Cursor& at);
-    /// The path leads to the first of the leaves.
-    kit::Task cover_by(TreeWalker::Path& path, Leaves leaves, Tuple& tuple, Alarm& alarm, kit::Cursor& at);
+    /// `leaf` is the place in the tree of the first of the leaves.
+    kit::Task cover_in(const Tree& tree, std::uint64_t leaf, Leaves leaves, Tuple& tuple, Alarm& alarm,
+                       kit::Cursor& at);
 
     const Tree tree_;
     TreeWalker walker_;

@@ -92,8 +92,8 @@ kit::Task HotTree::cover(std::uint64_t page, Leaves counters, Tuple& tuple, Alar
         ++hot_writes;
         held_->written[*leaf] = true;
     }
-    TreeWalker::Path path(leaf ? hot_ : tree_, leaf.value_or(page));
-    co_await cover_by(path, counters, tuple, alarm, at);
+    const Tree& tree = leaf ? hot_ : tree_;
+    co_await cover_in(tree, leaf.value_or(page), counters, tuple, alarm, at);
 }
 
 bool HotTree::has_turned_hot(std::uint64_t page) {

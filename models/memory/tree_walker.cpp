@@ -34,11 +34,31 @@ std::optional<PlacedBlock> TreeWalker::keep(const Path& path, unsigned level, bo
     return std::nullopt;
 }
 
+void TreeWalker::hash_open_path(unsigned level) {
+    const Path path(*held_->open_tree, held_->open_leaf);
+    const auto node = [&](unsigned on) -> Block& {
+        return on < path.tree_.pinned ? store_.cache.at(path.address(on)) : held_->pinned.at(path.address(on));
+    };
+    for (unsigned parent = 2; parent <= level; ++parent)
+        node(parent)[crypto::TreeShape::branch(path.leaf_, parent)] =
+            digest_of({path.address(parent - 1), node(parent - 1)});
+}
+
+void TreeWalker::close_path() {
+    if (held_->open_tree != nullptr)
+        hash_open_path(held_->open_tree->top);
+    held_->open_tree = nullptr;
+}
+
 void TreeWalker::begin_walk(Path& path, Reach reach, Misses& misses, Time now) {
+    const bool may_open = reach == Reach::root && path.tree_.is_private && live_->walking.empty();
+    if (may_open && held_->open_tree != nullptr) // Above where the two paths meet, the digests can go on waiting.
+        hash_open_path(std::min(crypto::TreeShape::meeting_level(path.leaf_, held_->open_leaf), path.tree_.top));
     for (unsigned level = reach == Reach::pinned ? path.tree_.pinned : 1; level <= path.tree_.top; ++level) {
         const Block* node = on_chip(path, level);
         path.trusted_[level] = node != nullptr;
         if (node == nullptr) {
+            close_path();
             misses.nodes[misses.count++].level = level;
             continue;
         }
@@ -47,8 +67,13 @@ void TreeWalker::begin_walk(Path& path, Reach reach, Misses& misses, Time now) {
         if (reach == Reach::first_trusted)
             break;
     }
-    if (misses.count == 0)
+    if (misses.count == 0) {
+        if (may_open) {
+            held_->open_tree = &path.tree_;
+            held_->open_leaf = path.leaf_;
+        }
         return;
+    }
     misses.began = now;
     protection_.tree_counts.misses += misses.count;
     live_->walking.push_back(&path);
@@ -127,7 +152,7 @@ kit::Task TreeWalker::update(Path& path, Tuple& tuple, kit::Cursor& at, std::siz
 
     Time done = at.now();
     for (unsigned level = lowest; level <= tree.top; ++level) {
-        if (level > lowest)
+        if (level > lowest && held_->open_tree == nullptr)
             path.word(level) = digest_of({path.address(level - 1), path.nodes_[level - 1]});
         done = live_->updated[level] = units_.book(level, std::max(done, live_->updated[level]));
         if (level == 1 && leaves > 1)

@@ -16,6 +16,7 @@ struct Tree {
     unsigned persisted = top;      ///< Up to here nodes go out with each write; the others only when they are evicted
     unsigned pinned = top;         ///< From here nodes stay on the chip once they are there
     std::uint64_t roots = 0;       ///< The address of the first root
+    bool is_private = false;       ///< Nothing but its walker sees a node that is on the chip, not even a root
 
     /// Of the nodes that stay on the chip.
     std::uint64_t pinned_bytes() const {
@@ -38,6 +39,10 @@ struct StoredTree {
 /// A digest is keyed and bound to the block's address, and that of a blank block is zero: so memory that was never
 /// written already holds a valid tree. What is on the chip is trusted. Any number of walks may be under way, and an
 /// update writes through to them; but only one caller at a time may update.
+///
+/// Updates tend to follow one another along one path, and each overwrites the digests of the last. So in a private tree
+/// the simulator leaves the latest path *open*: its hashes are booked, but worked out only when a walk goes elsewhere.
+/// An open path is wholly on the chip, and is closed before any node is fetched, verified or evicted.
 class TreeWalker {
 public:
     /// Where the nodes are.
@@ -119,6 +124,8 @@ private:
     struct Contents {
         boost::unordered_flat_map<std::uint64_t, Block> pinned;
         crypto::Mac hash;
+        const Tree* open_tree = nullptr; ///< If a path is open
+        std::uint64_t open_leaf = 0;
     };
     struct Volatile {
         kit::Places tracking;
@@ -141,6 +148,9 @@ private:
     /// Takes what is on the chip. `end_walk` verifies the others, once they have been fetched.
     void begin_walk(Path& path, Reach reach, Misses& misses, Time now);
     void end_walk(Path& path, const Misses& misses, Time now);
+    /// Works out the open path's digests, up to those in its node on `level`.
+    void hash_open_path(unsigned level);
+    void close_path();
     void walk_at_once(Path& path, Reach reach, kit::Cursor& at);
     kit::Task walk_in_time(Path& path, Reach reach, kit::Cursor& at);
 
