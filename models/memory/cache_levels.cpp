@@ -12,8 +12,20 @@ CacheLevels::CacheLevels(unsigned cores, Size l1, Size l2, Size l3, Revoke revok
     states_.reserve(shared_.size());
 }
 
-CacheLevels::Slot CacheLevels::insert(const PlacedBlock& line) {
-    const std::size_t way = shared_.victim(line.address / line_size);
+std::size_t CacheLevels::way_for(std::uint64_t line) {
+    for (;;) {
+        const std::size_t way = shared_.victim(line / line_size);
+        if (const auto slot = occupant(way); !slot || !shared_.report_use(way, states_[*slot].used))
+            return way;
+    }
+}
+
+[[gnu::flatten]] void CacheLevels::prefetch_set(std::uint64_t line) const {
+    shared_.prefetch(line / line_size);
+    asm(""); // GCC drops the call of a function that only prefetches.
+}
+
+CacheLevels::Slot CacheLevels::insert(std::size_t way, const PlacedBlock& line) {
     shared_.fill(way, line.address / line_size);
     if (slots_[way] == 0) {
         states_.emplace_back();
@@ -22,7 +34,15 @@ CacheLevels::Slot CacheLevels::insert(const PlacedBlock& line) {
     }
     const Slot slot = slots_[way] - 1;
     states_[slot].line = line.address;
+    highest_ = std::max(highest_, line.address);
     blocks_[slot].block = line.block;
+
+    // Lines that came together tend to leave together, so the next victims follow this one.
+    constexpr std::size_t in_host_line = 16;
+    __builtin_prefetch(&slots_[std::min(way + 2 * in_host_line, slots_.size() - 1)]);
+    const Slot soon = std::min(slot + 2, states_.size() - 1);
+    __builtin_prefetch(&states_[soon]);
+    __builtin_prefetch(&blocks_[soon]);
     return slot;
 }
 
@@ -59,7 +79,10 @@ CacheLevels::Level CacheLevels::claim(unsigned core, Slot slot, bool writing) {
         return snooped ? Level::l3 : Level::l1;
     if (!in_l2) {
         state.sharers |= only(core);
+        const bool is_new = state.used == 0;
         state.used = shared_.tick();
+        if (is_new) // Its tag is still at hand, and most lines are never used again.
+            shared_.report_use(ways_[slot], state.used);
     }
     if (const PrivateCache::Slot evicted = l2.promote(line, slot); evicted != PrivateCache::none) {
         states_[evicted].sharers &= ~only(core);

@@ -28,6 +28,8 @@ public:
     CacheLevels(unsigned cores, Size l1, Size l2, Size l3, Revoke revoke);
 
     [[gnu::always_inline]] std::optional<Slot> find(std::uint64_t line) const {
+        if (line > highest_)
+            return std::nullopt;
         const std::uint64_t key = line / line_size;
         const auto tag = static_cast<std::uint8_t>(key / guess_count);
         Guess& guess = guesses_[key % guess_count];
@@ -39,25 +41,29 @@ public:
         }
         return Slot{guess.slot};
     }
-    /// Has the host fetch a line's bytes while it is still being found.
-    void prefetch_bytes(std::uint64_t line) const {
+    /// While a line is still being found, has the host fetch its bytes and the states of those that it would displace.
+    [[gnu::always_inline]] void prefetch_claim(unsigned core, std::uint64_t line) const {
         __builtin_prefetch(&blocks_[guesses_[line / line_size % guess_count].slot]);
+        for (const PrivateCache::Slot oldest : {private_[core].l2.oldest(line), private_[core].l1.oldest(line)})
+            if (oldest != PrivateCache::none)
+                __builtin_prefetch(&states_[oldest]);
     }
     std::uint64_t line_in(Slot slot) const { return states_[slot].line; }
     PlacedBlock contents(Slot slot) const { return {states_[slot].line, blocks_[slot].block}; }
     ByteSpan bytes(Slot slot) { return bytes_of(blocks_[slot].block); }
     bool is_dirty(Slot slot) const { return states_[slot].dirty; }
 
-    /// The slot that `line` would take, if a line must be dropped from it first.
-    [[gnu::always_inline]] std::optional<Slot> in_the_way_of(std::uint64_t line) {
-        std::size_t way = shared_.victim(line / line_size);
-        while (shared_.key_at(way) && shared_.report_use(way, states_[slots_[way] - 1].used))
-            way = shared_.victim(line / line_size);
-        return shared_.key_at(way) ? std::optional<Slot>(slots_[way] - 1) : std::nullopt;
+    /// The way of L3 that `line` would take.
+    std::size_t way_for(std::uint64_t line);
+    /// The line that must be dropped from a way first, if there is one.
+    [[gnu::always_inline]] std::optional<Slot> occupant(std::size_t way) const {
+        const Slot slot = slots_[way];
+        return slot != 0 && states_[slot - 1].line != no_line ? std::optional(slot - 1) : std::nullopt;
     }
     /// For a line that will soon be inserted.
-    void prefetch_set(std::uint64_t line) const { shared_.prefetch(line / line_size); }
-    Slot insert(const PlacedBlock& line);
+    void prefetch_set(std::uint64_t line) const;
+    /// Into a way that is free.
+    Slot insert(std::size_t way, const PlacedBlock& line);
     void drop(Slot slot);
 
     /// Whether `claim` would take the line, or the right to write it, from another core.
@@ -112,6 +118,7 @@ private:
     std::unique_ptr<AlignedBlock[]> blocks_;
     /// By the low bits of a line's address, where it was last found. A right guess spares the search of a wide set.
     mutable std::vector<Guess> guesses_ = std::vector<Guess>(guess_count);
+    std::uint64_t highest_ = 0; ///< Of the lines ever held. Traffic to a memory above it needs no search.
     Revoke revoke_;
 };
 

@@ -142,7 +142,7 @@ bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels
     const Memory* memory = memory_for(line, line_size);
     if (memory == nullptr || (writing && (memory->is_written_through() || memory->is_held_up())))
         return {};
-    levels_.prefetch_bytes(line);
+    levels_.prefetch_claim(core, line);
     const auto slot = levels_.find(line);
     if (!slot || levels_.disturbs_others(core, *slot, writing))
         return {};
@@ -176,41 +176,43 @@ kit::Task Caches::serve_cached(unsigned core, Memory& memory, kit::Payload& payl
     cpu::CacheControl& control = asked ? *asked : unasked;
     ++accesses;
     bool ok = control.cached = true;
-    for (std::size_t index = 0; ok && index < count_pieces(payload, line_size); ++index)
-        co_await access(core, piece_of(payload, memory, line_size, index), control, ok, at);
+    for (std::size_t index = 0; ok && index < count_pieces(payload, line_size); ++index) {
+        const Piece piece = piece_of(payload, memory, line_size, index);
+        auto slot = levels_.find(piece.line);
+        const bool missed = !slot;
+        if (missed)
+            co_await fill(piece, slot, at);
+        if (slot)
+            co_await access(core, piece, *slot, missed, control, at);
+        else
+            co_await access_poisoned(piece, control, ok, at);
+    }
     respond(payload, ok);
     payload.set_dmi_allowed(ok);
     co_await at.until(at.now());
 }
 
-kit::Task Caches::access(unsigned core, Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at) {
-    auto slot = levels_.find(piece.line);
-    const bool missed = !slot;
-    if (missed)
-        co_await fill(piece, slot, at);
-    if (!slot) {
-        co_await access_poisoned(piece, control, ok, at);
-        co_return;
-    }
-
-    const Time latency = claim(core, *slot, piece.is_write);
+kit::Task Caches::access(unsigned core, const Piece& piece, CacheLevels::Slot slot, bool missed,
+                         cpu::CacheControl& control, kit::Cursor& at) {
+    const Time latency = claim(core, slot, piece.is_write);
     if (!missed)
         at.advance_to(at.now() + latency);
 
-    const ByteSpan held = levels_.bytes(*slot).subspan(piece.within, piece.data.size());
+    const ByteSpan held = levels_.bytes(slot).subspan(piece.within, piece.data.size());
     if (!piece.is_write) {
         std::ranges::copy(held, piece.data.begin());
     } else if (!control.only_over.empty() && !std::ranges::equal(held, control.only_over)) {
         control.overtaken = true;
-    } else if (store(piece, levels_.bytes(*slot))) {
-        levels_.make_dirty(*slot);
+    } else if (store(piece, levels_.bytes(slot))) {
+        levels_.make_dirty(slot);
         if (at.flow() != 0)
             live_->stores.try_emplace(piece.line, at.flow());
         if (piece.memory.is_written_through()) {
             control.posted = true;
-            co_await write_back(*slot, false, at);
+            return write_back(slot, false, at);
         }
     }
+    return {};
 }
 
 kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at) {
@@ -225,12 +227,14 @@ kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slo
     for (bool ok = true; ok && !slot && !live_->poisoned.has(piece.line);) {
         PlacedBlock fetched{piece.line - piece.memory.base};
         co_await piece.memory.buffer.read(Lines::one(fetched), ~LineSet{0}, ok, at);
-        for (std::optional<CacheLevels::Slot> victim; ok && (victim = levels_.in_the_way_of(piece.line));)
+        std::size_t way = 0;
+        for (std::optional<CacheLevels::Slot> victim;
+             ok && (victim = levels_.occupant(way = levels_.way_for(piece.line)));)
             co_await write_back(*victim, true, at);
         if (live_->poked.erase(lock) > 0)
             slot = levels_.find(piece.line);
         else if (ok)
-            slot = levels_.insert({piece.line, fetched.block});
+            slot = levels_.insert(way, {piece.line, fetched.block});
     }
     live_->lines.release(lock, scheduler());
 }
@@ -445,14 +449,15 @@ void Caches::poke(Memory& memory, const PlacedBlock& line) {
     if (slot) {
         copy_bytes(bytes_of(line.block), levels_.bytes(*slot).data());
     } else if (memory.debugged_in_cache) {
-        if (const auto victim = levels_.in_the_way_of(address)) {
+        const std::size_t way = levels_.way_for(address);
+        if (const auto victim = levels_.occupant(way)) {
             const PlacedBlock evicted = levels_.contents(*victim);
             if (Memory& home = *memory_at(evicted.address); levels_.is_dirty(*victim))
                 home.buffer.poke({evicted.address - home.base, evicted.block});
             levels_.drop(*victim);
             live_->stores.erase(evicted.address);
         }
-        slot = levels_.insert({address, line.block});
+        slot = levels_.insert(way, {address, line.block});
     }
     if (memory.debugged_in_cache)
         levels_.make_dirty(*slot);

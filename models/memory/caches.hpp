@@ -138,7 +138,8 @@ private:
 
     kit::Task serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at);
     kit::Task serve_cached(unsigned core, Memory& memory, kit::Payload& payload, kit::Cursor& at);
-    kit::Task access(unsigned core, Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at);
+    kit::Task access(unsigned core, const Piece& piece, CacheLevels::Slot slot, bool missed, cpu::CacheControl& control,
+                     kit::Cursor& at);
     kit::Task fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at);
     kit::Task access_poisoned(Piece piece, cpu::CacheControl& control, bool& ok, kit::Cursor& at);
     kit::Task recall_alias(const Piece& piece, kit::Cursor& at);
