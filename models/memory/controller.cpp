@@ -113,7 +113,15 @@ kit::Task Controller::serve(kit::Payload& payload, kit::Cursor& at) {
         std::ranges::copy(kit::data_of(payload), lines.bytes().begin());
         co_await write(lines, of_file, payload.get_extension<Foreign>(), alarm, at);
     } else {
-        co_await read(lines, of_file, payload.get_extension<Foreign>(), alarm, at);
+        reads += lines.size();
+        co_await live_->reading.take(at);
+        at.advance_to(at.now() + *latency);
+        LineSet sealed = 0;
+        co_await read(lines, of_file, payload.get_extension<Foreign>(), sealed, alarm, at);
+        for (std::size_t index = 0; index < lines.size() && alarm.empty() && sealed == 0; ++index)
+            observer->read(lines[index]);
+        co_await at.until(at.now());
+        live_->reading.give(at.now());
         if (alarm.empty())
             std::ranges::copy(lines.bytes(), kit::data_of(payload).begin());
     }
@@ -125,25 +133,19 @@ kit::Task Controller::serve(kit::Payload& payload, kit::Cursor& at) {
     co_await at.until(at.now());
 }
 
-kit::Task Controller::read(Lines lines, bool of_file, Foreign* foreign, Alarm& alarm, kit::Cursor& at) {
-    reads += lines.size();
-    co_await live_->reading.take(at);
-    at.advance_to(at.now() + *latency);
-    LineSet sealed = 0;
+kit::Task Controller::read(Lines lines, bool of_file, Foreign* foreign, LineSet& sealed, Alarm& alarm,
+                           kit::Cursor& at) {
     if (*halted_)
         alarm = denial::moved;
-    else if (lost_ && lost_->contains_any(lines))
+    else if (has_lost_any(lines))
         alarm = "its last write was refused";
     else if (foreign_)
-        co_await foreign_->read(lines, foreign, alarm, at);
+        return foreign_->read(lines, foreign, alarm, at);
     else if (engine_)
-        co_await engine_->read(lines, sealed, alarm, at, of_file);
+        return engine_->read(lines, sealed, alarm, at, of_file);
     else
-        co_await queue.read_lines(lines, at);
-    for (std::size_t index = 0; index < lines.size() && alarm.empty() && sealed == 0; ++index)
-        observer->read(lines[index]);
-    co_await at.until(at.now());
-    live_->reading.give(at.now());
+        return queue.read_lines(lines, at);
+    return {};
 }
 
 kit::Task Controller::write(Lines lines, bool of_file, const Foreign* foreign, Alarm& alarm, kit::Cursor& at) {

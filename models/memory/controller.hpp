@@ -75,7 +75,7 @@ private:
     kit::Task recover();
     bool accept(kit::Payload& payload) const;
     kit::Task serve(kit::Payload& payload, kit::Cursor& at);
-    kit::Task read(Lines lines, bool of_file, Foreign* foreign, Alarm& alarm, kit::Cursor& at);
+    kit::Task read(Lines lines, bool of_file, Foreign* foreign, LineSet& sealed, Alarm& alarm, kit::Cursor& at);
     kit::Task write(Lines lines, bool of_file, const Foreign* foreign, Alarm& alarm, kit::Cursor& at);
     /// It ends when the next may begin, and says when it will be durable.
     kit::Task rebind(EncryptionEngine::Rebinding rebinding, Alarm& alarm, Time& durable, kit::Cursor& at);

@@ -5,6 +5,10 @@ namespace {
 
 constexpr std::uint32_t chunk_size = 4096;
 
+kit::Task sit_out(kit::Cursor::Pause pause) {
+    co_await pause;
+}
+
 } // namespace
 
 Dram::Dram(const sc_core::sc_module_name& name, kit::Context& context, Bytes size)
@@ -14,9 +18,12 @@ Dram::Dram(const sc_core::sc_module_name& name, kit::Context& context, Bytes siz
 kit::Task Dram::serve(kit::Payload& payload, kit::Cursor& at) {
     const kit::Span span(accesses_, at, payload.is_write() ? "write" : "read",
                          kit::hex("address", payload.get_address()), kit::decimal("bytes", payload.get_data_length()));
-    if (cells.transfer(payload))
-        co_await at.until(
-            banks_->access(payload.get_address(), payload.get_data_length(), payload.is_write(), at.now()));
+    if (!cells.transfer(payload))
+        return {};
+    const std::uint64_t address = payload.get_address(), length = payload.get_data_length();
+    cells.warm(address + length, kit::SparseStore::Warm::bytes); // The next access most often follows on.
+    const kit::Cursor::Pause pause = at.until(banks_->access(address, length, payload.is_write(), at.now()));
+    return pause.needless ? kit::Task() : sit_out(pause);
 }
 
 } // namespace coffer::memory

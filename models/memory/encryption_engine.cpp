@@ -1,6 +1,5 @@
 #include "models/memory/encryption_engine.hpp"
 
-#include "models/kit/parallel.hpp"
 #include "models/memory/osiris.hpp"
 
 namespace coffer::memory {
@@ -125,14 +124,24 @@ kit::Task EncryptionEngine::gather_macs(std::uint64_t page, LineSet wanted, Meta
 
 kit::Task EncryptionEngine::gather(std::uint64_t page, LineSet wanted, bool of_file, Metadata& metadata,
                                    kit::Cursor& at) {
-    const kit::Branch macs(at, [&](kit::Cursor& beside) { return gather_macs(page, wanted, metadata, beside); });
-    co_await counters_.load(page, of_file, metadata.lookup, metadata.counters, metadata.alarm, at);
+    metadata.fetching_macs.emplace(at,
+                                   [&](kit::Cursor& beside) { return gather_macs(page, wanted, metadata, beside); });
+    kit::Task loading = counters_.load(page, of_file, metadata.lookup, metadata.counters, metadata.alarm, at);
+    if (of_file || !loading.done())
+        return await_counters_and_key(std::move(loading), of_file, metadata, at);
+    metadata.counters_ready = at.now();
+    return metadata.fetching_macs->join(at);
+}
+
+kit::Task EncryptionEngine::await_counters_and_key(kit::Task loading, bool of_file, Metadata& metadata,
+                                                   kit::Cursor& at) {
+    co_await loading;
     metadata.counters_ready = at.now();
     if (of_file && metadata.alarm.empty() && !metadata.counters.is_file())
         metadata.alarm = denial::not_a_file;
     if (of_file && metadata.alarm.empty())
         co_await keys_->find(metadata.counters.handle(), metadata.lookup, metadata.tunnel, metadata.alarm, at);
-    co_await macs.join(at);
+    co_await metadata.fetching_macs->join(at);
 }
 
 kit::Task EncryptionEngine::read(Lines lines, LineSet& sealed, Alarm& alarm, kit::Cursor& at, bool of_file) {
@@ -175,7 +184,7 @@ kit::Task EncryptionEngine::prefetch(Write write, crypto::Lookup lookup, LineSet
 
 kit::Task EncryptionEngine::write(Write write, Alarm& alarm, Time& durable, kit::Cursor& at) {
     const Lines lines = write.lines;
-    Update update{.page = page_of(lines.address), .tuple = {.holds_place = write.holds_place, .flow = at.flow()}};
+    Update update(page_of(lines.address), write.holds_place, at.flow());
     const kit::Span span(probe_, at, "encrypt", kit::hex("address", lines.address));
     Metadata& metadata = update.metadata;
     metadata.lookup = crypto::Lookup::repeated;
@@ -205,7 +214,8 @@ kit::Task EncryptionEngine::write(Write write, Alarm& alarm, Time& durable, kit:
 }
 
 kit::Task EncryptionEngine::rebind(Rebinding rebinding, Alarm& alarm, Time& durable, kit::Cursor& at) {
-    Update update{.page = rebinding.page, .tuple = {.holds_place = true, .flow = at.flow()}, .persists_counters = true};
+    Update update(rebinding.page, true, at.flow());
+    update.persists_counters = true;
     const kit::Span span(probe_, at, "rebind", kit::decimal("page", rebinding.page));
     Metadata& metadata = update.metadata;
     co_await page_locks_->acquire(update.page);
@@ -231,14 +241,14 @@ kit::Task EncryptionEngine::rebind(Rebinding rebinding, Alarm& alarm, Time& dura
 }
 
 kit::Task EncryptionEngine::commit(Update& update, bool with_file_counters, kit::Cursor& at) {
-    const std::size_t macs_end = update.tuple.blocks.size();
-    co_await counters_.store(update.page, {update.metadata.counters, with_file_counters, update.persists_counters},
-                             update.tuple, update.metadata.alarm, at);
-    for (std::size_t index = update.tuple.lines; index < macs_end && update.metadata.alarm.empty(); ++index)
-        held_->macs.put(update.tuple.blocks[index].address, update.tuple.blocks[index].block);
+    update.macs_end = update.tuple.blocks.size();
+    return counters_.store(update.page, {update.metadata.counters, with_file_counters, update.persists_counters},
+                           update.tuple, update.metadata.alarm, at);
 }
 
 Time EncryptionEngine::post(Update& update) {
+    for (std::size_t index = update.tuple.lines; index < update.macs_end; ++index)
+        held_->macs.put(update.tuple.blocks[index].address, update.tuple.blocks[index].block);
     for (const PlacedBlock& other : update.others)
         observer_->encrypted(other, update.metadata.counters);
     return queue_.post(std::move(update.tuple));

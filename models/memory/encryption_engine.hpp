@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/parallel.hpp"
 #include "models/memory/counter_store.hpp"
 #include "models/memory/line_cipher.hpp"
 #include "models/memory/observer.hpp"
@@ -55,10 +56,11 @@ private:
     struct Metadata {
         PageCounters counters;
         std::array<Block, crypto::SplitCounters::lines / macs_per_block> macs; ///< Those that were gathered
-        Time counters_ready;
+        Time counters_ready{};
         Tunnel tunnel; ///< If the access is a file's
         Alarm alarm;
         crypto::Lookup lookup = crypto::Lookup::first;
+        std::optional<kit::Branch> fetching_macs;
 
         std::uint64_t& mac_of(std::uint64_t line) {
             return macs[index_of(line) / macs_per_block][index_of(line) % macs_per_block];
@@ -70,15 +72,22 @@ private:
     };
     /// A change of a page, as it is worked out.
     struct Update {
+        Update(std::uint64_t changed, bool holds_place, kit::Flow flow) : page(changed) {
+            tuple.holds_place = holds_place;
+            tuple.flow = flow;
+        }
+
         std::uint64_t page;
         Metadata metadata;
         Tuple tuple;
+        std::size_t macs_end = 0; ///< In the tuple
         bool persists_counters = false;
         std::vector<PlacedBlock> others; ///< The plaintexts that were encrypted anew, beside those written
     };
 
     /// Of the page's counters, the MACs of the lines in `wanted`, and the key if the access is `of_file`.
     kit::Task gather(std::uint64_t page, LineSet wanted, bool of_file, Metadata& metadata, kit::Cursor& at);
+    kit::Task await_counters_and_key(kit::Task loading, bool of_file, Metadata& metadata, kit::Cursor& at);
     kit::Task gather_macs(std::uint64_t page, LineSet wanted, Metadata& metadata, kit::Cursor& at);
     kit::Task find_macs_in_all(std::uint64_t page, unsigned first, unsigned last, Metadata& metadata, kit::Cursor& at);
     kit::Task find_macs(std::uint64_t page, unsigned block, Metadata& metadata, kit::Cursor& at);

@@ -44,19 +44,23 @@ Time WriteQueue::post(Tuple tuple) {
     // Never this very instant, at which it could pass an earlier tuple that is due.
     const Time ready = tuple.ready = live_->last_ready =
         std::max({tuple.ready, live_->last_ready, kit::now() + Time{1}});
-    for (const PlacedBlock& write : tuple.blocks)
-        held_->blocks.add(write);
-    owner_.spawn(drain(held_->entries.emplace_back(Entry{std::move(tuple)})));
+    Entry& entry = held_->entries.emplace_back(std::move(tuple));
+    kit::Task draining =
+        domain_ == Domain::none ? deliver(entry, owner_.cursor(ready, entry.tuple.flow)) : drain(entry);
+    if (!draining.done()) { // Or else it has left before any read could look for it.
+        for (const PlacedBlock& write : entry.tuple.blocks)
+            held_->blocks.add(write);
+        entry.answers_reads = true;
+    }
+    owner_.spawn(std::move(draining));
     return ready;
 }
 
 kit::Task WriteQueue::drain(Entry& entry) {
-    if (domain_ != Domain::none) {
-        kit::Change admission{"write's entry to the persistence domain", entry.tuple.ready, entry.tuple.ready,
-                              [this, &entry] { make_durable(entry); }};
-        co_await owner_.power().apply(std::move(admission));
-    }
-    co_await deliver(entry.tuple, owner_.cursor(entry.tuple.ready, entry.tuple.flow));
+    kit::Change admission{"write's entry to the persistence domain", entry.tuple.ready, entry.tuple.ready,
+                          [this, &entry] { make_durable(entry); }};
+    co_await owner_.power().apply(std::move(admission));
+    co_await deliver(entry, owner_.cursor(entry.tuple.ready, entry.tuple.flow));
 }
 
 void WriteQueue::make_durable(Entry& entry) {
@@ -69,7 +73,8 @@ void WriteQueue::make_durable(Entry& entry) {
 }
 
 /// Tuples are sent as they come, but leave in order: one that is sent again after a cut must not undo a later one.
-kit::Task WriteQueue::deliver(const Tuple& tuple, kit::Cursor at) {
+kit::Task WriteQueue::deliver(const Entry& entry, kit::Cursor at) {
+    const Tuple& tuple = entry.tuple;
     const kit::Span span(probe_, at, "deliver", kit::decimal("blocks", tuple.blocks.size()));
     bool delivered = false;
     const kit::Branch first(at, [&](kit::Cursor& beside) { return courier->send(tuple, delivered, beside); });
@@ -83,8 +88,9 @@ kit::Task WriteQueue::deliver(const Tuple& tuple, kit::Cursor at) {
     if (!delivered)
         courier->give_up(tuple);
 
-    for (const PlacedBlock& write : tuple.blocks)
-        held_->blocks.remove(write.address);
+    if (entry.answers_reads)
+        for (const PlacedBlock& write : tuple.blocks)
+            held_->blocks.remove(write.address);
     if (tuple.holds_place)
         live_->places.give(at.now());
     held_->entries.pop_front();
@@ -106,7 +112,7 @@ void WriteQueue::hold_up() {
         Entry& first = held_->entries.front();
         if (!first.durable)
             make_durable(first);
-        owner_.spawn(deliver(first.tuple, owner_.cursor({}, first.tuple.flow)));
+        owner_.spawn(deliver(first, owner_.cursor({}, first.tuple.flow)));
     }
 }
 

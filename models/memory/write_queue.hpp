@@ -91,8 +91,11 @@ private:
     static constexpr unsigned most_attempts = 4;
 
     struct Entry {
+        explicit Entry(Tuple&& posted) : tuple(std::move(posted)) {}
+
         Tuple tuple;
         bool durable = false;
+        bool answers_reads = false; ///< Its blocks are among the pending ones
     };
     struct Contents {
         kit::RecycledDeque<Entry> entries;
@@ -106,7 +109,7 @@ private:
 
     kit::Task drain(Entry& entry);
     void make_durable(Entry& entry);
-    kit::Task deliver(const Tuple& tuple, kit::Cursor at);
+    kit::Task deliver(const Entry& entry, kit::Cursor at);
     void hold_up();
 
     const kit::Device& owner_;
