@@ -72,23 +72,24 @@ Time Media::flush(Time start) {
 }
 
 Time Media::fetch(std::uint64_t block, Time start) {
-    Span& fill = rmw_[block];
-    if (fill.begin <= start) {
+    Span* const fill = rmw_.find(block);
+    if (fill != nullptr && fill->begin <= start) {
         ++spec_->rmw_hits;
-        return std::max(start, fill.end);
+        return std::max(start, fill->end);
     }
     ++spec_->rmw_misses;
     traffic_(block * MediaSpec::block_size, false);
     const Time sensed = readers_.book(after_stall(translate(block, start)), *spec_->read_time);
     if (watcher_)
         watcher_(block * MediaSpec::block_size, false, sensed - *spec_->read_time, sensed);
-    fill = {start, sensed + *spec_->rmw_fill_time};
-    return fill.end;
+    const Time filled = sensed + *spec_->rmw_fill_time;
+    rmw_.set(block, fill, {start, filled});
+    return filled;
 }
 
 Time Media::write_back(MergeQueue::Block block, Time start) {
     if (block.whole())
-        rmw_[block.number] = {start, start};
+        rmw_.set(block.number, rmw_.find(block.number), {start, start});
     const Time complete = block.whole() ? start : fetch(block.number, start);
     const Time ready = std::max(complete, translate(block.number, start));
     traffic_(block.number * MediaSpec::block_size, true);
@@ -101,21 +102,25 @@ Time Media::write_back(MergeQueue::Block block, Time start) {
 }
 
 Time Media::translate(std::uint64_t block, Time start) {
-    Span& fill = ait_[block * MediaSpec::block_size / MediaSpec::page_size];
-    if (fill.begin <= start) {
+    const std::uint64_t page = block * MediaSpec::block_size / MediaSpec::page_size;
+    Span* const fill = ait_.find(page);
+    if (fill != nullptr && fill->begin <= start) {
         ++spec_->ait_hits;
-    } else {
-        ++spec_->ait_misses;
-        fill = {start, start + *spec_->ait_miss_time};
+        return std::max(start, fill->end);
     }
-    return std::max(start, fill.end);
+    ++spec_->ait_misses;
+    const Time filled = start + *spec_->ait_miss_time;
+    ait_.set(page, fill, {start, filled});
+    return filled;
 }
 
 void Media::wear(std::uint64_t block, Time written) {
-    std::uint64_t& writes = writes_since_move_[block];
-    if (++writes < *spec_->wear_period)
+    std::uint64_t* const known = writes_since_move_.find(block);
+    const std::uint64_t writes = known != nullptr ? *known + 1 : 1;
+    const bool is_worn = writes >= *spec_->wear_period;
+    writes_since_move_.set(block, known, is_worn ? 0 : writes);
+    if (!is_worn)
         return;
-    writes = 0;
     ++spec_->wear_stalls;
     // Blocks that wear out together are moved one after the other.
     if (written < stall_.begin || written > stall_.end)

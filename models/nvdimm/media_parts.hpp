@@ -79,10 +79,14 @@ class Recent {
 public:
     explicit Recent(std::size_t entries) : values_(entries, ways) {}
 
-    /// A key that is not there takes the place of the least recently used, and starts from `Value{}`.
-    Value& operator[](std::uint64_t key) {
-        Value* known = values_.find(key);
-        return known ? *known : values_.insert(key, {}, [](std::uint64_t, const Value&) {});
+    /// Null if the key is not there. It counts as a use.
+    Value* find(std::uint64_t key) { return values_.find(key); }
+    /// `known` is what `find` said. A key that is not there takes the place of the least recently used.
+    void set(std::uint64_t key, Value* known, Value value) {
+        if (known != nullptr)
+            *known = value;
+        else
+            values_.insert(key, value, [](std::uint64_t, const Value&) {});
     }
 
 private:
