@@ -20,8 +20,16 @@ std::size_t CacheLevels::way_for(std::uint64_t line) {
     }
 }
 
-[[gnu::flatten]] void CacheLevels::prefetch_set(std::uint64_t line) const {
-    shared_.prefetch(line / line_size);
+[[gnu::flatten]] void CacheLevels::prefetch_victim(std::uint64_t line) const {
+    constexpr std::size_t in_host_line = 16;
+    const std::size_t way = shared_.victim(line / line_size);
+    if (const Slot slot = slots_[way]; slot != 0) {
+        __builtin_prefetch(&states_[slot - 1]);
+        __builtin_prefetch(&ways_[slot - 1]);
+        __builtin_prefetch(&blocks_[slot - 1]);
+    }
+    __builtin_prefetch(&slots_[std::min(way + in_host_line, slots_.size() - 1)]);
+    shared_.prefetch(line / line_size + 1);
     asm(""); // GCC drops the call of a function that only prefetches.
 }
 
@@ -36,13 +44,6 @@ CacheLevels::Slot CacheLevels::insert(std::size_t way, const PlacedBlock& line) 
     states_[slot].line = line.address;
     highest_ = std::max(highest_, line.address);
     blocks_[slot].block = line.block;
-
-    // Lines that came together tend to leave together, so the next victims follow this one.
-    constexpr std::size_t in_host_line = 16;
-    __builtin_prefetch(&slots_[std::min(way + 2 * in_host_line, slots_.size() - 1)]);
-    const Slot soon = std::min(slot + 2, states_.size() - 1);
-    __builtin_prefetch(&states_[soon]);
-    __builtin_prefetch(&blocks_[soon]);
     return slot;
 }
 
@@ -78,11 +79,11 @@ CacheLevels::Level CacheLevels::claim(unsigned core, Slot slot, bool writing) {
     if (in_l2 && l1.holds(line, slot))
         return snooped ? Level::l3 : Level::l1;
     if (!in_l2) {
-        state.sharers |= only(core);
         const bool is_new = state.used == 0;
         state.used = shared_.tick();
         if (is_new) // Its tag is still at hand, and most lines are never used again.
             shared_.report_use(ways_[slot], state.used);
+        state.sharers |= only(core); // Last, as the host would stall on reading `used` from the same word.
     }
     if (const PrivateCache::Slot evicted = l2.promote(line, slot); evicted != PrivateCache::none) {
         states_[evicted].sharers &= ~only(core);

@@ -60,8 +60,8 @@ public:
         const Slot slot = slots_[way];
         return slot != 0 && states_[slot - 1].line != no_line ? std::optional(slot - 1) : std::nullopt;
     }
-    /// For a line that will soon be inserted.
-    void prefetch_set(std::uint64_t line) const;
+    /// For a line that will soon be inserted: has the host fetch its likely victim, and the tags for the next line.
+    void prefetch_victim(std::uint64_t line) const;
     /// Into a way that is free.
     Slot insert(std::size_t way, const PlacedBlock& line);
     void drop(Slot slot);

@@ -217,7 +217,7 @@ kit::Task Caches::access(unsigned core, const Piece& piece, CacheLevels::Slot sl
 
 kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at) {
     ++l3_misses;
-    levels_.prefetch_set(piece.line);
+    levels_.prefetch_victim(piece.line);
     at.advance_to(at.now() + *l3_latency);
     const std::uint64_t lock = piece.memory.lock_for(piece.line);
     co_await live_->lines.acquire(lock);

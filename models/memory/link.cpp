@@ -14,6 +14,19 @@ Time time_for(std::size_t bytes, const kit::Param<Bytes>& rate) {
     return Time{static_cast<std::int64_t>(bytes * std::pico::den / rate->count)};
 }
 
+/// Keeps a sideband on a payload, if there are any bytes for one.
+class Carried {
+public:
+    Carried(kit::Payload& payload, ByteSpan bytes) : sideband_(bytes) {
+        if (!bytes.empty())
+            attached_.emplace(payload, sideband_);
+    }
+
+private:
+    Sideband sideband_;
+    std::optional<kit::Attachment<Sideband>> attached_;
+};
+
 } // namespace
 
 Link::Link(const sc_core::sc_module_name& name, kit::Context& context, const Layout& layout, const Usual& usual)
@@ -39,8 +52,8 @@ kit::Task Link::read(std::uint64_t address, ByteSpan into, kit::Cursor& at, Byte
     std::vector<std::uint8_t> copy;
     const auto transaction = kit::Transaction::read(place.address, into);
     if (challenge.empty() || send_down(address, challenge, copy)) {
-        Sideband sideband({const_cast<std::uint8_t*>(challenge.data()), challenge.size()}); // Only read
-        const kit::Attachment attached(*transaction, sideband);
+        const Carried sideband(*transaction,
+                               {const_cast<std::uint8_t*>(challenge.data()), challenge.size()}); // Only read
         co_await modules[place.module].transport(*transaction, at);
     }
     send_up(place.module, address, into, transaction.ok(), at);
@@ -63,8 +76,7 @@ kit::Task Link::write(std::uint64_t address, ByteView from, kit::Cursor& at, Byt
     bool answered = false;
     if (send_down(address, from, copy)) {
         const auto transaction = kit::Transaction::write(place.address, from);
-        Sideband sideband(acknowledgement);
-        const kit::Attachment attached(*transaction, sideband);
+        const Carried sideband(*transaction, acknowledgement);
         co_await modules[place.module].transport(*transaction, at);
         answered = transaction.ok();
     }

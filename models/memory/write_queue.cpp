@@ -12,13 +12,22 @@ kit::Task Courier::send(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
     delivered = true;
 }
 
+bool BurstCourier::continues(const PlacedBlock& block, const PlacedBlock& next) {
+    return next.address == block.address + line_size && next.address % page_size != 0;
+}
+
 kit::Task BurstCourier::send(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
+    const bool has_bursts = std::ranges::adjacent_find(tuple.blocks, continues) != tuple.blocks.end();
+    return has_bursts ? send_in_bursts(tuple, delivered, at) : Courier::send(tuple, delivered, at);
+}
+
+kit::Task BurstCourier::send_in_bursts(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
     kit::RecycledVector<Block> blocks(tuple.blocks.size());
     kit::RecycledVector<Lines> bursts;
     for (std::size_t index = 0; index < blocks.size(); ++index) {
         const std::uint64_t address = tuple.blocks[index].address;
         blocks[index] = tuple.blocks[index].block;
-        if (index > 0 && address == tuple.blocks[index - 1].address + line_size && address % page_size != 0)
+        if (index > 0 && continues(tuple.blocks[index - 1], tuple.blocks[index]))
             bursts.back().blocks = {bursts.back().blocks.data(), bursts.back().size() + 1};
         else
             bursts.push_back({address, {&blocks[index], 1}});

@@ -41,6 +41,10 @@ class BurstCourier : public Courier {
 public:
     using Courier::Courier;
     kit::Task send(const Tuple& tuple, bool& delivered, kit::Cursor& at) override;
+
+private:
+    static bool continues(const PlacedBlock& block, const PlacedBlock& next);
+    kit::Task send_in_bursts(const Tuple& tuple, bool& delivered, kit::Cursor& at);
 };
 
 /// The write pending queue (WPQ). Tuples become durable in the order in which they were posted, and stay until their
