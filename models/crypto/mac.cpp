@@ -27,6 +27,19 @@ struct Mac::Cipher final : CryptoPP::AES::Encryption {
                               BT_XorInput | BT_DontIncrementInOutPointers);
     }
 
+    /// Pads the end of a message, which has `length` bytes and room for a block more, and adds the subkey to its last
+    /// block. Returns the new length.
+    std::size_t pad(std::span<std::uint64_t> words, std::size_t length) const {
+        const bool is_whole = length > 0 && length % size == 0;
+        constexpr Words padding{0x80, 0};
+        std::memcpy(reinterpret_cast<std::uint8_t*>(words.data()) + length, &padding, sizeof padding);
+        const std::size_t last = (length - is_whole) / size;
+        const Words& subkey = is_whole ? whole_subkey : padded_subkey;
+        words[2 * last] ^= subkey[0];
+        words[2 * last + 1] ^= subkey[1];
+        return (last + 1) * size;
+    }
+
     Words whole_subkey{}, padded_subkey{};
 };
 
@@ -63,15 +76,41 @@ void Mac::compute(std::initializer_list<std::uint64_t> numbers, ByteView bytes, 
     copy_bytes(bytes, text.subspan(length).data());
     length += bytes.size();
 
-    const bool is_whole = length > 0 && length % Cipher::size == 0;
-    constexpr Cipher::Words padding{0x80, 0};
-    std::memcpy(&text[length], &padding, sizeof padding);
-    const std::size_t last = (length - is_whole) / Cipher::size;
-    const Cipher::Words& subkey = is_whole ? cipher_->whole_subkey : cipher_->padded_subkey;
-    words[2 * last] ^= subkey[0];
-    words[2 * last + 1] ^= subkey[1];
-    cipher_->chain(state, text.first((last + 1) * Cipher::size));
+    cipher_->chain(state, text.first(cipher_->pad(words, length)));
     std::memcpy(result.data(), &state, result.size());
+}
+
+void Mac::Batch::add(std::initializer_list<std::uint64_t> numbers, const Block& block, std::uint64_t& result) {
+    if (count_ == lanes)
+        finish();
+    Message& message = messages_[count_++];
+    std::size_t words = 0;
+    for (const std::uint64_t number : numbers)
+        message.words.at(words++) = number;
+    std::memcpy(&message.words[words], &block, sizeof block);
+    length_ = mac_.cipher_->pad(message.words, words * sizeof(std::uint64_t) + sizeof block);
+    message.result = &result;
+}
+
+void Mac::Batch::finish() {
+    const Cipher& cipher = *mac_.cipher_;
+    const std::span messages = std::span(messages_).first(std::exchange(count_, 0));
+    if (messages.size() == 1) {
+        Cipher::Words state{};
+        cipher.chain(state, bytes_of(messages[0].words).first(length_));
+        *messages[0].result = state[0];
+    } else if (!messages.empty()) {
+        std::array<Cipher::Words, lanes> states{}, inputs;
+        for (std::size_t offset = 0; offset < length_; offset += Cipher::size) {
+            for (std::size_t lane = 0; lane < messages.size(); ++lane)
+                std::memcpy(&inputs[lane], &bytes_of(messages[lane].words)[offset], Cipher::size);
+            cipher.AdvancedProcessBlocks(bytes_of(states).data(), bytes_of(inputs).data(), bytes_of(states).data(),
+                                         messages.size() * Cipher::size,
+                                         Cipher::BT_XorInput | Cipher::BT_AllowParallel);
+        }
+        for (std::size_t lane = 0; lane < messages.size(); ++lane)
+            *messages[lane].result = states[lane][0];
+    }
 }
 
 std::uint64_t Mac::tag(std::initializer_list<std::uint64_t> numbers, ByteView bytes) const {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/kit/units.hpp"
+#include "models/crypto/block.hpp"
 
 #include <array>
 #include <initializer_list>
@@ -23,6 +23,27 @@ public:
 
     /// A key of its own for one purpose, and for one session if there are nonces.
     Key derive(std::string_view purpose, std::initializer_list<std::uint64_t> nonces = {}) const;
+
+    /// Makes the tags of several blocks side by side, as each alone would keep the host's AES unit mostly waiting.
+    class Batch {
+    public:
+        explicit Batch(const Mac& mac) : mac_(mac) {}
+
+        /// By the end of `finish`, `result` is their `tag`. Each block has as many numbers as the others, up to six.
+        void add(std::initializer_list<std::uint64_t> numbers, const Block& block, std::uint64_t& result);
+        void finish();
+
+    private:
+        static constexpr std::size_t lanes = 16;
+        struct Message {
+            std::array<std::uint64_t, 16> words; ///< With room for the padding
+            std::uint64_t* result;
+        };
+
+        const Mac& mac_;
+        std::size_t count_ = 0, length_ = 0; ///< Of the messages, and of each once it is padded
+        std::array<Message, lanes> messages_;
+    };
 
 private:
     struct Cipher;

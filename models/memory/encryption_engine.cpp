@@ -62,22 +62,42 @@ LineSet EncryptionEngine::cleared_lines(const PageCounters& counters, LineSet am
     return cleared;
 }
 
-bool EncryptionEngine::open(std::uint64_t line, Block& text, Metadata& metadata) const {
-    if (metadata.counters.memory.of(index_of(line)) == crypto::Counter{}) // It must be as it left the factory.
-        return metadata.mac_of(line) == 0 && crypto::is_blank(text);
-    if (cleared_lines(metadata.counters, only_line(line)) != 0)
-        text = {};
-    else if (metadata.mac_of(line) == held_->cipher.mac_of({line, text}, metadata.counters))
-        text = held_->cipher.apply({line, text}, metadata.counters, metadata.tunnel.pads());
-    else
-        return false;
-    return true;
+LineSet EncryptionEngine::open(Lines lines, LineSet wanted, Metadata& metadata) const {
+    const PageCounters& counters = metadata.counters;
+    const LineSet cleared = cleared_lines(counters, wanted);
+    LineSet failed = 0, encrypted = 0;
+    std::array<std::uint64_t, crypto::SplitCounters::lines> macs;
+    crypto::Mac::Batch batch = held_->cipher.mac_batch();
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+        const std::uint64_t line = lines.address_of(index);
+        if ((wanted & only_line(line)) == 0)
+            continue;
+        if (counters.memory.of(index_of(line)) == crypto::Counter{}) { // It must be as it left the factory.
+            if (metadata.mac_of(line) != 0 || !crypto::is_blank(lines.blocks[index]))
+                failed |= only_line(line);
+        } else if ((cleared & only_line(line)) != 0) {
+            lines.blocks[index] = {};
+        } else {
+            encrypted |= only_line(line);
+            LineCipher::add_mac(batch, lines[index], counters, macs[index]);
+        }
+    }
+    batch.finish();
+
+    for (; encrypted != 0; encrypted &= encrypted - 1) {
+        const std::size_t index = std::countr_zero(encrypted) - index_of(lines.address);
+        if (const std::uint64_t line = lines.address_of(index); macs[index] == metadata.mac_of(line))
+            lines.blocks[index] = held_->cipher.apply(lines[index], counters, metadata.tunnel.pads());
+        else
+            failed |= only_line(line);
+    }
+    return failed;
 }
 
 PlacedBlock EncryptionEngine::seal(const PlacedBlock& plaintext, const PageCounters& counters, const Tunnel& tunnel,
-                                   Metadata& metadata) const {
+                                   Metadata& metadata, crypto::Mac::Batch& macs) const {
     const PlacedBlock ciphertext{plaintext.address, held_->cipher.apply(plaintext, counters, tunnel.pads())};
-    metadata.mac_of(plaintext.address) = held_->cipher.mac_of(ciphertext, counters);
+    LineCipher::add_mac(macs, ciphertext, counters, metadata.mac_of(plaintext.address));
     return ciphertext;
 }
 
@@ -163,12 +183,10 @@ kit::Task EncryptionEngine::read(Lines lines, LineSet& sealed, Alarm& alarm, kit
     sealed = metadata.counters.is_file() && !of_file ? lines.set() : foreign;
     at.advance_to(units.open(metadata.counters_ready, at.now(), count));
     at.advance_to(file_pads(metadata.tunnel, {}, count));
-    for (std::size_t index = 0; index < lines.size(); ++index) {
-        const std::uint64_t line = lines.address_of(index);
-        if ((foreign & only_line(line)) != 0 || open(line, lines.blocks[index], metadata))
-            continue;
+    for (LineSet failed = open(lines, lines.set() & ~foreign, metadata); failed != 0; failed &= failed - 1) {
         alarm = forged;
-        held_->macs.forget(layout_.macs_of(line)); // It may be the MAC that was changed, and only on the bus.
+        // It may be the MAC that was changed, and only on the bus.
+        held_->macs.forget(macs_address(page, std::countr_zero(failed) / macs_per_block));
     }
 }
 
@@ -266,13 +284,15 @@ void EncryptionEngine::adopt(Lines lines, Update& update) {
 
 void EncryptionEngine::encrypt(Lines lines, Update& update, kit::Cursor& at) {
     Metadata& metadata = update.metadata;
+    crypto::Mac::Batch macs = held_->cipher.mac_batch();
     for (std::size_t index = 0; index < lines.size(); ++index) {
         const unsigned place = index_of(lines.address_of(index));
         const std::uint64_t minor = metadata.counters.memory.after(place).minor;
         metadata.counters.set_minor(place, minor);
         update.persists_counters |= protection_.stop_loss() == 1 || minor % protection_.stop_loss() == 0;
-        update.tuple.blocks.push_back(seal(lines[index], metadata.counters, metadata.tunnel, metadata));
+        update.tuple.blocks.push_back(seal(lines[index], metadata.counters, metadata.tunnel, metadata, macs));
     }
+    macs.finish();
     update.tuple.lines = lines.size();
     const Time start = std::max(at.now(), metadata.tunnel.ready);
     update.tuple.ready = std::max(units.seal(start, std::ssize(lines.blocks)),
@@ -307,6 +327,8 @@ kit::Task EncryptionEngine::reencrypt(std::optional<Lines> written, Handle owner
 
     PageCounters renewed = metadata.counters.renewed_for(owner);
     renewed.memory.set_foreign(foreign);
+    const LineSet failed = open(page, kept, metadata);
+    crypto::Mac::Batch macs = held_->cipher.mac_batch();
     for (LineSet left = kept | fresh; left != 0; left &= left - 1) {
         const unsigned index = std::countr_zero(left);
         const std::uint64_t line = page.address_of(index);
@@ -315,16 +337,17 @@ kit::Task EncryptionEngine::reencrypt(std::optional<Lines> written, Handle owner
         if ((fresh >> index & 1) != 0) {
             room[index] = written->blocks[index - index_of(written->address)];
         } else if (ready = std::max(units.open(began, ready, 1), file_pads(metadata.tunnel, began, 1));
-                   open(line, room[index], metadata)) {
+                   (failed >> index & 1) == 0) {
             update.others.push_back(page[index]);
         } else {
             tuple.blocks.push_back(page[index]); // A line that was tampered with must go on failing.
             observer_->alarmed(line, forged);
             continue;
         }
-        tuple.blocks.push_back(seal(page[index], renewed, tunnel, metadata));
+        tuple.blocks.push_back(seal(page[index], renewed, tunnel, metadata, macs));
         tuple.ready = std::max({tuple.ready, units.seal(ready, 1), file_pads(tunnel, ready, 1)});
     }
+    macs.finish();
     tuple.lines = tuple.blocks.size();
     metadata.counters = renewed;
     update.persists_counters = true;

@@ -105,11 +105,11 @@ private:
 
     /// Those that read as zeros, whatever memory holds. Where pages can be shredded, a minor counter of zero says so.
     LineSet cleared_lines(const PageCounters& counters, LineSet among) const;
-    /// In place. False if the MAC does not match.
-    bool open(std::uint64_t line, Block& text, Metadata& metadata) const;
-    /// Returns the ciphertext, and records its MAC.
+    /// Decrypts the `wanted` lines in place, but for those whose MACs do not match, which it returns.
+    LineSet open(Lines lines, LineSet wanted, Metadata& metadata) const;
+    /// Returns the ciphertext. Its MAC is in `metadata` once the batch is finished.
     PlacedBlock seal(const PlacedBlock& plaintext, const PageCounters& counters, const Tunnel& tunnel,
-                     Metadata& metadata) const;
+                     Metadata& metadata, crypto::Mac::Batch& macs) const;
     /// When the second pads of so many lines are ready, if they need any.
     Time file_pads(const Tunnel& tunnel, Time earliest, std::int64_t lines);
 

@@ -20,14 +20,23 @@ public:
         return file_key ? file_key->apply(text.address, counters.file.of(line), once) : once;
     }
 
-    /// Of the ciphertext, so that a line can be checked, and its counters recovered, without its file's key.
-    std::uint64_t mac_of(const PlacedBlock& ciphertext, const PageCounters& counters) const {
+    crypto::Mac::Batch mac_batch() const { return crypto::Mac::Batch(mac_); }
+    /// The MAC is of the ciphertext, so that a line can be checked, and its counters recovered, without its file's key.
+    /// The lines of a batch are of one page.
+    static void add_mac(crypto::Mac::Batch& batch, const PlacedBlock& ciphertext, const PageCounters& counters,
+                        std::uint64_t& mac) {
         const crypto::Counter memory = counters.memory.of(index_of(ciphertext.address));
         if (!counters.is_file())
-            return mac_.tag({ciphertext.address, memory.major, memory.minor}, bytes_of(ciphertext.block));
+            return batch.add({ciphertext.address, memory.major, memory.minor}, ciphertext.block, mac);
         const crypto::Counter file = counters.file.of(index_of(ciphertext.address));
-        return mac_.tag({ciphertext.address, memory.major, memory.minor, file.major, file.minor},
-                        bytes_of(ciphertext.block));
+        batch.add({ciphertext.address, memory.major, memory.minor, file.major, file.minor}, ciphertext.block, mac);
+    }
+    std::uint64_t mac_of(const PlacedBlock& ciphertext, const PageCounters& counters) const {
+        std::uint64_t mac = 0;
+        crypto::Mac::Batch batch = mac_batch();
+        add_mac(batch, ciphertext, counters, mac);
+        batch.finish();
+        return mac;
     }
 
 private:

@@ -60,14 +60,13 @@ kit::Task Link::read(std::uint64_t address, ByteSpan into, kit::Cursor& at, Byte
 }
 
 kit::Task Link::write(std::uint64_t address, ByteView from, kit::Cursor& at, ByteSpan acknowledgement,
-                      std::optional<std::size_t> data_blocks) {
+                      std::size_t mac_blocks) {
     const Layout::Place place = layout_.place_of(address);
-    const std::size_t blocks = from.size() / line_size;
     const Content content = layout_.content_at(place.address);
     const kit::Span span(transfers_, at, writes[static_cast<std::size_t>(content)], kit::hex("address", address),
                          kit::decimal("bytes", from.size()));
-    traffic_.count(content, true, data_blocks.value_or(blocks));
-    traffic_.count(Content::macs, true, blocks - data_blocks.value_or(blocks));
+    traffic_.count(content, true, from.size() / line_size - mac_blocks);
+    traffic_.count(Content::macs, true, mac_blocks);
     protocol_bytes_ += acknowledgement.size();
 
     co_await (*wires_)[place.module].credits.take(at);

@@ -38,11 +38,10 @@ public:
 
     const Layout& layout() const { return layout_; }
 
-    /// The data are whole blocks, of which all but the first `data_blocks` count as MACs if that is given. A read's
-    /// may end in a tag.
+    /// The data are whole blocks, of which the last `mac_blocks` count as MACs. A read's may end in a tag.
     kit::Task read(std::uint64_t address, ByteSpan into, kit::Cursor& at, ByteView challenge = {});
     kit::Task write(std::uint64_t address, ByteView from, kit::Cursor& at, ByteSpan acknowledgement = {},
-                    std::optional<std::size_t> data_blocks = {});
+                    std::size_t mac_blocks = 0);
     bool debug(tlm::tlm_command command, std::uint64_t address, ByteSpan bytes);
 
 private:

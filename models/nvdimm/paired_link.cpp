@@ -142,7 +142,8 @@ kit::Task PairedLink::send(const Tuple& tuple, bool& delivered, kit::Cursor& at)
     tag_units_.book(module, sealed); // The tag that it expects in the answer, made while it waits for that
 
     Acknowledgement answer{};
-    co_await link_.write(address, packet.bytes(), at, bytes_of(answer), packet.trailer().lines);
+    const std::size_t beside_the_lines = packet.bytes().size() / memory::line_size - packet.trailer().lines;
+    co_await link_.write(address, packet.bytes(), at, bytes_of(answer), beside_the_lines);
     delivered = answer.tag == answer.tag_under(session.key) && answer.sequence >= tuple.sequence;
     unacknowledged += !delivered && means_.controller.power().is_supplied();
 }

@@ -49,6 +49,25 @@ TEST_CASE("a MAC takes its numbers before its bytes, least significant byte firs
     CHECK(mac.derive(message.substr(8), {first}) == mac.derive(message));
 }
 
+TEST_CASE("a batch of any size gives each block the tag that it has alone") {
+    const crypto::Mac mac(key);
+    for (std::size_t count = 0; count <= 35; ++count) {
+        std::vector<std::uint64_t> padded(count), whole(count);
+        crypto::Mac::Batch with_three(mac), with_six(mac);
+        for (std::uint64_t index = 0; index < count; ++index) {
+            with_three.add({index, 2, 3}, {count, index}, padded[index]);
+            with_six.add({1, 2, 3, 4, 5, index}, {count, index}, whole[index]);
+        }
+        with_three.finish();
+        with_six.finish();
+        for (std::uint64_t index = 0; index < count; ++index) {
+            const Block block{count, index};
+            REQUIRE(padded[index] == mac.tag({index, 2, 3}, bytes_of(block)));
+            REQUIRE(whole[index] == mac.tag({1, 2, 3, 4, 5, index}, bytes_of(block)));
+        }
+    }
+}
+
 TEST_CASE("a MAC agrees with Crypto++'s own CMAC at every length") {
     const crypto::Mac mac(key);
     CryptoPP::CMAC<CryptoPP::AES> reference(key.data(), key.size());
