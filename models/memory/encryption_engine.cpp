@@ -1,6 +1,5 @@
 #include "models/memory/encryption_engine.hpp"
 
-#include "models/kit/parallel.hpp"
 #include "models/memory/osiris.hpp"
 
 namespace coffer::memory {
@@ -63,22 +62,42 @@ LineSet EncryptionEngine::cleared_lines(const PageCounters& counters, LineSet am
     return cleared;
 }
 
-bool EncryptionEngine::open(std::uint64_t line, Block& text, Metadata& metadata) const {
-    if (metadata.counters.memory.of(index_of(line)) == crypto::Counter{}) // It must be as it left the factory.
-        return metadata.mac_of(line) == 0 && crypto::is_blank(text);
-    if (cleared_lines(metadata.counters, only_line(line)) != 0)
-        text = {};
-    else if (metadata.mac_of(line) == held_->cipher.mac_of({line, text}, metadata.counters))
-        text = held_->cipher.apply({line, text}, metadata.counters, metadata.tunnel.pads());
-    else
-        return false;
-    return true;
+LineSet EncryptionEngine::open(Lines lines, LineSet wanted, Metadata& metadata) const {
+    const PageCounters& counters = metadata.counters;
+    const LineSet cleared = cleared_lines(counters, wanted);
+    LineSet failed = 0, encrypted = 0;
+    std::array<std::uint64_t, crypto::SplitCounters::lines> macs;
+    crypto::Mac::Batch batch = held_->cipher.mac_batch();
+    for (std::size_t index = 0; index < lines.size(); ++index) {
+        const std::uint64_t line = lines.address_of(index);
+        if ((wanted & only_line(line)) == 0)
+            continue;
+        if (counters.memory.of(index_of(line)) == crypto::Counter{}) { // It must be as it left the factory.
+            if (metadata.mac_of(line) != 0 || !crypto::is_blank(lines.blocks[index]))
+                failed |= only_line(line);
+        } else if ((cleared & only_line(line)) != 0) {
+            lines.blocks[index] = {};
+        } else {
+            encrypted |= only_line(line);
+            LineCipher::add_mac(batch, lines[index], counters, macs[index]);
+        }
+    }
+    batch.finish();
+
+    for (; encrypted != 0; encrypted &= encrypted - 1) {
+        const std::size_t index = std::countr_zero(encrypted) - index_of(lines.address);
+        if (const std::uint64_t line = lines.address_of(index); macs[index] == metadata.mac_of(line))
+            lines.blocks[index] = held_->cipher.apply(lines[index], counters, metadata.tunnel.pads());
+        else
+            failed |= only_line(line);
+    }
+    return failed;
 }
 
 PlacedBlock EncryptionEngine::seal(const PlacedBlock& plaintext, const PageCounters& counters, const Tunnel& tunnel,
-                                   Metadata& metadata) const {
+                                   Metadata& metadata, crypto::Mac::Batch& macs) const {
     const PlacedBlock ciphertext{plaintext.address, held_->cipher.apply(plaintext, counters, tunnel.pads())};
-    metadata.mac_of(plaintext.address) = held_->cipher.mac_of(ciphertext, counters);
+    LineCipher::add_mac(macs, ciphertext, counters, metadata.mac_of(plaintext.address));
     return ciphertext;
 }
 
@@ -125,14 +144,24 @@ kit::Task EncryptionEngine::gather_macs(std::uint64_t page, LineSet wanted, Meta
 
 kit::Task EncryptionEngine::gather(std::uint64_t page, LineSet wanted, bool of_file, Metadata& metadata,
                                    kit::Cursor& at) {
-    const kit::Branch macs(at, [&](kit::Cursor& beside) { return gather_macs(page, wanted, metadata, beside); });
-    co_await counters_.load(page, of_file, metadata.lookup, metadata.counters, metadata.alarm, at);
+    metadata.fetching_macs.emplace(at,
+                                   [&](kit::Cursor& beside) { return gather_macs(page, wanted, metadata, beside); });
+    kit::Task loading = counters_.load(page, of_file, metadata.lookup, metadata.counters, metadata.alarm, at);
+    if (of_file || !loading.done())
+        return await_counters_and_key(std::move(loading), of_file, metadata, at);
+    metadata.counters_ready = at.now();
+    return metadata.fetching_macs->join(at);
+}
+
+kit::Task EncryptionEngine::await_counters_and_key(kit::Task loading, bool of_file, Metadata& metadata,
+                                                   kit::Cursor& at) {
+    co_await loading;
     metadata.counters_ready = at.now();
     if (of_file && metadata.alarm.empty() && !metadata.counters.is_file())
         metadata.alarm = denial::not_a_file;
     if (of_file && metadata.alarm.empty())
         co_await keys_->find(metadata.counters.handle(), metadata.lookup, metadata.tunnel, metadata.alarm, at);
-    co_await macs.join(at);
+    co_await metadata.fetching_macs->join(at);
 }
 
 kit::Task EncryptionEngine::read(Lines lines, LineSet& sealed, Alarm& alarm, kit::Cursor& at, bool of_file) {
@@ -154,12 +183,10 @@ kit::Task EncryptionEngine::read(Lines lines, LineSet& sealed, Alarm& alarm, kit
     sealed = metadata.counters.is_file() && !of_file ? lines.set() : foreign;
     at.advance_to(units.open(metadata.counters_ready, at.now(), count));
     at.advance_to(file_pads(metadata.tunnel, {}, count));
-    for (std::size_t index = 0; index < lines.size(); ++index) {
-        const std::uint64_t line = lines.address_of(index);
-        if ((foreign & only_line(line)) != 0 || open(line, lines.blocks[index], metadata))
-            continue;
+    for (LineSet failed = open(lines, lines.set() & ~foreign, metadata); failed != 0; failed &= failed - 1) {
         alarm = forged;
-        held_->macs.forget(layout_.macs_of(line)); // It may be the MAC that was changed, and only on the bus.
+        // It may be the MAC that was changed, and only on the bus.
+        held_->macs.forget(macs_address(page, std::countr_zero(failed) / macs_per_block));
     }
 }
 
@@ -175,7 +202,7 @@ kit::Task EncryptionEngine::prefetch(Write write, crypto::Lookup lookup, LineSet
 
 kit::Task EncryptionEngine::write(Write write, Alarm& alarm, Time& durable, kit::Cursor& at) {
     const Lines lines = write.lines;
-    Update update{.page = page_of(lines.address), .tuple = {.holds_place = write.holds_place, .flow = at.flow()}};
+    Update update(page_of(lines.address), write.holds_place, at.flow());
     const kit::Span span(probe_, at, "encrypt", kit::hex("address", lines.address));
     Metadata& metadata = update.metadata;
     metadata.lookup = crypto::Lookup::repeated;
@@ -205,7 +232,8 @@ kit::Task EncryptionEngine::write(Write write, Alarm& alarm, Time& durable, kit:
 }
 
 kit::Task EncryptionEngine::rebind(Rebinding rebinding, Alarm& alarm, Time& durable, kit::Cursor& at) {
-    Update update{.page = rebinding.page, .tuple = {.holds_place = true, .flow = at.flow()}, .persists_counters = true};
+    Update update(rebinding.page, true, at.flow());
+    update.persists_counters = true;
     const kit::Span span(probe_, at, "rebind", kit::decimal("page", rebinding.page));
     Metadata& metadata = update.metadata;
     co_await page_locks_->acquire(update.page);
@@ -231,14 +259,14 @@ kit::Task EncryptionEngine::rebind(Rebinding rebinding, Alarm& alarm, Time& dura
 }
 
 kit::Task EncryptionEngine::commit(Update& update, bool with_file_counters, kit::Cursor& at) {
-    const std::size_t macs_end = update.tuple.blocks.size();
-    co_await counters_.store(update.page, {update.metadata.counters, with_file_counters, update.persists_counters},
-                             update.tuple, update.metadata.alarm, at);
-    for (std::size_t index = update.tuple.lines; index < macs_end && update.metadata.alarm.empty(); ++index)
-        held_->macs.put(update.tuple.blocks[index].address, update.tuple.blocks[index].block);
+    update.macs_end = update.tuple.blocks.size();
+    return counters_.store(update.page, {update.metadata.counters, with_file_counters, update.persists_counters},
+                           update.tuple, update.metadata.alarm, at);
 }
 
 Time EncryptionEngine::post(Update& update) {
+    for (std::size_t index = update.tuple.lines; index < update.macs_end; ++index)
+        held_->macs.put(update.tuple.blocks[index].address, update.tuple.blocks[index].block);
     for (const PlacedBlock& other : update.others)
         observer_->encrypted(other, update.metadata.counters);
     return queue_.post(std::move(update.tuple));
@@ -256,13 +284,15 @@ void EncryptionEngine::adopt(Lines lines, Update& update) {
 
 void EncryptionEngine::encrypt(Lines lines, Update& update, kit::Cursor& at) {
     Metadata& metadata = update.metadata;
+    crypto::Mac::Batch macs = held_->cipher.mac_batch();
     for (std::size_t index = 0; index < lines.size(); ++index) {
         const unsigned place = index_of(lines.address_of(index));
         const std::uint64_t minor = metadata.counters.memory.after(place).minor;
         metadata.counters.set_minor(place, minor);
         update.persists_counters |= protection_.stop_loss() == 1 || minor % protection_.stop_loss() == 0;
-        update.tuple.blocks.push_back(seal(lines[index], metadata.counters, metadata.tunnel, metadata));
+        update.tuple.blocks.push_back(seal(lines[index], metadata.counters, metadata.tunnel, metadata, macs));
     }
+    macs.finish();
     update.tuple.lines = lines.size();
     const Time start = std::max(at.now(), metadata.tunnel.ready);
     update.tuple.ready = std::max(units.seal(start, std::ssize(lines.blocks)),
@@ -297,6 +327,8 @@ kit::Task EncryptionEngine::reencrypt(std::optional<Lines> written, Handle owner
 
     PageCounters renewed = metadata.counters.renewed_for(owner);
     renewed.memory.set_foreign(foreign);
+    const LineSet failed = open(page, kept, metadata);
+    crypto::Mac::Batch macs = held_->cipher.mac_batch();
     for (LineSet left = kept | fresh; left != 0; left &= left - 1) {
         const unsigned index = std::countr_zero(left);
         const std::uint64_t line = page.address_of(index);
@@ -305,16 +337,17 @@ kit::Task EncryptionEngine::reencrypt(std::optional<Lines> written, Handle owner
         if ((fresh >> index & 1) != 0) {
             room[index] = written->blocks[index - index_of(written->address)];
         } else if (ready = std::max(units.open(began, ready, 1), file_pads(metadata.tunnel, began, 1));
-                   open(line, room[index], metadata)) {
+                   (failed >> index & 1) == 0) {
             update.others.push_back(page[index]);
         } else {
             tuple.blocks.push_back(page[index]); // A line that was tampered with must go on failing.
             observer_->alarmed(line, forged);
             continue;
         }
-        tuple.blocks.push_back(seal(page[index], renewed, tunnel, metadata));
+        tuple.blocks.push_back(seal(page[index], renewed, tunnel, metadata, macs));
         tuple.ready = std::max({tuple.ready, units.seal(ready, 1), file_pads(tunnel, ready, 1)});
     }
+    macs.finish();
     tuple.lines = tuple.blocks.size();
     metadata.counters = renewed;
     update.persists_counters = true;

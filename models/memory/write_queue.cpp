@@ -12,13 +12,22 @@ kit::Task Courier::send(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
     delivered = true;
 }
 
+bool BurstCourier::continues(const PlacedBlock& block, const PlacedBlock& next) {
+    return next.address == block.address + line_size && next.address % page_size != 0;
+}
+
 kit::Task BurstCourier::send(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
+    const bool has_bursts = std::ranges::adjacent_find(tuple.blocks, continues) != tuple.blocks.end();
+    return has_bursts ? send_in_bursts(tuple, delivered, at) : Courier::send(tuple, delivered, at);
+}
+
+kit::Task BurstCourier::send_in_bursts(const Tuple& tuple, bool& delivered, kit::Cursor& at) {
     kit::RecycledVector<Block> blocks(tuple.blocks.size());
     kit::RecycledVector<Lines> bursts;
     for (std::size_t index = 0; index < blocks.size(); ++index) {
         const std::uint64_t address = tuple.blocks[index].address;
         blocks[index] = tuple.blocks[index].block;
-        if (index > 0 && address == tuple.blocks[index - 1].address + line_size && address % page_size != 0)
+        if (index > 0 && continues(tuple.blocks[index - 1], tuple.blocks[index]))
             bursts.back().blocks = {bursts.back().blocks.data(), bursts.back().size() + 1};
         else
             bursts.push_back({address, {&blocks[index], 1}});
@@ -44,19 +53,23 @@ Time WriteQueue::post(Tuple tuple) {
     // Never this very instant, at which it could pass an earlier tuple that is due.
     const Time ready = tuple.ready = live_->last_ready =
         std::max({tuple.ready, live_->last_ready, kit::now() + Time{1}});
-    for (const PlacedBlock& write : tuple.blocks)
-        held_->blocks.add(write);
-    owner_.spawn(drain(held_->entries.emplace_back(Entry{std::move(tuple)})));
+    Entry& entry = held_->entries.emplace_back(std::move(tuple));
+    kit::Task draining =
+        domain_ == Domain::none ? deliver(entry, owner_.cursor(ready, entry.tuple.flow)) : drain(entry);
+    if (!draining.done()) { // Or else it has left before any read could look for it.
+        for (const PlacedBlock& write : entry.tuple.blocks)
+            held_->blocks.add(write);
+        entry.answers_reads = true;
+    }
+    owner_.spawn(std::move(draining));
     return ready;
 }
 
 kit::Task WriteQueue::drain(Entry& entry) {
-    if (domain_ != Domain::none) {
-        kit::Change admission{"write's entry to the persistence domain", entry.tuple.ready, entry.tuple.ready,
-                              [this, &entry] { make_durable(entry); }};
-        co_await owner_.power().apply(std::move(admission));
-    }
-    co_await deliver(entry.tuple, owner_.cursor(entry.tuple.ready, entry.tuple.flow));
+    kit::Change admission{"write's entry to the persistence domain", entry.tuple.ready, entry.tuple.ready,
+                          [this, &entry] { make_durable(entry); }};
+    co_await owner_.power().apply(std::move(admission));
+    co_await deliver(entry, owner_.cursor(entry.tuple.ready, entry.tuple.flow));
 }
 
 void WriteQueue::make_durable(Entry& entry) {
@@ -69,7 +82,8 @@ void WriteQueue::make_durable(Entry& entry) {
 }
 
 /// Tuples are sent as they come, but leave in order: one that is sent again after a cut must not undo a later one.
-kit::Task WriteQueue::deliver(const Tuple& tuple, kit::Cursor at) {
+kit::Task WriteQueue::deliver(const Entry& entry, kit::Cursor at) {
+    const Tuple& tuple = entry.tuple;
     const kit::Span span(probe_, at, "deliver", kit::decimal("blocks", tuple.blocks.size()));
     bool delivered = false;
     const kit::Branch first(at, [&](kit::Cursor& beside) { return courier->send(tuple, delivered, beside); });
@@ -83,8 +97,9 @@ kit::Task WriteQueue::deliver(const Tuple& tuple, kit::Cursor at) {
     if (!delivered)
         courier->give_up(tuple);
 
-    for (const PlacedBlock& write : tuple.blocks)
-        held_->blocks.remove(write.address);
+    if (entry.answers_reads)
+        for (const PlacedBlock& write : tuple.blocks)
+            held_->blocks.remove(write.address);
     if (tuple.holds_place)
         live_->places.give(at.now());
     held_->entries.pop_front();
@@ -106,7 +121,7 @@ void WriteQueue::hold_up() {
         Entry& first = held_->entries.front();
         if (!first.durable)
             make_durable(first);
-        owner_.spawn(deliver(first.tuple, owner_.cursor({}, first.tuple.flow)));
+        owner_.spawn(deliver(first, owner_.cursor({}, first.tuple.flow)));
     }
 }
 

@@ -41,6 +41,10 @@ class BurstCourier : public Courier {
 public:
     using Courier::Courier;
     kit::Task send(const Tuple& tuple, bool& delivered, kit::Cursor& at) override;
+
+private:
+    static bool continues(const PlacedBlock& block, const PlacedBlock& next);
+    kit::Task send_in_bursts(const Tuple& tuple, bool& delivered, kit::Cursor& at);
 };
 
 /// The write pending queue (WPQ). Tuples become durable in the order in which they were posted, and stay until their
@@ -91,8 +95,11 @@ private:
     static constexpr unsigned most_attempts = 4;
 
     struct Entry {
+        explicit Entry(Tuple&& posted) : tuple(std::move(posted)) {}
+
         Tuple tuple;
         bool durable = false;
+        bool answers_reads = false; ///< Its blocks are among the pending ones
     };
     struct Contents {
         kit::RecycledDeque<Entry> entries;
@@ -106,7 +113,7 @@ private:
 
     kit::Task drain(Entry& entry);
     void make_durable(Entry& entry);
-    kit::Task deliver(const Tuple& tuple, kit::Cursor at);
+    kit::Task deliver(const Entry& entry, kit::Cursor at);
     void hold_up();
 
     const kit::Device& owner_;
