@@ -63,6 +63,7 @@ public:
     /// A direct pointer to one cache line. Unlike `revoke`, taking it back is quick, and leaves decoded code alone.
     void lend(const DirectRange& line) { datapath_.memory.lend(line); }
     void take_back(std::uint64_t line) { datapath_.memory.take_back(line); }
+    MemoryPort& memory_port() { return datapath_.memory; }
     /// From inside an Environment call: it has left something on its way, for the next fence to wait for.
     void note_posted() { datapath_.memory.note_posted(true); }
 

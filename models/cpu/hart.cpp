@@ -27,7 +27,7 @@ Hart::Hart(const sc_core::sc_module_name& name, kit::Context& context, Processor
            std::function<std::uint64_t(Time)> timer)
     : Device(name, context), processor_(processor), id_(id), timer_(std::move(timer)),
       core_(*this, id, timing_of(processor), tlb_sizes_of(processor.paging), *context.translate_after) {
-    bus.revoked = [this](std::uint64_t first, std::uint64_t last) { revoked(first, last); };
+    bus.revoked = [this](std::uint64_t first, std::uint64_t last) { core_.revoke(first, last); };
     power().supply(thread_);
 }
 
@@ -47,6 +47,11 @@ void Hart::hold() {
 void Hart::wake() {
     if (held_ || (asleep_ && !core_.is_waiting()))
         thread_.wake();
+}
+
+void Hart::end_of_elaboration() {
+    if (processor_.cache != nullptr)
+        processor_.cache->attach(id_, core_.memory_port());
 }
 
 void Hart::power_on() {
@@ -161,13 +166,6 @@ bool Hart::access(const kit::Transaction& transaction) {
         if (const auto line = bus.direct(address))
             core_.lend(range_of(*line));
     return transaction.ok();
-}
-
-void Hart::revoked(std::uint64_t first, std::uint64_t last) {
-    if (processor_.cache != nullptr && last - first == line_size - 1)
-        core_.take_back(first);
-    else
-        core_.revoke(first, last);
 }
 
 kit::Task Hart::announce_end_of(const kit::Task& transport) {

@@ -67,6 +67,7 @@ private:
     std::optional<DirectRange> direct(std::uint64_t address) override;
     std::uint64_t time() override;
 
+    void end_of_elaboration() override;
     void power_on() override;
     void power_off() override;
 
@@ -76,7 +77,6 @@ private:
     void transport(kit::Payload& payload);
     bool access(const kit::Transaction& transaction);
     bool access(const kit::Transaction& transaction, CacheControl& control);
-    void revoked(std::uint64_t first, std::uint64_t last);
     std::uint8_t* borrow_bytes(std::uint64_t address, std::size_t size, bool writing);
     kit::Task announce_end_of(const kit::Task& transport);
     /// Moves what the core has done since the last call into local time and the statistics.

@@ -57,7 +57,8 @@ void MemoryPort::lend(const DirectRange& line) {
     has_borrowed_ = true;
 }
 
-MemoryPort::Refill MemoryPort::refill(std::uint64_t address, std::size_t size, Access access) noexcept {
+[[gnu::flatten]] MemoryPort::Refill MemoryPort::refill(std::uint64_t address, std::size_t size,
+                                                       Access access) noexcept {
     if (is_device(address))
         return {};
     const std::uint64_t offset = address % line_size, line = address - offset;

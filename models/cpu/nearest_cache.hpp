@@ -1,6 +1,6 @@
 #pragma once
 
-#include "models/cpu/environment.hpp"
+#include "models/cpu/memory_port.hpp"
 
 namespace coffer::cpu {
 
@@ -9,6 +9,8 @@ class NearestCache {
 public:
     virtual ~NearestCache() = default;
 
+    /// From now on that core's lines are taken back from its port, which is quicker than telling its socket.
+    virtual void attach(unsigned core, MemoryPort& port) = 0;
     /// Accesses to lent lines, which the caches do not see.
     virtual void count_hits(std::uint64_t hits) = 0;
 

@@ -48,8 +48,8 @@ public:
         return first + (oldest & 0xff);
     }
 
-    /// Has the host fetch what `victim` and `fill` will need for a key.
-    void prefetch(std::uint64_t key) const {
+    /// Has the host fetch what `victim` and `fill` will need for a key. GCC drops a call that does nothing else.
+    [[gnu::always_inline]] void prefetch(std::uint64_t key) const {
         constexpr std::size_t in_host_line = 8;
         for (Slot slot = first_of(key); slot < first_of(key) + ways_; slot += in_host_line) {
             __builtin_prefetch(&used_[slot]);

@@ -20,7 +20,7 @@ std::size_t CacheLevels::way_for(std::uint64_t line) {
     }
 }
 
-[[gnu::flatten]] void CacheLevels::prefetch_victim(std::uint64_t line) const {
+void CacheLevels::prefetch_victim(std::uint64_t line) const {
     constexpr std::size_t in_host_line = 16;
     const std::size_t way = shared_.victim(line / line_size);
     if (const Slot slot = slots_[way]; slot != 0) {

@@ -24,10 +24,13 @@ Caches::Caches(const sc_core::sc_module_name& name, kit::Context& context, unsig
                const std::vector<Region>& regions, Time usual_fence_latency)
     : Device(name, context),
       fence_latency(*this, "fence_latency", usual_fence_latency, times, "Of a fence that had writes to wait for"),
-      levels_(core_count, {*l1_size, *l1_ways}, {*l2_size, *l2_ways}, {*l3_size, *l3_ways},
-              [this](unsigned core, std::uint64_t line) {
-                  cores[core]->invalidate_direct_mem_ptr(line, line + line_size - 1);
-              }),
+      borrowers_(core_count), levels_(core_count, {*l1_size, *l1_ways}, {*l2_size, *l2_ways}, {*l3_size, *l3_ways},
+                                      [this](unsigned core, std::uint64_t line) {
+                                          if (borrowers_[core] != nullptr)
+                                              borrowers_[core]->take_back(line);
+                                          else
+                                              cores[core]->invalidate_direct_mem_ptr(line, line + line_size - 1);
+                                      }),
       live_(power(), {.lost = std::vector<std::optional<std::uint64_t>>(core_count)}) {
     for (const Region& region : regions)
         memories_.emplace_back(region, *this).buffer.lost = [this, base = region.base](std::uint64_t line) {

@@ -73,6 +73,7 @@ public:
     kit::Counter l2_misses{*this, "l2.misses", "count", "Those that went beyond L2"};
     kit::Counter l3_misses{*this, "l3.misses", "count", "Those that went to memory"};
 
+    void attach(unsigned core, cpu::MemoryPort& port) override { borrowers_.at(core) = &port; }
     void count_hits(std::uint64_t hits) override { accesses += hits; }
     Hit borrow(unsigned core, std::uint64_t line, bool writing) override;
     void trace(const Request& request, Time from, Time until) override;
@@ -166,6 +167,7 @@ private:
 
     kit::Probe core_probe_{*this, "cores"}, port_probe_{*this, "ports"}, write_back_probe_{*this, "write_backs"};
     std::deque<Memory> memories_;
+    std::vector<cpu::MemoryPort*> borrowers_; ///< For each of `cores`; null unless a hart has attached
     CacheLevels levels_;
     kit::Powered<Volatile> live_;
 };
