@@ -1,0 +1,39 @@
+// What users stored with version 0.1.0. In tests/released/0.1.0, `_write.lua` filled the states, and `job.fio` gave the
+// results.
+
+#include "tests/platform/cli/program.hpp"
+
+#include <boost/json/parse.hpp>
+
+namespace coffer::test {
+namespace {
+
+const std::filesystem::path released = COFFER_SOURCE "/tests/released/0.1.0";
+
+TEST_CASE_METHOD(Program, "every platform's state from version 0.1.0 opens whole, and again once it is saved anew") {
+    require_status(execute({"tar", "-xSf", released / "states.tar.xz", "-C", scratch / ""}), 0);
+    Words platforms;
+    for (const auto& folder : std::filesystem::directory_iterator(scratch / ""))
+        platforms.push_back(folder.path().filename());
+    REQUIRE(platforms.size() == 27);
+    for (const std::string& platform : platforms)
+        for (const char* option : {"--state", "--state-from"})
+            require_status(coffer({"run", released / "check.lua", "-p", platform, option, scratch / platform}), 0,
+                           {"1 passed"});
+}
+
+TEST_CASE_METHOD(Program, "results from version 0.1.0 can be merged, and serve as a baseline") {
+    const std::string results = released / "results.json";
+    const auto runs = runs_of({"merge", results});
+    REQUIRE(!runs.empty());
+    CHECK(metric(runs.front(), "io.reads") + metric(runs.front(), "io.writes") == 64);
+
+    // A figure may have moved, but no run or metric may be gone.
+    const Finished checked = coffer({"replay", released / "job.fio", "-p", "fessd,dshield", "--baseline", results});
+    INFO(checked.output);
+    CHECK(checked.status <= 1);
+    CHECK_THAT(checked.output, Catch::Contains("passed  job.fio [dshield]") && !Catch::Contains("missing"));
+}
+
+} // namespace
+} // namespace coffer::test
