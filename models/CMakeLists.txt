@@ -2,7 +2,8 @@
 add_library(coffer_base STATIC
     crypto/counter_mode.cpp crypto/mac.cpp crypto/xts.cpp
     dshield/seal.cpp dshield/version_table.cpp
-    kit/arena.cpp kit/calendar.cpp kit/checksum.cpp kit/parameter.cpp kit/sparse_store.cpp kit/units.cpp
+    kit/arena.cpp kit/calendar.cpp kit/checksum.cpp kit/parameter.cpp kit/sparse_store.cpp kit/spelling.cpp
+    kit/units.cpp
     nvdimm/protocol.cpp nvdimm/media.cpp
     ssd/geometry.cpp ssd/nand_array.cpp)
 target_link_libraries(coffer_base PUBLIC fmt::fmt PRIVATE PkgConfig::CryptoPP PkgConfig::IsaL)
@@ -16,9 +17,8 @@ add_library(coffer_models STATIC
     dshield/channel.cpp dshield/channel_admin.cpp dshield/chip.cpp dshield/drive_queues.cpp dshield/engine.cpp
     dshield/fused_cache.cpp dshield/host_buffer.cpp dshield/metadata_store.cpp dshield/transfers.cpp dshield/volume.cpp
     dshield/volume_io.cpp
-    kit/bridge.cpp kit/bus.cpp kit/initiator_port.cpp kit/payload.cpp kit/power.cpp kit/protocol_checker.cpp kit/registers.cpp
-    kit/scheduler.cpp kit/target_port.cpp kit/thread.cpp
-    kit/probe.cpp
+    kit/bridge.cpp kit/bus.cpp kit/clock.cpp kit/context.cpp kit/initiator_port.cpp kit/payload.cpp kit/power.cpp
+    kit/probe.cpp kit/protocol_checker.cpp kit/registers.cpp kit/scheduler.cpp kit/target_port.cpp kit/thread.cpp
     memory/bonsai.cpp memory/cache_levels.cpp
     memory/caches.cpp memory/controller.cpp memory/counter_store.cpp memory/dram.cpp
     memory/encryption_engine.cpp memory/file_control.cpp memory/foreign_sectors.cpp memory/hot_tree.cpp memory/link.cpp

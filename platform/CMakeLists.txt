@@ -14,7 +14,7 @@ add_library(coffer_tools STATIC
     report/baseline.cpp report/csv.cpp report/html.cpp report/json.cpp report/json_text.cpp report/junit.cpp
     report/markdown.cpp report/result.cpp report/shards.cpp report/shelf.cpp report/table.cpp
     script/expect_calls.cpp script/interpreter.cpp script/report_calls.cpp script/value.cpp
-    support/crew.cpp support/files.cpp support/firmware.cpp support/fork.cpp support/shell.cpp support/spelling.cpp
+    support/crew.cpp support/files.cpp support/firmware.cpp support/fork.cpp support/shell.cpp support/lists.cpp
     support/packed_settings.cpp support/spool.cpp support/sweep.cpp)
 target_link_libraries(coffer_tools
     PUBLIC coffer_base coffer_iss coffer_workload
@@ -26,7 +26,8 @@ target_compile_definitions(coffer_tools PRIVATE COFFER_VERSION="${PROJECT_VERSIO
 add_library(coffer_platform STATIC
     bench/agent.cpp bench/attacker.cpp bench/bench.cpp bench/disk.cpp bench/explorer.cpp bench/file_engine.cpp
     bench/kernel.cpp bench/measurement.cpp bench/memory_player.cpp bench/owner.cpp bench/player.cpp bench/pmem.cpp
-    bench/disk_image.cpp bench/faults.cpp bench/guest.cpp bench/power_control.cpp bench/supervisor.cpp bench/terminal.cpp
+    bench/disk_image.cpp bench/faults.cpp bench/guest.cpp bench/power_control.cpp bench/silence.cpp
+    bench/supervisor.cpp bench/terminal.cpp
     cli/boot.cpp cli/describe.cpp cli/images.cpp cli/inspect.cpp cli/program.cpp cli/register_tables.cpp cli/replay.cpp
     cli/merge.cpp cli/options.cpp cli/run.cpp cli/usage.cpp
     cli/runs/campaign.cpp cli/runs/evidence.cpp cli/runs/judge.cpp cli/runs/pool.cpp cli/runs/selection.cpp

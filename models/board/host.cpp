@@ -175,6 +175,10 @@ Host::Layout Host::lay_out(const cpu::ElfImage& program, const BootFiles& files)
 }
 
 void Host::power_on() {
+    if (boot_rom == nullptr || firmware == nullptr)
+        throw kit::InputError("{} lacks firmware; point its `boot_rom` and `firmware` at ElfImages before the power "
+                              "comes on",
+                              name());
     processor.programs = {boot_rom, firmware};
     const std::uint64_t tree = lay_out(*firmware, files_to_boot()).tree;
     for (cpu::Hart& hart : harts)

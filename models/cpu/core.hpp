@@ -73,6 +73,8 @@ public:
     /// Counted from construction: neither a reset nor the guest can change them.
     std::uint64_t cycles() const { return deadline_ - datapath_.budget; }
     std::uint64_t instructions() const { return datapath_.retired; }
+    /// Data accesses that took a transaction.
+    std::uint64_t transfers() const { return datapath_.memory.transfers(); }
     std::uint64_t line_hits() const { return datapath_.memory.line_hits(); }
     std::uint64_t blocks_translated() const { return datapath_.translator.blocks_translated(); }
     std::uint64_t tlb_misses() const { return datapath_.mmu.misses(); }

@@ -241,6 +241,8 @@ bool Hart::modify(std::uint64_t address, ByteSpan bytes, const std::function<boo
 }
 
 void Hart::write_back(std::uint64_t address, bool drop) {
+    if (processor_.cache == nullptr)
+        return;
     CacheControl control(drop ? CacheControl::Operation::flush : CacheControl::Operation::clean);
     access({tlm::TLM_IGNORE_COMMAND, address, {}}, control);
 }

@@ -23,8 +23,8 @@ struct Paging {
 /// What the harts of one chip have in common: the pipeline's timing, and the programs that they were given.
 struct Processor {
     /// A chip that runs no kernel has no need to declare `paging`.
-    Processor(const kit::Scope& chip, Hertz usual_clock, Paging* declared = nullptr)
-        : clock(chip, "clock", usual_clock, {1_MHz, 10'000_MHz}, "Core clock"),
+    Processor(const kit::Scope& chip, Hertz clock_by_default, Paging* declared = nullptr)
+        : clock(chip, "clock", clock_by_default, {1_MHz, 10'000_MHz}, "Core clock"),
           load_cycles(chip, "core.load_cycles", 1, {0, 200}, "Extra cycles of a load from memory"),
           multiply_cycles(chip, "core.multiply_cycles", 2, {0, 200}, "Extra cycles of a multiplication"),
           divide_cycles(chip, "core.divide_cycles", 20, {0, 200}, "Extra cycles of a division"),
@@ -34,7 +34,8 @@ struct Processor {
           float_divide_cycles(chip, "core.float_divide_cycles", 20, {0, 200},
                               "Extra cycles of a floating-point division or square root"),
           instructions(chip, "instructions", "count", "Instructions retired"),
-          busy(chip, "core.busy_ns", "For which the cores were awake, stalls included"), paging(declared) {}
+          busy(chip, "core.busy_ns", "For which the cores were awake, stalls included"), paging(declared),
+          usual_clock(clock_by_default) {}
 
     kit::Param<Hertz> clock;
     kit::Number load_cycles, multiply_cycles, divide_cycles, branch_cycles, trap_cycles, float_cycles,
@@ -42,6 +43,7 @@ struct Processor {
     kit::Counter instructions;
     kit::TimeCounter busy;
     Paging* paging;
+    const Hertz usual_clock;
     NearestCache* cache = nullptr; ///< Where there are caches, which know a core by its hart ID
 
     std::vector<const ElfImage*> programs; ///< For putting names to addresses

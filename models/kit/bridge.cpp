@@ -14,7 +14,8 @@ Bridge::Bridge(const sc_core::sc_module_name& name, Context& context, tlm::tlm_t
            {.serve = method<&Bridge::serve>(this),
             .debug = [this](Payload& payload) { return socket_->transport_dbg(payload) == payload.get_data_length(); },
             .direct = [this](Payload& payload,
-                             tlm::tlm_dmi& region) { return socket_->get_direct_mem_ptr(payload, region); }}) {
+                             tlm::tlm_dmi& region) { return socket_->get_direct_mem_ptr(payload, region); },
+            .control = method<&Bridge::serve>(this)}) {
     socket_.register_nb_transport_bw(this, &Bridge::answered);
     socket_.register_invalidate_direct_mem_ptr(this, &Bridge::revoke);
     socket_.bind(target);

@@ -34,7 +34,8 @@ Bus::Bus(const sc_core::sc_module_name& name, Context& context,
 
     const TargetPort::Behaviour behaviour{.serve = method<&Bus::forward>(this),
                                           .debug = method<&Bus::forward_debug>(this),
-                                          .direct = method<&Bus::forward_direct>(this)};
+                                          .direct = method<&Bus::forward_direct>(this),
+                                          .control = method<&Bus::forward>(this)};
     for (auto* initiator : plan.initiators)
         initiator->bind(inputs_.emplace_back(*this, fmt::format("input{}", inputs_.size()), depth, behaviour));
     for (const Window& window : windows_) {

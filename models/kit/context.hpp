@@ -45,6 +45,10 @@ public:
     std::function<void(std::string)> fault = [](const std::string& message) {
         SC_REPORT_ERROR("coffer", message.c_str());
     };
+
+private:
+    /// Throws InputError for a setting that no model has taken.
+    void end_of_elaboration() override;
 };
 
 } // namespace coffer::kit

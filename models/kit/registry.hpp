@@ -38,6 +38,8 @@ struct Registry {
     std::vector<StatisticInfo> statistics;
     /// Further copies of a part ("ssd1"), which have the parameters of the first ("ssd") and statistics of their own.
     std::map<std::string, std::string> twins;
+    /// The settings are also meant for other machines, and whoever gave them has checked their names.
+    bool has_shared_settings = false;
 
     /// The name of one of several alike. The first has no number.
     std::string name_twin(const std::string& within, const std::string& name, std::size_t index) {

@@ -13,14 +13,14 @@ struct Unblock {
 } // namespace
 
 Scheduler::Scheduler(const sc_core::sc_module_name& name) : sc_module(name) {
+    KernelClock::adopt_resolution();
     sc_core::sc_spawn_options options;
     options.set_stack_size(8 << 20); // Observers of the machine, scripts among them, run on this stack.
     process_ = sc_core::sc_spawn([this] { dispatch(); }, "dispatch", &options);
 }
 
 void Scheduler::run_ahead() {
-    own_clock_ = *simulation_clock;
-    simulation_clock = &own_clock_;
+    time_ahead = now();
     is_ahead_ = true;
 }
 
@@ -40,7 +40,8 @@ void Scheduler::remove(Timer& timer) {
 }
 
 inline Scheduler::Target Scheduler::take_next() {
-    own_clock_ = to_kernel(events_.back().time);
+    if (is_ahead_)
+        time_ahead = events_.back().time;
     const Target next = events_.back().target;
     events_.pop_back();
     if (next.is_timer())
@@ -78,8 +79,8 @@ void Scheduler::dispatch() {
     }
     state_ = State::inactive;
     if (std::exchange(is_ahead_, false)) {
-        simulation_clock = &sc_core::sc_time_stamp();
-        wait(own_clock_ - *simulation_clock);
+        const Time reached = std::exchange(time_ahead, Time{-1});
+        wait(to_kernel(reached - now()));
     }
     sc_core::sc_pause();
 }

@@ -81,7 +81,7 @@ private:
     bool skip_to(Time time) {
         if (!is_ahead_ || (!events_.empty() && events_.back().time <= time))
             return false;
-        own_clock_ = to_kernel(time);
+        time_ahead = time;
         return true;
     }
     /// For a thread that waits: runs the tasks that are next on its stack. If a thread's turn comes after them, it
@@ -96,7 +96,6 @@ private:
     std::vector<Event> events_;
     Task::Group tasks_;
     Thread* running_ = nullptr;
-    sc_core::sc_time own_clock_;
     unsigned blocked_ = 0; ///< Tasks that are in `block`
     bool is_ahead_ = false, is_stopped_ = false;
     State state_ = State::inactive;

@@ -49,6 +49,7 @@ std::uint8_t* SparseStore::make_present(std::uint64_t chunk, bool blank) {
             bytes = discarded_.back();
             discarded_.pop_back();
         }
+        ++present_;
         if (chunk == 0)
             first_ = bytes;
         if (blank)
@@ -71,8 +72,10 @@ std::uint64_t SparseStore::next_present(std::uint64_t chunk) const {
 void SparseStore::discard(std::uint64_t chunk) {
     if (chunk == 0)
         first_ = nullptr;
-    if (Leaf* leaf = leaf_of(chunk); leaf != nullptr && (*leaf)[chunk % fan_out] != nullptr)
+    if (Leaf* leaf = leaf_of(chunk); leaf != nullptr && (*leaf)[chunk % fan_out] != nullptr) {
         discarded_.push_back(std::exchange((*leaf)[chunk % fan_out], nullptr));
+        --present_;
+    }
 }
 
 void SparseStore::clear() {

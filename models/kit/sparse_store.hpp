@@ -59,6 +59,7 @@ public:
     }
     /// A chunk's bytes, made blank first if it was absent.
     ByteSpan touch(std::uint64_t chunk);
+    std::uint64_t chunks_present() const { return present_; }
     /// The first chunk from `chunk` on that is present, or the number of chunks.
     std::uint64_t next_present(std::uint64_t chunk) const;
 
@@ -106,6 +107,7 @@ private:
 
     Layout layout_;
     std::uint8_t* first_ = nullptr; ///< Chunk 0, which is all that a store of registers has
+    std::uint64_t present_ = 0;
     Arena arena_;
     std::vector<Branch*> branches_;
     std::vector<std::uint8_t*> discarded_; ///< To be used again

@@ -34,8 +34,8 @@ Link::Link(const sc_core::sc_module_name& name, kit::Context& context, const Lay
       write_rate(*this, "write_rate", usual.write_rate, rates, "Bytes a second to each module"),
       read_rate(*this, "read_rate", usual.read_rate, rates, "Bytes a second from each module"), layout_(layout),
       traffic_(*this, "", "64-byte blocks", usual.contents),
-      wires_(power(),
-             std::vector<Wires>(layout.modules(), {kit::Server(busy_), kit::Calendar(busy_), kit::Places(*credits)})) {
+      wires_(power(), std::vector<Wires>(layout.modules(),
+                                         {kit::Calendar(busy_), kit::Calendar(busy_), kit::Places(*credits)})) {
     for (unsigned module = 0; module < layout.modules(); ++module)
         modules.emplace_back(*this, fmt::format("module{}", module));
 }

@@ -46,8 +46,7 @@ public:
 
 private:
     struct Wires {
-        kit::Server down;
-        kit::Calendar up;
+        kit::Calendar down, up;
         kit::Places credits;
     };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/calendar.hpp"
 #include "models/memory/volatile_cells.hpp"
 
 namespace coffer::memory {
@@ -29,7 +30,7 @@ private:
     bool direct(kit::Payload& payload, tlm::tlm_dmi& region);
 
     VolatileCells cells_;
-    kit::Powered<kit::Server> data_bus_{power(), kit::Server(busy)};
+    kit::Powered<kit::Calendar> data_bus_{power(), kit::Calendar(busy, 64)};
 };
 
 } // namespace coffer::memory

@@ -5,8 +5,6 @@
 namespace coffer::pcie {
 namespace {
 
-constexpr std::size_t tags = 32; ///< Requests outstanding on a path
-
 /// Packets do not cross multiples of their largest size, which is a power of two.
 std::uint64_t packets_for(const kit::Payload& payload, Bytes largest) {
     const std::uint64_t within = largest.count - 1;

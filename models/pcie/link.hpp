@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/calendar.hpp"
 #include "models/kit/initiator_port.hpp"
 #include "models/kit/line.hpp"
 #include "models/kit/recycler.hpp"
@@ -61,8 +62,10 @@ public:
     std::function<void(Direction, std::uint64_t address, ByteSpan data)> probe;
 
 private:
+    static constexpr std::size_t tags = 32; ///< Requests outstanding on a path
+
     struct Volatile {
-        kit::Server wires[2];
+        kit::Calendar wires[2];
         Time pin_changes{}; ///< Last, at the host's end
         bool down = false;
     };
@@ -78,7 +81,7 @@ private:
     Time send(Direction direction, Time earliest, std::uint64_t packets, std::uint64_t data_bytes);
 
     Hertz byte_rate_;
-    kit::Powered<Volatile> live_{power(), {{kit::Server(busy), kit::Server(busy)}}};
+    kit::Powered<Volatile> live_{power(), {{kit::Calendar(busy, 2 * tags), kit::Calendar(busy, 2 * tags)}}};
 };
 
 } // namespace coffer::pcie

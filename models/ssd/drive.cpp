@@ -71,6 +71,9 @@ std::vector<kit::Bus::Window> Drive::memory_map() {
 }
 
 void Drive::power_on() {
+    if (firmware == nullptr)
+        throw kit::InputError("{} has no firmware; point its `firmware` at an ElfImage before the power comes on",
+                              name());
     processor.programs = {firmware};
     cpu::load_program(*firmware, core.bus, {{SSD_DRAM, dram.size()}});
     core.reset_vector = {.pc = firmware->entry()};

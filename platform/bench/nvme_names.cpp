@@ -2,7 +2,7 @@
 
 #include "firmware/abi/mailbox.h"
 #include "models/kit/error.hpp"
-#include "platform/support/spelling.hpp"
+#include "models/kit/spelling.hpp"
 
 #include <map>
 
@@ -59,7 +59,7 @@ Opcode opcode_named(std::string_view name) {
     };
     if (const auto found = opcodes.find(name); found != opcodes.end())
         return found->second;
-    throw kit::InputError("there is no command '{}'; did you mean '{}'?", name, support::nearest_key(name, opcodes));
+    throw kit::InputError("there is no command '{}'; did you mean '{}'?", name, kit::nearest_key(name, opcodes));
 }
 
 } // namespace coffer::bench

@@ -58,9 +58,21 @@ void fill_holes(Bench& bench, const std::vector<workload::Extent>& extents) {
     flight->throw_if_failed();
 }
 
+/// Flash that holds data takes as much of the host's memory.
+void require_memory_for(const Bench& bench, const std::vector<workload::Extent>& extents) {
+    Bytes needed{};
+    for (const workload::Extent& extent : extents)
+        needed.count += extent.blocks * NVME_BLOCK_SIZE;
+    if (const std::optional<Bytes>& limit = bench.setup.memory_limit; limit && needed > *limit)
+        throw kit::InputError("the workload reads {} that must be written first, which does not fit in the memory "
+                              "limit of {}; make it touch less, or raise --memory-limit",
+                              kit::to_text(needed), kit::to_text(*limit));
+}
+
 /// Ends with the buffer drained and the machine restarted, so that measurement starts cold. What came before is
 /// finished and counted first, and a cut that was armed waits for the workload itself.
 void prefill(Bench& bench, const std::vector<workload::Extent>& extents) {
+    require_memory_for(bench, extents);
     if (std::ranges::none_of(extents, [&](const workload::Extent& extent) {
             return next_hole(bench.agent.monitor.scoreboard, extent.lba, extent.end()).blocks > 0;
         }))

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/kit/registry.hpp"
+#include "models/kit/units.hpp"
 #include "platform/bench/cut_address.hpp"
 #include "platform/machines/parts.hpp"
 #include "platform/support/spare_slots.hpp"
@@ -31,6 +32,7 @@ struct Setup {
     bool saves_state = false;
     std::optional<CutAddress> only_cut;
     std::filesystem::path state_at_cut; ///< If given, that cut's state is saved here instead of being checked
+    std::optional<Bytes> memory_limit;  ///< At which the run will be stopped
     Progress* progress = nullptr;
     support::SpareSlots* spare_slots = nullptr;
 

@@ -1,5 +1,6 @@
 #include "platform/bench/supervisor.hpp"
 
+#include "platform/bench/silence.hpp"
 #include "platform/instruments/debug/backtrace.hpp"
 #include "platform/workload/workload.hpp"
 
@@ -8,7 +9,9 @@ namespace coffer::bench {
 Supervisor::Supervisor(machines::Machine& machine)
     : PowerClient(machine.context.power), machine_(machine),
       timeout_(machine.context, "watchdog", 1s, {1ms, 24h},
-               "A machine is hung after this long with no request finished and nothing printed (boot: 10s)") {}
+               "A machine is hung after this long with no request finished and nothing printed (boot: 10s)") {
+    machine.registry.has_shared_settings = true; // The command has checked them against all of its platforms.
+}
 
 void Supervisor::run(const std::function<void()>& body) {
     std::exception_ptr thrown;
@@ -139,12 +142,10 @@ Time Supervisor::longest_operation() const {
     return longest;
 }
 
-/// Work on the flash is a sign of life too, but only for so long: firmware can collect for ever and serve nobody.
 void Supervisor::watch() {
-    constexpr int longest_silence = 30;
     const Time timeout = *timeout_;
-    Time last_flash_work{};
-    for (std::uint64_t operations = 0, commands = 0;;) {
+    Silence silence(machine_, timeout);
+    for (std::uint64_t commands = 0;;) {
         watchdog_.wait_until(kit::now() + timeout / 8);
         heartbeat();
         if (kit::now() > workload::max_duration + 48h) // A workload has had time to end, and Time would soon overflow.
@@ -157,15 +158,10 @@ void Supervisor::watch() {
             fetched += *drive.front_end.commands;
         if (std::exchange(commands, fetched) != fetched && guest_words)
             pet();
-        const std::uint64_t count = machine_.count(&ssd::Flash::reads) + machine_.count(&ssd::Flash::programs) +
-                                    machine_.count(&ssd::Flash::erases);
-        if (std::exchange(operations, count) != count)
-            last_flash_work = std::min(kit::now(), last_progress_ + longest_silence * timeout);
 
-        const Time silence = kit::now() - std::max(last_progress_, last_flash_work);
         const std::vector<cpu::Hart*> cores = machine_.cores();
         const bool spinning = std::ranges::any_of(cores, [&](auto* core) { return core->time_awake() >= timeout; });
-        if (silence < timeout + longest_operation() || !(armed_ || spinning))
+        if (silence.measure(last_progress_) < timeout + longest_operation() || !(armed_ || spinning))
             continue;
         std::string message =
             fmt::format("watchdog: no progress for {:.3g} s", to_ns(kit::now() - last_progress_) / 1e9);

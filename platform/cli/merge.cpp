@@ -19,7 +19,7 @@ int merge(const Options& options) {
     verdicts.results.version = whole.version;
     verdicts.results.command = whole.command;
     const auto checks = std::ranges::find_if(whole.runs, &report::Result::is_check);
-    Judge judge(verdicts, options.time_limit);
+    Judge judge(verdicts, {options.time_limit, options.memory_limit});
     for (auto run = whole.runs.begin(); run != checks; ++run)
         judge.take(std::move(*run), run + 1 != checks ? &run[1] : nullptr);
     if (options.baseline.empty()) { // Or else that takes the place of the one that they were checked against.

@@ -3,7 +3,7 @@
 #include "platform/bench/state_folder.hpp"
 #include "platform/cli/files_in_use.hpp"
 #include "platform/support/firmware.hpp"
-#include "platform/support/spelling.hpp"
+#include "platform/support/lists.hpp"
 
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/trim.hpp>
@@ -171,6 +171,7 @@ void read_execution(const Given& given, Options& options) {
     options.jobs = std::min<std::uint64_t>(given.count("jobs", std::max(CPU_COUNT(&cores), 1)), 256);
     options.time_limit = given.limit<Time>("time-limit", has_scripts ? std::optional<Time>(1h) : std::nullopt);
     options.memory_limit = given.limit<Bytes>("memory-limit", Bytes{memory / 5 * 4 >> 20 << 20});
+    options.setup.memory_limit = options.memory_limit;
     options.only_lists = given.has("list");
     if (const std::string shard = given.word("shard"); !shard.empty())
         options.shard = within("shard", [&] { return parse_shard(shard); });
@@ -183,12 +184,21 @@ void read_execution(const Given& given, Options& options) {
     options.slurm_tasks = executor == "slurm" ? given.count("tasks", 100) : 0;
 }
 
+/// Each shard has a file of its own for what `merge` does not join: log.txt becomes log.shard2.txt.
+std::string own_file(const Options& options, const std::string& name) {
+    std::error_code not_there;
+    if (!options.shard || name.empty() || name == "-" || fs::is_other(name, not_there) || name.starts_with("/dev/"))
+        return name;
+    fs::path path = name;
+    return path.replace_extension(fmt::format("shard{}{}", options.shard->number, path.extension().string()));
+}
+
 void read_outputs(const Given& given, Options& options) {
     options.json = given.word("json");
     options.csv = given.word("csv");
     options.junit = given.word("junit");
     options.out = given.word("out");
-    options.latencies = given.word("latencies");
+    options.latencies = own_file(options, given.word("latencies"));
     options.baseline = given.word("baseline");
     options.tolerances = given.assignments("tolerance", "io.mean_ns=2%");
     options.updates_baseline = given.has("update-baseline");
@@ -247,12 +257,14 @@ FilesInUse check_files(const Options& options) {
     return files;
 }
 
-instruments::Instruments make_instruments(const Given& given, FilesInUse files) {
+instruments::Instruments make_instruments(const Given& given, const Options& options) {
+    FilesInUse files = check_files(options);
     instruments::Instruments made;
     for (const instruments::Kind& kind : instruments::kinds()) {
         instruments::Kind::Given values;
         for (const instruments::Kind::Option& option : kind.options) {
-            const std::string value = given.word(option.name);
+            const std::string value =
+                option.is_output ? own_file(options, given.word(option.name)) : given.word(option.name);
             if (given.has(option.name))
                 values[option.name] = value;
             if (option.is_output && !(value == "-" && std::string_view(option.value).ends_with("|-")))
@@ -292,7 +304,7 @@ Options interpret(const Command& command) {
     read_execution(given, options);
     read_outputs(given, options);
     read_particulars(given, options);
-    options.instruments = make_instruments(given, check_files(options));
+    options.instruments = make_instruments(given, options);
     if (options.slurm_tasks > 0 &&
         (options.setup.saves_state || given.has("latencies") || !options.instruments.empty()))
         throw kit::InputError("Slurm's tasks return only results; for a state, latencies, a trace or a log, run here");

@@ -1,6 +1,8 @@
 #include "platform/cli/program.hpp"
 
 #include "platform/cli/commands.hpp"
+#include "platform/report/formats.hpp"
+#include "platform/support/files.hpp"
 #include "platform/support/firmware.hpp"
 
 #include <systemc>
@@ -10,6 +12,22 @@
 namespace {
 
 std::function<void(coffer::machines::Catalog&)> extension = [](coffer::machines::Catalog&) {};
+
+/// A command that ends before its verdicts still leaves JUnit, so that CI shows why and keeps no earlier result.
+int carry_out(int (*command)(const coffer::cli::Options&), const coffer::cli::Options& options) {
+    using namespace coffer;
+    try {
+        return command(options);
+    } catch (...) {
+        if (options.junit.empty())
+            throw;
+        report::Result whole{.file = "coffer", .scenario = options.command.name, .platform = "command"};
+        whole.attempt([] { throw; });
+        whole.command = options.command.text();
+        support::write_file(options.junit, report::to_junit({.version = support::version(), .runs = {whole}}));
+        throw;
+    }
+}
 
 } // namespace
 
@@ -26,7 +44,7 @@ int sc_main(int argc, char* argv[]) {
         extension(machines::catalog());
         if (const auto command = cli::parse_command({argv + 1, argv + argc})) {
             const cli::Options options = cli::interpret(*command);
-            status = commands.at(command->name)(options);
+            status = carry_out(commands.at(command->name), options);
             for (const auto& instrument : options.instruments)
                 instrument->conclude();
         }

@@ -81,7 +81,8 @@ private:
         const auto has_drawn = [](const auto& load) { return load.second.lua.has_drawn(); };
         if (loads.size() == 2 && std::ranges::none_of(loads, has_drawn))
             return loads.begin()->second;
-        return loads.try_emplace(seed, file, seed, options_.time_limit).first->second;
+        return loads.try_emplace(seed, file, seed, script::Script::Limits{options_.time_limit, options_.memory_limit})
+            .first->second;
     }
 
     /// Less the axes whose parameters the options give.

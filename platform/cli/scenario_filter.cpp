@@ -1,6 +1,6 @@
 #include "platform/cli/scenario_filter.hpp"
 
-#include "platform/support/spelling.hpp"
+#include "models/kit/spelling.hpp"
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
@@ -64,7 +64,7 @@ bool ScenarioFilter::admits(const std::string& file, const std::string& name, co
 void ScenarioFilter::finish() const {
     if (!wanted_.scenario.empty() && std::ranges::count(names_, wanted_.scenario) == 0)
         throw kit::InputError("--scenario: there is none named \"{}\"; did you mean \"{}\"?", wanted_.scenario,
-                              support::nearest(wanted_.scenario, names_));
+                              kit::nearest(wanted_.scenario, names_));
     for (const std::string& part : wanted_.names)
         if (!parts_found_.contains(part))
             throw kit::InputError("--name: no scenario or file has \"{}\" in its name; --list names them", part);

@@ -1,8 +1,8 @@
 #include "models/kit/error.hpp"
+#include "models/kit/spelling.hpp"
 #include "platform/cli/command.hpp"
 #include "platform/instruments/instrument.hpp"
 #include "platform/support/firmware.hpp"
-#include "platform/support/spelling.hpp"
 
 #include <boost/program_options.hpp>
 
@@ -157,7 +157,7 @@ std::optional<Command> parse_command(const Words& arguments) {
         return fmt::print("coffer {}\n", support::version()), std::nullopt;
     if (!commands.contains(command))
         throw kit::InputError("there is no command '{}'; did you mean '{}'?", command,
-                              support::nearest_key(command, commands));
+                              kit::nearest_key(command, commands));
 
     const Usage& usage = commands.at(command);
     const po::options_description known = options_of(command);

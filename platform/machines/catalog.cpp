@@ -1,7 +1,7 @@
 #include "platform/machines/catalog.hpp"
 
 #include "models/kit/error.hpp"
-#include "platform/support/spelling.hpp"
+#include "models/kit/spelling.hpp"
 
 #include <algorithm>
 
@@ -25,7 +25,7 @@ const Platform& Catalog::find(std::string_view name) const {
         if (platform.name == name)
             return platform;
     throw kit::InputError("there is no platform '{}'; did you mean '{}'? `coffer list` shows them all", name,
-                          support::nearest(name, names_with({})));
+                          kit::nearest(name, names_with({})));
 }
 
 Catalog& catalog() {

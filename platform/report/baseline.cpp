@@ -35,9 +35,18 @@ std::string other_inputs(const Result& before, const Result& after) {
     for (const auto& [name, value] : before.parameters)
         if (const auto found = after.parameters.find(name); found != after.parameters.end() && found->second != value)
             text += fmt::format("\n    {} was {}, and is {}", name, value, found->second);
-    for (const auto& [name, hash] : before.firmware)
-        if (const auto found = after.firmware.find(name); found != after.firmware.end() && found->second != hash)
-            text += fmt::format("\n    {} is another file", name);
+    const auto not_in = [](const kit::Settings& images, const kit::Settings& others) {
+        std::vector<std::string> names;
+        for (const auto& [name, hash] : images)
+            if (std::ranges::none_of(others, [&same = hash](const auto& other) { return other.second == same; }))
+                names.push_back(fmt::format("{} ({:.8})", name, hash));
+        return names.empty() ? "nothing" : fmt::to_string(fmt::join(names, ", "));
+    };
+    if (const std::string old = not_in(before.firmware, after.firmware), now = not_in(after.firmware, before.firmware);
+        old != now)
+        text += fmt::format("\n    the firmware differs: it has {} in place of {}", now, old);
+    if (before.file_hash != after.file_hash)
+        text += fmt::format("\n    {} has changed", after.file);
     return text;
 }
 

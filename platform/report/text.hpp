@@ -1,17 +1,30 @@
 #pragma once
 
 #include "models/kit/registry.hpp"
+#include "platform/support/utf8.hpp"
 
-#include <boost/locale/encoding_utf.hpp>
+#include <boost/algorithm/string/replace.hpp>
 #include <fmt/core.h>
 
+#include <filesystem>
 #include <string>
 
 namespace coffer::report {
 
-/// A script's strings may hold any bytes, and a file of results only UTF-8.
-inline std::string valid_utf8(const std::string& text) {
-    return boost::locale::conv::utf_to_utf<char>(text);
+/// A script's strings and the names of files may hold any bytes, and a file of results only UTF-8. Any other byte is
+/// written out, as \xe9.
+inline std::string valid_utf8(std::string_view text) {
+    return support::replace_non_utf8(text, [](unsigned byte) { return fmt::format("\\x{:02x}", byte); });
+}
+
+/// The file that results call by this name.
+inline std::string file_named(std::string name) {
+    std::error_code not_there;
+    if (std::filesystem::exists(name, not_there))
+        return name;
+    for (unsigned byte = 0x80; byte <= 0xff; ++byte)
+        boost::replace_all(name, fmt::format("\\x{:02x}", byte), std::string(1, static_cast<char>(byte)));
+    return name;
 }
 
 /// "name=value name=value".

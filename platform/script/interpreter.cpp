@@ -80,6 +80,8 @@ std::string generator_of(lua_State* state) {
 } // namespace
 
 Interpreter::Interpreter(std::uint64_t seed) : state_(luaL_newstate()) {
+    memory_ = lua_gc(state_, LUA_GCCOUNT) * 1024 + lua_gc(state_, LUA_GCCOUNTB);
+    lua_setallocf(state_, allocate, this);
     luaL_openlibs(state_);
     *static_cast<Interpreter**>(lua_getextraspace(state_)) = this;
     const Value sorted_keys = function("pairs", [this](const Table& table) {
@@ -104,6 +106,21 @@ Interpreter::Interpreter(std::uint64_t seed) : state_(luaL_newstate()) {
     this->seed(seed);
 }
 
+void* Interpreter::allocate(void* interpreter, void* block, std::size_t old_size, std::size_t size) {
+    Interpreter& self = *static_cast<Interpreter*>(interpreter);
+    const std::size_t held = block != nullptr ? old_size : 0; // For a new block, Lua gives a type instead.
+    if (size > held && self.calls_ > 0 && self.memory_limit_ &&
+        self.memory_ + (size - held) > self.memory_limit_->count)
+        return nullptr;
+    void* moved = nullptr;
+    if (size == 0)
+        std::free(block);
+    else if ((moved = std::realloc(block, size)) == nullptr)
+        return nullptr;
+    self.memory_ += size - held;
+    return moved;
+}
+
 void Interpreter::seed(std::uint64_t value) {
     lua_getfield(state_, LUA_REGISTRYINDEX, seeder_key);
     call(pop(), {value});
@@ -120,6 +137,7 @@ bool Interpreter::has_drawn() const {
 }
 
 void Interpreter::run_file(const std::filesystem::path& path) {
+    file_ = path;
     lua_getglobal(state_, "package");
     const Table package(pop());
     package.set("path", (path.parent_path() / "?.lua;").string() + package.get("path").as<std::string>("package.path"));
@@ -141,11 +159,16 @@ Value Interpreter::call(const Value& function, const Values& arguments) {
     push(function);
     for (const Value& argument : arguments)
         push(argument);
+    ++calls_;
     const int status = lua_pcall(state_, static_cast<int>(arguments.size()), 1, handler);
+    --calls_;
     lua_remove(state_, handler);
     Value result = pop();
     if (status == LUA_OK)
         return result;
+    if (status == LUA_ERRMEM && memory_limit_)
+        throw kit::InputError("{}: it was stopped at the memory limit of {}; raise --memory-limit if it needs more",
+                              file_.string(), kit::to_text(*memory_limit_));
     if (status == LUA_ERRMEM)
         throw std::bad_alloc();
     const auto message = result.as<std::string>("the error");
@@ -154,7 +177,8 @@ Value Interpreter::call(const Value& function, const Values& arguments) {
     throw kit::Failure("{}", message);
 }
 
-void Interpreter::supervise(Objection objection) {
+void Interpreter::supervise(Objection objection, std::optional<Bytes> memory_limit) {
+    memory_limit_ = memory_limit;
     objection_ = std::move(objection);
     const lua_Hook ask = [](lua_State* state, lua_Debug*) {
         const Interpreter& self = **static_cast<Interpreter**>(lua_getextraspace(state));

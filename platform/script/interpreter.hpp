@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/units.hpp"
 #include "platform/script/value.hpp"
 
 #include <deque>
@@ -35,8 +36,9 @@ public:
 
     /// Returns why a script must stop, or null.
     using Objection = std::function<const char*()>;
-    /// Asks `objection` every now and then while scripts run, until this is called with none.
-    void supervise(Objection objection);
+    /// Asks `objection` every now and then while scripts run, and keeps their memory within a limit, until this is
+    /// called with neither.
+    void supervise(Objection objection, std::optional<Bytes> memory_limit = {});
 
     /// Defines "name" or "table.name". Parameters are converted by Value::as, or a last one of type Values takes the
     /// rest. The result is nothing, Values, or whatever converts to a Value.
@@ -98,13 +100,18 @@ private:
 
     Value wrap(const std::string& name, std::function<Values(const Values&)> body);
     void publish(const std::string& name, const Value& value);
+    static void* allocate(void* interpreter, void* block, std::size_t old_size, std::size_t size);
     static int call_native(lua_State* caller);
     static int classify_error(lua_State* state);
 
     lua_State* state_; ///< Lasts as long as the process, like the simulation whose callbacks refer to it
     std::deque<Native> natives_;
+    std::filesystem::path file_;
     std::vector<std::string> modules_;
     Objection objection_;
+    std::optional<Bytes> memory_limit_;
+    std::uint64_t memory_ = 0; ///< That Lua holds
+    unsigned calls_ = 0;       ///< Under way. Outside them, Lua could not report a refusal of memory.
     /// The latest error of each kind, by which it is known when a script or a coroutine passes it on.
     std::string last_mistake_, last_failure_;
 };

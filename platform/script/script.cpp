@@ -37,8 +37,8 @@ support::Sweep sweep_of(const Table& axes) {
 
 } // namespace
 
-Script::Script(const std::filesystem::path& path, std::uint64_t seed, std::optional<Time> patience)
-    : lua(seed), path_(path), patience_(patience) {
+Script::Script(const std::filesystem::path& path, std::uint64_t seed, Limits limits)
+    : lua(seed), path_(path), limits_(limits) {
     lua.define("scenario", [this](const Table& fields) { declare(fields); });
     lua.define("tags", [this](const Table& tags) { tags_ = with_tags(tags_, tags); });
     define_expect(lua);
@@ -46,7 +46,7 @@ Script::Script(const std::filesystem::path& path, std::uint64_t seed, std::optio
     for (const auto define : {define_attacker, define_fault, define_file, define_fsencr, define_guest, define_host,
                               define_owner, define_pmem, define_pmo, define_power, define_sim, define_submit})
         define(*this);
-    start_the_clock();
+    impose_limits();
     lua.run_file(path);
     lua.supervise({}); // A run's process is watched from outside.
     loaded_ = true;
@@ -55,12 +55,14 @@ Script::Script(const std::filesystem::path& path, std::uint64_t seed, std::optio
                               path.string());
 }
 
-void Script::start_the_clock() {
-    lua.supervise([this, start = std::chrono::steady_clock::now()]() -> const char* {
-        if (patience_ && std::chrono::steady_clock::now() - start > *patience_)
-            return "it was stopped at the time limit; raise --time-limit if it needs longer";
-        return support::Interruption::has_come() ? "it was interrupted" : nullptr;
-    });
+void Script::impose_limits() {
+    lua.supervise(
+        [this, start = std::chrono::steady_clock::now()]() -> const char* {
+            if (limits_.wall_time && std::chrono::steady_clock::now() - start > *limits_.wall_time)
+                return "it was stopped at the time limit; raise --time-limit if it needs longer";
+            return support::Interruption::has_come() ? "it was interrupted" : nullptr;
+        },
+        limits_.memory);
 }
 
 void Script::declare(const Table& fields) {
@@ -147,7 +149,7 @@ void Script::compare(const Scenario& scenario, const std::vector<report::Result>
     });
     lua.set_metatable(by_name, lua.new_table({{"__index", index}, {"__len", length}}));
     comparison_ = comparison;
-    start_the_clock();
+    impose_limits();
     try {
         (*scenario.compare)({by_name});
     } catch (const kit::InputError& error) {

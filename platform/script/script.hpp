@@ -33,8 +33,13 @@ struct Comparison {
 /// A scenario file. It is loaded once; each run then happens in a copy of the process, so none sees another's traces.
 class Script {
 public:
-    /// `patience` is the wall time that loading it may take, and each `compare`.
-    Script(const std::filesystem::path& path, std::uint64_t seed, std::optional<Time> patience);
+    /// On loading it, and on each `compare`.
+    struct Limits {
+        std::optional<Time> wall_time;
+        std::optional<Bytes> memory;
+    };
+
+    Script(const std::filesystem::path& path, std::uint64_t seed, Limits limits);
 
     const std::vector<Scenario>& scenarios() const { return scenarios_; }
 
@@ -57,10 +62,10 @@ public:
 
 private:
     void declare(const Table& fields);
-    void start_the_clock();
+    void impose_limits();
 
     std::filesystem::path path_;
-    std::optional<Time> patience_;
+    Limits limits_;
     std::vector<std::string> tags_; ///< Of all scenarios that are still to be declared
     Comparison comparison_;
     std::vector<Scenario> scenarios_;

@@ -1,6 +1,6 @@
+#include "models/kit/spelling.hpp"
 #include "platform/bench/bench.hpp"
 #include "platform/script/script.hpp"
-#include "platform/support/spelling.hpp"
 
 #include <cmath>
 
@@ -24,7 +24,7 @@ void define_sim(Script& script) {
         const auto found = std::ranges::find(registry.statistics, name, &kit::StatisticInfo::name);
         if (found == registry.statistics.end())
             throw kit::InputError("there is no statistic '{}'; did you mean '{}'?", name,
-                                  support::nearest_key(name, registry.metrics()));
+                                  kit::nearest_key(name, registry.metrics()));
         return found->read();
     });
 
@@ -32,7 +32,7 @@ void define_sim(Script& script) {
         const kit::Settings& parameters = script.result().parameters;
         if (!parameters.contains(name))
             throw kit::InputError("there is no parameter '{}'; did you mean '{}'?", name,
-                                  support::nearest_key(name, parameters));
+                                  kit::nearest_key(name, parameters));
         return parameters.at(name);
     });
 

@@ -1,7 +1,7 @@
 #include "platform/script/value.hpp"
 
+#include "models/kit/spelling.hpp"
 #include "platform/script/interpreter.hpp"
-#include "platform/support/spelling.hpp"
 
 #include <fmt/format.h>
 #include <lauxlib.h>
@@ -173,7 +173,7 @@ void Options::finish() const {
         const std::string name = key.is_string() ? key.as<std::string>("") : "";
         if (std::ranges::count(known_, name) == 0)
             throw kit::InputError("there is no field {}; did you mean \"{}\"? The fields are {}", key.describe(),
-                                  support::nearest(name, known_), fmt::join(known_, ", "));
+                                  kit::nearest(name, known_), fmt::join(known_, ", "));
     }
 }
 

@@ -1,5 +1,9 @@
 #include "platform/support/shell.hpp"
 
+#include "platform/support/utf8.hpp"
+
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdio>
 
@@ -14,7 +18,9 @@ std::string for_shell(std::string_view word) {
     std::string quoted = "'";
     for (const char letter : word)
         quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-    return quoted + "'";
+    // A command is kept in results, which hold only UTF-8.
+    return replace_non_utf8(quoted, [](unsigned byte) { return fmt::format(R"sh('"$(printf '\{:o}')"')sh", byte); }) +
+           "'";
 }
 
 Said ask_shell(const std::string& command) {

@@ -2,7 +2,7 @@
 
 #include "models/kit/error.hpp"
 #include "models/kit/units.hpp"
-#include "platform/support/spelling.hpp"
+#include "platform/support/lists.hpp"
 
 #include <fmt/format.h>
 

@@ -17,8 +17,8 @@ coffer_add_tests(models
     SOURCES ../support/sc_main.cpp ../support/simulation.cpp ../support/stand_ins.cpp
         board/devices_test.cpp board/hart_test.cpp
         dshield/transfers_test.cpp
-        kit/bus_test.cpp kit/contention_test.cpp kit/ports_test.cpp kit/power_test.cpp kit/protocol_checker_test.cpp
-        kit/registers_test.cpp kit/scheduler_test.cpp
+        kit/bus_test.cpp kit/contention_test.cpp kit/embedding_test.cpp kit/ports_test.cpp kit/power_test.cpp
+        kit/protocol_checker_test.cpp kit/registers_test.cpp kit/scheduler_test.cpp
         memory/caches_test.cpp memory/coherence_test.cpp memory/controller_test.cpp memory/tree_walker_test.cpp
         nvdimm/file_encryption_test.cpp nvdimm/integrity_engine_test.cpp nvdimm/persistent_memory_test.cpp
         pcie/link_test.cpp

@@ -137,5 +137,6 @@ int main(int argc, char* argv[]) {
         catalog.add({"foreign", "With other people's models", {.drive = true}, {}, [](coffer::kit::Context& context) {
                          return std::make_shared<Foreigners>(context);
                      }});
+        catalog.add({"misspelt", "Meant to encrypt", {.drive = true}, {{"ssd.encrypton", "before-buffer"}}});
     });
 }

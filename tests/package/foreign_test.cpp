@@ -55,3 +55,8 @@ TEST_CASE_METHOD(Program, "a platform from outside is listed and described, and 
     require_refusal(execute({COFFER_FOREIGN, "describe", "foreign", "--set", "doubler.base=1048576"}),
                     {"host.bus", "Doubler", "Finisher"});
 }
+
+TEST_CASE_METHOD(Program, "a platform from outside may not misspell a setting") {
+    require_refusal(execute({COFFER_FOREIGN, "replay", sample("database.spc"), "-p", "misspelt"}),
+                    {"misspelt sets 'ssd.encrypton'", "did you mean 'ssd.encryption'"});
+}

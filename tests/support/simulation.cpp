@@ -16,12 +16,6 @@ Simulation::Simulation(kit::Timing timing, kit::Settings settings)
 }
 
 void Simulation::run(const std::function<void()>& body) {
-    kit::Settings unused = registry.settings;
-    for (const kit::ParameterInfo& parameter : registry.parameters)
-        unused.erase(parameter.name);
-    if (!unused.empty())
-        FAIL("nothing uses the setting " << unused.begin()->first);
-
     bool finished = false;
     std::exception_ptr thrown;
     sc_core::sc_spawn_options options;

@@ -49,7 +49,7 @@ int Campaign::carry_out() {
     }
 
     jobs_ = instrument(std::move(jobs_), options_.instruments);
-    Judge judge(verdicts, options_.time_limit);
+    Judge judge(verdicts, {options_.time_limit, options_.memory_limit});
     const Finished finished = [&, next = std::size_t{}](report::Result result) mutable {
         if (options_.shard)
             verdicts.announce(std::move(result));

@@ -1,6 +1,7 @@
 #include "platform/cli/runs/judge.hpp"
 
 #include "platform/report/table.hpp"
+#include "platform/report/text.hpp"
 #include "platform/support/console.hpp"
 #include "platform/support/files.hpp"
 #include "platform/support/interruption.hpp"
@@ -72,13 +73,13 @@ const script::Scenario& Judge::scenario_of(const Result& run) {
     if (scripts_.empty() || purpose != loaded_for_ || !position(scenarios_passed_)) {
         set_own_variables(run.environment);
         loaded_for_ = {};
-        scripts_.emplace_back(run.file, run.seed, patience_);
+        scripts_.emplace_back(report::file_named(run.file), run.seed, limits_);
         loaded_for_ = purpose;
         scenarios_passed_ = 0;
         kit::Settings sources = run.modules;
         sources[run.file] = run.file_hash;
         for (const auto& [path, hash] : sources)
-            if (support::sha256_of_file(path) != hash)
+            if (support::sha256_of_file(report::file_named(path)) != hash)
                 support::say("note: {} has changed since these runs; they are compared as it is now\n", path);
     }
     const std::optional<std::size_t> found = position(scenarios_passed_);

@@ -9,7 +9,7 @@ namespace coffer::cli {
 /// alone, in a load of the script that no run has seen, so it finds the same wherever they were made.
 class Judge {
 public:
-    Judge(Verdicts& verdicts, std::optional<Time> patience) : verdicts_(verdicts), patience_(patience) {}
+    Judge(Verdicts& verdicts, script::Script::Limits limits) : verdicts_(verdicts), limits_(limits) {}
 
     /// Announces a result. `next` is what is known of the one that will follow, if any.
     void take(report::Result result, const report::Result* next);
@@ -20,7 +20,7 @@ private:
     void compare(const std::vector<std::size_t>& places);
 
     Verdicts& verdicts_;
-    std::optional<Time> patience_;
+    script::Script::Limits limits_;
     std::vector<std::size_t> to_tabulate_, to_compare_; ///< Their places among those announced
 
     std::deque<script::Script> scripts_; ///< The last is in use

@@ -1,8 +1,9 @@
 #include "platform/cli/runs/selection.hpp"
 
+#include "models/kit/spelling.hpp"
 #include "platform/bench/state_folder.hpp"
 #include "platform/machines/catalog.hpp"
-#include "platform/support/spelling.hpp"
+#include "platform/support/lists.hpp"
 
 #include <fmt/format.h>
 
@@ -15,7 +16,7 @@ void require_known(const kit::Settings& settings, const kit::Settings& parameter
     for (const auto& [name, value] : settings)
         if (!parameters.contains(name))
             throw kit::InputError("{}: no selected platform has a parameter '{}'; did you mean '{}'?", origin, name,
-                                  support::nearest_key(name, parameters));
+                                  kit::nearest_key(name, parameters));
 }
 
 kit::Settings overlaid(kit::Settings top, const kit::Settings& below) {
@@ -29,6 +30,20 @@ const Survey& Selection::surveyed(const bench::Setup& setup) {
     const std::tuple key{setup.platform, setup.settings, setup.approximately_timed};
     const auto known = surveys_.find(key);
     return known != surveys_.end() ? known->second : surveys_[key] = survey(setup);
+}
+
+/// Other settings may have taken one of its parameters away, so what counts is the platform as it is defined.
+void Selection::require_own_settings_known(const machines::Platform& platform, const Survey& as_chosen) {
+    if (platforms_.contains(platform.name))
+        return;
+    const kit::Settings found = as_chosen.parameters.unpack();
+    if (std::ranges::all_of(platform.settings, [&](const auto& setting) { return found.contains(setting.first); }))
+        return;
+    const kit::Settings own = surveyed({platform.name, platform.parts, platform.settings}).parameters.unpack();
+    for (const auto& [name, value] : platform.settings)
+        if (!own.contains(name))
+            throw kit::InputError("the platform {} sets '{}', which none of its models has; did you mean '{}'?",
+                                  platform.name, name, kit::nearest_key(name, own));
 }
 
 std::vector<Selection::Chosen> Selection::choose(const Wishes& wishes, const kit::Settings& point) {
@@ -55,6 +70,7 @@ std::vector<Selection::Chosen> Selection::choose(const Wishes& wishes, const kit
     try {
         for (const std::string& name : names) {
             const Survey& found = surveyed(setup_for(name));
+            require_own_settings_known(machines::catalog().find(name), found);
             chosen.push_back({setup_for(name), &found, overlaid(point, wishes.point)});
             parameters = overlaid(std::move(parameters), found.parameters.unpack());
             platforms_.insert(name);

@@ -2,6 +2,7 @@
 
 #include "platform/cli/options.hpp"
 #include "platform/cli/runs/simulation.hpp"
+#include "platform/machines/catalog.hpp"
 
 #include <set>
 
@@ -40,6 +41,7 @@ public:
 
 private:
     const Survey& surveyed(const bench::Setup& setup);
+    void require_own_settings_known(const machines::Platform& platform, const Survey& as_chosen);
 
     const Options& options_;
     std::map<std::tuple<std::string, kit::Settings, bool>, Survey> surveys_;

@@ -108,10 +108,10 @@ void Verdicts::write_files() {
         support::write_file(options_.json, report::to_json(results));
     if (!options_.csv.empty())
         support::write_file(options_.csv, report::to_csv(results));
-    if (!options_.junit.empty())
-        support::write_file(options_.junit, report::to_junit(results));
     for (const std::filesystem::path& page : options_.reports)
         support::write_file(page, page.extension() == ".md" ? report::to_markdown(results) : report::to_html(results));
+    if (!options_.junit.empty())
+        support::write_file(options_.junit, report::to_junit(results));
 }
 
 int Verdicts::conclude(bool summary) {

@@ -1,9 +1,9 @@
 // The JSON trace event format, as Perfetto and chrome://tracing read it.
 #include "platform/instruments/trace/formats.hpp"
 #include "platform/instruments/trace/output_file.hpp"
+#include "platform/report/text.hpp"
 
 #include <boost/json/serialize.hpp>
-#include <boost/locale/encoding_utf.hpp>
 #include <fmt/compile.h>
 
 #include <map>
@@ -12,9 +12,9 @@
 namespace coffer::instruments::trace {
 namespace {
 
-/// JSON is UTF-8, which a file's name or a Lua string need not be. Bytes that are not are left out.
+/// JSON is UTF-8, which a file's name or a Lua string need not be.
 std::string quoted(const std::string& text) {
-    return boost::json::serialize(boost::json::string_view(boost::locale::conv::utf_to_utf<char>(text)));
+    return boost::json::serialize(boost::json::string_view(report::valid_utf8(text)));
 }
 
 /// Viewers keep no finer time.

@@ -1,7 +1,7 @@
 #include "platform/instruments/trace/filter.hpp"
 
 #include "models/kit/error.hpp"
-#include "platform/support/spelling.hpp"
+#include "models/kit/spelling.hpp"
 
 #include <boost/algorithm/string.hpp>
 
@@ -42,7 +42,7 @@ void Filter::require_matches(const std::set<std::string>& probes) const {
                 "--{} {}: no selected platform has such a model; did you mean '{}'? "
                 "`coffer describe PLATFORM` lists its tracks",
                 option_, pattern,
-                support::nearest(boost::trim_right_copy_if(pattern, boost::is_any_of(".*")), names_in(probes)));
+                kit::nearest(boost::trim_right_copy_if(pattern, boost::is_any_of(".*")), names_in(probes)));
 }
 
 } // namespace coffer::instruments::trace

@@ -46,6 +46,29 @@ TEST_IN_BOTH_TIMINGS("an access that no window holds whole is an address error")
     });
 }
 
+TEST_IN_BOTH_TIMINGS("a transaction with no command reaches its target, whose answer comes back") {
+    Crossbar rig(timing);
+    std::vector<std::uint64_t> reached;
+    rig.plain.on_blocking = [&](kit::Payload& payload, sc_core::sc_time&) {
+        reached.push_back(payload.get_address());
+        payload.set_response_status(tlm::TLM_COMMAND_ERROR_RESPONSE);
+    };
+    rig.run([&] {
+        const kit::Transaction transaction(tlm::TLM_IGNORE_COMMAND, plain_base + 8, {});
+        kit::Cursor at = rig.core.cursor();
+        const kit::Task transport = rig.core.port.transport(*transaction, at);
+        pass(100ns);
+        if (timing == kit::Timing::approximate) {
+            reached.push_back(rig.plain.calls.at(0).payload->get_address());
+            rig.plain.send(0, tlm::BEGIN_RESP, {}, tlm::TLM_COMMAND_ERROR_RESPONSE);
+            pass(100ns);
+        }
+        CHECK(reached == std::vector<std::uint64_t>{8});
+        CHECK(transport.done());
+        CHECK((*transaction).get_response_status() == tlm::TLM_COMMAND_ERROR_RESPONSE);
+    });
+}
+
 TEST_IN_BOTH_TIMINGS("debug transport crosses a bus without waiting") {
     Crossbar rig(timing);
     rig.run([&] {

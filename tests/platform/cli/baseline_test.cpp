@@ -34,6 +34,15 @@ TEST_CASE_METHOD(Regression, "a metric that moves beyond its tolerance fails, wi
     require_refusal(check("100", "--tolerance my.size=-1"), {"below zero"});
 }
 
+TEST_CASE_METHOD(Regression, "a failure says so if the firmware differs, under whatever name") {
+    CHECK_THAT(check("103").output, !Catch::Contains("firmware"));
+    require_status(shell("cp '" COFFER_FIRMWARE "/ssd.elf' mine.elf"), 0);
+    CHECK_THAT(check("103", "--ssd-firmware mine.elf").output, !Catch::Contains("firmware differs"));
+    require_status(shell("echo >>mine.elf"), 0);
+    require_status(check("103", "--ssd-firmware mine.elf"), 1,
+                   {"the firmware differs: it has mine.elf (", "of ssd.elf ("});
+}
+
 TEST_CASE_METHOD(Regression, "a missing run or metric fails") {
     require_status(check("100", "-p fessd"), 1, {"the run on ssd-plain is missing"});
     require_status(check("none", "--tolerance '*=100%'"), 1, {"missing"});

@@ -100,5 +100,21 @@ TEST_CASE_METHOD(Program, "a failure's folder has its logs and its state, until 
     CHECK(shell("touch mended; coffer run it.lua --out kept >/dev/null; ls kept").output == "with.json\n");
 }
 
+TEST_CASE_METHOD(Program, "the memory limit also stops a script that loads, or compares") {
+    const std::string eater = "local all = {} for i = 1, 500 do all[i] = ('x'):rep(1 << 20) .. i end";
+    const std::string command = "coffer run it.lua --memory-limit 100MiB";
+    scratch.write("it.lua", eater + " scenario { platforms = { 'fessd' }, run = print }");
+    require_refusal(shell(command), {"it.lua", "memory limit of 100MiB"});
+    scratch.write("it.lua",
+                  "scenario { platforms = { 'fessd' }, run = print, compare = function() " + eater + " end }");
+    require_refusal(shell(command), {"it.lua", "memory limit of 100MiB"});
+    require_status(shell("coffer run it.lua --memory-limit 2GiB"), 0);
+}
+
+TEST_CASE_METHOD(Program, "a prefill that cannot fit in memory is refused before it starts") {
+    scratch.write("job.fio", "[job]\nrw=read\nbs=1m\nsize=4g\n");
+    require_refusal(shell("coffer replay job.fio -p fessd --memory-limit 1GiB"), {"reads 4GiB", "limit of 1GiB"});
+}
+
 } // namespace
 } // namespace coffer::test

@@ -25,6 +25,29 @@ TEST_CASE_METHOD(Program, "names from users stay text in XML, CSV and Markdown")
     CHECK_THAT(scratch.read("r.md"), Catch::Contains("| \\<i>\\| \\* | 1 | 2 | 0 | **Not reproduced.**"));
 }
 
+TEST_CASE_METHOD(Program, "a byte that is not UTF-8 is written out, and its file is still compared and repeated") {
+    scratch.write("caf\xe9s.lua", R"(
+        scenario { name = "fails", platforms = { "fessd" }, run = function() error("d\xe9j\xe0 vu") end }
+        scenario { name = "other", platforms = { "fessd" }, run = print, compare = function() error("compared") end })");
+    const Finished finished = shell("coffer run caf*.lua --json r.json --junit r.xml");
+    require_status(finished, 1, {"FAILED  other [compare]", ": compared"});
+    CHECK_THAT(scratch.read("r.xml"), Catch::Contains(R"(caf\xe9s.lua:2: d\xe9j\xe0 vu)"));
+    require_status(shell(after("repeat: ", finished)), 1, {"FAILED  fails", "0 passed, 1 failed"});
+    require_status(shell("coffer merge r.json"), 1, {": compared"});
+}
+
+TEST_CASE_METHOD(Program, "a command that ends before any verdict leaves JUnit that says why") {
+    scratch.write("it.lua", "scenario { platforms = { 'fessd' }, run = print }");
+    const auto error_after = [&](const std::string& line, int status) {
+        require_status(shell(line + " --junit r.xml"), status);
+        return shell("xmllint --xpath 'string(//error | //failure)' r.xml").output;
+    };
+    CHECK(error_after("coffer run it.lua --shard 1/2 --json 1.json", 0).size() <= 1);
+    CHECK_THAT(error_after("coffer merge 1.json", 1), Catch::Contains("only 1 of the 2 shards"));
+    CHECK_THAT(error_after("echo end >>it.lua; coffer run it.lua", 2), Catch::Contains("it.lua:1:"));
+    CHECK_THAT(error_after("echo nonsense >t.csv; coffer replay t.csv", 2), Catch::Contains("t.csv"));
+}
+
 TEST_CASE_METHOD(Program, "results name the version, the firmware and the latencies") {
     const auto run = runs_of({"replay", sample("database.spc"), "-p", "fessd"}).at(0);
     const auto version = boost::json::parse(scratch.read("results.json")).at("version").as_string();

@@ -23,6 +23,23 @@ TEST_CASE_METHOD(Program, "serial, parallel and sharded runs give the same resul
             CHECK(scratch.read(way + kind) == scratch.read("serial" + kind));
 }
 
+TEST_CASE_METHOD(Program, "shards that are given the same names keep each other's latencies, traces and logs") {
+    require_status(shell("for n in 1 2; do coffer replay '" + sample("database.spc") +
+                         "' -p ssd-plain,fessd --shard $n/2 --latencies l.csv --trace t.json --ssd-log log "
+                         "--profile p.txt --coverage c.info || exit; done"),
+                   0);
+    for (const auto& [shard, platform] : {std::pair{".shard1", "ssd-plain"}, {".shard2", "fessd"}}) {
+        const auto own = [&, mark = shard](const std::string& stem, const std::string& extension) {
+            return scratch.read(stem + mark + extension);
+        };
+        CHECK_THAT(own("l", ".csv"), Catch::Contains(std::string("\n") + platform + ",1,"));
+        CHECK_THAT(own("t", ".json"), Catch::Contains(platform));
+        CHECK_THAT(own("log", ""), Catch::Contains("controller enabled"));
+        CHECK_THAT(own("p", ".txt"), Catch::Contains("io_execute"));
+        CHECK_THAT(own("c", ".info"), Catch::Contains("end_of_record"));
+    }
+}
+
 TEST_CASE_METHOD(Program, "runs that were made platform by platform are compared when they are merged") {
     scratch.write("it.lua", R"(
         scenario { name = "one", platforms = {"ssd-plain", "fessd"}, run = print, compare = function() error("compared") end }

@@ -218,7 +218,7 @@ TEST_CASE_METHOD(Tracing, "a run that fails leaves a whole trace, in which its n
             sim.wait('10us') expect.equal(1, 2) end })");
     require_status(coffer({"run", file, "-p", "ssd-plain", "--trace", scratch / "t.json"}), 1);
     const Timeline timeline(scratch.read("t.json"));
-    CHECK(timeline.whole.at("otherData").at("scenario") == "a \"b\"\\ $end\n\xc3\xa9");
+    CHECK(timeline.whole.at("otherData").at("scenario") == "a \"b\"\\ $end\n\xc3\xa9\\xff");
     CHECK(timeline.one("ssd.nvme.firmware", "write", "lba", 8).has("unfinished", "end of the run"));
     require_status(coffer({"run", file, "-p", "ssd-plain", "--trace", scratch / "t.vcd"}), 1);
     CHECK_THAT(scratch.read("t.vcd"),

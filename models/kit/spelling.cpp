@@ -1,13 +1,10 @@
-#include "platform/support/spelling.hpp"
-
-#include <boost/algorithm/string/split.hpp>
-#include <boost/algorithm/string/trim.hpp>
+#include "models/kit/spelling.hpp"
 
 #include <algorithm>
 #include <numeric>
 #include <utility>
 
-namespace coffer::support {
+namespace coffer::kit {
 namespace {
 
 /// Leaving out part of a name is the likeliest slip, so it costs the least.
@@ -28,17 +25,10 @@ std::size_t distance(std::string_view typed, std::string_view name) {
 
 } // namespace
 
-std::vector<std::string> split(const std::string& list, char separator) {
-    std::vector<std::string> items;
-    for (std::string& item : boost::split(items, list, [=](char letter) { return letter == separator; }))
-        boost::trim(item);
-    return items;
-}
-
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates) {
     word = word.substr(0, 100);
     const auto best = std::ranges::min_element(candidates, {}, [&](const auto& name) { return distance(word, name); });
     return best == candidates.end() ? "" : *best;
 }
 
-} // namespace coffer::support
+} // namespace coffer::kit

@@ -3,10 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace coffer::support {
-
-/// The items of a list as it is typed, without the spaces around them.
-std::vector<std::string> split(const std::string& list, char separator);
+namespace coffer::kit {
 
 /// The candidate that the fewest edits make of `word`, for "did you mean".
 std::string nearest(std::string_view word, const std::vector<std::string>& candidates);
@@ -20,4 +17,4 @@ std::string nearest_key(std::string_view word, const Map& map) {
     return nearest(word, keys);
 }
 
-} // namespace coffer::support
+} // namespace coffer::kit
