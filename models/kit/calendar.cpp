@@ -37,4 +37,20 @@ Time Calendar::book(Time earliest, Time duration) {
     return end;
 }
 
+Time Calendar::book_in_gaps(Time earliest, Time step, std::int64_t steps) {
+    for (Time from = std::max(earliest, forgotten_); steps > 1;) {
+        auto next = busy_.end();
+        while (next != busy_.begin() && next[-1].end > from)
+            --next;
+        for (; next != busy_.end() && next->begin < from + step; ++next)
+            from = next->end;
+        if (next == busy_.end() || next->begin >= from + steps * step)
+            break;
+        const std::int64_t fitting = (next->begin - from) / step;
+        earliest = from = book(from, fitting * step);
+        steps -= fitting;
+    }
+    return book(earliest, steps * step);
+}
+
 } // namespace coffer::kit

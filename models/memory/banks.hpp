@@ -3,7 +3,6 @@
 #include "models/kit/parameter.hpp"
 #include "models/kit/statistic.hpp"
 
-#include <optional>
 #include <vector>
 
 namespace coffer::memory {
@@ -41,6 +40,9 @@ struct BankSpec {
 
 /// How long banks take, each with one open row, first come first served. The link in front of them accounts for the
 /// data bus, and refresh is not modelled.
+///
+/// Loosely timed, accesses are not booked in the order of their arrival. So a bank remembers its latest activations,
+/// and one that is booked late takes the first gap among them that is long enough.
 class Banks {
 public:
     explicit Banks(BankSpec& spec) : spec_(&spec), banks_(*spec.banks) {}
@@ -55,31 +57,19 @@ public:
     }
 
 private:
-    struct Bank {
-        std::optional<std::uint64_t> row;
+    struct Activation {
+        std::uint64_t row;
+        Time asked, row_open{};
         bool written = false;
-        Time row_open{};
+    };
+    struct Bank {
+        std::vector<Activation> activations; ///< In order of time
         Time idle_from{};
     };
 
-    Time open(std::uint64_t row, bool writing, Time time) {
-        Bank& bank = banks_[row % banks_.size()];
-        if (bank.row == row) {
-            ++spec_->row_hits;
-        } else {
-            ++spec_->row_misses;
-            Time closed = time;
-            if (bank.row)
-                closed = std::max(closed, bank.row_open + *spec_->column_time) +
-                         (bank.written ? *spec_->recovery_time : Time{}) + *spec_->precharge_time;
-            bank = {.row = row, .row_open = closed + *spec_->activate_time, .idle_from = bank.idle_from};
-        }
-        bank.written |= writing;
-        const Time opened = std::max(time, bank.row_open), begin = std::max(time, bank.idle_from);
-        bank.idle_from = std::max(bank.idle_from, opened + *spec_->column_time);
-        spec_->busy += bank.idle_from - begin;
-        return opened;
-    }
+    Time open(std::uint64_t row, bool writing, Time time);
+    /// When the row of `next` is open, if it follows `previous`.
+    Time opening_of(const Activation& next, const Activation& previous) const;
 
     BankSpec* spec_;
     std::vector<Bank> banks_;

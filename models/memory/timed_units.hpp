@@ -18,7 +18,7 @@ public:
     Time book(std::size_t unit, Time earliest, std::int64_t operations = 1) {
         operations_ += operations;
         const std::size_t count = units_->size();
-        return (*units_)[unit < count ? unit : unit % count].book(earliest, operations * latency_);
+        return (*units_)[unit < count ? unit : unit % count].book(earliest, latency_, operations);
     }
 
 private:

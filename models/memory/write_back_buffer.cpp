@@ -3,6 +3,13 @@
 #include "models/kit/parallel.hpp"
 
 namespace coffer::memory {
+namespace {
+
+bool is_among(const PlacedBlock& line, Lines lines) {
+    return line.address - lines.address < lines.bytes().size();
+}
+
+} // namespace
 
 WriteBackBuffer::WriteBackBuffer(const kit::Device& owner, const std::string& name, std::size_t places)
     : port(owner, name), owner_(owner), pending_(owner.power()), live_(owner.power(), {.places = kit::Places(places)}) {
@@ -10,9 +17,21 @@ WriteBackBuffer::WriteBackBuffer(const kit::Device& owner, const std::string& na
 
 kit::Task WriteBackBuffer::read(Lines lines, LineSet wanted, bool& ok, kit::Cursor& at) {
     LineSet missing = wanted &= lines.set();
+    for (const auto& [line, since, until] : live_->lingering) {
+        if (at.now() < until && is_among(line, lines) && (wanted & only_line(line.address)) != 0) {
+            lines.blocks[(line.address - lines.address) / line_size] = line.block;
+            missing &= ~only_line(line.address);
+            at.advance_to(since);
+        }
+    }
     while (wanted != 0)
         missing &= ~pending_->copy_into(lines.take_run(wanted));
     return for_runs(lines, missing, [this, &ok, &at](Lines run) { return fetch(run, ok, at); });
+}
+
+bool WriteBackBuffer::has_any(Lines lines) const {
+    return pending_->has_any(lines) ||
+           std::ranges::any_of(live_->lingering, [&](const Lingering& one) { return is_among(one.line, lines); });
 }
 
 kit::Task WriteBackBuffer::fetch(Lines lines, bool& ok, kit::Cursor& at) {
@@ -25,6 +44,10 @@ kit::Task WriteBackBuffer::post(Lines lines, kit::Cursor& at, bool* ok) {
     kit::RecycledVector<Block> blocks(lines.blocks.begin(), lines.blocks.end());
     for (std::size_t index = 0; index < lines.size(); ++index)
         pending_->add(lines[index]);
+    std::erase_if(live_->lingering,
+                  [&](const Lingering& one) { return one.until <= kit::now() || is_among(one.line, lines); });
+    if (at.timing() == kit::Timing::loose && ok != nullptr && lines.size() == 1)
+        live_->lingering.push_back({lines[0], at.now(), Time::max()}); // Until it has been sent, which is at once
     co_await live_->places.take(at);
     owner_.spawn(send(lines.address, std::move(blocks), at, ok));
 }
@@ -41,11 +64,14 @@ kit::Task WriteBackBuffer::send(std::uint64_t address, kit::RecycledVector<Block
         lost(address);
     for (std::size_t index = 0; index < lines.size(); ++index)
         pending_->remove(lines.address_of(index));
+    if (!live_->lingering.empty() && live_->lingering.back().until == Time::max())
+        live_->lingering.back().until = transaction.ok() ? at.now() : Time{};
     live_->places.give(at.now());
     live_->answering.give(at.now());
 }
 
 kit::Task WriteBackBuffer::drain(kit::Cursor& at) {
+    live_->lingering.clear();
     co_await live_->places.take(at);
     live_->places.give(at.now());
     co_await await_answers(at);
@@ -67,6 +93,7 @@ bool WriteBackBuffer::peek(Lines lines, LineSet wanted) {
 }
 
 void WriteBackBuffer::poke(const PlacedBlock& line) {
+    std::erase_if(live_->lingering, [&](const Lingering& one) { return one.line.address == line.address; });
     if (pending_->find(line.address) || !port.debug(*kit::Transaction::write(line.address, bytes_of(line.block))))
         owner_.spawn(post_alone(line));
 }

@@ -19,7 +19,7 @@ public:
     /// The lines are in the buffer at once, and this ends when they have a place there. If memory refuses them, `ok` is
     /// cleared, so whoever gives one awaits the answers; or else they are `lost`.
     kit::Task post(Lines lines, kit::Cursor& at, bool* ok = nullptr);
-    bool has_any(Lines lines) const { return pending_->has_any(lines); }
+    bool has_any(Lines lines) const;
     /// Ends when all that has a place has been answered.
     kit::Task await_answers(kit::Cursor& at);
     /// The same for all that was posted.
@@ -36,9 +36,17 @@ public:
     void flush(std::map<std::uint64_t, Block> lines);
 
 private:
+    /// Loosely timed, an answer is known before its time has come. A single line from a device stays here until then,
+    /// or each entry that the device puts in a ring would be fetched back, by the device and by the core. A read
+    /// that comes before the line has arrived waits for it.
+    struct Lingering {
+        PlacedBlock line;
+        Time since, until;
+    };
     struct Volatile {
         kit::Places places;
         kit::Places answering; ///< Taken in the order of posting, and given back on the answer
+        std::vector<Lingering> lingering = {};
     };
 
     kit::Task fetch(Lines lines, bool& ok, kit::Cursor& at);

@@ -28,6 +28,18 @@ TEST_CASE_METHOD(Diary, "a calendar books the first gap that is long enough") {
     CHECK(*booked == Time(std::ranges::count(busy, 1)));
 }
 
+TEST_CASE_METHOD(Diary, "work in steps fills each gap with as many as fit") {
+    kit::Random random(1);
+    for (std::size_t job = 0; job < 4000; ++job) {
+        const std::size_t earliest = 20 * job + random.below(300), step = 1 + random.below(4), steps = random.below(9);
+        std::size_t end = earliest;
+        for (std::size_t done = 0; done < steps; ++done, end += step)
+            book(end = first_gap(end, step), step);
+        REQUIRE(calendar.book(Time(earliest), Time(step), steps) == Time(end));
+    }
+    CHECK(*booked == Time(std::ranges::count(busy, 1)));
+}
+
 TEST_CASE_METHOD(Diary, "a calendar never books twice the time that it has forgotten") {
     kit::Random random(1);
     std::size_t passed_over = 0;
