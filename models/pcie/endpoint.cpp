@@ -147,8 +147,22 @@ void Endpoint::declare_express(const Link& link) {
             .described("Bits 0, 1, 3, 6 and 7 are kept, and of no effect"),
         kit::constant("link_status", express_at + PCI_EXPRESS_LINK_STATUS, 2, speed_and_width)
             .described("Laid out as `link_capabilities`, and always the same"),
+        // NVMe 1.4, 2.5.8: a controller must be able to disable the completion timeout.
+        kit::constant("device_capabilities_2", express_at + PCI_EXPRESS_DEVICE_CAPABILITIES_2, 4,
+                      PCI_EXPRESS_TIMEOUT_DISABLE)
+            .described(
+                "More capabilities of the function",
+                {{"timeout_ranges", kit::bits(3, 0), "Always 0: the completion timeout cannot be programmed"},
+                 {"timeout_disable", PCI_EXPRESS_TIMEOUT_DISABLE, "Always 1: the completion timeout can be disabled"}}),
+        kit::variable("device_control_2", express_at + PCI_EXPRESS_DEVICE_CONTROL_2, live_->device_control_2,
+                      PCI_EXPRESS_TIMEOUT_DISABLE)
+            .described("More controls of the function",
+                       {{"timeout_disable", PCI_EXPRESS_TIMEOUT_DISABLE,
+                         "Kept, and of no effect, as no read of the function's goes unanswered"}}),
         kit::constant("link_speeds", express_at + PCI_EXPRESS_LINK_SPEEDS, 4, (2 << *link.generation) - 2)
             .described("From bit 1, a bit for each generation that it supports"),
+        kit::constant("link_control_2", express_at + PCI_EXPRESS_LINK_CONTROL_2, 2, *link.generation)
+            .described("The link's target speed, which is always `pcie.link.generation`"),
     });
 }
 

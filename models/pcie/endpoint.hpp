@@ -51,6 +51,7 @@ private:
         std::uint16_t msix_control = 0;
         std::uint16_t power_state = 0;
         std::uint16_t device_control = 0x2810; ///< Relaxed ordering, no snoop, and reads of 512 bytes
+        std::uint16_t device_control_2 = 0;
         std::uint16_t link_control = 0;
         std::uint8_t cache_line = 0;
         std::uint8_t interrupt_line = 0;

@@ -55,6 +55,16 @@ TEST("the capabilities are power management, MSI-X and a link that is fully up")
     CHECK(read32(express + PCI_EXPRESS_DEVICE_CAPABILITIES) & PCI_EXPRESS_CAN_RESET_FUNCTION);
 }
 
+TEST("the completion timeout can be disabled until a reset, and the link's target is its speed") {
+    const uintptr_t express = capability(PCI_CAP_EXPRESS);
+    CHECK_EQUAL(read32(express + PCI_EXPRESS_DEVICE_CAPABILITIES_2), PCI_EXPRESS_TIMEOUT_DISABLE);
+    write16(express + PCI_EXPRESS_DEVICE_CONTROL_2, UINT16_MAX);
+    CHECK_EQUAL(read16(express + PCI_EXPRESS_DEVICE_CONTROL_2), PCI_EXPRESS_TIMEOUT_DISABLE);
+    reset_function();
+    CHECK_EQUAL(read16(express + PCI_EXPRESS_DEVICE_CONTROL_2), 0);
+    CHECK_EQUAL(read16(express + PCI_EXPRESS_LINK_CONTROL_2), read16(express + PCI_EXPRESS_LINK_STATUS) & 0xf);
+}
+
 TEST("without memory space the registers neither answer nor change") {
     change_bits16(drive.config + PCI_COMMAND, PCI_COMMAND_MEMORY, false);
     put(NVME_CC, 0);
