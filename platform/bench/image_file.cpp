@@ -94,13 +94,17 @@ std::uint32_t read_image(const std::filesystem::path& path, const Stores& stores
     require(start.magic == magic, "it is not an image that Coffer wrote");
     require(start.format == image_format,
             fmt::format("it has format {}, and this Coffer reads {}", start.format, image_format));
-    require(start.stores == stores.size(), "it holds the media of another platform");
+    require(start.stores <= stores.size(), "it holds the media of another platform");
 
-    for (const auto& [name, store] : stores) {
-        const StoreHeader expected = header_of(name, *store);
+    auto next = stores.begin();
+    for (std::uint32_t index = 0; index < start.stores; ++index) {
         StoreHeader header{};
         get(bytes_of(header));
-        require(header.name == expected.name, "it holds the media of another platform");
+        next = std::find_if(next, stores.end(),
+                            [&](const auto& own) { return header_of(own.first, *own.second).name == header.name; });
+        require(next != stores.end(), "it holds the media of another platform");
+        const auto& [name, store] = *next++;
+        const StoreHeader expected = header_of(name, *store);
         require(header.chunks == expected.chunks && header.chunk_size == expected.chunk_size,
                 fmt::format("its {} has another geometry", name));
         store->clear();

@@ -12,7 +12,7 @@ using Stores = std::map<std::string, kit::SparseStore*>;
 
 /// Both return a checksum of the contents.
 std::uint32_t write_image(const std::filesystem::path& path, const Stores& stores);
-/// Throws InputError unless the file holds exactly these stores, with these layouts.
+/// Throws InputError unless the file holds only these stores, with these layouts. One that it lacks stays as new.
 std::uint32_t read_image(const std::filesystem::path& path, const Stores& stores);
 
 } // namespace coffer::bench
