@@ -145,7 +145,9 @@ static int run_program(const struct request* request) {
     for (int index = 0; index < argc; next += strlen(next) + 1)
         argv[index++] = next;
     __asm__ volatile("fence.i" ::: "memory");
-    return ((__typeof__(program_main)*)request->command.prp1)(argc, argv, &services);
+    const int status = ((__typeof__(program_main)*)request->command.prp1)(argc, argv, &services);
+    machine_check_stacks();
+    return status;
 }
 
 /* In ascending order, and by whole words where it can: with strict persistency each store is a write. */

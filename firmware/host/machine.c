@@ -1,6 +1,8 @@
 #include "firmware/host/machine.h"
 
 #include "firmware/abi/fsencr.h"
+#include "firmware/runtime/panic.h"
+#include "firmware/runtime/stacks.h"
 
 #include <setjmp.h>
 #include <string.h>
@@ -40,6 +42,18 @@ uint32_t machine_count_harts(const void* device_tree) {
         }
     }
     return least(harts, BOARD_MAX_HARTS);
+}
+
+/* From the last, since an overflow goes on into the stack of the hart before. */
+__attribute__((cold, noinline)) void machine_check_stacks(void) {
+    static const char reasons[BOARD_MAX_HARTS][40] = {
+#define REASON(hart) "the stack of hart " #hart " overflowed"
+        REASON(0), REASON(1), REASON(2), REASON(3), REASON(4), REASON(5), REASON(6), REASON(7)};
+    extern const uint64_t stacks[][(1 << STACK_SHIFT) / sizeof(uint64_t)];
+    for (uint32_t hart = BOARD_MAX_HARTS; hart-- > 0;)
+        for (size_t offset = STACK_GUARD_START; offset < STACK_GUARD_END; offset += sizeof(uint64_t))
+            if (stacks[hart][offset / sizeof(uint64_t)] != 0)
+                panic(reasons[hart], 0);
 }
 
 static uintptr_t own(uintptr_t first, uintptr_t stride) {
@@ -143,6 +157,7 @@ __attribute__((interrupt("machine"), aligned(4))) static void trap(void) {
     } else {
         /* An exception. It happens again with no handler, and the simulator then reports it by name and symbol. */
         csr_write(mtvec, 0);
+        machine_check_stacks();
         return;
     }
     struct deferral* deferral = &deferrals[read_mhartid()];

@@ -12,6 +12,9 @@ _Noreturn void machine_finish(uint32_t status);
 
 uint32_t machine_count_harts(const void* device_tree);
 
+/* Panics if the stack of any hart has overflowed. */
+void machine_check_stacks(void);
+
 /* Each hart calls this once. It takes interrupts from then on. */
 void interrupts_start(void);
 /* Leaves the hart and the controller as reset did. */

@@ -1,6 +1,7 @@
 /* From reset to C. Whoever loads the ELF file has cleared .bss. */
 
-#define STACK_SHIFT 14
+#include "firmware/runtime/stacks.h"
+
 #define MOST_HARTS 8
 
     .section .text.start, "ax"
@@ -21,5 +22,6 @@ park:
 
     .bss
     .balign 16
+    .globl stacks
 stacks:
     .space MOST_HARTS << STACK_SHIFT

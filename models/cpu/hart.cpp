@@ -1,5 +1,7 @@
 #include "models/cpu/hart.hpp"
 
+#include "models/cpu/panic.hpp"
+
 namespace coffer::cpu {
 namespace {
 
@@ -84,8 +86,10 @@ void Hart::execute() {
             core_.break_at(std::nullopt);
             std::exchange(reached_breakpoint_, {})();
         } else if (stop == Stop::lockup) {
-            context().fault(
-                fmt::format("{} trapped at {} with no handler: {}", name(), place(), describe(core_.last_trap())));
+            const std::optional<std::string> panic = panic_of(*this);
+            context().fault(panic ? fmt::format("{} panicked: {}", name(), *panic)
+                                  : fmt::format("{} trapped at {} with no handler: {}", name(), place(),
+                                                describe(core_.last_trap())));
             return; // Nothing but a power cycle starts it again.
         }
     }

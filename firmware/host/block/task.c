@@ -1,10 +1,11 @@
 #include "firmware/host/block/task.h"
 
 #include "firmware/host/machine.h"
+#include "firmware/runtime/panic.h"
 #include "firmware/runtime/switch.h"
 
 /* A drive works on 64 commands at a time. Interrupts come on a task's stack too. */
-enum { TASKS = 64, STACK_SIZE = 4096, BACKLOG = 512 };
+enum { TASKS = 64, STACK_SIZE = 4096, STACK_GUARD = 0x5afe57ac, BACKLOG = 512 };
 static_assert(BACKLOG > AGENT_QUEUE_DEPTH + AGENT_ADMIN_DEPTH, "room for all that the bench and a program may send");
 
 struct task {
@@ -13,7 +14,7 @@ struct task {
     uint32_t hart;
     void (*serve)(struct job);
     struct job job;
-    _Alignas(16) uintptr_t stack[STACK_SIZE / sizeof(uintptr_t)];
+    _Alignas(16) uintptr_t stack[STACK_SIZE / sizeof(uintptr_t)]; /* its lowest two words are a guard */
 };
 
 static struct hart {
@@ -92,6 +93,7 @@ static struct task* free_task(struct hart* hart) {
     struct task* task = &tasks[read_mhartid()][hart->created++];
     uintptr_t* frame = &task->stack[STACK_SIZE / sizeof *frame - SWITCH_FRAME_WORDS];
     *frame = (uintptr_t)task_main;
+    task->stack[0] = task->stack[1] = STACK_GUARD;
     task->stack_pointer = frame;
     task->hart = read_mhartid();
     return task;
@@ -120,6 +122,9 @@ bool task_step(void (*serve)(struct job)) {
         return false;
     hart->current = task;
     switch_stack(&hart->scheduler_stack, task->stack_pointer);
+    if (task->stack[0] != STACK_GUARD || task->stack[1] != STACK_GUARD ||
+        (uintptr_t*)task->stack_pointer <= task->stack)
+        panic("its stack overflowed", (uintptr_t)serve);
     return true;
 }
 
