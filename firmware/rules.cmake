@@ -38,11 +38,11 @@ set(ssd_sources
     ssd/main.c
     ssd/buffer/buffer.c ssd/buffer/drain.c ssd/buffer/janitor.c ssd/buffer/slots.c ssd/buffer/transfer.c
     ssd/ftl/bitmap.c ssd/ftl/blocks.c ssd/ftl/checkpoint.c ssd/ftl/collect.c ssd/ftl/ftl.c ssd/ftl/lanes.c ssd/ftl/log.c
-    ssd/ftl/map.c ssd/ftl/recover.c ssd/ftl/victim.c
+    ssd/ftl/map.c ssd/ftl/orphans.c ssd/ftl/recover.c ssd/ftl/victim.c
     ssd/kernel/context.S ssd/kernel/hardware.c ssd/kernel/print.c ssd/kernel/task.c
-    ssd/nvme/admin.c ssd/nvme/command.c ssd/nvme/controller.c ssd/nvme/events.c ssd/nvme/features.c
-    ssd/nvme/identify.c ssd/nvme/io.c ssd/nvme/logs.c ssd/nvme/manage.c ssd/nvme/namespaces.c ssd/nvme/prp.c
-    ssd/nvme/queues.c ssd/nvme/record.c ssd/nvme/security.c)
+    ssd/nvme/admin.c ssd/nvme/command.c ssd/nvme/controller.c ssd/nvme/damage.c ssd/nvme/events.c
+    ssd/nvme/features.c ssd/nvme/identify.c ssd/nvme/io.c ssd/nvme/logs.c ssd/nvme/manage.c ssd/nvme/namespaces.c
+    ssd/nvme/prp.c ssd/nvme/queues.c ssd/nvme/record.c ssd/nvme/security.c)
 
 # For compiling and linking the SSD's firmware. Its variables are reached from shared base addresses, and nothing is
 # hoisted out of its loops, most of which run once. One partition keeps the names of its functions as they are.
@@ -62,7 +62,7 @@ function(add_ssd_firmware name)
     add_objects(${name}_core ${ssd_sources})
     add_firmware(${name} ${ram} $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:${name}_core> ${arg_SOURCES})
     target_compile_options(${name}_core PRIVATE ${whole_program})
-    target_link_options(${name} PRIVATE ${whole_program})
+    target_link_options(${name} BEFORE PRIVATE ${whole_program} -Wl,--defsym=stack_area_size=0x400000)
 endfunction()
 
 # add_program(NAME source...): a program for host.exec.

@@ -79,6 +79,7 @@ static_assert(sizeof(struct nvme_error_entry) == 64, "Error Information");
 enum {
     NVME_WARNING_SPARE = 1 << 0,
     NVME_WARNING_TEMPERATURE = 1 << 1,
+    NVME_WARNING_RELIABILITY = 1 << 2,
     NVME_WARNING_READ_ONLY = 1 << 3,
     NVME_WARNING_BACKUP = 1 << 4, /* the volatile memory's backup has failed */
 };

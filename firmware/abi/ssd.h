@@ -29,6 +29,10 @@ enum {
     SSD_MAX_LANES = 64,
 };
 
+/* So many bytes of DRAM, just beyond `dram_size`, are retained: a small reserve of energy saves them at a cut, and they
+ * are back at power-on. The cut also adds the ticks since power-on to their first 64 bits. A new drive has zeros. */
+enum { SSD_RETAINED_SIZE = 3 * SSD_PAGE_SIZE };
+
 /* System control */
 
 enum ssd_system_register {
@@ -147,9 +151,10 @@ enum ssd_job_status {
     SSD_JOB_NO_KEY,
     SSD_JOB_BLANK,
     SSD_JOB_BAD_DATA,  /* the spare area is sound, and the data is not */
-    SSD_JOB_BAD_SPARE, /* a torn or damaged page */
+    SSD_JOB_BAD_SPARE, /* a torn page: its program, or an erase, did not end well */
     SSD_JOB_BAD_BLOCK, /* the block bears the bad-block mark */
     SSD_JOB_FAILED,    /* the program or erase did not take */
+    SSD_JOB_DAMAGED,   /* the page was programmed whole, and its spare area is now beyond correction */
 };
 
 enum ssd_dma_route { SSD_DMA_LOCAL, SSD_DMA_FROM_HOST, SSD_DMA_TO_HOST };

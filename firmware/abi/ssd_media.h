@@ -6,6 +6,7 @@
 #include "firmware/abi/ssd.h"
 
 #include <assert.h>
+#include <stdalign.h>
 #include <stdbool.h>
 
 enum { MEDIA_FORMAT = 1 };
@@ -22,12 +23,24 @@ static inline uint32_t leaf_segments_for(uint32_t host_pages) {
     return (host_pages + RECORD_COPIES - 1) / SEGMENT_ENTRIES + 1;
 }
 
+/* In place of a physical page: the part of the map that named it was damaged, so the logical page is a read error. */
+#define LOST_PAGE (UINT32_MAX - 1)
+
+/* What a program was for. It is kept apart from the page, whose own spare area may be damaged later. */
+struct page_name {
+    alignas(uint64_t) uint32_t entry; /* the physical page plus one, or zero if it is not known */
+    uint32_t logical;
+};
+
 struct spare {
     uint64_t sequence : 48;
     uint64_t written : 8;
     uint64_t damaged : 8;
     uint64_t log_start; /* the stored map reflects every page before this sequence */
-    uint64_t stamp;     /* of a segment: it reflects those of its pages that come before this sequence */
+    union {
+        uint64_t stamp;            /* of a segment: it reflects those of its pages that come before this sequence */
+        struct page_name previous; /* of any other page: the program of the sequence before its own */
+    };
     uint32_t logical;
     uint32_t erases; /* of the block */
 };
@@ -57,6 +70,12 @@ struct traffic {
     uint64_t blocks;
 };
 
+/* For the health log. Each only grows. */
+struct health_counts {
+    struct traffic read, written;
+    uint64_t power_cycles, unsafe_shutdowns, media_errors, errors;
+};
+
 /* In this order, as each implies the one before. */
 enum namespace_state { NAMESPACE_UNALLOCATED, NAMESPACE_ALLOCATED, NAMESPACE_ATTACHED };
 
@@ -80,9 +99,30 @@ struct record {
     bool enrolled;   /* the key checks are the owner's */
     uint8_t key_checks[SECURITY_KEY_SLOTS][16];
 
-    /* For the health log. A cut loses what was counted since the record was last saved. */
-    struct traffic read, written;
-    uint64_t power_cycles, unsafe_shutdowns, media_errors, errors, ticks_on;
+    /* As retained memory had them when the record was saved. */
+    struct health_counts counts;
+    uint64_t ticks_on;
 
     struct namespace_table namespaces;
 };
+
+/* Retained memory */
+
+enum { RECENT_PROGRAMS = 1024 };
+
+struct retained {
+    uint64_t ticks_before; /* for which the power was on before this time; the hardware adds to it */
+    /* Twice the ticks with I/O commands under way. While any is, it is odd, and lacks twice the time at which that
+     * began. So one store opens or closes a period. */
+    uint64_t busy;
+    struct health_counts counts;
+    bool wiping; /* a damaged drive is being erased, and what is left on it must not be believed */
+
+    uint64_t next_sequence;
+    struct page_name programs[RECENT_PROGRAMS]; /* the last that were begun, by their sequences */
+};
+static_assert(sizeof(struct retained) <= SSD_RETAINED_SIZE, "retained memory");
+
+static inline struct page_name* recent_program(struct retained* memory, uint64_t sequence) {
+    return &memory->programs[sequence % RECENT_PROGRAMS];
+}

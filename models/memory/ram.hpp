@@ -21,6 +21,7 @@ public:
     kit::TimeCounter busy{*this, "busy_ns", "Of its data bus, which direct pointers do not use"};
 
     std::uint64_t size() const { return cells_.bytes().size(); }
+    ByteSpan bytes() const { return cells_.bytes(); }
 
 private:
     static constexpr std::uint64_t bus_bytes = 8;

@@ -32,7 +32,7 @@ std::unique_ptr<WriteBuffer> Drive::make_buffer(const BufferMaker& other) {
 ssd_config Drive::configuration() const {
     const Hertz timebase{SSD_TIMEBASE_HZ};
     ssd_config config{};
-    config.dram_size = dram.size();
+    config.dram_size = dram.size() - SSD_RETAINED_SIZE;
     config.idle_ticks = timebase.cycles_in(*idle_after);
     config.age_ticks = timebase.cycles_in(*age_limit);
     config.planes = geometry.planes();

@@ -8,6 +8,7 @@
 #include "models/ssd/flash.hpp"
 #include "models/ssd/guarded_buffer.hpp"
 #include "models/ssd/nvme_front_end.hpp"
+#include "models/ssd/retained_memory.hpp"
 
 namespace coffer::ssd {
 
@@ -47,6 +48,7 @@ public:
     cpu::Processor processor{*this, 500_MHz};
 
     memory::Ram dram{"dram", context(), geometry.dram_size(), 400_MHz};
+    RetainedMemory retained{"retained", context(), dram.bytes()};
     board::Clint clint{"clint", context(), 1, Hertz{SSD_TIMEBASE_HZ}};
     cpu::Hart core{"core", context(), processor, 0, kit::method<&board::Clint::time_at>(&clint)};
     SystemControl system{"system", context(), configuration()};

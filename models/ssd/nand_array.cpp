@@ -9,13 +9,32 @@
 namespace coffer::ssd {
 namespace {
 
-constexpr std::uint32_t good = ~0U;
-constexpr std::size_t mark_offset = offsetof(NandPage, good_block_mark);
+constexpr std::size_t mark_offset = offsetof(NandPage, mark);
+
+// Each byte of a mark is one of these.
+constexpr std::uint8_t erased = 0xff, programmed = 0x24, bad_block = 0;
+
+/// One of its bytes may be wrong.
+bool reads_as(std::uint32_t mark, std::uint8_t value) {
+    return std::ranges::count(bytes_of(mark), value) >= 3;
+}
+
+double share_of_ones(ByteView cells) {
+    std::size_t ones = 0;
+    for (const std::uint8_t byte : cells)
+        ones += std::popcount(byte);
+    return static_cast<double>(ones) / static_cast<double>(8 * cells.size());
+}
+
+bool is_nearly_blank(ByteView cells) {
+    constexpr std::size_t stray_bytes = 2;
+    return std::ranges::count(cells, erased) + stray_bytes >= cells.size();
+}
 
 } // namespace
 
 void NandPage::seal() {
-    good_block_mark = good;
+    std::ranges::fill(bytes_of(mark), programmed);
     data_check = kit::checksum(data);
     spare_check = kit::checksum(spare);
 }
@@ -33,6 +52,13 @@ bool NandPage::mend_spare() {
             if (++byte; kit::checksum(spare) == spare_check)
                 return true;
     return false;
+}
+
+/// A tear leaves the flag cells erased, and about half of the zeros of each area unprogrammed. The bounds are more than
+/// six standard deviations from that.
+bool NandPage::is_torn() const {
+    return reads_as(mark, erased) && share_of_ones(data) > 0.45 && share_of_ones(spare) > 0.3 &&
+           !is_nearly_blank(spare) && judge_data() != SSD_JOB_OK;
 }
 
 ssd_job_status NandArray::read(std::uint32_t page, NandPage& into, bool with_data) const {
@@ -59,17 +85,33 @@ void NandArray::warm(std::uint32_t page) const {
 /// Only beside sound data, so that a torn page is never corrected into one that was not written.
 ssd_job_status NandArray::read_damaged(std::uint32_t page, NandPage& into) const {
     cells_.read(std::uint64_t{page} * sizeof into, bytes_of(into));
-    return into.judge_data() == SSD_JOB_OK && into.mend_spare() ? SSD_JOB_OK : SSD_JOB_BAD_SPARE;
+    if (into.judge_data() == SSD_JOB_OK && into.mend_spare())
+        return SSD_JOB_OK;
+    return into.is_torn() ? SSD_JOB_BAD_SPARE : SSD_JOB_DAMAGED;
 }
 
 std::uint32_t NandArray::next_used_block(std::uint32_t block) const {
     return cells_.next_present(std::uint64_t{block} * pages_per_block_) / pages_per_block_;
 }
 
-bool NandArray::is_marked_bad(std::uint32_t block) const {
+std::uint32_t NandArray::mark_of(std::uint32_t page) const {
     std::uint32_t mark = 0;
-    cells_.read(std::uint64_t{block} * pages_per_block_ * sizeof(NandPage) + mark_offset, bytes_of(mark));
-    return std::popcount(mark) < std::popcount(good) / 2; // By majority, or a bit error would hide a block in use.
+    cells_.read(std::uint64_t{page} * sizeof(NandPage) + mark_offset, bytes_of(mark));
+    return mark;
+}
+
+/// Damage must not hide a block that is in use. So no page may say that it was programmed, and a mark in the first page
+/// alone counts only if the rest of that page is as marking would have left it.
+bool NandArray::is_marked_bad(std::uint32_t block) const {
+    const std::uint32_t first = block * pages_per_block_;
+    if (!reads_as(mark_of(first), bad_block))
+        return false;
+    for (std::uint32_t page = first + 1; page < first + pages_per_block_ && !cells_.find(page).empty(); ++page)
+        if (reads_as(mark_of(page), programmed))
+            return false;
+    const ByteView spare = cells_.find(first).last(SSD_SPARE_SIZE);
+    return reads_as(mark_of(first + 1), bad_block) ||
+           (cells_.find(first + 1).empty() ? is_nearly_blank(spare) : share_of_ones(spare) > 0);
 }
 
 bool NandArray::may_program(std::uint32_t page) const {
@@ -87,7 +129,10 @@ void NandArray::erase(std::uint32_t block) {
 }
 
 void NandArray::mark_bad(std::uint32_t block) {
-    std::ranges::fill(cells_.touch(std::uint64_t{block} * pages_per_block_).subspan(mark_offset, sizeof good), 0);
+    const std::uint32_t first = block * pages_per_block_;
+    for (std::uint32_t page = first; page < first + pages_per_block_; ++page)
+        if (page < first + 2 || !cells_.find(page).empty())
+            std::ranges::fill(cells_.touch(page).subspan(mark_offset, sizeof(NandPage::mark)), bad_block);
 }
 
 void NandArray::spoil_program(std::uint32_t page, const NandPage& content) {
@@ -97,7 +142,8 @@ void NandArray::spoil_program(std::uint32_t page, const NandPage& content) {
 
 void NandArray::spoil_erase(std::uint32_t block) {
     for (std::uint32_t page = block * pages_per_block_; page < (block + 1) * pages_per_block_; ++page)
-        if (!cells_.find(page).empty() && random_.below(2) == 0)
+        if (NandPage found;
+            !cells_.find(page).empty() && random_.below(2) == 0 && read(page, found, false) != SSD_JOB_BAD_SPARE)
             fade(cells_.touch(page));
 }
 
@@ -114,7 +160,7 @@ void NandArray::disturb(ByteSpan data) {
 void NandArray::fade(ByteSpan page) {
     NandPage noise;
     random_.fill(bytes_of(noise));
-    noise.good_block_mark = 0;
+    std::ranges::fill(bytes_of(noise.mark), erased);
     std::ranges::transform(page, bytes_of(noise), page.begin(), std::bit_or<std::uint8_t>());
 }
 

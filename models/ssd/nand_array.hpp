@@ -10,7 +10,9 @@ namespace coffer::ssd {
 /// verdict matters here: data that fail their check are beyond correction.
 struct NandPage {
     std::array<std::uint8_t, SSD_PAGE_SIZE> data;
-    std::uint32_t good_block_mark; ///< All ones, unless this is the first page of a bad block
+    /// Flag cells, which a program sets last and an erase clears first. In a bad block, those of its first two pages
+    /// and of any other that is not blank are all zeros instead.
+    std::uint32_t mark;
     std::uint32_t data_check;
     std::uint32_t spare_check;
     std::array<std::uint8_t, SSD_SPARE_SIZE> spare;
@@ -20,6 +22,9 @@ struct NandPage {
     ssd_job_status judge_data() const;
     /// Corrects the spare area if any one byte of it, or of its check, is wrong. False if it cannot.
     bool mend_spare();
+    /// Of a page that fails its checks: whether it is as an interrupted program or erase leaves it, rather than
+    /// damaged.
+    bool is_torn() const;
 };
 
 /// What NAND cells do, with no notion of time: programming only clears bits, erasing sets a whole block's, and a
@@ -55,7 +60,8 @@ public:
 private:
     /// Copies the page, and corrects the copy.
     ssd_job_status read_damaged(std::uint32_t page, NandPage& into) const;
-    /// Sets a random half of the page's cleared bits, but not the mark's.
+    std::uint32_t mark_of(std::uint32_t page) const;
+    /// Sets a random half of the page's cleared bits, and all of its flag cells.
     void fade(ByteSpan page);
 
     kit::SparseStore& cells_;

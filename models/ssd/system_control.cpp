@@ -27,7 +27,8 @@ SystemControl::SystemControl(const sc_core::sc_module_name& name, kit::Context& 
         return kit::read_only(label, offset, member).described(help);
     };
     registers.declare({
-        setting("dram_size", config_.dram_size, "Bytes of DRAM"),
+        setting("dram_size", config_.dram_size,
+                "Bytes of DRAM, without the 12 KiB of retained memory that follow them"),
         setting("idle_ticks", config_.idle_ticks, "`ssd.buffer.idle_after`, in ticks of `mtime`"),
         setting("age_ticks", config_.age_ticks, "`ssd.buffer.age_limit`, likewise"),
         setting("planes", config_.planes, "In all. Neighbouring planes are on different channels."),

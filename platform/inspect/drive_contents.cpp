@@ -20,16 +20,40 @@ void DriveContents::read_pages() {
         const ssd_job_status status = media_.array.read(number, read, true);
         // No firmware reads a bad block, but what a failed erase left in it is there for a thief.
         const bool is_named = status == SSD_JOB_BAD_BLOCK ? read.judge_data() == SSD_JOB_OK && read.mend_spare()
-                                                          : status != SSD_JOB_BAD_SPARE;
+                                                          : status == SSD_JOB_OK || status == SSD_JOB_BAD_DATA;
         pages_.push_back({number, status, is_named, !std::ranges::equal(read.spare, stored.last(SSD_SPARE_SIZE)),
                           std::bit_cast<spare>(read.spare)});
     });
+    name_damaged_pages();
     for (const Page& page : pages_)
         if (page.is_named)
             by_logical_.push_back(&page);
     std::ranges::stable_sort(by_logical_, {}, [](const Page* page) {
         return std::pair(page->fields.logical, std::uint64_t{page->fields.sequence});
     });
+}
+
+/// From the spare area of the next program, or from retained memory. The latest name of a page is the one.
+void DriveContents::name_damaged_pages() {
+    const auto note = [this](std::uint64_t sequence, page_name name) {
+        const Page* found = name.entry != 0 ? find(name.entry - 1) : nullptr;
+        if (found == nullptr || found->status != SSD_JOB_DAMAGED ||
+            (found->is_named && found->fields.sequence > sequence))
+            return;
+        Page& page = pages_[found - pages_.data()];
+        page.is_named = true;
+        page.is_corrected = false;
+        page.fields = {};
+        page.fields.sequence = sequence;
+        page.fields.logical = name.logical;
+    };
+    for (const Page& page : pages_)
+        if (page.is_named && page.status != SSD_JOB_DAMAGED && page.fields.logical < first_home_)
+            note(page.fields.sequence - 1, page.fields.previous);
+    retained memory{};
+    media_.retained.read(0, bytes_of(memory));
+    for (std::uint64_t age = 1; age <= std::min<std::uint64_t>(memory.next_sequence, RECENT_PROGRAMS); ++age)
+        note(memory.next_sequence - age, *recent_program(&memory, memory.next_sequence - age));
 }
 
 void DriveContents::read_tags() {
@@ -109,10 +133,15 @@ DriveContents::Mapping DriveContents::home_page_of(std::uint32_t segment) const 
 DriveContents::Mapping DriveContents::mapping_of(std::uint32_t logical) const {
     const Mapping home = home_page_of(logical / SEGMENT_ENTRIES);
     const Page* segment = home.page ? find(*home.page) : nullptr;
-    if (!home.is_known ||
-        (home.page && (segment == nullptr || segment->status != SSD_JOB_OK || segment->fields.damaged != 0 ||
-                       segment->fields.logical != home_of(logical / SEGMENT_ENTRIES))))
+    if (!home.is_known || (home.page && segment == nullptr))
         return {false, std::nullopt};
+    if (home.page && (segment->status != SSD_JOB_OK || segment->fields.damaged != 0 ||
+                      segment->fields.logical != home_of(logical / SEGMENT_ENTRIES))) {
+        if (use_of(logical) != Use::host) // The drive's own pages are never trimmed.
+            return {true, newest_copy(logical, 0)};
+        const auto later = segment->is_named ? newest_copy(logical, segment->fields.sequence) : std::nullopt;
+        return {later.has_value(), later};
+    }
 
     if (const auto newest = newest_copy(logical, segment != nullptr ? segment->fields.stamp : 0))
         return {true, newest};
@@ -120,6 +149,8 @@ DriveContents::Mapping DriveContents::mapping_of(std::uint32_t logical) const {
     if (segment != nullptr)
         media_.cells.read(segment->number * sizeof(ssd::NandPage) + logical % SEGMENT_ENTRIES * sizeof entry,
                           bytes_of(entry));
+    if (entry - 1 == LOST_PAGE)
+        return {false, std::nullopt};
     return {true, entry != 0 ? std::optional(entry - 1) : std::nullopt};
 }
 

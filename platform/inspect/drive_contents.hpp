@@ -13,7 +13,7 @@ class DriveContents {
 public:
     struct Media {
         const ssd::NandArray& array;
-        const kit::SparseStore &cells, &tags;
+        const kit::SparseStore &cells, &tags, &retained;
         std::uint32_t namespaces, pages_per_namespace; ///< Of a new drive
     };
 
@@ -21,7 +21,7 @@ public:
     struct Page {
         std::uint32_t number;
         ssd_job_status status; ///< Of a read
-        bool is_named;         ///< Its spare area can be believed
+        bool is_named;         ///< Its spare area can be believed; of a damaged one, the logical page and sequence
         bool is_corrected;     ///< But only after error correction
         spare fields;
     };
@@ -29,7 +29,7 @@ public:
     enum class Use { host, record, map, none };
     /// Where the map puts a logical page.
     struct Mapping {
-        bool is_known; ///< Not if the map is damaged
+        bool is_known; ///< Not if its part of the map is damaged
         std::optional<std::uint32_t> page;
     };
 
@@ -70,6 +70,7 @@ public:
 
 private:
     void read_pages();
+    void name_damaged_pages();
     void read_tags();
     void read_record();
     /// Of those from a sequence on that lie in good blocks.

@@ -6,7 +6,8 @@ namespace {
 using Use = DriveContents::Use;
 using SlotState = DriveContents::Slot::State;
 
-constexpr std::string_view current = "current", stale = "stale", torn = "torn", bad_data = "bad data";
+constexpr std::string_view current = "current", stale = "stale", torn = "torn", damaged = "damaged",
+                           bad_data = "bad data";
 
 std::string tally(const std::map<std::string, std::uint64_t>& counts) {
     std::vector<std::string> parts;
@@ -22,14 +23,14 @@ std::string name_of(SlotState state) {
 }
 
 bool is_unreadable(const DriveContents::Page& page) {
-    return page.status == SSD_JOB_BAD_SPARE || page.status == SSD_JOB_BAD_DATA;
+    return page.status == SSD_JOB_BAD_SPARE || page.status == SSD_JOB_DAMAGED || page.status == SSD_JOB_BAD_DATA;
 }
 
 } // namespace
 
 DriveReport::DriveReport(const ssd::Drive& inspected)
     : drive(inspected),
-      contents({drive.flash.array(), drive.flash.cells, drive.buffer->tags.cells,
+      contents({drive.flash.array(), drive.flash.cells, drive.buffer->tags.cells, drive.retained.cells,
                 static_cast<std::uint32_t>(*drive.geometry.namespaces), drive.geometry.pages_per_namespace()}) {}
 
 std::string DriveReport::holds(std::uint32_t logical) const {
@@ -54,7 +55,7 @@ std::string DriveReport::standing_of(const Page& page) const {
     if (page.status == SSD_JOB_BAD_BLOCK)
         return "in a bad block";
     if (page.status != SSD_JOB_OK)
-        return std::string(page.is_named ? bad_data : torn);
+        return std::string(page.status == SSD_JOB_DAMAGED ? damaged : page.is_named ? bad_data : torn);
     if (contents.use_of(page.fields.logical) == Use::none)
         return "not the stock firmware's";
     const DriveContents::Mapping mapping = contents.mapping_of(page.fields.logical);
@@ -113,8 +114,9 @@ std::string DriveReport::unreadable_pages() const {
     std::ranges::copy_if(contents.pages(), std::back_inserter(found), is_unreadable);
     if (found.empty())
         return "No page is torn, and none has bad data\n";
-    const auto named = std::ranges::count(found, true, &Page::is_named);
-    return fmt::format("{} torn, {} with bad data\n{}", counted(found.size() - named, "page"), named,
+    const auto with = [&](ssd_job_status status) { return std::ranges::count(found, status, &Page::status); };
+    return fmt::format("{} torn, {} with bad data, {} with a damaged spare area\n{}",
+                       counted(with(SSD_JOB_BAD_SPARE), "page"), with(SSD_JOB_BAD_DATA), with(SSD_JOB_DAMAGED),
                        spare_areas(found));
 }
 
@@ -214,7 +216,7 @@ std::string DriveReport::describe_record() const {
     if (!own)
         return contents.pages().empty() ? "none yet" : "none that the stock firmware can read";
     const bool has_lock = *drive.encryption != SSD_ENCRYPT_NEVER || drive.acm != nullptr;
-    return fmt::format("{}; {}{}", counted(own->power_cycles, "power cycle"),
+    return fmt::format("{}; {}{}", counted(own->counts.power_cycles, "power cycle"),
                        own->running ? "not shut down before the last cut" : "shut down",
                        !has_lock       ? ""
                        : own->enrolled ? "; has an owner"

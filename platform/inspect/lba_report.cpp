@@ -49,7 +49,7 @@ private:
         const DriveContents::Mapping mapping = contents_.mapping_of(logical_);
         is_known_ = mapping.is_known;
         if (!is_known_)
-            outcome_ = "nothing: the stored map is damaged, and the drive will report a fatal status";
+            outcome_ = "an error: its part of the stored map is damaged";
         else if (mapping.page)
             outcome_ = fmt::format("an error: the map names page {}, which is torn or another's", *mapping.page);
         else
@@ -59,6 +59,7 @@ private:
             const bool is_written = is_in(copy->fields.written);
             const char* fault = copy->status == SSD_JOB_BAD_BLOCK  ? "in a bad block"
                                 : copy->status == SSD_JOB_BAD_DATA ? "bad data"
+                                : copy->status == SSD_JOB_DAMAGED  ? "damaged"
                                 : is_in(copy->fields.damaged)      ? "marked as damaged"
                                                                    : nullptr;
             const std::string where = fmt::format("page {}", copy->number);

@@ -40,7 +40,10 @@ end
 
 function rig.health()
   local log = host.wait(host.submit { opcode = "get_log_page", cdw10 = 127 << 16 | 2, length = 512 }).data
-  return { backup_failed = log:byte(1) & 16 ~= 0, spare = log:byte(4), media_errors = string.unpack("<I8", log, 161) }
+  return {
+    degraded = log:byte(1) & 4 ~= 0, backup_failed = log:byte(1) & 16 ~= 0, spare = log:byte(4),
+    media_errors = string.unpack("<I8", log, 161),
+  }
 end
 
 -- What a host does when a drive's link is back. A drive with a lock has closed it.

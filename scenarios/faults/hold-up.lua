@@ -87,7 +87,7 @@ scenario {
 }
 
 scenario {
-  name = "a drive that cannot tell what it has lost serves nothing, unless its buffer was empty",
+  name = "a drive that cannot tell what it has lost serves nothing until a format, unless its buffer was empty",
   platforms = { "ssd-plain", "ssd-encrypted", "nvme-crypt-integrity", "dshield" },
   set = WITH_CAPACITOR,
   run = function()
@@ -102,6 +102,8 @@ scenario {
       expect.fails(function() host.read(0, 8) end, "Access Denied")
       assert(rig.health().backup_failed)
     end
+    rig.format()
+    rig.expect_lasting { [0] = string.rep("\0", 4096), [8] = rig.store(8, 1) }
   end,
 }
 

@@ -121,15 +121,17 @@ scenario {
 }
 
 scenario {
-  name = "a stored map that cannot be read is a fatal status, for as long as that lasts",
+  name = "a stored map that cannot be read fails all I/O, for as long as that lasts",
   platforms = { "ssd-plain" },
   set = rig.small(),
   run = function()
     local data = rig.store(0, 4)
     host.shut_down()
     power.cut()
-    fault.nand("read", { count = 4 })
-    expect.fails(power.on, "fatal")
+    fault.nand("read", { count = 1000 })
+    power.on()
+    fault.clear()
+    expect.fails(function() host.read(0, 8) end, rig.READ_ERROR)
     power.cycle()
     rig.expect_lasting { [0] = data }
   end,

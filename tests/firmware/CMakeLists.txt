@@ -8,7 +8,7 @@ ExternalProject_Add(test_firmware
     INSTALL_COMMAND ""
     BUILD_ALWAYS ON)
 
-coffer_add_tests(nvme SOURCES nvme_test.cpp)
+coffer_add_tests(nvme SOURCES nvme_test.cpp panic_test.cpp)
 target_compile_definitions(nvme_tests PRIVATE COFFER_GUESTS="${guests}")
 add_dependencies(nvme_tests coffer test_firmware)
 

@@ -77,15 +77,17 @@ STAGE static enum nvme_status read_slots(const struct page_access* access, secto
     return status;
 }
 
-STAGE enum nvme_status buffer_read(const struct page_access* access) {
+STAGE enum nvme_status buffer_read(struct page_access* access) {
     sector_mask wanted = sectors_of(access);
     enum nvme_status status = page_find(access->page) ? read_slots(access, &wanted) : NVME_SUCCESS;
     if (status != NVME_SUCCESS || !wanted)
         return status;
 
     const struct page_state state = ftl_read(access->page, task_page());
-    if (state.damaged & wanted)
+    if (state.damaged & wanted) {
+        access->first = __builtin_ctz(state.damaged & wanted);
         return NVME_UNRECOVERED_READ_ERROR;
+    }
     status = sectors_to_host(access, wanted & state.written, (uintptr_t)task_page(),
                              cipher_if(config.encryption != SSD_ENCRYPT_NEVER, SSD_CIPHER_DECRYPT));
     if (status != NVME_SUCCESS)

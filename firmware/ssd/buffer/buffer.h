@@ -28,10 +28,13 @@ void buffer_start(void);
 bool buffer_open(void);
 /* Whether it was found since power-on that the hold-up energy had run out. */
 bool buffer_has_lost_data(void);
+/* While it is closed: frees every slot, whatever its tag says. */
+void buffer_wipe(void);
 /* Ends all use of the buffer and the keys. No command may be under way. */
 void buffer_close(void);
 
-enum nvme_status buffer_read(const struct page_access* access);
+/* After an Unrecovered Read Error, `access->first` is the first sector that could not be read. */
+enum nvme_status buffer_read(struct page_access* access);
 enum nvme_status buffer_write(const struct page_access* access);
 /* Whole pages, which then read as zeros. */
 enum nvme_status buffer_discard(uint32_t first, uint32_t end);
@@ -46,3 +49,5 @@ void buffer_scrub_all(void);
 /* The buffer drains and scrubs when no command is under way. */
 void buffer_command_begins(void);
 void buffer_command_ends(void);
+/* For which any command has been under way, in the drive's life. */
+uint64_t buffer_busy_ticks(void);

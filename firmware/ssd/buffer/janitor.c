@@ -70,6 +70,8 @@ static void janitor(void* argument) {
 }
 
 void buffer_start(void) {
+    if (retained->busy & 1) /* The last cut ended that period. */
+        retained->busy += 2 * retained->ticks_before - 1;
     slots_start();
     task_spawn(NULL, janitor, NULL, 0);
 }
@@ -102,12 +104,21 @@ bool buffer_empty(void) {
 }
 
 void buffer_command_begins(void) {
-    ++active_commands;
+    if (active_commands++ == 0)
+        retained->busy -= 2 * ticks_on() - 1;
     drain_end_idle();
 }
 
 void buffer_command_ends(void) {
-    if (--active_commands == 0)
+    if (--active_commands == 0) {
         quiet_since = read_time();
+        retained->busy += 2 * (retained->ticks_before + quiet_since) - 1;
+    }
     wake_all(&new_work);
+}
+
+/* A cut may come a few ticks before the core's own time, so the sum can be just below zero. */
+uint64_t buffer_busy_ticks(void) {
+    const int64_t doubled = retained->busy + (active_commands > 0 ? 2 * ticks_on() - 1 : 0);
+    return doubled > 0 ? doubled / 2 : 0;
 }

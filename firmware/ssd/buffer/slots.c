@@ -162,6 +162,11 @@ RARE static bool record_loss(struct slot* slot, struct slot_tag tag) {
     return true;
 }
 
+RARE void buffer_wipe(void) {
+    for (uint32_t index = 0; index < config.buffer_slots; ++index)
+        write_tag(&(struct slot){.index = index, .stale = true}, 0);
+}
+
 bool buffer_has_lost_data(void) {
     return has_lost_data;
 }

@@ -91,3 +91,13 @@ RARE bool ftl_trim(uint32_t first, uint32_t end) {
     checkpoint_if_due();
     return trimmed;
 }
+
+/* With nothing on flash, the log has no checkpoint before it. */
+RARE bool ftl_wipe(void) {
+    mutex_lock(&storing);
+    map_clear();
+    const bool erased = ftl_purge();
+    page_log.start = 1;
+    mutex_unlock(&storing);
+    return erased;
+}

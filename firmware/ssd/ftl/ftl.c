@@ -6,8 +6,8 @@
 
 struct page_state ftl_read(uint32_t logical, void* data) {
     const uint32_t physical = map_lookup(logical);
-    if (physical == NO_PAGE)
-        return (struct page_state){0};
+    if (!is_on_flash(physical))
+        return (struct page_state){.damaged = physical == LOST_PAGE ? ALL_SECTORS : 0};
     /* The page may be moved meanwhile, but its plane does this read before any later erase. */
     struct spare spare;
     if (log_read(physical, data, &spare) != SSD_JOB_OK || spare.logical != logical)

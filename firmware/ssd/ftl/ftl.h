@@ -20,7 +20,8 @@ static inline uint32_t ftl_record_page(uint32_t copy) {
     return ftl_host_pages() + copy;
 }
 
-/* Rebuilds the tables from flash. False if what is there is not consistent. */
+/* Rebuilds the tables from flash. False if it cannot be told what the pages hold; nothing may then be written until
+ * `ftl_wipe`. */
 bool ftl_mount(void);
 /* Called when a block has been retired. */
 extern void (*ftl_health_changed)(void);
@@ -36,6 +37,9 @@ void ftl_checkpoint(void);
 
 /* Erases every block that holds an old version of a page. The host must be kept waiting. False if one could not be. */
 bool ftl_purge(void);
+
+/* Forgets every page, the record's too, and erases every block in use. False if one could not be. */
+bool ftl_wipe(void);
 
 struct ftl_health {
     uint8_t spare_percent;

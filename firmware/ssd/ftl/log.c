@@ -17,6 +17,7 @@ struct log page_log = {.start = 1, .next = 1};
 static struct list under_way; /* in order of sequence */
 static struct waiters progress;
 static uint32_t fenced = ANY_SEGMENT;
+static struct page_name last_program;
 
 enum ssd_job_status log_read(uint32_t physical, void* data, struct spare* spare) {
     struct ssd_flash_job job;
@@ -26,6 +27,13 @@ enum ssd_job_status log_read(uint32_t physical, void* data, struct spare* spare)
     const enum ssd_job_status status = flash_run(&job);
     memcpy(spare, job.spare, sizeof *spare);
     return status;
+}
+
+void log_resume(void) {
+    if (retained->next_sequence < page_log.next)
+        return;
+    page_log.next = retained->next_sequence;
+    last_program = *recent_program(retained, page_log.next - 1);
 }
 
 enum attempt { PROGRAMMED, TRY_AGAIN, NO_ROOM };
@@ -46,6 +54,10 @@ static enum attempt attempt(const void* data, struct spare* spare, uint32_t from
     spare->sequence = program.sequence;
     spare->log_start = page_log.start;
     spare->erases = block_of(job.page)->erases;
+    if (spare->logical < home_of(0))
+        spare->previous = last_program;
+    *recent_program(retained, program.sequence) = last_program = (struct page_name){job.page + 1, spare->logical};
+    retained->next_sequence = page_log.next;
     memcpy(job.spare, spare, sizeof *spare);
 
     list_append(&under_way, &program);

@@ -14,6 +14,9 @@ extern struct log page_log;
 
 #define ANY_SEGMENT UINT32_MAX
 
+/* For mounting, once the flash has been read: goes on after the last program that was begun, even if it is torn. */
+void log_resume(void);
+
 /* Without `data`, reads the spare area alone. */
 enum ssd_job_status log_read(uint32_t physical, void* data, struct spare* spare);
 

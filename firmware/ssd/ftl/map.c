@@ -2,6 +2,8 @@
 
 #include "firmware/ssd/ftl/ftl.h"
 
+#include <string.h>
+
 struct map map;
 
 void map_start(void) {
@@ -15,12 +17,23 @@ void map_start(void) {
 }
 
 void map_assign(uint32_t logical, uint32_t physical) {
-    if (map_lookup(logical) != NO_PAGE)
+    if (is_on_flash(map_lookup(logical)))
         page_invalidate(map_lookup(logical));
     if (physical != NO_PAGE)
         page_validate(physical);
     map.entries[logical] = physical + 1;
     map_set_dirty(segment_of(logical), true);
+}
+
+RARE void map_clear(void) {
+    for (uint32_t segment = 0; (segment = bitmap_next(&map.used, segment)) < map.segments; ++segment) {
+        memset(&map.entries[(size_t)segment * SEGMENT_ENTRIES], 0, SSD_PAGE_SIZE);
+        map_set_dirty(segment, false);
+    }
+    for (struct block* block = blocks; block < &blocks[block_count()]; ++block)
+        for (uint32_t physical = first_page_of(block); block->valid > 0; ++physical)
+            if (page_is_valid(physical))
+                page_invalidate(physical);
 }
 
 void map_set_dirty(uint32_t segment, bool dirty) {
@@ -46,6 +59,7 @@ uint32_t map_skip_unused(uint32_t logical, uint32_t end) {
 RARE uint32_t map_find_owner(uint32_t physical) {
     uint32_t logical = 0;
     while (map_lookup(logical) != physical)
-        ++logical;
+        if (++logical % SEGMENT_ENTRIES == 0)
+            logical = map_skip_unused(logical, logical_pages());
     return logical;
 }

@@ -24,6 +24,11 @@ static inline uint32_t map_lookup(uint32_t logical) {
     return map.entries[logical] - 1;
 }
 
+/* Neither NO_PAGE nor LOST_PAGE. */
+static inline bool is_on_flash(uint32_t physical) {
+    return physical < LOST_PAGE;
+}
+
 static inline uint32_t segment_of(uint32_t logical) {
     return logical / SEGMENT_ENTRIES;
 }
@@ -39,6 +44,8 @@ static inline uint32_t logical_pages(void) {
 void map_start(void);
 /* `physical` may be NO_PAGE. */
 void map_assign(uint32_t logical, uint32_t physical);
+/* Unmaps every page. The map need not be consistent. */
+void map_clear(void);
 void map_set_dirty(uint32_t segment, bool dirty);
 void map_set_used(uint32_t segment);
 /* The first page from `logical` on, and before `end`, that is in a used segment; or else `end`. */

@@ -2,9 +2,10 @@
  *
  *   1. Read the last page of each block in use. That finds where the log starts, and which blocks are in it.
  *   2. Read the spare areas of those blocks, and keep the newest version of each logical page.
- *   3. Load the map from its root down, taking each entry from the log if that is newer than the segment's stamp. */
+ *   3. If any of those is damaged, read them again to find what it held. See orphans.h.
+ *   4. Load the map from its root down, taking each entry from the log if that is newer than the segment's stamp. */
 #include "firmware/ssd/ftl/lanes.h"
-#include "firmware/ssd/ftl/log.h"
+#include "firmware/ssd/ftl/orphans.h"
 #include "firmware/ssd/kernel/print.h"
 #include "firmware/ssd/kernel/task.h"
 
@@ -57,33 +58,47 @@ static void survey_plane(void* argument) {
     block_add_free_tail(plane, index);
 }
 
-static void replay(uint32_t physical, const struct spare* spare) {
-    if (spare->sequence < scan_start || spare->logical >= logical_pages())
+static void replay(uint32_t physical, uint32_t logical, uint64_t sequence) {
+    if (sequence < scan_start || logical >= logical_pages())
         return;
     ++pages_replayed;
-    const uint32_t age = spare->sequence - scan_start + 1;
-    if (age > logged_age[spare->logical]) {
-        logged_age[spare->logical] = age;
-        map.entries[spare->logical] = physical + 1;
-        map_set_dirty(segment_of(spare->logical), true);
+    const uint32_t age = sequence - scan_start + 1;
+    if (age > logged_age[logical]) {
+        logged_age[logical] = age;
+        map.entries[logical] = physical + 1;
+        map_set_dirty(segment_of(logical), true);
     }
 }
 
-/* Returns how many of the block's pages are not blank. */
+/* The map then points at a page that cannot be read, and so its logical page is a read error. */
+static void replay_orphan(const struct orphan* orphan) {
+    replay(orphan->physical, orphan->logical, orphan->sequence);
+}
+
+/* Returns the page from which the block may be written on, or zero if it is damaged. */
 static uint32_t replay_block(struct block* block) {
     uint32_t page = 0;
+    uint64_t latest = 0;
+    bool has_orphans = false;
     for (; page < config.pages_per_block; ++page) {
+        const uint32_t physical = first_page_of(block) + page;
         struct spare spare;
-        const enum ssd_job_status status = log_read(first_page_of(block) + page, NULL, &spare);
+        const enum ssd_job_status status = log_read(physical, NULL, &spare);
         if (status == SSD_JOB_BLANK)
             break;
-        pages_torn += status != SSD_JOB_OK;
         if (status == SSD_JOB_OK) {
             note(block, &spare);
-            replay(first_page_of(block) + page, &spare);
+            replay(physical, spare.logical, latest = spare.sequence);
+            if (has_orphans)
+                orphans_bound(block, latest);
+        } else if (status == SSD_JOB_DAMAGED) {
+            orphans_add(physical, latest);
+            has_orphans = true;
+        } else {
+            ++pages_torn;
         }
     }
-    return page;
+    return has_orphans ? 0 : page;
 }
 
 static void replay_plane(void* argument) {
@@ -91,7 +106,7 @@ static void replay_plane(void* argument) {
     for (struct block* block = &blocks[plane * config.blocks_per_plane]; block < &blocks[used_end[plane]]; ++block) {
         if (block->state != BLOCK_OPEN)
             continue;
-        const uint32_t pages = block->sequence >= scan_start ? replay_block(block) : config.pages_per_block;
+        const uint32_t pages = block->sequence >= scan_start ? replay_block(block) : 0;
         /* Writing on in open blocks keeps a series of cuts from using up the free ones. */
         if (pages == 0 || pages == config.pages_per_block || !lanes_resume(block, pages))
             block->state = BLOCK_COLLECTING; /* closed below, when its valid pages are known */
@@ -100,22 +115,118 @@ static void replay_plane(void* argument) {
     }
 }
 
-static void adopt(uint32_t physical) {
-    if (physical / config.pages_per_block >= block_count() || block_of(physical)->state == BLOCK_FREE ||
-        block_of(physical)->state == BLOCK_BAD || page_is_valid(physical))
+static void for_each_plane(void (*body)(void* argument)) {
+    struct group readers = {0};
+    for (uint32_t plane = 0; plane < config.planes; ++plane) {
+        group_wait(&readers, SSD_MAX_LANES - 1);
+        task_spawn(&readers, body, &plane, sizeof plane);
+    }
+    group_wait(&readers, 0);
+}
+
+/* Reads the spare areas of a plane's blocks again: of those that may have a page from a sequence on. */
+static void reread_plane(uint32_t plane, uint64_t since,
+                         void (*visit)(uint32_t physical, enum ssd_job_status, const struct spare*)) {
+    for (struct block* block = &blocks[plane * config.blocks_per_plane]; block < &blocks[used_end[plane]]; ++block) {
+        if (block->state == BLOCK_FREE || block->state == BLOCK_BAD || block->sequence < since)
+            continue;
+        for (uint32_t physical = first_page_of(block); block_of(physical) == block; ++physical) {
+            struct spare spare;
+            const enum ssd_job_status status = log_read(physical, NULL, &spare);
+            if (status == SSD_JOB_BLANK)
+                break;
+            visit(physical, status, &spare);
+        }
+    }
+}
+
+static void consult_page(uint32_t physical, enum ssd_job_status status, const struct spare* spare) {
+    (void)physical;
+    if (status == SSD_JOB_OK)
+        orphans_consult(spare);
+}
+
+static void consult_plane(void* argument) {
+    reread_plane(*(const uint32_t*)argument, scan_start, consult_page);
+}
+
+/* The drive's own pages are never trimmed, so where the map has lost some, their newest versions on flash are right. */
+static struct {
+    struct mutex lock;
+    uint32_t first, end;
+    uint64_t sequences[SEGMENT_ENTRIES];
+} search;
+
+static void search_page(uint32_t physical, enum ssd_job_status status, const struct spare* spare) {
+    if (status == SSD_JOB_DAMAGED && !orphan_is_named(physical))
         consistent = false;
+    if (status != SSD_JOB_OK || spare->logical < search.first || spare->logical >= search.end ||
+        logged_age[spare->logical] > 0 || spare->sequence <= search.sequences[spare->logical - search.first])
+        return;
+    search.sequences[spare->logical - search.first] = spare->sequence;
+    map.entries[spare->logical] = physical + 1;
+}
+
+static void search_plane(void* argument) {
+    reread_plane(*(const uint32_t*)argument, 0, search_page);
+}
+
+static void search_flash(uint32_t first, uint32_t end) {
+    while (first < end && logged_age[first] > 0)
+        ++first;
+    if (first >= end)
+        return;
+    mutex_lock(&search.lock);
+    search.first = first;
+    search.end = end;
+    memset(search.sequences, 0, sizeof search.sequences);
+    for_each_plane(search_plane);
+    mutex_unlock(&search.lock);
+}
+
+static inline void adopt(uint32_t physical) {
+    if (physical >= block_count() * config.pages_per_block || block_of(physical)->state == BLOCK_FREE ||
+        block_of(physical)->state == BLOCK_BAD || page_is_valid(physical))
+        consistent &= physical == LOST_PAGE;
     else
         page_validate(physical);
 }
 
+/* Into the task's page. So much depends on a segment that a misread is tried again, beyond the controller's retries. */
+static bool read_segment(uint32_t segment, struct spare* spare) {
+    enum { ATTEMPTS = 8 };
+    enum ssd_job_status status = SSD_JOB_BAD_DATA;
+    for (uint32_t attempt = 0; attempt < ATTEMPTS && status == SSD_JOB_BAD_DATA; ++attempt)
+        status = log_read(map_lookup(home_of(segment)), task_page(), spare);
+    return status == SSD_JOB_OK && spare->logical == home_of(segment) && !spare->damaged;
+}
+
+/* For a segment that cannot be read. Of the host's pages only those that were written after it are known, as an older
+ * one may have been trimmed. */
+static void salvage_segment(uint32_t segment) {
+    print_line("segment %u of the stored map is damaged", segment);
+    const uint32_t first = segment * SEGMENT_ENTRIES;
+    const uint32_t end =
+        least(first + SEGMENT_ENTRIES, segment < map.leaf_segments ? ftl_record_page(RECORD_COPIES) : logical_pages());
+    search_flash(most(first, ftl_host_pages()), end);
+    for (uint32_t logical = first; consistent && logical < end; ++logical) {
+        if (logical < ftl_host_pages() && logged_age[logical] <= logged_age[home_of(segment)])
+            map.entries[logical] = LOST_PAGE + 1;
+        else if (map_lookup(logical) != NO_PAGE)
+            adopt(map_lookup(logical));
+    }
+    map_set_dirty(segment, true);
+}
+
 static void load_segment(void* argument) {
     const uint32_t segment = *(const uint32_t*)argument;
-    const uint32_t home = map_lookup(home_of(segment));
-    const uint32_t* stored = home == NO_PAGE ? (const uint32_t*)zero_page : task_page();
-    struct spare spare = {.logical = home_of(segment)};
-    if (home != NO_PAGE && log_read(home, task_page(), &spare) != SSD_JOB_OK)
-        consistent = false;
-    consistent &= spare.logical == home_of(segment) && !spare.damaged;
+    const bool is_stored = map_lookup(home_of(segment)) != NO_PAGE;
+    const uint32_t* stored = is_stored ? task_page() : (const uint32_t*)zero_page;
+    struct spare spare = {0};
+    if (is_stored && !read_segment(segment, &spare)) {
+        salvage_segment(segment);
+        return;
+    }
     map_set_used(segment);
 
     const uint64_t stamp_age = spare.stamp > scan_start ? spare.stamp - scan_start : 0;
@@ -127,15 +238,6 @@ static void load_segment(void* argument) {
         if (map_lookup(logical) != NO_PAGE)
             adopt(map_lookup(logical));
     }
-}
-
-static void for_each_plane(void (*body)(void* argument)) {
-    struct group readers = {0};
-    for (uint32_t plane = 0; plane < config.planes; ++plane) {
-        group_wait(&readers, SSD_MAX_LANES - 1);
-        task_spawn(&readers, body, &plane, sizeof plane);
-    }
-    group_wait(&readers, 0);
 }
 
 static void load_map(void) {
@@ -161,12 +263,20 @@ bool ftl_mount(void) {
     for_each_plane(survey_plane);
     scan_start = page_log.start;
     for_each_plane(replay_plane);
+    log_resume();
+    if (orphans_exist()) {
+        orphans_begin_naming();
+        for_each_plane(consult_plane);
+        orphans_end_naming(replay_orphan);
+    }
     load_map();
+    consistent = consistent && orphans_are_accounted_for();
 
     for (uint32_t plane = 0; plane < config.planes; ++plane)
         for (uint32_t index = plane * config.blocks_per_plane; index < used_end[plane]; ++index)
             if (blocks[index].state == BLOCK_COLLECTING)
                 block_close(&blocks[index]);
+    orphans_collect();
     blocks_assume_erases(blocks_seen > 0 ? erases_seen / blocks_seen : 0);
     print_line("recovery: blocks in use %lu, bad %u; pages in the log %u, torn %u", blocks_seen, blocks_retired(),
                pages_replayed, pages_torn);

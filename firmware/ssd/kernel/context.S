@@ -2,6 +2,7 @@
  * from one turn to the next, so a switch saves one set of them and restores one. */
 
 #include "firmware/runtime/saved_registers.inc"
+#include "firmware/runtime/stacks.h"
 
     .cfi_sections .debug_frame
     .text
@@ -13,6 +14,7 @@ task_suspend:
     .cfi_startproc
     addi sp, sp, -112
     .cfi_def_cfa_offset 112
+    bleu sp, a0, .Loverflow     /* `save` lies just below the stack. */
     each_saved sd
     sd sp, 0(a0)
     ld sp, scheduler_stack
@@ -32,6 +34,8 @@ task_suspend:
     .cfi_def_cfa_offset 0
     .cfi_restore ra
     ret
+.Loverflow:
+    ebreak                      /* task_trap finds the cause. */
     .cfi_endproc
     .size task_suspend, . - task_suspend
 
@@ -41,10 +45,43 @@ tasks_run:
     addi sp, sp, -16
     sd ra, 8(sp)
     sd sp, scheduler_stack, t0
+    la t0, task_trap
+    csrw mtvec, t0
     j .Lschedule
     .size tasks_run, . - tasks_run
 
+/* An exception may be the work of a stack that has overflowed, which is then reported instead. Any other happens again
+ * with no handler, and the simulator reports it by name and symbol. */
+    .macro each_temporary operation
+    .set .Lplace, 0
+    .irp register, ra, t0, t1, t2, t3, t4, t5, t6, a0, a1, a2, a3, a4, a5, a6, a7
+    \operation \register, .Lplace(sp)
+    .set .Lplace, .Lplace + 8
+    .endr
+    .endm
+
+    .balign 4
+    .type task_trap, @function
+task_trap:
+    csrw mtvec, zero
+    csrw mscratch, sp
+    la sp, trap_stack_end - 128
+    each_temporary sd
+    csrr a0, mscratch
+    ld t0, scheduler_stack      /* The scheduler's stack is no task's. */
+    sub t0, t0, a0
+    srli t0, t0, STACK_SHIFT
+    bnez t0, 1f
+    li a0, 0
+1:  call tasks_check_stacks
+    each_temporary ld
+    csrr sp, mscratch
+    mret
+    .size task_trap, . - task_trap
+
     .bss
-    .balign 8
+    .balign 16
+    .space 512
+trap_stack_end:
 scheduler_stack:
     .space 8

@@ -3,6 +3,7 @@
 #include "firmware/ssd/kernel/task.h"
 
 struct ssd_config config;
+struct retained* retained;
 const uint8_t zero_page[SSD_PAGE_SIZE];
 
 extern char image_end[];
@@ -21,6 +22,7 @@ struct pending {
 STAGE void hardware_start(void) {
     for (size_t offset = 0; offset < sizeof config; ++offset)
         ((uint8_t*)&config)[offset] = read8(SSD_SYSTEM + SSD_SYSTEM_CONFIG + offset);
+    retained = (struct retained*)(SSD_DRAM + config.dram_size);
 }
 
 void* dram_reserve(size_t size) {

@@ -1,14 +1,12 @@
 /* The controller's engines as calls that return when their job is done, and its DRAM. */
 #pragma once
 
-#include "firmware/abi/ssd.h"
+#include "firmware/abi/ssd_media.h"
 #include "firmware/runtime/cpu.h"
+#include "firmware/ssd/kernel/require.h"
 
 #include <stdbool.h>
 #include <stddef.h>
-
-/* There is no trap handler, so a broken invariant stops the core where it was found. */
-#define REQUIRE(condition) ((condition) ? (void)0 : __builtin_trap())
 
 /* The firmware is optimised as a whole, and most functions vanish into their callers. A STAGE stays a function under
  * its own name, for profiles, breakpoints and power.cut_at. All that it calls is inlined, but for other stages and what
@@ -17,9 +15,15 @@
 #define RARE __attribute__((noinline, cold))
 
 extern struct ssd_config config;
+extern struct retained* retained;
 extern const uint8_t zero_page[SSD_PAGE_SIZE];
 
 void hardware_start(void);
+
+/* For which the power has been on, in the drive's life. */
+static inline uint64_t ticks_on(void) {
+    return retained->ticks_before + read_time();
+}
 
 /* Zeroed, and never given back. Tables are designed so that zero means untouched, and so cost nothing to set up. */
 void* dram_reserve(size_t size);

@@ -1,24 +1,30 @@
 #include "firmware/ssd/kernel/task.h"
 
 #include "firmware/abi/board.h"
+#include "firmware/runtime/panic.h"
 #include "firmware/runtime/switch.h"
 #include "firmware/ssd/kernel/hardware.h"
 
-enum { STACK_WORDS = 480, STACK_GUARD = 0x5afe57ac };
+enum { STACK_WORDS = 480, MARGIN_WORDS = 64 };
 
 struct task {
     struct task* next; /* among those that are ready, waiting, sleeping or finished */
-    void* stack_pointer;
-    void (*body)(void* argument);
     struct group* group;
     uint64_t owner;
     uint64_t awaited; /* a time, or a count from a semaphore */
     uint64_t argument[TASK_ARGUMENT_SIZE / sizeof(uint64_t)];
+    uint64_t margin[MARGIN_WORDS]; /* stays all zeros; a frame that leaves the guard alone may still show here */
+    void* stack_pointer;           /* so near the stack that its address is the limit that task_suspend checks */
+    const struct task* guard;      /* points at the task itself, and lies where a frame would keep its return address */
     _Alignas(16) uint64_t stack[STACK_WORDS];
+    /* Above the stack, where an overflow leaves them for its report. */
+    void (*body)(void* argument);
+    struct task* older;
     uint8_t page[SSD_PAGE_SIZE];
 };
 
 static struct task* current; /* NULL while all wait */
+static struct task* newest;  /* of all that have been allocated */
 static struct waiters ready;
 static struct task* finished; /* the latest first */
 static struct task* sleeping; /* the earliest to wake first */
@@ -59,11 +65,41 @@ void task_wake(struct task* task) {
     enqueue(&ready, task);
 }
 
+static bool has_overflowed(const struct task* task) {
+    uint64_t traces = task->guard != task;
+    for (uint32_t word = 0; word < MARGIN_WORDS; ++word)
+        traces |= task->margin[word];
+    return traces != 0;
+}
+
+static _Noreturn void report_overflow(const struct task* task) {
+    panic("its stack overflowed", (uintptr_t)task->body);
+}
+
+/* Also for context.S, at a trap or a switch. An overflow goes on into older tasks, so the newest is the culprit. */
+RARE __attribute__((used)) void tasks_check_stacks(uintptr_t stack_pointer) {
+    if (current && stack_pointer != 0 && stack_pointer < (uintptr_t)current->stack)
+        report_overflow(current);
+    for (const struct task* task = newest; task; task = task->older)
+        if (has_overflowed(task))
+            report_overflow(task);
+}
+
+RARE void task_check_stack(void) {
+    if (has_overflowed(current))
+        report_overflow(current);
+}
+
+void task_panic(const char* reason) {
+    tasks_check_stacks(0);
+    panic(reason, current ? (uintptr_t)current->body : 0);
+}
+
 static _Noreturn void task_main(void) {
     struct task* const task = current;
     for (;;) {
         task->body(task->argument);
-        REQUIRE(task->stack[0] == STACK_GUARD);
+        REQUIRE(task->guard == task);
         if (task->group && --task->group->running <= task->group->awaited)
             wake_all(&task->group->waiters);
         task->next = finished;
@@ -73,8 +109,12 @@ static _Noreturn void task_main(void) {
 }
 
 RARE static struct task* allocate_task(void) {
-    struct task* task = dram_reserve(sizeof *task);
-    task->stack[0] = STACK_GUARD;
+    extern struct task stack_area_start[], stack_area_end[];
+    static struct task* unused = stack_area_start;
+    struct task* task = (uintptr_t)(unused + 1) <= (uintptr_t)stack_area_end ? unused++ : dram_reserve(sizeof *task);
+    task->guard = task;
+    task->older = newest;
+    newest = task;
     uint64_t* frame = &task->stack[STACK_WORDS - SWITCH_FRAME_WORDS];
     frame[0] = (uintptr_t)task_main;
     task->stack_pointer = frame;

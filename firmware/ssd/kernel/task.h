@@ -2,6 +2,7 @@
 #pragma once
 
 #include "firmware/runtime/list.h"
+#include "firmware/ssd/kernel/require.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -40,8 +41,7 @@ __attribute__((assume_aligned(8))) void* task_create(struct group* group, void (
 
 /* Creates a task with a copy of an argument. */
 static inline void task_spawn(struct group* group, void (*body)(void* argument), const void* argument, size_t size) {
-    if (size > TASK_ARGUMENT_SIZE)
-        __builtin_trap();
+    REQUIRE(size <= TASK_ARGUMENT_SIZE);
     void* copy = task_create(group, body);
     if (size > 0)
         memcpy(copy, argument, size);
@@ -51,6 +51,10 @@ static inline void task_spawn(struct group* group, void (*body)(void* argument),
 enum { NO_OWNER };
 void task_set_owner(uint32_t owner);
 uint64_t task_owner(void);
+
+/* Panics if the running task's stack has overflowed. It looks harder than the checks at each wait and at a task's end.
+ */
+void task_check_stack(void);
 
 /* A page of DRAM that belongs to the running task, for staging data. */
 void* task_page(void);

@@ -51,7 +51,8 @@ STAGE enum nvme_status admin_execute(struct command* command) {
         [NVME_SECURITY_RECEIVE] = security_receive,
     };
     const uint8_t opcode = command->entry->opcode;
-    if (handlers[opcode])
-        return handlers[opcode](command);
-    return vendor_execute ? vendor_execute(command) : NVME_INVALID_OPCODE;
+    enum nvme_status (*const handler)(struct command*) = handlers[opcode] ? handlers[opcode] : vendor_execute;
+    const enum nvme_status status = handler ? handler(command) : NVME_INVALID_OPCODE;
+    task_check_stack();
+    return status;
 }

@@ -36,9 +36,12 @@ STAGE void command_arrived(uint32_t slot, uint16_t queue) {
 void command_complete(struct command* command, enum nvme_status status) {
     struct ssd_completion completion = {command->result, status, command->slot};
     const bool stopped = status == NVME_ABORT_REQUESTED || status == NVME_ABORTED_BY_SQ_DELETION;
-    if (status != NVME_SUCCESS && !stopped) {
-        completion.status |= NVME_STATUS_MORE | NVME_STATUS_DO_NOT_RETRY;
-        logs_record_error(command, completion.status);
+    if (status != NVME_SUCCESS) {
+        if (!stopped) {
+            completion.status |= NVME_STATUS_MORE | NVME_STATUS_DO_NOT_RETRY;
+            logs_record_error(command, completion.status);
+        }
+        command->bad_block = 0;
     }
     uint64_t bits;
     memcpy(&bits, &completion, sizeof bits);

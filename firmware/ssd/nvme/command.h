@@ -16,6 +16,7 @@ struct command {
     enum nvme_status stop;   /* once set, no further page is begun, and this is the command's status */
     enum nvme_status status; /* with which it last completed */
     uint32_t result;
+    uint64_t bad_block; /* for the error log: the first block that failed, plus one; zero if none has */
     struct waiters watchers;
 };
 

@@ -2,6 +2,7 @@
 
 #include "firmware/ssd/ftl/collect.h"
 #include "firmware/ssd/kernel/print.h"
+#include "firmware/ssd/nvme/damage.h"
 #include "firmware/ssd/nvme/events.h"
 #include "firmware/ssd/nvme/features.h"
 #include "firmware/ssd/nvme/io.h"
@@ -13,7 +14,6 @@
 
 static uint32_t notices;
 static struct waiters noticed;
-static bool mounted;
 
 void controller_notice(uint32_t raised) {
     notices |= raised;
@@ -32,33 +32,32 @@ static void mount(void) {
     buffer_start();
     features_reset();
     ftl_health_changed = logs_review_health;
-    const char* damaged = !ftl_mount()          ? "the stored map"
-                          : !record_load()      ? "the drive's record"
-                          : !namespaces_start() ? "the table of namespaces"
-                                                : NULL;
-    mounted = !damaged;
-    if (!mounted) {
-        print_line("fatal: %s is damaged", damaged);
-        return;
-    }
-    ++record.power_cycles;
-    print_line("power cycle %lu%s%s", record.power_cycles, record.running ? ", after an unsafe shutdown" : "",
+    const bool has_map = ftl_mount() && !retained->wiping;
+    const bool has_record = record_load(has_map);
+    const bool has_namespaces = namespaces_start();
+    if (!has_map || !has_record || !has_namespaces)
+        damage_report(retained->wiping ? "a wipe was cut short"
+                      : !has_map       ? "the stored map is damaged"
+                      : !has_record    ? "the drive's record is damaged"
+                                       : "the table of namespaces is damaged",
+                      NVME_UNRECOVERED_READ_ERROR);
+    ++retained->counts.power_cycles;
+    print_line("power cycle %lu%s%s", retained->counts.power_cycles, record.running ? ", after an unsafe shutdown" : "",
                collect_worn_out() ? "; worn out, read-only" : "");
-    record.unsafe_shutdowns += record.running;
+    retained->counts.unsafe_shutdowns += record.running;
     record.running = false;
     security_start();
 }
 
 static void enable(uint32_t configuration) {
     const bool supported = !(configuration & (NVME_CC_COMMAND_SET | NVME_CC_PAGE_SIZE | NVME_CC_ARBITRATION));
-    if (!mounted || !supported || !queues_create_admin()) {
-        print_line("controller not enabled: %s", !mounted     ? "the drive is not mounted"
-                                                 : !supported ? "CC asks for what it does not support"
-                                                              : "the admin queues are not valid");
+    if (!supported || !queues_create_admin()) {
+        print_line("controller not enabled: %s",
+                   supported ? "the admin queues are not valid" : "CC asks for what it does not support");
         set_status(NVME_CSTS_FATAL);
         return;
     }
-    if (!record.running) {
+    if (!record.running && !damage_status()) {
         record.running = true;
         record_save();
     }
@@ -82,14 +81,14 @@ static void reset(void) {
 static void shut_down(void) {
     set_status(status() | NVME_CSTS_SHUTTING_DOWN);
     bool safe = true;
-    if (mounted) {
-        io_pause();
+    io_pause();
+    if (!damage_status()) {
         safe = buffer_empty() || config.buffer_kind != SSD_BUFFER_VOLATILE;
         ftl_checkpoint();
         record.running = !safe;
         record_save();
-        io_resume();
     }
+    io_resume();
     print_line(safe ? "shut down" : "shutdown failed: data are left in the volatile buffer");
     set_status(safe ? (status() & ~NVME_CSTS_SHUTDOWN) | NVME_CSTS_SHUT_DOWN : status() | NVME_CSTS_FATAL);
 }
@@ -114,7 +113,7 @@ void controller_task(void* argument) {
             report_doorbell(EVENT_BAD_DOORBELL_VALUE);
         if (raised & SSD_NOTICE_RESET)
             reset();
-        if ((raised & SSD_NOTICE_LINK_LOST) && mounted)
+        if (raised & SSD_NOTICE_LINK_LOST)
             security_link_lost();
         if (notices & SSD_NOTICE_RESET) /* It came meanwhile, and would undo an enable that the host has seen. */
             continue;

@@ -1,10 +1,11 @@
 #include "firmware/ssd/nvme/io.h"
 
 #include "firmware/abi/security.h"
+#include "firmware/ssd/ftl/collect.h"
+#include "firmware/ssd/nvme/damage.h"
 #include "firmware/ssd/nvme/features.h"
 #include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
-#include "firmware/ssd/nvme/record.h"
 #include "firmware/ssd/nvme/security.h"
 
 static struct semaphore gate = {.available = SSD_COMMAND_SLOTS};
@@ -40,13 +41,29 @@ static void note(struct command* command, enum nvme_status status) {
         command->stop = status;
 }
 
-static void access_page(struct command* command, const struct page_access* access) {
+static uint64_t sector_at(const struct command* command, uint64_t lba) {
+    return (uint64_t)namespace_of(command->entry->nsid)->first_page * SSD_SECTORS_PER_PAGE + lba;
+}
+
+/* Pages fail in any order, and the error log is to have the lowest block. */
+RARE static void fail_at(struct command* command, enum nvme_status status, uint64_t lba) {
+    note(command, status);
+    if (command->stop == status && (command->bad_block == 0 || lba < command->bad_block - 1))
+        command->bad_block = lba + 1;
+}
+
+static void note_access(struct command* command, enum nvme_status status, const struct page_access* access) {
+    if (status != NVME_SUCCESS)
+        fail_at(command, status, (uint64_t)access->page * SSD_SECTORS_PER_PAGE + access->first - sector_at(command, 0));
+}
+
+static void access_page(struct command* command, struct page_access* access) {
     if (command->stop == NVME_SUCCESS)
-        note(command, is_read(command) ? buffer_read(access) : buffer_write(access));
+        note_access(command, is_read(command) ? buffer_read(access) : buffer_write(access), access);
 }
 
 STAGE static void page_task(void* argument) {
-    const struct page_job* job = argument;
+    struct page_job* job = argument;
     access_page(job->command, &job->access);
     semaphore_give(helpers_for(job->command), 1);
 }
@@ -64,13 +81,12 @@ static struct page_access access_at(const struct command* command, uint64_t sect
     };
 }
 
-static bool in_range(const struct command* command, uint64_t lba, uint64_t blocks) {
+static bool check_range(struct command* command, uint64_t lba, uint64_t blocks) {
     const uint64_t size = namespace_of(command->entry->nsid)->blocks;
-    return lba < size && blocks <= size - lba;
-}
-
-static uint64_t sector_at(const struct command* command, uint64_t lba) {
-    return (uint64_t)namespace_of(command->entry->nsid)->first_page * SSD_SECTORS_PER_PAGE + lba;
+    const bool fits = lba < size && blocks <= size - lba;
+    if (!fits)
+        fail_at(command, NVME_LBA_OUT_OF_RANGE, most(lba, size));
+    return fits;
 }
 
 /* Each page has a task of its own. */
@@ -93,8 +109,8 @@ static enum nvme_status read_or_write(struct command* command) {
     const uint32_t blocks = nvme_block_count(command->entry);
     if (blocks * NVME_BLOCK_SIZE > MAX_TRANSFER)
         return NVME_INVALID_FIELD;
-    if (!in_range(command, lba, blocks))
-        return NVME_LBA_OUT_OF_RANGE;
+    if (!check_range(command, lba, blocks))
+        return command->stop;
 
     const uint64_t sector = sector_at(command, lba);
     if (sector % SSD_SECTORS_PER_PAGE + blocks <= SSD_SECTORS_PER_PAGE) {
@@ -106,32 +122,34 @@ static enum nvme_status read_or_write(struct command* command) {
     }
 
     if (command->stop == NVME_SUCCESS) {
-        struct traffic* traffic = is_read(command) ? &record.read : &record.written;
+        struct traffic* traffic = is_read(command) ? &retained->counts.read : &retained->counts.written;
         ++traffic->commands;
         traffic->blocks += blocks;
     }
     return command->stop;
 }
 
-/* Whole pages are unmapped. The parts of pages at either end go through the buffer. */
+/* Whole pages are unmapped. The parts of pages at either end go through the buffer. That could take
+ * them on a drive that is worn out, and must refuse the rest, so such a drive does not begin. */
 static void clear(struct command* command, uint64_t lba, uint64_t blocks) {
+    if (blocks > 0 && collect_worn_out())
+        fail_at(command, NVME_WRITE_FAULT, lba);
     for (uint64_t sector = sector_at(command, lba), end = sector + blocks; sector < end && !command->stop;) {
         struct page_access access = access_at(command, sector, end);
         if (access.count == SSD_SECTORS_PER_PAGE) {
-            note(command, buffer_discard(access.page, end / SSD_SECTORS_PER_PAGE));
+            note_access(command, buffer_discard(access.page, end / SSD_SECTORS_PER_PAGE), &access);
             sector = end - end % SSD_SECTORS_PER_PAGE;
         } else {
             access.key_slot = NO_DATA;
-            note(command, buffer_write(&access));
+            note_access(command, buffer_write(&access), &access);
             sector += access.count;
         }
     }
 }
 
 RARE static enum nvme_status write_zeroes(struct command* command) {
-    if (!in_range(command, nvme_first_block(command->entry), nvme_block_count(command->entry)))
-        return NVME_LBA_OUT_OF_RANGE;
-    clear(command, nvme_first_block(command->entry), nvme_block_count(command->entry));
+    if (check_range(command, nvme_first_block(command->entry), nvme_block_count(command->entry)))
+        clear(command, nvme_first_block(command->entry), nvme_block_count(command->entry));
     return command->stop;
 }
 
@@ -140,8 +158,8 @@ RARE static enum nvme_status manage_dataset(struct command* command) {
     struct nvme_range* ranges = task_page();
     note(command, receive_into(command, ranges, count * sizeof *ranges));
     for (uint32_t index = 0; index < count; ++index)
-        if (ranges[index].blocks > 0 && !in_range(command, ranges[index].lba, ranges[index].blocks))
-            note(command, NVME_LBA_OUT_OF_RANGE);
+        if (ranges[index].blocks > 0)
+            check_range(command, ranges[index].lba, ranges[index].blocks);
     /* The other attributes are hints. */
     for (uint32_t index = 0; index < count && (command->entry->cdw11 & NVME_DSM_DEALLOCATE); ++index)
         clear(command, ranges[index].lba, ranges[index].blocks);
@@ -183,9 +201,11 @@ STAGE enum nvme_status io_execute(struct command* command) {
     semaphore_take(&gate, 1);
     buffer_command_begins();
     /* Only now, as the namespace may have gone while the command waited at the gate. */
-    enum nvme_status status = NVME_INVALID_FIELD;
+    enum nvme_status status;
     if (flushes_all || namespace_of(entry->nsid)->state == NAMESPACE_ATTACHED)
-        status = security_is_locked() ? NVME_ACCESS_DENIED : carry_out(command);
+        status = security_refusal() ? security_refusal() : carry_out(command);
+    else /* A damaged drive may have lost the namespace with its table. */
+        status = damage_status() ? damage_status() : NVME_INVALID_FIELD;
     buffer_command_ends();
     semaphore_give(&gate, 1);
     return status;

@@ -2,10 +2,10 @@
 
 #include "firmware/abi/nvme_data.h"
 #include "firmware/ssd/buffer/buffer.h"
+#include "firmware/ssd/nvme/damage.h"
 #include "firmware/ssd/nvme/events.h"
 #include "firmware/ssd/nvme/features.h"
 #include "firmware/ssd/nvme/prp.h"
-#include "firmware/ssd/nvme/record.h"
 
 #include <string.h>
 
@@ -24,35 +24,39 @@ void logs_reset(void) {
     announced = 0;
 }
 
-static bool names_a_block(const struct command* command) {
+/* A failure that no block is to blame for counts as that of the command's first. */
+static uint64_t failed_block(const struct command* command) {
+    if (command->bad_block != 0)
+        return command->bad_block - 1;
     const uint8_t opcode = command->entry->opcode;
-    return command->queue != 0 && (opcode == NVME_READ || opcode == NVME_WRITE || opcode == NVME_WRITE_ZEROES);
+    const bool has_blocks = opcode == NVME_READ || opcode == NVME_WRITE || opcode == NVME_WRITE_ZEROES;
+    return command->queue != 0 && has_blocks ? nvme_first_block(command->entry) : 0;
 }
 
 RARE void logs_record_error(const struct command* command, uint16_t status) {
     memmove(&errors[1], &errors[0], sizeof errors - sizeof *errors);
-    errors[0] =
-        (struct nvme_error_entry){.count = ++record.errors,
-                                  .sq_id = command ? command->queue : NOT_SPECIFIC,
-                                  .id = command ? command->entry->id : NOT_SPECIFIC,
-                                  .status = status << 1,
-                                  .location = NOT_SPECIFIC,
-                                  .lba = command && names_a_block(command) ? nvme_first_block(command->entry) : 0,
-                                  .nsid = command ? command->entry->nsid : 0};
-    record.media_errors += (status & NVME_STATUS_MASK) == NVME_UNRECOVERED_READ_ERROR;
+    errors[0] = (struct nvme_error_entry){.count = ++retained->counts.errors,
+                                          .sq_id = command ? command->queue : NOT_SPECIFIC,
+                                          .id = command ? command->entry->id : NOT_SPECIFIC,
+                                          .status = status << 1,
+                                          .location = NOT_SPECIFIC,
+                                          .lba = command ? failed_block(command) : 0,
+                                          .nsid = command ? command->entry->nsid : 0};
+    retained->counts.media_errors += (status & NVME_STATUS_MASK) == NVME_UNRECOVERED_READ_ERROR;
 }
 
 static uint8_t critical_warnings(struct ftl_health flash) {
     return (flash.spare_percent < SPARE_THRESHOLD ? NVME_WARNING_SPARE : 0) |
            (features_temperature_is_critical(TEMPERATURE) ? NVME_WARNING_TEMPERATURE : 0) |
-           (flash.worn_out ? NVME_WARNING_READ_ONLY : 0) | (buffer_has_lost_data() ? NVME_WARNING_BACKUP : 0);
+           (damage_status() ? NVME_WARNING_RELIABILITY : 0) | (flash.worn_out ? NVME_WARNING_READ_ONLY : 0) |
+           (buffer_has_lost_data() ? NVME_WARNING_BACKUP : 0);
 }
 
 void logs_review_health(void) {
     const uint8_t warnings = critical_warnings(ftl_health()) & features_event_mask();
     const uint8_t fresh = warnings & ~announced;
     announced = warnings;
-    if (fresh & (NVME_WARNING_READ_ONLY | NVME_WARNING_BACKUP))
+    if (fresh & (NVME_WARNING_RELIABILITY | NVME_WARNING_READ_ONLY | NVME_WARNING_BACKUP))
         events_raise(EVENT_HEALTH, EVENT_RELIABILITY);
     else if (fresh)
         events_raise(EVENT_HEALTH, fresh & NVME_WARNING_SPARE ? EVENT_SPARE : EVENT_TEMPERATURE);
@@ -70,15 +74,17 @@ static void describe_health(struct nvme_health_log* log) {
     log->available_spare = flash.spare_percent;
     log->spare_threshold = SPARE_THRESHOLD;
     log->percentage_used = flash.used_percent;
-    log->units_read.low = thousands(record.read.blocks);
-    log->units_written.low = thousands(record.written.blocks);
-    log->reads.low = record.read.commands;
-    log->writes.low = record.written.commands;
-    log->power_cycles.low = record.power_cycles;
-    log->power_on_hours.low = record_ticks_on() / SSD_TIMEBASE_HZ / 3600;
-    log->unsafe_shutdowns.low = record.unsafe_shutdowns;
-    log->media_errors.low = record.media_errors;
-    log->error_entries.low = record.errors;
+    const struct health_counts* counts = &retained->counts;
+    log->units_read.low = thousands(counts->read.blocks);
+    log->units_written.low = thousands(counts->written.blocks);
+    log->reads.low = counts->read.commands;
+    log->writes.low = counts->written.commands;
+    log->busy_minutes.low = buffer_busy_ticks() / SSD_TIMEBASE_HZ / 60;
+    log->power_cycles.low = counts->power_cycles;
+    log->power_on_hours.low = ticks_on() / SSD_TIMEBASE_HZ / 3600;
+    log->unsafe_shutdowns.low = counts->unsafe_shutdowns;
+    log->media_errors.low = counts->media_errors;
+    log->error_entries.low = counts->errors;
 }
 
 enum nvme_status logs_get(struct command* command) {

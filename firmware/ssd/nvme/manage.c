@@ -1,6 +1,8 @@
 #include "firmware/ssd/nvme/manage.h"
 
 #include "firmware/abi/nvme_data.h"
+#include "firmware/ssd/ftl/collect.h"
+#include "firmware/ssd/nvme/damage.h"
 #include "firmware/ssd/nvme/features.h"
 #include "firmware/ssd/nvme/identify.h"
 #include "firmware/ssd/nvme/io.h"
@@ -10,7 +12,8 @@
 
 static enum nvme_status run_alone(enum nvme_status (*action)(struct command*), struct command* command) {
     io_pause();
-    const enum nvme_status status = security_is_locked() ? NVME_ACCESS_DENIED : action(command);
+    const bool may_wipe = command->entry->opcode == NVME_FORMAT && !security_is_locked();
+    const enum nvme_status status = security_refusal() && !may_wipe ? security_refusal() : action(command);
     io_resume();
     return status;
 }
@@ -78,11 +81,21 @@ enum nvme_status manage_namespace(struct command* command) {
     return run_alone(selection_of(command) == NVME_NAMESPACE_CREATE ? create : delete_namespaces, command);
 }
 
+/* A damaged drive can only be wiped whole, and must not pass zeros off as the contents of another namespace. */
+static enum nvme_status empty(uint32_t nsid, bool secure) {
+    if (collect_worn_out())
+        return NVME_WRITE_FAULT;
+    if (!damage_status())
+        return namespace_empty(nsid);
+    return nsid == NVME_ALL_NAMESPACES || namespaces_allocated() == 1 ? security_wipe(secure) : NVME_INVALID_FORMAT;
+}
+
 static enum nvme_status format(struct command* command) {
+    const bool secure = command->entry->cdw10 & NVME_FORMAT_ERASE;
     enum nvme_status status = check_one_or_all(command->entry->nsid, NAMESPACE_ATTACHED);
     if (status == NVME_SUCCESS)
-        status = namespace_empty(command->entry->nsid);
-    if (status != NVME_SUCCESS || !(command->entry->cdw10 & NVME_FORMAT_ERASE))
+        status = empty(command->entry->nsid, secure);
+    if (status != NVME_SUCCESS || !secure)
         return status;
     buffer_scrub_all();
     return ftl_purge() ? NVME_SUCCESS : NVME_WRITE_FAULT;

@@ -70,16 +70,22 @@ static void add(uint32_t nsid, uint32_t first_page, uint64_t blocks, enum namesp
 }
 
 bool namespaces_start(void) {
-    if (record.namespaces.created > 0)
-        return is_consistent();
+    const bool is_new = record.namespaces.created == 0;
+    if (!is_new && is_consistent())
+        return true;
+    record.namespaces = (struct namespace_table){.created = record.namespaces.created};
     const uint32_t pages = config.pages_per_namespace;
     for (uint32_t nsid = 1; nsid <= config.namespaces; ++nsid)
         add(nsid, (nsid - 1) * pages, (uint64_t)pages * SSD_SECTORS_PER_PAGE, NAMESPACE_ATTACHED);
-    return true;
+    return is_new;
 }
 
 void namespaces_sweep(void) {
     discard_all_but(at_least(NAMESPACE_ALLOCATED));
+}
+
+uint32_t namespaces_allocated(void) {
+    return __builtin_popcountl(at_least(NAMESPACE_ALLOCATED));
 }
 
 uint32_t namespaces_unallocated_pages(void) {

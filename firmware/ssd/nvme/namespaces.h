@@ -33,10 +33,11 @@ static inline uint32_t namespace_pages(uint32_t nsid) {
     return (namespace_of(nsid)->blocks + SSD_SECTORS_PER_PAGE - 1) / SSD_SECTORS_PER_PAGE;
 }
 
-/* Gives a new drive its namespaces. False if those in the record overlap, or do not fit. */
+/* Gives a new drive its namespaces. False if those in the record overlap or do not fit, and are replaced so. */
 bool namespaces_start(void);
 /* Frees the pages of no namespace, which a cut in a deletion may have left. */
 void namespaces_sweep(void);
+uint32_t namespaces_allocated(void);
 uint32_t namespaces_unallocated_pages(void);
 
 /* The new one is not attached, and reads as zeros. */

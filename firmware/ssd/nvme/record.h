@@ -6,7 +6,8 @@
 
 extern struct record record;
 
-/* False if it is damaged, or of another format. */
-bool record_load(void);
+/* False if it is damaged or of another format, or is missing from a drive that is not `trusted` to be new. It is then
+ * that of a drive with an owner, whose keys are not known. */
+bool record_load(bool trusted);
+bool record_knows_keys(void);
 bool record_save(void);
-uint64_t record_ticks_on(void);

@@ -3,6 +3,7 @@
 #include "firmware/ssd/buffer/slots.h"
 #include "firmware/ssd/buffer/transfer.h"
 #include "firmware/ssd/kernel/print.h"
+#include "firmware/ssd/nvme/damage.h"
 #include "firmware/ssd/nvme/io.h"
 #include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
@@ -11,6 +12,7 @@
 #include <string.h>
 
 static bool locked = true;
+static enum nvme_status refusal = NVME_ACCESS_DENIED;
 
 static bool has_keys(void) {
     return config.encryption != SSD_ENCRYPT_NEVER;
@@ -28,16 +30,27 @@ bool security_is_locked(void) {
     return locked;
 }
 
-static enum nvme_status unlock(void) {
-    if (!buffer_open()) {
-        print_line("buffer: hold-up energy ran out, and the loss cannot be recorded; it stays closed");
-        return NVME_INTERNAL_ERROR;
+enum nvme_status security_refusal(void) {
+    return refusal;
+}
+
+/* A damaged drive is unlocked all the same, so that its owner can format it. */
+static void unlock(void) {
+    if (!damage_status() && !buffer_open())
+        damage_report("buffer: hold-up energy ran out, and the loss cannot be recorded", NVME_ACCESS_DENIED);
+    if (!damage_status()) {
+        print_line("buffer: slots in use %u%s", config.buffer_slots - slots.free,
+                   buffer_has_lost_data() ? "; hold-up energy ran out, and sectors were lost" : "");
+        namespaces_sweep();
     }
-    print_line("buffer: slots in use %u%s", config.buffer_slots - slots.free,
-               buffer_has_lost_data() ? "; hold-up energy ran out, and sectors were lost" : "");
-    namespaces_sweep();
     locked = false;
-    return NVME_SUCCESS;
+    refusal = damage_status();
+}
+
+enum nvme_status security_wipe(bool secure) {
+    const enum nvme_status status = damage_wipe(secure);
+    unlock();
+    return status;
 }
 
 void security_start(void) {
@@ -55,6 +68,7 @@ static void tell_acm(enum ssd_acm_command command) {
 
 static void lock(void) {
     locked = true;
+    refusal = NVME_ACCESS_DENIED;
     buffer_close();
     write64(SSD_AES + SSD_AES_FORGET, 1);
     if (has_acm())
@@ -101,14 +115,17 @@ static enum nvme_status check_key(uint8_t slot, bool enrol) {
     return memcmp(record.key_checks[slot], task_page(), sizeof *record.key_checks) == 0 ? status : NVME_ACCESS_DENIED;
 }
 
-/* With a wrong key, buffered data would drain as noise, so the keys are checked before anything else uses them. */
+/* With a wrong key, buffered data would drain as noise, so the keys are checked before anything else uses them. A
+ * drive that has lost its checks takes any: it serves nothing until it has been wiped. */
 static enum nvme_status present(struct prp_walk* message, bool enrol) {
     enum nvme_status status = use_code(message, SSD_ACM_PRESENT);
     if (status == NVME_SUCCESS)
         status = prp_fetch(message, SSD_AES + SSD_AES_KEYS, SECURITY_KEY_SLOTS * SECURITY_KEY_SIZE);
     for (uint8_t slot = 0; status == NVME_SUCCESS && has_keys() && slot < SECURITY_KEY_SLOTS; ++slot)
-        status = check_key(slot, enrol);
-    return status == NVME_SUCCESS ? unlock() : status;
+        status = check_key(slot, enrol || !record_knows_keys());
+    if (status == NVME_SUCCESS)
+        unlock();
+    return status;
 }
 
 /* A cut at any step leaves the drive unprovisioned, and the factory's code in place. */
@@ -117,7 +134,7 @@ static enum nvme_status provision(struct prp_walk* message) {
         tell_acm(SSD_ACM_ERASE);
     enum nvme_status status = present(message, true);
     if (status == NVME_SUCCESS)
-        status = buffer_discard(0, ftl_host_pages());
+        status = damage_status() ? security_wipe(false) : buffer_discard(0, ftl_host_pages());
     if (status != NVME_SUCCESS)
         return status;
     record.enrolled = true;
@@ -135,7 +152,7 @@ static enum nvme_status change_code(struct prp_walk* message) {
 static enum nvme_status revert(void) {
     const bool was_enrolled = record.enrolled;
     record.enrolled = false;
-    if (!record_save()) {
+    if (damage_status() ? damage_wipe(false) != NVME_SUCCESS : !record_save()) {
         record.enrolled = was_enrolled;
         return NVME_WRITE_FAULT;
     }

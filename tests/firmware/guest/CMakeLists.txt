@@ -24,7 +24,10 @@ add_firmware(hostile-ssd 0x80030000 $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:sep
     fuzz/hostile_ssd.c)
 target_link_options(hostile-ssd PRIVATE -Wl,--wrap=command_arrived,--wrap=job_finished)
 
-add_custom_target(guests DEPENDS
+add_ssd_firmware(overflow-ssd SOURCES overflow/ssd.c)
+add_program(overflow-program overflow/program.c)
+
+add_custom_target(guests DEPENDS overflow-ssd overflow-program
     domains-test driver-test conformance-test namespaces-test fuzz-test board-fuzz-test victim-test hostile-ssd)
 
 add_subdirectory(../../planted/firmware planted)

@@ -166,6 +166,17 @@ TEST_CASE_METHOD(FlashRig, "damage to a page's data is found only by reading the
     });
 }
 
+TEST_CASE_METHOD(FlashRig, "a page that is spoilt after its program passes neither for torn nor for a bad block") {
+    run([&] {
+        perform(SSD_FLASH_PROGRAM, 0);
+        for (const Data& cells :
+             {noise(sizeof(ssd::NandPage), 7), Data(sizeof(ssd::NandPage), 0xff), Data(sizeof(ssd::NandPage), 0)}) {
+            flash.cells.write(0, cells);
+            CHECK(perform(SSD_FLASH_READ_SPARE, 0) == SSD_JOB_DAMAGED);
+        }
+    });
+}
+
 TEST_IN_BOTH_TIMINGS("a cut tears a program only while the cells are changing") {
     FlashRig rig(timing);
     rig.run([&] {

@@ -106,6 +106,16 @@ TEST_CASE_METHOD(Inspection, "inspect shows a flipped bit, a retired block and s
     says({"--block", says({"--erases"}, {R"(Bad blocks: (\d+)\n)"})}, {"1 erase, marked bad"});
 }
 
+TEST_CASE_METHOD(Inspection, "inspect says whose a page with a damaged spare area was") {
+    save("ssd-plain", R"(
+        put(0, 'old') drain() put(0, 'new') drain() power.cut()
+        local page = attacker.find('flash', ('new     '):rep(64))
+        for offset = 4108, 4109 do fault.flip('flash', page + offset) end)",
+         {small});
+    says({"--torn"}, {"0 pages torn, 0 with bad data, 1 with a damaged spare area", "damaged +NSID 1 LBA 0-7"});
+    says({"--lba", "0"}, {"gives an error: page \\d+, damaged"});
+}
+
 TEST_CASE_METHOD(Inspection, "inspect tells drives and namespaces apart") {
     save("ssd-plain", "put(5, 'far', { drive = 1, nsid = 2 }) drain()", {small, "ssd.count=2", "ssd.namespaces=2"});
     says({"--drive", "1", "--nsid", "2", "--lba", "5"}, {R"(current .*\|far     \|)"});
