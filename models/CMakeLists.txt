@@ -15,7 +15,7 @@ add_library(coffer_models STATIC
     cpu/hart.cpp
     dshield/channel.cpp dshield/channel_admin.cpp dshield/chip.cpp dshield/drive_queues.cpp dshield/engine.cpp
     dshield/fused_cache.cpp dshield/host_buffer.cpp dshield/metadata_store.cpp dshield/transfers.cpp dshield/volume.cpp
-    dshield/volume_io.cpp
+    dshield/volume_io.cpp dshield/volume_trim.cpp
     kit/bridge.cpp kit/bus.cpp kit/initiator_port.cpp kit/payload.cpp kit/power.cpp kit/protocol_checker.cpp kit/registers.cpp
     kit/scheduler.cpp kit/target_port.cpp kit/thread.cpp
     kit/probe.cpp

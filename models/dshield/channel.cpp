@@ -1,6 +1,8 @@
 // The controller's state, and I/O commands. Admin commands are in channel_admin.cpp.
 #include "models/dshield/channel.hpp"
 
+#include "firmware/abi/security.h"
+
 namespace coffer::dshield {
 
 Channel::Channel(const sc_core::sc_module_name& name, Chip& chip, pcie::Link& link, DriveQueues& queues, Volume& volume)
@@ -19,7 +21,7 @@ kit::Task Channel::consult_drive(kit::Cursor& at) {
 }
 
 kit::Task Channel::store(unsigned slot, const nvme_command& command, bool&, kit::Cursor& at) {
-    own_->slots.at(slot) = command;
+    own_->slots.at(slot).command = command;
     at.advance_to(at.now() + *chip_.latency);
     return {};
 }
@@ -27,8 +29,10 @@ kit::Task Channel::store(unsigned slot, const nvme_command& command, bool&, kit:
 void Channel::noticed(std::uint32_t notices) {
     if (notices & SSD_NOTICE_RESET)
         queues_.close();
-    if (notices & (SSD_NOTICE_BAD_DOORBELL | SSD_NOTICE_BAD_DOORBELL_VALUE))
+    if (notices & (SSD_NOTICE_BAD_DOORBELL | SSD_NOTICE_BAD_DOORBELL_VALUE)) {
+        log_error({NVME_INVALID_FIELD});
         queues_.repeat_bad_doorbell(notices & SSD_NOTICE_BAD_DOORBELL_VALUE);
+    }
     own_->notices |= notices;
     if (!std::exchange(own_->attending, true))
         spawn(attend());
@@ -82,6 +86,7 @@ kit::Task Channel::reset(kit::Cursor& at) {
     for (unsigned queue = 0; queue < SSD_QUEUE_PAIRS; ++queue)
         co_await await_idle(queue, at);
     own_->pairs = {};
+    own_->errors = {};
     volume_.reset();
     set_status(0);
 }
@@ -99,8 +104,11 @@ kit::Task Channel::shut_down(kit::Cursor& at) {
 
 kit::Task Channel::execute(unsigned queue, unsigned slot) {
     kit::Cursor at = cursor({}, flow_in(slot));
-    const nvme_command& command = own_->slots.at(slot);
-    Answer answer;
+    Slot& own = own_->slots.at(slot);
+    const nvme_command& command = own.command;
+    Answer& answer = own.answer = {};
+    own.queue = queue;
+    own.active = true;
     if (command.flags != 0) // There are no fused operations and no SGLs.
         answer.status.fail(NVME_INVALID_FIELD);
     else if (queue == 0)
@@ -108,7 +116,48 @@ kit::Task Channel::execute(unsigned queue, unsigned slot) {
     else
         co_await execute_io(command, answer.status, at);
     co_await at.sync();
+    if (!answer.status.ok() && !answer.status.is_aborted()) {
+        answer.status.bits |= NVME_STATUS_MORE;
+        log_error(answer.status, &own);
+    }
+    own.active = false;
+    own.completed.notify(scheduler());
     complete({answer.result, answer.status.bits, static_cast<std::uint16_t>(slot)}, at.now());
+}
+
+bool Channel::stop(Slot& slot, nvme_status why) {
+    const bool can_stop = slot.queue != 0 && slot.answer.status.ok() &&
+                          (slot.command.opcode == NVME_READ || slot.command.opcode == NVME_WRITE);
+    if (can_stop)
+        slot.answer.status.note({static_cast<std::uint16_t>(why)});
+    return can_stop;
+}
+
+void Channel::log_error(Status status, const Slot* slot) {
+    Region& region = volume_.region();
+    nvme_error_entry entry{.count = ++region.errors,
+                           .sq_id = ErrorLog::not_specific,
+                           .id = ErrorLog::not_specific,
+                           .status = static_cast<std::uint16_t>(status.bits << 1),
+                           .location = ErrorLog::not_specific};
+    if (status.sector != Status::no_sector) {
+        entry.nsid = status.sector / region.stride() + 1;
+        entry.lba = status.sector % region.stride();
+    }
+    if (slot != nullptr) {
+        const nvme_command& command = slot->command;
+        entry.sq_id = slot->queue;
+        entry.id = command.id;
+        // The sectors under a bad node may begin before the command's, even in another namespace.
+        if (std::exchange(entry.nsid, command.nsid) != command.nsid)
+            entry.lba = 0;
+        if (status.is(NVME_LBA_OUT_OF_RANGE))
+            entry.lba = region.blocks;
+        if (slot->queue != 0 &&
+            (command.opcode == NVME_READ || command.opcode == NVME_WRITE || command.opcode == NVME_WRITE_ZEROES))
+            entry.lba = std::max(entry.lba, nvme_first_block(&command));
+    }
+    own_->errors.add(entry);
 }
 
 Extent Channel::extent_of(std::uint32_t nsid, std::uint64_t lba, std::uint64_t blocks, Status& status) const {
@@ -127,7 +176,8 @@ kit::Task Channel::execute_io(const nvme_command& command, Status& status, kit::
         status.require(opcode == NVME_FLUSH, NVME_INVALID_FIELD);
     else
         status.require(volume_.region().has(command.nsid), NVME_INVALID_NAMESPACE);
-    if (!status.ok())
+    // The engine's own key protects the data, so the drive is always given slot 0.
+    if (!status.require(command.cdw2 < SECURITY_KEY_SLOTS, NVME_INVALID_FIELD))
         co_return;
 
     if (opcode == NVME_FLUSH) {

@@ -19,15 +19,11 @@ void edit(ByteSpan bytes, Change change) {
     std::memcpy(bytes.data(), &page, sizeof page);
 }
 
-/// The queues and identifiers in the drive's error log are the engine's, and so may the namespace be.
-void make_errors_anonymous(std::uint64_t offset, ByteSpan log) {
-    for (std::uint8_t& byte : log) {
-        const std::uint64_t field = offset++ % sizeof(nvme_error_entry);
-        if (field >= offsetof(nvme_error_entry, sq_id) && field < offsetof(nvme_error_entry, status))
-            byte = 0xff;
-        else if (field >= offsetof(nvme_error_entry, lba))
-            byte = 0;
-    }
+/// Changes a count of the health log, if `part`, which begins at `offset` in that log, has its low half.
+template <typename Change>
+void edit_count(ByteSpan part, std::uint64_t offset, std::size_t field, Change change) {
+    if (field >= offset && field - offset + sizeof(std::uint32_t) <= part.size())
+        edit<std::uint32_t>(part.subspan(field - offset), change);
 }
 
 } // namespace
@@ -54,7 +50,7 @@ kit::Task Channel::execute_admin(const nvme_command& command, Answer& answer, ki
         co_await delete_queue(command, status, at);
         break;
     case NVME_ABORT:
-        answer.result = 1; // 5.1: it is a best effort, and the command was not aborted.
+        co_await abort(command, answer, at);
         break;
     case NVME_FORMAT:
         status.require(provisioned && command.nsid != 0, NVME_INVALID_NAMESPACE);
@@ -126,7 +122,6 @@ void Channel::create_queue(const nvme_command& command, Status& status) {
                                 is_completion && (command.cdw11 & NVME_QUEUE_INTERRUPTS)});
 }
 
-/// What has been fetched from a submission queue runs to its end.
 kit::Task Channel::delete_queue(const nvme_command& command, Status& status, kit::Cursor& at) {
     using State = QueuePair::State;
     const bool is_completion = command.opcode == NVME_DELETE_CQ;
@@ -146,9 +141,35 @@ kit::Task Channel::delete_queue(const nvme_command& command, Status& status, kit
         pair.completion = false;
     } else {
         pair.submission = State::going;
+        for (Slot& slot : own_->slots)
+            if (slot.active && slot.queue == id)
+                stop(slot, NVME_ABORTED_BY_SQ_DELETION);
         co_await await_idle(id, at);
         pair.submission = State::absent;
     }
+}
+
+/// An event request waits in the drive, and so is withdrawn there.
+kit::Task Channel::abort(const nvme_command& command, Answer& answer, kit::Cursor& at) {
+    constexpr std::uint32_t not_aborted = 1;
+    co_await at.sync();
+    if (!answer.status.require(own_->aborting < abort_limit, NVME_ABORT_LIMIT_EXCEEDED))
+        co_return;
+    answer.result = not_aborted;
+    const auto victim = std::ranges::find_if(own_->slots, [&](const Slot& slot) {
+        return slot.active && slot.queue == (command.cdw10 & 0xffff) && slot.command.id == command.cdw10 >> 16;
+    });
+    if (victim == own_->slots.end())
+        co_return;
+
+    ++own_->aborting;
+    if (victim->queue == 0 && victim->command.opcode == NVME_ASYNC_EVENT) {
+        co_await queues_.abort(victim->answer, answer, at);
+    } else if (stop(*victim, NVME_ABORT_REQUESTED)) {
+        co_await victim->completed.wait();
+        answer.result = 0;
+    }
+    --own_->aborting;
 }
 
 void Channel::count_queues(const nvme_command& command, Answer& answer) const {
@@ -188,12 +209,26 @@ void Channel::filter(const nvme_command& command, ByteSpan data, Answer& answer)
     const std::uint8_t selector = command.cdw10;
     if (command.opcode == NVME_IDENTIFY)
         filter_identity(command, data);
-    else if (command.opcode == NVME_GET_LOG_PAGE && selector == NVME_LOG_ERRORS)
-        make_errors_anonymous(command.cdw12, data);
+    else if (command.opcode == NVME_GET_LOG_PAGE)
+        filter_log(command, data);
     else if (command.opcode == NVME_SET_FEATURES && selector == NVME_FEATURE_WRITE_CACHE)
         volume_.write_cache_disabled() = (command.cdw11 & 1) == 0;
     else if (command.opcode == NVME_GET_FEATURES && selector == NVME_FEATURE_WRITE_CACHE)
         answer.result = !volume_.write_cache_disabled();
+}
+
+void Channel::filter_log(const nvme_command& command, ByteSpan data) const {
+    const Region& region = volume_.region();
+    const std::uint8_t log = command.cdw10;
+    const std::uint64_t offset = std::uint64_t{command.cdw13} << 32 | command.cdw12;
+    if (log == NVME_LOG_ERRORS) {
+        own_->errors.read(offset, data);
+    } else if (log == NVME_LOG_HEALTH) {
+        edit_count(data, offset, offsetof(nvme_health_log, media_errors),
+                   [&](std::uint32_t& count) { count += region.failed_checks; });
+        edit_count(data, offset, offsetof(nvme_health_log, error_entries),
+                   [&](std::uint32_t& count) { count = region.errors; });
+    }
 }
 
 void Channel::filter_identity(const nvme_command& command, ByteSpan page) const {
@@ -204,6 +239,9 @@ void Channel::filter_identity(const nvme_command& command, ByteSpan page) const 
             data.nn = region.namespaces;
             data.tnvmcap = data.unvmcap = {};
             data.mdts = transfer_shift;
+            data.encryption = SSD_ENCRYPT_NEVER; // The host's key slots choose nothing.
+            data.acl = abort_limit - 1;
+            data.elpe = ErrorLog::size - 1;
             data.oacs &= NVME_OACS_SECURITY | NVME_OACS_FORMAT;
             data.oncs &= NVME_ONCS_DATASET_MANAGEMENT | NVME_ONCS_WRITE_ZEROES;
             data.vwc = (data.vwc & ~1) | region.has_write_cache;

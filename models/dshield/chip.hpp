@@ -50,9 +50,10 @@ public:
     std::uint64_t new_key() { return ++kept_->keys; }
     std::uint64_t new_major() { return ++kept_->majors; }
 
-    /// A check has failed.
-    void alarm(unsigned drive, Status& status, const std::string& reason) const {
-        status.fail(NVME_UNRECOVERED_READ_ERROR);
+    /// A check has failed, of the sectors from this one on if it is given.
+    void alarm(unsigned drive, Status& status, const std::string& reason, std::uint64_t sector = Status::no_sector) {
+        status.fail(NVME_UNRECOVERED_READ_ERROR, sector);
+        ++region(drive).failed_checks;
         observer->alarmed(drive, reason);
     }
     /// "block 16 of namespace 1"

@@ -213,6 +213,14 @@ kit::Task DriveQueues::exchange(Queue queue, nvme_command command, ByteSpan buff
     co_await execute(queue, command, buffer.empty() ? nullptr : &window, answer, at);
 }
 
+kit::Task DriveQueues::abort(const Answer& victim, Answer& answer, kit::Cursor& at) {
+    const auto& slots = live_->pairs.at(admin).slots;
+    const std::uint32_t id = std::ranges::find(slots, &victim, &Slot::answer) - slots.begin();
+    if (id == depth)
+        return {};
+    return execute(admin, {.opcode = NVME_ABORT, .cdw10 = id << 16 | admin}, nullptr, answer, at);
+}
+
 kit::Task DriveQueues::serve(kit::Payload& payload, kit::Cursor& at) {
     const std::uint64_t ring = payload.get_address() - rings_base, window = payload.get_address() - windows_base;
     at.advance_to(at.now() + *chip_.latency);

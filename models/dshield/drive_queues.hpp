@@ -40,13 +40,15 @@ public:
     /// Reads CSTS, if the queues are open. Loosely timed, it does not suspend.
     kit::Task check_drive(bool& has_failed, kit::Cursor& at);
 
-    /// Makes the mistake that the host made, so that the drive logs it and raises the event that NVMe asks for.
+    /// Makes the mistake that the host made, so that the drive raises the event that NVMe asks for.
     void repeat_bad_doorbell(bool of_value);
 
     /// It fills in the identifier and the PRPs, and ends when the drive has answered and no transfer is under way.
     kit::Task execute(Queue queue, nvme_command command, Window* window, Answer& answer, kit::Cursor& at);
     /// The same for data that are on the chip.
     kit::Task exchange(Queue queue, nvme_command command, ByteSpan buffer, Answer& answer, kit::Cursor& at);
+    /// Asks the drive to abort the admin command that is to be given `victim`, if that is in flight.
+    kit::Task abort(const Answer& victim, Answer& answer, kit::Cursor& at);
 
 private:
     static constexpr std::uint32_t ring_size = 2 * depth;

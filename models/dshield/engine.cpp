@@ -7,9 +7,10 @@
 namespace coffer::dshield {
 namespace {
 
-/// A dump is this, then so many blocks of metadata, then seals to its end.
+/// A dump is this, then so many blocks of metadata, the extents of so many trims, and seals to its end.
 struct DumpHeader {
-    std::uint64_t format = 1, blocks;
+    std::uint32_t format = 1, trims;
+    std::uint64_t blocks;
 };
 
 double share_of(std::uint64_t part, std::uint64_t whole) {
@@ -134,7 +135,15 @@ void Engine::create(std::uint64_t request) {
 
 bool Engine::open(const memory::Foreign::Descriptor& descriptor, ByteSpan sector) {
     const auto seal = std::bit_cast<Seal>(descriptor);
-    return cipher(seal.key).decrypt(seal, sector);
+    if (cipher(seal.key).decrypt(seal, sector))
+        return true;
+    for (unsigned drive = 0; drive < channels_.size(); ++drive) {
+        if (region(drive).key == seal.key && region(drive).whole().end > seal.sector) {
+            ++region(drive).failed_checks;
+            channels_[drive].log_error({NVME_UNRECOVERED_READ_ERROR, seal.sector});
+        }
+    }
+    return false;
 }
 
 void Engine::power_on() {
@@ -157,10 +166,15 @@ void Engine::save(unsigned drive) {
     const std::vector<MetadataStore::Saved> blocks = metadata_.save(drive);
     const std::vector<Seal> seals = volumes_[drive].versions->seals(entry.whole());
     std::vector<std::uint8_t> dump;
-    if (!blocks.empty() || !seals.empty())
-        append(dump, DumpHeader{.blocks = blocks.size()});
+    std::deque<Extent> trims = volumes_[drive].trims->in_doubt;
+    for (const std::vector<Extent>& extents : volumes_[drive].trims->under_way)
+        trims.insert(trims.end(), extents.begin(), extents.end());
+    if (!blocks.empty() || !trims.empty() || !seals.empty())
+        append(dump, DumpHeader{.trims = static_cast<std::uint32_t>(trims.size()), .blocks = blocks.size()});
     for (const MetadataStore::Saved& block : blocks)
         append(dump, block);
+    for (const Extent& trim : trims)
+        append(dump, trim);
     for (const Seal& seal : seals)
         append(dump, seal);
     const auto saved = static_cast<std::size_t>(shortfall.value_or(1) * static_cast<double>(dump.size()));
@@ -182,8 +196,11 @@ void Engine::restore(unsigned drive) {
     if (entry.condemned != 0)
         return;
     ByteView rest = dump;
-    for (std::uint64_t blocks = take<DumpHeader>(rest).blocks; blocks > 0; --blocks)
+    const auto header = take<DumpHeader>(rest);
+    for (std::uint64_t block = 0; block < header.blocks; ++block)
         metadata_.restore(take<MetadataStore::Saved>(rest));
+    for (std::uint32_t trim = 0; trim < header.trims; ++trim)
+        volumes_[drive].trims->in_doubt.push_back(take<Extent>(rest));
     while (!rest.empty())
         volumes_[drive].versions->add_doubt(take<Seal>(rest));
 }

@@ -11,8 +11,8 @@ namespace coffer::dshield {
 ///                          |            |
 ///                          `- MetadataStore -- FusedCache -- RAM     shared
 ///
-/// When the power fails, hold-up energy saves the metadata that the drives lack, and the version tables, in the board's
-/// NVRAM. Their MAC stays on the chip with the region table.
+/// When the power fails, hold-up energy saves the metadata that the drives lack, the version tables and the unfinished
+/// trims in the board's NVRAM. Their MAC stays on the chip with the region table.
 class Engine : public Chip {
 public:
     /// It takes the links' places in the root complex.
@@ -25,7 +25,7 @@ public:
     /// Injected: the share of each drive's dump that the energy at the next cut is enough for. The registers go first.
     std::optional<double> shortfall;
 
-    /// For Hyb: verifies and decrypts a sector that was left in memory.
+    /// For Hyb: verifies and decrypts a sector that was left in memory. A failure goes to its drive's logs.
     bool open(const memory::Foreign::Descriptor& descriptor, ByteSpan sector);
 
 private:

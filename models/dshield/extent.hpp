@@ -9,6 +9,7 @@ namespace coffer::dshield {
 struct Extent {
     std::uint64_t first, end;
 
+    bool operator==(const Extent&) const = default;
     std::uint64_t size() const { return end - first; }
     bool overlaps(const Extent& other) const { return first < other.end && other.first < end; }
     Extent within(const Extent& other) const { return {std::max(first, other.first), std::min(end, other.end)}; }

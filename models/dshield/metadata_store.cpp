@@ -150,11 +150,12 @@ kit::Task MetadataStore::read_verified(Name name, Node& node, Status& status, ki
     if (expected == 0)
         node = {};
     else if (!reading.ok())
-        status.note(reading);
+        status.note({reading.bits, name.extent().first});
     else if (digest_of(name, node, at) != expected)
         chip_.alarm(name.drive, status,
                     fmt::format("the {} {} does not match the tree", name.level == 0 ? "fused block of" : "node above",
-                                chip_.describe(name.drive, name.extent().first)));
+                                chip_.describe(name.drive, name.extent().first)),
+                    name.extent().first);
 }
 
 kit::Task MetadataStore::access(unsigned drive, Extent extent, Use use, Visit visit, Lookup& lookup, kit::Cursor& at) {
@@ -265,44 +266,69 @@ kit::Task MetadataStore::write_back_all(unsigned drive) {
 }
 
 /// A leaf that is not blank has, at each level above it, either a digest or a line on the chip that is dirty.
-kit::Task MetadataStore::erase(unsigned drive, Extent extent, VersionTable& versions, Status& status, kit::Cursor& at) {
+kit::Task MetadataStore::for_each_written(unsigned drive, Extent extent, VisitPart visit, Status& status,
+                                          kit::Cursor& at) {
     const Name root{drive, chip_.region(drive).tree().height(), 0};
-    Erasure erasure{extent, versions, {}};
+    Walk walk{extent, std::move(visit), {}};
     for (const auto& [key, line] : held_->lines)
         if (Name name = Name::of(key); name.drive == drive && name.extent().overlaps(extent) && line->dirty)
-            while (name.level < root.level && erasure.changed.insert(name.key()).second)
+            while (name.level < root.level && walk.changed.insert(name.key()).second)
                 name = name.parent();
-    co_await erase_under(root, erasure, status, at);
+    co_await walk_under(root, walk, status, at);
 }
 
-kit::Task MetadataStore::erase_under(Name name, const Erasure& erasure, Status& status, kit::Cursor& at) {
-    const Extent part = erasure.extent.within(name.extent());
+kit::Task MetadataStore::walk_under(Name name, const Walk& walk, Status& status, kit::Cursor& at) {
+    const Extent part = walk.extent.within(name.extent());
+    if (name.level == 0) {
+        co_await walk.visit(part, status);
+        co_return;
+    }
     Lookup lookup;
     Line* line = nullptr;
-    if (name.level > 0) {
-        co_await bring(name, line, lookup, at);
-        status.note(lookup.status);
-        const Node digests = line != nullptr ? line->node : Node{};
-        const std::uint64_t unit = name.extent().size() / TreeShape::arity;
-        for (std::uint64_t index = part.first / unit; index * unit < part.end && status.ok(); ++index)
-            if (const Name child{name.drive, name.level - 1, index};
-                digests.at(index % TreeShape::arity) != 0 || erasure.changed.contains(child.key()))
-                co_await erase_under(child, erasure, status, at);
-    } else if (part.size() < FusedBlock::sectors) {
+    co_await bring(name, line, lookup, at);
+    if (status.note(lookup.status); line == nullptr)
+        co_return;
+    const Node digests = line->node;
+    const std::uint64_t unit = name.extent().size() / TreeShape::arity;
+    for (std::uint64_t index = part.first / unit; index * unit < part.end; ++index) {
+        const Name child{name.drive, name.level - 1, index};
+        Status below;
+        if (digests.at(index % TreeShape::arity) != 0 || walk.changed.contains(child.key()))
+            co_await walk_under(child, walk, below, at);
+        if (!below.ok() && !below.is(NVME_UNRECOVERED_READ_ERROR)) {
+            status = below;
+            break;
+        }
+        status.note(below);
+    }
+}
+
+kit::Task MetadataStore::erase(unsigned drive, Extent extent, VersionTable& versions, Status& status, kit::Cursor& at) {
+    const auto each = [this, drive, &versions, &at](Extent part, Status& own) {
+        return erase_part(drive, part, versions, own, at);
+    };
+    return for_each_written(drive, extent, each, status, at);
+}
+
+kit::Task MetadataStore::erase_part(unsigned drive, Extent part, VersionTable& versions, Status& status,
+                                    kit::Cursor& at) {
+    if (part.size() < FusedBlock::sectors) {
         const auto trim = [&](FusedBlock& block, Extent sectors) {
             for (std::uint64_t sector = sectors.first; sector < sectors.end; ++sector)
                 block.trim(sector);
-            erasure.versions.erase(sectors);
+            versions.erase(sectors);
         };
-        co_await access(name.drive, part, Use::write, trim, lookup, at);
+        Lookup lookup;
+        co_await access(drive, part, Use::write, trim, lookup, at);
         status.note(lookup.status);
-    } else if (co_await make_room(name.drive, true, status); status.ok()) {
+    } else if (co_await make_room(drive, true, status); status.ok()) {
         // It need not be read, or even be sound: its next write gives it a major counter that no block has had.
-        line = find(name);
+        const Name name{drive, 0, part.first / FusedBlock::sectors};
+        Line* line = find(name);
         line = line != nullptr ? line : &insert(name, {});
         line->node = {};
         line->useful = 0;
-        erasure.versions.erase(part);
+        versions.erase(part);
         change(name, *line);
     }
 }

@@ -51,6 +51,7 @@ public:
         amend, ///< A change that follows from one of those, and so is never refused for want of room
     };
     using Visit = std::function<void(FusedBlock&, Extent part)>;
+    using VisitPart = std::function<kit::Task(Extent part, Status&)>;
 
     struct Saved {
         std::uint64_t key;
@@ -63,6 +64,9 @@ public:
 
     /// Calls `visit` for each fused block of an extent, as soon as that is on the chip.
     kit::Task access(unsigned drive, Extent extent, Use use, Visit visit, Lookup& lookup, kit::Cursor& at);
+    /// Calls `visit` in turn for each part of an extent, which nobody else is using, whose fused block is not blank. It
+    /// goes on past what cannot be read or verified, and stops at any other failure.
+    kit::Task for_each_written(unsigned drive, Extent extent, VisitPart visit, Status& status, kit::Cursor& at);
     /// Trims an extent that nobody else is using, and the versions of each part at the same instant. The work follows
     /// what was written there, not its size.
     kit::Task erase(unsigned drive, Extent extent, VersionTable& versions, Status& status, kit::Cursor& at);
@@ -95,9 +99,9 @@ private:
         bool admitted = false;
         kit::Condition changed;
     };
-    struct Erasure {
+    struct Walk {
         Extent extent;
-        VersionTable& versions;
+        VisitPart visit;
         std::set<std::uint64_t> changed; ///< The lines that are dirty, and all above them
     };
     struct Volatile {
@@ -134,7 +138,8 @@ private:
     void start_write_back(const Name& name, Line& line);
     kit::Task write_back(Name name, Line& line);
     kit::Task await_write_backs(unsigned drive);
-    kit::Task erase_under(Name name, const Erasure& erasure, Status& status, kit::Cursor& at);
+    kit::Task walk_under(Name name, const Walk& walk, Status& status, kit::Cursor& at);
+    kit::Task erase_part(unsigned drive, Extent part, VersionTable& versions, Status& status, kit::Cursor& at);
 
     Chip& chip_;
     std::deque<DriveQueues>& drives_;

@@ -23,9 +23,11 @@ struct Region {
 
     std::uint64_t key = 0; ///< Zero until the drive is provisioned
     std::uint64_t namespaces = 0, blocks = 0;
-    std::uint64_t has_write_cache = 0; ///< As the drive said when it was provisioned; it may lie later
+    std::uint32_t has_write_cache = 0; ///< As the drive said when it was provisioned; it may lie later
+    std::uint32_t failed_checks = 0;   ///< In the region's life, for the health log
     Label label = Label::wanted;
-    std::uint64_t condemned = 0; ///< What was saved at a cut has not come back
+    std::uint32_t condemned = 0; ///< What was saved at a cut has not come back
+    std::uint32_t errors = 0;    ///< Entries that the error log has had in the region's life
     std::uint64_t highest_minor = 0;
     /// The highest at the last cut or failed write. A version that was lost may have used any up to it.
     std::uint64_t burnt_minor = 0;

@@ -16,7 +16,7 @@ bool Transfer::may_be_foreign(std::size_t index) const {
 
 void Transfer::reject(const Seal& seal) {
     route_.chip.alarm(route_.drive, route_.status,
-                      route_.chip.describe(route_.drive, seal.sector) + " does not match its MAC");
+                      route_.chip.describe(route_.drive, seal.sector) + " does not match its MAC", seal.sector);
 }
 
 Transfer::Run Transfer::take_run(Sectors& sectors) const {

@@ -1,7 +1,5 @@
-// All that a volume does but read and write, which is in volume_io.cpp.
+// Mounting a volume, and settling its versions. Reads and writes are in volume_io.cpp, and trims in volume_trim.cpp.
 #include "models/dshield/volume.hpp"
-
-#include "firmware/abi/nvme_data.h"
 
 namespace coffer::dshield {
 namespace {
@@ -12,7 +10,8 @@ constexpr std::uint64_t label_format = 1;
 } // namespace
 
 Volume::Volume(Chip& chip, unsigned drive, DriveQueues& queues, MetadataStore& metadata)
-    : versions(chip.power()), chip_(chip), drive_(drive), queues_(queues), metadata_(metadata), live_(chip.power()) {}
+    : versions(chip.power()), trims(chip.power()), chip_(chip), drive_(drive), queues_(queues), metadata_(metadata),
+      live_(chip.power()) {}
 
 nvme_command Volume::command_for(nvme_io_opcode opcode, Extent extent, bool durable) const {
     const std::uint64_t stride = region().stride();
@@ -40,15 +39,6 @@ kit::Task Volume::transfer_label(nvme_io_opcode opcode, Node& label, Status& sta
                     bytes_of(label), status, at);
 }
 
-kit::Task Volume::require_writable(Status& status, kit::Cursor& at) {
-    const nvme_command command{.opcode = NVME_GET_LOG_PAGE,
-                               .nsid = NVME_ALL_NAMESPACES,
-                               .cdw10 = std::uint32_t{NVME_LOG_HEALTH} | NVME_LOG_RETAIN_EVENT};
-    std::array<std::uint8_t, 4> health{};
-    co_await exchange(DriveQueues::admin, command, health, status, at);
-    status.require(!(health[offsetof(nvme_health_log, critical_warning)] & NVME_WARNING_READ_ONLY), NVME_WRITE_FAULT);
-}
-
 void Volume::reset() {
     live_->mounted = live_->write_cache_disabled = false;
     metadata_.admit(drive_, false);
@@ -56,26 +46,33 @@ void Volume::reset() {
 
 /// The label only spares a wrong drive from being written to. It is the tree that keeps its contents from being
 /// believed.
+kit::Task Volume::check_label(Status& status, kit::Cursor& at) {
+    Node found{}, own = label();
+    if (region().label != Region::Label::imposed)
+        co_await transfer_label(NVME_READ, found, status, at);
+    if (status.ok() && found == Node{}) { // Its owner may have erased it.
+        if (status.require(region().label != Region::Label::bound, NVME_NAMESPACE_NOT_READY))
+            co_await transfer_label(NVME_WRITE, own, status, at);
+    } else if (status.ok() && found != own) {
+        chip_.alarm(drive_, status, "its label is not the one that this chip gave it");
+    }
+    if ((live_->mounted = status.ok()))
+        region().label = Region::Label::bound;
+    metadata_.admit(drive_, live_->mounted);
+}
+
 kit::Task Volume::mount(Status& status, kit::Cursor& at) {
-    if (live_->mounted || !status.require(region().key != 0, NVME_NAMESPACE_NOT_READY))
+    if ((live_->mounted && trims->in_doubt.empty()) || !status.require(region().key != 0, NVME_NAMESPACE_NOT_READY))
         co_return;
     co_await live_->mounting.acquire();
-    if (region().condemned != 0) {
-        chip_.alarm(drive_, status, bad_dump);
-    } else if (!live_->mounted) {
-        Node found{}, own = label();
-        if (region().label != Region::Label::imposed)
-            co_await transfer_label(NVME_READ, found, status, at);
-        if (status.ok() && found == Node{}) { // Its owner may have erased it.
-            if (status.require(region().label != Region::Label::bound, NVME_NAMESPACE_NOT_READY))
-                co_await transfer_label(NVME_WRITE, own, status, at);
-        } else if (status.ok() && found != own) {
-            chip_.alarm(drive_, status, "its label is not the one that this chip gave it");
-        }
-        if ((live_->mounted = status.ok()))
-            region().label = Region::Label::bound;
-        metadata_.admit(drive_, live_->mounted);
-    }
+    Status own; // The command's may be aborted meanwhile.
+    if (region().condemned != 0)
+        chip_.alarm(drive_, own, bad_dump);
+    else if (!live_->mounted)
+        co_await check_label(own, at);
+    if (own.ok())
+        co_await settle_trims(own, at);
+    status.note(own);
     live_->mounting.release(chip_.scheduler());
 }
 
@@ -85,58 +82,6 @@ kit::Task Volume::flush(std::uint32_t nsid, Status& status, kit::Cursor& at) {
     co_await exchange(DriveQueues::data, command, {}, status, at);
     if (status.ok())
         versions->end_flush(began, region().has(nsid) ? region().extent_of(nsid) : region().whole());
-}
-
-/// The metadata go first. The other way round, a cut could leave seals for data that the drive has dropped.
-kit::Task Volume::trim(std::vector<Extent> extents, nvme_command command, ByteSpan data, Status& status,
-                       kit::Cursor& at) {
-    Extent hull{region().whole().end, 0};
-    for (const Extent& extent : extents)
-        hull = {std::min(hull.first, extent.first), std::max(hull.end, extent.end)};
-    RangeLocks::Ticket ticket;
-    co_await live_->locks.acquire(hull, true, ticket);
-    co_await mount(status, at);
-    if (status.ok())
-        co_await require_writable(status, at);
-    for (const Extent& extent : extents)
-        if (status.ok())
-            co_await metadata_.erase(drive_, extent, *versions, status, at);
-    if (status.ok())
-        co_await exchange(command.opcode == NVME_FORMAT ? DriveQueues::admin : DriveQueues::data, command, data, status,
-                          at);
-    live_->locks.release(ticket, chip_.scheduler());
-}
-
-kit::Task Volume::format(nvme_command command, Status& status, kit::Cursor& at) {
-    if (command.nsid != NVME_ALL_NAMESPACES && region().namespaces > 1) {
-        std::vector<Extent> extents(1, region().extent_of(command.nsid));
-        co_await trim(std::move(extents), command, {}, status, at);
-        co_return;
-    }
-    RangeLocks::Ticket ticket;
-    co_await live_->locks.acquire(region().whole(), true, ticket);
-    co_await live_->mounting.acquire();
-    // The old key must outlive a format that the drive is bound to refuse, as when it is locked or worn out.
-    Node unused{};
-    Status probe;
-    co_await transfer_label(NVME_READ, unused, probe, at);
-    if (!probe.is(NVME_UNRECOVERED_READ_ERROR))
-        status.note(probe);
-    if (status.ok())
-        co_await require_writable(status, at);
-    if (status.ok()) {
-        co_await metadata_.forget(drive_);
-        versions->erase(region().whole());
-        region().key = chip_.new_key();
-        region().label = Region::Label::imposed;
-        region().condemned = region().highest_minor = region().burnt_minor = 0;
-        unmount();
-    }
-    live_->mounting.release(chip_.scheduler());
-    for (command.nsid = 1; region().has(command.nsid) && status.ok(); ++command.nsid)
-        co_await exchange(DriveQueues::admin, command, {}, status, at);
-    co_await mount(status, at);
-    live_->locks.release(ticket, chip_.scheduler());
 }
 
 /// If none of the versions verifies and one was zeros, then that is it: the drive need hold nothing in particular.
@@ -170,7 +115,8 @@ kit::Task Volume::settle(Extent extent, Status& status, kit::Cursor& at) {
             if (!settle_sector(block, *sector,
                                ByteView(found).subspan((*sector - extent.first) * sector_size, sector_size),
                                flushing.ok(), at))
-                chip_.alarm(drive_, status, chip_.describe(drive_, *sector) + " is none of the versions written to it");
+                chip_.alarm(drive_, status, chip_.describe(drive_, *sector) + " is none of the versions written to it",
+                            *sector);
             part.first = *sector + 1;
         }
     };

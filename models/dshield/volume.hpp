@@ -21,7 +21,15 @@ public:
     Region& region() const { return chip_.region(drive_); }
     kit::HeldUp<VersionTable> versions;
 
-    /// Makes sure that this is the drive that the region is for. All the calls below but `format` need that.
+    /// What the drive has been told to drop, and whose seals have not been trimmed yet.
+    struct Trims {
+        std::list<std::vector<Extent>> under_way;
+        std::deque<Extent> in_doubt; ///< Their commands failed or were cut short, so it may have dropped any part
+    };
+    kit::HeldUp<Trims> trims;
+
+    /// Makes sure that this is the drive that the region is for, and settles the trims in doubt. All the calls below
+    /// but `format` need that.
     kit::Task mount(Status& status, kit::Cursor& at);
     /// The drive may have been locked or erased.
     void unmount() { live_->mounted = false; }
@@ -33,7 +41,7 @@ public:
     kit::Task read_or_write(const nvme_command& command, Extent extent, const HostBuffer& host, Status& status,
                             kit::Cursor& at);
     kit::Task flush(std::uint32_t nsid, Status& status, kit::Cursor& at);
-    /// The extents read as zeros from then on. The command is passed on so that the drive may free them.
+    /// The extents read as zeros from then on. If the command fails, only what the drive has dropped does.
     kit::Task trim(std::vector<Extent> extents, nvme_command command, ByteSpan data, Status& status, kit::Cursor& at);
     /// A format of all that the volume holds gives it a new key, and mends whatever was wrong with it.
     kit::Task format(nvme_command command, Status& status, kit::Cursor& at);
@@ -52,12 +60,20 @@ private:
     kit::Task exchange(DriveQueues::Queue queue, nvme_command command, ByteSpan data, Status& status, kit::Cursor& at);
     Node label() const;
     kit::Task transfer_label(nvme_io_opcode opcode, Node& label, Status& status, kit::Cursor& at);
-    /// Fails if the drive says that it is read-only, and so would refuse what the engine is about to do first.
-    kit::Task require_writable(Status& status, kit::Cursor& at);
+    kit::Task check_label(Status& status, kit::Cursor& at);
+
+    // volume_trim.cpp
+    void end_trim(std::list<std::vector<Extent>>::iterator trim, Status outcome);
+    kit::Task settle_trims(Status& status, kit::Cursor& at);
+    kit::Task trim_dropped(Extent part, Status& status, kit::Cursor& at);
+    kit::Task format_drive(nvme_command command, Status& status, kit::Cursor& at);
+    kit::Task create_namespaces(Status& status, kit::Cursor& at);
 
     kit::Task read(Transfer::Route route, bool durable, bool& missed, kit::Cursor& at);
     kit::Task write(Transfer::Route route, bool durable, bool& missed, kit::Cursor& at);
     void give_counters(FusedBlock& block, Extent part, Outbound& transfer, Status& status);
+    /// Asks the drive's error log which sector of a read it could not give.
+    kit::Task find_unreadable(Extent extent, Status& status, kit::Cursor& at);
     /// Has the drive run a command over a transfer, and does not take its word that it moved the data.
     kit::Task run(nvme_command command, Transfer& transfer, Status& status, kit::Cursor& at);
 

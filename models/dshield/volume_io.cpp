@@ -1,4 +1,5 @@
 // A volume's reads and writes. The rest is in volume.cpp.
+#include "firmware/abi/nvme_data.h"
 #include "models/dshield/volume.hpp"
 #include "models/kit/parallel.hpp"
 
@@ -11,7 +12,9 @@ kit::Task Volume::read_or_write(const nvme_command& command, Extent extent, cons
     const bool writing = command.opcode == NVME_WRITE, durable = (command.cdw12 & NVME_IO_FUA) != 0;
     const std::size_t most_doubts = *chip_.versions + DriveQueues::depth * Transfer::most_sectors;
     if (writing && versions->doubts() > most_doubts) {
-        co_await settle_all(at);
+        co_await mount(status, at);
+        if (status.ok())
+            co_await settle_all(at);
         status.require(versions->doubts() <= most_doubts, NVME_WRITE_FAULT);
     }
 
@@ -26,8 +29,11 @@ kit::Task Volume::read_or_write(const nvme_command& command, Extent extent, cons
             co_await write(route, durable, missed, beside);
         else if (status.ok())
             co_await read(route, durable, missed, beside);
+        if (own.is(NVME_UNRECOVERED_READ_ERROR) && own.sector == Status::no_sector)
+            co_await find_unreadable(part, own, beside);
         co_await beside.sync();
-        status.note(own);
+        if (!own.ok())
+            status.note({own.bits, own.sector == Status::no_sector ? part.first : std::max(own.sector, part.first)});
         live_->pieces.release(chip_.scheduler());
     };
     RangeLocks::Ticket ticket;
@@ -38,6 +44,21 @@ kit::Task Volume::read_or_write(const nvme_command& command, Extent extent, cons
     ++chip_.commands;
     chip_.commands_missed += missed;
     chip_.sectors += extent.size();
+}
+
+kit::Task Volume::find_unreadable(Extent extent, Status& status, kit::Cursor& at) {
+    std::array<nvme_error_entry, 16> log{};
+    const nvme_command command{.opcode = NVME_GET_LOG_PAGE,
+                               .nsid = NVME_ALL_NAMESPACES,
+                               .cdw10 = (sizeof log / 4 - 1) << 16 | NVME_LOG_RETAIN_EVENT | NVME_LOG_ERRORS};
+    Status ignored;
+    co_await exchange(DriveQueues::admin, command, bytes_of(log), ignored, at);
+    const nvme_command read = command_for(NVME_READ, extent);
+    const auto newest = std::ranges::find_if(log, [&](const nvme_error_entry& entry) {
+        return entry.nsid == read.nsid && entry.lba - nvme_first_block(&read) < extent.size();
+    });
+    if (newest != log.end())
+        status.sector = extent.first + newest->lba - nvme_first_block(&read);
 }
 
 kit::Task Volume::run(nvme_command command, Transfer& transfer, Status& status, kit::Cursor& at) {

@@ -85,14 +85,10 @@ TEST_CASE("each drive conforms to PCI Express and NVMe 1.4") {
                identifies(buffer, encryption));
 }
 
-TEST_CASE("through D-Shield a drive conforms too, but aborts nothing, and has no key slots and another error log") {
-    const Finished run = execute(command_for("conformance", "dshield-pro", GENERATE("lt", "at"), {"ssd.namespaces=3"}));
-    INFO(run.output);
-    CHECK_THAT(run.output, Catch::Contains(" 7 failed\n"));
-    for (const char* test :
-         {"deleting a busy submission queue aborts", "Abort stops", "Abort withdraws", "one Abort more",
-          "the error log names", "the error log keeps", "fused commands, scatter-gather lists and a key"})
-        CHECK_THAT(run.output, Catch::Contains(fmt::format("FAILED {}", test)));
+TEST_CASE("through D-Shield a drive conforms too") {
+    const auto [platform, timing] =
+        GENERATE(table<const char*, const char*>({{"dshield", "lt"}, {"dshield-pro", "at"}, {"full", "at"}}));
+    boot("conformance", platform, timing, {"ssd.namespaces=3"});
 }
 
 TEST_CASE("a drive with a volatile buffer conforms, and reports a write cache") {

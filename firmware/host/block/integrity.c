@@ -83,15 +83,8 @@ static enum nvme_status zero_or_trim(struct volume* volume, const struct request
     enum nvme_status status = claim(volume);
     if (!status)
         status = volume_check(volume, request);
-    if (!status && command->opcode == NVME_WRITE_ZEROES) {
-        status = tagged_discard(journal_of(volume), nvme_first_block(command), nvme_block_count(command));
-    } else if (!status && (command->cdw11 & NVME_DSM_DEALLOCATE)) {
-        for (uint32_t index = 0; index < nvme_range_count(command) && !status; ++index) {
-            const struct nvme_range range = range_of(request, index);
-            if (range.blocks > 0)
-                status = tagged_discard(journal_of(volume), range.lba, range.blocks);
-        }
-    }
+    if (!status && (command->opcode == NVME_WRITE_ZEROES || (command->cdw11 & NVME_DSM_DEALLOCATE)))
+        status = tagged_discard(journal_of(volume), request);
     volume_release(volume);
     return status;
 }

@@ -187,31 +187,68 @@ static enum nvme_status clear_some_tags(const struct journal* journal, uint64_t 
     return status ? status : writes.status;
 }
 
-static enum nvme_status clear_tags(const struct journal* journal, uint64_t first, uint64_t end) {
-    const struct layout* layout = &journal->layout;
+/* The steps of a discard, each for one range. */
+
+static enum nvme_status empty_journal(struct journal* journal, uint64_t first, uint64_t end) {
+    return touches_journal(journal, first, end) ? write_back(journal) : NVME_SUCCESS;
+}
+
+static uint64_t round_up_to_tag_page(uint64_t sector) {
+    return (sector + PAGE_TAGS - 1) / PAGE_TAGS * PAGE_TAGS;
+}
+
+static enum nvme_status clear_partial_tag_pages(struct journal* journal, uint64_t first, uint64_t end) {
+    const uint64_t head_end = least(round_up_to_tag_page(first), end), tail = most(end - end % PAGE_TAGS, head_end);
+    const enum nvme_status status = first < head_end ? clear_some_tags(journal, first, head_end) : NVME_SUCCESS;
+    return status || tail == end ? status : clear_some_tags(journal, tail, end);
+}
+
+static enum nvme_status clear_whole_tag_pages(struct journal* journal, uint64_t first, uint64_t end) {
+    const uint64_t place = tag_page_of(&journal->layout, round_up_to_tag_page(first));
+    const uint64_t stop = tag_page_of(&journal->layout, end);
+    if (place >= stop)
+        return NVME_SUCCESS;
+    tags_forget(journal->volume, place, stop);
+    return io_deallocate(journal->volume, place, stop - place);
+}
+
+static enum nvme_status free_data(struct journal* journal, uint64_t first, uint64_t end) {
+    return io_deallocate(journal->volume, journal->layout.data_start + first, end - first);
+}
+
+static enum nvme_status for_each_range(struct journal* journal, const struct request* request,
+                                       enum nvme_status (*step)(struct journal*, uint64_t first, uint64_t end)) {
+    const struct nvme_command* command = &request->command;
+    if (command->opcode == NVME_WRITE_ZEROES)
+        return step(journal, nvme_first_block(command), nvme_first_block(command) + nvme_block_count(command));
     enum nvme_status status = NVME_SUCCESS;
-    for (uint64_t sector = first, next; sector < end && !status; sector = next) {
-        if (sector % PAGE_TAGS == 0 && end - sector >= PAGE_TAGS) {
-            next = end - end % PAGE_TAGS;
-            const uint64_t place = tag_page_of(layout, sector);
-            tags_forget(journal->volume, place, tag_page_of(layout, next));
-            status = io_deallocate(journal->volume, place, tag_page_of(layout, next) - place);
-        } else {
-            next = least(sector - sector % PAGE_TAGS + PAGE_TAGS, end);
-            status = clear_some_tags(journal, sector, next);
-        }
+    for (uint32_t index = 0; index < nvme_range_count(command) && !status; ++index) {
+        const struct nvme_range range = range_of(request, index);
+        if (range.blocks > 0)
+            status = step(journal, range.lba, range.lba + range.blocks);
     }
-    if (status) /* The cache may now be ahead of the drive, and no section makes up for that. */
-        tags_forget(journal->volume, 0, UINT64_MAX);
     return status;
 }
 
-/* Clearing a sector's tag discards it in one step, so this needs no journal. The data go only once that is durable. */
-enum nvme_status tagged_discard(struct journal* journal, uint64_t first, uint32_t count) {
-    enum nvme_status status = touches_journal(journal, first, first + count) ? write_back(journal) : NVME_SUCCESS;
+/* Clearing a sector's tag discards it in one step, so this needs no journal. That cannot be undone, so a drive that
+ * refuses deallocations, or writes, must say so first: it is sent an empty deallocation, and the writes come before the
+ * real ones. Once the tags are clear the request has succeeded. Freeing the data, which must wait until that is
+ * durable, only gives the drive its space back. */
+enum nvme_status tagged_discard(struct journal* journal, const struct request* request) {
+    enum nvme_status status = io_deallocate(journal->volume, 0, 0);
     if (!status)
-        status = clear_tags(journal, first, first + count);
+        status = for_each_range(journal, request, empty_journal);
     if (!status)
-        status = io_flush(journal->volume);
-    return status ? status : io_deallocate(journal->volume, journal->layout.data_start + first, count);
+        status = for_each_range(journal, request, clear_partial_tag_pages);
+    if (!status)
+        status = for_each_range(journal, request, clear_whole_tag_pages);
+    if (status) { /* The cache may now be ahead of the drive, and no section makes up for that. */
+        tags_forget(journal->volume, 0, UINT64_MAX);
+        return status;
+    }
+    status = io_flush(journal->volume);
+    if (!status)
+        for_each_range(journal, request, free_data);
+    const bool is_forced = request->command.opcode == NVME_WRITE_ZEROES && (request->command.cdw12 & NVME_IO_FUA);
+    return is_forced ? status : NVME_SUCCESS;
 }

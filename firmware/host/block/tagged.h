@@ -6,5 +6,5 @@
 /* With the volume entered, and the request checked. */
 enum nvme_status tagged_read(struct journal* journal, const struct request* request);
 enum nvme_status tagged_write(struct journal* journal, const struct request* request);
-/* With the volume claimed. It is durable on return. */
-enum nvme_status tagged_discard(struct journal* journal, uint64_t first, uint32_t count);
+/* With the volume claimed: a Write Zeroes, or a Dataset Management that deallocates. */
+enum nvme_status tagged_discard(struct journal* journal, const struct request* request);
