@@ -331,18 +331,17 @@ part_scaling() {
 }
 
 part_timings() {
-    local timing platform job loose approximate limit
-    heading 'Mean latency: how far lt is from at' 'lt and at'
+    local timing platform job loose approximate
+    heading 'Mean latency: the furthest that lt is from at' 'lt and at'
     for timing in lt at; do
         simulate run "$here/latency.lua" --timing "$timing"
         mv results.json "$timing.json"
     done
-    jq -r --slurpfile lt lt.json '[.runs, $lt[0].runs] | transpose[] | . as [$at, $lt] | $at.metrics | keys[] |
-        select(contains("depth")) | [$at.platform, ., $lt.metrics[.], $at.metrics[.]] | @tsv' at.json >latencies
+    jq -r --slurpfile lt lt.json '[.runs, $lt[0].runs] | transpose[] | . as [$at, $lt] | [$at.metrics | keys[] |
+        select(contains("depth")) | [$at.platform, ., $lt.metrics[.], $at.metrics[.]]] |
+        max_by(.[2] / .[3] - 1 | fabs) | @tsv' at.json >latencies
     while IFS=$'\t' read -r platform job loose approximate; do
-        limit=''
-        [[ $job != *'depth 1' ]] || limit='<='
-        row "$platform, $job" %.1f%% "100 * ($loose / $approximate - 1) | fabs" "$limit" 15 \
+        row "$platform, $job" %.1f%% "100 * ($loose / $approximate - 1) | fabs" '<=' 15 \
             "$(printf '%.0f and %.0f ns' "$loose" "$approximate")"
     done <latencies
 }
