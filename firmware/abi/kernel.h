@@ -7,6 +7,7 @@ enum kernel_order {
     KERNEL_START, /* the first after each power-on. A program follows, which stays as the bench's server. */
     KERNEL_RUN,   /* a program follows, and is run to its end */
     KERNEL_SERVE, /* a struct server_call follows, and is handed to the server */
+    KERNEL_FAULT, /* a struct page_request follows, and is served as a page fault of the server's */
 };
 
 struct kernel_request {
@@ -15,6 +16,13 @@ struct kernel_request {
     uint64_t pc;        /* if an error ended it: where it stood, */
     uint64_t address;   /* and what it tried to reach */
     uint64_t bus_error; /* the physical address of the latest one, or 0 */
+};
+
+/* From an initiator of the bench's that shares the server's address space, as a device behind an IOMMU may. */
+struct page_request {
+    uint64_t address;
+    uint64_t is_write;
+    uint64_t entry; /* the answer: the physical address of the page table's entry */
 };
 
 enum { PROGRAM_MOST_SEGMENTS = 4, PROGRAM_MOST_ARGUMENT_BYTES = 64 << 10 };
@@ -59,12 +67,13 @@ enum server_operation {
     SERVE_READ,
     SERVE_WRITE,
     SERVE_TRUNCATE,
-    /* On `descriptor`; the last three through a mapping. */
+    /* On `descriptor`; the last four through a mapping. */
     SERVE_SYNC,
     SERVE_CLOSE,
     SERVE_LOAD,
     SERVE_STORE,
     SERVE_PERSIST,
+    SERVE_MAP, /* returns the address of the range */
 };
 
 /* The data follow, or room for them. */

@@ -13,7 +13,7 @@ enum mailbox_register {
     MAILBOX_COUNT = 0x28, /* write an enum pmo_event, below how often it has happened */
 };
 
-enum { MAILBOX_EVENT_BITS = 8 };
+enum { MAILBOX_EVENT_BITS = 8, MAILBOX_FILE_OPENED = 0xff /* an event beside those of enum pmo_event */ };
 
 /* RAM under the agent, as offsets: its own image, a program that it runs, the bench's requests and their data, and
  * then the program's heap. Once the kernel has started, it has the first three quarters of that. */

@@ -41,7 +41,8 @@ Mailbox::Mailbox(const sc_core::sc_module_name& name, kit::Context& context, uns
                  counted(write.value % (1 << MAILBOX_EVENT_BITS), write.value >> MAILBOX_EVENT_BITS);
              },
          .help = "Adds to one of the kernel's `pmo.*` statistics",
-         .fields = {{"event", kit::bits(MAILBOX_EVENT_BITS - 1, 0), "Which one"},
+         .fields = {{"event", kit::bits(MAILBOX_EVENT_BITS - 1, 0),
+                     "Which one; 255 only tells the bench that a file was opened"},
                     {"times", kit::bits(63, MAILBOX_EVENT_BITS), "By how much"}}},
     });
 }

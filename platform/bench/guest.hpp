@@ -16,6 +16,8 @@ public:
     /// is armed waits for that.
     void boot(const BootRequest& request);
 
+    bool has_booted() const { return firmware_.has_value(); }
+
     void type(std::string_view text);
     /// Blocks until the guest has printed one of `texts`, and takes all that it printed up to the end of that. Throws
     /// Failure if it ends first, or the time runs out. Carriage returns are left out.

@@ -46,6 +46,8 @@ Kernel::Kernel(machines::Machine& machine, Supervisor& supervisor, Agent& agent,
         supervisor_.pet();
         if (event < pmo_events_.size())
             pmo_events_[event] += times;
+        has_opened_file |= event == MAILBOX_FILE_OPENED;
+        has_attached_object |= event == PMO_ATTACHES && times > 0;
     };
     host_.mailbox.measured = [this](bool begins) {
         supervisor_.pet();
@@ -147,6 +149,17 @@ Kernel::Reply Kernel::call(const server_call& call, ByteView data, std::size_t r
         throw kit::Failure("{}{}{}", describe(static_cast<int>(result), request), detail.empty() ? "" : ": ", detail);
     }
     return {static_cast<std::uint64_t>(result), answer.substr(sizeof call + data.size())};
+}
+
+std::uint64_t Kernel::fault_in(std::uint64_t address, bool is_write) {
+    start();
+    kernel_request request{.order = KERNEL_FAULT};
+    page_request page{.address = address, .is_write = is_write};
+    const std::string answer = submit(request, std::string(text_of(bytes_of(page))));
+    if (request.status != 0)
+        throw kit::Failure("a page fault failed: {}", describe(request.status, request));
+    std::memcpy(&page, answer.data(), sizeof page);
+    return page.entry;
 }
 
 void Kernel::present(const std::string& passphrase) {

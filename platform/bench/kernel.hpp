@@ -27,6 +27,12 @@ public:
     /// Has the server derive its key from a passphrase, unless it has that one already.
     void present(const std::string& passphrase);
 
+    /// Has the kernel serve a page fault in the server's address space. Returns the physical address of the page's
+    /// entry in the page table.
+    std::uint64_t fault_in(std::uint64_t address, bool is_write);
+
+    bool has_opened_file = false, has_attached_object = false; ///< For any process, at any time in the run
+
     /// What the server has open lasts while this stays the same.
     std::uint64_t life() const { return supervisor_.cuts(); }
 

@@ -1,5 +1,9 @@
 #include "platform/bench/memory_player.hpp"
 
+#include "platform/bench/trace_mapping.hpp"
+
+#include <set>
+
 namespace coffer::bench {
 namespace {
 
@@ -11,11 +15,21 @@ public:
     MemoryPlayer(Bench& bench, workload::MemoryWorkload& workload, const MemoryPlayOptions& options)
         : bench_(bench), host_(bench.machine.host),
           port_(workload.before_caches ? *host_.cached_traffic : *host_.uncached_traffic),
-          stream_(std::move(workload.stream)), total_(workload.requests), options_(options), places_(options.depth) {}
+          stream_(std::move(workload.stream)), total_(workload.requests), options_(options), places_(options.depth) {
+        if (workload.container != workload::Container::memory)
+            mapping_.emplace(bench, workload.container, workload.pages);
+    }
 
     kit::Metrics play() {
+        measured_from_ = kit::now();
         host_.spawn(issue_all(shared_from_this()));
-        bench_.supervisor.await([this] { return finished_; });
+        for (;;) {
+            bench_.supervisor.await([this] { return finished_ || kernel_work_; });
+            if (finished_)
+                break;
+            std::exchange(kernel_work_, {})();
+            resumed_.notify(host_.context().scheduler);
+        }
         if (failure_)
             throw kit::Failure("{}", *failure_);
         kit::Registry own;
@@ -33,6 +47,7 @@ private:
         std::vector<Access> rest;
         std::uint64_t number;
         Time arrival;
+        bool closes = false; ///< It is the last, and waits for the file's or the object's sync
     };
 
     std::optional<Access> next_access() {
@@ -47,6 +62,9 @@ private:
     kit::Task issue_all(std::shared_ptr<MemoryPlayer> /*kept*/) {
         kit::Cursor at = host_.cursor();
         const Time start = at.now();
+        Time ready = start; // When the trace itself lets the next request go
+        while (mapping_ && freed_.size() < options_.depth)
+            freed_.insert(start);
         std::optional<Access> next = next_access();
         for (std::uint64_t number = 0; next; ++number) {
             Request request{.first = std::move(*next), .number = number};
@@ -65,11 +83,20 @@ private:
             co_await places_.take(at);
             co_await at.sync();
             request.arrival = due ? start + *due : at.now();
+            if (!freed_.empty()) // A request that the kernel's work has held back has been waiting all that time.
+                request.arrival =
+                    std::min(request.arrival,
+                             std::max({freed_.extract(freed_.begin()).value(), ready, start + due.value_or(Time{})}));
+            const Time arrival = request.arrival;
+            const bool blocking = last.blocking;
             begin(number);
-            if (last.blocking)
+            request.closes = mapping_ && !next;
+            ++in_flight_;
+            if (blocking || may_need_kernel(request))
                 co_await perform(request, at);
             else
                 host_.spawn(perform_alone(std::move(request), at));
+            ready = (blocking ? at.now() : arrival) + idle;
             at.advance_to(at.now() + idle);
         }
         for (std::uint64_t place = 0; place < options_.depth; ++place)
@@ -80,8 +107,39 @@ private:
         bench_.supervisor.progress();
     }
 
+    /// Nothing more is issued while the kernel works, as it may take a page away.
+    bool may_need_kernel(const Request& request) {
+        return mapping_ &&
+               (request.closes || !request.rest.empty() || !mapping_->translate(request.first.offset, false));
+    }
+
+    /// Has the bench's thread call the kernel, once all other requests have finished.
+    kit::Task in_kernel(std::function<void()> work, kit::Cursor& at) {
+        while (in_flight_ > 1)
+            co_await landed_.wait();
+        at.advance_to(std::max(at.now(), latest_landing_));
+        co_await at.yield();
+        kernel_work_ = std::move(work);
+        bench_.supervisor.progress();
+        co_await resumed_.wait();
+    }
+
+    kit::Task fault_in(std::uint64_t offset, bool writes, kit::Cursor& at) {
+        return in_kernel([=, this] { mapping_->fault_in(offset, writes); }, at);
+    }
+
+    kit::Task close(kit::Cursor& at) {
+        return in_kernel([this] { mapping_->close(); }, at);
+    }
+
+    std::optional<std::uint64_t> address_of(std::uint64_t offset, bool writes) {
+        return mapping_ ? mapping_->translate(offset, writes) : BOARD_PMEM + offset;
+    }
+
     /// A random access misses the host's own caches in every store that it reaches.
     void warm(const Access& access, kit::SparseStore::Warm what) const {
+        if (mapping_)
+            return;
         bench_.machine.pmem->warm(access.offset, what);
         bench_.pmem->monitor.warm(access.offset, access.kind == Access::Kind::write, what);
     }
@@ -110,13 +168,22 @@ private:
             const ByteSpan data = piece.data.empty() ? bytes_of(line).first(piece.size) : piece.data;
             if (writes && !given)
                 host_.context().random.fill(data);
-            const kit::Transaction transaction(writes ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND,
-                                               BOARD_PMEM + piece.offset, data);
+            std::optional<std::uint64_t> address;
+            while (!(address = address_of(piece.offset, writes)))
+                co_await fault_in(piece.offset, writes, at);
+            const kit::Transaction transaction(writes ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND, *address, data);
             co_await port_.transport(*transaction, at);
             if (!transaction.ok())
-                fail(fmt::format("request {}", request.number + 1), piece.offset);
+                fail(fmt::format("request {}", request.number + 1), *address);
             bytes += piece.size;
         }
+        if (request.closes)
+            co_await close(at);
+        --in_flight_;
+        latest_landing_ = std::max(latest_landing_, at.now());
+        landed_.notify(at.scheduler());
+        if (mapping_)
+            freed_.insert(at.now());
         places_.give(at.now());
         if (request.number < options_.warmup)
             co_return;
@@ -133,12 +200,12 @@ private:
         const kit::Attachment attached(*transaction, control);
         co_await port_.transport(*transaction, at);
         if (control.lost)
-            fail("a write-back", *control.lost - BOARD_PMEM);
+            fail("a write-back", *control.lost);
     }
 
-    void fail(const std::string& what, std::uint64_t offset) {
+    void fail(const std::string& what, std::uint64_t address) {
         if (!failure_)
-            failure_ = fmt::format("{} failed: {}", what, bench_.pmem->monitor.describe_error(offset));
+            failure_ = fmt::format("{} failed: {}", what, bench_.agent.describe_bus_error(address));
     }
 
     Bench& bench_;
@@ -149,7 +216,12 @@ private:
     MemoryPlayOptions options_;
     kit::Places places_;
     IoTally tally_;
-    Time measured_from_ = kit::now();
+    std::optional<TraceMapping> mapping_;
+    std::function<void()> kernel_work_; ///< That the bench's thread is yet to do
+    kit::Condition landed_, resumed_;
+    std::uint64_t in_flight_ = 0;
+    std::multiset<Time> freed_; ///< With a mapping: since when each free place has been so
+    Time measured_from_{}, latest_landing_{};
     std::optional<std::string> failure_;
     bool finished_ = false;
 };
@@ -164,6 +236,13 @@ kit::Metrics play(Bench& bench, workload::MemoryWorkload& workload, const Memory
     kit::Metrics metrics = std::make_shared<MemoryPlayer>(bench, workload, options)->play();
     bench.setup.report(Progress::Stage::running);
     return metrics;
+}
+
+workload::Container container_on(std::string_view platform) {
+    const machines::Interface through = machines::catalog().find(platform).replays_through;
+    return through == machines::Interface::files     ? workload::Container::file
+           : through == machines::Interface::objects ? workload::Container::object
+                                                     : workload::Container::memory;
 }
 
 } // namespace coffer::bench

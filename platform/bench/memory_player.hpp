@@ -13,8 +13,12 @@ struct MemoryPlayOptions {
         finished;
 };
 
-/// Issues a workload's accesses from a TLM initiator, and fences after the last. Throws Failure at the first that
+/// Issues a workload's accesses from a TLM initiator, and fences after the last. One that was placed for a file or an
+/// object goes through that, as TraceMapping describes. Throws Failure at the first that
 /// fails. Returns the `mem.*` statistics of this workload alone, and its `time_ns`.
 kit::Metrics play(Bench& bench, workload::MemoryWorkload& workload, const MemoryPlayOptions& options = {});
+
+/// Where a memory trace lies on a platform, so that its scheme has work to do.
+workload::Container container_on(std::string_view platform);
 
 } // namespace coffer::bench

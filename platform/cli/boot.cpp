@@ -32,6 +32,8 @@ int boot(const Options& options) {
     int guest_status = 0;
     for (const Job& job : instrument(jobs, options.instruments)) {
         const report::Result result = run_attached(job);
+        for (const std::string& note : result.notes)
+            fmt::print(stderr, "note: {}\n", note);
         if (result.outcome != report::Outcome::passed)
             fmt::print(stderr, "coffer: {}\n", result.message);
         guest_status = std::max(guest_status, result.guest_status);

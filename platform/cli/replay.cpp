@@ -40,9 +40,9 @@ Replay open_blocks(const Options& options, std::uint64_t blocks, std::uint64_t s
     return {work->requests, play};
 }
 
-Replay open_memory(const Options& options, std::uint64_t capacity) {
+Replay open_memory(const Options& options, std::uint64_t capacity, workload::Container container) {
     const auto work = std::make_shared<workload::MemoryWorkload>(workload::open_memory_trace(
-        options.command.inputs.front(), {options.format, options.unit, capacity, options.clock}));
+        options.command.inputs.front(), {options.format, options.unit, capacity, options.clock, container}));
     const auto play = [work, &options](bench::Bench& bench, const LatencyRows* rows, report::Result& result) {
         result.add_notes(work->notes);
         bench::MemoryPlayOptions playing{.warmup = options.warmup};
@@ -52,7 +52,13 @@ Replay open_memory(const Options& options, std::uint64_t capacity) {
                 rows->add(number, first.kind == workload::Access::Kind::read ? "read" : "write", first.offset, bytes,
                           bench.measurement.elapsed() + arrival - kit::now(), latency);
             };
-        bench::play(bench, *work, playing);
+        try {
+            bench::play(bench, *work, playing);
+        } catch (const kit::Failure&) {
+            if (const auto& reason = bench.supervisor.skipped())
+                throw report::Skipped("{}", *reason);
+            throw;
+        }
     };
     return {work->requests, play};
 }
@@ -93,11 +99,12 @@ private:
         return room;
     }
 
-    const Replay& opened(Bytes room, std::uint64_t seed) {
-        const std::pair key(room, seed);
+    const Replay& opened(Bytes room, const bench::Setup& setup) {
+        const auto container = is_memory_ ? bench::container_on(setup.platform) : workload::Container{};
+        const std::tuple key(room, setup.seed, container);
         if (!opened_.contains(key))
-            opened_[key] =
-                is_memory_ ? open_memory(options_, room.count) : open_blocks(options_, room.count / block_size, seed);
+            opened_[key] = is_memory_ ? open_memory(options_, room.count, container)
+                                      : open_blocks(options_, room.count / block_size, setup.seed);
         const Replay& work = opened_[key];
         if (work.requests && options_.warmup >= *work.requests)
             throw kit::InputError("{}: it has {} requests, so --warmup {} leaves none to measure; lower it",
@@ -107,10 +114,10 @@ private:
 
     void add_point(const std::vector<Selection::Chosen>& chosen) {
         const Bytes room = room_on(chosen);
-        const Replay& work = opened(room, chosen.front().setup.seed);
         Command command = options_.command.essence();
         command.options["fit"] = {kit::to_text(room)};
         for (const Selection::Chosen& platform : chosen) {
+            const Replay& work = opened(room, platform.setup);
             Job job = Selection::job_for(platform, command,
                                          {.file = path_, .file_hash = hash_, .scenario = path_.filename()});
             const bool keeps_rows = !options_.latencies.empty() && !options_.only_lists;
@@ -136,7 +143,7 @@ private:
     const Words suited_ = machines::catalog().names_with(needed_);
     Selection selection_{options_};
     Campaign campaign_{options_};
-    std::map<std::pair<Bytes, std::uint64_t>, Replay> opened_; ///< By room and seed
+    std::map<std::tuple<Bytes, std::uint64_t, workload::Container>, Replay> opened_; ///< By room, seed and container
     std::deque<LatencyRows> latencies_;
 };
 

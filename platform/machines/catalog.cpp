@@ -28,6 +28,11 @@ const Platform& Catalog::find(std::string_view name) const {
                           support::nearest(name, names_with({})));
 }
 
+std::string Catalog::family_of(std::string_view name) const {
+    const auto found = std::ranges::find(platforms_, name, &Platform::name);
+    return found != platforms_.end() ? found->family : "";
+}
+
 Catalog& catalog() {
     static Catalog all = [] {
         Catalog built;

@@ -21,6 +21,11 @@ struct Platform {
     Parts parts;
     kit::Settings settings;
     RefitMaker refit = {}; ///< For hardware that is not Coffer's own
+    /// The platforms of a family are one machine with different protection. It has the name of the one that has none,
+    /// which is their baseline. Empty for a machine that is to be compared with no other.
+    std::string family = {};
+    Interface replays_through = Interface::device; ///< Of a memory trace; the same in all of a family
+    Interface protects = Interface::device;        ///< What does not go through this passes the scheme by
 };
 
 class Catalog {
@@ -32,6 +37,8 @@ public:
     std::vector<std::string> names_with(Parts needed) const;
     /// Throws InputError, with the nearest match, if there is none of that name.
     const Platform& find(std::string_view name) const;
+    /// Empty if there is none of that name.
+    std::string family_of(std::string_view name) const;
 
 private:
     std::vector<Platform> platforms_;

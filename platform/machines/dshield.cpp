@@ -45,7 +45,12 @@ kit::Settings with_table_one(kit::Settings scheme) {
 void add_dshield(Catalog& catalog) {
     const auto add = [&](const char* name, const char* summary, bool engine, kit::Settings scheme) {
         scheme.insert(engine ? std::pair{"ssd.spare_nsids", "1"} : std::pair{"host.caches", "true"});
-        catalog.add({name, summary, {.drive = true, .dshield = engine}, with_table_one(scheme)});
+        catalog.add({.name = name,
+                     .summary = summary,
+                     .parts = {.drive = true, .dshield = engine},
+                     .settings = with_table_one(scheme),
+                     .family = "nvme-plain",
+                     .protects = scheme.contains("host.block_layer") ? Interface::block_layer : Interface::device});
     };
     add("nvme-plain", "Secure main memory, and a fast drive with no protection", false, {});
     add("nvme-crypt", "The host's cores encrypt each block, as dm-crypt does", false, {{"host.block_layer", "crypt"}});

@@ -27,7 +27,7 @@ kit::Settings drive(const char* encryption, const char* buffer) {
 
 void add_fessd(Catalog& catalog) {
     const auto add = [&](const char* name, const char* summary, kit::Settings settings) {
-        catalog.add({name, summary, {.drive = true}, std::move(settings)});
+        catalog.add({name, summary, {.drive = true}, std::move(settings), {}, "ssd-plain"});
     };
     add("ssd-plain", "An SSD with no protection", drive("none", "nonvolatile"));
     add("ssd-encrypted", "Encrypts each write before it is buffered", drive("before-buffer", "nonvolatile"));

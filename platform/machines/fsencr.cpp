@@ -52,14 +52,21 @@ kit::Settings with_secure_memory(kit::Settings scheme) {
 void add_fsencr(Catalog& catalog) {
     // Where files have no keys, nor have objects, and so no passphrase is ever derived.
     const kit::Settings no_keys{{"pmo.encryption", "none"}, {"pmo.integrity", "none"}};
-    const auto add = [&](const char* name, const char* summary, const kit::Settings& scheme) {
-        catalog.add({name, summary, {.persistent_memory = true}, with_table_three(scheme)});
+    const auto add = [&](const char* name, const char* summary, Interface protects, const kit::Settings& scheme) {
+        catalog.add({.name = name,
+                     .summary = summary,
+                     .parts = {.persistent_memory = true},
+                     .settings = with_table_three(scheme),
+                     .family = "dax-plain",
+                     .replays_through = Interface::files,
+                     .protects = protects});
     };
-    add("dax-plain", "Files that are mapped directly in PCM, with no protection", no_keys);
-    add("dax-memcrypt", "The same, with all of memory encrypted under one key", with_secure_memory(no_keys));
-    add("dax-swcrypt", "The kernel decrypts files into a page cache, as eCryptfs does",
+    add("dax-plain", "Files that are mapped directly in PCM, with no protection", Interface::device, no_keys);
+    add("dax-memcrypt", "The same, with all of memory encrypted under one key", Interface::device,
+        with_secure_memory(no_keys));
+    add("dax-swcrypt", "The kernel decrypts files into a page cache, as eCryptfs does", Interface::files,
         {{"host.files.in_software", "true"}});
-    add("fsencr", "The memory controller also encrypts each file under a key of its own",
+    add("fsencr", "The memory controller also encrypts each file under a key of its own", Interface::files,
         with_secure_memory({{"nvm.files.encryption", "fsencr"}}));
 }
 

@@ -27,7 +27,7 @@ kit::Settings with_imiv_table_three(kit::Settings scheme) {
 
 void add_imiv(Catalog& catalog) {
     const auto add = [&](const char* name, const char* summary, const kit::Settings& scheme) {
-        catalog.add({name, summary, {.persistent_memory = true}, with_imiv_table_three(scheme)});
+        catalog.add({name, summary, {.persistent_memory = true}, with_imiv_table_three(scheme), {}, "nvm-plain"});
     };
     add("nvm-plain", "Persistent memory with no protection",
         {{"nvm.protection", "none"}, {"pmo.encryption", "none"}, {"pmo.integrity", "none"}});

@@ -9,7 +9,13 @@ void add_loapp(Catalog& catalog) {
     const auto add = [&](const char* name, const char* summary, kit::Settings design) {
         design.insert(
             {{"host.harts", "8"}, {"host.clock", "3GHz"}, {"host.ram.size", "4GiB"}, {"nvdimm.profile", "optane"}});
-        catalog.add({name, summary, {.persistent_memory = true}, design});
+        catalog.add({.name = name,
+                     .summary = summary,
+                     .parts = {.persistent_memory = true},
+                     .settings = design,
+                     .family = "pmo-plain",
+                     .replays_through = Interface::objects,
+                     .protects = design.at("pmo.encryption") == "none" ? Interface::device : Interface::objects});
     };
     add("pmo-plain", "Persistent memory objects with no protection",
         {{"pmo.encryption", "none"}, {"pmo.integrity", "none"}});

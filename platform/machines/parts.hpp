@@ -21,4 +21,12 @@ struct Parts {
     }
 };
 
+/// How software reaches its data.
+enum class Interface {
+    device,      ///< Blocks of the drive, or lines of persistent memory, by any path
+    block_layer, ///< Blocks, through the agent's software above its driver
+    files,
+    objects,
+};
+
 } // namespace coffer::machines

@@ -68,7 +68,8 @@ Table replay(Script& script, const std::filesystem::path& path, const Fields& fi
     options.finish();
     bench::Bench& bench = script.bench_with({.persistent_memory = true});
     workload::MemoryWorkload work = workload::open_memory_trace(
-        path, {format, unit, bench.pmem->size(), clock ? std::optional(kit::parse<Hertz>(*clock)) : std::nullopt});
+        path, {format, unit, bench.pmem->size(), clock ? std::optional(kit::parse<Hertz>(*clock)) : std::nullopt,
+               bench::container_on(bench.setup.platform)});
     script.result().add_notes(work.notes);
     return script.table_of(bench::play(bench, work, {.warmup = warmup}));
 }

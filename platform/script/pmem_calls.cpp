@@ -20,6 +20,7 @@ bench::Pmem::Way way_in(Script& script, const Fields& fields) {
     if (way.of_file) {
         script.bench().file_engine.require();
         script.bench().attacker.has_tampered = true;
+        pmem_of(script).has_used_df_bit = true;
     }
     return way;
 }

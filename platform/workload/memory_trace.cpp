@@ -32,7 +32,15 @@ std::optional<Survey> survey_in_place(const MemorySource& source, std::uint64_t 
     return Survey{.requests = requests, .notes = reader.notes()};
 }
 
-Survey survey_packed(const MemorySource& source, std::uint64_t capacity) {
+std::string why_packed(Container container, std::uint64_t capacity) {
+    if (container == Container::memory)
+        return fmt::format("the trace's addresses exceed the persistent memory's {}",
+                           shown_blocks(capacity / block_bytes));
+    return container == Container::file ? "on the platforms for files the trace runs through a mapped file"
+                                        : "on the platforms for objects the trace runs through an attached object";
+}
+
+Survey survey_packed(const MemorySource& source, std::uint64_t capacity, Container container) {
     // Counting past the capacity tells the user what size would do, but takes memory too.
     const std::uint64_t most_pages = std::max(capacity, (64_GiB).count) / page_bytes;
     MemoryReader reader(source);
@@ -40,6 +48,8 @@ Survey survey_packed(const MemorySource& source, std::uint64_t capacity) {
     PagePacking packing;
     for (std::optional<Access> request; packing.pages() <= most_pages && (request = reader.next()); ++requests)
         packing.add(request->offset, request->size);
+    if (requests == 0)
+        source.format.fail_as_empty(reader.lines());
 
     const std::string footprint = shown_blocks(packing.pages() * (page_bytes / block_bytes));
     if (packing.pages() > capacity / page_bytes)
@@ -49,10 +59,9 @@ Survey survey_packed(const MemorySource& source, std::uint64_t capacity) {
                               shown_blocks(capacity / block_bytes));
     packing.finish();
     std::vector<std::string> notes = reader.notes();
-    notes.push_back(
-        fmt::format("the trace's addresses exceed the persistent memory's {}, so the pages that it touches, {} "
-                    "in all, are packed together; their order and the offsets in them are kept",
-                    shown_blocks(capacity / block_bytes), footprint));
+    notes.push_back(fmt::format("{}, so the pages that it touches, {} in all, are packed together; their order and the "
+                                "offsets in them are kept",
+                                why_packed(container, capacity), footprint));
     return {requests, std::move(packing), std::move(notes)};
 }
 
@@ -138,17 +147,21 @@ MemoryWorkload open_memory_trace(const std::filesystem::path& path, const Memory
     const MemorySource source{path, *format.memory, options.clock};
     check_clock(source);
 
-    std::optional<Survey> survey = survey_in_place(source, options.capacity);
+    std::optional<Survey> survey =
+        options.container == Container::memory ? survey_in_place(source, options.capacity) : std::nullopt;
     const bool packed = !survey;
     if (packed)
-        survey = survey_packed(source, options.capacity);
+        survey = survey_packed(source, options.capacity, options.container);
+    const std::uint64_t pages = packed ? survey->packing->pages() : 0;
     return {.format = std::string(format.name),
             .stream =
                 std::make_unique<MemoryStream>(source, survey->requests, std::move(survey->packing), options.capacity),
             .requests = survey->requests,
             .before_caches = source.format.before_caches,
             .packed = packed,
-            .notes = std::move(survey->notes)};
+            .notes = std::move(survey->notes),
+            .container = options.container,
+            .pages = pages};
 }
 
 bool is_memory_trace(const std::filesystem::path& path, std::string_view format) {

@@ -34,13 +34,18 @@ public:
     virtual std::optional<Access> next() = 0;
 };
 
+/// What a trace's offsets are in. In a file or an object, the pages that it touches always lie end to end.
+enum class Container { memory, file, object };
+
 struct MemoryWorkload {
     std::string format;
     std::unique_ptr<AccessStream> stream;
     std::uint64_t requests = 0;
     bool before_caches = false;     ///< These are a program's loads and stores, not what its caches let through
-    bool packed = false;            ///< Untouched pages were taken out so that the addresses fit
+    bool packed = false;            ///< Untouched pages were taken out
     std::vector<std::string> notes; ///< For the user, a line each
+    Container container = Container::memory;
+    std::uint64_t pages = 0; ///< That it touches, if it is packed
 };
 
 struct MemoryOptions {
@@ -48,6 +53,7 @@ struct MemoryOptions {
     std::string unit;           ///< --unit, which no memory format takes
     std::uint64_t capacity = 0; ///< In bytes
     std::optional<Hertz> clock; ///< --clock, whose cycles the trace counts; none for 1333 MHz
+    Container container = Container::memory;
 };
 
 /// Opens a memory trace. It is read through once here, so that every kit::InputError comes before the simulation

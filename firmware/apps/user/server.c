@@ -65,6 +65,8 @@ static int64_t through_mapping(int fd, uint8_t* data) {
     const int error = map_range(fd, &address);
     if (error)
         return error;
+    if (call->operation == SERVE_MAP)
+        return (intptr_t)address;
     if (call->operation == SERVE_LOAD) {
         copy(data, address, call->size);
     } else if (call->operation == SERVE_STORE) {

@@ -48,12 +48,21 @@ static void summon(uint32_t hart) {
     agent->send_errand(hart, errand, NULL);
 }
 
+static void serve_page_request(struct page_request* request) {
+    space_reach(&server->space, request->address, request->is_write ? PAGE_WRITE : PAGE_READ);
+    request->entry = (uintptr_t)page_table_reach(server->space.root, request->address);
+}
+
 static void begin(void* nothing) {
     (void)nothing;
     if (order->order == KERNEL_SERVE) {
         require(server->threads != 0, -server->status);
         awaited = server;
         post_to_server(server, USER_MAPPINGS + (uintptr_t)(order + 1) - BOARD_RAM - AGENT_BUFFERS);
+    } else if (order->order == KERNEL_FAULT) {
+        require(server->threads != 0, -server->status);
+        awaited = server;
+        serve_page_request((struct page_request*)(order + 1));
     } else if (order->order == KERNEL_START) {
         files_start();
         awaited = server = process_start((const struct user_program*)(order + 1));

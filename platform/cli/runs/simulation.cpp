@@ -1,6 +1,6 @@
 #include "platform/cli/runs/simulation.hpp"
 
-#include "platform/bench/bench.hpp"
+#include "platform/bench/scheme_use.hpp"
 #include "platform/report/json.hpp"
 #include "platform/support/files.hpp"
 #include "platform/support/firmware.hpp"
@@ -61,6 +61,7 @@ void carry_out(const Job& job, bench::Bench& bench, report::Result& result) {
     try {
         job.body(bench, result);
         bench.require_clean();
+        result.add_notes(bench::notes_on_scheme_use(bench));
         return;
     } catch (const kit::Failure&) {
         failure = std::current_exception();

@@ -1,5 +1,6 @@
 #include "firmware/host/kernel/files/calls.h"
 
+#include "firmware/abi/mailbox.h"
 #include "firmware/host/kernel/files/contents.h"
 #include "firmware/host/kernel/files/directory.h"
 #include "firmware/host/kernel/files/file.h"
@@ -20,6 +21,7 @@ static void take_passphrase(struct space* space, uintptr_t text, struct credenti
 static int64_t open(struct process* process, const char* path, uint64_t flags, uint32_t mode) {
     const uint32_t number = descriptor_find(&process->descriptors);
     descriptor_fill(&process->descriptors, number, &file_open(&process->credentials, path, flags, mode)->object, flags);
+    write64(BOARD_MAILBOX + MAILBOX_COUNT, 1 << MAILBOX_EVENT_BITS | MAILBOX_FILE_OPENED);
     return number;
 }
 

@@ -1,0 +1,23 @@
+#include "platform/bench/scheme_use.hpp"
+
+namespace coffer::bench {
+
+std::vector<std::string> notes_on_scheme_use(const Bench& bench) {
+    using machines::Interface;
+    const auto note = [&](std::string_view covered, std::string_view instead) {
+        return std::vector{fmt::format("the scheme of {} protects only {}. This run {}, so that shows neither the "
+                                       "scheme's cost nor its protection",
+                                       bench.setup.platform, covered, instead)};
+    };
+    const Interface protects = machines::catalog().find(bench.setup.platform).protects;
+    // FsEncr's engine can also be driven without the kernel.
+    if (protects == Interface::files && bench.kernel && !bench.kernel->has_opened_file && !bench.pmem->has_used_df_bit)
+        return note("the kernel's files", "opened no file");
+    if (protects == Interface::objects && bench.kernel && !bench.kernel->has_attached_object)
+        return note("persistent memory objects, and not files or raw memory", "attached no object");
+    if (protects == Interface::block_layer && bench.guest.has_booted())
+        return note("what goes through the agent's block layer", "booted software that has a driver of its own");
+    return {};
+}
+
+} // namespace coffer::bench
