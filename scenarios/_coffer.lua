@@ -61,7 +61,22 @@ report = {}
 ---@return fun(label: string, cells: coffer.Cells, options?: coffer.RowOptions)
 function report.table(fields) end
 
+---@class coffer.Figure
+---@field id string
+---@field paper string
+---@field figure string What it is of
+---@field published number
+---@field unit "percent"|"ratio"|"time ratio"
+---@field ours? number Left out if it could not be measured
+---@field scale string At which it was measured
+---@field note? string
+
+---Records a number that a paper measured beside ours, with the error. It never fails the run.
+---@param fields coffer.Figure
+function report.figure(fields) end
+
 ---@class coffer.Claim
+---@field kind? "trend"|"structure" Each kind is counted apart
 ---@field paper string
 ---@field claim string
 ---@field published string

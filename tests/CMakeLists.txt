@@ -30,7 +30,7 @@ file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${P
 # Those that need `./dev linux` are left to `./dev run scenarios/linux`.
 list(FILTER scenarios EXCLUDE REGEX "/_|^scenarios/linux/")
 # These are there for their figures, which are those of `at`. The others in their folders try the same paths in `lt`.
-set(studies "common/amplification|dshield/(applications|caches|fio|random-reads)|fessd/paper|protection/matrix|tour"
+set(studies "common/amplification|dshield/(applications|caches|fio|random-.*)|fessd/paper|protection/matrix|tour"
     "fsencr/(applications|cache|micro)|imiv/(paper.*|scaling|sensitivity)|loapp/(counts|crossover|filebench|matrices)")
 list(JOIN studies "|" studies)
 # The longest take one platform of each kind in `lt`.

@@ -193,8 +193,10 @@ void read_outputs(const Given& given, Options& options) {
     options.tolerances = given.assignments("tolerance", "io.mean_ns=2%");
     options.updates_baseline = given.has("update-baseline");
     for (const std::string& report : given.words("report"))
-        if (const fs::path kind = options.reports.emplace_back(report).extension(); kind != ".html" && kind != ".md")
-            throw kit::InputError("--report {}: name it FILE.html, or FILE.md for the claims alone", report);
+        if (const fs::path kind = options.reports.emplace_back(report).extension();
+            kind != ".html" && kind != ".md" && kind != ".csv")
+            throw kit::InputError("--report {}: name it FILE.html, or FILE.md or FILE.csv for the papers' figures",
+                                  report);
 }
 
 void read_particulars(const Given& given, Options& options) {

@@ -63,7 +63,7 @@ void add_outputs(po::options_description_easy_init add) {
     add("json", text("FILE"), "Write the results here");
     add("csv", text("FILE"), "Write them as CSV, a row for each run");
     add("junit", text("FILE"), "Write them as JUnit XML");
-    add("report", texts("FILE.html|FILE.md"), "Write a page with charts, or the papers' claims as Markdown");
+    add("report", texts("FILE.html|.md|.csv"), "Write a page with charts, or the papers' figures beside ours");
     add("baseline", text("FILE.json"), "Fail if a run of these earlier results is missing, or a metric has moved");
     add("tolerance", texts("METRIC=N[%]"), "How far a metric, or those like io.*, may move (default: not at all)");
     add("update-baseline", "Make these results the baseline");

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 
@@ -82,6 +83,18 @@ std::string to_csv(const Results& results) {
     add_row([](const Column& column) { return csv_cell(column.name); });
     for (const Result& run : results.runs)
         add_row([&](const Column& column) { return column.cell(run); });
+    return csv;
+}
+
+std::string figures_to_csv(const Results& results) {
+    std::vector<PublishedFigure> figures = results.figures;
+    std::ranges::stable_sort(figures, {}, &PublishedFigure::id);
+    const auto rounded = [](std::optional<double> number) { return number ? fmt::format("{:.6g}", *number) : ""; };
+    std::string csv = "id,paper,figure,published,unit,ours,error,scale,note,command\n";
+    for (const PublishedFigure& each : figures)
+        csv += fmt::format("{},{},{},{},{},{},{},{},{},{}\n", csv_cell(each.id), csv_cell(each.paper),
+                           csv_cell(each.figure), cell_of(each.published), csv_cell(each.unit), rounded(each.ours),
+                           rounded(each.error()), csv_cell(each.scale), csv_cell(each.note), csv_cell(each.command));
     return csv;
 }
 

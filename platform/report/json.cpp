@@ -22,6 +22,7 @@ void fields(auto& field, auto& run, const Result*) {
     field("file", run.file);
     field("scenario", run.scenario);
     field("platform", run.platform);
+    field("family", run.family);
     field("timing", run.timing);
     field("seed", run.seed);
     field("sweep", run.sweep);
@@ -66,7 +67,21 @@ void fields(auto& field, auto& table, const Figure*) {
     field("rows", table.rows);
 }
 
+void fields(auto& field, auto& figure, const PublishedFigure*) {
+    field("id", figure.id);
+    field("paper", figure.paper);
+    field("figure", figure.figure);
+    field("published", figure.published);
+    field("unit", figure.unit);
+    field("ours", figure.ours);
+    field("error", figure.error());
+    field("scale", figure.scale);
+    field("note", figure.note);
+    field("command", figure.command);
+}
+
 void fields(auto& field, auto& claim, const Claim*) {
+    field("kind", claim.kind);
     field("paper", claim.paper);
     field("claim", claim.claim);
     field("published", claim.published);
@@ -203,6 +218,7 @@ std::string to_json(const Results& results) {
         file["tolerances"] = written(results.tolerances);
     file["runs"] = written(results.runs);
     file["tables"] = written(results.tables);
+    file["figures"] = written(results.figures);
     file["claims"] = written(results.claims);
     file["uncompared"] = written(results.uncompared);
     file["changes"] = written(results.changes);

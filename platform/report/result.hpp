@@ -49,6 +49,7 @@ struct Result {
     kit::Metrics metrics;
     std::vector<std::string> headline; ///< The metrics that the scenario recorded itself, in its order
     std::map<std::string, Histogram> latencies;
+    std::string family; ///< The unprotected platform of the same machine, which is its baseline; or empty
 
     // Not part of a results file.
     int guest_status = 0;

@@ -2,6 +2,7 @@
 
 #include "platform/report/result.hpp"
 
+#include <cmath>
 #include <deque>
 #include <optional>
 #include <variant>
@@ -23,11 +24,27 @@ struct Figure {
     std::vector<Row> rows;
 };
 
-/// What a paper says, beside what a scenario's `compare` has found.
+/// A number that a paper measured, beside ours. It has an error, and no verdict.
+struct PublishedFigure {
+    std::string id, paper, figure;
+    double published = 0;
+    std::string unit;           ///< "percent", "ratio" or "time ratio"
+    std::optional<double> ours; ///< None if it could not be measured
+    std::string scale, note, command;
+
+    /// What its error is a share of. A ratio of times is judged by its overhead, as 1.0 would come free.
+    double divisor() const { return std::abs(unit == "time ratio" ? published - 1 : published); }
+    std::optional<double> error() const {
+        return ours ? std::optional(std::abs(*ours - published) / divisor()) : std::nullopt;
+    }
+};
+
+/// Something that a paper says which either holds or does not, beside what a scenario's `compare` has found.
 struct Claim {
     std::string paper, claim, published, ours, tolerance;
     bool reproduced = false;
     std::string scale, cause, command;
+    std::string kind; ///< "trend", "structure" or empty. Each kind is counted apart.
 };
 
 /// A metric that is no longer what the baseline has.
@@ -57,6 +74,7 @@ struct Results {
     kit::Settings tolerances; ///< Of a baseline, by a pattern of metrics' names
     std::vector<Result> runs;
     std::deque<Figure> tables;
+    std::vector<PublishedFigure> figures;
     std::vector<Claim> claims;
     std::vector<std::string> uncompared; ///< Why a scenario's `compare` was not called
     std::vector<Change> changes;

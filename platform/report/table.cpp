@@ -14,8 +14,8 @@ struct Line {
     double unit = 1;
 };
 
-std::string side_by_side(const Runs& passed, const std::vector<Line>& lines) {
-    Rows rows{{""}};
+std::string side_by_side(const std::string& caption, const Runs& passed, const std::vector<Line>& lines) {
+    Rows rows{{caption}};
     for (const Result* run : passed)
         rows.front().push_back(run->platform);
     for (const auto& axis : passed.front()->sweep) {
@@ -37,15 +37,47 @@ std::string side_by_side(const Runs& passed, const std::vector<Line>& lines) {
     return plain_table(rows, 1);
 }
 
-/// A sweep may have more runs than a terminal has room for.
+const std::string& machine_of(const Result* run) {
+    return run->family.empty() ? run->platform : run->family;
+}
+
+/// In the order of their first runs. At each point of a sweep, the baseline comes first.
+std::vector<Runs> by_family(const Runs& runs) {
+    std::vector<Runs> families;
+    for (const Result* run : runs) {
+        const auto is_its_own = [&](const Runs& family) { return machine_of(family.front()) == machine_of(run); };
+        const auto known = std::ranges::find_if(families, is_its_own);
+        Runs& family = known != families.end() ? *known : families.emplace_back();
+        auto place = family.end();
+        while (run->platform == run->family && place != family.begin() && place[-1]->sweep == run->sweep)
+            --place;
+        family.insert(place, run);
+    }
+    return families;
+}
+
+std::string caption_for(const Runs& family) {
+    const std::string& baseline = family.front()->family;
+    if (baseline.empty())
+        return "No baseline";
+    return fmt::format("Baseline: {}{}", baseline,
+                       std::ranges::count(family, baseline, &Result::platform) > 0 ? "" : " (not shown)");
+}
+
+/// Each family is another machine, and so has a table of its own. A sweep may have more runs than a terminal has room
+/// for.
 std::string in_pieces(Runs runs, const std::vector<Line>& lines) {
     constexpr std::ptrdiff_t most_columns = 10;
     std::erase_if(runs, [](const Result* run) { return !run->has_passed(); });
+    const std::vector<Runs> families = by_family(runs);
     std::string text;
-    for (auto first = runs.begin(); first != runs.end() && !lines.empty();) {
-        const auto last = first + std::min(most_columns, runs.end() - first);
-        text += (text.empty() ? "" : "\n") + side_by_side({first, last}, lines);
-        first = last;
+    for (const Runs& family : families) {
+        const std::string caption = families.size() > 1 ? caption_for(family) : "";
+        for (auto first = family.begin(); first != family.end() && !lines.empty();) {
+            const auto last = first + std::min(most_columns, family.end() - first);
+            text += (text.empty() ? "" : "\n") + side_by_side(caption, {first, last}, lines);
+            first = last;
+        }
     }
     return text;
 }

@@ -11,7 +11,8 @@ std::string plain_table(const Rows& rows, std::size_t left);
 /// The first row is the heading, and the first column is set as code.
 std::string markdown_table(const Rows& rows);
 
-/// A row for each metric that a scenario recorded, and a column for each run that passed. Empty if there is none.
+/// A row for each metric that a scenario recorded, and a column for each run that passed, in a table for each family
+/// of platforms. Empty if there is none.
 std::string headline_table(const Runs& runs);
 /// Likewise, of the figures by which one judges a drive or a memory.
 std::string replay_table(const Runs& runs);

@@ -44,6 +44,30 @@ void add_row(Figure& table, const Table& columns, const std::string& label, cons
     table.rows.push_back(std::move(row));
 }
 
+report::PublishedFigure figure_from(Options options, const std::string& command) {
+    const auto text = [&](const char* name) { return options.get<std::string>(name); };
+    report::PublishedFigure figure{text("id"),     text("paper"),
+                                   text("figure"), options.get<double>("published"),
+                                   text("unit"),   options.get<std::optional<double>>("ours"),
+                                   text("scale"),  options.get<std::string>("note", ""),
+                                   command};
+    options.finish();
+    if (figure.unit != "percent" && figure.unit != "ratio" && figure.unit != "time ratio")
+        throw kit::InputError("unit must be \"percent\", \"ratio\" or \"time ratio\"");
+    if (!std::isnormal(figure.divisor()))
+        throw kit::InputError("{}: no error can be a share of a published {}; make it a claim", figure.id,
+                              figure.published);
+    if (!std::isfinite(figure.ours.value_or(0)))
+        throw kit::InputError("{}: ours is {}; give a finite number, or leave it out", figure.id, *figure.ours);
+    return figure;
+}
+
+void print(const report::PublishedFigure& figure) {
+    support::say("  {}: {} ({}). The paper: {:g}. Ours: {}.\n", figure.id, figure.figure, figure.unit, figure.published,
+                 figure.ours ? fmt::format("{:.4g}, an error of {:.0f}%", *figure.ours, 100 * *figure.error())
+                             : "not measured");
+}
+
 } // namespace
 
 void define_report(Interpreter& lua, const Comparison& comparison) {
@@ -71,6 +95,12 @@ void define_report(Interpreter& lua, const Comparison& comparison) {
         });
     });
 
+    lua.define("report.figure", [&](const Table& fields) {
+        std::vector<report::PublishedFigure>& figures = results_of(comparison).figures;
+        figures.push_back(figure_from(Options(fields), comparison.check->command));
+        print(figures.back());
+    });
+
     lua.define("report.claim", [&](const Table& fields) {
         std::vector<report::Claim>& claims = results_of(comparison).claims;
         Options options(fields);
@@ -83,8 +113,11 @@ void define_report(Interpreter& lua, const Comparison& comparison) {
                                   options.get<bool>("reproduced"),
                                   text("scale"),
                                   options.get<std::string>("cause", ""),
-                                  comparison.check->command};
+                                  comparison.check->command,
+                                  options.get<std::string>("kind", "")};
         options.finish();
+        if (!claim.kind.empty() && claim.kind != "trend" && claim.kind != "structure")
+            throw kit::InputError("kind must be \"trend\" or \"structure\", or be left out");
         support::say("  {}: {}. The paper: {}. Ours: {}.\n", claim.reproduced ? "reproduced" : "NOT REPRODUCED",
                      claim.claim, claim.published, claim.ours);
         claims.push_back(claim);

@@ -24,7 +24,7 @@ struct Scenario {
     std::optional<Function> compare;
 };
 
-/// Where a `compare` that is at work puts its tables and claims.
+/// Where a `compare` that is at work puts its tables, figures and claims.
 struct Comparison {
     report::Results* results = nullptr;
     const report::Result* check = nullptr; ///< Its own result

@@ -1,4 +1,7 @@
--- What the studies of the five papers share: their size, and how a published claim is judged.
+-- What the studies of the five papers share: their size, and how they report. A figure that a paper measured gets an
+-- error, and no verdict. A trend or a structural check is reproduced or not, and each kind is counted apart.
+
+local folder = debug.getinfo(1, "S").source:match("^@(.-)[^/]*$")
 
 local papers = {}
 
@@ -15,52 +18,54 @@ function papers.divisor(regression, results)
   return divisor
 end
 
--- Returns what reports a claim of one paper at one scale. It takes `claim`, `published` and one of the verdicts below.
--- `cause` is given only if the claim is not reproduced, and `note` only if it is. `exact` is for `exactly`, where the
--- value that follows from the paper's design is not the one that it states.
-function papers.claims(paper, scale)
-  return function(fields)
-    local verdict = fields.verdict
-    local reproduced, tolerance = verdict.reproduced, verdict.tolerance
-    if not tolerance then
-      reproduced = verdict.ours == (fields.exact or fields.published)
-      tolerance = fields.exact and "Exactly " .. fields.exact or "Exact"
-    end
-    local cause = fields.cause or "The cause has not been traced."
-    if reproduced then cause = fields.note end
-    report.claim {
-      paper = paper, scale = scale, claim = fields.claim, published = fields.published,
-      ours = verdict.ours, tolerance = tolerance, reproduced = reproduced, cause = cause,
+papers.PUBLISHED = {} -- By id
+for paper, figures in pairs(dofile(folder .. "_published.lua")) do
+  for _, figure in ipairs(figures) do
+    local id, published, unit, name = table.unpack(figure)
+    papers.PUBLISHED[id] = { paper = paper, published = published, unit = unit, figure = name }
+  end
+end
+
+-- Returns what reports our value for a published figure, at one scale. The value is nil if it could not be measured.
+function papers.figures(scale)
+  return function(id, ours, note)
+    local known = assert(papers.PUBLISHED[id], id)
+    report.figure {
+      id = id, paper = known.paper, figure = known.figure, published = known.published, unit = known.unit,
+      ours = ours, scale = scale, note = note,
     }
   end
 end
 
+local function claims(kind, paper, scale)
+  return function(fields)
+    local verdict = fields.verdict
+    local reproduced = verdict.reproduced
+    if reproduced == nil then reproduced = verdict.ours == fields.published end
+    local cause = fields.cause or "The cause has not been traced."
+    if reproduced then cause = fields.note end
+    report.claim {
+      kind = kind, paper = paper, scale = scale, claim = fields.claim, published = fields.published,
+      ours = verdict.ours, tolerance = verdict.criterion, reproduced = reproduced, cause = cause,
+    }
+  end
+end
+
+-- Each returns what reports a claim of one paper at one scale. That takes `claim`, what the paper says as `published`,
+-- and one of the verdicts below. `cause` is given only if the claim is not reproduced, and `note` only if it is.
+function papers.trends(paper, scale) return claims("trend", paper, scale) end
+function papers.structure(paper, scale) return claims("structure", paper, scale) end
+
 -- The values, in `format`, must read just as what was published.
-function papers.exactly(format, ...) return { ours = format:format(...) } end
+function papers.exactly(format, ...) return { ours = format:format(...), criterion = "Exact" } end
 
--- Either bound may be nil.
-function papers.between(format, value, low, high)
-  local bound = format:gsub("%%%+?%.%df", "%%g")
-  return {
-    ours = format:format(value), reproduced = (low or -math.huge) <= value and value <= (high or math.huge),
-    tolerance = not low and "Under " .. bound:format(high) or not high and "Over " .. bound:format(low)
-      or bound:format(low) .. " to " .. bound:format(high),
-  }
+function papers.below(format, value, limit)
+  return { ours = format:format(value), criterion = "Under " .. format:format(limit), reproduced = value < limit }
 end
 
-function papers.near(format, value, expected, percent)
-  return {
-    ours = format:format(value), reproduced = math.abs(value / expected - 1) <= percent / 100,
-    tolerance = ("Within %g%%"):format(percent),
-  }
-end
-
--- For percentages.
-function papers.within_points(format, value, expected, points)
-  return {
-    ours = format:format(value), reproduced = math.abs(value - expected) <= points,
-    tolerance = ("Within %g points"):format(points),
-  }
+-- For a time or a ratio that the paper's design fixes, which a whole machine shows only nearly.
+function papers.nearly(format, value, published)
+  return { ours = format:format(value), criterion = "Within 2%", reproduced = math.abs(value / published - 1) <= 0.02 }
 end
 
 -- Each item is { label, value }, and each value must be above the one before.
@@ -70,7 +75,7 @@ function papers.rising(format, items)
     labels[index], ours[index] = item[1], item[1] .. " " .. format:format(item[2])
     reproduced = reproduced and (index == 1 or items[index - 1][2] < item[2])
   end
-  return { ours = table.concat(ours, ", "), tolerance = table.concat(labels, " < "), reproduced = reproduced }
+  return { ours = table.concat(ours, ", "), criterion = table.concat(labels, " < "), reproduced = reproduced }
 end
 
 -- Items for `rising`.
@@ -82,12 +87,12 @@ end
 
 -- Several verdicts, which must all hold. None may be `exactly`.
 function papers.all(...)
-  local ours, tolerances, reproduced = {}, {}, true
+  local ours, criteria, reproduced = {}, {}, true
   for index, verdict in ipairs { ... } do
     ours[index], reproduced = verdict.ours, reproduced and verdict.reproduced
-    if verdict.tolerance ~= tolerances[#tolerances] then table.insert(tolerances, verdict.tolerance) end
+    if verdict.criterion ~= criteria[#criteria] then table.insert(criteria, verdict.criterion) end
   end
-  return { ours = table.concat(ours, "; "), tolerance = table.concat(tolerances, "; "), reproduced = reproduced }
+  return { ours = table.concat(ours, "; "), criterion = table.concat(criteria, "; "), reproduced = reproduced }
 end
 
 -- Adds what the paper has for the row above. A chart marks it on that row's bars or points.

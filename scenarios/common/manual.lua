@@ -76,7 +76,7 @@ local SAMPLES = {
 local ARGUMENTS = {
   ["host.write"] = { 0, string.rep("x", 512) }, ["host.replay"] = { "../samples/hash-table.lackey" },
   ["fault.completion"] = { { lost = true } }, ["fault.hold_up"] = { "buffer", { share = 0 } },
-  ["report.table"] = { { columns = { "x" } } },
+  ["report.table"] = { { columns = { "x" } } }, ["report.figure"] = { { unit = "ratio" } },
 }
 
 -- A call refuses an unknown field, before it does anything, with a list of those that it takes.

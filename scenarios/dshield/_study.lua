@@ -90,18 +90,21 @@ function study.precondition()
     iodepth = 16 }
 end
 
--- Runs a pattern from a boot, and records it under `label`. Each thread has a quarter of the I/O space, and one request
--- in flight. It is one replay, so that the prefill and its power cycle come before the warm-up.
-function study.fio(label, pattern, requests)
-  local share = study.scaled(study.SPACE) // study.THREADS
-  local warm_up = study.scaled(study.WARM_UP) // study.THREADS
+-- Runs a pattern, and records it under `label`. Each thread has its own share of the I/O space, and one request in
+-- flight. It is one replay, so that the prefill and its power cycle come before the warm-up. It starts from a boot,
+-- unless `options.warm` is set; `options.threads` takes the place of the paper's four.
+function study.fio(label, pattern, requests, options)
+  options = options or {}
+  local threads = options.threads or study.THREADS
+  local share = study.scaled(study.SPACE) // threads
+  local warm_up = study.scaled(study.WARM_UP) // threads
   local job = os.tmpname()
   assert(io.open(job, "w")):write(table.concat({
-    "[pattern]", "filename=/dev/nvme0n1", "rw=" .. pattern, "bs=4k", "norandommap", "numjobs=" .. study.THREADS,
-    "size=" .. share, "offset_increment=" .. share, "number_ios=" .. warm_up + study.scaled(requests) // study.THREADS,
+    "[pattern]", "filename=/dev/nvme0n1", "rw=" .. pattern, "bs=4k", "norandommap", "numjobs=" .. threads,
+    "size=" .. share, "offset_increment=" .. share, "number_ios=" .. warm_up + study.scaled(requests) // threads,
   }, "\n")):close()
-  drive.rest()
-  host.replay(job, { format = "fio", warmup = warm_up * study.THREADS })
+  if not options.warm then drive.rest() end
+  host.replay(job, { format = "fio", warmup = warm_up * threads })
   os.remove(job)
   study.record(label)
 end

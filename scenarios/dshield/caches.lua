@@ -42,7 +42,7 @@ local function compare()
   local sequential_time = tabulate("sequential", SEQUENTIAL, { [FIRST] = 96, [LAST] = 96 })
   local random_time, random_hits = tabulate("random", RANDOM, { [FIRST] = 13, [LAST] = 50 })
   local function gain(time, platform) return 100 * (1 - time(platform, LAST) / time(platform, FIRST)) end
-  papers.claims("D-Shield", study.SCALE) {
+  papers.trends("D-Shield", study.SCALE) {
     claim = "Time that caches 64 times as large save `dshield`", published = "Negligible if sequential",
     verdict = papers.rising("%.0f%%",
       { { "sequential", gain(sequential_time, "dshield") }, { "random", gain(random_time, "dshield") } }),

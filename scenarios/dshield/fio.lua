@@ -7,12 +7,13 @@ local rig = require "_rig"
 local study = require "_study"
 
 local papers = study.papers
-local claim = papers.claims("D-Shield", study.SCALE)
+local figure, trend = papers.figures(study.SCALE), papers.trends("D-Shield", study.SCALE)
 
 local LENGTHS = study.REGRESSION and { 128 } or { 128, 512 } -- In units of 1,024 requests
 local GROUPS = { { "sequential", study.SEQUENTIAL }, { "random", study.RANDOM } }
 local SOFTWARE = { "nvme-crypt", "nvme-crypt-integrity" }
 local unloaded -- How many times fewer operations Hyb does, by group of patterns
+local NO_KERNEL = "Our software layers are in bare firmware, and no time goes to a kernel."
 
 local function label(pattern, length) return ("%s %dK"):format(pattern, length or LENGTHS[1]) end
 
@@ -66,55 +67,46 @@ local function judge_run_times(runs, means)
   local function overall(platform) return ((sequential[platform] or 1) + (random[platform] or 1)) / 2 end
   local function overhead(pattern) return 100 * (study.ratio(runs.dshield, runs["nvme-plain"], label(pattern)) - 1) end
 
-  claim {
-    claim = "The order of the schemes, by run time over the six patterns", published = "As in the tolerance",
-    verdict = papers.rising("%.2f", papers.items(
-      { "nvme-plain", "dshield-pro", "dshield-hyb", "dshield", "nvme-crypt", "nvme-crypt-integrity" }, overall)),
-  }
-  claim {
-    claim = "Pro's overhead on sequential I/O", published = "5%",
-    verdict = papers.between("%.0f%%", 100 * (sequential["dshield-pro"] - 1), nil, 12),
-    note = ("The paper gives none for `dshield`, which has %.0f%%."):format(100 * (sequential.dshield - 1)),
-  }
-  for _, each in ipairs { { "dshield", 59 }, { "dshield-hyb", 46 }, { "dshield-pro", 41 } } do
-    local platform, published = table.unpack(each)
-    claim {
-      claim = ("Overhead of `%s` on random I/O"):format(platform), published = published .. "%",
-      verdict = papers.within_points("%.0f%%", 100 * (random[platform] - 1), published, 25),
-      note = "But only as cheaper reads and dearer writes cancel.",
-    }
-  end
-  claim {
-    claim = "Random reads cost `dshield` more than random writes", published = "writes 49%, reads 74%",
-    verdict = papers.rising("%.0f%%", { { "writes", overhead("randwrite") }, { "reads", overhead("randread") } }),
-    cause = "A read fetches its data and its metadata at once. A write waits for its fused block, and each metadata "
-      .. "sector that it dirties makes the drive read and program a page.",
-  }
+  figure("dshield-11", 100 * (sequential["dshield-pro"] - 1))
+  local cancel = "Reads that are cheaper than the paper's and writes that are dearer partly cancel."
+  figure("dshield-12", 100 * (random.dshield - 1), cancel)
+  figure("dshield-13", 100 * (random["dshield-hyb"] - 1), cancel)
+  figure("dshield-14", 100 * (random["dshield-pro"] - 1), cancel)
+  local function pro(index) return 100 * (means[index].random["dshield-pro"] - 1) end
   if #means > 1 then
-    local function pro(index) return 100 * (means[index].random["dshield-pro"] - 1) end
-    claim {
-      claim = "Pro's overhead on random I/O falls as the run grows longer", published = "By 10%",
-      verdict = papers.rising("%.1f%%", { { "512K requests", pro(#means) }, { "128K", pro(1) } }),
-    }
+    figure("dshield-17", pro(1) - pro(#means), "Pro's cache helps only reads, which are the lesser cost here.")
+  else
+    figure("dshield-17", nil, "The regression suite leaves out the longer run.")
   end
-
-  claim {
-    claim = "Software encryption costs time, and more with integrity: run time over the six patterns",
-    published = "2.4 and 16.1 times, on a desktop",
-    verdict = papers.rising("%.2f", papers.items({ "nvme-plain", table.unpack(SOFTWARE) }, overall)),
-    note = "The sizes are not: these layers are in bare firmware, and no time goes to a kernel.",
-  }
+  figure("dshield-18", overall("nvme-crypt"), NO_KERNEL)
+  figure("dshield-19", overall("nvme-crypt-integrity"), NO_KERNEL)
   local best = 0
   for _, length in ipairs(LENGTHS) do
     for _, pattern in ipairs(study.PATTERNS) do
       best = math.max(best, study.ratio(runs["nvme-crypt-integrity"], runs["dshield-pro"], label(pattern, length)))
     end
   end
-  claim {
-    claim = "Pro is faster than software: its greatest speed-up", published = "17 times",
-    verdict = { ours = ("%.1f times"):format(best), tolerance = "Order only: any speed-up", reproduced = best > 1 },
-    note = "The size is not: software costs less here, as above.",
+  figure("dshield-20", best, NO_KERNEL)
+  figure("dshield-26", sequential["nvme-crypt"] / sequential.dshield, NO_KERNEL)
+  figure("dshield-27", sequential["nvme-crypt-integrity"] / sequential.dshield, NO_KERNEL)
+
+  trend {
+    claim = "The order of the schemes, by run time over the six patterns", published = "As in the criterion",
+    verdict = papers.rising("%.2f", papers.items(
+      { "nvme-plain", "dshield-pro", "dshield-hyb", "dshield", "nvme-crypt", "nvme-crypt-integrity" }, overall)),
   }
+  trend {
+    claim = "Random reads cost `dshield` more than random writes", published = "writes 49%, reads 74%",
+    verdict = papers.rising("%.0f%%", { { "writes", overhead("randwrite") }, { "reads", overhead("randread") } }),
+    cause = "Nearly every request misses its fused block. A read fetches that beside its data, and a write must wait "
+      .. "for it first.",
+  }
+  if #means > 1 then
+    trend {
+      claim = "Pro's overhead on random I/O falls as the run grows longer", published = "By 10%",
+      verdict = papers.rising("%.1f%%", { { "512K requests", pro(#means) }, { "128K", pro(1) } }),
+    }
+  end
 end
 
 local function figure_13(runs)
@@ -154,11 +146,6 @@ local function cache_in_ram(pro)
   for _, length in ipairs(LENGTHS) do
     local found = study.found_in_ram(pro, label("randread", length))
     local expected = study.expected_in_ram(length << 10)
-    claim {
-      claim = ("Fused blocks that Pro finds in RAM, in %dK random reads over twice what it covers"):format(length),
-      published = ("%.1f%%, for a direct-mapped cache of its size"):format(expected),
-      verdict = papers.within_points("%.1f%%", found, expected, 3),
-    }
     expect.near(found, expected, 3, "found in RAM (%)")
   end
 end
@@ -167,6 +154,7 @@ local function figure_17(runs)
   local function counts(platform, pattern)
     return function(name) return study.recorded(runs[platform], label(pattern), "dshield." .. name) end
   end
+  local shares = {}
   for _, unit in ipairs { "commands", "sectors" } do
     local title = "D-Shield's Figure 17: metadata's share of all " .. unit
     local means = tabulate({ title = title, columns = rig.SHIELDED, chart = "bars", unit = "%" },
@@ -177,7 +165,26 @@ local function figure_17(runs)
       end, { sequential = by_scheme(7, 7, 5), random = by_scheme(39, 39, 24) })
     assert(means.sequential.dshield < means.random.dshield, "locality saves no metadata")
     assert(means.random["dshield-pro"] < means.random["dshield-hyb"], "Pro saves no metadata")
+    shares[unit] = means
   end
+  -- The paper does not say how it counts. It explains its hits by the 32 sectors of a fused block, and calls the
+  -- metadata "additional I/O requests". So hits are by sector, and shares by command.
+  local function hits(patterns, unit)
+    return study.mean(patterns, function(pattern) return 100 * counts("dshield", pattern)("hit_rate." .. unit) end)
+  end
+  local function hit_rate(id, patterns, remark)
+    figure(id, hits(patterns, "sectors"),
+      ("Ours is by sector; by command it is %.1f%%.%s"):format(hits(patterns, "commands"), remark))
+  end
+  hit_rate("dshield-22", study.SEQUENTIAL, "")
+  hit_rate("dshield-23", study.RANDOM, " The cache covers a thousandth of the paper's I/O space.")
+  local function share(id, group)
+    figure(id, shares.commands[group].dshield,
+      ("Ours is by command; by sector it is %.1f%%."):format(shares.sectors[group].dshield))
+  end
+  share("dshield-24", "sequential")
+  share("dshield-25", "random")
+
   local title = "D-Shield's Figure 17: the writes' share of the metadata"
   tabulate({ title = title, columns = rig.SHIELDED, unit = "%" }, function(platform, pattern)
     local count = counts(platform, pattern)
@@ -201,10 +208,6 @@ local function operations(title, runs)
   local row = report.table { title = "Those of dshield over dshield-hyb's", columns = { "reads", "random", "all" } }
   row(title, savings)
   papers.published(row, { random = 2.3 })
-  claim {
-    claim = "Hyb does fewer cryptographic operations on random I/O, " .. title, published = "2.3 times",
-    verdict = papers.between("%.1f times", savings.random, 1.5, 3),
-  }
   return savings
 end
 
@@ -217,6 +220,7 @@ study.scenario {
     cache_in_ram(runs["dshield-pro"])
     figure_17(runs)
     unloaded = operations("with nothing loaded", runs)
+    figure("dshield-21", unloaded.random, "On random I/O, with nothing loaded of what fio reads. Loads lower it.")
     assert(unloaded.all > 1, "Hyb saves no work")
   end,
 }

@@ -53,11 +53,7 @@ study.scenario {
       cause = cause .. (" If the data wait for the metadata it is %.0f%%."):format(
         100 * (study.ratio(in_series, runs["nvme-plain"], "reads") - 1))
     end
-    local verdict = papers.between("%.0f%%", 100 * (time("dshield") - 1), 74 - 25)
-    verdict.tolerance = "Over 49%, as uniform reads at depth 1 may well cost 100% or more"
-    papers.claims("D-Shield", study.SCALE) {
-      claim = "Overhead of `dshield` on random reads", published = "74%", verdict = verdict, cause = cause,
-    }
+    papers.figures(study.SCALE)("dshield-16", 100 * (time("dshield") - 1), cause)
     assert(time("dshield") > 1, "metadata from the drive cost nothing")
     expect.near(in_ram, expected, 3, "found in RAM (%)")
   end,

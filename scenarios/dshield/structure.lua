@@ -6,7 +6,7 @@ tags { "paper", "nightly" }
 local rig = require "_rig"
 local papers = require("_study").papers
 
-local claim = papers.claims("D-Shield", "The paper's machine (Table I)")
+local claim = papers.structure("D-Shield", "The paper's machine (Table I)")
 
 local KIB, MIB = 1 << 10, 1 << 20
 local COVERED = 16 * KIB -- By a fused block
@@ -90,10 +90,6 @@ scenario {
       verdict = papers.exactly("%d bytes, minors of %d bits, MACs of %d", found.bytes, found["bits of a minor"],
         found["bits of a MAC"]),
     }
-    claim {
-      claim = "A minor counter lasts, at Table I's 9 us for each write", published = "About 30 days",
-      exact = "28.6 days", verdict = papers.exactly("%.1f days", 2 ^ found["bits of a minor"] * 9e-6 / 86400),
-    }
   end,
 }
 
@@ -132,9 +128,9 @@ scenario {
   end,
   compare = function(runs)
     claim {
-      claim = "Space for metadata", published = "Under 3.14%, in parts that come to more", exact = "3.175%",
-      verdict = papers.exactly("%.3f%%", 100 * runs.dshield.metrics["dshield.space"]),
-      note = "That is the paper's layout, and not the total that it states.",
+      claim = "Space for metadata", published = "Under 3.14%",
+      verdict = papers.below("%.3f%%", 100 * runs.dshield.metrics["dshield.space"], 3.14),
+      cause = "The paper's own parts, 3.125% for fused blocks and 0.05% for the tree, come to more than its total.",
     }
   end,
 }
@@ -148,14 +144,6 @@ scenario {
     sweep("read", MIB, 4096)
     expect.near(sim.stat("dshield.hit_rate.sectors"), 31 / 32, 1e-9)
     expect.near(sim.stat("dshield.hit_rate.commands"), 3 / 4, 1e-9)
-  end,
-  compare = function(runs)
-    local found = runs.dshield.metrics
-    claim {
-      claim = "Sequential hits on the chip, by sector", published = "About 96%", exact = "31 of 32",
-      verdict = papers.exactly("%g of 32", 32 * found["dshield.hit_rate.sectors"]),
-      note = ("By command it is %g%%."):format(100 * found["dshield.hit_rate.commands"]),
-    }
   end,
 }
 
@@ -198,7 +186,6 @@ scenario {
     try_covering(16 * MIB, COVERED, "dshield.metadata.reads")
     expect.equal(sim.stat("dshield.fused_cache.hits"), 0)
   end,
-  compare = claim_coverage("256 KiB of Pro's cache cover, in steps of 8 MiB; so its 128 MiB cover 4 GiB", "8 MiB"),
 }
 
 -- A sector that was never written is not verified, and is stored in memory like any other.
@@ -222,11 +209,5 @@ scenario {
     local cycles = hashes * picoseconds * gigahertz / 1000
     sim.metric("cycles", cycles)
     expect.near(cycles, 320, 0.01, "cycles")
-  end,
-  compare = function(runs)
-    claim {
-      claim = "A sector's hash takes", published = "320 cycles",
-      verdict = papers.exactly("%.0f cycles", runs.dshield.metrics.cycles),
-    }
   end,
 }

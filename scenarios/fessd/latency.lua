@@ -4,7 +4,8 @@ tags { "paper", "smoke", "nightly" }
 
 local papers = require "_papers"
 
-local claim = papers.claims("FESSD", "The paper's drive (Table 1), with no load but the requests that are timed")
+local SCALE = "The paper's drive (Table 1), with no load but the requests that are timed"
+local claim, trend = papers.structure("FESSD", SCALE), papers.trends("FESSD", SCALE)
 
 local function write_pages()
   for page = 0, 15 do host.write(8 * page, sim.random(4096)) end
@@ -44,14 +45,10 @@ scenario {
       return (write_time(points.usual[platform]) - write_time(points.instant["ssd-plain"])) / 1000
     end
     claim {
-      claim = "A 4 KiB write with the ACM, and with encryption before the buffer, net of host, link and firmware",
-      published = "25.92 us; 39.68 us, by Table 1",
-      verdict = papers.all(papers.near("%.2f us", net("fessd"), 25.92, 2),
-        papers.near("%.2f us", net("ssd-encrypted"), 39.68, 2)),
-    }
-    claim {
-      claim = "The gain of that write", published = "34.7%, by Table 1",
-      verdict = papers.near("%.1f%%", 100 * (1 - net("fessd") / net("ssd-encrypted")), 34.7, 2),
+      claim = "What a sector of a write takes with the ACM, and in the baseline, net of host, link and firmware",
+      published = "3,240 ns; 1,720 ns more",
+      verdict = papers.all(papers.nearly("%.0f ns", 1000 * net("fessd") / 8, 3240),
+        papers.nearly("%.0f ns more", 1000 * (net("ssd-encrypted") - net("fessd")) / 8, 1720)),
     }
     expect.near(net("fessd"), 25.92, "2%")
   end,
@@ -82,7 +79,7 @@ scenario {
     claim {
       claim = "Until the buffer fills, the ACM is as fast as no encryption: time for a burst of 512 KiB",
       published = "The same",
-      verdict = papers.near("%.3f times", ingest("ssd-plain") / ingest("fessd"), 1, 2),
+      verdict = papers.nearly("%.3f times", ingest("ssd-plain") / ingest("fessd"), 1),
     }
     expect.near(ingest("fessd"), 512 / 3.240, "2%")
     expect.near(ingest("ssd-encrypted"), 512 / (1.720 + 3.240), "2%")
@@ -98,7 +95,7 @@ scenario {
   end,
   compare = function(runs)
     local function encrypted(platform) return runs[platform].metrics["ssd.aes.encrypted"] end
-    claim {
+    trend {
       claim = "Sectors encrypted for 50 writes of one page", published = "Fewer, as encryption is lazy",
       verdict = papers.rising("%d", papers.items({ "fessd", "ssd-encrypted" }, encrypted)),
     }

@@ -1,10 +1,10 @@
 -- Figure 4 of the paper. Its four traces (Exchange, Cello, Financial, TPC-H) cannot be shipped, so these are synthetic
 -- stand-ins for the kinds of load that matter to a write buffer. They are not fitted to those traces or to the paper's
--- results. With the real traces, use `coffer replay`.
+-- results, and show only its trends. Its three figures are measured on real traces, by _traces.lua.
 
 tags { "paper", "nightly" }
 
-local papers = require "_papers"
+local papers, traces = require "_papers", require "_traces"
 
 local REQUESTS, FOOTPRINT = 1600, 32 << 20
 
@@ -33,7 +33,7 @@ local SIZES = papers.REGRESSION and { "32KiB", "1MiB" } or { "32KiB", "64KiB", "
 local NAMES = {}
 for index, load in ipairs(loads) do NAMES[index] = load.name end
 
-local claim = papers.claims("FESSD", ("The paper's drive (Table 1). Four synthetic loads of %d requests stand in for "
+local trend = papers.trends("FESSD", ("The paper's drive (Table 1). Four synthetic loads of %d requests stand in for "
   .. "its traces. A gain is of mean response time, over `ssd-encrypted`."):format(REQUESTS))
 
 local function time(run, load) return run.metrics[load .. ".mean_ns"] end
@@ -78,27 +78,17 @@ local function tabulate(points)
 end
 
 local function judge(small, large)
-  claim {
-    claim = "Mean gain with a buffer of 1 MiB", published = "40.87%",
-    verdict = papers.between("%.1f%%", gain(large), 15, 60),
-  }
-  local each = {}
-  for index, load in ipairs(NAMES) do each[index] = papers.between("%.1f%%", gain(large, load), 15, 60) end
-  claim {
-    claim = "Each load's gain with it; ours are steady, in bursts, large, and 90% reads",
-    published = "44%; 56%; 16%; 47%", verdict = papers.all(table.unpack(each)),
-    cause = "The loads are not the paper's. Bursts queue behind the baseline's cipher, and reads gain nothing.",
-  }
-  claim {
+  if not traces.FOLDER then traces.report_absence() end
+  trend {
     claim = "The mean gain falls with a buffer of 32 KiB", published = "32 KiB 17.28%, 1 MiB 40.87%",
     verdict = papers.rising("%.1f%%", { { "32 KiB", gain(small) }, { "1 MiB", gain(large) } }),
   }
-  claim {
+  trend {
     claim = "The gain rises with burstiness", published = "Delays add up when I/O is intensive",
     verdict = papers.rising("%.1f%%", { { "steady", gain(large, "steady") }, { "bursts", gain(large, "bursts") } }),
   }
-  claim {
-    claim = "Mean overhead over no encryption, with 1 MiB", published = "fessd 8.90%",
+  trend {
+    claim = "FESSD lies between no encryption and the baseline: mean overhead with 1 MiB", published = "Between",
     verdict = papers.rising("%.1f%%", papers.items({ "ssd-plain", "fessd", "ssd-encrypted" }, function(platform)
       return overhead_of(platform)(large)
     end)),
@@ -145,14 +135,9 @@ scenario {
     sim.metric("read-only.mean_ns", stream("read", 0, "2m"))
   end,
   compare = function(runs)
-    for _, load in ipairs { "flash-bound", "read-only" } do
-      papers.claims("FESSD", "The paper's drive (Table 1), with requests of 128 KiB at depth 8") {
-        claim = ("The gain nears 0 under a %s load"):format(load),
-        published = "Follows from the design",
-        verdict = papers.rising("%.1f%%",
-          { { load, gain(runs, load) }, { "an unloaded write", gain(runs, "unloaded") } }),
-      }
-    end
+    assert(gain(runs, "flash-bound") < gain(runs, "unloaded") / 2, "the buffer hides the flash's limit")
     expect.near(gain(runs, "read-only"), 0, 1, "the gain of reads (%)")
   end,
 }
+
+if traces.FOLDER then traces.declare() end

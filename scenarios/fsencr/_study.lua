@@ -7,8 +7,9 @@ local DIVISOR = papers.divisor(64, 32)
 
 local study = { papers = papers, REGRESSION = papers.REGRESSION }
 
-study.claim = papers.claims("FsEncr", ("1/%d of Table III's L3 and metadata cache, and of data that are twice what "
-  .. "that covers. Stores of ours stand in for PMEMKV and Whisper."):format(DIVISOR))
+local SCALE = ("1/%d of Table III's L3 and metadata cache, and of data that are twice what that covers. Stores of ours "
+  .. "stand in for PMEMKV and Whisper."):format(DIVISOR)
+study.figure, study.trend = papers.figures(SCALE), papers.trends("FsEncr", SCALE)
 
 -- The paper gives no sizes. The data are twice what the baseline's metadata cache can cover, and 16 times L3.
 study.METADATA_CACHE, study.DATA = (512 << 10) // DIVISOR, (64 << 20) // DIVISOR

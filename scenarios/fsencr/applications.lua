@@ -5,7 +5,7 @@ tags { "paper", "nightly" }
 
 local study = require "_study"
 
-local papers, claim = study.papers, study.claim
+local papers, trend = study.papers, study.trend
 
 local ALL = table.move(study.WHISPER, 1, #study.WHISPER, #study.PMEMKV + 1, { table.unpack(study.PMEMKV) })
 
@@ -18,18 +18,15 @@ local function judge(slowdown)
     end
     return percent(chosen)
   end
-  claim {
-    claim = "Mean slowdown of thirteen key-value workloads, over `dax-memcrypt`", published = "3.8%",
-    verdict = papers.between("%.1f%%", percent(ALL), 0, 10),
-    note = "It is within the 1% or 2% by which the place of a file moves such a mean.",
-  }
-  claim {
+  study.figure("fsencr-01", percent(ALL),
+    "Of thirteen workloads, over `dax-memcrypt`. The place of a file moves such a mean by 1 or 2 points.")
+  trend {
     claim = "PMEMKV's writes are slowed more than its reads", published = "More",
     verdict = papers.rising("%.1f%%", { { "reads", of("^read") }, { "writes", of("^fill", "^overwrite") } }),
     cause = "A persist waits for the tree's root in the baseline too, which hides the key's search and the second "
       .. "pad. That this is the whole cause has not been verified.",
   }
-  claim {
+  trend {
     claim = "Its values of 4 KiB are slowed more than those of 64 bytes", published = "More",
     verdict = papers.rising("%.1f%%", { { "64 bytes", of("S$") }, { "4 KiB", of("L$") } }),
     cause = "What is not hidden is misses of file counters, and small values at random have the most for each byte.",

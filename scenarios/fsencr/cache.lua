@@ -45,7 +45,7 @@ scenario {
 
     local least, most = points[labels[1]], points[labels[#labels]]
     local function saved(name) return slowdown(least, study.named(name)) - slowdown(most, study.named(name)) end
-    study.claim {
+    study.trend {
       claim = "Points of slowdown that a cache 16 times as large saves",
       published = "Many for real workloads, few for DAX-2",
       verdict = papers.all(papers.rising("%.1f", papers.items({ "dax-2 loads", "hashmap" }, saved)),

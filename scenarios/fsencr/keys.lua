@@ -41,7 +41,7 @@ scenario {
         if found[name][keys] == 1 then return keys end
       end
     end
-    rig.papers.claims("FsEncr", "One file, which a thief decrypts from the module's bytes") {
+    rig.papers.structure("FsEncr", "One file, which a thief decrypts from the module's bytes") {
       claim = "Table I: the keys that expose a file, with memory encryption alone, one key for all files, and FsEncr",
       published = "the memory's key; and one file's; and every file's",
       verdict = rig.papers.exactly("%s; %s; %s", needs("A"), needs("B"), needs("C")),

@@ -4,8 +4,6 @@ tags { "paper", "nightly" }
 
 local study = require "_study"
 
-local papers, claim = study.papers, study.claim
-
 local MISSES = "nvm.link.counters.read_blocks"
 
 -- The paper's lines have no MAC, so nothing but the media stands beside the search for a key and the second pad.
@@ -48,18 +46,9 @@ scenario {
     }
     row("for each access", for_each_access)
     row("for each line", for_each_line)
-    claim {
-      claim = "DAX-2's misses of counters over DAX-1's, for each access and for each line",
-      published = "8 times; 2 times, by their strides",
-      verdict = papers.all(papers.near("%.2f times", for_each_access("fsencr"), 8, 3),
-        papers.near("%.2f times", for_each_line("fsencr"), 2, 3)),
-    }
-    claim {
-      claim = "Mean slowdown of the micro-benchmarks", published = "20.03%",
-      verdict = papers.between("%.1f%%", 100 * (study.mean(study.MICRO, slowdown) - 1), 8, 35),
-      cause = "The paper's lines have no MAC. Here each read waits 40 ns for its own, which hides the key's search and "
-        .. "the second pad." .. evidence,
-    }
+    study.figure("fsencr-02", 100 * (study.mean(study.MICRO, slowdown) - 1),
+      "The paper's lines have no MAC. Here each read waits 40 ns for its own, which hides the key's search and the "
+        .. "second pad." .. evidence)
     expect.near(for_each_access("fsencr"), 8, study.REGRESSION and "10%" or "3%")
     expect.near(study.ratio(runs.fsencr, runs["dax-memcrypt"], sparse, MISSES), 2, "3%")
     assert(slowdown(study.named("dax-3")) > slowdown(dense), "misses cost nothing")

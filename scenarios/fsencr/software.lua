@@ -6,7 +6,7 @@ tags { "paper", "nightly" }
 
 local study = require "_study"
 
-local papers, claim = study.papers, study.claim
+local papers = study.papers
 
 local AT_THE_END = {}
 for index, workload in ipairs(study.WHISPER) do
@@ -41,18 +41,14 @@ scenario {
     row("mean", mean)
     papers.published(row, { ["durable"] = 2.7, ["at the end"] = 2.7 })
 
-    local function both_ways(what, published, format, value, least)
-      claim {
-        claim = what .. ": with one `msync` at the end, and with each transaction durable", published = published,
-        verdict = papers.all(papers.between(format, value("at the end"), least),
-          papers.between(format, value("durable"), least)),
-      }
+    -- Whisper persists by flushing lines, which in a page cache writes nothing back. So one msync is nearer to it.
+    local function figure(id, format, value)
+      study.figure(id, value("at the end"), ("With one `msync` at the end; the paper does not say. With each "
+        .. "transaction durable it is " .. format .. "."):format(value("durable")))
     end
-    local function ycsb(column) return columns[column](1) end
-    local function removed(column) return 100 * (1 - (mean("fsencr") - 1) / (mean(column) - 1)) end
-    both_ways("Whisper's run time with encryption in software", "2.7 times", "%.1f times", mean, 2)
-    both_ways("That of YCSB alone", "5 times", "%.1f times", ycsb, 2)
-    both_ways("The share of the slowdown that FsEncr removes", "98.33%", "%.2f%%", removed, 90)
+    figure("fsencr-03", "%.1f times", mean)
+    figure("fsencr-04", "%.1f times", function(column) return columns[column](1) end)
+    figure("fsencr-05", "%.2f%%", function(column) return 100 * (mean("fsencr") - 1) / (mean(column) - 1) end)
     assert(mean("durable") > mean("at the end") and mean("at the end") > mean("fsencr"))
   end,
 }

@@ -3,7 +3,7 @@
 
 local study = require "_study"
 
-local papers, claim = study.papers, study.claim
+local papers, figure, trend = study.papers, study.figure, study.trend
 
 local CONTENTS = { "data", "counters", "macs", "tree" }
 local STATISTICS = { "nvm.reads", "nvm.writes", "host.cache.accesses" }
@@ -95,67 +95,52 @@ local function intensity(title, run)
   end
 end
 
--- The paper's order has imiv first and nvm-bmt last. Those between them are close, and may swap.
-local function ends_of_order(mean)
-  local between = { "nvm-plp", "nvm-triad", "nvm-promt", "nvm-sbmf" }
-  table.sort(between, function(one, other) return mean[one] < mean[other] end)
-  local order = table.move(between, 1, #between, 2, { "imiv" })
-  table.insert(order, "nvm-bmt")
-  local verdict = papers.rising("%.2f", papers.items(order, function(platform) return mean[platform] end))
-  verdict.tolerance = "imiv first and nvm-bmt last"
-  verdict.reproduced = mean.imiv < mean[between[1]] and mean[between[#between]] < mean["nvm-bmt"]
-  return verdict
-end
+local MORE_WRITES = "Our programs write far more often than Table V's."
+local ONE_HASH_UNIT = "With one hash unit, hashing limits whatever does not pipeline it, so Triad gains little."
 
-local function judge_run_times(runs, aware, agnostic)
-  local function speed_up(mean) return mean["nvm-bmt"] / mean.imiv end
+local function report_run_times(runs, aware, agnostic, fences)
+  figure("imiv-01", 100 * (aware["nvm-bmt"] - 1), MORE_WRITES)
+  figure("imiv-02", 100 * (aware.imiv - 1), MORE_WRITES)
+  figure("imiv-03", aware["nvm-bmt"] / aware.imiv, MORE_WRITES)
   local function redis(platform) return study.recorded(runs[platform], "aware", "redis-like") end
-  claim {
-    claim = "Speed-up over `nvm-bmt` with strict persistency", published = "1.97 times: overheads of 205% and 55%",
-    verdict = papers.between("%.2f times", speed_up(aware), 1.4, 3),
-    note = ("But the overheads are %.0f%% and %.0f%%, as our programs write far more often than Table V's.")
-      :format(100 * (aware["nvm-bmt"] - 1), 100 * (aware.imiv - 1)),
-    cause = "Our programs write far more often than Table V's.",
+  figure("imiv-04", redis("nvm-bmt") / redis("imiv"),
+    ("In the paper Redis is slowed far more than the rest. Our `redis-like` is not: `nvm-bmt` takes %.1f times as long "
+      .. "as `nvm-plain`, and %.1f in the mean."):format(redis("nvm-bmt") / redis("nvm-plain"), aware["nvm-bmt"]))
+  figure("imiv-05", agnostic["nvm-bmt"] / agnostic.imiv)
+  for index, rival in ipairs { "nvm-plp", "nvm-triad", "nvm-promt", "nvm-sbmf" } do
+    figure(("imiv-%02d"):format(5 + index), aware[rival] / aware.imiv)
+    figure(("imiv-%02d"):format(9 + index), agnostic[rival] / agnostic.imiv)
+  end
+  local in_controller, in_module = aware["nvm-bmt"] / aware["nvm-plp"], aware["imiv-serial"] / aware.imiv
+  figure("imiv-14", in_controller)
+  figure("imiv-15", in_module)
+  figure("imiv-16", fences["nvm-bmt"] / fences.imiv)
+
+  local function order(mean, ...)
+    return papers.rising("%.2f", papers.items({ ... }, function(platform) return mean[platform] end))
+  end
+  trend {
+    claim = "Figure 8a: the order by run time over `nvm-plain`'s", published = "As in the criterion",
+    verdict = order(aware, "imiv", "nvm-sbmf", "nvm-promt", "nvm-triad", "nvm-plp", "nvm-bmt"), cause = ONE_HASH_UNIT,
   }
-  claim {
-    claim = "The same for Redis, for which `redis-like` stands in", published = "6.5 times: from 22.1 to 3.4",
-    verdict = papers.between("%.2f times", redis("nvm-bmt") / redis("imiv"), 3, 8),
-    cause = ("In the paper Redis is slowed far more than the rest. Ours is not: `nvm-bmt` takes %.1f times as long as "
-      .. "`nvm-plain`, and %.1f in the mean."):format(redis("nvm-bmt") / redis("nvm-plain"), aware["nvm-bmt"])
-      .. " It is not fitted to Table V's rates.",
+  trend {
+    claim = "Figure 8b: the order of the NVM-agnostic programs", published = "As in the criterion",
+    verdict = order(agnostic, "imiv", "nvm-plp", "nvm-sbmf", "nvm-promt", "nvm-triad", "nvm-bmt"),
+    cause = ONE_HASH_UNIT,
   }
-  claim {
-    claim = "The same for the NVM-agnostic programs", published = "6.2 times",
-    verdict = papers.between("%.2f times", speed_up(agnostic), 3, 8),
+  trend {
+    claim = "On the NVM-agnostic programs, ProMT is ahead of iMIV without its pipeline", published = "Ahead",
+    verdict = order(agnostic, "nvm-promt", "imiv-serial"),
   }
-  local middle = "But the order between the ends is not the paper's, and Triad gains next to nothing. With one "
-    .. "hash unit, hashing limits whatever does not pipeline it."
-  claim {
-    claim = "Figure 8a: the order by run time over `nvm-plain`'s", published = "imiv, sbmf, promt, triad, plp, bmt",
-    verdict = ends_of_order(aware), note = middle,
-  }
-  claim {
-    claim = "Figure 8b: the same, NVM-agnostic", published = "imiv, plp and sbmf, promt, triad, bmt",
-    verdict = ends_of_order(agnostic), note = middle,
-  }
-  claim {
-    claim = "There ProMT is ahead of iMIV without its pipeline", published = "Ahead",
-    verdict = papers.rising("%.2f",
-      { { "nvm-promt", agnostic["nvm-promt"] }, { "imiv-serial", agnostic["imiv-serial"] } }),
-  }
-  claim {
+  trend {
     claim = "Pipelining the tree's updates gains more in the module than in the controller",
     published = "controller 1.12, module 1.31",
-    verdict = papers.rising("%.2f",
-      { { "controller", aware["nvm-bmt"] / aware["nvm-plp"] }, { "module", aware["imiv-serial"] / aware.imiv } }),
+    verdict = papers.rising("%.2f", { { "controller", in_controller }, { "module", in_module } }),
   }
-end
-
-local function judge_traffic(platform, persistency, over_imiv, paper)
-  claim {
-    claim = ("Blocks on the link with %s: `%s`'s over `imiv`'s"):format(persistency, platform),
-    published = ("%g times"):format(paper[platform]),
-    verdict = papers.near("%.2f times", over_imiv(platform), paper[platform], 15),
+  trend {
+    claim = "The speed-up over `nvm-bmt` is less with flush and fence", published = "fences 1.26, strict 1.97",
+    verdict = papers.rising("%.2f",
+      { { "fences", fences["nvm-bmt"] / fences.imiv }, { "strict", aware["nvm-bmt"] / aware.imiv } }),
   }
 end
 
@@ -179,21 +164,14 @@ local function report_all(profile, strict, fenced)
     intensity(titled("Table V, on nvm-plain with " .. each[1]), each[2]["nvm-plain"])
   end
 
-  -- The paper's claims are of its own model of the module.
+  -- The paper's figures are of its own model of the module.
   if profile ~= "paper" then return end
-  judge_run_times(strict, aware, agnostic)
-  claim {
-    claim = "The speed-up over `nvm-bmt` is less with flush and fence", published = "fences 1.26, strict 1.97",
-    verdict = papers.rising("%.2f",
-      { { "fences", fences["nvm-bmt"] / fences.imiv }, { "strict", aware["nvm-bmt"] / aware.imiv } }),
-  }
-  judge_traffic("nvm-bmt", "strict persistency", strict_link, paper_strict_link)
-  judge_traffic("nvm-triad", "strict persistency", strict_link, paper_strict_link)
-  judge_traffic("nvm-sbmf", "flush and fence", fenced_link, paper_fenced_link)
-  claim {
-    claim = "The tree's share of `nvm-bmt`'s blocks on the link", published = "Up to 71%",
-    verdict = papers.near("%.1f%%", tree_share, 71, 15),
-  }
+  report_run_times(strict, aware, agnostic, fences)
+  figure("imiv-17", strict_link("nvm-bmt"))
+  figure("imiv-18", strict_link("nvm-triad"))
+  figure("imiv-19", fenced_link("nvm-sbmf"))
+  figure("imiv-20", tree_share)
+  figure("imiv-27", strict_link("nvm-promt"))
 end
 
 local PERSISTENCY = { "strict", "flush-and-fence" }

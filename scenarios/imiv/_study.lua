@@ -7,9 +7,11 @@ local papers = dofile(path:match("^(.-)[^/]*$") .. "../common/_papers.lua")
 local study = { papers = papers }
 study.ITEMS, study.OPERATIONS = table.unpack(papers.REGRESSION and { 100, 30 } or { 5000, 1000 })
 
-study.claim_of_machine = papers.claims("iMIV", "The paper's machine (Table III)")
-study.claim = papers.claims("iMIV", ("The paper's machine (Table III). Ten programs of ours, with %d items and %d "
-  .. "operations each, stand in for its workloads. Means are geometric."):format(study.ITEMS, study.OPERATIONS))
+study.MACHINE = "The paper's machine (Table III)"
+study.structure = papers.structure("iMIV", study.MACHINE)
+local SCALE = ("%s. Ten programs of ours, with %d items and %d operations each, stand in for its workloads. Means are "
+  .. "geometric."):format(study.MACHINE, study.ITEMS, study.OPERATIONS)
+study.figure, study.trend = papers.figures(SCALE), papers.trends("iMIV", SCALE)
 
 study.WORKLOADS = { "arrswp", "queue", "bst", "btree", "ctree", "hmap", "redis-like", "rbtree", "randrw", "seqrw" }
 study.PLATFORMS = {

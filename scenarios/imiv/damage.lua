@@ -45,7 +45,7 @@ scenario {
     expect.equal(lost, platform == "nvm-sbmf" and 1 << 30 or 4096)
   end,
   compare = function(runs)
-    study.claim_of_machine {
+    study.structure {
       claim = "`imiv` confines the damage of a changed counter to", published = "4 KiB",
       verdict = study.papers.exactly("%g KiB", runs.imiv.metrics["nearest line still readable (bytes away)"] / 1024),
     }

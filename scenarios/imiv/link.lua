@@ -2,8 +2,6 @@
 
 tags { "paper", "smoke", "nightly" }
 
-local study = require "_study"
-
 local WRITES = 40
 local EXPECTED = { -- Blocks of data, counters, MACs and tree nodes
   ["nvm-plain"] = { 1, 0, 0, 0 },
@@ -47,16 +45,5 @@ scenario {
     expect.equal(blocks, EXPECTED[platform])
     expect.equal(tapped, 64 * sim.stat("nvm.link.write_blocks"), "bytes seen on the wires")
     expect.equal(sim.stat("nvm.link.read_blocks"), 0)
-  end,
-  compare = function(runs)
-    local function blocks(platform) return runs[platform].metrics["in all"] end
-    study.claim_of_machine {
-      claim = "Blocks on the link for each persisted write", published = "By what each persists",
-      exact = "bmt 11, plp 11, triad 5, sbmf 3, imiv 2",
-      verdict = study.papers.exactly("bmt %g, plp %g, triad %g, sbmf %g, imiv %g", blocks("nvm-bmt"), blocks("nvm-plp"),
-        blocks("nvm-triad"), blocks("nvm-sbmf"), blocks("imiv")),
-      note = ("Our `imiv` also has %g bytes of acknowledgement for each."):format(
-        runs.imiv.metrics["nvm.link.protocol_bytes"] / WRITES),
-    }
   end,
 }

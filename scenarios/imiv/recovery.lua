@@ -4,7 +4,7 @@ tags { "paper", "nightly" }
 
 local study = require "_study"
 
-local papers, claim = study.papers, study.claim_of_machine
+local papers = study.papers
 
 local TREES = { "nvm-bmt", "nvm-plp", "nvm-triad", "nvm-promt", "nvm-sbmf", "imiv" }
 local CAPACITIES = { "512GiB", "1TiB", "2TiB", "4TiB" }
@@ -30,9 +30,9 @@ scenario {
       row(platform, function(size) return took(size, platform) / 1000 end, { plotted = took("4TiB", platform) > 0 })
     end
     local function growth(platform) return took("4TiB", platform) / took("512GiB", platform) end
-    claim {
+    study.structure {
       claim = "`imiv`'s recovery does not depend on the capacity: 4 TiB over 512 GiB", published = "No rebuild",
-      exact = "1.0 times", verdict = papers.exactly("%.1f times", growth("imiv")),
+      verdict = papers.nearly("%.2f times", growth("imiv"), 1),
     }
     expect.near(growth("nvm-triad"), 8, "1%")
     expect.near(growth("nvm-sbmf"), 8, "1%")
@@ -73,10 +73,7 @@ scenario {
     }
     row("link blocks", writes)
     papers.published(row, { ["nvm-bmt"] = 4.33, ["nvm-plp"] = 4.33 })
-    claim {
-      claim = "`nvm-bmt`'s writes at power-down under eADR, over `imiv`'s", published = "4.33 times",
-      verdict = papers.between("%.2f times", writes("nvm-bmt"), 4, 5.5),
-    }
+    papers.figures(study.MACHINE)("imiv-21", writes("nvm-bmt"), "A line costs as many link blocks as any write.")
     expect.near(writes("nvm-bmt"), 11 / 2, "1%")
   end,
 }

@@ -47,13 +47,12 @@ scenario {
 
     local rivals = { table.unpack(PLATFORMS, 1, #PLATFORMS - 1) }
     table.sort(rivals, function(this, other) return mean(this) > mean(other) end)
-    local verdict = papers.rising("%.2f", papers.items({ rivals[1], "imiv" }, mean))
-    verdict.tolerance = "imiv above the best rival, and under 2"
-    verdict.reproduced = verdict.reproduced and mean("imiv") < 2
-    study.claim {
-      claim = "A second module speeds `imiv` up most", published = "nvm-promt 1.21, imiv 1.30", verdict = verdict,
-      cause = "A second link helps only where the link is the limit, and the controller's one AES unit already limits "
-        .. ("`imiv`. Under a flood of random writes it does gain %.2f."):format(flood("imiv")),
+    local cause = "A second link helps only where the link is the limit, and the controller's one AES unit already "
+      .. ("limits `imiv`. Under a flood of random writes it does gain %.2f."):format(flood("imiv"))
+    study.figure("imiv-22", mean("imiv"), cause)
+    study.trend {
+      claim = "A second module speeds `imiv` up more than its best rival", published = "nvm-promt 1.21, imiv 1.30",
+      verdict = papers.rising("%.2f", papers.items({ rivals[1], "imiv" }, mean)), cause = cause,
     }
     assert(flood("imiv") > flood("nvm-bmt"), "a tree for each module scales no better than one for all")
   end,

@@ -34,16 +34,6 @@ local function vary(spec)
   }
 end
 
-local function claim_change(what, published, ours, cause)
-  local verdict = papers.between("%+.1f%%", ours, math.min(published / 2, published * 2),
-    math.max(published / 2, published * 2))
-  verdict.tolerance = "The sign, and a factor of 2"
-  study.claim {
-    claim = "Run time of `imiv` with " .. what, published = ("%+d%%"):format(published),
-    verdict = verdict, cause = cause,
-  }
-end
-
 local MORE_WRITES = "Our programs write more and read less than the paper's"
 
 local HASHES = { "40ns", "60ns", "80ns" }
@@ -51,7 +41,7 @@ vary {
   name = "hash latency", labels = HASHES, sweep = { ["nvm.hash.latency"] = HASHES }, chart = "lines",
   paper = { ["40ns"] = 1, ["60ns"] = 1.08, ["80ns"] = 1.16 },
   judge = function(longer)
-    claim_change("a hash of 60 ns for 40", 8, longer("60ns"),
+    study.figure("imiv-23", longer("60ns"),
       MORE_WRITES .. ", and the controller makes two more tags for each write. Their shares have not been measured.")
     assert(0 < longer("60ns") and longer("60ns") < longer("80ns"))
   end,
@@ -62,6 +52,9 @@ vary {
   sweep = { ["nvdimm.media.read_time"] = { "100ns", "300ns" }, ["nvdimm.media.write_time"] = { "300ns", "900ns" } },
   paper = { ["100/300ns"] = 1, ["300/900ns"] = 1.2 },
   judge = function(longer)
+    study.figure("imiv-26", longer("300/900ns"),
+      ("Slower reads alone give %.1f%%, and slower writes %.1f%%. %s."):format(longer("300/300ns"), longer("100/900ns"),
+        MORE_WRITES))
     assert(0 < longer("300/900ns") and longer("300/900ns") < 200, "the buffers hide nothing")
   end,
 }
@@ -71,7 +64,7 @@ vary {
   name = "WPQ entries", labels = ENTRIES, sweep = { ["nvm.wpq.entries"] = ENTRIES }, chart = "lines",
   paper = { ["16"] = 1, ["128"] = 0.96 },
   judge = function(longer)
-    claim_change("a WPQ of 128 entries for 16", -4, longer("128"),
+    study.figure("imiv-24", longer("128"),
       MORE_WRITES .. ", which should fill a short queue more often. That has not been verified.")
     expect.near(longer("128"), 0, 15)
   end,
@@ -100,7 +93,7 @@ vary {
         return sum / study.recorded(run, "aware", workload)
       end)
     end
-    claim_change("metadata caches of 8 KiB for 128", 4, longer("8KiB"),
+    study.figure("imiv-25", longer("8KiB"),
       ("Waits for metadata do grow, in sum from %.0f%% of the run time to %.0f%%, so they must overlap other work. "
         .. "Which has not been traced."):format(stalled("128KiB"), stalled("8KiB")))
     expect.near(longer("8KiB"), 0, 15)

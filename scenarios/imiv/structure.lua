@@ -4,7 +4,7 @@ tags { "paper", "nightly" }
 
 local study = require "_study"
 
-local papers, claim = study.papers, study.claim_of_machine
+local papers, claim = study.papers, study.structure
 
 scenario {
   name = "the tree has nine levels, and the module keeps 72 of its nodes beside a cache",
@@ -47,12 +47,12 @@ scenario {
   compare = function(runs)
     local function interval(platform) return runs[platform].metrics["ns for a write"] end
     claim {
-      claim = "Time between the tree's updates, one at a time", published = "Nine hashes of 40 ns", exact = "360 ns",
-      verdict = papers.exactly("%.0f ns", interval("imiv-serial")),
+      claim = "Hash times between the tree's updates, one at a time", published = "9, one for each level",
+      verdict = papers.nearly("%.2f", interval("imiv-serial") / 40, 9),
     }
     claim {
-      claim = "The same when they are pipelined", published = "One hash", exact = "40 ns",
-      verdict = papers.exactly("%.0f ns", interval("imiv")),
+      claim = "Hash times between the tree's updates, when they are pipelined", published = "1",
+      verdict = papers.nearly("%.2f", interval("imiv") / 40, 1),
       cause = "Writes cannot come that fast. The controller's one unit for the link makes two tags for each, which the "
         .. "paper's protocol lacks.",
     }

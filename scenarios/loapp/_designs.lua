@@ -54,13 +54,6 @@ function designs.scenario(spec)
   end
 end
 
--- The paper's ratios depend on how much of an object a session touches, which it does not give.
-function designs.within_twice(value, published)
-  local verdict = designs.papers.between("%.2f times", value, published / 2, published * 2)
-  verdict.tolerance = "A factor of 2"
-  return verdict
-end
-
 function designs.record(label, ...)
   for _, name in ipairs { ... } do sim.metric(label .. " " .. name, sim.stat(name), { listed = false }) end
 end

@@ -5,7 +5,7 @@ tags { "paper", "nightly" }
 local designs = require "_designs"
 
 local papers = designs.papers
-local claim = papers.claims("LOaPP", "Objects of 16 MiB and of 8 pages, with the kernel's counts of pages.")
+local claim = papers.structure("LOaPP", "An object of 8 pages, of which a session touches 3 and changes 2")
 
 local PAGE = 4096
 
@@ -32,17 +32,6 @@ designs.scenario {
     assert(sim.stat("host.instructions") > transformed * 256 * 20)
     assert(sim.stat("host.instructions") < transformed * 256 * 200 + 100000)
     expect.equal(sim.stat("nvm.writes") == 0, design.name == "SP/Ip RAM")
-  end,
-  compare = function(results)
-    local function pages(name)
-      local found = results[name]
-      return ("%d and %d"):format(found["session pmo.pages.decrypted"], found["session pmo.pages.encrypted"])
-    end
-    claim {
-      claim = "Pages decrypted and encrypted to read one page of 16 MiB",
-      published = "By its Table I", exact = "WED 4096 and 4096, BP 1 and 1, SP 1 and 0",
-      verdict = papers.exactly("WED %s, BP %s, SP %s", pages("WED/Ip"), pages("BP/Ip"), pages("SP/Ip RAM")),
-    }
   end,
 }
 
@@ -78,13 +67,16 @@ designs.scenario {
   end,
   compare = function(results)
     local function pages(name)
+      local function which(count)
+        return ({ [0] = "none", [2] = "changed", [3] = "touched", [8] = "all" })[count] or count
+      end
       local found = results[name]
-      return ("%d, %d, %d"):format(found["loads pmo.pages.decrypted"], found["psync pmo.pages.encrypted"],
-        found["detach pmo.pages.encrypted"])
+      return ("%s, %s, %s"):format(which(found["loads pmo.pages.decrypted"]), which(found["psync pmo.pages.encrypted"]),
+        which(found["detach pmo.pages.encrypted"]))
     end
     claim {
-      claim = "Table I, with 3 pages of 8 touched and 2 changed: those decrypted, encrypted at psync, and at detach",
-      published = "By its Table I", exact = "WED 8, 0, 8; BP 3, 0, 3; SP 3, 2, 0",
+      claim = "Table I: the pages that are decrypted, encrypted at psync, and encrypted at detach",
+      published = "WED all, none, all; BP touched, none, touched; SP touched, changed, none",
       verdict = papers.exactly("WED %s; BP %s; SP %s", pages("WED/Ip"), pages("BP/Ip"), pages("SP/Ip")),
     }
   end,

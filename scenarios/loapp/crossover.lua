@@ -13,7 +13,7 @@ local SHARES = designs.FULL_SIZE and { 1, 4, 16, 64 } or { 4, 64 }
 local NAMES = { "NEDI", "WED/Ip", "BP/Ip", "BP/Id", "SP/Ip", "SP/Id", "SP/Ip RAM" }
 local SESSIONS = designs.FULL_SIZE and 8 or 1
 
-local claim = papers.claims("LOaPP", ("Sessions that touch %d pages of %d, unless stated, and rewrite them before each "
+local trend = papers.trends("LOaPP", ("Sessions that touch %d pages of %d, unless stated, and rewrite them before each "
   .. "psync. Times are of a session."):format(TOUCHED, PAGES))
 
 local function judge(results, crossover)
@@ -21,20 +21,17 @@ local function judge(results, crossover)
   local function order(psyncs, ...)
     return papers.rising("%.0f us", papers.items({ ... }, function(name) return results[name]["psyncs " .. psyncs] end))
   end
-  claim { claim = "SP wins with frequent attach: no psync", published = "Likely", verdict = order(0, "SP/Ip", "BP/Ip") }
-  claim {
+  trend { claim = "SP wins with frequent attach: no psync", published = "Likely", verdict = order(0, "SP/Ip", "BP/Ip") }
+  trend {
     claim = ("BP wins with frequent psync: %d in a session"):format(most), published = "SP's psync is slower",
     verdict = order(most, "BP/Ip", "SP/Ip"), note = crossover and ("They cross at %d."):format(crossover),
   }
-  claim {
+  trend {
     claim = ("Id's psync is cheaper than Ip's: %d in a session"):format(most), published = "Cheaper",
     verdict = papers.all(order(most, "BP/Id", "BP/Ip"), order(most, "SP/Id", "SP/Ip")),
   }
   local function gain(pages) return results["WED/Ip"]["pages " .. pages] / results["SP/Ip"]["pages " .. pages] end
-  claim {
-    claim = "SP's gain over WED vanishes if all pages are touched once", published = "Follows from the design",
-    verdict = papers.rising("%.2f times", { { "all pages", gain(PAGES) }, { TOUCHED .. " pages", gain(TOUCHED) } }),
-  }
+  assert(gain(PAGES) < gain(TOUCHED), "SP gains as much over WED when all pages are touched")
 end
 
 designs.scenario {

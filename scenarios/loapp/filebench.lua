@@ -51,15 +51,12 @@ designs.scenario {
     row("pages touched (%)", touched, { plotted = false })
     row("NEDI's bandwidth (GB/s)", with_mean(function(mix) return results.NEDI[mix] end), { plotted = false })
 
-    local claim = papers.claims("LOaPP", ("A stand-in for Filebench's four mixes, on %d threads. A session touches "
-      .. "%.0f%% of an object's pages, which sets these ratios; the paper gives no share.")
-      :format(THREADS, touched("mean")))
-    for name, published in pairs(PUBLISHED) do
-      claim {
-        claim = ("Bandwidth of %s over WED/Ip's"):format(name), published = published .. " times",
-        verdict = designs.within_twice(gain(name)("mean"), published),
-      }
-    end
+    local figure = papers.figures(("A stand-in for Filebench's four mixes, on %d threads. A session touches %.0f%% of "
+      .. "an object's pages, which sets these ratios; the paper gives no share."):format(THREADS, touched("mean")))
+    figure("loapp-01", gain("SP")("mean"))
+    figure("loapp-02", gain("SP/Ip")("mean"))
+    figure("loapp-05", 100 * (gain("SP")("mean") / gain("SP/Ip")("mean") - 1),
+      "The paper's is the ratio of its two gains over WED/Ip.")
     local order = { "NEDI", "SP", "SP/Ip", "BP/Ip", "WED/Ip" }
     for index = 2, #order do assert(gain(order[index - 1])("mean") > gain(order[index])("mean"), order[index]) end
   end,

@@ -17,22 +17,22 @@ end
 
 local function judge(slowdown, touched)
   local largest = ORDERS[#ORDERS]
-  local claim = papers.claims("LOaPP", ("Matrices of 4 KiB to %s. A session computes a row of tiles, unless stated.")
-    :format(size_of(largest)))
-  claim {
-    claim = "WED/Ip's time over no protection, at 4 KiB", published = "1.5 times",
-    verdict = designs.within_twice(slowdown("row1"), 1.5),
-  }
+  local scale = ("Matrices of 4 KiB to %s. A session computes a row of tiles, unless stated."):format(size_of(largest))
+  local figure = papers.figures(scale)
+  figure("loapp-03", slowdown("row1"))
   if size_of(largest) == "16 MiB" then
-    claim {
-      claim = "The same at 16 MiB", published = "6.4 times", verdict = designs.within_twice(slowdown("row64"), 6.4),
-      cause = ("The paper does not say how much a session computes. A row touches %.0f%% of the pages; a tile "
-        .. "touches %.1f%%, and gives %.0f times."):format(touched("row64"), touched("tile64"), slowdown("tile64")),
-    }
+    figure("loapp-04", slowdown("row64"),
+      ("The paper does not say how much a session computes. A row touches %.0f%% of the pages; a tile touches %.1f%%, "
+        .. "and gives %.0f times."):format(touched("row64"), touched("tile64"), slowdown("tile64")))
+  else
+    figure("loapp-04", nil, "The regression suite leaves out this size.")
   end
   local items = {}
   for index, order in ipairs(ORDERS) do items[index] = { size_of(order), slowdown("row" .. order) } end
-  claim { claim = "It worsens with the size", published = "From 1.5 to 6.4", verdict = papers.rising("%.2f", items) }
+  papers.trends("LOaPP", scale) {
+    claim = "WED/Ip's time over no protection grows with the size", published = "From 1.5 to 6.4",
+    verdict = papers.rising("%.2f", items),
+  }
 end
 
 designs.scenario {

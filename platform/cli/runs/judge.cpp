@@ -1,5 +1,6 @@
 #include "platform/cli/runs/judge.hpp"
 
+#include "platform/machines/catalog.hpp"
 #include "platform/report/table.hpp"
 #include "platform/support/console.hpp"
 #include "platform/support/files.hpp"
@@ -23,7 +24,8 @@ Result for_table(Result run, bool is_replay) {
             .sweep = std::move(run.sweep),
             .outcome = run.outcome,
             .metrics = std::move(run.metrics),
-            .headline = std::move(run.headline)};
+            .headline = std::move(run.headline),
+            .family = std::move(run.family)};
 }
 
 /// A claim across platforms needs all those that it was written for.
@@ -42,6 +44,8 @@ void Judge::take(Result result, const Result* next) {
     to_tabulate_.push_back(verdicts_.announced().size());
     if (!result.compare_command.empty())
         to_compare_.push_back(to_tabulate_.back());
+    if (result.family.empty())
+        result.family = machines::catalog().family_of(result.platform);
     verdicts_.announce(std::move(result));
     if (ends_table)
         tabulate(std::exchange(to_tabulate_, {}));

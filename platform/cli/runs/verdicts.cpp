@@ -111,7 +111,9 @@ void Verdicts::write_files() {
     if (!options_.junit.empty())
         support::write_file(options_.junit, report::to_junit(results));
     for (const std::filesystem::path& page : options_.reports)
-        support::write_file(page, page.extension() == ".md" ? report::to_markdown(results) : report::to_html(results));
+        support::write_file(page, page.extension() == ".md"    ? report::to_markdown(results)
+                                  : page.extension() == ".csv" ? report::figures_to_csv(results)
+                                                               : report::to_html(results));
 }
 
 int Verdicts::conclude(bool summary) {

@@ -3,7 +3,8 @@
 /** @type {[id: string, title: string, build: (results: Results) => Content][]} */
 const SECTIONS = [
   ["summary", "Summary", summarySection],
-  ["claims", "Published against measured", claimsSection],
+  ["published", "Published against measured", publishedSection],
+  ["claims", "Trends and structure", claimsSection],
   ["figures", "Figures", figuresSection],
   ["side-by-side", "Platforms side by side", sideBySideSection],
   ["latency", "Latency", latencySection],
@@ -19,7 +20,7 @@ function buildPage() {
   addEventListener("error", ({ message }) => main.prepend(el("p.broken", `Part of this page is missing: ${message}`)));
 
   const results = parseResults(data.textContent ?? "");
-  adoptPlatforms(distinct(results.runs.filter(run => !isCheck(run)).map(run => run.platform)));
+  adoptPlatforms(results.runs.filter(run => !isCheck(run)));
   const failures = results.runs.filter(hasFailed).length;
   document.title = `Coffer: ${failures > 0 ? `${plural(failures, "failure")} in ` : ""}${results.command}`;
   main.append(el("header", el("h1", "Coffer report"), el("span.source", results.version)),

@@ -1,10 +1,7 @@
 // Each platform's colour, and what it is measured against.
 
-/**
- * The platforms of a family are one machine with different protection, and the first has none. Those are grey, the
- * papers' own schemes are blue or green, and what the papers compare them with is warm.
- */
-const FAMILIES = [
+/** No protection is grey, the papers' own schemes are blue or green, and what they are compared with is warm. */
+const STOCK_COLOURS = [
   { "ssd-plain": "#a9b1bb", "ssd-encrypted": "#e8963a", "fessd": "#2272b9" },
   {
     "nvme-plain": "#7b8592", "nvme-crypt": "#e9c04f", "nvme-crypt-integrity": "#c9503c",
@@ -17,14 +14,17 @@ const FAMILIES = [
   { "dax-plain": "#a2a9b1", "dax-memcrypt": "#e2ad3f", "dax-swcrypt": "#cf5f38", "fsencr": "#148a9c" },
   { "pmo-plain": "#939ca6", "pmo-wed": "#d6703f", "loapp-bp": "#8cc47e", "loapp-sp": "#2e7d46" },
   { "full": "#6b449b" },
-].map(family => new Map(Object.entries(family)));
+].flatMap(family => Object.entries(family));
 
 const SPARE_COLOURS = [
   "#44546f", "#b08bc9", "#c9a45e", "#5bb8c9", "#a34a6e", "#6f7fd8", "#77772e", "#e59a9a", "#a8c7a0", "#5a3a2e",
   "#b9c6e8", "#c43fa0",
 ];
 
-const platformColours = new Map(FAMILIES.flatMap(family => [...family]));
+const platformColours = new Map(STOCK_COLOURS);
+
+/** @type {Map<string, string>} The platforms of a family are one machine, and its name is that of their baseline. */
+const platformFamilies = new Map();
 
 /** @param {number} index Of a series that is not a platform */
 const spareColour = index => SPARE_COLOURS[index % SPARE_COLOURS.length];
@@ -33,25 +33,30 @@ const spareColour = index => SPARE_COLOURS[index % SPARE_COLOURS.length];
 const isPlatform = name => platformColours.has(name);
 
 /** @param {string} platform */
-const isUnprotected = platform => platform.endsWith("-plain");
+const isUnprotected = platform => platformFamilies.get(platform) === platform;
+
+/** @param {string} platform One with no family is a machine of its own */
+const machineOf = platform => platformFamilies.get(platform) || platform;
 
 /**
- * Gives a colour to each platform that was built with the SDK.
- * @param {string[]} platforms
+ * Learns each platform's family, and gives a colour to each that was built with the SDK.
+ * @param {Run[]} runs
  */
-function adoptPlatforms(platforms) {
-  platforms.filter(name => !isPlatform(name)).forEach((name, index) => platformColours.set(name, spareColour(index)));
+function adoptPlatforms(runs) {
+  for (const run of runs) platformFamilies.set(run.platform, run.family);
+  [...platformFamilies.keys()].filter(name => !isPlatform(name))
+    .forEach((name, index) => platformColours.set(name, spareColour(index)));
 }
 
 /** @param {string} platform */
 const colourOf = platform => platformColours.get(platform) ?? spareColour(0);
 
 /**
- * The first of its family that ran, which is the unprotected one if that did. For a stranger, the first that ran.
+ * The unprotected platform of its family if that ran, or else the first of the family that did.
  * @param {string} platform
  * @param {string[]} present
  */
 function baseOf(platform, present) {
-  const family = FAMILIES.find(each => each.has(platform));
-  return [...family?.keys() ?? []].find(name => present.includes(name)) ?? present[0];
+  const family = present.filter(name => machineOf(name) === machineOf(platform));
+  return family.find(isUnprotected) ?? family[0];
 }

@@ -6,6 +6,7 @@
  * @property {string} file_hash
  * @property {string} scenario
  * @property {string} platform
+ * @property {string} family The unprotected platform of the same machine, or empty
  * @property {string} timing
  * @property {number} seed
  * @property {Map<string, string>} sweep
@@ -27,7 +28,9 @@
  * @typedef {Record<"file" | "scenario" | "variant" | "title" | "chart" | "unit", string>
  *   & {columns: string[], rows: Row[]}} Figure
  * @typedef {Record<"paper" | "claim" | "published" | "ours" | "tolerance" | "scale" | "cause" | "command", string>
- *   & {reproduced: boolean}} Claim
+ *   & {kind: string, reproduced: boolean}} Claim
+ * @typedef {Record<"id" | "paper" | "figure" | "unit" | "scale" | "note" | "command", string>
+ *   & {published: number, ours: number | null, error: number | null}} PublishedFigure
  * @typedef {{run: string, metric: string, old: number | null, new: number | null, tolerance: string}} Change
  *
  * @typedef {object} Results
@@ -36,6 +39,7 @@
  * @property {{number: number, count: number}} [shard]
  * @property {Run[]} runs
  * @property {Figure[]} tables
+ * @property {PublishedFigure[]} figures
  * @property {Claim[]} claims
  * @property {Change[]} changes
  * @property {Study[]} studies

@@ -1,11 +1,5 @@
 // A scenario's own metrics on each platform, as they are and as multiples of the unprotected platform's.
 
-/** @type {(run: Run, runs: Run[]) => Run | undefined} */
-function baseRunOf(run, runs) {
-  const base = baseOf(run.platform, runs.map(each => each.platform));
-  return runs.find(each => each.platform === base);
-}
-
 /**
  * The bars of one family. A metric that is ever zero, such as a yes or a no, has no useful ratio.
  * @param {Run} base
@@ -32,17 +26,15 @@ function normalisedChart(base, others, labels) {
 }
 
 /**
- * @param {Run[]} runs
+ * @param {Run[]} runs Of one family, with its baseline first
  * @param {Map<string, string>} labels
  */
 function sideBySide(runs, labels) {
-  const bases = runs.map(run => baseRunOf(run, runs));
-  const charts = distinct(bases).map(base =>
-    base && normalisedChart(base, runs.filter((run, index) => bases[index] === base && run !== base), labels));
+  const [base, ...others] = runs;
   const numbers = el(runs.length > 3 ? "div.wide" : "div",
     barTable(runs, [...labels].map(([metric, label]) => barRow(label, runs, metric))),
     distinct(runs.flatMap(run => run.notes)).map(text => note(text)));
-  return el("div.charts.compared", numbers, charts);
+  return el("div.charts.compared", numbers, normalisedChart(base, others, labels));
 }
 
 /** @param {Results} results */
@@ -50,7 +42,7 @@ function sideBySideSection({ studies }) {
   const measured = studies.filter(study => headlineOf(study).size > 0);
   return measured.length > 0 && [
     note("The bars in a row share a scale. The charts divide each metric by that of the same machine with no " +
-      "protection, or with the least that ran, so a taller bar is worse for a time and better for a rate."),
+      "protection, or with the first that ran, so a taller bar is worse for a time and better for a rate."),
     studyGallery(measured, 6, study => atEachPoint(study, runs => sideBySide(runs, headlineOf(study)))),
   ];
 }

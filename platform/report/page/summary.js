@@ -4,13 +4,12 @@
 const tile = (kind, section, figure, caption) => el(`li.${kind}`, linkTo(section, el("b", figure), caption));
 
 /** @param {Results} results */
-function tiles({ runs, claims, changes }) {
+function tiles({ runs, figures, claims, changes }) {
   const count = (/** @type {string} */ status) => runs.filter(run => run.status === status).length;
   const simulated = runs.filter(run => !isCheck(run));
   /** @type {(kind: string, section: string, amount: number, noun: string, verb?: string) => Part} */
   const ifAny = (kind, section, amount, noun, verb = "") =>
     amount > 0 && tile(kind, section, formatNumber(amount), `${noun}${amount === 1 ? "" : "s"} ${verb}`);
-  const reproduced = claims.filter(claim => claim.reproduced).length;
   return el("ul.tiles",
     ifAny("bad", "summary", count("failed"), "run", "failed"),
     ifAny("bad", "summary", count("error"), "run", "ended in an error"),
@@ -19,7 +18,9 @@ function tiles({ runs, claims, changes }) {
     ifAny("plain", "repeat", count("skipped"), "run", "skipped"),
     ifAny("plain", "repeat", groupBy(simulated, run => [run.file, run.scenario]).length, "scenario"),
     ifAny("plain", "repeat", distinct(simulated.map(run => run.platform)).length, "platform"),
-    claims.length > 0 && tile("plain", "claims", `${reproduced} of ${claims.length}`, "claims reproduced"));
+    figures.length > 0 && tile("plain", "published", medianError(figures),
+      `median error of ${plural(errorsOf(figures).length, "published figure")}`),
+    claimsByKind(claims).map(([kind, own]) => tile("plain", "claims", countReproduced(own), `${kind} reproduced`)));
 }
 
 /** @param {Run} run */

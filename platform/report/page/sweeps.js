@@ -155,10 +155,10 @@ function onChipCharts(runs, time, beside) {
 
 /**
  * For a sweep of seeds alone.
- * @param {Study} study
+ * @param {Run[]} runs
  * @param {string} metric
  */
-function seedChart({ runs }, metric) {
+function seedChart(runs, metric) {
   const series = curvesOf(runs, () => 0, run => metricOf(run, metric));
   return barChart({ title: metric, series, groups: [""], y: { format: formatFor(metric) }, keyed: true });
 }
@@ -173,16 +173,16 @@ function sweepCard(study) {
   function along(metric, parameter) {
     const others = new Map([...study.axes].filter(([name]) => name !== parameter && name !== "seed"));
     const time = formatFor(metric) === formatTime ? metric : usualTime;
-    return chooser(others, point => {
-      const runs = runsAt(study.runs, point);
+    return chooser(others, point => byFamily(runsAt(study.runs, point), runs => {
       const chart = metricChart(runs, metric, parameter, study.axes.get(parameter) ?? []);
       return movingOnChip(runs).length > 0 ? onChipCharts(runs, time, chart) : chart;
-    });
+    }));
   }
   return [
     chooser(new Map([["Metric", metrics], ["Against", parameters]]), chosen => {
       const [metric = "", parameter] = [chosen.get("Metric"), chosen.get("Against")];
-      return parameter === undefined ? seedChart(study, metric) : along(metric, parameter);
+      return parameter === undefined ? byFamily(study.runs, runs => seedChart(runs, metric))
+        : along(metric, parameter);
     }),
     seeds && note(`Each value is the mean of ${seeds.length} seeds, with a whisker from the least to the greatest.`),
   ];

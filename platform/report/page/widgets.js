@@ -80,14 +80,29 @@ function studyGallery(studies, first, build) {
 const timingsOf = study => distinct(study.runs.map(run => run.timing)).join(", ");
 
 /**
+ * Each family is another machine, so it is shown apart, with its baseline first.
+ * @param {Run[]} runs
+ * @param {(runs: Run[]) => Content} build
+ */
+function byFamily(runs, build) {
+  const families = groupBy(runs, run => machineOf(run.platform));
+  return el("div", families.map(own => {
+    const [plain, others] = [true, false].map(wanted => own.filter(run => isUnprotected(run.platform) === wanted));
+    const baseline = own[0].family;
+    const caption = baseline ? `Baseline: ${baseline}${plain.length > 0 ? "" : " (not shown)"}` : "No baseline";
+    return el("div", families.length > 1 && el("h4.family", caption), build([...plain, ...others]));
+  }));
+}
+
+/**
  * Shows one point of a study's sweep at a time.
  * @param {Study} study
- * @param {(runs: Run[]) => Content} build Is given one run of each platform
+ * @param {(runs: Run[]) => Content} build Is given one run of each platform of a family
  */
 function atEachPoint(study, build) {
   return chooser(study.axes, point => {
     const runs = runsAt(study.runs, point);
-    return runs.length > 0 ? build(runs) : note("No run passed at this point.");
+    return runs.length > 0 ? byFamily(runs, build) : note("No run passed at this point.");
   });
 }
 

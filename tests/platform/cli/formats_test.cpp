@@ -25,6 +25,33 @@ TEST_CASE_METHOD(Program, "names from users stay text in XML, CSV and Markdown")
     CHECK_THAT(scratch.read("r.md"), Catch::Contains("| \\<i>\\| \\* | 1 | 2 | 0 | **Not reproduced.**"));
 }
 
+TEST_CASE_METHOD(Program, "a published figure has an error and no verdict, and each kind of claim is counted apart") {
+    scratch.write("it.lua", R"(scenario { platforms = { "fessd" }, run = print, compare = function()
+        local function figure(id, published, unit, ours)
+          report.figure { id = id, paper = "P", figure = "f", published = published, unit = unit, ours = ours, scale = "s" }
+        end
+        figure("p-4", 5, "ratio")
+        figure("p-1", 4, "percent", -10)
+        figure("p-2", 1.5, "time ratio", 1.6)
+        figure("p-3", 1.5, "ratio", 1.6)
+        assert(select(2, pcall(figure, "p-5", 1, "time ratio", 2)):find("make it a claim"))
+        assert(select(2, pcall(figure, "p-5", 2, "ratio", 0 / 0)):find("finite"))
+        for _, each in ipairs { { "trend", true }, { "trend", false }, { "structure", true } } do
+          report.claim { kind = each[1], paper = "P", claim = "c", published = "1", ours = "2", tolerance = "t", scale = "s",
+            reproduced = each[2] }
+        end
+      end })");
+    require_status(shell("coffer run it.lua --report r.md --report r.csv"), 0);
+    CHECK_THAT(scratch.read("r.csv"), Catch::StartsWith("id,paper,figure,published,unit,ours,error,scale,note,command\n"
+                                                        "p-1,P,f,4,percent,-10,3.5,") &&
+                                          Catch::Contains("\np-2,P,f,1.5,time ratio,1.6,0.2,") &&
+                                          Catch::Contains("\np-4,P,f,5,ratio,,,"));
+    CHECK_THAT(scratch.read("r.md"), Catch::Contains("| **All** | 4 | 3 | 20% | 2 | 1 |") &&
+                                         Catch::Contains("| p-1 | f | 4% | -10.0% | 350% |") &&
+                                         Catch::Contains("## Trends\n\n1 of the 2 ") &&
+                                         Catch::Contains("## Structural checks\n\n1 of the 1 "));
+}
+
 TEST_CASE_METHOD(Program, "results name the version, the firmware and the latencies") {
     const auto run = runs_of({"replay", sample("database.spc"), "-p", "fessd"}).at(0);
     const auto version = boost::json::parse(scratch.read("results.json")).at("version").as_string();

@@ -1,5 +1,7 @@
 #include "tests/platform/cli/program.hpp"
 
+#include <regex>
+
 using namespace coffer::test;
 namespace fs = std::filesystem;
 
@@ -92,6 +94,8 @@ TEST_CASE_METHOD(Program, "a memory trace is replayed on every platform that has
     for (const auto& run : runs) {
         CHECK(metric(run, "mem.reads") == 2);
         CHECK(metric(run, "mem.writes") == 2);
+        if (run.at("family") == "dax-plain" || run.at("family") == "pmo-plain")
+            continue; // The kernel's accesses count too.
         CHECK(metric(run, "scoreboard.verified_lines") == 2);
         CHECK(metric(run, "nvm.link.data.write_blocks") == 2);
     }
@@ -109,6 +113,49 @@ TEST_CASE_METHOD(Program,
     const auto runs = runs_of({"replay", sample("hash-table.vans"), "-p", "fessd,imiv"});
     CHECK(runs.at(0).at("status") == "skipped");
     CHECK(runs.at(1).at("status") == "passed");
+}
+
+TEST_CASE_METHOD(Program, "each family of platforms has a table of its own, with its baseline first") {
+    const Finished replayed = coffer({"replay", sample("hash-table.vans"), "-p", "fsencr,imiv,dax-plain,full"});
+    require_status(replayed, 0, {"through a mapped file"});
+    CHECK_THAT(std::regex_replace(replayed.output, std::regex(" +"), " "),
+               Catch::Contains("\n Baseline: dax-plain dax-plain fsencr\n") &&
+                   Catch::Contains("\n Baseline: nvm-plain (not shown) imiv\n") &&
+                   Catch::Contains("\n No baseline full\n"));
+}
+
+TEST_CASE_METHOD(Program, "a trace that no object can hold is skipped on the platforms for objects") {
+    std::string lines;
+    for (std::uint64_t request = 0; request <= 1024; ++request)
+        lines += "0: (1048576) read 0x" + std::to_string(request) + "00000\n";
+    require_status(coffer({"replay", scratch.write("t.stl", lines), "-p", "loapp-sp"}), 0,
+                   {"skipped", "an object holds at most 1GiB"});
+}
+
+TEST_CASE_METHOD(Program, "a run that passes its platform's scheme by says so") {
+    const std::string file = "file.write('a', 0, 'x', 'key') ",
+                      object = "pmo.create('a', 1, 'key') pmo.attach('a', 'key') ";
+    const auto [platform, body, says] = GENERATE_COPY(table<std::string, std::string, bool>({
+        {"loapp-sp", file, true},
+        {"pmo-wed", store, true},
+        {"loapp-sp", file + object, false},
+        {"loapp-bp", "host.exec('pmo-sessions', 'create', 1)", false},
+        {"fsencr", store, true},
+        {"fsencr", "host.exec('pmo-sessions', 'create', 1)", true},
+        {"dax-swcrypt", "host.exec('queue', 'create', 10)", true},
+        {"fsencr", "host.exec('dax-micro', 'create', 4)", false},
+        {"fsencr", file, false},
+        {"dax-memcrypt", store, false},
+    }));
+    const Finished finished = run_on(platform, body, {"--set", "host.files.kdf_rounds=2"});
+    require_status(finished, 0);
+    INFO(platform << ": " << body);
+    CHECK((finished.output.find("note: the scheme of " + platform + " protects only") != std::string::npos) == says);
+}
+
+TEST_CASE_METHOD(Program, "software that is booted in the agent's place is told that it has no block layer") {
+    const std::string firmware = assemble("li t0, 0x100000\n li t1, 0x5555\n sw t1, 0(t0)\n j .");
+    require_status(coffer({"boot", "-p", "nvme-crypt", "--host-firmware", firmware}), 0, {"agent's block layer"});
 }
 
 TEST_CASE_METHOD(Program, "the bytes that a trace gives are what persistent memory holds") {

@@ -32,6 +32,8 @@ scenario {
     row("dshield", { ["1MiB"] = 5, ["64KiB"] = 6 })
     report.claim { paper = hostile, claim = hostile, published = hostile, ours = hostile, tolerance = hostile,
       reproduced = false, scale = hostile, cause = hostile }
+    report.figure { id = hostile, paper = hostile, figure = hostile, published = 4, unit = "percent", ours = -10,
+      scale = hostile, note = hostile }
   end,
 }
 scenario {
@@ -56,7 +58,8 @@ for (const canvas of all("canvas")) {
   const series = Chart.getChart(canvas).data.datasets.map(each => [each.label, each.data]);
   if (pixels.some(byte => byte !== 0)) seen.charts[canvas.ariaLabel] ??= Object.fromEntries(series);
 }
-for (const part of ["h3", ".failure", ".changes td", ".claims td", ".matrix td", "#time th"]) seen[part] = texts(part);
+for (const part of ["h3", ".failure", ".changes td", ".claims td", ".matrix td", "#time th", "#side-by-side .family",
+  "#side-by-side thead .platform"]) seen[part] = texts(part);
 
 for (const menu of all("select")) {
   menu.selectedIndex = menu.length - 1;
@@ -117,14 +120,14 @@ TEST_CASE_METHOD(Page, "the report draws each section from the results, and name
                    1);
 
     const json::value seen = open();
-    CHECK(texts(seen, "sections") ==
-          Words{"summary", "claims", "figures", "side-by-side", "latency", "sweeps", "time", "matrix", "repeat"});
+    CHECK(texts(seen, "sections") == Words{"summary", "published", "claims", "figures", "side-by-side", "latency",
+                                           "sweeps", "time", "matrix", "repeat"});
     CHECK(number(seen, "blank") > 0); // Those far down the page wait.
 
     CHECK_THAT(texts(seen, ".failure").at(0), Contains(hostile) && Contains("--scenario fails"));
     CHECK(texts(seen, ".changes td") == Words{"100", "80", "-20%", "1%"});
     CHECK_THAT(texts(seen, "h3"), VectorContains(hostile));
-    CHECK_THAT(texts(seen, ".claims td"), Contains(Words{hostile, "not reproduced"}));
+    CHECK_THAT(texts(seen, ".claims td"), Contains(Words{hostile, "not reproduced", "4%", "-10%", "350%"}));
     CHECK_THAT(texts(seen, "#time th"), Contains(Words{"ssd.core", "pcie.link"}));
     CHECK(texts(seen, ".matrix td") == Words{"succeeded", "hidden", "hidden", "hidden", "hidden", "succeeded",
                                              "detected", "succeeded*", "detected", "detected"});
@@ -163,4 +166,12 @@ TEST_CASE_METHOD(Page, "the report of one replay has only the sections that it h
     CHECK(number(tail.back(), "y") == Approx(1 / (metric(run, "io.reads") + metric(run, "io.writes"))));
     CHECK(number(tail.at(tail.size() - 2), "x") <= metric(run, "io.max_ns"));
     CHECK(number(tail.back(), "x") > metric(run, "io.max_ns"));
+}
+
+TEST_CASE_METHOD(Page, "the report shows each family of platforms apart, with its baseline first") {
+    runs_of(
+        {"replay", sample("database.msr.csv"), "-p", "fessd,dshield,ssd-plain", "--report", scratch / "report.html"});
+    const json::value seen = open();
+    CHECK(texts(seen, "#side-by-side .family") == Words{"Baseline: ssd-plain", "Baseline: nvme-plain (not shown)"});
+    CHECK(texts(seen, "#side-by-side thead .platform") == Words{"ssd-plain", "fessd", "dshield"});
 }
