@@ -4,7 +4,7 @@
 const SECTIONS = [
   ["summary", "Summary", summarySection],
   ["published", "Published against measured", publishedSection],
-  ["claims", "Trends and structure", claimsSection],
+  ["claims", "Claims", claimsSection],
   ["figures", "Figures", figuresSection],
   ["side-by-side", "Platforms side by side", sideBySideSection],
   ["latency", "Latency", latencySection],
