@@ -23,7 +23,7 @@ add_library(coffer_models STATIC
     memory/caches.cpp memory/controller.cpp memory/counter_store.cpp memory/dram.cpp
     memory/encryption_engine.cpp memory/file_control.cpp memory/foreign_sectors.cpp memory/hot_tree.cpp memory/link.cpp
     memory/open_tunnel_table.cpp memory/osiris.cpp memory/ram.cpp memory/tree_walker.cpp
-    memory/volatile_cells.cpp memory/write_back_buffer.cpp memory/write_queue.cpp
+    memory/unfenced_lines.cpp memory/volatile_cells.cpp memory/write_back_buffer.cpp memory/write_queue.cpp
     nvdimm/integrity_engine.cpp nvdimm/module.cpp nvdimm/paired_link.cpp nvdimm/persistent_memory.cpp
     nvdimm/queue_dump.cpp
     nvdimm/media_probe.cpp

@@ -25,6 +25,7 @@ target_compile_definitions(coffer_tools PRIVATE COFFER_VERSION="${PROJECT_VERSIO
 
 add_library(coffer_platform STATIC
     bench/agent.cpp bench/attacker.cpp bench/bench.cpp bench/disk.cpp bench/explorer.cpp bench/file_engine.cpp
+    bench/line_outcomes.cpp
     bench/kernel.cpp bench/measurement.cpp bench/memory_player.cpp bench/owner.cpp bench/player.cpp bench/pmem.cpp
     bench/disk_image.cpp bench/faults.cpp bench/guest.cpp bench/power_control.cpp bench/supervisor.cpp bench/terminal.cpp
     cli/boot.cpp cli/describe.cpp cli/images.cpp cli/inspect.cpp cli/program.cpp cli/register_tables.cpp cli/replay.cpp

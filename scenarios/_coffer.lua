@@ -508,6 +508,7 @@ function power.cut_at(fields) end
 ---@field recover? fun() Runs after each boot, before check
 ---@field one_in? integer Tries one in so many points
 ---@field second_one_in? integer Cuts again at one in so many points of the boot and of recover
+---@field unfenced_one_in? integer Tries one in so many outcomes for unfenced lines; by default as one_in
 ---@field media_writes? boolean Makes these cut points too
 
 ---Tries a cut at every cut point of some work.

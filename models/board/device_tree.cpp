@@ -48,6 +48,10 @@ public:
         check(fdt_property(blob_.data(), name, std::string(value).c_str(), static_cast<int>(value.size() + 1)));
     }
 
+    void bytes(const char* name, ByteView value) {
+        check(fdt_property(blob_.data(), name, value.data(), static_cast<int>(value.size())));
+    }
+
     void cells(const char* name, Cells values) {
         for (std::uint32_t& value : values)
             value = cpu_to_fdt32(value);
@@ -124,6 +128,8 @@ void describe_choices(Writer& tree, const Fittings& board) {
     tree.text("stdout-path", fmt::format("/soc/serial@{:x}", BOARD_UART));
     if (!board.command_line.empty())
         tree.text("bootargs", board.command_line);
+    if (!board.random_seed.empty())
+        tree.bytes("rng-seed", board.random_seed);
     if (board.initrd_end > board.initrd_start) {
         tree.addresses("linux,initrd-start", {board.initrd_start});
         tree.addresses("linux,initrd-end", {board.initrd_end});

@@ -13,6 +13,7 @@ struct Fittings {
     bool pcie = true;
     std::string_view command_line = {};
     std::uint64_t initrd_start = 0, initrd_end = 0;
+    ByteView random_seed = {}; ///< Entropy for the kernel's generator
 };
 
 /// The flattened device tree of the host board.

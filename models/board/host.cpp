@@ -185,9 +185,15 @@ void Host::fill_memory() {
     const BootFiles& files = files_to_boot();
     const Layout layout = lay_out(*firmware, files);
     const Bytes pmem{attached.pmem ? attached.pmem->controller.capacity() : 0};
+    // Linux wants 256 bits before it answers getrandom. The agent has the vault's register instead.
+    std::vector<std::uint8_t> seed(boot_files != nullptr ? 64 : 0);
+    context().random.fill(seed);
+    // On RISC-V, Linux copies to persistent memory with plain stores, and flushes it with a fence alone.
+    if (caches)
+        caches->combine_writes(!files.kernel.empty());
     const auto tree = make_device_tree({static_cast<unsigned>(harts.size()), layout.memory,
                                         std::min(pmem, largest_pmem_window), attached.root_complex != nullptr,
-                                        files.command_line, layout.initrd, layout.initrd + files.initrd.size()});
+                                        files.command_line, layout.initrd, layout.initrd + files.initrd.size(), seed});
     for (const auto& [address, bytes] :
          {std::pair{layout.tree, &tree}, {layout.kernel, &files.kernel}, {layout.initrd, &files.initrd}})
         if (!bytes->empty())

@@ -24,6 +24,11 @@ void Power::cut() {
         failing_.set(now());
 }
 
+void Power::cut_finishing_writes() {
+    finishes_writes_ |= is_on();
+    cut();
+}
+
 bool Power::survives(std::string_view what, bool tearing) {
     if (is_on() && at_cut_point)
         at_cut_point(what, tearing);
@@ -65,6 +70,7 @@ void Power::discharge() {
     for (PowerClient* client : clients_)
         client->discharged();
     state_ = State::off;
+    finishes_writes_ = false;
     went_off_.notify();
 }
 

@@ -48,6 +48,10 @@ public:
     void turn_on();
     /// From this instant nothing more becomes durable. The rest follows before time advances, and notifies `went_off`.
     void cut();
+    /// The same, but the hold-up work finishes every write that is on its way to persistent memory, as with eADR. So
+    /// the caches can still send it lines, and choose which of the states that the persistency model allows it is in.
+    void cut_finishing_writes();
+    bool finishes_writes() const { return finishes_writes_; }
     const sc_core::sc_event& went_off() const { return went_off_; }
 
     /// How a model changes non-volatile state. It ends when the change is durable.
@@ -84,6 +88,7 @@ private:
 
     Scheduler& scheduler_;
     State state_ = State::off;
+    bool finishes_writes_ = false;
     std::vector<PowerClient*> clients_;
     std::vector<Thread*> threads_;
     std::vector<const Change*> under_way_;

@@ -96,10 +96,14 @@ CacheLevels::Level CacheLevels::claim(unsigned core, Slot slot, bool writing) {
 }
 
 void CacheLevels::make_clean(Slot slot) {
-    State& state = states_[slot];
+    see_next_store(slot);
+    states_[slot].dirty = false;
+}
+
+void CacheLevels::see_next_store(Slot slot) {
+    const State& state = states_[slot];
     if (state.dirty && std::has_single_bit(state.sharers))
         revoke_(std::countr_zero(state.sharers), state.line);
-    state.dirty = false;
 }
 
 void CacheLevels::for_each_dirty(const std::function<void(const PlacedBlock&)>& visit) const {

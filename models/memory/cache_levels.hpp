@@ -77,6 +77,8 @@ public:
     void make_dirty(Slot slot) { states_[slot].dirty = true; }
     /// Its bytes are being written back, so the next store must be seen.
     void make_clean(Slot slot);
+    /// Takes the line back from a core that may write it directly.
+    void see_next_store(Slot slot);
 
     bool may_read_directly(unsigned core, Slot slot) const { return private_[core].l1.holds(line_in(slot), slot); }
     bool may_write_directly(unsigned core, Slot slot) const {

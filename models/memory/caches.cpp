@@ -7,7 +7,7 @@ namespace {
 
 using Operation = cpu::CacheControl::Operation;
 
-constexpr std::size_t port_depth = 64, most_late_cleans = 4096;
+constexpr std::size_t port_depth = 64, most_late_cleans = 4096, write_combining_lines = 16;
 
 void respond(kit::Payload& payload, bool ok) {
     payload.set_response_status(ok ? tlm::TLM_OK_RESPONSE : tlm::TLM_GENERIC_ERROR_RESPONSE);
@@ -110,6 +110,7 @@ bool Caches::has_dirty(const Memory& memory, Lines lines) const {
 }
 
 void Caches::drop_cached(const Memory& memory, Lines lines) {
+    note_settled(memory, lines);
     for (std::size_t index = 0; index < lines.size(); ++index) {
         live_->poisoned.forget(memory.base + lines.address_of(index));
         if (const auto slot = levels_.find(memory.base + lines.address_of(index))) {
@@ -138,12 +139,13 @@ Time Caches::claim(unsigned core, CacheLevels::Slot slot, bool writing) {
 }
 
 bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels::Slot slot) const {
-    return levels_.may_write_directly(core, slot) && !memory.is_held_up();
+    return levels_.may_write_directly(core, slot) && !memory.is_held_up() && !memory.unfenced;
 }
 
 [[gnu::flatten]] Caches::Hit Caches::borrow(unsigned core, std::uint64_t line, bool writing) {
     const Memory* memory = memory_for(line, line_size);
-    if (memory == nullptr || (writing && (memory->is_written_through() || memory->is_held_up())))
+    if (memory == nullptr ||
+        (writing && memory->persistency != nullptr && (!memory->needs_flush() || memory->combines_writes)))
         return {};
     levels_.prefetch_claim(core, line);
     const auto slot = levels_.find(line);
@@ -151,9 +153,12 @@ bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels
         return {};
     ++accesses;
     const Time latency = claim(core, *slot, writing);
-    if (writing)
+    if (writing) {
         levels_.make_dirty(*slot);
-    return {levels_.bytes(*slot).data(), latency, may_write_directly(core, *memory, *slot)};
+        if (memory->unfenced) [[unlikely]]
+            note_store(*memory, *slot);
+    }
+    return {levels_.bytes(*slot).data(), latency, may_write_directly(core, *memory, *slot) && !memory->combines_writes};
 }
 
 void Caches::trace(const Request& request, Time from, Time until) {
@@ -201,12 +206,19 @@ kit::Task Caches::access(unsigned core, const Piece& piece, CacheLevels::Slot sl
     if (!missed)
         at.advance_to(at.now() + latency);
 
+    // A load too may be lent a line that combines writes, and the core then stores to it unseen.
+    control.posted |= piece.memory.combines_writes;
     const ByteSpan held = levels_.bytes(slot).subspan(piece.within, piece.data.size());
     if (!piece.is_write) {
         std::ranges::copy(held, piece.data.begin());
     } else if (!control.only_over.empty() && !std::ranges::equal(held, control.only_over)) {
         control.overtaken = true;
-    } else if (store(piece, levels_.bytes(slot))) {
+    } else {
+        if (piece.memory.unfenced)
+            note_store(piece.memory, slot);
+        if (!store(piece, levels_.bytes(slot)))
+            return {};
+        const bool was_dirty = levels_.is_dirty(slot);
         levels_.make_dirty(slot);
         if (at.flow() != 0)
             live_->stores.try_emplace(piece.line, at.flow());
@@ -214,6 +226,8 @@ kit::Task Caches::access(unsigned core, const Piece& piece, CacheLevels::Slot sl
             control.posted = true;
             return write_back(slot, false, at);
         }
+        if (piece.memory.combines_writes && !was_dirty)
+            return clean_later(piece.line, write_combining_lines, at);
     }
     return {};
 }
@@ -291,6 +305,8 @@ kit::Task Caches::write_back(CacheLevels::Slot slot, bool drop, kit::Cursor& at)
         levels_.make_clean(slot);
     Memory& memory = *memory_at(line.address);
     line.address -= memory.base;
+    if (memory.unfenced)
+        memory.unfenced->written_back(line);
     if (context().tracing.numbers_flows)
         return post_in_flow(take_flow(memory.base + line.address), memory, line, at);
     return post(memory, Lines::one(line), at);
@@ -306,6 +322,8 @@ kit::Task Caches::post_in_flow(kit::Flow flow, Memory& memory, PlacedBlock line,
 }
 
 kit::Task Caches::post(Memory& memory, Lines lines, kit::Cursor& at, bool* ok) {
+    if (memory.unfenced && power().finishes_writes()) // The cut has picked what it leaves, and this comes after it.
+        return {};
     live_->unfenced |= memory.persistency != nullptr;
     return memory.buffer.post(lines, at, ok);
 }
@@ -393,15 +411,8 @@ kit::Task Caches::maintain(std::optional<unsigned> core, kit::Payload& payload, 
         co_return;
     if (control->operation != Operation::fence) {
         control->posted = true; // Even a line that is not here may have been evicted, and still be on its way.
-        const std::uint64_t line = line_of(payload.get_address());
-        auto slot = levels_.find(line);
-        if (const Memory* memory = memory_at(line); !slot && memory != nullptr && memory->attribute != 0)
-            slot = levels_.find(line ^ memory->attribute);
-        const bool drops = control->operation == Operation::flush;
-        if (slot && *late_cleans && !drops && live_->to_clean.size() < most_late_cleans)
-            live_->to_clean.push_back(levels_.line_in(*slot));
-        else if (slot)
-            co_await write_back(*slot, drops, at);
+        co_await clean_line(core.value_or(cores.size()), line_of(payload.get_address()),
+                            control->operation == Operation::flush, at);
         co_return;
     }
     const kit::Span span(core ? core_probe_ : port_probe_, at, "fence");
@@ -411,6 +422,8 @@ kit::Task Caches::maintain(std::optional<unsigned> core, kit::Payload& payload, 
         if (slot)
             co_await write_back(*slot, false, at);
     }
+    if (before_fence_)
+        note_fence(core.value_or(cores.size()));
     const bool unfenced = std::exchange(live_->unfenced, false);
     for (Memory& memory : memories_)
         if (memory.persistency != nullptr)
@@ -418,6 +431,92 @@ kit::Task Caches::maintain(std::optional<unsigned> core, kit::Payload& payload, 
     if (core)
         control->lost = std::exchange(live_->lost[*core], {});
     co_await at.wait(unfenced ? *fence_latency : Time{});
+}
+
+kit::Task Caches::clean_line(std::size_t core, std::uint64_t line, bool drop, kit::Cursor& at) {
+    const Memory* memory = memory_at(line);
+    if (memory == nullptr)
+        return {};
+    if (memory->unfenced)
+        for (const std::uint64_t alias : {line, line ^ memory->attribute})
+            memory->unfenced->cleaned(core, alias - memory->base);
+    auto slot = levels_.find(line);
+    if (!slot && memory->attribute != 0)
+        slot = levels_.find(line ^ memory->attribute);
+    if (!slot)
+        return {};
+    return *late_cleans && !drop ? clean_later(levels_.line_in(*slot), most_late_cleans, at)
+                                 : write_back(*slot, drop, at);
+}
+
+kit::Task Caches::clean_later(std::uint64_t line, std::size_t most, kit::Cursor& at) {
+    live_->to_clean.push_back(line);
+    if (live_->to_clean.size() <= most)
+        return {};
+    const auto oldest = levels_.find(live_->to_clean.front());
+    live_->to_clean.pop_front();
+    return oldest ? write_back(*oldest, false, at) : kit::Task{};
+}
+
+void Caches::combine_writes(bool combines) {
+    for (Memory& memory : memories_)
+        memory.combines_writes = combines && memory.needs_flush();
+}
+
+UnfencedLines* Caches::follow_unfenced(std::function<void(std::size_t core)> before_fence) {
+    const auto memory = std::ranges::find_if(memories_, &Memory::needs_flush);
+    if (memory == memories_.end())
+        return nullptr;
+    before_fence_ = std::move(before_fence);
+    memory->unfenced = std::make_unique<UnfencedLines>(cores.size() + 1); // The ports count as one more.
+    levels_.for_each_dirty([&](const PlacedBlock& line) {
+        if (memory_at(line.address) != &*memory)
+            return;
+        if (PlacedBlock old{line.address - memory->base}; memory->buffer.peek(Lines::one(old), ~LineSet{0}))
+            memory->unfenced->adopt(old, line.block);
+        levels_.see_next_store(*levels_.find(line.address));
+    });
+    return memory->unfenced.get();
+}
+
+void Caches::stop_following() {
+    before_fence_ = {};
+    for (Memory& memory : memories_)
+        memory.unfenced.reset();
+}
+
+UnfencedLines* Caches::unfenced_lines() {
+    const auto memory = std::ranges::find_if(memories_, &Memory::needs_flush);
+    return memory == memories_.end() ? nullptr : memory->unfenced.get();
+}
+
+void Caches::cut_leaving(const UnfencedLines::Pick& pick) {
+    *left_by_cut_ = unfenced_lines()->writes_for(pick);
+    power().cut_finishing_writes();
+}
+
+/// Out of line, so that it costs `borrow` no more than a branch.
+[[gnu::noinline]] void Caches::note_store(const Memory& memory, CacheLevels::Slot slot) {
+    const std::uint64_t line = levels_.line_in(slot) - memory.base;
+    if (memory.attribute != 0) // Memory has had the line under its other address before it was fetched under this one.
+        memory.unfenced->forget(line ^ memory.attribute);
+    memory.unfenced->storing(line, levels_.bytes(slot));
+}
+
+void Caches::note_fence(std::size_t core) {
+    const Memory& memory = *std::ranges::find_if(memories_, &Memory::needs_flush);
+    if (memory.combines_writes)
+        for (const std::uint64_t line : memory.unfenced->lines({}))
+            memory.unfenced->cleaned(core, line);
+    if (power().is_on())
+        before_fence_(core);
+    memory.unfenced->fenced(core);
+}
+
+void Caches::note_settled(const Memory& memory, Lines lines) {
+    for (std::size_t index = 0; memory.unfenced && index < lines.size(); ++index)
+        for (const std::uint64_t alias : {lines.address_of(index), lines.address_of(index) ^ memory.attribute})
+            memory.unfenced->forget(alias);
 }
 
 bool Caches::debug(kit::Payload& payload) {
@@ -449,6 +548,10 @@ void Caches::poke(Memory& memory, const PlacedBlock& line) {
     const std::uint64_t address = memory.base + line.address;
     live_->poisoned.forget(address);
     auto slot = levels_.find(address);
+    if (memory.unfenced && slot && levels_.is_dirty(*slot))
+        note_store(memory, *slot);
+    else if (PlacedBlock settled = line; memory.unfenced)
+        note_settled(memory, Lines::one(settled));
     if (slot) {
         copy_bytes(bytes_of(line.block), levels_.bytes(*slot).data());
     } else if (memory.debugged_in_cache) {
@@ -456,7 +559,7 @@ void Caches::poke(Memory& memory, const PlacedBlock& line) {
         if (const auto victim = levels_.occupant(way)) {
             const PlacedBlock evicted = levels_.contents(*victim);
             if (Memory& home = *memory_at(evicted.address); levels_.is_dirty(*victim))
-                home.buffer.poke({evicted.address - home.base, evicted.block});
+                poke_back(home, {evicted.address - home.base, evicted.block});
             levels_.drop(*victim);
             live_->stores.erase(evicted.address);
         }
@@ -466,6 +569,12 @@ void Caches::poke(Memory& memory, const PlacedBlock& line) {
         levels_.make_dirty(*slot);
     else if (!slot || !levels_.is_dirty(*slot))
         memory.buffer.poke(line);
+}
+
+void Caches::poke_back(Memory& memory, const PlacedBlock& line) {
+    if (memory.unfenced)
+        memory.unfenced->written_back(line);
+    memory.buffer.poke(line);
 }
 
 bool Caches::direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region) {
@@ -502,6 +611,8 @@ kit::Task Caches::clean_held_up(kit::Cursor& at) {
 
 void Caches::hold_up() {
     for (Memory& memory : memories_) {
+        if (memory.unfenced && power().finishes_writes())
+            memory.buffer.flush(std::move(*left_by_cut_));
         if (!memory.is_held_up())
             continue;
         std::map<std::uint64_t, Block> dirty;
@@ -511,6 +622,12 @@ void Caches::hold_up() {
         });
         memory.buffer.flush(std::move(dirty));
     }
+}
+
+void Caches::discharged() {
+    levels_.forget_all();
+    if (UnfencedLines* lines = unfenced_lines())
+        lines->forget_all();
 }
 
 } // namespace coffer::memory

@@ -6,6 +6,7 @@
 #include "models/memory/cache_levels.hpp"
 #include "models/memory/foreign.hpp"
 #include "models/memory/poisoned_lines.hpp"
+#include "models/memory/unfenced_lines.hpp"
 #include "models/memory/write_back_buffer.hpp"
 
 #include <set>
@@ -66,7 +67,7 @@ public:
     kit::Param<Time> fence_latency;
     kit::Number write_backs{*this, "write_backs", 8, {1, 256}, "Lines on their way to each controller"};
     kit::Flag late_cleans{*this, "late_cleans", false,
-                          "The next fence carries out each cbo.clean, the latest first, so a missing fence shows"};
+                          "Each cbo.clean waits for the next fence, which carries out the latest first"};
 
     kit::Counter accesses{*this, "accesses", "count", "The cores' loads and stores"};
     kit::Counter l1_misses{*this, "l1.misses", "count", "Those that went beyond L1"};
@@ -81,6 +82,20 @@ public:
     /// Writes back every dirty line that hold-up energy would, and ends when memory has them.
     kit::Task clean_held_up(kit::Cursor& at);
 
+    /// Makes persistent memory write-combining, for software that fences but never cleans: each fence then writes back
+    /// every line that was stored to. It makes no difference where stores are durable without a write-back.
+    void combine_writes(bool combines);
+
+    /// From now on keeps track of what a cut may leave in persistent memory, and calls `before_fence` just before each
+    /// fence narrows that. Null where nothing is left to chance: with strict persistency, eADR or no such memory.
+    UnfencedLines* follow_unfenced(std::function<void(std::size_t core)> before_fence);
+    void stop_following();
+    /// Null unless they are being followed.
+    UnfencedLines* unfenced_lines();
+    /// Cuts the power, and leaves each unfenced line as the version that is picked. Memory gets those as ordinary
+    /// writes, so a line that it had already goes back by being written again, under its next counter.
+    void cut_leaving(const UnfencedLines::Pick& pick);
+
     std::vector<Region> regions() const { return {memories_.begin(), memories_.end()}; }
 
 private:
@@ -93,11 +108,14 @@ private:
 
         bool is_written_through() const { return persistency && *persistency->model == Persistency::Model::strict; }
         bool is_held_up() const { return persistency && *persistency->eadr; }
+        bool needs_flush() const { return persistency && persistency->needs_flush(); }
         /// What it is locked by, and the most that goes to its controller at once.
         std::uint64_t burst() const { return persistency ? line_size : page_size; }
         std::uint64_t lock_for(std::uint64_t address) const { return address & ~(burst() - 1) & ~attribute; }
         std::uint64_t offset_of(std::uint64_t address) const { return (address & ~attribute) - base; }
 
+        bool combines_writes = false;
+        std::unique_ptr<UnfencedLines> unfenced; ///< By their addresses in the memory; null unless they are followed
         WriteBackBuffer buffer;
     };
     /// The part of a transaction that lies in one line, or in one burst.
@@ -118,8 +136,8 @@ private:
         std::set<std::uint64_t> poked; ///< Those of them that a debug write, which cannot wait, has changed meanwhile
         /// For each core's next fence: a line that memory refused. Any of them may have stored to it.
         std::vector<std::optional<std::uint64_t>> lost;
-        bool unfenced = false;               ///< Something was sent to persistent memory since the last fence
-        std::vector<std::uint64_t> to_clean; ///< With `late_cleans`
+        bool unfenced = false;              ///< Something was sent to persistent memory since the last fence
+        std::deque<std::uint64_t> to_clean; ///< By the next fence: late cleans, and lines that combine writes
         PoisonedLines poisoned;
         std::map<std::uint64_t, kit::Flow> stores; ///< That made each line dirty; empty while nobody traces
     };
@@ -148,6 +166,13 @@ private:
     kit::Task pass_through(Piece piece, bool& ok, kit::Cursor& at);
     kit::Task pass_foreign(Piece piece, Foreign& foreign, bool& ok, kit::Cursor& at);
     kit::Task maintain(std::optional<unsigned> core, kit::Payload& payload, kit::Cursor& at);
+    kit::Task clean_line(std::size_t core, std::uint64_t line, bool drop, kit::Cursor& at);
+    /// Has the next fence clean the line. If too many are waiting for that, the oldest is cleaned now.
+    kit::Task clean_later(std::uint64_t line, std::size_t most, kit::Cursor& at);
+    void note_store(const Memory& memory, CacheLevels::Slot slot);
+    void note_fence(std::size_t core);
+    /// For lines that are written past the caches.
+    static void note_settled(const Memory& memory, Lines lines);
     /// A store to a dirty line leaves the cache together with the one that made it dirty, so it is of that flow.
     kit::Flow flow_for(std::uint64_t address, bool writing) const;
     /// Forgets it too. A new one if the line has none.
@@ -161,15 +186,19 @@ private:
 
     bool debug(kit::Payload& payload);
     void poke(Memory& memory, const PlacedBlock& line);
+    /// Writes back a line that a debug write has evicted.
+    static void poke_back(Memory& memory, const PlacedBlock& line);
     bool direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region);
     void hold_up();
-    void discharged() override { levels_.forget_all(); }
+    void discharged() override;
 
     kit::Probe core_probe_{*this, "cores"}, port_probe_{*this, "ports"}, write_back_probe_{*this, "write_backs"};
     std::deque<Memory> memories_;
     std::vector<cpu::MemoryPort*> borrowers_; ///< For each of `cores`; null unless a hart has attached
     CacheLevels levels_;
     kit::Powered<Volatile> live_;
+    std::function<void(std::size_t core)> before_fence_;
+    kit::HeldUp<std::map<std::uint64_t, Block>> left_by_cut_{power()}; ///< The writes that `cut_leaving` has picked
 };
 
 } // namespace coffer::memory

@@ -117,7 +117,8 @@ kit::Task WriteQueue::drained(kit::Cursor& at) {
 
 /// Loosely timed, each delivery has ended, and taken its entry out, by the time that it is spawned.
 void WriteQueue::hold_up() {
-    while (!empty() && (held_->entries.front().durable || domain_ == Domain::everything)) {
+    const bool finishes_all = domain_ == Domain::everything || owner_.power().finishes_writes();
+    while (!empty() && (held_->entries.front().durable || finishes_all)) {
         Entry& first = held_->entries.front();
         if (!first.durable)
             make_durable(first);

@@ -28,7 +28,7 @@ void Exploration::add(const Exploration& later) {
 std::string Exploration::describe_failure() const {
     std::string when, where;
     for (std::size_t cut = 0; cut < numbers.size(); ++cut) {
-        when += fmt::format("{} at point {}{}, {}", cut == 0 ? "after a cut" : ", and a second", numbers[cut],
+        when += fmt::format("{} at point {}{}, {}", cut == 0 ? "after a cut" : ", and a second", numbers[cut].text(),
                             cut == 0 ? "" : " of the recovery", instants[cut]);
         where += fmt::format("\n  at the {}cut: {}", cut == 0 ? "" : "second ", cores[cut]);
     }
@@ -44,7 +44,8 @@ std::string Exploration::pack() const {
             out << std::quoted(name) << count;
     }
     for (std::size_t cut = 0; cut < numbers.size(); ++cut)
-        out << ' ' << numbers[cut] << std::quoted(instants[cut]) << std::quoted(cores[cut]);
+        out << ' ' << numbers[cut].number << ' ' << numbers[cut].outcome << std::quoted(instants[cut])
+            << std::quoted(cores[cut]);
     return out.str();
 }
 
@@ -60,7 +61,7 @@ Exploration Exploration::unpack(const std::string& packed) {
         for (std::string name; size-- > 0 && in >> std::quoted(name);)
             in >> (*counts)[name];
     }
-    for (std::uint64_t number = 0; in >> number; found.numbers.push_back(number))
+    for (CutPoint point; in >> point.number >> point.outcome; found.numbers.push_back(point))
         in >> std::quoted(found.instants.emplace_back()) >> std::quoted(found.cores.emplace_back());
     return found;
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "platform/bench/cut_address.hpp"
+
 #include <cstdint>
 #include <map>
 #include <string>
@@ -20,7 +22,7 @@ struct Exploration {
     Verdict verdict = Verdict::passed;
     // Of the first cut that did not pass. The lists have an entry for it, and one for a second cut.
     std::string reason;
-    std::vector<std::uint64_t> numbers;
+    std::vector<CutPoint> numbers;
     std::vector<std::string> instants, cores;
 
     bool has_passed() const { return verdict == Verdict::passed; }

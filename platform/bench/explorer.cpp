@@ -1,18 +1,19 @@
 #include "platform/bench/explorer.hpp"
 
 #include "models/nvdimm/media_write.hpp"
+#include "platform/bench/line_outcomes.hpp"
 #include "platform/support/crew.hpp"
 
 namespace coffer::bench {
 namespace {
 
 using Verdict = Exploration::Verdict;
-using Points = std::span<const std::uint64_t>;
+using Points = std::span<const CutPoint>;
 
 /// Which cuts to make in one stretch of a run: the work, or a recovery.
 struct Choice {
     bool second = false;
-    std::uint64_t one_in = 1;
+    std::uint64_t one_in = 1, unfenced_one_in = 1;
     std::uint64_t seed = 0;
     Points only; ///< In a replay: this stretch's point, and then that of the recovery from it if there is one
 };
@@ -21,7 +22,7 @@ class Explorer {
 public:
     Explorer(Bench& bench, const ExplorationPlan& plan, const Choice& choice)
         : bench_(bench), power_(bench.machine.context.power), plan_(plan), choice_(choice), random_(choice.seed),
-          crew_(bench.setup.spare_slots) {
+          unfenced_random_(~choice.seed), crew_(bench.setup.spare_slots) {
         if (power_.at_cut_point || bench.supervisor.on_interruption)
             throw kit::InputError("cut points are being counted already, by power.explore or power.cut_at");
     }
@@ -29,9 +30,10 @@ public:
     /// Runs `stretch` with its cuts. What it throws is passed on unless a cut before that has failed.
     Exploration run(const std::function<void()>& stretch) {
         power_.at_cut_point = [this](std::string_view what, bool tearing) {
-            if ((plan_.media_writes || what != nvdimm::media_write) && chooses_next(choice_.one_in))
+            if ((plan_.media_writes || what != nvdimm::media_write) && chooses_next_point(choice_.one_in))
                 branch(std::string(what), fmt::format("{} a {}", tearing ? "during" : "just before", what));
         };
+        follow_unfenced_lines();
         // In a copy, `check` runs from within the call that the cut interrupted. So `work` cannot catch the cut, and
         // `check` sees its variables as they stood.
         bench_.supervisor.on_interruption = [this] { take_over_if_copy(); };
@@ -39,8 +41,11 @@ public:
         std::exception_ptr thrown;
         try {
             stretch();
-            if (chooses_next(choice_.second ? choice_.one_in : 1))
-                branch("none", choice_.second ? "at its end" : "after the work");
+            const std::uint64_t one_in = choice_.second ? choice_.one_in : 1;
+            const std::string instant = choice_.second ? "at its end" : "after the work";
+            if (chooses_next_point(one_in))
+                branch("none", instant);
+            try_outcomes(std::nullopt, one_in, instant);
         } catch (const kit::Error&) {
             thrown = std::current_exception();
         }
@@ -50,34 +55,64 @@ public:
         std::fwrite(printed_.data(), 1, printed_.size(), stdout);
         if (thrown && result_.has_passed())
             std::rethrow_exception(thrown);
-        if (!choice_.only.empty() && number_ < choice_.only.front())
+        if (!choice_.only.empty() && result_.points == 0)
             throw kit::InputError("--cut: the {} has {} points, not {}; use the seed and the settings of the failure",
-                                  choice_.second ? "recovery" : "work", number_, choice_.only.front());
+                                  choice_.second ? "recovery" : "work", point_.number, choice_.only.front().text());
         return result_;
     }
 
 private:
-    bool chooses_next(std::uint64_t one_in) {
+    bool chooses(kit::Random& random, std::uint64_t one_in) const {
+        return choice_.only.empty() ? random.below(one_in) == 0 && result_.has_passed()
+                                    : point_ == choice_.only.front();
+    }
+
+    bool chooses_next_point(std::uint64_t one_in) {
         if (copy_ != nullptr)
             return false;
-        ++number_;
-        return choice_.only.empty() ? random_.below(one_in) == 0 && result_.has_passed()
-                                    : number_ == choice_.only.front();
+        point_ = {point_.number + 1};
+        if (outcomes_)
+            outcomes_->note_cut_point();
+        return chooses(random_, one_in);
+    }
+
+    void follow_unfenced_lines() {
+        const auto before_fence = [this](std::size_t core) {
+            try_outcomes(core, choice_.unfenced_one_in, "just before a fence");
+        };
+        auto& caches = bench_.machine.host.caches;
+        if (memory::UnfencedLines* lines = caches ? caches->follow_unfenced(before_fence) : nullptr)
+            outcomes_.emplace(*lines, bench_.setup.seed);
+    }
+
+    void try_outcomes(std::optional<std::size_t> core, std::uint64_t one_in, const std::string& instant) {
+        if (!outcomes_ || copy_ != nullptr || !power_.is_on())
+            return;
+        for (const LineOutcome& outcome : outcomes_->pick(core)) {
+            ++point_.outcome;
+            if (chooses(unfenced_random_, one_in))
+                branch("unfenced lines", fmt::format("{}, with {}", instant, outcome.description), outcome.pick);
+            if (copy_ != nullptr)
+                return;
+        }
     }
 
     void stop_counting() {
         power_.at_cut_point = {};
         bench_.supervisor.on_interruption = {};
+        if (outcomes_)
+            bench_.machine.host.caches->stop_following();
+        outcomes_.reset();
     }
 
-    void branch(const std::string& kind, const std::string& instant) {
+    void branch(const std::string& kind, const std::string& instant, const memory::UnfencedLines::Pick& pick = {}) {
         if (!choice_.second)
             bench_.setup.report(Progress::Stage::exploring, ++begun_);
         std::string cores;
         for (const cpu::Hart* core : bench_.machine.cores())
             cores += (cores.empty() ? "" : "; ") + core->whereabouts();
 
-        copy_ = crew_.start([=, this, number = number_](const support::Fork::Ending& ending) {
+        copy_ = crew_.start([=, this, number = point_](const support::Fork::Ending& ending) {
             if (!result_.has_passed()) // With fewer slots, it would never have begun.
                 return;
             Exploration found = ending.crash.empty() ? Exploration::unpack(ending.reply)
@@ -93,7 +128,9 @@ private:
             result_.add(found);
             printed_ += ending.output;
         });
-        if (copy_ != nullptr)
+        if (copy_ != nullptr && pick)
+            bench_.machine.host.caches->cut_leaving(pick);
+        else if (copy_ != nullptr)
             power_.cut();
     }
 
@@ -130,7 +167,8 @@ private:
         if (choice_.only.size() > 1)
             return Explorer(bench_, plan_, {.second = true, .only = choice_.only.subspan(1)}).run(recover);
         if (choice_.only.empty() && !choice_.second && plan_.second_one_in)
-            found = Explorer(bench_, plan_, {true, *plan_.second_one_in, random_.next()}).run(recover);
+            found = Explorer(bench_, plan_, {true, *plan_.second_one_in, *plan_.second_one_in, random_.next()})
+                        .run(recover);
         else
             recover();
 
@@ -153,10 +191,12 @@ private:
     kit::Power& power_;
     const ExplorationPlan& plan_;
     const Choice choice_;
-    kit::Random random_; ///< Not the machine's, so that a sample changes nothing in the work
+    kit::Random random_, unfenced_random_; ///< Not the machine's, so that a sample changes nothing in the work
+    std::optional<LineOutcomes> outcomes_; ///< Only where persistent memory needs cleans and fences
     support::Crew crew_;
     const support::Fork* copy_ = nullptr; ///< Only in a copy
-    std::uint64_t number_ = 0, begun_ = 0;
+    CutPoint point_;                      ///< The latest
+    std::uint64_t begun_ = 0;
     std::string printed_; ///< By the copies. It waits for the end, so that its order does not depend on their speed.
     Exploration result_;
 };
@@ -164,13 +204,16 @@ private:
 } // namespace
 
 Exploration explore(Bench& bench, const ExplorationPlan& plan) {
-    if (plan.one_in == 0 || plan.second_one_in == 0U)
-        throw kit::InputError("{} must be at least 1", plan.one_in == 0 ? "one_in" : "second_one_in");
+    if (plan.one_in == 0 || plan.second_one_in == 0U || plan.unfenced_one_in == 0U)
+        throw kit::InputError("{}one_in must be at least 1", plan.one_in == 0           ? ""
+                                                             : plan.second_one_in == 0U ? "second_"
+                                                                                        : "unfenced_");
     const std::optional<CutAddress>& wanted = bench.setup.only_cut;
     const std::uint64_t ordinal = ++bench.explorations.begun;
     const bool replays = wanted && wanted->exploration == ordinal && !bench.explorations.in_copy;
 
-    const Choice choice{false, plan.one_in, bench.setup.seed, replays ? Points(wanted->points) : Points()};
+    const Choice choice{false, plan.one_in, plan.unfenced_one_in.value_or(plan.one_in), bench.setup.seed,
+                        replays ? Points(wanted->points) : Points()};
     Exploration found = Explorer(bench, plan, choice).run(plan.work);
     bench.setup.report(Progress::Stage::running);
     if (found.has_passed() && replays) {

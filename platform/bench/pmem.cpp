@@ -10,13 +10,30 @@ Command request_for(request_kind kind, std::uint64_t offset, std::uint32_t lengt
     return {.kind = kind, .entry = {.prp1 = address, .cdw10 = length}, .hart = way.hart};
 }
 
+/// While it lasts, no explored cut has a line evicted between the stores of a hart that fill it.
+class WholeLines {
+public:
+    explicit WholeLines(memory::Caches& caches) : caches_(caches) { merge(true); }
+    WholeLines(const WholeLines&) = delete;
+    WholeLines& operator=(const WholeLines&) = delete;
+    ~WholeLines() { merge(false); }
+
+private:
+    void merge(bool merges) {
+        if (memory::UnfencedLines* lines = caches_.unfenced_lines())
+            lines->merge_stores(merges);
+    }
+
+    memory::Caches& caches_;
+};
+
 } // namespace
 
 Pmem::Pmem(machines::Machine& machine, Agent& agent, Measurement& measurement, Findings& findings)
     : PowerClient(machine.context.power),
-      monitor({machine.registry, "scoreboard"}, machine.pmem->layout.capacity(), findings), agent_(agent),
-      measurement_(measurement), size_(machine.pmem->controller.capacity()),
-      stores_are_durable_(!machine.pmem->persistency.needs_flush()) {
+      monitor({machine.registry, "scoreboard"}, machine.pmem->layout.capacity(), findings),
+      caches_(*machine.host.caches), agent_(agent), measurement_(measurement),
+      size_(machine.pmem->controller.capacity()), stores_are_durable_(!machine.pmem->persistency.needs_flush()) {
     agent.runs_software = [this] { monitor.stores.forget_all(); };
     machine.pmem->controller.observer = &monitor;
 }
@@ -38,6 +55,7 @@ void Pmem::in_pieces(std::uint64_t offset, std::uint64_t length,
 
 void Pmem::store(std::uint64_t offset, ByteView bytes, Way way) {
     const Time began = kit::now();
+    const WholeLines as_one_store_each(caches_);
     in_pieces(offset, bytes.size(), [&](std::uint64_t done, std::uint32_t piece) {
         Command command = request_for(REQUEST_STORE, offset + done, piece, way);
         command.data = bytes.subspan(done, piece);

@@ -34,6 +34,7 @@ private:
                    const std::function<void(std::uint64_t done, std::uint32_t piece)>& each) const;
     void discharged() override { monitor.power_cut(); }
 
+    memory::Caches& caches_;
     Agent& agent_;
     Measurement& measurement_;
     std::uint64_t size_;

@@ -21,6 +21,7 @@ Interpreter::Values explore(Script& script, const Table& fields) {
     const auto recover = options.get<std::optional<Function>>("recover");
     bench::ExplorationPlan plan{.one_in = options.get<std::uint64_t>("one_in", 1),
                                 .second_one_in = options.get<std::optional<std::uint64_t>>("second_one_in"),
+                                .unfenced_one_in = options.get<std::optional<std::uint64_t>>("unfenced_one_in"),
                                 .media_writes = options.get("media_writes", false)};
     options.finish();
     plan.work = [&] { work(); };

@@ -23,7 +23,6 @@ local ENGINE = {
 local MODULE = { ["nvdimm.ive.pwrq.entries"] = 4 }
 local KERNEL = {
   ["nvdimm.capacity"] = "64MiB", ["host.files.kdf_rounds"] = 2, ["host.files.page_cache"] = "16MiB",
-  ["host.cache.late_cleans"] = true,
 }
 
 -- `one_in` is the regression suite's sample, and `rounds` the length of the work at full size, if that is longer.

@@ -32,7 +32,7 @@ end
 
 function rig.expect_text(text, part) assert(text:find(part, 1, true), ("'%s' is not in:\n%s"):format(part, text)) end
 
--- The warnings that are about the kernel's own build, and its lack of a way to flush persistent memory.
+-- The warnings that are about the kernel's own build. On RISC-V it gives the second for any persistent memory.
 local function is_expected(line)
   return line:find("Kernel memory protection not selected") or line:find("unable to guarantee persistence")
 end

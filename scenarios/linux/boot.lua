@@ -43,6 +43,19 @@ scenario {
 }
 
 scenario {
+  name = "the kernel's generator is seeded before init starts, and anew at each boot",
+  platforms = { "ssd-plain" },
+  run = function()
+    local function boot()
+      linux.boot()
+      expect.equal(linux.run("cat /proc/sys/kernel/random/entropy_avail"), "256\n")
+      return linux.run("cat /proc/sys/kernel/random/boot_id")
+    end
+    assert(boot() ~= boot(), "two boots had the same random numbers")
+  end,
+}
+
+scenario {
   name = "a kernel that panics fails the call, with its message",
   platforms = { "ssd-plain" },
   run = function()

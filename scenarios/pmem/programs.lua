@@ -1,4 +1,5 @@
 -- The ten persistent-memory programs of docs/programs.md. Their `check` judges the structure; these judge the count.
+-- tests/planted/deletions runs those with the tag `library` on programs that each lack a clean or a fence.
 
 tags { "nightly" }
 
@@ -83,6 +84,7 @@ end
 
 scenario {
   name = "with flushes and fences, every cut leaves a workload whole and up to date",
+  tags = { "library" },
   platforms = PLATFORMS,
   run = function(platform) explore(WORKLOADS, platform == "imiv" and 2 or 3) end,
 }
@@ -97,6 +99,7 @@ scenario {
 
 scenario {
   name = "a cut during recovery leaves it to be done again",
+  tags = { "library" },
   platforms = PLATFORMS,
   run = function()
     host.exec("arrswp", "create", 64)
@@ -116,6 +119,7 @@ scenario {
 
 scenario {
   name = "a cut during create leaves the old pool, none or the new one",
+  tags = { "library" },
   platforms = PLATFORMS,
   run = function()
     host.exec("hmap", "create", 4)
@@ -130,6 +134,19 @@ scenario {
     assert(outcomes["not created"] and outcomes["0\n"], "no cut fell within create, or none after it")
     outcomes["10\n"], outcomes["not created"], outcomes["0\n"] = nil, nil, nil
     expect.equal(outcomes, {})
+  end,
+}
+
+scenario {
+  name = "a new pool is not rolled back by the log of the one that it replaces",
+  tags = { "library" },
+  platforms = { "nvm-plain" },
+  run = function()
+    host.exec("arrswp", "create", 4)
+    host.exec("arrswp", "run", 1)
+    host.exec("arrswp", "create", 4, "seed=2")
+    power.cycle()
+    expect.equal(committed("arrswp"), 0)
   end,
 }
 

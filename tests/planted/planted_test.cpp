@@ -63,15 +63,34 @@ TEST_CASE_METHOD(Planted, "an exploration catches a kernel that omits a fence in
             assert(found == data or found == ('\0'):rep(64))
         end
     )";
-    const std::string explore = work + "power.explore{work = work, check = check, one_in = 8}";
+    const std::string explore = work + "power.explore{work = work, check = check, one_in = 64, unfenced_one_in = 1}";
     Words options{"-p", "loapp-sp"};
-    for (const char* setting : {"host.cache.late_cleans=true", "host.harts=1", "host.files.kdf_rounds=2",
+    for (const char* setting : {"host.harts=1", "host.files.kdf_rounds=2",
                                 "host.cache.l3.size=512KiB", "nvdimm.capacity=16MiB"})
         options.insert(options.end(), {"--set", setting});
     require_status(run_installed(COFFER_PROGRAM, own_kernel, explore, options), 0);
     const std::string kernel = image("unfenced-psync");
     require_status(run_installed(COFFER_PROGRAM, kernel, work + "work() power.cut() power.on() check()", options), 0);
     require_status(run_installed(COFFER_PROGRAM, kernel, explore, options), 1, {"after a cut at point"});
+}
+
+TEST_CASE_METHOD(Planted, "an exploration catches an undo log that lacks its fence or its clean, and repeats the cut") {
+    const std::string bug = GENERATE("unfenced-undo-log", "uncleaned-undo-log");
+    const std::string timing = GENERATE("lt", "at");
+    CAPTURE(bug, timing);
+    const auto run_with = [&](const std::string& program, const std::string& body) {
+        return run_on("nvm-bmt", "local program = '" + program + R"('
+            host.exec(program, 'create', 16)
+            local function work() host.exec(program, 'run', 1) end
+            local function check() host.exec(program, 'check') end
+        )" + body, {"--timing", timing, "--out", scratch / "kept"});
+    };
+    const std::string explore = "power.explore{work = work, check = check}";
+    require_status(run_with("arrswp", explore), 0);
+    require_status(run_with(image(bug), "work() power.cycle() check()"), 0);
+    const Finished failed = run_with(image(bug), explore);
+    require_status(failed, 1, {"after a cut at point"});
+    CHECK(after("FAILED", shell(after("repeat: ", failed))) == after("FAILED", failed));
 }
 
 TEST_CASE_METHOD(Planted, "a replay of the whole module catches an engine that skips the root check") {

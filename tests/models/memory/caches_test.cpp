@@ -203,6 +203,46 @@ TEST_IN_BOTH_TIMINGS("a late clean waits for the fence") {
     });
 }
 
+TEST_IN_BOTH_TIMINGS("a fence writes back the lines that combine writes, and so does a long run of stores") {
+    Hierarchy rig(timing);
+    rig.caches.combine_writes(true);
+    rig.run([&] {
+        for (std::uint64_t line = 0; line < 20; ++line)
+            rig.core.write(pmem_base + 64 * line, line + 1);
+        pass(30 * memory_latency);
+        CHECK(rig.durable(pmem_base) == 1);
+        CHECK(rig.durable(pmem_base + 64 * 19) == 0);
+        rig.ask(Operation::fence);
+        for (std::uint64_t line = 0; line < 20; ++line)
+            CHECK(rig.durable(pmem_base + 64 * line) == line + 1);
+    });
+}
+
+TEST_IN_BOTH_TIMINGS("a line may be left as any version since a clean that the same core has fenced") {
+    Hierarchy rig(timing);
+    rig.run([&] {
+        rig.core.write(pmem_base, 1);
+        memory::UnfencedLines& lines = *rig.caches.follow_unfenced([](std::size_t) {});
+        CHECK(rig.lent(pmem_base) == "readable");
+        rig.core.write(pmem_base, 2);
+        rig.ask(Operation::clean, pmem_base);
+        rig.core.write(pmem_base, 3);
+        CHECK(lines.versions(0) == 4);
+        lines.fenced(1);
+        CHECK(lines.versions(0) == 4);
+        rig.ask(Operation::fence);
+        CHECK(lines.versions(0) == 2);
+
+        load(rig.core, pmem_base + l3_stride);
+        pass(10 * memory_latency);
+        REQUIRE(rig.durable(pmem_base) == 3);
+        const auto oldest = [](std::uint64_t, std::size_t) { return 0; };
+        CHECK(lines.writes_for(oldest).at(0)[0] == 2); // The eviction might not have happened.
+        rig.dma.write(pmem_base, 4);
+        CHECK(lines.size() == 0);
+    });
+}
+
 TEST_IN_BOTH_TIMINGS("a conditional store is made only over the bytes that it expects") {
     Hierarchy rig(timing);
     rig.run([&] {

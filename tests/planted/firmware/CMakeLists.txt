@@ -63,3 +63,15 @@ add_planted(unfenced-psync ${kernel_area} kernel host/kernel/pmo/log.c
     "    pmo_set(&pmo->header->logged, 0);"
     $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:crypto>)
 target_link_options(unfenced-psync PRIVATE -e kernel_main)
+
+# A range may then change in memory before the log has its old contents.
+add_planted(unfenced-undo-log ${program_area} pmem_structures apps/pmem/library/undo_log.c
+    "    order_stores(pool);\n" ""
+    $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:pmem_workloads>)
+target_link_options(unfenced-undo-log PRIVATE -e program_main -Wl,--defsym=this_workload=arrswp_workload)
+
+# The log may then be lost, though the caches have evicted a range that it was to undo.
+add_planted(uncleaned-undo-log ${program_area} pmem_structures apps/pmem/library/undo_log.c
+    "    write_back(pool, LOG_START + pool->log_used, entry_size(range));\n" ""
+    $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:pmem_workloads>)
+target_link_options(uncleaned-undo-log PRIVATE -e program_main -Wl,--defsym=this_workload=arrswp_workload)
