@@ -133,7 +133,7 @@ local function contents_of(name)
 end
 
 on_used_memory("an object is made, synchronised and sealed under any outcome", {
-  platforms = { "loapp-sp", "pmo-plain", "loapp-bp" }, tags = { "objects" },
+  platforms = { "loapp-sp", "pmo-plain", "loapp-bp" },
 }, function(platform)
   explore(function() pmo.create("a", PAGE, KEY) end, function(is_done)
     if is_done or file.check().objects > 0 then expect.equal(contents_of("a"), zeros(PAGE)) end
@@ -158,7 +158,7 @@ on_used_memory("an object is made, synchronised and sealed under any outcome", {
 end)
 
 on_used_memory("an object that is destroyed after a cut leaves no plaintext", {
-  platforms = { "loapp-bp" }, tags = { "objects" },
+  platforms = { "loapp-bp" },
 }, function()
   pmo.create("a", PAGE, KEY)
   local object = pmo.attach("a", KEY)
@@ -173,7 +173,7 @@ on_used_memory("an object that is destroyed after a cut leaves no plaintext", {
 end)
 
 on_used_memory("an object's discarded stores do not reach the file that gets its blocks", {
-  platforms = { "fsencr" }, tags = { "objects" }, set = { ["pmo.encryption"] = "none", ["pmo.integrity"] = "none" },
+  platforms = { "fsencr" }, set = { ["pmo.encryption"] = "none", ["pmo.integrity"] = "none" },
 }, function()
   local SIZE = 4 * PAGE
   pmo.create("a", PAGE, KEY)
