@@ -112,6 +112,11 @@ std::size_t UnfencedLines::versions(std::uint64_t line) {
     return histories_.at(line).versions.size();
 }
 
+std::uint64_t UnfencedLines::first_store(std::uint64_t line) {
+    catch_up();
+    return histories_.at(line).versions.at(1).serial;
+}
+
 bool UnfencedLines::are_settled_by(std::size_t core) {
     catch_up();
     return std::ranges::all_of(histories_, [&cleans = cleans_[core]](const auto& entry) {

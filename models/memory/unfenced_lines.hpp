@@ -40,6 +40,8 @@ public:
     /// In the order of their addresses: all the lines, or those of which a core's next fence rules out a version.
     std::vector<std::uint64_t> lines(std::optional<std::size_t> core);
     std::size_t versions(std::uint64_t line);
+    /// Orders the lines by the first of their stores that a cut may lose.
+    std::uint64_t first_store(std::uint64_t line);
     /// Whether a core's next fence settles every line.
     bool are_settled_by(std::size_t core);
     /// What memory must be given, after all that has been written back, to hold the versions that are picked.

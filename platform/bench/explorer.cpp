@@ -91,7 +91,8 @@ private:
         for (const LineOutcome& outcome : outcomes_->pick(core)) {
             ++point_.outcome;
             if (chooses(unfenced_random_, one_in))
-                branch("unfenced lines", fmt::format("{}, with {}", instant, outcome.description), outcome.pick);
+                branch("unfenced lines", fmt::format("{}, with the unfenced lines {}", instant, outcome.description),
+                       outcome.pick);
             if (copy_ != nullptr)
                 return;
         }

@@ -9,7 +9,7 @@ namespace coffer::bench {
 
 /// One of the ways in which a cut may leave the lines of persistent memory that are not yet cleaned and fenced.
 struct LineOutcome {
-    std::string description; ///< "every unfenced line lost"
+    std::string description; ///< Follows "with the unfenced lines"
     memory::UnfencedLines::Pick pick;
 };
 

@@ -14,7 +14,11 @@ local function poke(offset, bytes)
   pmem.persist(offset, #bytes)
 end
 
--- On blank memory, zeros that were never written back would go unseen.
+-- In the layout of docs/kernel.md, on 2 MiB.
+local FIRST_INODE, FIRST_FREE_BLOCK = 11 * PAGE, 43
+
+-- On blank memory, zeros that were never written back would go unseen. Nor would noise in the volume's header do harm,
+-- so each word there names a block.
 local function on_used_memory(name, fields, run)
   local set = {
     ["host.harts"] = 1, ["host.ram.size"] = "256MiB", ["nvdimm.capacity"] = "2MiB", ["host.files.kdf_rounds"] = 2,
@@ -25,18 +29,21 @@ local function on_used_memory(name, fields, run)
     name = name, platforms = fields.platforms, tags = fields.tags, set = set,
     run = function(platform)
       poke(0, sim.random(64 * PAGE))
+      poke(0, string.pack("<I4", FIRST_FREE_BLOCK):rep(PAGE // 4))
       file.format()
       run(platform)
     end,
   }
 end
 
+local sample = 10 -- The regression suite tries one in so many outcomes.
+
 -- `check` is told whether the work had returned.
 local function explore(work, check)
   local is_done = false
   power.explore {
     one_in = FULL_SIZE and 40 or 1000,
-    unfenced_one_in = FULL_SIZE and 1 or 40,
+    unfenced_one_in = FULL_SIZE and 1 or sample,
     work = function()
       work()
       is_done = true
@@ -87,9 +94,13 @@ on_used_memory("files are made, changed and removed under any outcome", FILES, f
   changes(function() file.remove("/a") end, {})
   if platform == "fsencr" then expect.equal(pmem.load(first, 3 * PAGE), zeros(3 * PAGE), "its pages and its index") end
   changes(function() file.write("/b", 64, tail, KEY) end, { b = zeros(64) .. tail }, { b = "" })
+
+  file.truncate("/b", PAGE + 8, KEY)
+  changes(function() file.write("/b", PAGE, word, KEY) end, { b = zeros(64) .. tail .. zeros(PAGE - 160) .. word })
 end)
 
 on_used_memory("a store through a mapping is durable by each of the calls that say so", FILES, function()
+  sample = 1 -- Few of them find the software cipher between the two halves of a block.
   file.write("/a", 0, zeros(8), KEY)
   for _, call in ipairs { { "persist", 0, 8 }, { "sync" }, { "close" } } do
     local word, mapped = sim.random(8), file.open("/a", KEY)
@@ -108,9 +119,9 @@ end)
 
 on_used_memory("a key that a cut left in a spare slot is gone once the file has been opened", {
   platforms = { "dax-swcrypt" }, tags = { "files" },
-}, function()
-  local SECOND_INODE = 11 * PAGE + 512
-  local in_use, spare = SECOND_INODE + 64, SECOND_INODE + 128
+}, function(platform)
+  if platform == "dax-plain" then sim.skip("its files have no keys") end
+  local in_use, spare = FIRST_INODE + 512 + 64, FIRST_INODE + 512 + 128
   file.write("/a", 0, "data", KEY)
   poke(spare, pmem.load(in_use, 64))
   explore(function() file.open("/a", KEY) end, function(is_done)

@@ -65,8 +65,8 @@ TEST_CASE_METHOD(Planted, "an exploration catches a kernel that omits a fence in
     )";
     const std::string explore = work + "power.explore{work = work, check = check, one_in = 64, unfenced_one_in = 1}";
     Words options{"-p", "loapp-sp"};
-    for (const char* setting : {"host.harts=1", "host.files.kdf_rounds=2",
-                                "host.cache.l3.size=512KiB", "nvdimm.capacity=16MiB"})
+    for (const char* setting :
+         {"host.harts=1", "host.files.kdf_rounds=2", "host.cache.l3.size=512KiB", "nvdimm.capacity=16MiB"})
         options.insert(options.end(), {"--set", setting});
     require_status(run_installed(COFFER_PROGRAM, own_kernel, explore, options), 0);
     const std::string kernel = image("unfenced-psync");
@@ -83,7 +83,8 @@ TEST_CASE_METHOD(Planted, "an exploration catches an undo log that lacks its fen
             host.exec(program, 'create', 16)
             local function work() host.exec(program, 'run', 1) end
             local function check() host.exec(program, 'check') end
-        )" + body, {"--timing", timing, "--out", scratch / "kept"});
+        )" + body,
+                      {"--timing", timing, "--out", scratch / "kept"});
     };
     const std::string explore = "power.explore{work = work, check = check}";
     require_status(run_with("arrswp", explore), 0);

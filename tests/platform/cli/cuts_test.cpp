@@ -87,7 +87,8 @@ TEST_CASE_METHOD(Program, "a cut that does no harm passes when it is replayed, a
     require_refusal(run(one_write, {"--cut", "1:9999"}), {"points, not 9999"});
     require_refusal(run(one_write, {"--cut", "1:1:9999"}), {"the recovery has"});
     require_refusal(run(one_write, {"--cut", "2:1"}), {"makes 1 explorations"});
-    for (const char* address : {"1", "1:0", "1:", "1:2x", "1:2:3:4", "1:2.0", "1:.2", "1.1:2", "1:99999999999999999999"})
+    for (const char* address :
+         {"1", "1:0", "1:", "1:2x", "1:2:3:4", "1:2.0", "1:.2", "1.1:2", "1:99999999999999999999"})
         require_refusal(run(one_write, {"--cut", address}), {"EXPLORATION:POINT"});
     require_refusal(run(one_write, {"--cut", "1:1", "--state", scratch / "drive"}), {"--state-from"});
     require_refusal(run(one_write, {"--scenario", "tset"}), {"did you mean \"test\""});
@@ -160,7 +161,7 @@ TEST_CASE_METHOD(Program, "an outcome for unfenced lines is named, kept and repl
         function plan.check() return pmem.load(0, 1) == 'x' or pmem.load(64, 1) ~= 'x' end
         power.explore(plan))";
     const Finished failed = run_on("nvm-smac", body, {"--out", scratch / "kept"});
-    require_status(failed, 1, {"just before a fence, with the line at offset 0x0 lost and every other"});
+    require_status(failed, 1, {"just before a fence, with the unfenced lines kept, but the one at offset 0x0 lost"});
     CHECK(after("FAILED", shell(after("repeat: ", failed))) == after("FAILED", failed));
     require_refusal(run_on("nvm-smac", body, {"--cut", "1:0.99"}), {"not 0.99"});
     require_status(run_on("nvm-smac", "expect.equal(pmem.load(0, 65), ('\\0'):rep(64) .. 'x')",

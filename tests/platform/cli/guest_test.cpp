@@ -126,6 +126,34 @@ TEST_CASE_METHOD(Guest, "boot lays out a kernel, its initramfs with added files,
     CHECK(execute({"cpio", "--quiet", "--extract", "--to-stdout"}, added).output == "its bytes");
 }
 
+TEST_CASE_METHOD(Guest, "a guest's device tree has entropy, which follows from the seed") {
+    const auto seeded = [&](const std::string& seed) {
+        const Finished finished = boot_dump({"--kernel", scratch.write("Image", linux_image(4096)), "--seed", seed});
+        require_status(finished, 0, {"rng-seed"});
+        return finished.output;
+    };
+    CHECK(seeded("1") == seeded("1"));
+    CHECK(seeded("1") != seeded("2"));
+}
+
+TEST_CASE_METHOD(Guest, "for a guest with a kernel, a fence alone makes a store to persistent memory durable") {
+    const std::string firmware = assemble(R"(
+        li t0, 0x2000000000
+        li t1, 'x'
+        sb t1, 0(t0)
+        fence ow, ow
+        sb t1, 64(t0)
+        li t0, 0x10000000
+        sb t1, 0(t0)
+    1:  j 1b)");
+    const auto finds = [&](const std::string& kernel, const std::string& first) {
+        return run_on("imiv", "host.boot{firmware = '" + firmware + "', " + kernel + "} console.wait('x') " +
+                                  "power.cycle() expect.equal(pmem.load(0, 65), '" + first + "' .. ('\\0'):rep(64))");
+    };
+    require_status(finds("kernel = '" + scratch.write("Image", linux_image(4096)).string() + "'", "x"), 0);
+    require_status(finds("", "\\0"), 0);
+}
+
 TEST_CASE_METHOD(Guest, "an added file leaves the folders and links that the initramfs has as they are") {
     require_status(execute({"sh", "-ec",
                             "cd \"$0\"; mkdir -p root/usr/bin; cd root; ln -s usr/bin bin; echo text >init; "
