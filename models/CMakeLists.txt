@@ -3,6 +3,7 @@ add_library(coffer_base STATIC
     crypto/counter_mode.cpp crypto/mac.cpp crypto/xts.cpp
     dshield/seal.cpp dshield/version_table.cpp
     kit/arena.cpp kit/calendar.cpp kit/checksum.cpp kit/parameter.cpp kit/sparse_store.cpp kit/units.cpp
+    memory/digest_parity.cpp
     nvdimm/protocol.cpp nvdimm/media.cpp
     ssd/geometry.cpp ssd/nand_array.cpp)
 target_link_libraries(coffer_base PUBLIC fmt::fmt PRIVATE PkgConfig::CryptoPP PkgConfig::IsaL)
@@ -25,7 +26,7 @@ add_library(coffer_models STATIC
     memory/open_tunnel_table.cpp memory/osiris.cpp memory/ram.cpp memory/tree_walker.cpp
     memory/volatile_cells.cpp memory/write_back_buffer.cpp memory/write_queue.cpp
     nvdimm/integrity_engine.cpp nvdimm/module.cpp nvdimm/paired_link.cpp nvdimm/persistent_memory.cpp
-    nvdimm/queue_dump.cpp
+    nvdimm/queue_dump.cpp nvdimm/secure_erase.cpp
     nvdimm/media_probe.cpp
     nvme/registers.cpp nvme/rings.cpp
     pcie/endpoint.cpp pcie/link.cpp pcie/root_complex.cpp

@@ -275,6 +275,9 @@ function pmem.evict(offset, size, options) end
 ---@return integer
 function pmem.size() end
 
+---Erases all of persistent memory, however damaged, with its files and objects. It then has a new key.
+function pmem.format() end
+
 ---@class coffer.Traffic
 ---@field span? coffer.Size
 ---@field offset? coffer.Size Where the span starts

@@ -10,6 +10,7 @@
 #define BOARD_INVENTORY 0x10202000UL
 #define BOARD_DSHIELD 0x10203000UL
 #define BOARD_FSENCR 0x10204000UL
+#define BOARD_SECURE_ERASE 0x10205000UL
 #define BOARD_BOOT_MEMORY 0x20000000UL
 #define BOARD_ECAM 0x30000000UL
 #define BOARD_PCI_WINDOW 0x40000000UL
@@ -92,6 +93,7 @@ enum inventory_register {
     INVENTORY_BLOCK_LAYER = 0x30,      /* enum block_layer: what the agent is to put above its driver */
     INVENTORY_LOAD_READS = 0x38,       /* 1 if the agent is to load every line that it reads for the bench */
     INVENTORY_FSENCR = 0x40,           /* 1 if there is an engine at BOARD_FSENCR */
+    INVENTORY_PMEM_HAS_MACS = 0x48,    /* 1 if a damaged line of persistent memory is a bus error */
     /* The kernel's parameters, on a board with persistent memory. */
     INVENTORY_FILES_IN_SOFTWARE = 0x100,
     INVENTORY_FILES_PAGE_CACHE = 0x108, /* in bytes */

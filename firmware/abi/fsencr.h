@@ -44,5 +44,5 @@ enum fsencr_status {
     FSENCR_DENIED,   /* a wrong credential, a parcel that is not whole, or a chip that is in use */
     FSENCR_NO_KEY,   /* for a page to be encrypted anew */
     FSENCR_FULL,     /* no room for the key; another handle may find some */
-    FSENCR_TAMPERED, /* memory failed a check */
+    FSENCR_TAMPERED, /* memory failed a check; of a command on pages, the others are done */
 };

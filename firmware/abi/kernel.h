@@ -44,6 +44,7 @@ enum server_operation {
     SERVE_REKEY, /* under the passphrase `other`, if `flags` is set */
     SERVE_CHECK,
     SERVE_FORMAT,
+    SERVE_ERASE,
     /* On the object named `path`. */
     SERVE_PMO_CREATE,
     SERVE_PMO_DESTROY,
@@ -60,6 +61,7 @@ enum server_operation {
     SERVE_WRITE,
     SERVE_TRUNCATE,
     /* On `descriptor`; the last three through a mapping. */
+    SERVE_CHECK_WRITE,
     SERVE_SYNC,
     SERVE_CLOSE,
     SERVE_LOAD,

@@ -71,6 +71,9 @@ enum system_call {
     CALL_REKEY,
     CALL_CHECK,
     CALL_FORMAT,
+    CALL_ERASE,
+    CALL_COPY,
+    CALL_CHECK_WRITE,
     CALL_COUNT,
 };
 
@@ -113,7 +116,8 @@ enum { MAP_READ = 1, MAP_WRITE = 2 };
     X(NO_FILE_SYSTEM, "persistent memory holds something that is not a file system; file.format() would replace it")   \
     X(OTHER_FORMAT, "the file system is of another version, size or cipher; file.format() would replace it")           \
     X(DAMAGED, "the file system is damaged")                                                                           \
-    X(READ_ONLY, "the file system is read-only until the next power-on, as a change to it could not be finished")
+    X(READ_ONLY, "the file system is read-only until the next power-on, as a change to it could not be finished")      \
+    X(NEEDS_ERASE, "memory is damaged, and holds data beyond the file system; pmem.format() would erase it all")
 
 enum system_error {
     ERROR_NONE,

@@ -80,6 +80,9 @@ std::vector<kit::Bus::Window> Host::device_windows() {
         windows.push_back({"D-Shield", BOARD_DSHIELD, BOARD_DEVICE_SIZE, &attached.dshield->registers});
     if (attached.pmem != nullptr && attached.pmem->file_control)
         windows.push_back({"FsEncr", BOARD_FSENCR, BOARD_DEVICE_SIZE, &attached.pmem->file_control->registers});
+    if (attached.pmem != nullptr)
+        windows.push_back(
+            {"Secure erase", BOARD_SECURE_ERASE, BOARD_DEVICE_SIZE, &attached.pmem->secure_erase.registers});
     if (pcie::RootComplex* root_complex = attached.root_complex)
         windows.insert(windows.begin(), {{"PCIe window", BOARD_PCI_WINDOW, BOARD_PCI_WINDOW_SIZE, &root_complex->window,
                                           BOARD_PCI_WINDOW},
@@ -135,6 +138,8 @@ void Host::fit_caches(const Initiators& others) {
                    pmem ? pmem->profile.fence_latency : Time{});
     if (pmem != nullptr && pmem->file_control)
         pmem->file_control->clean_caches = kit::method<&memory::Caches::clean_held_up>(&*caches);
+    if (pmem != nullptr)
+        pmem->secure_erase.flush_caches = kit::method<&memory::Caches::flush_persistent>(&*caches);
     processor.cache = &*caches;
     for (std::size_t id = 0; id < harts.size(); ++id)
         harts[id].bus.bind(caches->cores[id]);

@@ -23,6 +23,9 @@ Inventory::Inventory(const sc_core::sc_module_name& name, kit::Context& context,
         kit::constant("dshield", INVENTORY_DSHIELD, 8, board.dshield).described("1 if D-Shield's engine is fitted"),
         kit::constant("fsencr", INVENTORY_FSENCR, 8, pmem && pmem->file_control)
             .described("1 if FsEncr's engine is fitted"),
+        kit::constant("pmem_has_macs", INVENTORY_PMEM_HAS_MACS, 8,
+                      pmem && *pmem->protection.scheme != memory::Protection::Scheme::none)
+            .described("1 if a damaged line of persistent memory is a bus error"),
     });
     if (pmem != nullptr) {
         declare_for_files(host);

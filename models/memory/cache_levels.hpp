@@ -48,6 +48,7 @@ public:
             if (oldest != PrivateCache::none)
                 __builtin_prefetch(&states_[oldest]);
     }
+    std::size_t slot_count() const { return states_.size(); }
     std::uint64_t line_in(Slot slot) const { return states_[slot].line; }
     PlacedBlock contents(Slot slot) const { return {states_[slot].line, blocks_[slot].block}; }
     ByteSpan bytes(Slot slot) { return bytes_of(blocks_[slot].block); }

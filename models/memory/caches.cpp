@@ -486,6 +486,16 @@ bool Caches::direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region) 
     return true;
 }
 
+kit::Task Caches::flush_persistent(kit::Cursor& at) {
+    for (CacheLevels::Slot slot = 0; slot < levels_.slot_count(); ++slot)
+        if (const Memory* memory = memory_at(levels_.line_in(slot)); memory && memory->persistency)
+            co_await write_back(slot, true, at);
+    for (Memory& memory : memories_)
+        if (memory.persistency != nullptr)
+            co_await memory.buffer.drain(at);
+    std::ranges::fill(live_->lost, std::nullopt);
+}
+
 kit::Task Caches::clean_held_up(kit::Cursor& at) {
     std::vector<std::uint64_t> dirty;
     levels_.for_each_dirty([&](const PlacedBlock& line) {

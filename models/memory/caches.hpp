@@ -80,6 +80,8 @@ public:
 
     /// Writes back every dirty line that hold-up energy would, and ends when memory has them.
     kit::Task clean_held_up(kit::Cursor& at);
+    /// Before a secure erase: writes back and drops every line of persistent memory. No fence hears of a refusal.
+    kit::Task flush_persistent(kit::Cursor& at);
 
     std::vector<Region> regions() const { return {memories_.begin(), memories_.end()}; }
 

@@ -75,14 +75,28 @@ kit::Task Controller::recover() {
         co_return;
     }
     co_await at.yield(); // Until the modules too have heard of the power.
+    co_await start(at);
+    recovery_time_ = at.now() - began;
+}
+
+kit::Task Controller::start(kit::Cursor& at) {
     if (keys_)
         keys_->start();
-    if (!*halted_)
+    if (engine_ && !*halted_)
         co_await engine_->start(at);
     co_await queue.drained(at);
-    recovery_time_ = at.now() - began;
     co_await at.sync();
     *recovered_ = true;
+}
+
+void Controller::erase() {
+    *recovered_ = *halted_ = false;
+    queue.erase_roots();
+    if (engine_) {
+        engine_->erase();
+        lost_->clear();
+    }
+    observer->erased();
 }
 
 bool Controller::accept(kit::Payload& payload) const {
@@ -102,6 +116,7 @@ bool Controller::accept(kit::Payload& payload) const {
 kit::Task Controller::serve(kit::Payload& payload, kit::Cursor& at) {
     if (!accept(payload))
         co_return;
+    ++live_->serving;
     PageOfLines room;
     const Lines lines{payload.get_address() & ~file_bit(),
                       std::span(room).first(payload.get_data_length() / line_size)};
@@ -130,6 +145,7 @@ kit::Task Controller::serve(kit::Payload& payload, kit::Cursor& at) {
         payload.set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE);
         observer->alarmed(lines.address, alarm);
     }
+    --live_->serving;
     co_await at.until(at.now());
 }
 

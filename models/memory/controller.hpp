@@ -51,10 +51,17 @@ public:
     EncryptionEngine* engine() { return engine_ ? &*engine_ : nullptr; }
     bool has_lost_any(Lines lines) const { return lost_ && lost_->contains_any(lines); }
 
-    /// Until it has recovered from a cut, every access is an error.
-    bool is_ready() const { return !engine_ || *recovered_; }
+    /// Until it has recovered from a cut, and while it is paused, every access is an error.
+    bool is_ready() const { return (!engine_ || *recovered_) && !live_->is_paused; }
     /// How long the latest recovery took.
     Time recovery_time() const { return recovery_time_; }
+
+    /// The steps of a secure erase. Once it is paused and idle, `erase` forgets the key and all that is known of the
+    /// modules, through kit::Power; `start` then readies it as at power-on.
+    void set_paused(bool paused) { live_->is_paused = paused; }
+    bool is_idle() const { return live_->serving == 0 && queue.empty(); }
+    void erase();
+    kit::Task start(kit::Cursor& at);
 
     /// For a scenario in which keys leak. None if there is no such key on the chip.
     std::optional<crypto::Key> memory_key() const;
@@ -69,6 +76,8 @@ private:
         kit::Places reading;
         kit::Places turn; ///< To write
         std::uint64_t refusals = 0;
+        std::size_t serving = 0; ///< Accesses under way
+        bool is_paused = false;
     };
 
     void power_on() override;

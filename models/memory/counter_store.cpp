@@ -24,8 +24,8 @@ CounterStore::CounterStore(const kit::Device& controller, Plan plan, Link& link,
       node_cache_(add_cache(controller, *plan_.protection->tree_cache)),
       file_cache_(plan_.protection->files ? add_cache(controller, *plan_.protection->files->counter_cache)
                                           : memory_cache_),
-      freshness_(
-          plan_.make_freshness({controller, *plan_.protection, link, queue, hash_units, node_cache_, plan_.scanner})) {
+      freshness_(plan_.make_freshness({controller, *plan_.protection, link, queue, hash_units, node_cache_,
+                                       plan_.scanner, std::bind_front(&CounterStore::cached, this)})) {
     const Protection& protection = *plan_.protection;
     const bool has_nodes =
         *protection.scheme == Protection::Scheme::tree || *protection.scheme == Protection::Scheme::hot_tree;
@@ -102,16 +102,26 @@ kit::Task CounterStore::store(std::uint64_t page, Change change, Tuple& tuple, A
     tuple.blocks.erase(std::remove_if(tuple.blocks.begin() + own, tuple.blocks.end(), is_stale), tuple.blocks.end());
 }
 
+const Block* CounterStore::cached(std::uint64_t address) const {
+    return (layout_.are_file_counters(address) ? file_cache_ : memory_cache_).peek(address);
+}
+
 bool CounterStore::peek(std::uint64_t page, PageCounters& counters) const {
-    const auto peek_at = [this](const crypto::MetadataCache& cache, std::uint64_t address, Block& block) {
-        const Block* cached = cache.peek(address);
-        if (cached != nullptr)
-            block = *cached;
-        return cached != nullptr || queue_.peek({address, {&block, 1}});
+    const auto peek_at = [this](std::uint64_t address, Block& block) {
+        const Block* held = cached(address);
+        if (held != nullptr)
+            block = *held;
+        return held != nullptr || queue_.peek({address, {&block, 1}});
     };
     counters.memory.has_domains = plan_.has_domains;
-    return peek_at(memory_cache_, layout_.counters_of(page), counters.memory.block) &&
-           (!layout_.has_file_counters() || peek_at(file_cache_, layout_.file_counters_of(page), counters.file.block));
+    return peek_at(layout_.counters_of(page), counters.memory.block) &&
+           (!layout_.has_file_counters() || peek_at(layout_.file_counters_of(page), counters.file.block));
+}
+
+void CounterStore::erase() {
+    for (auto& cache : caches_)
+        cache.reset();
+    freshness_->erase();
 }
 
 } // namespace coffer::memory

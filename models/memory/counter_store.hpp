@@ -38,6 +38,9 @@ public:
     /// With no time, no checks and no side effects.
     bool peek(std::uint64_t page, PageCounters& counters) const;
 
+    /// See Freshness::erase.
+    void erase();
+
 private:
     /// Which of a page's two blocks are to be fetched.
     struct Missing {
@@ -47,6 +50,7 @@ private:
     };
 
     crypto::MetadataCache& add_cache(const kit::Device& controller, Bytes size);
+    const Block* cached(std::uint64_t address) const;
     /// False if the cache has them, and `counters` now does.
     bool misses_file_counters(std::uint64_t page, crypto::Lookup lookup, PageCounters& counters);
     kit::Task fetch(std::uint64_t page, Missing missing, PageCounters& counters, Alarm& alarm, kit::Cursor& at);

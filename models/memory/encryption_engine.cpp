@@ -54,6 +54,12 @@ kit::Task EncryptionEngine::start(kit::Cursor& at) {
     co_await freshness().recover(keys, at);
 }
 
+void EncryptionEngine::erase() {
+    secret.clear();
+    held_.reset();
+    counters_.erase();
+}
+
 LineSet EncryptionEngine::cleared_lines(const PageCounters& counters, LineSet among) const {
     LineSet cleared = 0;
     for (; keys_ != nullptr && among != 0; among &= among - 1)

@@ -39,6 +39,8 @@ public:
 
     /// Draws the secret if there is none yet, and recovers the counters and what proves them.
     kit::Task start(kit::Cursor& at);
+    /// Forgets the secret and all metadata, so that `start` draws another. Only through kit::Power.
+    void erase();
 
     /// Those in `sealed` are not plaintext: another domain's lines come as they are stored, and a file's that are not
     /// asked for as `of_file` keep their second pad.

@@ -59,6 +59,11 @@ FileControl::Kept FileControl::kept() const {
     return values;
 }
 
+void FileControl::return_to_service() {
+    const Kept in_service{kept().verifier, 1, 0};
+    kept_.write(0, bytes_of(in_service));
+}
+
 void FileControl::power_on() {
     *controller_.halted_ = kept().exported != 0;
 }
@@ -128,12 +133,17 @@ kit::Task FileControl::rebind(const Request& request, fsencr_status& status, kit
         co_return;
     EncryptionEngine::Rebinding rebinding{request.page, shreds ? 0 : static_cast<Handle>(request.handle),
                                           request.command == FSENCR_REKEY};
-    Alarm alarm;
     Time durable{};
-    for (; rebinding.page < request.page + request.pages && alarm.empty(); ++rebinding.page)
+    status = FSENCR_DONE;
+    for (; rebinding.page < request.page + request.pages; ++rebinding.page) {
+        Alarm alarm;
         co_await controller_.rebind(rebinding, alarm, durable, at);
+        if (!alarm.empty())
+            status = status_of(alarm);
+        if (denial::is_one(alarm))
+            break;
+    }
     at.advance_to(durable);
-    status = status_of(alarm);
 }
 
 /// Two chips that went on with one secret would use pads twice, so this one stops for good before the parcel exists.
@@ -147,6 +157,7 @@ kit::Task FileControl::export_keys(crypto::Key credential, fsencr_status& status
         co_return;
     }
     co_await controller_.halt(at);
+    co_await controller_.engine_->freshness().prepare_export(at);
     const Kept retired{kept().verifier, 1, 1};
     kit::Change change{"export of the chip's keys", at.now(), at.now(), [&] { kept_.write(0, bytes_of(retired)); }};
     co_await power().apply(std::move(change));
@@ -166,12 +177,11 @@ kit::Task FileControl::import_keys(crypto::Key credential, fsencr_status& status
     if (!contents || (kept().exported == 0 && (!crypto::is_blank(freshness.anchor()) || !controller_.queue.empty())))
         co_return;
     co_await controller_.halt(at);
-    const Kept in_service{kept().verifier, 1, 0};
     kit::Change change{"import of another chip's keys", at.now(), at.now(), [&] {
                            controller_.engine_->secret.write(0, contents->secret);
                            freshness.replace_anchor(contents->anchor);
                            controller_.lost_->clear();
-                           kept_.write(0, bytes_of(in_service));
+                           return_to_service();
                        }};
     co_await power().apply(std::move(change));
     status = FSENCR_DONE;

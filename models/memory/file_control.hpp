@@ -15,6 +15,11 @@ public:
     /// Brings to the controller all that is durable but still in the caches, before an export stops it.
     std::function<kit::Task(kit::Cursor&)> clean_caches = [](kit::Cursor&) { return kit::Task(); };
 
+    bool is_unlocked() const { return live_->unlocked; }
+    bool is_busy() const { return live_->status == FSENCR_BUSY; }
+    /// A chip that has exported its secret may serve again once it has another. Only through kit::Power.
+    void return_to_service();
+
 private:
     struct Request {
         std::uint64_t command, handle, page, pages;

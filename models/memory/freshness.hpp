@@ -30,6 +30,8 @@ public:
         TimedUnits& hash_units;
         crypto::MetadataCache& node_cache;
         const Scanner& scanner;
+        /// A block of counters as the chip has it, which may be newer than memory's; or null.
+        std::function<const Block*(std::uint64_t address)> cached_counters;
     };
     /// A page's counters, its file counters, or both. The latter two are only for a scheme that FsEncr can use.
     using Leaves = std::span<PlacedBlock>;
@@ -59,6 +61,11 @@ public:
         return root;
     }
     virtual void replace_anchor(const Block& root) { means_.queue.replace_first_root(root); }
+    /// Leaves in the modules what would help another chip to recover them, once all writes have stopped.
+    virtual kit::Task prepare_export(kit::Cursor&) { return {}; }
+
+    /// Forgets all, as the modules are erased; `recover` follows. Only through kit::Power, with no access under way.
+    virtual void erase() {}
 
 protected:
     const Layout& layout() const { return means_.link.layout(); }

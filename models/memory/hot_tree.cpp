@@ -1,5 +1,7 @@
 #include "models/memory/hot_tree.hpp"
 
+#include "models/memory/correction.hpp"
+
 namespace coffer::memory {
 
 using Reach = TreeWalker::Reach;
@@ -45,7 +47,7 @@ kit::Task HotTree::recover(const crypto::Mac& secret, kit::Cursor& at) {
         if (path.sound() && path.digest() == 0)
             break; // Leaves are given out in order, and taken back in the reverse of it.
         co_await means_.queue.read(directory.address, directory.block, at);
-        if (walker_.proves(path, directory, at)) {
+        if (proves_directory(path, directory, at)) {
             held_->directory[first / group] = directory.block;
         } else { // If it were put back later, it would name pages that have moved on.
             co_await walker_.walk(path, Reach::root, at);
@@ -59,6 +61,31 @@ kit::Task HotTree::recover(const crypto::Mac& secret, kit::Cursor& at) {
     for (std::uint64_t leaf = leaves(); leaf-- > 0;)
         if (entry(leaf) != 0)
             co_await reassign(leaf, std::nullopt, 0, at);
+}
+
+bool HotTree::proves_directory(TreeWalker::Path& path, PlacedBlock& directory, kit::Cursor& at) {
+    const auto verifies = [&] { return walker_.proves(path, directory, at); };
+    return verifies() ||
+           (path.sound() && path.digest() != TreeWalker::condemned && correct_one_byte(directory.block, verifies));
+}
+
+void HotTree::erase() {
+    Bonsai::erase();
+    held_.reset();
+}
+
+/// The directory is read from memory, as a node may need repair before recovery has loaded it.
+kit::Task HotTree::fetch_leaf(const Tree& tree, std::uint64_t leaf, PlacedBlock& block, kit::Cursor& at) {
+    if (&tree == &tree_) {
+        co_await Bonsai::fetch_leaf(tree, leaf, block, at);
+        co_return;
+    }
+    PlacedBlock directory{directory_address(leaf)};
+    co_await means_.queue.read(directory.address, directory.block, at);
+    if (leaf % group == directory_leaf)
+        block = directory;
+    else if (const std::uint64_t page = directory.block[leaf % group] - 1; page < tree_.shape.nodes(0))
+        co_await Bonsai::fetch_leaf(tree_, page, block, at);
 }
 
 kit::Task HotTree::fetch(std::uint64_t page, Leaves counters, Alarm& alarm, kit::Cursor& at) {

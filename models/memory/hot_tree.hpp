@@ -20,6 +20,7 @@ public:
     kit::Task recover(const crypto::Mac& secret, kit::Cursor& at) override;
     kit::Task fetch(std::uint64_t page, Leaves counters, Alarm& alarm, kit::Cursor& at) override;
     kit::Task cover(std::uint64_t page, Leaves counters, Tuple& tuple, Alarm& alarm, kit::Cursor& at) override;
+    void erase() override;
 
     StoredTree stored_hot_tree(const crypto::Mac& secret) const { return walker_.stored(hot_, secret); }
     /// The leaf that the directory gives a page, unchecked. `stored` reads a block of the media.
@@ -43,6 +44,10 @@ private:
     std::uint64_t& entry(std::uint64_t leaf) { return held_->directory[leaf / group][leaf % group]; }
     std::uint64_t directory_address(std::uint64_t leaf) const { return hot_.shape.end() + leaf / group * line_size; }
     std::optional<std::uint64_t> leaf_of(std::uint64_t page) const;
+
+    kit::Task fetch_leaf(const Tree& tree, std::uint64_t leaf, PlacedBlock& block, kit::Cursor& at) override;
+    /// Whether a block of the directory has the digest that its path holds, if need be once a byte is corrected.
+    bool proves_directory(TreeWalker::Path& path, PlacedBlock& directory, kit::Cursor& at);
 
     bool has_turned_hot(std::uint64_t page);
     std::uint64_t coolest_leaf();

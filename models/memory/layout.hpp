@@ -71,6 +71,9 @@ public:
 
     /// The tree's leaf for a page's counters. That for its file counters is the next, under the same parent.
     std::uint64_t leaf_of(std::uint64_t page) const { return page * leaves_per_page_; }
+    std::uint64_t address_of_leaf(std::uint64_t leaf) const {
+        return counters_of(leaf / leaves_per_page_) + leaf % leaves_per_page_ * line_size;
+    }
     std::uint64_t leaf_at(std::uint64_t address) const {
         const Place place = place_of(address);
         const std::uint64_t block = (place.address - counters_) / line_size;

@@ -18,6 +18,8 @@ public:
     virtual void encrypted(const PlacedBlock& /*plaintext*/, const PageCounters&) {}
     /// The oldest of those that was not durable now is, and only now may its ciphertext leave the chip.
     virtual void persisted() {}
+    /// All of memory now reads as zeros, and has a new key.
+    virtual void erased() {}
     virtual void read(const PlacedBlock& /*plaintext*/) {}
     virtual void alarmed(std::uint64_t /*line*/, Alarm) {}
 };

@@ -17,6 +17,7 @@ OpenTunnelTable::OpenTunnelTable(const kit::Device& controller, Protection::File
 }
 
 void OpenTunnelTable::start() {
+    held_.reset();
     crypto::Key key;
     controller_.context().random.fill(key);
     held_->cipher = crypto::CounterMode(crypto::Mac(key).derive("pads"));

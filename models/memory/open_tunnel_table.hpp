@@ -32,7 +32,7 @@ public:
 
     OpenTunnelTable(const kit::Device& controller, Protection::Files& spec, Region region);
 
-    /// At each power-on.
+    /// At each power-on, and after a secure erase. It then has no keys.
     void start();
 
     /// It waits only if the key is not on the chip.

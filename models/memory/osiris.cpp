@@ -50,7 +50,23 @@ void Osiris::recover_line(const PlacedBlock& ciphertext) {
             return;
         }
     }
-    recovered_.set_minor(line, stored); // It was shredded, or tampered with.
+    recovered_.set_minor(line, stored); // It was shredded, or is damaged.
+}
+
+bool Osiris::advance_one_minor(Block& block, const Protection& protection, const std::function<bool()>& verifies) {
+    const crypto::SplitCounters stored{block};
+    for (unsigned line = 0; line < crypto::SplitCounters::lines; ++line) {
+        crypto::SplitCounters tried = stored;
+        crypto::Counter counter = stored.of(line);
+        while (++counter.minor % protection.stop_loss() != 0 && counter.minor <= stored.largest_minor()) {
+            tried.set(line, counter);
+            block = tried.block;
+            if (verifies())
+                return true;
+        }
+    }
+    block = stored.block;
+    return false;
 }
 
 void Osiris::end_page() {

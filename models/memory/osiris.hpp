@@ -16,6 +16,10 @@ public:
     /// Ends when the counters in memory are those of the lines.
     kit::Task recover(const Scanner& scanner, kit::Cursor& at);
 
+    /// For a block of counters in which one minor still lags, as its line or its MAC was damaged. Tries each value that
+    /// each minor could have until `verifies()` accepts one, and otherwise leaves the block as it was.
+    static bool advance_one_minor(Block& block, const Protection& protection, const std::function<bool()>& verifies);
+
 private:
     void begin_page(std::uint64_t page);
     void recover_line(const PlacedBlock& ciphertext);

@@ -70,6 +70,7 @@ struct Protection {
           tree_counts(scope, "tree_cache", "Tree nodes"), pads(scope, "aes.operations", "count", "Pads made"),
           hashes(scope, "hash.operations", "count", "MACs and digests made in the controller"),
           reencryptions(scope, "reencryptions", "count", "Pages encrypted anew as a minor counter overflowed"),
+          repairs(scope, "tree.repairs", "count", "Tree nodes that failed their check, and were worked out again"),
           aes_busy(scope, "aes.busy_ns", "Of the AES unit"),
           hash_busy(scope, "hash.busy_ns", "Of the controller's hash units") {
         if (persistent)
@@ -90,7 +91,7 @@ struct Protection {
     kit::Param<Bytes> counter_cache, mac_cache, tree_cache;
     kit::Flag pipelined;
     crypto::CacheCounts counter_counts, mac_counts, tree_counts;
-    kit::Counter pads, hashes, reencryptions;
+    kit::Counter pads, hashes, reencryptions, repairs;
     kit::TimeCounter aes_busy, hash_busy;
     std::optional<Counters> counters; ///< If it is persistent
     std::optional<Files> files;

@@ -1,6 +1,7 @@
 #include "models/memory/tree_walker.hpp"
 
 #include "models/kit/parallel.hpp"
+#include "models/memory/correction.hpp"
 
 namespace coffer::memory {
 
@@ -59,7 +60,8 @@ void TreeWalker::begin_walk(Path& path, Reach reach, Misses& misses, Time now) {
         path.trusted_[level] = node != nullptr;
         if (node == nullptr) {
             close_path();
-            misses.nodes[misses.count++].level = level;
+            misses.nodes[misses.count].level = level;
+            misses.nodes[misses.count++].has_failed = false;
             continue;
         }
         protection_.tree_counts.hits += level < path.tree_.top;
@@ -79,35 +81,98 @@ void TreeWalker::begin_walk(Path& path, Reach reach, Misses& misses, Time now) {
     live_->walking.push_back(&path);
 }
 
-void TreeWalker::end_walk(Path& path, const Misses& misses, Time now) {
-    if (misses.count == 0)
-        return;
-    std::erase(live_->walking, &path);
-    protection_.tree_counts.stall += now - misses.began;
-
-    // From the top down. A node that an update changed meanwhile is trusted already, and what was fetched is stale.
-    for (std::size_t index = misses.count; index-- > 0;) {
-        const unsigned level = misses.nodes[index].level;
-        const PlacedBlock fetched{path.address(level), misses.nodes[index].fetched};
-        if (path.trusted_[level] || !path.trusted_[level + 1] || digest_of(fetched) != path.word(level + 1))
-            continue;
-        path.nodes_[level] = fetched.block;
-        path.trusted_[level] = true;
-        if (on_chip(path, level) == nullptr)
-            if (const auto evicted = keep(path, level, false))
-                store_.write_back(*evicted, now);
-    }
+kit::Task TreeWalker::end_walk(Path& path, Misses& misses, kit::Cursor& at) {
+    return misses.count == 0 || verify(path, misses, at.now()) ? kit::Task() : repair_and_verify(path, misses, at);
 }
 
-kit::Task TreeWalker::walk(Path& path, Reach reach, kit::Cursor& at) {
-    if (at.timing() == kit::Timing::approximate)
-        return walk_in_time(path, reach, at);
-    walk_at_once(path, reach, at);
+/// A node that an update changed meanwhile is trusted already, and what was fetched is stale.
+bool TreeWalker::verify(Path& path, Misses& misses, Time now) {
+    for (; misses.count > 0; --misses.count) {
+        Misses::Node& node = misses.nodes[misses.count - 1];
+        const unsigned level = node.level;
+        const PlacedBlock fetched{path.address(level), node.fetched};
+        if (path.trusted_[level] || !path.trusted_[level + 1])
+            continue;
+        if (digest_of(fetched) != path.word(level + 1)) {
+            if (!std::exchange(node.has_failed, true) && path.word(level + 1) != condemned)
+                return false;
+            continue;
+        }
+        path.nodes_[level] = fetched.block;
+        path.trusted_[level] = true;
+        if (on_chip(path, level) != nullptr)
+            continue;
+        if (const auto evicted = keep(path, level, false))
+            store_.write_back(*evicted, now);
+        if (node.has_failed) {
+            ++protection_.repairs;
+            store_.write_back(fetched, now);
+        }
+    }
+    std::erase(live_->walking, &path);
+    protection_.tree_counts.stall += now - misses.began;
+    return true;
+}
+
+kit::Task TreeWalker::repair_and_verify(Path& path, Misses& misses, kit::Cursor& at) {
+    do
+        co_await repair(path, misses.nodes[misses.count - 1], at);
+    while (!verify(path, misses, at.now()));
+}
+
+kit::Task TreeWalker::fetch_child(const Tree& tree, unsigned level, std::uint64_t index, PlacedBlock& child,
+                                  kit::Cursor& at) {
+    if (index >= tree.shape.nodes(level))
+        return {};
+    if (level == 0)
+        return store_.fetch_leaf(tree, index, child, at);
+    child.address = tree.shape.address(level, index);
+    const auto pinned = held_->pinned.find(child.address);
+    const Block* held = pinned != held_->pinned.end() ? &pinned->second : store_.cache.peek(child.address);
+    if (held == nullptr)
+        return store_.fetch(child.address, child.block, at);
+    child.block = *held;
     return {};
 }
 
+/// A child may be damaged too, or condemned, so each word is tried as the child's digest, as stored, and as condemned.
+kit::Task TreeWalker::repair(Path& path, Misses::Node& node, kit::Cursor& at) {
+    constexpr unsigned arity = crypto::TreeShape::arity, choices = 3, mixtures = 6561; // 3 to the 8th
+    const unsigned level = node.level;
+    std::array<PlacedBlock, arity> children{};
+    const auto fetch = [&](std::size_t word, kit::Cursor& beside) {
+        return fetch_child(path.tree_, level - 1, path.index(level) * arity + word, children[word], beside);
+    };
+    co_await kit::together(arity, at, fetch);
+
+    std::array<std::array<std::uint64_t, choices>, arity> words{};
+    for (unsigned word = 0; word < arity; ++word)
+        words[word] = {digest_of(children[word]), node.fetched[word], condemned};
+    std::int64_t hashes = arity;
+    const Block stored = node.fetched;
+    const auto verifies = [&] {
+        ++hashes;
+        return digest_of({path.address(level), node.fetched}) == path.word(level + 1);
+    };
+    bool is_found = false;
+    for (unsigned mixture = 0; mixture < mixtures && !is_found; ++mixture) {
+        for (unsigned word = 0, digits = mixture; word < arity; ++word, digits /= choices)
+            node.fetched[word] = words[word][digits % choices];
+        is_found = verifies();
+    }
+    if (!is_found) {
+        node.fetched = stored;
+        correct_one_byte(node.fetched, verifies);
+    }
+    at.advance_to(units_.book(level + 1, at.now(), hashes));
+}
+
+kit::Task TreeWalker::walk(Path& path, Reach reach, kit::Cursor& at) {
+    return at.timing() == kit::Timing::approximate ? walk_in_time(path, reach, at) : walk_at_once(path, reach, at);
+}
+
 /// Loosely timed no fetch suspends, so they overlap by their cursors alone.
-void TreeWalker::walk_at_once(Path& path, Reach reach, kit::Cursor& at) {
+kit::Task TreeWalker::walk_at_once(Path& path, Reach reach, kit::Cursor& at) {
     Misses misses;
     begin_walk(path, reach, misses, at.now());
     const kit::Cursor start = at;
@@ -116,7 +181,7 @@ void TreeWalker::walk_at_once(Path& path, Reach reach, kit::Cursor& at) {
         const kit::Task ended = store_.fetch(path.address(node.level), node.fetched, beside);
         at.advance_to(units_.book(node.level + 1, beside.now()));
     }
-    end_walk(path, misses, at.now());
+    return end_walk(path, misses, at);
 }
 
 kit::Task TreeWalker::walk_in_time(Path& path, Reach reach, kit::Cursor& at) {
@@ -128,7 +193,7 @@ kit::Task TreeWalker::walk_in_time(Path& path, Reach reach, kit::Cursor& at) {
         beside.advance_to(units_.book(node.level + 1, beside.now()));
     };
     co_await kit::together(misses.count, at, fetch);
-    end_walk(path, misses, at.now());
+    co_await end_walk(path, misses, at);
 }
 
 bool TreeWalker::proves(Path& path, std::span<const PlacedBlock> leaves, kit::Cursor& at) {
@@ -152,8 +217,12 @@ kit::Task TreeWalker::update(Path& path, Tuple& tuple, kit::Cursor& at, std::siz
 
     Time done = at.now();
     for (unsigned level = lowest; level <= tree.top; ++level) {
-        if (level > lowest && held_->open_tree == nullptr)
-            path.word(level) = digest_of({path.address(level - 1), path.nodes_[level - 1]});
+        if (level > lowest && held_->open_tree == nullptr) {
+            const std::uint64_t digest = digest_of({path.address(level - 1), path.nodes_[level - 1]});
+            if (tree.is_rebuilt && level == tree.persisted + 1)
+                tuple.parity[0] = {path.index(level - 1), digest - path.word(level)};
+            path.word(level) = digest;
+        }
         done = live_->updated[level] = units_.book(level, std::max(done, live_->updated[level]));
         if (level == 1 && leaves > 1)
             done = live_->updated[level] = std::max(done, units_.book(tree.top + 1, at.now()));

@@ -17,6 +17,7 @@ struct Tree {
     unsigned pinned = top;         ///< From here nodes stay on the chip once they are there
     std::uint64_t roots = 0;       ///< The address of the first root
     bool is_private = false;       ///< Nothing but its walker sees a node that is on the chip, not even a root
+    bool is_rebuilt = false; ///< At power-on, from the highest level that persists; the chip has that level's parity
 
     /// Of the nodes that stay on the chip.
     std::uint64_t pinned_bytes() const {
@@ -40,6 +41,9 @@ struct StoredTree {
 /// written already holds a valid tree. What is on the chip is trusted. Any number of walks may be under way, and an
 /// update writes through to them; but only one caller at a time may update.
 ///
+/// A node is redundant, so one that fails its check is worked out again from its children, or else by correcting one
+/// byte. The result is used only if it has the digest that its trusted parent holds.
+///
 /// Updates tend to follow one another along one path, and each overwrites the digests of the last. So in a private tree
 /// the simulator leaves the latest path *open*: its hashes are booked, but worked out only when a walk goes elsewhere.
 /// An open path is wholly on the chip, and is closed before any node is fetched, verified or evicted.
@@ -50,7 +54,9 @@ public:
         crypto::MetadataCache& cache; ///< It may hold counters too, which are evicted as nodes are
         const kit::SparseStore& roots;
         std::function<kit::Task(std::uint64_t address, Block&, kit::Cursor&)> fetch;
-        std::function<void(const PlacedBlock&, Time)> write_back; ///< Of an evicted node that was not persisted
+        std::function<void(const PlacedBlock&, Time)> write_back; ///< Of a node that was evicted dirty, or repaired
+        /// Gives a leaf's address and latest contents, unchecked.
+        std::function<kit::Task(const Tree&, std::uint64_t leaf, PlacedBlock&, kit::Cursor&)> fetch_leaf = {};
     };
 
     /// A leaf's ancestors.
@@ -96,6 +102,8 @@ public:
 
     /// `secret` is that of the chip that keeps the tree.
     void set_secret(const crypto::Mac& secret) { held_->hash = hash_under(secret); }
+    /// Drops the secret and the pinned nodes. No walk may be under way.
+    void forget() { held_.reset(); }
     StoredTree stored(const Tree& tree, const crypto::Mac& secret) const {
         return {tree, &store_.roots, hash_under(secret)};
     }
@@ -138,6 +146,7 @@ private:
         struct Node {
             unsigned level;
             Block fetched;
+            bool has_failed; ///< Its first check; `fetched` is then what the repair made of it
         };
 
         std::array<Node, crypto::TreeShape::most_levels> nodes;
@@ -147,11 +156,16 @@ private:
 
     /// Takes what is on the chip. `end_walk` verifies the others, once they have been fetched.
     void begin_walk(Path& path, Reach reach, Misses& misses, Time now);
-    void end_walk(Path& path, const Misses& misses, Time now);
+    kit::Task end_walk(Path& path, Misses& misses, kit::Cursor& at);
+    /// Takes the misses out from the top down. False if it has stopped at one that is to be repaired.
+    bool verify(Path& path, Misses& misses, Time now);
+    kit::Task repair_and_verify(Path& path, Misses& misses, kit::Cursor& at);
+    kit::Task repair(Path& path, Misses::Node& node, kit::Cursor& at);
+    kit::Task fetch_child(const Tree& tree, unsigned level, std::uint64_t index, PlacedBlock& child, kit::Cursor& at);
     /// Works out the open path's digests, up to those in its node on `level`.
     void hash_open_path(unsigned level);
     void close_path();
-    void walk_at_once(Path& path, Reach reach, kit::Cursor& at);
+    kit::Task walk_at_once(Path& path, Reach reach, kit::Cursor& at);
     kit::Task walk_in_time(Path& path, Reach reach, kit::Cursor& at);
 
     static crypto::Mac hash_under(const crypto::Mac& secret) { return crypto::Mac(secret.derive("tree")); }

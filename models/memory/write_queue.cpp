@@ -77,6 +77,9 @@ void WriteQueue::make_durable(Entry& entry) {
     probe_.mark(entry.tuple.ready, entry.tuple.flow, "durable");
     if (entry.tuple.root)
         roots_.write(entry.tuple.root->address, bytes_of(entry.tuple.root->block));
+    for (const DigestChange& change : entry.tuple.parity)
+        if (change.difference != 0)
+            DigestParity::add(roots_, parity_offset, change);
     courier->admit(entry.tuple);
     became_durable(entry.tuple);
 }
@@ -132,6 +135,12 @@ kit::Task WriteQueue::read(std::uint64_t address, Block& block, kit::Cursor& at)
 kit::Task WriteQueue::read_lines(Lines lines, kit::Cursor& at) {
     return for_runs(lines, ~held_->blocks.copy_into(lines),
                     [this, &at](Lines run) { return link_.read(run.address, run.bytes(), at); });
+}
+
+DigestParity WriteQueue::parity() const {
+    DigestParity stored;
+    roots_.read(parity_offset, bytes_of(stored));
+    return stored;
 }
 
 bool WriteQueue::peek(Lines lines) {

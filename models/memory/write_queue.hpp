@@ -2,6 +2,7 @@
 
 #include "models/kit/medium.hpp"
 #include "models/kit/recycler.hpp"
+#include "models/memory/digest_parity.hpp"
 #include "models/memory/link.hpp"
 #include "models/memory/pending_blocks.hpp"
 
@@ -10,11 +11,12 @@ namespace coffer::memory {
 /// All that one write changes, which becomes durable together or not at all: the paper's security tuple.
 struct Tuple {
     kit::RecycledVector<PlacedBlock> blocks; ///< Lines of data, their MACs, their counters, then tree nodes
-    std::size_t lines = 0;           ///< Of data: none, those written, or a whole page when it is encrypted anew
-    std::optional<PlacedBlock> root; ///< At its address among the roots on the chip
-    Time ready{};                    ///< When the last of it has been worked out
-    std::uint64_t sequence = 0;      ///< The courier's
-    bool holds_place = false;        ///< In the queue, which it gives back when it has been delivered
+    std::size_t lines = 0;                ///< Of data: none, those written, or a whole page when it is encrypted anew
+    std::optional<PlacedBlock> root;      ///< At its address among the roots on the chip
+    std::array<DigestChange, 2> parity{}; ///< For the chip's parity, if the tree has one; it changes with the root
+    Time ready{};                         ///< When the last of it has been worked out
+    std::uint64_t sequence = 0;           ///< The courier's
+    bool holds_place = false;             ///< In the queue, which it gives back when it has been delivered
     kit::Flow flow = 0;
 };
 
@@ -87,11 +89,16 @@ public:
     const kit::SparseStore& roots() const { return roots_; }
     /// Whether any tuple has ever changed one.
     bool has_roots() const { return roots_.next_present(0) < most_roots; }
-    /// Only through kit::Power.
+    /// It lies after the roots, and is as durable as they are.
+    DigestParity parity() const;
+    /// These three only through kit::Power.
     void replace_first_root(const Block& root) { roots_.write(0, bytes_of(root)); }
+    void replace_parity(const DigestParity& parity) { roots_.write(parity_offset, bytes_of(parity)); }
+    void erase_roots() { roots_.clear(); }
 
 private:
     static constexpr std::size_t most_roots = 4096;
+    static constexpr std::uint64_t parity_offset = most_roots * line_size - DigestParity::size;
     static constexpr unsigned most_attempts = 4;
 
     struct Entry {

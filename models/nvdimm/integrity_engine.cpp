@@ -35,7 +35,11 @@ Engine::IntegrityVerificationEngine(const kit::Device& module, const memory::Lay
       link_units_(module.power(), link_units, *spec.protection.hash_latency, spec.hashes, spec.hash_busy),
       nodes_(module.power(), {*spec.protection.tree_cache, memory::Protection::ways}),
       walker_(module.power(), spec.protection, tree_units_, tree_.top,
-              {.cache = *nodes_, .roots = root_, .fetch = std::bind_front(&Engine::fetch, this)}),
+              {.cache = *nodes_,
+               .roots = root_,
+               .fetch = std::bind_front(&Engine::fetch, this),
+               .write_back = std::bind_front(&Engine::write_repaired, this),
+               .fetch_leaf = std::bind_front(&Engine::fetch_leaf, this)}),
       held_(module.power()), live_(module.power(), {.places = kit::Places(*spec.queue_entries)}) {
     module.context().protection_bytes += nodes_->size().count + tree_.pinned_bytes();
 }
@@ -90,7 +94,16 @@ kit::Task Engine::recover() {
     live_->recovering.give(std::max(at.now(), live_->last_ready));
 }
 
-/// A node that fails stays off the chip, and whatever lies under it fails when it is used.
+void Engine::erase() {
+    registers_.clear();
+    root_.clear();
+    nodes_.reset();
+    walker_.forget();
+    held_.reset();
+    live_->has_lost_writes = false;
+}
+
+/// A node that cannot be repaired stays off the chip, and whatever lies under it fails when it is used.
 void Engine::check_upper_levels(kit::Cursor& at) {
     const Time start = at.now();
     for (std::uint64_t node = 0; node < tree_.shape.nodes(tree_.pinned); ++node) {
@@ -118,6 +131,17 @@ kit::Task Engine::fetch(std::uint64_t address, Block& block, kit::Cursor& at) {
     const Block* pending = held_->pending.find(address);
     block = pending ? *pending : storage_.read(address, at);
     return {};
+}
+
+kit::Task Engine::fetch_leaf(const memory::Tree&, std::uint64_t leaf, PlacedBlock& block, kit::Cursor& at) {
+    block.address = layout_.address_of_leaf(leaf);
+    return fetch(block.address, block.block, at);
+}
+
+/// No queued write changes the node, or it would have been found among theirs.
+void Engine::write_repaired(const PlacedBlock& node, Time time) {
+    storage_.book_write(node.address, time);
+    module_.power().carry([&] { storage_.put(node); });
 }
 
 void Engine::apply_late_writes(PlacedBlock& stored) const {

@@ -26,12 +26,14 @@ public:
 
     IntegrityVerificationEngine(const kit::Device& module, const memory::Layout& layout, Storage& storage, Spec& spec);
 
-    /// Only once in its life.
+    /// Only once, until it is erased.
     void provision(const crypto::Key& pairing_key);
     /// Checks the upper levels, and finishes the writes that were saved at the last cut. A cut may interrupt it.
     kit::Task recover();
     /// Saves the queue and the upper levels.
     void power_down();
+    /// Leaves it as it came from the factory; `recover` follows. Only through kit::Power, and when it is idle.
+    void erase();
     bool is_idle() const { return held_->queue.empty(); }
 
     /// Each leaves the reply alone, and `ok` false, if it has nothing that it can sign.
@@ -90,6 +92,8 @@ private:
 
     void check_upper_levels(kit::Cursor& at);
     kit::Task fetch(std::uint64_t address, Block& block, kit::Cursor& at);
+    kit::Task fetch_leaf(const memory::Tree&, std::uint64_t leaf, PlacedBlock& block, kit::Cursor& at);
+    void write_repaired(const PlacedBlock& node, Time time);
     void apply_late_writes(PlacedBlock& stored) const;
     /// False if the tree does not prove them.
     bool verified_counters(memory::TreeWalker::Path& path, memory::TreeWalker::Reach reach,

@@ -47,7 +47,13 @@ Module::Module(const sc_core::sc_module_name& name, kit::Context& context, const
     });
 }
 
-void Module::power_on() {
+void Module::erase() {
+    storage.cells.clear();
+    if (engine)
+        engine->erase();
+}
+
+void Module::start() {
     if (engine)
         spawn(engine->recover());
 }

@@ -25,8 +25,12 @@ public:
     Storage storage;
     std::optional<IntegrityVerificationEngine> engine;
 
+    /// Blanks the media, and the engine's keys and root; `start` follows. Only through kit::Power.
+    void erase();
+    void start();
+
 private:
-    void power_on() override;
+    void power_on() override { start(); }
     kit::Task serve(kit::Payload& payload, kit::Cursor& at);
     kit::Task read(kit::Payload& payload, bool& ok, kit::Cursor& at);
     kit::Task pair(kit::Payload& payload, bool& ok, kit::Cursor& at);

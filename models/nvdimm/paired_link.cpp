@@ -57,6 +57,11 @@ void PairedLink::replace_anchor(const Block& sequences) {
     issued_.write(0, bytes_of(sequences).first(issued_.size()));
 }
 
+void PairedLink::erase() {
+    issued_.clear();
+    sessions_.reset();
+}
+
 kit::Task PairedLink::fetch(std::uint64_t /*page*/, Leaves leaves, Alarm& alarm, kit::Cursor& at) {
     return leaves.size() == 1 ? fetch_one(leaves.front(), alarm, at) : fetch_each(leaves, alarm, at);
 }

@@ -8,7 +8,8 @@ namespace coffer::nvdimm {
 /// iMIV, at the controller's end: it leaves the tree to each module's engine, and trusts only what that has signed.
 ///
 /// A write stays in the queue, where its counters are found, until it is acknowledged. One that never is, or that the
-/// module turns out at power-on not to have, would let an old line verify and a pad repeat. So it halts that module.
+/// module turns out at power-on not to have, would let an old line verify and a pad repeat. So it halts that module,
+/// until that is erased.
 class PairedLink : public memory::Freshness, memory::Courier {
 public:
     /// Gives a module its pairing key, in the factory.
@@ -25,6 +26,7 @@ public:
     /// The modules keep the roots, so what the chip needs is the last sequence number for each.
     Block anchor() const override;
     void replace_anchor(const Block& sequences) override;
+    void erase() override;
 
 private:
     struct Session {

@@ -1,5 +1,7 @@
 #include "models/nvdimm/queue_dump.hpp"
 
+#include "models/memory/correction.hpp"
+
 namespace coffer::nvdimm {
 
 using memory::line_size;
@@ -57,10 +59,18 @@ void QueueDump::save_queue(std::vector<Packet> queue, kit::Cursor& at) {
     seal_.tree_root = root_of(std::move(tags), at);
 }
 
+/// One that fails could be any page's, and would cost the whole module, so it is worth correcting.
 std::optional<Packet::Trailer> QueueDump::read_trailer(std::uint64_t address, kit::Cursor& at) {
-    const auto trailer = std::bit_cast<Packet::Trailer>(storage_->read(address, at));
-    at.advance_to(units_->book(0, at.now()));
-    return trailer.tag == trailer.tag_under(key_) ? std::optional(trailer) : std::nullopt;
+    Block block = storage_->read(address, at);
+    std::int64_t hashes = 0;
+    const auto verifies = [&] {
+        ++hashes;
+        const auto trailer = std::bit_cast<Packet::Trailer>(block);
+        return trailer.tag == trailer.tag_under(key_);
+    };
+    const bool is_sound = verifies() || memory::correct_one_byte(block, verifies);
+    at.advance_to(units_->book(0, at.now(), hashes));
+    return is_sound ? std::optional(std::bit_cast<Packet::Trailer>(block)) : std::nullopt;
 }
 
 bool QueueDump::verify(kit::Cursor& at) {

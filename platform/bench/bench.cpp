@@ -36,7 +36,13 @@ MachineState state_of(Bench& bench, kit::SparseStore& keepsakes) {
     }
     state.images.push_back({"chip.img", false, media[kit::Trust::on_chip]});
     state.images.push_back({"bench.img", false, own});
+    state.excuses = bench.findings.lasting_excuses();
     return state;
+}
+
+/// What a saved state may have, if it does not say.
+std::set<std::string> any_lasting_damage() {
+    return {dshield::Volume::bad_dump, std::string(Findings::in_persistent_memory)};
 }
 
 void save_in(const StateFolder& folder, Bench& bench) {
@@ -122,7 +128,9 @@ void Bench::run(const std::function<void()>& body) {
     if (!setup.state.empty() && folder.emplace(setup.state, setup.saves_state).holds_state()) {
         Keepsakes kept{};
         kit::SparseStore keepsakes({1, sizeof kept});
-        const bool edited = folder->load(state_of(*this, keepsakes)).edited;
+        const auto [edited, excuses] = folder->load(state_of(*this, keepsakes));
+        for (const std::string& text : excuses.value_or(any_lasting_damage()))
+            findings.excuse_alarms(text);
         keepsakes.read(0, bytes_of(kept));
         owner.remember(kept.secrets);
         if (kept.stolen)

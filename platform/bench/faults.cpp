@@ -25,9 +25,9 @@ void Faults::flip(std::string_view medium, std::uint64_t offset, std::uint8_t bi
     if (medium == "nvram")
         findings_.excuse_alarms(dshield::Volume::bad_dump);
     else if (medium == "nvdimm")
-        findings_.excuse_alarms("of persistent memory");
+        findings_.excuse_alarms(Findings::in_persistent_memory);
     else if (medium == "ram")
-        findings_.excuse_alarms("of RAM");
+        findings_.excuse_alarms(Findings::in_ram);
 }
 
 void Faults::take_link_down(unsigned drive, Time after, std::optional<Time> duration) {

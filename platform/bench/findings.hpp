@@ -21,6 +21,9 @@ inline std::string excerpt(ByteView bytes) {
 /// What the scoreboards have found wrong.
 class Findings {
 public:
+    /// What every alarm of each memory has in its text.
+    static constexpr std::string_view in_persistent_memory = "of persistent memory", in_ram = "of RAM";
+
     void add(std::string finding) {
         if (count_++ == 0)
             first_ = std::move(finding);
@@ -36,6 +39,14 @@ public:
 
     /// An injected fault explains the alarms that have this text in them, so they are no findings from now on.
     void excuse_alarms(std::string_view text) { excuses_.emplace(text); }
+    /// The damage is gone, so they are findings again.
+    void withdraw_excuse(std::string_view text) { excuses_.erase(std::string(text)); }
+    /// Those whose damage outlasts the power, and so are part of a saved state.
+    std::set<std::string> lasting_excuses() const {
+        std::set<std::string> lasting = excuses_;
+        lasting.erase(std::string(in_ram));
+        return lasting;
+    }
 
     void add_repeated_pad(std::string_view place, crypto::Counter counter) {
         ++repeated_pads_;

@@ -134,7 +134,7 @@ std::string Kernel::run(cpu::ElfImage program, const std::vector<std::string>& a
 
 Kernel::Reply Kernel::call(const server_call& call, ByteView data, std::size_t room) {
     start();
-    if (call.operation == SERVE_FORMAT)
+    if (call.operation == SERVE_FORMAT || call.operation == SERVE_ERASE)
         live_->passphrase.reset();
     kernel_request request{.order = KERNEL_SERVE};
     const std::string answer = submit(request, std::string(text_of(bytes_of(call))).append(text_of(data)), room);

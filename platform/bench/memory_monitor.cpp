@@ -58,6 +58,13 @@ void MemoryMonitor::persisted() {
     not_durable_.pop_front();
 }
 
+void MemoryMonitor::erased() {
+    digests_.clear();
+    ledger_.saved_form().clear();
+    stores.forget_all();
+    findings_.withdraw_excuse(Findings::in_persistent_memory);
+}
+
 void MemoryMonitor::power_cut() {
     not_durable_.clear();
     if (const auto broken = stores.power_cut())
@@ -86,7 +93,8 @@ void MemoryMonitor::read(const memory::PlacedBlock& plaintext) {
 void MemoryMonitor::alarmed(std::uint64_t line, memory::Alarm alarm) {
     latest_alarms_.emplace_front(line, alarm);
     latest_alarms_.resize(std::min(latest_alarms_.size(), alarms_kept));
-    findings_.add_alarm(describe_error(line));
+    if (alarm != memory::denial::moved) // The owner asked for that, and no check has failed.
+        findings_.add_alarm(describe_error(line));
 }
 
 void MemoryMonitor::warm(std::uint64_t offset, bool writing, kit::SparseStore::Warm what) const {

@@ -22,6 +22,7 @@ public:
     void rebound(std::uint64_t page, bool cleared) override;
     void encrypted(const memory::PlacedBlock& plaintext, const memory::PageCounters& counters) override;
     void persisted() override;
+    void erased() override;
     void read(const memory::PlacedBlock& plaintext) override;
     void alarmed(std::uint64_t line, memory::Alarm alarm) override;
 

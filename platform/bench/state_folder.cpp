@@ -24,6 +24,7 @@ struct Manifest {
     std::string platform;
     kit::Settings geometry;
     std::map<std::string, std::uint32_t> checksums;
+    std::optional<std::set<std::string>> excuses;
 };
 
 /// Boost 1.81's own conversion does not compile after any header of Boost.Range.
@@ -35,6 +36,15 @@ Map map_from(const json::value& object) {
     return map;
 }
 
+std::optional<std::set<std::string>> set_from(const json::value* array) {
+    if (array == nullptr)
+        return std::nullopt;
+    std::set<std::string> set;
+    for (const json::value& member : array->as_array())
+        set.emplace(member.as_string());
+    return set;
+}
+
 Manifest read_manifest(const fs::path& path) {
     std::ifstream file(path);
     std::int64_t found = folder_format;
@@ -42,7 +52,8 @@ Manifest read_manifest(const fs::path& path) {
         const json::value root = json::parse(file);
         if ((found = root.at("format").as_int64()) == folder_format)
             return {json::value_to<std::string>(root.at("platform")), map_from<kit::Settings>(root.at("geometry")),
-                    map_from<decltype(Manifest::checksums)>(root.at("checksums"))};
+                    map_from<decltype(Manifest::checksums)>(root.at("checksums")),
+                    set_from(root.as_object().if_contains("excused_alarms"))};
     } catch (const std::exception&) {
         throw kit::InputError("{}: it is missing or damaged; put back a copy, or use a new state folder",
                               path.string());
@@ -110,7 +121,7 @@ StateFolder::Loaded StateFolder::load(const MachineState& state) const {
                                   path_.string(), name, stored->second, value, name, stored->second);
     }
 
-    Loaded loaded{false};
+    Loaded loaded{false, manifest.excuses};
     for (const MachineState::Image& image : state.images) {
         const bool intact = read_image(current(image.file), image.stores) == manifest.checksums[image.file];
         if (!intact && !image.untrusted)
@@ -134,7 +145,8 @@ void StateFolder::save(const MachineState& state) const {
         manifest << json::object{{"format", folder_format},
                                  {"platform", state.platform},
                                  {"geometry", json::value_from(state.geometry)},
-                                 {"checksums", checksums}}
+                                 {"checksums", checksums},
+                                 {"excused_alarms", json::array(state.excuses.begin(), state.excuses.end())}}
                  << std::endl;
         if (!manifest)
             throw fs::filesystem_error("write", draft / manifest_file, {errno, std::generic_category()});

@@ -4,6 +4,7 @@
 #include "platform/bench/image_file.hpp"
 
 #include <optional>
+#include <set>
 
 namespace coffer::bench {
 
@@ -18,6 +19,7 @@ struct MachineState {
     std::string platform;
     kit::Settings geometry;
     std::vector<Image> images;
+    std::set<std::string> excuses = {}; ///< The alarms that the damage of an injected fault explains
 };
 
 /// The folder of --state or --state-from, locked for as long as this exists. All that goes wrong is an InputError.
@@ -43,7 +45,8 @@ public:
     std::pair<std::string, kit::Settings> machine() const;
 
     struct Loaded {
-        bool edited; ///< An untrusted image is not as it was saved
+        bool edited;                                  ///< An untrusted image is not as it was saved
+        std::optional<std::set<std::string>> excuses; ///< None if the state does not say whether it has damage
     };
     /// Fills the stores of a machine that must be the same platform with the same geometry.
     Loaded load(const MachineState& state) const;

@@ -1,6 +1,6 @@
 #include "platform/bench/memory_player.hpp"
 #include "platform/script/io_fields.hpp"
-#include "platform/script/script.hpp"
+#include "platform/script/subject.hpp"
 #include "platform/workload/memory_pattern.hpp"
 
 namespace coffer::script {
@@ -67,6 +67,9 @@ void define_pmem(Script& script) {
                    [&script, drop](std::uint64_t offset, std::uint64_t size, const Fields& fields) {
                        pmem_of(script).persist(offset, size, drop, way_in(script, fields));
                    });
+    lua.define("pmem.format", [&] {
+        Subject(script, "/", Options(lua.new_table({{"user", int{ADMINISTRATOR}}}))).ask(SERVE_ERASE);
+    });
     lua.define("pmem.traffic", [&](const Table& fields) { return traffic(script, fields); });
 }
 

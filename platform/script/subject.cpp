@@ -68,6 +68,8 @@ pmo_attachment Subject::attach() {
 
 void Subject::put(server_operation operation, std::uint64_t offset, Text bytes) {
     workload::require_transferable(bytes.size());
+    if (operation == SERVE_WRITE && bytes.size() > longest_piece) // Or a later piece could fail after the first.
+        ask(SERVE_CHECK_WRITE, offset, bytes.size());
     std::uint64_t done = 0;
     do {
         const ByteView piece = view_of(bytes).subspan(done, std::min(bytes.size() - done, longest_piece));

@@ -159,7 +159,6 @@ rig.scenario {
   run = function()
     for _, name in ipairs { "/faulty", "/inode", "/sound" } do rig.write(name, ("x"):rep(rig.PAGE)) end
     local page = file.stat("/faulty").pages[1]
-    power.cycle() -- Counters that a cut left stale are recovered from the lines, so those must still be whole.
     power.cut()
     attacker.flip("nvdimm", attacker.locate(page).data)
     attacker.flip("nvdimm", attacker.locate(rig.inode(3) + 256).data)

@@ -151,6 +151,44 @@ explored("renaming over a file survives any cut", { one_in = 8 }, function()
   end
 end)
 
+explored("copying over a file survives any cut", { one_in = 40, with_engine = 10 }, function()
+  local old, new = sim.random(100), sim.random(PAGE + 100)
+  rig.write("/a", old)
+  rig.write("/b", new)
+  return function() file.copy("/b", "/a", secret) end,
+    function() return one_of(contents("/a"), { old = old, new = new }) end
+end)
+
+-- No cut point lies between two stores, so the half block that such an eviction would leave is put on the media here.
+rig.scenario {
+  name = "a line that is evicted in the middle of a cipher block, just before a cut, garbles nothing",
+  platforms = { "dax-swcrypt" },
+  run = function()
+    local a, old, new = file.open("/a", secret), sim.random(PAGE), sim.random(PAGE)
+    a:write(0, new)
+    local page = file.stat("/a").pages[1]
+    local ciphertext = attacker.read("nvdimm", page, PAGE)
+    a:write(0, old)
+    local _, outcomes = power.explore {
+      one_in = 8,
+      work = function() a:write(0, new) end,
+      check = function()
+        local function is_new(at) return attacker.read("nvdimm", page + at, 8) == ciphertext:sub(at + 1, at + 8) end
+        local torn
+        for at = 0, PAGE - 64, 64 do torn = torn or not is_new(at) and at end
+        local has_begun = false
+        for at = 0, PAGE - 64, 64 do has_begun = has_begun or is_new(at) end
+        if not (torn and has_begun) then return "whole" end
+        rig.poke(page + torn, ciphertext:sub(torn + 1, torn + 8))
+        local found = contents("/a")
+        for at = 1, PAGE, 8 do one_of(found:sub(at, at + 7), { old:sub(at, at + 7), new:sub(at, at + 7) }) end
+        return "torn"
+      end,
+    }
+    assert(outcomes.torn)
+  end,
+}
+
 explored("re-keying survives any cut", { platforms = encrypting, one_in = 25, with_engine = 2 }, function()
   local data = sim.random(2 * PAGE)
   rig.write("/a", data)

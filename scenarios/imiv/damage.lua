@@ -37,12 +37,12 @@ scenario {
 }
 
 scenario {
-  name = "a changed counter costs one page, unless the tree was rebuilt from it",
+  name = "a changed counter costs one page",
   platforms = TREES,
   tags = { "paper" },
-  run = function(platform)
+  run = function()
     local lost = nearest_readable(function(places) attacker.flip("nvdimm", places.counters + 63) end)
-    expect.equal(lost, platform == "nvm-sbmf" and 1 << 30 or 4096)
+    expect.equal(lost, 4096)
   end,
   compare = function(runs)
     study.claim_of_machine {
@@ -53,19 +53,22 @@ scenario {
 }
 
 scenario {
-  name = "a changed tree node costs what lies under it, or under the root's branch if the tree was rebuilt from it",
-  platforms = { "nvm-bmt", "nvm-triad", "imiv" },
-  run = function(platform)
-    local lost = nearest_readable(function(places) attacker.flip("nvdimm", places.tree[2]) end)
-    expect.equal(lost, platform == "nvm-triad" and 64 << 30 or 256 << 10)
-  end,
-}
-
-scenario {
-  name = "a changed node of the upper levels, which the engine saves only at a cut, is found too",
-  platforms = { "imiv" },
+  name = "an old tree node that is put back is repaired, and does not prove the old line",
+  platforms = TREES,
   run = function()
-    expect.equal(nearest_readable(function(places) attacker.flip("nvdimm", places.tree[7]) end), 64 << 30)
+    local new = sim.random(64)
+    victim.write(BASE, sim.random(64))
+    power.cycle()
+    local put_back, node = victim.copy_of(BASE), attacker.locate(BASE).tree[1]
+    local old = attacker.read("nvdimm", node, 64)
+    victim.write(BASE, new)
+    for _, verdict in ipairs { "harmless", "caught" } do
+      power.cut()
+      attacker.write("nvdimm", node, old)
+      if verdict == "caught" then put_back(BASE) end
+      power.on()
+      expect.equal(victim.verdict(BASE, new), verdict)
+    end
   end,
 }
 

@@ -6,7 +6,7 @@ coffer_add_tests(logic
         dshield/metadata_test.cpp
         kit/calendar_test.cpp kit/checksum_test.cpp kit/parameter_test.cpp kit/sparse_store_test.cpp
         kit/lru_cache_test.cpp kit/tag_array_test.cpp
-        memory/layout_test.cpp
+        memory/digest_parity_test.cpp memory/layout_test.cpp
         nvdimm/media_test.cpp nvdimm/protocol_test.cpp
         ssd/geometry_test.cpp
     LIBRARIES PkgConfig::CryptoPP fdt)

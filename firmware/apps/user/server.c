@@ -90,6 +90,8 @@ static int64_t on_descriptor(int fd, uint8_t* data) {
         return sys_write(fd, call->offset, data, call->size);
     case SERVE_TRUNCATE:
         return sys_truncate(fd, call->size);
+    case SERVE_CHECK_WRITE:
+        return sys_check_write(fd, call->offset, call->size);
     case SERVE_SYNC:
         return sys_fsync(fd);
     case SERVE_CLOSE:
@@ -141,6 +143,8 @@ static int64_t serve(void* data) {
         return sys_check(data);
     case SERVE_FORMAT:
         return sys_format();
+    case SERVE_ERASE:
+        return sys_erase();
     case SERVE_PMO_CREATE:
         return sys_pmo_create(call->path, call->size, call->mode);
     case SERVE_PMO_DESTROY:

@@ -65,6 +65,14 @@ int64_t sys_write(int fd, uint64_t offset, const void* bytes, uint64_t size) {
     return CALL(WRITE, fd, offset, bytes, size);
 }
 
+int sys_check_write(int fd, uint64_t offset, uint64_t size) {
+    return CALL(CHECK_WRITE, fd, offset, size);
+}
+
+int sys_copy(int source, int target) {
+    return CALL(COPY, source, target);
+}
+
 int sys_fsync(int fd) {
     return CALL(FSYNC, fd);
 }
@@ -123,6 +131,10 @@ int sys_check(struct file_census* census) {
 
 int sys_format(void) {
     return CALL(FORMAT);
+}
+
+int sys_erase(void) {
+    return CALL(ERASE);
 }
 
 int sys_munmap(void* address, uint64_t size) {

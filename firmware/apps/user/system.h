@@ -22,6 +22,10 @@ int sys_close(int fd);
 /* Both return how many bytes; a read gives fewer at the end of the file. */
 int64_t sys_read(int fd, uint64_t offset, void* bytes, uint64_t size);
 int64_t sys_write(int fd, uint64_t offset, const void* bytes, uint64_t size);
+/* Fails if writes that cover the range would, and changes nothing. A single write checks that by itself. */
+int sys_check_write(int fd, uint64_t offset, uint64_t size);
+/* Gives the target the source's contents, in one step or not at all. There must be room for them beside its own. */
+int sys_copy(int source, int target);
 /* Makes all stores through the file's mappings durable. */
 int sys_fsync(int fd);
 /* It grows by a hole. */
@@ -43,11 +47,13 @@ int sys_locate(const char* path, uint64_t page, struct file_extent* extent);
 int64_t sys_list(const char* path, char* names, uint64_t room);
 /* Gives a file that is not open a new key, under a new passphrase unless that is NULL. */
 int sys_rekey(const char* path, const char* new_passphrase);
-/* Holes stay holes. A new file gets the mode, and a key of its own. */
+/* As `sys_copy`. Holes stay holes. A new file gets the mode, and a key of its own. */
 int copy_file(const char* from, const char* to, unsigned mode);
 /* For the administrator. */
 int sys_check(struct file_census* census);
 int sys_format(void);
+/* Erases all of persistent memory, and not only the file system. */
+int sys_erase(void);
 
 /* Memory. */
 

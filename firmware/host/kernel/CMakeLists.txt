@@ -8,5 +8,5 @@ add_firmware(kernel ${kernel_area} $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:cr
     files/file.c files/inode.c files/mount.c files/names.c files/tree.c
     memory/bytes.c memory/frames.c memory/page_table.c memory/space.c memory/sparse_array.c
     pmo/attach.c pmo/calls.c pmo/catalog.c pmo/log.c pmo/pages.c pmo/pmo.c pmo/session.c pmo/tags.c
-    store/blocks.c store/engine.c store/journal.c store/keys.c store/staging.c store/volume.c)
+    store/blocks.c store/engine.c store/erase.c store/journal.c store/keys.c store/staging.c store/volume.c)
 target_link_options(kernel PRIVATE -e kernel_main)

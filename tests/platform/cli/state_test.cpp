@@ -186,3 +186,22 @@ TEST_CASE_METHOD(Folder, "a folder serves one run at a time") {
     close(held);
     require_status(run_in("s", recall), 0);
 }
+
+TEST_CASE_METHOD(Folder, "a drive that a fault has damaged is formatted in a later run, which is saved") {
+    const Words in{"--state", scratch / "s", "--set", "ssd.capacity=256MiB"};
+    require_status(run_on("dshield", store + " fault.hold_up('dshield', {share = 0.5})", in), 0);
+    require_status(run_on("dshield", "expect.fails(function() host.read(0, 8) end, 'saved at a power cut')", in), 0);
+    require_status(run_on("dshield", "host.wait(host.submit{opcode = 'format', nsid = 1}) " + store, in), 0);
+    require_status(run_on("dshield", recall + "expect.equal(sim.stat('scoreboard.alarms'), 0)", in), 0);
+}
+
+TEST_CASE_METHOD(Folder, "a fault in persistent memory excuses the alarms of later runs, until it is formatted") {
+    const std::string platform = GENERATE("fsencr", "imiv");
+    const Words in{"--state", scratch / "s", "--set", "host.files.kdf_rounds=2"};
+    const std::string write = "file.write('/a', 0, 'a file', 'pw') ";
+    require_status(run_on(platform, write + "power.cycle() fault.flip('nvdimm', attacker.locate(0).counters)", in), 0);
+    require_status(run_on(platform, "expect.fails(function() file.list('/') end, 'bus error')", in), 0);
+    require_status(run_on(platform, "file.format() " + write, in), 0);
+    require_status(run_on(platform, "expect.equal(file.read('/a', 0, 6, 'pw'), 'a file')", in), 0);
+    CHECK(scratch.read("s/state.json").find(R"("excused_alarms":[])") != std::string::npos);
+}

@@ -123,7 +123,7 @@ static struct file* file_for(const struct process* process, uint64_t descriptor,
 
 int64_t file_call(struct process* process, uint64_t number, const uint64_t* a) {
     require(number < CALL_COUNT, ERROR_INVALID);
-    if (number != CALL_FORMAT)
+    if (number != CALL_FORMAT && number != CALL_ERASE)
         files_mount();
     switch (number) {
     case CALL_PASSPHRASE:
@@ -134,6 +134,12 @@ int64_t file_call(struct process* process, uint64_t number, const uint64_t* a) {
     case CALL_WRITE:
         contents_write(file_for(process, a[0], OPEN_WRITE), a[1], &process->space, a[2], a[3]);
         return a[3];
+    case CALL_CHECK_WRITE:
+        contents_check_write(file_for(process, a[0], OPEN_WRITE), a[1], a[2]);
+        return 0;
+    case CALL_COPY:
+        contents_copy(&process->credentials, file_for(process, a[0], OPEN_READ), file_for(process, a[1], OPEN_WRITE));
+        return 0;
     case CALL_FSYNC:
         contents_sync(file_for(process, a[0], 0));
         return 0;
@@ -155,6 +161,10 @@ int64_t file_call(struct process* process, uint64_t number, const uint64_t* a) {
     case CALL_FORMAT:
         require(process->credentials.user == ADMINISTRATOR, ERROR_DENIED);
         files_format();
+        return 0;
+    case CALL_ERASE:
+        require(process->credentials.user == ADMINISTRATOR, ERROR_DENIED);
+        files_erase();
         return 0;
     default:
         return call_on_path(process, number, a);

@@ -23,8 +23,9 @@ struct file_cipher {
     void (*require_ready)(void);
     void (*install_key)(struct file* file, const struct key* key);
     void (*remove_key)(struct file* file);
-    /* Brings all pages from the former key under the installed one. After a cut it may be called again. */
-    void (*rekey)(struct file* file, const struct key* former);
+    /* Brings all pages from the former key under the installed one. After a cut it may be called again, and also
+     * if it returns false, as it has had to pass over a damaged page. */
+    bool (*rekey)(struct file* file, const struct key* former);
 
     /* Makes free blocks into pages of the file that durably read as zeros. */
     void (*claim)(struct file* file, uint64_t first_page, struct run run);

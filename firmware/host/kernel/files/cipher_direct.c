@@ -72,18 +72,34 @@ static void remove_key(struct file* file) {
     engine_remove(file->handle);
 }
 
-static void stamp_anew(void* open_file) {
-    const struct file* file = open_file;
+struct rekeying {
+    const struct file* file;
     struct run run;
-    for (uint64_t page = 0; (run = tree_next(file->inode, &page)).count > 0; page += run.count)
-        engine_on_blocks(FSENCR_REKEY, file->handle, run);
+    bool is_whole;
+};
+
+static void rekey_run(void* under_way) {
+    const struct rekeying* rekeying = under_way;
+    engine_on_blocks(FSENCR_REKEY, rekeying->file->handle, rekeying->run);
 }
 
-static void rekey(struct file* file, const struct key* former) {
+static void rekey_runs(void* under_way) {
+    struct rekeying* rekeying = under_way;
+    for (uint64_t page = 0; (rekeying->run = tree_next(rekeying->file->inode, &page)).count > 0;
+         page += rekeying->run.count) {
+        const int error = attempt(rekey_run, rekeying);
+        rekeying->is_whole &= error == 0;
+        pass_on(is_damage(error) ? 0 : error);
+    }
+}
+
+static bool rekey(struct file* file, const struct key* former) {
+    struct rekeying rekeying = {.file = file, .is_whole = true};
     engine_install(former->handle, former->words);
-    const int error = attempt(stamp_anew, file);
+    const int error = attempt(rekey_runs, &rekeying);
     engine_remove(former->handle);
     pass_on(error);
+    return rekeying.is_whole;
 }
 
 static void claim_by_stamping(struct file* file, uint64_t first_page, struct run run) {

@@ -59,7 +59,7 @@ static void claim(struct file* file, uint64_t first_page, struct run run) {
 }
 
 /* A page under the wrong key cannot be told from one under the right key, so each is staged, and counted with that. */
-static void rekey(struct file* file, const struct key* former) {
+static bool rekey(struct file* file, const struct key* former) {
     struct xts_key old;
     uint8_t plaintext[PAGE_SIZE];
     xts_expand(&old, (const uint8_t*)former->words);
@@ -73,6 +73,7 @@ static void rekey(struct file* file, const struct key* former) {
         journal_commit();
         staging_finish();
     }
+    return true;
 }
 
 static void load(void* cached) {
@@ -83,17 +84,15 @@ static void load(void* cached) {
     page->is_loaded = true;
 }
 
-/* Each 16 bytes decrypt by themselves, so a page may be part old and part new, as long as it is by whole lines. Where
- * each store is durable by itself, a cut could split those 16 bytes, and so the page is staged. */
+/* It takes two stores to fill a cipher block of 16 bytes, and a cache may evict the line between them. Half of a block
+ * decrypts to noise, so the page is staged. */
 static void store(void* cached) {
     const struct cached_page* page = cached;
-    encrypt(page->file, page->index, volume.needs_flush ? block_at(page->block) : staging_page(), page->plaintext);
+    encrypt(page->file, page->index, staging_page(), page->plaintext);
     persist_barrier();
-    if (!volume.needs_flush) {
-        *staging_target() = page->block;
-        persist(staging_target(), sizeof page->block);
-        staging_finish();
-    }
+    *staging_target() = page->block;
+    persist(staging_target(), sizeof page->block);
+    staging_finish();
 }
 
 static void load_and_let_go(void* cached) {

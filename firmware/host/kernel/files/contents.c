@@ -32,9 +32,9 @@ static void write_through(struct file* file, uint64_t offset, uint32_t size) {
     sync_part(file, offset, size);
 }
 
-/* Before anything changes. It allows for as many index blocks as the range could need. */
-static void require_room(struct file* file, uint64_t first, uint64_t end) {
-    const uint64_t for_index = (end - first) / TREE_FANOUT + 2UL * TREE_MOST_HEIGHT;
+/* Before anything changes. It allows for as many index blocks as the range could need, and `spare` more. */
+static void require_room(struct file* file, uint64_t first, uint64_t end, uint64_t spare) {
+    const uint64_t for_index = (end - first) / TREE_FANOUT + 2UL * TREE_MOST_HEIGHT + spare;
     for (uint64_t page = first, holes = 0; page < end; ++page)
         if (!tree_find(file->inode, page))
             require(++holes + for_index <= blocks_vacant(), ERROR_NO_SPACE);
@@ -75,15 +75,19 @@ static void tidy(void* open_file) {
     file_cipher->forget(file, first, false);
 }
 
-/* Gives a range its blocks. Those beyond the size are freed again, after an error or a cut, unless it `grows`. */
+/* The blocks that it gets beyond its size are freed again, after an error or a cut, unless `grow` follows. */
+static void begin_growing(struct file* file) {
+    defer(tidy, file);
+    EDIT(STATE)->untidy = file->number;
+    journal_commit();
+}
+
+/* Gives a range its blocks. */
 static void prepare(struct file* file, uint64_t offset, uint64_t end) {
     require(!volume.is_read_only, ERROR_READ_ONLY);
-    require_room(file, offset / PAGE_SIZE, pages_in(end));
-    if (pages_in(end) > pages_in(file->inode->size)) {
-        defer(tidy, file);
-        EDIT(STATE)->untidy = file->number;
-        journal_commit();
-    }
+    require_room(file, offset / PAGE_SIZE, pages_in(end), 0);
+    if (pages_in(end) > pages_in(file->inode->size))
+        begin_growing(file);
     fill_holes(file, offset / PAGE_SIZE, pages_in(end));
 }
 
@@ -111,10 +115,44 @@ uint64_t contents_read(struct file* file, uint64_t offset, struct space* space, 
     return size;
 }
 
+/* Of the lines that the file has within a range. */
+static void require_sound_target(struct file* file, uint64_t offset, uint64_t end) {
+    end = least(end, pages_in(file->inode->size) * PAGE_SIZE);
+    for (uint64_t piece; volume.has_macs && offset < end; offset += piece) {
+        show_progress();
+        piece = least(end - offset, PAGE_SIZE - offset % PAGE_SIZE);
+        const uint32_t block = tree_find(file->inode, offset / PAGE_SIZE);
+        if (block)
+            require_sound(reach(file, offset, block), piece);
+    }
+}
+
+/* The bytes may be those of a mapped file. */
+static void require_sound_source(struct space* space, uintptr_t from, uint64_t size) {
+    for (uint64_t done = 0, piece; done < size; done += piece) {
+        show_progress();
+        piece = least(size - done, PAGE_SIZE - (from + done) % PAGE_SIZE);
+        const uint8_t* bytes = space_reach(space, from + done, PAGE_READ);
+        if ((uintptr_t)bytes >= BOARD_PMEM)
+            require_sound(bytes, piece);
+    }
+}
+
+/* The last of those writes keeps as many blocks in hand as the first. */
+void contents_check_write(struct file* file, uint64_t offset, uint64_t size) {
+    require(offset <= FILE_MOST_BYTES && size <= FILE_MOST_BYTES - offset, ERROR_TOO_LARGE);
+    require_room(file, offset / PAGE_SIZE, pages_in(offset + size), 2UL * TREE_MOST_HEIGHT + 2);
+    require_sound_target(file, offset, offset + size);
+}
+
 void contents_write(struct file* file, uint64_t offset, struct space* space, uintptr_t from, uint64_t size) {
     require(offset <= FILE_MOST_BYTES && size <= FILE_MOST_BYTES - offset, ERROR_TOO_LARGE);
     if (size == 0)
         return;
+    if (offset < file->inode->size) {
+        require_sound_source(space, from, size);
+        require_sound_target(file, offset, offset + size);
+    }
     prepare(file, offset, offset + size);
     clear_tail(file, offset);
     defer(clear_in_transit, (void*)size);
@@ -130,6 +168,88 @@ void contents_write(struct file* file, uint64_t offset, struct space* space, uin
     grow(file, offset + size);
 }
 
+/* Into a file that has no blocks. Its size stays as it is. */
+static void copy_pages(struct file* source, struct file* to) {
+    defer(clear_in_transit, (void*)PAGE_SIZE);
+    const uint64_t size = source->inode->size;
+    struct run run;
+    for (uint64_t page = 0; (run = tree_next(source->inode, &page)).count > 0;) {
+        require(page + run.count <= pages_in(size), ERROR_DAMAGED);
+        fill_holes(to, page, page + run.count);
+        for (uint32_t block = run.first; block < run.first + run.count; ++block, ++page) {
+            show_progress();
+            const uint64_t offset = page * PAGE_SIZE, piece = least(size - offset, PAGE_SIZE);
+            copy_bytes(in_transit, reach(source, offset, block), piece);
+            copy_bytes(reach(to, offset, tree_find(to->inode, page)), in_transit, piece);
+            write_through(to, offset, piece);
+        }
+    }
+    persist_barrier();
+}
+
+/* The draft is an orphan whose pages are under the target's key, so that the two can exchange their blocks. */
+struct copy {
+    struct file *source, *target;
+    struct file draft;
+};
+
+static void forget_draft(void* draft) {
+    file_cipher->forget(draft, 0, false);
+}
+
+static void fill_draft(void* under_way) {
+    struct copy* copy = under_way;
+    defer(forget_draft, &copy->draft);
+    copy_pages(copy->source, &copy->draft);
+}
+
+static void set_blocks(struct inode* inode, const struct inode* from, uint64_t size) {
+    struct inode* edited = EDIT(inode);
+    edited->root = from->root;
+    edited->height = from->height;
+    edited->size = size;
+}
+
+static void exchange_with_draft(void* under_way) {
+    struct copy* copy = under_way;
+    struct inode *target = copy->target->inode, *draft = copy->draft.inode;
+    object_unmap(&copy->target->object, 0, UINT64_MAX);
+    file_cipher->forget(copy->target, 0, true);
+    set_blocks(target, draft, copy->source->inode->size);
+    set_blocks(draft, target, target->size);
+    journal_commit();
+}
+
+static void copy_by_draft(const struct credentials* who, struct file* source, struct file* target) {
+    const uint32_t number = inode_create(INODE_FILE, "", 0, who);
+    inode_add_orphan(number);
+    journal_commit();
+    struct copy copy = {
+        source, target, {.number = number, .handle = target->handle, .inode = inode_at(number), .key = target->key}};
+    int error = attempt(fill_draft, &copy);
+    sparse_clear(&copy.draft.pages);
+    error = error ? error : attempt(exchange_with_draft, &copy);
+    inode_discard(number);
+    pass_on(error);
+}
+
+void contents_copy(const struct credentials* who, struct file* source, struct file* target) {
+    require(source != target, ERROR_INVALID);
+    if (target->inode->size > 0) {
+        copy_by_draft(who, source, target);
+        return;
+    }
+    begin_growing(target);
+    copy_pages(source, target);
+    grow(target, source->inode->size);
+}
+
+static void drop_excess(void* file) {
+    defer(tidy, file);
+    clear_tail(file, UINT64_MAX);
+}
+
+/* Once the file has shrunk the call has succeeded, even if what it gave up is damaged. */
 void contents_resize(struct file* file, uint64_t size) {
     require(size <= FILE_MOST_BYTES, ERROR_TOO_LARGE);
     require(!volume.is_read_only, ERROR_READ_ONLY);
@@ -138,11 +258,10 @@ void contents_resize(struct file* file, uint64_t size) {
         grow(file, size);
         return;
     }
-    defer(tidy, file);
     EDIT(file->inode)->size = size;
     EDIT(STATE)->untidy = file->number;
     journal_commit();
-    clear_tail(file, UINT64_MAX);
+    attempt(drop_excess, file);
 }
 
 void contents_allocate(struct file* file, uint64_t size) {

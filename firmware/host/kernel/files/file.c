@@ -1,7 +1,9 @@
 #include "firmware/host/kernel/files/file.h"
 
+#include "firmware/host/kernel/core/hart.h"
 #include "firmware/host/kernel/files/contents.h"
 #include "firmware/host/kernel/files/names.h"
+#include "firmware/host/kernel/files/tree.h"
 #include "firmware/host/kernel/memory/bytes.h"
 
 static struct pool file_pool = {.size = sizeof(struct file)};
@@ -67,11 +69,13 @@ static struct wrapped_key* key_slot(struct inode* inode, uint32_t ahead) {
     return &whole(inode)->keys[(inode->key_slot + ahead) % KEY_SLOTS];
 }
 
+/* While a page is left under the former key, that key stays, and each open tries again. */
 static void finish_rekeying(const struct credentials* who, struct file* file) {
     struct key former;
     struct wrapped_key* slot = key_slot(file->inode, 1);
     key_unwrap(who, file->number, slot, &former);
-    file_cipher->rekey(file, &former);
+    if (!file_cipher->rekey(file, &former))
+        return;
     zero_bytes(EDIT(slot), sizeof *slot);
     EDIT(file->inode)->is_rekeying = false;
     journal_commit();
@@ -128,6 +132,16 @@ struct file* file_open(const struct credentials* who, const char* path, uint64_t
     return file;
 }
 
+static void require_rekeyable(struct inode* inode) {
+    require(!inode->is_rekeying, ERROR_TAMPERED);
+    struct run run; /* The software cipher cannot pass over a page. */
+    for (uint64_t page = 0; volume.cipher == CIPHER_SOFTWARE && (run = tree_next(inode, &page)).count > 0;
+         page += run.count) {
+        require_sound(block_at(run.first), (size_t)run.count * PAGE_SIZE);
+        show_progress();
+    }
+}
+
 /* Both keys are wrapped for the heir before the commit, so one passphrase or the other can always open the file. */
 void file_rekey(const struct credentials* who, const char* path, const struct credentials* heir) {
     file_cipher->require_ready();
@@ -141,6 +155,7 @@ void file_rekey(const struct credentials* who, const char* path, const struct cr
         return;
 
     struct file* file = unlock(who, number);
+    require_rekeyable(inode);
     struct key former, key;
     key_unwrap(who, number, key_slot(inode, 0), &former);
     key_generate(&key);

@@ -132,6 +132,14 @@ void inode_reap(uint32_t number) {
     journal_commit();
 }
 
+static void reap(void* number) {
+    inode_reap(*(uint32_t*)number);
+}
+
+void inode_discard(uint32_t number) {
+    attempt(reap, &number);
+}
+
 static void tidy(void* nothing) {
     (void)nothing;
     struct inode* inode = inode_at(STATE->untidy);

@@ -62,5 +62,7 @@ void inode_remove_orphan(uint32_t number);
 void inode_make_orphan(uint32_t number);
 /* Frees an orphan's blocks, and then the inode. */
 void inode_reap(uint32_t number);
+/* The same, once a call has taken effect and can no longer fail. What cannot be freed is left for the next power-on. */
+void inode_discard(uint32_t number);
 /* Frees the untidy inode's blocks beyond its size. */
 void inode_tidy(void);

@@ -3,6 +3,7 @@
 #include "firmware/host/kernel/files/cipher.h"
 #include "firmware/host/kernel/pmo/catalog.h"
 #include "firmware/host/kernel/store/blocks.h"
+#include "firmware/host/kernel/store/erase.h"
 
 const struct file_cipher* file_cipher;
 static bool is_mounted;
@@ -23,22 +24,32 @@ static void make_root(void) {
     journal_commit();
 }
 
-void files_format(void) {
-    require(!inodes_are_held(), ERROR_BUSY);
-    is_mounted = false;
+static void make_volume(void* nothing) {
+    (void)nothing;
     volume_format(make_root);
     is_mounted = true;
 }
 
-static void reap(void* number) {
-    inode_reap(*(uint32_t*)number);
+/* Damage shows only when it is met, and no store mends a counter, so a format cannot leave it to chance. */
+void files_format(void) {
+    require(!inodes_are_held(), ERROR_BUSY);
+    is_mounted = false;
+    const bool is_shared = volume.has_macs && secure_erase((uint64_t)volume.blocks * PAGE_SIZE) == SECURE_ERASE_IN_USE;
+    const int error = attempt(make_volume, NULL);
+    pass_on(is_shared && is_damage(error) ? ERROR_NEEDS_ERASE : error);
+}
+
+void files_erase(void) {
+    require(!inodes_are_held(), ERROR_BUSY);
+    require(secure_erase(UINT64_MAX) == SECURE_ERASE_DONE, ERROR_LOCKED);
+    is_mounted = false;
 }
 
 static void reap_orphans(void* nothing) {
     (void)nothing;
     for (uint32_t number = STATE->orphans, next, steps = 0; number && steps++ < STATE->inodes; number = next) {
         next = inode_at(number)->next;
-        attempt(reap, &number);
+        inode_discard(number);
     }
 }
 
@@ -63,7 +74,7 @@ void files_mount(void) {
     if (is_mounted)
         return;
     if (!volume_open()) {
-        files_format();
+        make_volume(NULL);
     } else if (attempt(require_ready, NULL) == 0) {
         attempt(settle, NULL);
         attempt(tidy, NULL);

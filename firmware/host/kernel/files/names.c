@@ -58,7 +58,7 @@ static void drop_entry(uint32_t number) {
 static void commit_and_reap(uint32_t dropped) {
     journal_commit();
     if (dropped && !inode_holder(dropped))
-        inode_reap(dropped);
+        inode_discard(dropped);
 }
 
 void name_unlink(const struct credentials* who, const char* path) {

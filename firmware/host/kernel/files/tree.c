@@ -71,11 +71,15 @@ struct run tree_next(struct inode* inode, uint64_t* page) {
     return found.first ? run_at(&found) : (struct run){0};
 }
 
-/* Leaves the transaction open. */
-static void add_index_block(uint32_t* slot, uint32_t first_child) {
-    const struct run run = blocks_find(1);
+static void clear(void* nothing, struct run run) {
+    (void)nothing;
     blocks_settle();
     blocks_clear(run);
+}
+
+/* Leaves the transaction open. */
+static void add_index_block(uint32_t* slot, uint32_t first_child) {
+    const struct run run = blocks_find(1, clear, NULL);
     blocks_take(run);
     if (first_child)
         *EDIT((uint32_t*)block_at(run.first)) = first_child;
@@ -104,6 +108,17 @@ static struct slots reach(struct inode* inode, uint64_t page) {
     return (struct slots){slot, inode->height > 0 ? TREE_FANOUT - page % TREE_FANOUT : 1, 0, page};
 }
 
+struct filling {
+    void (*claim)(void*, uint64_t first_page, struct run);
+    void* argument;
+    uint64_t page;
+};
+
+static void claim_for_page(void* given, struct run run) {
+    const struct filling* filling = given;
+    filling->claim(filling->argument, filling->page, run);
+}
+
 void tree_fill(struct inode* inode, uint64_t first, uint64_t end, void (*claim)(void*, uint64_t first_page, struct run),
                void* argument) {
     grow(inode, end - 1);
@@ -117,8 +132,7 @@ void tree_fill(struct inode* inode, uint64_t first, uint64_t end, void (*claim)(
         uint32_t holes = 1;
         while (holes < longest && !slots.first[holes])
             ++holes;
-        const struct run run = blocks_find(holes);
-        claim(argument, page, run);
+        const struct run run = blocks_find(holes, claim_for_page, &(struct filling){claim, argument, page});
         show_progress();
         blocks_take(run);
         for (uint32_t index = 0; index < run.count; ++index)

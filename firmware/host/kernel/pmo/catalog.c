@@ -69,16 +69,17 @@ static uint64_t take_address(uint64_t size) {
     return USER_OBJECTS + search.distance % ADDRESSES;
 }
 
-/* What the blocks held does not show, as a page of version 0 is never read. */
-static void claim(void* nothing, uint64_t first_page, struct run run) {
-    (void)nothing;
-    (void)first_page;
+/* What the blocks held does not show, as a page of version 0 is never read. Those of the metadata must be sound. */
+static void claim(void* layout, uint64_t first_page, struct run run) {
+    const uint64_t offset = first_page * PAGE_SIZE, end = ((const struct pmo_layout*)layout)->primaries;
     if (volume.cipher == CIPHER_ENGINE)
         blocks_clear(run);
+    else if (offset < end)
+        require_sound(block_at(run.first), least(end - offset, (uint64_t)run.count * PAGE_SIZE));
 }
 
 static void furnish(struct inode* inode, uint64_t size, uint64_t address, const struct pmo_layout* layout) {
-    tree_fill(inode, 0, layout->end / PAGE_SIZE, claim, NULL);
+    tree_fill(inode, 0, layout->end / PAGE_SIZE, claim, (void*)layout);
     for (uint64_t offset = 0; offset < layout->log; offset += PAGE_SIZE) {
         uint8_t* block = block_at(tree_find(inode, offset / PAGE_SIZE));
         zero_bytes(block, least(layout->log - offset, PAGE_SIZE));
@@ -159,7 +160,7 @@ void pmo_destroy(const struct credentials* who, const char* name) {
     inode_make_orphan(number);
     journal_commit();
     try_to_recover(number, NULL);
-    inode_reap(number);
+    inode_discard(number);
 }
 
 struct pmo_places pmo_locate(const char* name, uint64_t page) {

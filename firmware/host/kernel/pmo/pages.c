@@ -108,7 +108,10 @@ static void log_page(struct pmo* pmo, uint64_t page, uint32_t actions, uint64_t 
     tags_log(pmo, entry);
 }
 
+/* A log that was committed and cannot be carried out would cost the whole object. */
 void page_log_change(struct pmo* pmo, uint64_t page, const uint8_t* plaintext) {
+    if (volume.has_macs)
+        require_sound(pmo_page(pmo, PART_PRIMARY, page), PAGE_SIZE);
     const uint64_t record = (version_in(*pmo_record(pmo, page)) + 1) << VERSION_SHIFT |
                             (pmo_design.integrity == PMO_TAGS_AT_DETACH ? UNTAGGED : 0) |
                             (pmo_design.decrypts_in_place ? OPEN : state_of(pmo, page));

@@ -1,5 +1,6 @@
 #include "firmware/host/kernel/store/blocks.h"
 
+#include "firmware/host/kernel/core/hart.h"
 #include "firmware/host/kernel/memory/bytes.h"
 #include "firmware/host/kernel/store/engine.h"
 #include "firmware/host/kernel/store/journal.h"
@@ -8,7 +9,7 @@
 
 #define BITMAP ((uint64_t*)block_at(BITMAP_BLOCK))
 
-enum { WORD_BITS = 64 };
+enum { WORD_BITS = 64, MOST_PASSED_OVER = 256 };
 _Static_assert((int)BLOCKS_IN_GROUP <= FSENCR_MOST_PAGES, "a run is stamped by one command");
 
 /* The search begins at this bit. It moves past what was found even if that could not be used, as when it is damaged. */
@@ -34,7 +35,7 @@ uint32_t blocks_left_in_group(uint32_t block) {
     return BLOCKS_IN_GROUP - (block - volume.first_free_block) % BLOCKS_IN_GROUP;
 }
 
-struct run blocks_find(uint64_t wanted) {
+static struct run next_free_run(uint64_t wanted) {
     uint32_t bit = first_candidate;
     while (bit < capacity() && is_set(bit))
         bit += BITMAP[bit / WORD_BITS] == UINT64_MAX ? WORD_BITS - bit % WORD_BITS : 1;
@@ -53,6 +54,35 @@ struct run blocks_find(uint64_t wanted) {
         journal_commit();
     }
     return run;
+}
+
+struct candidate {
+    void (*make_ready)(void*, struct run);
+    void* argument;
+    struct run run;
+};
+
+static void try_candidate(void* given) {
+    const struct candidate* candidate = given;
+    candidate->make_ready(candidate->argument, candidate->run);
+}
+
+/* A run that fails is halved until the damaged block stands alone. */
+struct run blocks_find(uint64_t wanted, void (*make_ready)(void*, struct run), void* argument) {
+    for (uint32_t passed_over = 0;;) {
+        struct candidate candidate = {make_ready, argument, next_free_run(wanted)};
+        const int error = attempt(try_candidate, &candidate);
+        if (!is_damage(error) || passed_over == MOST_PASSED_OVER) {
+            pass_on(error);
+            return candidate.run;
+        }
+        show_progress();
+        wanted = most(candidate.run.count / 2, 1);
+        if (candidate.run.count > 1)
+            first_candidate = candidate.run.first - volume.first_free_block;
+        else
+            ++passed_over;
+    }
 }
 
 /* After formatting, a free block may still bear a stamp, which only the engine can take off. */
@@ -86,7 +116,7 @@ void blocks_settle(void) {
         EDIT(STATE)->loose = (struct run){0};
         journal_commit();
     }
-    pass_on(error);
+    pass_on(error == ERROR_TAMPERED ? 0 : error);
 }
 
 void blocks_loosen(struct run run) {

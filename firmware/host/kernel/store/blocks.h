@@ -11,8 +11,9 @@ bool block_is_used(uint32_t block);
 /* How many blocks there are from this one to the end of its group. */
 uint32_t blocks_left_in_group(uint32_t block);
 
-/* Finds one to `wanted` free blocks, outside a transaction. They are to be made ready, and then taken within one. */
-struct run blocks_find(uint64_t wanted);
+/* Finds one to `wanted` free blocks and has them made ready, outside a transaction; they are then to be taken within
+ * one. Those in which `make_ready` meets damage are passed over. */
+struct run blocks_find(uint64_t wanted, void (*make_ready)(void*, struct run), void* argument);
 /* Makes them ordinary blocks that read as zeros. */
 void blocks_clear(struct run run);
 /* Comes before they are stamped: if they are then not taken, they are shredded. */

@@ -18,6 +18,7 @@ struct volume volume;
 
 void volume_start(void) {
     volume.has_engine = read64(BOARD_INVENTORY + INVENTORY_FSENCR);
+    volume.has_macs = read64(BOARD_INVENTORY + INVENTORY_PMEM_HAS_MACS);
     volume.needs_flush = read64(BOARD_INVENTORY + INVENTORY_PMEM_NEEDS_FLUSH);
     volume.cipher = read64(BOARD_INVENTORY + INVENTORY_FILES_IN_SOFTWARE) ? CIPHER_SOFTWARE
                     : volume.has_engine                                   ? CIPHER_ENGINE
@@ -27,6 +28,12 @@ void volume_start(void) {
     volume.first_inode_block = BITMAP_BLOCK + pages_in(volume.blocks / 8 + 1);
     volume.first_free_block = volume.first_inode_block + pages_in((uint64_t)volume.most_inodes * INODE_SIZE);
     volume.generation = 1;
+}
+
+void require_sound(const void* first, size_t size) {
+    const uintptr_t end = volume.has_macs ? (uintptr_t)first + size : 0;
+    for (uintptr_t line = (uintptr_t)first & -(uintptr_t)CACHE_LINE; line < end; line += CACHE_LINE)
+        (void)*(const volatile uint8_t*)line;
 }
 
 /* With the engine even eADR does not excuse it: a line left dirty could not be written once its page is stamped. */

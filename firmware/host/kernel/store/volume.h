@@ -61,7 +61,7 @@ extern struct volume {
     enum volume_cipher cipher;
     uint32_t blocks, first_inode_block, most_inodes, first_free_block;
     uint32_t generation; /* changes with the salt */
-    bool has_engine, needs_flush;
+    bool has_engine, has_macs, needs_flush;
     bool has_pmo_keys;
     bool is_read_only;
 } volume;
@@ -80,6 +80,14 @@ static inline uint8_t* block_at(uint32_t block) {
 static inline uint32_t valid_block(uint32_t block) {
     require(volume.first_free_block <= block && block < volume.blocks, ERROR_DAMAGED);
     return block;
+}
+
+/* Fails now if a load of the range, or a store to it, would meet a damaged line. */
+void require_sound(const void* first, size_t size);
+
+/* Whether an error is the hardware's report of damaged memory. */
+static inline bool is_damage(int error) {
+    return error == ERROR_BUS || error == ERROR_TAMPERED;
 }
 
 /* What has been begun is durable when the barrier returns. That fails if a write did. */
