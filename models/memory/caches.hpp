@@ -81,6 +81,8 @@ public:
 
     /// Writes back every dirty line that hold-up energy would, and ends when memory has them.
     kit::Task clean_held_up(kit::Cursor& at);
+    /// Before a secure erase: writes back and drops every line of persistent memory. No fence hears of a refusal.
+    kit::Task flush_persistent(kit::Cursor& at);
 
     /// Makes persistent memory write-combining, for software that fences but never cleans: each fence then writes back
     /// every line that was stored to. It makes no difference where stores are durable without a write-back.
