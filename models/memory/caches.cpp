@@ -599,6 +599,8 @@ kit::Task Caches::flush_persistent(kit::Cursor& at) {
     for (CacheLevels::Slot slot = 0; slot < levels_.slot_count(); ++slot)
         if (const Memory* memory = memory_at(levels_.line_in(slot)); memory && memory->persistency)
             co_await write_back(slot, true, at);
+    if (UnfencedLines* lines = unfenced_lines()) // No version from before the erase can come back.
+        lines->forget_all();
     for (Memory& memory : memories_)
         if (memory.persistency != nullptr)
             co_await memory.buffer.drain(at);

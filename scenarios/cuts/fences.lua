@@ -28,9 +28,10 @@ local function on_used_memory(name, fields, run)
   scenario {
     name = name, platforms = fields.platforms, tags = fields.tags, set = set,
     run = function(platform)
-      poke(0, sim.random(64 * PAGE))
+      poke(0, sim.random(FIRST_FREE_BLOCK * PAGE))
       poke(0, string.pack("<I4", FIRST_FREE_BLOCK):rep(PAGE // 4))
       file.format()
+      poke(FIRST_FREE_BLOCK * PAGE, sim.random(16 * PAGE))
       run(platform)
     end,
   }
@@ -110,6 +111,12 @@ on_used_memory("a store through a mapping is durable by each of the calls that s
     end, { a = word })
     if call[1] ~= "close" then mapped:close() end
   end
+end)
+
+on_used_memory("a copy replaces all of its target or nothing", FILES, function()
+  file.write("/a", 0, "source", KEY)
+  file.write("/b", 0, "target", KEY)
+  changes(function() file.copy("/a", "/b", KEY) end, { a = "source", b = "source" })
 end)
 
 on_used_memory("formatting leaves the old files or none", FILES, function()
