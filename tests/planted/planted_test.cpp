@@ -84,7 +84,7 @@ TEST_CASE_METHOD(Planted, "an exploration catches an undo log that lacks its fen
             local function work() host.exec(program, 'run', 1) end
             local function check() host.exec(program, 'check') end
         )" + body,
-                      {"--timing", timing, "--out", scratch / "kept"});
+                      {"--timing", timing});
     };
     const std::string explore = "power.explore{work = work, check = check}";
     require_status(run_with("arrswp", explore), 0);

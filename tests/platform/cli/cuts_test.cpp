@@ -160,7 +160,7 @@ TEST_CASE_METHOD(Program, "an outcome for unfenced lines is named, kept and repl
         end
         function plan.check() return pmem.load(0, 1) == 'x' or pmem.load(64, 1) ~= 'x' end
         power.explore(plan))";
-    const Finished failed = run_on("nvm-smac", body, {"--out", scratch / "kept"});
+    const Finished failed = run_on("nvm-smac", body);
     require_status(failed, 1, {"just before a fence, with the unfenced lines kept, but the one at offset 0x0 lost"});
     CHECK(after("FAILED", shell(after("repeat: ", failed))) == after("FAILED", failed));
     require_refusal(run_on("nvm-smac", body, {"--cut", "1:0.99"}), {"not 0.99"});
