@@ -117,6 +117,8 @@ on_used_memory("a copy replaces all of its target or nothing", FILES, function()
   file.write("/a", 0, "source", KEY)
   file.write("/b", 0, "target", KEY)
   changes(function() file.copy("/a", "/b", KEY) end, { a = "source", b = "source" })
+  changes(function() file.copy("/a", "/c", KEY) end, { a = "source", b = "source", c = "source" },
+    { a = "source", b = "source", c = "" })
 end)
 
 on_used_memory("formatting leaves the old files or none", FILES, function()
@@ -134,6 +136,19 @@ on_used_memory("a key that a cut left in a spare slot is gone once the file has 
   explore(function() file.open("/a", KEY) end, function(is_done)
     assert(not is_done or pmem.load(spare, 64) == zeros(64), "the key is still there")
   end)
+end)
+
+on_used_memory("plaintext that is wiped leaves RAM at once, and not when the caches next evict it", {
+  platforms = { "dax-swcrypt" }, set = { ["host.memory.protection"] = "none" },
+}, function()
+  local marker = sim.random(64)
+  file.write("/a", 0, marker, KEY)
+  local held = file.open("/a", KEY)
+  held:load(0, 64)
+  pmem.load(1 << 20, 1 << 20) -- This pushes all else out of the caches.
+  assert(attacker.find("ram", marker), "the control")
+  held:close()
+  expect.equal(attacker.find("ram", marker), nil)
 end)
 
 local function is_exposed(letters)
