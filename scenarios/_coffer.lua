@@ -290,6 +290,9 @@ function pmem.evict(offset, size, options) end
 ---@return integer
 function pmem.size() end
 
+---Erases all of persistent memory, however damaged, with its files and objects. It then has a new key.
+function pmem.format() end
+
 ---@class coffer.Traffic
 ---@field span? coffer.Size
 ---@field offset? coffer.Size Where the span starts
@@ -523,6 +526,7 @@ function power.cut_at(fields) end
 ---@field recover? fun() Runs after each boot, before check
 ---@field one_in? integer Tries one in so many points
 ---@field second_one_in? integer Cuts again at one in so many points of the boot and of recover
+---@field unfenced_one_in? integer Tries one in so many outcomes for unfenced lines; by default as one_in
 ---@field media_writes? boolean Makes these cut points too
 
 ---Tries a cut at every cut point of some work.

@@ -48,6 +48,7 @@ public:
             if (oldest != PrivateCache::none)
                 __builtin_prefetch(&states_[oldest]);
     }
+    std::size_t slot_count() const { return states_.size(); }
     std::uint64_t line_in(Slot slot) const { return states_[slot].line; }
     PlacedBlock contents(Slot slot) const { return {states_[slot].line, blocks_[slot].block}; }
     ByteSpan bytes(Slot slot) { return bytes_of(blocks_[slot].block); }
@@ -77,6 +78,8 @@ public:
     void make_dirty(Slot slot) { states_[slot].dirty = true; }
     /// Its bytes are being written back, so the next store must be seen.
     void make_clean(Slot slot);
+    /// Takes the line back from a core that may write it directly.
+    void see_next_store(Slot slot);
 
     bool may_read_directly(unsigned core, Slot slot) const { return private_[core].l1.holds(line_in(slot), slot); }
     bool may_write_directly(unsigned core, Slot slot) const {
