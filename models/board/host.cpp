@@ -42,6 +42,8 @@ Host::Host(const sc_core::sc_module_name& name, kit::Context& context, const Att
     }
     if (attached.dshield != nullptr)
         initiators.insert(initiators.begin(), &attached.dshield->fused_cache_port());
+    if (attached.pmem != nullptr)
+        secure_erase.emplace("secure_erase", context, *attached.pmem);
     std::vector<kit::Bus::Window> windows = device_windows();
     if (attached.pmem != nullptr || attached.dshield != nullptr ||
         *kit::Flag(*this, "caches", false, "Caches and DRAM, or else a RAM that always hits")) {
@@ -81,8 +83,7 @@ std::vector<kit::Bus::Window> Host::device_windows() {
     if (attached.pmem != nullptr && attached.pmem->file_control)
         windows.push_back({"FsEncr", BOARD_FSENCR, BOARD_DEVICE_SIZE, &attached.pmem->file_control->registers});
     if (attached.pmem != nullptr)
-        windows.push_back(
-            {"Secure erase", BOARD_SECURE_ERASE, BOARD_DEVICE_SIZE, &attached.pmem->secure_erase.registers});
+        windows.push_back({"Secure erase", BOARD_SECURE_ERASE, BOARD_DEVICE_SIZE, &secure_erase->registers});
     if (pcie::RootComplex* root_complex = attached.root_complex)
         windows.insert(windows.begin(), {{"PCIe window", BOARD_PCI_WINDOW, BOARD_PCI_WINDOW_SIZE, &root_complex->window,
                                           BOARD_PCI_WINDOW},
@@ -139,7 +140,7 @@ void Host::fit_caches(const Initiators& others) {
     if (pmem != nullptr && pmem->file_control)
         pmem->file_control->clean_caches = kit::method<&memory::Caches::clean_held_up>(&*caches);
     if (pmem != nullptr)
-        pmem->secure_erase.flush_caches = kit::method<&memory::Caches::flush_persistent>(&*caches);
+        secure_erase->flush_caches = kit::method<&memory::Caches::flush_persistent>(&*caches);
     processor.cache = &*caches;
     for (std::size_t id = 0; id < harts.size(); ++id)
         harts[id].bus.bind(caches->cores[id]);

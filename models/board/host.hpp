@@ -13,6 +13,7 @@
 #include "models/kit/bus.hpp"
 #include "models/memory/dram.hpp"
 #include "models/memory/ram.hpp"
+#include "models/nvdimm/secure_erase.hpp"
 #include "models/pcie/root_complex.hpp"
 
 namespace coffer::board {
@@ -61,6 +62,7 @@ public:
     std::optional<memory::Dram> dram;
     std::optional<memory::Controller> dram_controller;
     std::optional<memory::Caches> caches;
+    std::optional<nvdimm::SecureErase> secure_erase; ///< With persistent memory
     /// With caches: where memory traces enter, as one more core or past the caches.
     std::optional<kit::InitiatorPort> cached_traffic, uncached_traffic;
     std::optional<kit::Bus> bus;

@@ -9,8 +9,7 @@ using Scheme = memory::Protection::Scheme;
 
 PersistentMemory::PersistentMemory(kit::Context& context)
     : scope(context.registry(), "nvdimm"), persistency({context.registry(), "host"}),
-      protection({context.registry(), "nvm"}, true), controller("nvm", context, plan_controller()),
-      secure_erase("secure_erase", context, *this) {
+      protection({context.registry(), "nvm"}, true), controller("nvm", context, plan_controller()) {
     if (*protection.scheme == Scheme::in_dimm)
         module_spec.engine.emplace(scope, protection, *controller.queue.entries);
     if (protection.files)

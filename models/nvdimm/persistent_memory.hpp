@@ -3,7 +3,6 @@
 #include "models/memory/caches.hpp"
 #include "models/memory/file_control.hpp"
 #include "models/nvdimm/module.hpp"
-#include "models/nvdimm/secure_erase.hpp"
 
 namespace coffer::nvdimm {
 
@@ -41,7 +40,6 @@ public:
     std::deque<Module> modules;
     memory::Controller controller;
     std::optional<memory::FileControl> file_control;
-    SecureErase secure_erase;
 
     /// Whether every write that the controller took has reached the media.
     bool is_settled() const;

@@ -1,7 +1,5 @@
 #include "models/nvdimm/secure_erase.hpp"
 
-#include "models/nvdimm/persistent_memory.hpp"
-
 namespace coffer::nvdimm {
 
 SecureErase::SecureErase(const sc_core::sc_module_name& name, kit::Context& context, PersistentMemory& pmem)

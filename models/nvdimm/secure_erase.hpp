@@ -2,10 +2,9 @@
 
 #include "firmware/abi/secure_erase.h"
 #include "models/kit/registers.hpp"
+#include "models/nvdimm/persistent_memory.hpp"
 
 namespace coffer::nvdimm {
-
-class PersistentMemory;
 
 /// Returns the modules and their controller to the state in which they left the factory, whatever is wrong with them
 /// (firmware/abi/secure_erase.h).

@@ -1,5 +1,5 @@
--- A bit error in persistent memory costs its line if it is in data or a MAC, its page if it is in a counter, and nothing
--- if it is in anything above those.
+-- A bit error in persistent memory costs its line if it is in data or a MAC, its page if it is in a counter, and
+-- nothing if it is in anything above those.
 
 tags { "nightly" }
 
@@ -22,9 +22,11 @@ local function offsets_around(base)
 end
 
 -- Writes each line five times, which leaves Osiris's counters behind and makes ProMT's pages hot, and cuts the power.
+-- The first is written last, so that no neighbour takes its counter to memory.
 local function write_and_cut(offsets)
   local lines = {}
-  for _, offset in ipairs(offsets) do
+  for index = #offsets, 1, -1 do
+    local offset = offsets[index]
     for _ = 1, 5 do
       lines[offset] = sim.random(64)
       pmem.store(offset, lines[offset])

@@ -50,7 +50,9 @@ end
 formatted("damaged counters and lines, met or not", TREES, function()
   local page = file.stat("/old").pages[1]
   power.cut()
-  for _, offset in ipairs { 0, PAGE, page, page + PAGE } do fault.flip("nvdimm", attacker.locate(offset).counters + 9) end
+  for _, offset in ipairs { 0, PAGE, page, page + PAGE } do
+    fault.flip("nvdimm", attacker.locate(offset).counters + 9)
+  end
   fault.flip("nvdimm", page + 2 * PAGE)
   power.on()
 end)

@@ -174,10 +174,10 @@ rig.scenario {
       work = function() a:write(0, new) end,
       check = function()
         local function is_new(at) return attacker.read("nvdimm", page + at, 8) == ciphertext:sub(at + 1, at + 8) end
-        local torn
-        for at = 0, PAGE - 64, 64 do torn = torn or not is_new(at) and at end
-        local has_begun = false
-        for at = 0, PAGE - 64, 64 do has_begun = has_begun or is_new(at) end
+        local torn, has_begun
+        for at = 0, PAGE - 64, 64 do
+          if is_new(at) then has_begun = true else torn = torn or at end
+        end
         if not (torn and has_begun) then return "whole" end
         rig.poke(page + torn, ciphertext:sub(torn + 1, torn + 8))
         local found = contents("/a")

@@ -166,7 +166,8 @@ local function in_memory(victim, ranges)
   function victim.pry(place) return pmem.load(place.at, place.size) end
 
   function victim.is_alarm(message)
-    return has(message, "bus error") and hardware_has_objected() or has(message, "fails its integrity check")
+    return (has(message, "bus error") or has(message, "was tampered with")) and hardware_has_objected()
+      or has(message, "fails its integrity check")
   end
 
   return victim
