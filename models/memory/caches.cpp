@@ -405,8 +405,12 @@ kit::Task Caches::pass_foreign(Piece piece, Foreign& foreign, bool& ok, kit::Cur
 }
 
 kit::Task Caches::maintain(std::optional<unsigned> core, kit::Payload& payload, kit::Cursor& at) {
-    payload.set_response_status(tlm::TLM_OK_RESPONSE);
     auto* control = payload.get_extension<cpu::CacheControl>();
+    if (control == nullptr && memory_at(payload.get_address()) == nullptr) { // It means something only to a device.
+        co_await devices.transport(payload, at);
+        co_return;
+    }
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
     if (control == nullptr || control->operation == Operation::access)
         co_return;
     if (control->operation != Operation::fence) {
