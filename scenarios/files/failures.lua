@@ -110,3 +110,18 @@ rig.scenario {
     expect.equal(pmo.attach("object", secret):load(0, 3), "old")
   end,
 }
+
+rig.scenario {
+  name = "closing a file makes its stores durable while another handle is open",
+  platforms = { "dax-plain", "fsencr" },
+  run = function()
+    rig.write("/a", "old")
+    local closed, other = file.open("/a", secret), file.open("/a", secret)
+    closed:store(0, "new")
+    closed:close()
+    expect.equal(other:load(0, 3), "new")
+    power.cut()
+    power.on()
+    expect.equal(rig.read("/a"), "new")
+  end,
+}

@@ -96,9 +96,13 @@ static int64_t on_descriptor(int fd, uint8_t* data) {
         return sys_check_write(fd, call->offset, call->size);
     case SERVE_SYNC:
         return sys_fsync(fd);
-    case SERVE_CLOSE:
+    case SERVE_CLOSE: {
+        /* The kernel syncs a file only at its last close. */
+        const int synced = sys_fsync(fd);
         unmap(&mappings[fd]);
-        return sys_close(fd);
+        const int closed = sys_close(fd);
+        return synced < 0 ? synced : closed;
+    }
     default:
         return through_mapping(fd, data);
     }
