@@ -54,7 +54,7 @@ void Link::set_connected(bool connected) {
 Time Link::send(Direction direction, Time earliest, std::uint64_t packets, std::uint64_t data_bytes) {
     const std::uint64_t bytes = packets * overhead->count + data_bytes;
     (direction == Direction::upstream ? upstream_bytes : downstream_bytes) += bytes;
-    return live_->wires[static_cast<int>(direction)].book(earliest, byte_rate_.duration_of(bytes));
+    return live_->wires[static_cast<std::size_t>(direction)].book(earliest, byte_rate_.duration_of(bytes));
 }
 
 kit::Task Link::carry(Path& path, kit::Payload& payload, kit::Cursor& at) {

@@ -6,6 +6,8 @@
 #include "models/kit/recycler.hpp"
 #include "models/kit/target_port.hpp"
 
+#include <array>
+
 namespace coffer::pcie {
 
 /// What a function shows to whatever is upstream of it.
@@ -65,7 +67,7 @@ private:
     static constexpr std::size_t tags = 32; ///< Requests outstanding on a path
 
     struct Volatile {
-        kit::Calendar wires[2];
+        std::array<kit::Calendar, 2> wires;
         Time pin_changes{}; ///< Last, at the host's end
         bool down = false;
     };
@@ -81,7 +83,7 @@ private:
     Time send(Direction direction, Time earliest, std::uint64_t packets, std::uint64_t data_bytes);
 
     Hertz byte_rate_;
-    kit::Powered<Volatile> live_{power(), {{kit::Calendar(busy, 2 * tags), kit::Calendar(busy, 2 * tags)}}};
+    kit::Powered<Volatile> live_{power(), {{{kit::Calendar(busy, 2 * tags), kit::Calendar(busy, 2 * tags)}}}};
 };
 
 } // namespace coffer::pcie

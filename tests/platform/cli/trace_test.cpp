@@ -222,7 +222,7 @@ TEST_CASE_METHOD(Tracing, "a run that fails leaves a whole trace, in which its n
     CHECK(timeline.one("ssd.nvme.firmware", "write", "lba", 8).has("unfinished", "end of the run"));
     require_status(coffer({"run", file, "-p", "ssd-plain", "--trace", scratch / "t.vcd"}), 1);
     CHECK_THAT(scratch.read("t.vcd"),
-               Catch::StartsWith("$comment scenario=a_\"b\"___end___ platform=ssd-plain timing=at $end\n"));
+               Catch::StartsWith("$comment scenario=a_\"b\"___end____xff platform=ssd-plain timing=at $end\n"));
 }
 
 TEST_CASE_METHOD(Tracing, "the copies at power cuts write to neither the trace nor the log") {
