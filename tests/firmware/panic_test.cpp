@@ -10,9 +10,10 @@ namespace {
 
 Finished run_scenario(const std::string& body) {
     const Scratch scratch;
+    const char* const firmware = COFFER_GUESTS "/overflow-ssd.elf";
     return execute({COFFER_PROGRAM, "run", scratch.write("test.lua", "scenario { run = function() " + body + " end }"),
                     "-p", "ssd-plain", "--set", "ssd.capacity=64MiB", "--set", "host.harts=2", "--out", scratch / "out",
-                    "--ssd-firmware", COFFER_GUESTS "/overflow-ssd.elf"});
+                    "--ssd-firmware", firmware});
 }
 
 Finished send(int opcode, std::uint32_t bytes) {
