@@ -30,7 +30,7 @@ TEST_CASE_METHOD(Program, "shards that are given the same names keep each other'
                    0);
     for (const auto& [shard, platform] : {std::pair{".shard1", "ssd-plain"}, {".shard2", "fessd"}}) {
         const auto own = [&, mark = shard](const std::string& stem, const std::string& extension) {
-            return scratch.read(stem + mark + extension);
+            return scratch.read(std::string(stem).append(mark).append(extension));
         };
         CHECK_THAT(own("l", ".csv"), Catch::Contains(std::string("\n") + platform + ",1,"));
         CHECK_THAT(own("t", ".json"), Catch::Contains(platform));

@@ -6,7 +6,8 @@ namespace {
 /// `./dev bench timings` makes the same comparison on every platform. These are one of each kind.
 TEST_CASE_METHOD(Program, "mean latency in lt is within 15% of that in at, at depths 1 to 32") {
     const auto runs_in = [&](const std::string& timing) {
-        return runs_of({"run", COFFER_SOURCE "/tests/benchmarks/latency.lua", "--timing", timing, "-j1", "-p",
+        const char* const file = COFFER_SOURCE "/tests/benchmarks/latency.lua";
+        return runs_of({"run", file, "--timing", timing, "-j1", "-p",
                         "fessd,nvme-plain,dshield,dshield-pro,nvm-bmt,imiv,dax-plain,fsencr"});
     };
     const boost::json::array loose = runs_in("lt"), approximate = runs_in("at");
