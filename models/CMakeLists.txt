@@ -22,7 +22,8 @@ add_library(coffer_models STATIC
     nvdimm/media_probe.cpp nvdimm/module.cpp nvdimm/persistent_memory.cpp nvdimm/secure_erase.cpp nvdimm/storage.cpp
     nvme/registers.cpp nvme/rings.cpp
     pcie/endpoint.cpp pcie/link.cpp pcie/root_complex.cpp
-    peripherals/clint.cpp peripherals/mailbox.cpp peripherals/plic.cpp peripherals/uart.cpp peripherals/vault.cpp
+    peripherals/aplic.cpp peripherals/clint.cpp peripherals/mailbox.cpp peripherals/plic.cpp peripherals/rtc.cpp
+    peripherals/uart.cpp peripherals/vault.cpp
     schemes/bmt/merkle_tree.cpp schemes/bmt/rebuild.cpp
     schemes/dshield/channel.cpp schemes/dshield/channel_admin.cpp schemes/dshield/chip.cpp
     schemes/dshield/drive_queues.cpp schemes/dshield/engine.cpp schemes/dshield/fused_cache.cpp
@@ -38,7 +39,8 @@ add_library(coffer_models STATIC
     secure_memory/integrity_policy.cpp secure_memory/link.cpp secure_memory/protection.cpp secure_memory/tree_walker.cpp
     secure_memory/write_queue.cpp secure_memory/write_transport.cpp
     ssd/aes_engine.cpp ssd/dma_engine.cpp ssd/drive.cpp ssd/flash.cpp ssd/nvme_front_end.cpp ssd/system_control.cpp
-    ssd/write_buffer.cpp)
+    ssd/write_buffer.cpp
+    virtio/block.cpp virtio/console.cpp virtio/device.cpp virtio/file_system.cpp)
 target_link_libraries(coffer_models PUBLIC coffer_base coffer_iss PkgConfig::SystemC PRIVATE Boost::context)
 # A test links a faulty copy of this in its place.
 set_source_files_properties(secure_memory/tree_walker.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

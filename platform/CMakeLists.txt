@@ -2,7 +2,8 @@ add_subdirectory(workload)
 
 # What needs no SystemC.
 add_library(coffer_tools STATIC
-    bench/drivers/boot_request.cpp bench/drivers/initramfs.cpp
+    bench/guest/boot_request.cpp bench/guest/folder_tree.cpp bench/guest/initramfs.cpp bench/guest/shared_folder.cpp
+    bench/scoreboards/write_trail.cpp
     bench/scoreboards/chip_monitor.cpp bench/power/cut_address.cpp bench/power/exploration.cpp bench/attacks/fragments.cpp bench/state/image_file.cpp
     bench/scoreboards/io_monitor.cpp bench/timeline.cpp
     bench/scoreboards/memory_monitor.cpp bench/drivers/nvme_names.cpp bench/scoreboards/scoreboard.cpp bench/state/state_folder.cpp bench/scoreboards/store_ledger.cpp
@@ -29,21 +30,23 @@ add_library(coffer_platform STATIC
     bench/drivers/capacity_advice.cpp bench/power/line_outcomes.cpp
     bench/drivers/kernel.cpp bench/measurement.cpp bench/drivers/memory_player.cpp bench/drivers/owner.cpp bench/drivers/player.cpp bench/drivers/prefill.cpp
     bench/drivers/dispatcher.cpp bench/drivers/drain.cpp bench/drivers/pmem.cpp
-    bench/drivers/disk_image.cpp bench/attacks/faults.cpp bench/drivers/guest.cpp bench/power/power_control.cpp bench/silence.cpp
-    bench/scheme_use.cpp bench/supervisor.cpp bench/drivers/terminal.cpp bench/drivers/trace_mapping.cpp
-    cli/boot.cpp cli/describe.cpp cli/images.cpp cli/inspect.cpp cli/program.cpp cli/register_tables.cpp cli/replay.cpp
+    bench/drivers/disk_image.cpp bench/attacks/faults.cpp bench/guest/guest.cpp bench/power/power_control.cpp bench/silence.cpp
+    bench/scheme_use.cpp bench/supervisor.cpp bench/guest/terminal.cpp bench/drivers/trace_mapping.cpp
+    bench/guest/debian.cpp bench/marks.cpp bench/power/loss_report.cpp bench/scoreboards/nvme_analyser.cpp
+    cli/boot.cpp cli/debian.cpp cli/describe.cpp cli/images.cpp cli/inspect.cpp cli/program.cpp cli/register_tables.cpp cli/replay.cpp
     cli/merge.cpp cli/options.cpp cli/room_advice.cpp cli/run.cpp cli/usage.cpp
     cli/platform_choice.cpp
-    cli/runs/campaign.cpp cli/runs/evidence.cpp cli/runs/judge.cpp cli/runs/pool.cpp cli/runs/selection.cpp
+    cli/runs/attended.cpp cli/runs/campaign.cpp cli/runs/evidence.cpp cli/runs/judge.cpp cli/runs/pool.cpp cli/runs/selection.cpp
     cli/runs/simulation.cpp
     instruments/kinds.cpp instruments/ssd_log.cpp
-    machines/machine.cpp machines/host/device_tree.cpp machines/host/host.cpp machines/host/system_configuration.cpp
+    machines/machine.cpp machines/host/device_tree.cpp machines/host/host.cpp machines/host/interrupts.cpp
+    machines/host/system_configuration.cpp
     machines/schemes/dshield.cpp machines/schemes/fessd.cpp machines/schemes/fsencr.cpp machines/schemes/policies.cpp
     machines/standalone/dshield.cpp machines/standalone/module.cpp machines/standalone/secure_memory.cpp
     machines/standalone/ssd.cpp
     script/attacker_calls.cpp script/file_calls.cpp script/fsencr_calls.cpp script/host_calls.cpp script/owner_calls.cpp
     script/pmem_calls.cpp script/pmo_calls.cpp script/power_calls.cpp script/script.cpp script/sim_calls.cpp
-    script/fault_calls.cpp script/guest_calls.cpp script/subject.cpp script/submit_calls.cpp)
+    script/debian_calls.cpp script/fault_calls.cpp script/guest_calls.cpp script/subject.cpp script/submit_calls.cpp)
 target_link_libraries(coffer_platform PUBLIC coffer_models coffer_tools PRIVATE Boost::json Boost::program_options fdt)
 # Or each copy at a power cut would look up, for itself, the symbols that only a cut needs.
 target_link_options(coffer_platform INTERFACE LINKER:-z,now)

@@ -4,8 +4,10 @@
 #include "firmware/abi/clint.h"
 
 #define BOARD_FINISHER 0x00100000UL
+#define BOARD_RTC 0x00101000UL
 #define BOARD_CLINT 0x02000000UL
 #define BOARD_PLIC 0x0c000000UL
+#define BOARD_APLIC 0x0d000000UL
 #define BOARD_UART 0x10000000UL
 #define BOARD_MAILBOX 0x10200000UL
 #define BOARD_VAULT 0x10201000UL
@@ -13,7 +15,12 @@
 #define BOARD_DSHIELD 0x10203000UL
 #define BOARD_FSENCR 0x10204000UL
 #define BOARD_SECURE_ERASE 0x10205000UL
+#define BOARD_ROOT_DISK 0x10210000UL
+#define BOARD_SHARE 0x10211000UL
+#define BOARD_CHANNELS 0x10212000UL
 #define BOARD_BOOT_MEMORY 0x20000000UL
+#define BOARD_MACHINE_IMSIC 0x24000000UL
+#define BOARD_SUPERVISOR_IMSIC 0x28000000UL
 #define BOARD_ECAM 0x30000000UL
 #define BOARD_PCI_WINDOW 0x40000000UL
 #define BOARD_RAM 0x80000000UL
@@ -23,6 +30,8 @@ enum {
     BOARD_DEVICE_SIZE = 0x1000,
     BOARD_CLINT_SIZE = CLINT_SIZE,
     BOARD_PLIC_SIZE = 0x600000,
+    BOARD_APLIC_SIZE = 0x4000,
+    BOARD_IMSIC_STRIDE = 0x1000, /* a page for each hart, at whose start a message is written */
     BOARD_BOOT_MEMORY_SIZE = 0x400000,
     BOARD_ECAM_SIZE = 0x10000000,
     BOARD_PCI_WINDOW_SIZE = 0x40000000,
@@ -35,6 +44,10 @@ enum {
 
 enum board_interrupt {
     BOARD_IRQ_UART = 10,
+    BOARD_IRQ_RTC = 11,
+    BOARD_IRQ_ROOT_DISK = 12,
+    BOARD_IRQ_SHARE = 13,
+    BOARD_IRQ_CHANNELS = 14,
     BOARD_IRQ_MAILBOX = 16, /* plus the hart */
     BOARD_IRQ_PCI = 32,     /* plus (device + pin - 1) % 4 */
     BOARD_IRQ_COUNT = 64,
@@ -52,6 +65,37 @@ enum plic_register {
     PLIC_THRESHOLD = 0x200000,
     PLIC_CLAIM = 0x200004,
     PLIC_CONTEXT_STRIDE = 0x1000,
+};
+
+/* A supervisor's interrupt domain that delivers by messages. Each register of bits has 32 sources to a word. */
+enum aplic_register {
+    APLIC_DOMAINCFG = 0x0000,
+    APLIC_SOURCECFG = 0x0000, /* plus 4 times the source, from 1 */
+    APLIC_SETIP = 0x1c00,
+    APLIC_SETIPNUM = 0x1cdc,
+    APLIC_IN_CLRIP = 0x1d00,
+    APLIC_CLRIPNUM = 0x1ddc,
+    APLIC_SETIE = 0x1e00,
+    APLIC_SETIENUM = 0x1edc,
+    APLIC_CLRIE = 0x1f00,
+    APLIC_CLRIENUM = 0x1fdc,
+    APLIC_SETIPNUM_LE = 0x2000,
+    APLIC_GENMSI = 0x3000,
+    APLIC_TARGET = 0x3000, /* plus 4 times the source, from 1 */
+};
+enum { APLIC_DOMAINCFG_ENABLE = 0x100, APLIC_TARGET_HART_SHIFT = 18 };
+enum aplic_source_mode { APLIC_INACTIVE, APLIC_DETACHED, APLIC_RISING = 4, APLIC_FALLING, APLIC_HIGH, APLIC_LOW };
+
+/* The real-time clock is Goldfish's. It counts nanoseconds from 1970, and each low half goes with its high half. */
+enum rtc_register {
+    RTC_TIME_LOW = 0x00,
+    RTC_TIME_HIGH = 0x04,
+    RTC_ALARM_LOW = 0x08,
+    RTC_ALARM_HIGH = 0x0c,
+    RTC_IRQ_ENABLED = 0x10,
+    RTC_CLEAR_ALARM = 0x14,
+    RTC_ALARM_STATUS = 0x18,
+    RTC_CLEAR_INTERRUPT = 0x1c,
 };
 
 enum uart_register { UART_DATA, UART_IER, UART_IIR, UART_LCR, UART_MCR, UART_LSR, UART_MSR, UART_SCRATCH };

@@ -53,12 +53,12 @@ public:
                         "Associativity of the L2 caches, which evict the least recently used line"};
     kit::Number l3_ways{*this, "l3.ways", 64, ways,
                         "Associativity of the L3 cache, which evicts the least recently used line"};
-    kit::Param<Time> l2_latency{*this, "l2.latency", 4ns, times, "Time that an L2 hit takes beyond an L1 hit"};
-    kit::Param<Time> l3_latency{*this, "l3.latency", 20ns, times,
-                                "Time for an L3 hit or a snoop, or to find that a line misses L3"};
-    kit::Param<Time> port_latency{*this, "port_latency", 20ns, times,
-                                  "Time for a DMA or non-temporal access to pass through the caches"};
-    kit::Param<Time> fence_latency;
+    kit::Delay l2_latency{*this, "l2.latency", 4ns, times, "Time that an L2 hit takes beyond an L1 hit"};
+    kit::Delay l3_latency{*this, "l3.latency", 20ns, times,
+                          "Time for an L3 hit or a snoop, or to find that a line misses L3"};
+    kit::Delay port_latency{*this, "port_latency", 20ns, times,
+                            "Time for a DMA or non-temporal access to pass through the caches"};
+    kit::Delay fence_latency;
     kit::Number write_backs{
         *this, "write_backs", 8, {1, 256}, "Places in the write-back buffer in front of each memory controller"};
     kit::Flag late_cleans{*this, "late_cleans", false,

@@ -26,8 +26,8 @@ struct Timing {
     unsigned load, multiply, divide, taken_branch, trap, floating, float_divide;
 };
 
-/// An in-order RV64GC hart with Zicbom, Zba, Zbb, Zknd, Zkne and Zknh, with machine,
-/// supervisor and user modes, Sv39 and PMP.
+/// An in-order RV64GC hart with Zicbom, Zba, Zbb, Zknd, Zkne and Zknh, with machine, supervisor and user modes, Sv39,
+/// PMP, Sstc, and the CSRs of the Advanced Interrupt Architecture.
 ///
 /// Arithmetic, jumps and accesses through direct pointers run as threaded code (handlers.hpp), and are translated where
 /// they are hot. That code hands back to this class whatever may trap, reach the environment or unmask an interrupt, so
@@ -49,6 +49,7 @@ public:
 
     /// Takes effect by the next instruction, also from inside an Environment call.
     void set_interrupt(Interrupt line, bool level) { csrs_.set_pending(line, level); }
+    void receive_message(Privilege mode, std::uint32_t identity) { csrs_.receive(mode, identity); }
     bool wakeful() const { return csrs_.wakeful(); }
 
     bool is_waiting() const { return stop_ == Stop::wait && !wakeful(); }

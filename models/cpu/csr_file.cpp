@@ -21,6 +21,10 @@ enum Number : unsigned {
     scause = 0x142,
     stval = 0x143,
     sip = 0x144,
+    stimecmp = 0x14d,
+    siselect = 0x150,
+    sireg = 0x151,
+    stopei = 0x15c,
     satp = 0x180,
     mstatus = 0x300,
     misa = 0x301,
@@ -29,6 +33,8 @@ enum Number : unsigned {
     mie = 0x304,
     mtvec = 0x305,
     mcounteren = 0x306,
+    mvien = 0x308,
+    mvip = 0x309,
     menvcfg = 0x30a,
     mcountinhibit = 0x320,
     mhpmevent3 = 0x323,
@@ -37,6 +43,9 @@ enum Number : unsigned {
     mcause = 0x342,
     mtval = 0x343,
     mip = 0x344,
+    miselect = 0x350,
+    mireg = 0x351,
+    mtopei = 0x35c,
     pmpcfg0 = 0x3a0,
     pmpaddr0 = 0x3b0,
     tselect = 0x7a0,
@@ -47,9 +56,11 @@ enum Number : unsigned {
     time = 0xc01,
     instret = 0xc02,
     hpmcounter3 = 0xc03,
+    stopi = 0xdb0,
     mvendorid = 0xf11,
     mhartid = 0xf14,
     mconfigptr = 0xf15,
+    mtopi = 0xfb0,
 };
 
 namespace status {
@@ -76,6 +87,7 @@ constexpr Stack stack_of(Privilege mode) {
 
 namespace envcfg {
 constexpr std::uint64_t fiom = 1 << 0, cbie = 3 << 4, cbie_reserved = 2 << 4, cbcfe = 1 << 6;
+constexpr std::uint64_t stce = std::uint64_t{1} << 63;
 } // namespace envcfg
 
 constexpr unsigned frm_shift = 5;
@@ -104,6 +116,19 @@ constexpr std::uint64_t supervisor_interrupts = bit_of(Interrupt::supervisor_sof
 constexpr std::uint64_t all_interrupts =
     supervisor_interrupts | bit_of(Interrupt::software) | bit_of(Interrupt::timer) | bit_of(Interrupt::external);
 
+/// Of those that are set, of which there must be one.
+Interrupt most_urgent(std::uint64_t interrupts) {
+    using enum Interrupt;
+    constexpr std::array by_priority{external,        software, timer, supervisor_external, supervisor_software,
+                                     supervisor_timer};
+    return *std::ranges::find_if(by_priority, [&](Interrupt line) { return (interrupts & bit_of(line)) != 0; });
+}
+
+/// The priorities that `iselect` can name. They are wired to zero, which gives the default order.
+constexpr bool is_priority(std::uint64_t select) {
+    return select >= 0x30 && select < 0x40 && select % 2 == 0;
+}
+
 /// The least privilege that may use a register.
 constexpr Privilege owner_of(unsigned number) {
     return static_cast<Privilege>(number >> 8 & 3);
@@ -125,7 +150,8 @@ bool wired_to_zero(unsigned number) {
     const auto among = [&](unsigned first, unsigned count) { return number - first < count; };
     constexpr unsigned event_counters = 29;
     return among(mhpmevent3, event_counters) || among(mhpmcounter3, event_counters) ||
-           among(hpmcounter3, event_counters) || among(tselect, 3) || among(mvendorid, 3) || number == mconfigptr;
+           among(hpmcounter3, event_counters) || among(tselect, 3) || among(mvendorid, 3) || number == mconfigptr ||
+           number == mvien;
 }
 
 } // namespace
@@ -162,6 +188,8 @@ bool CsrFile::accessible(unsigned number) const {
         return float_.state != fp::Status::off;
     if (number - cycle < counter_count)
         return granted(&Bank::counteren, 1U << (number - cycle));
+    if (number == stimecmp && privilege() == Privilege::supervisor)
+        return has_supervisor_timer() && granted(&Bank::counteren, 1U << (time - cycle));
     return number == satp ? supervises_unless(status::tvm) : privilege() >= owner_of(number);
 }
 
@@ -237,6 +265,22 @@ std::optional<std::uint64_t> CsrFile::peek(unsigned number, Counts now) const {
         return pending();
     case sip:
         return pending() & state_.mideleg;
+    case mvip:
+        return state_.raised;
+    case mtopi:
+    case stopi:
+        return top_interrupt(owner_of(number));
+    case miselect:
+    case siselect:
+        return own.iselect;
+    case mireg:
+    case sireg:
+        return is_priority(own.iselect) ? 0 : own.interrupt_file.read(own.iselect);
+    case mtopei:
+    case stopei:
+        return own.interrupt_file.top() << 16 | own.interrupt_file.top();
+    case stimecmp:
+        return state_.stimecmp;
     case satp:
         return state_.satp;
     case mtvec:
@@ -322,7 +366,27 @@ void CsrFile::write(unsigned number, std::uint64_t value, Counts after) {
         set_bits(state_.mie, state_.mideleg, value);
         break;
     case mip:
-        state_.raised = value & supervisor_interrupts;
+    case mvip:
+        state_.raised =
+            value & supervisor_interrupts & ~(has_supervisor_timer() ? bit_of(Interrupt::supervisor_timer) : 0);
+        break;
+    case miselect:
+    case siselect:
+        own.iselect = field(value, 7, 0);
+        break;
+    case mireg:
+    case sireg:
+        own.interrupt_file.write(own.iselect, value);
+        follow_interrupt_files();
+        break;
+    case mtopei:
+    case stopei:
+        own.interrupt_file.claim();
+        follow_interrupt_files();
+        break;
+    case stimecmp:
+        state_.stimecmp = value;
+        follow_supervisor_timer();
         break;
     case sip:
         set_bits(state_.raised, state_.mideleg & bit_of(Interrupt::supervisor_software), value);
@@ -341,6 +405,9 @@ void CsrFile::write(unsigned number, std::uint64_t value, Counts after) {
         own.counteren = static_cast<std::uint32_t>(value);
         break;
     case menvcfg:
+        set_bits(own.envcfg, envcfg::stce, value);
+        follow_supervisor_timer();
+        [[fallthrough]];
     case senvcfg:
         set_bits(own.envcfg,
                  envcfg::fiom | envcfg::cbcfe | ((value & envcfg::cbie) == envcfg::cbie_reserved ? 0 : envcfg::cbie),
@@ -390,15 +457,37 @@ std::uint64_t CsrFile::unmasked() const {
 }
 
 Cause CsrFile::interrupt() const {
-    using enum Interrupt;
-    constexpr std::array by_priority{external,        software, timer, supervisor_external, supervisor_software,
-                                     supervisor_timer};
     const std::uint64_t active = pending() & unmasked();
     const std::uint64_t for_machine = active & ~state_.mideleg;
-    const std::uint64_t rivals = for_machine != 0 ? for_machine : active;
-    const Interrupt first =
-        *std::ranges::find_if(by_priority, [&](Interrupt line) { return (rivals & bit_of(line)) != 0; });
-    return Cause{interrupt_flag | static_cast<unsigned>(first)};
+    return Cause{interrupt_flag | static_cast<unsigned>(most_urgent(for_machine != 0 ? for_machine : active))};
+}
+
+/// With all priorities at their defaults, the one that is reported is 1.
+std::uint64_t CsrFile::top_interrupt(Privilege mode) const {
+    const std::uint64_t active =
+        pending() & state_.mie & (mode == Privilege::machine ? ~state_.mideleg : state_.mideleg);
+    return active != 0 ? static_cast<unsigned>(most_urgent(active)) << 16 | 1 : 0;
+}
+
+void CsrFile::receive(Privilege mode, std::uint32_t identity) {
+    bank(mode).interrupt_file.receive(identity);
+    follow_interrupt_files();
+}
+
+void CsrFile::follow_interrupt_files() {
+    state_.from_files = (state_.machine.interrupt_file.interrupts() ? bit_of(Interrupt::external) : 0) |
+                        (state_.supervisor.interrupt_file.interrupts() ? bit_of(Interrupt::supervisor_external) : 0);
+}
+
+bool CsrFile::has_supervisor_timer() const {
+    return (state_.machine.envcfg & envcfg::stce) != 0;
+}
+
+/// Under Sstc, `mip.STIP` shows the comparator alone.
+void CsrFile::follow_supervisor_timer() {
+    if (has_supervisor_timer())
+        state_.raised &= ~bit_of(Interrupt::supervisor_timer);
+    environment_.set_supervisor_deadline(has_supervisor_timer() ? state_.stimecmp : never);
 }
 
 Privilege CsrFile::taker_of(Cause cause) const {

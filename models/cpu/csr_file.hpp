@@ -2,6 +2,7 @@
 
 #include "models/cpu/environment.hpp"
 #include "models/cpu/float_unit.hpp"
+#include "models/cpu/interrupt_file.hpp"
 #include "models/cpu/isa.hpp"
 #include "models/cpu/pmp.hpp"
 #include "models/cpu/privilege.hpp"
@@ -41,6 +42,8 @@ public:
     bool io_fences_order_memory() const;
 
     void set_pending(Interrupt line, bool level);
+    /// A message for the interrupt file of machine mode or of the supervisor.
+    void receive(Privilege mode, std::uint32_t identity);
     bool wakeful() const { return (pending() & state_.mie) != 0; }
     bool interrupted() const { return wakeful() && (pending() & unmasked()) != 0; }
     /// The first in priority of those by which the hart is interrupted.
@@ -54,6 +57,8 @@ public:
     std::uint64_t leave(Privilege mode);
 
 private:
+    static constexpr std::uint64_t never = ~std::uint64_t{0};
+
     /// mcycle or minstret: one of the core's counts plus an offset, so that nothing has to tick.
     class Counter {
     public:
@@ -69,13 +74,16 @@ private:
 
     /// The registers that machine and supervisor mode have one each of.
     struct Bank {
-        std::uint64_t tvec = 0, scratch = 0, epc = 0, cause = 0, tval = 0, counteren = 0, envcfg = 0;
+        std::uint64_t tvec = 0, scratch = 0, epc = 0, cause = 0, tval = 0, counteren = 0, envcfg = 0, iselect = 0;
+        InterruptFile interrupt_file;
     };
 
     struct State {
         Privilege privilege = Privilege::machine;
         std::uint64_t status = 0, mie = 0, medeleg = 0, mideleg = 0, satp = 0;
-        std::uint64_t raised = 0; ///< The bits of mip that software has set
+        std::uint64_t raised = 0;     ///< The bits of mip that software has set
+        std::uint64_t from_files = 0; ///< The bits of mip that the interrupt files drive
+        std::uint64_t stimecmp = never;
         Bank machine, supervisor;
         Counter mcycle, minstret;
     };
@@ -90,7 +98,12 @@ private:
     /// The bits of mstatus that tell of the floating-point unit.
     std::uint64_t float_summary() const;
     bool accessible(unsigned number) const;
-    std::uint64_t pending() const { return lines_ | state_.raised; }
+    std::uint64_t pending() const { return lines_ | state_.raised | state_.from_files; }
+    /// What `mtopi` or `stopi` reads.
+    std::uint64_t top_interrupt(Privilege mode) const;
+    void follow_interrupt_files();
+    bool has_supervisor_timer() const;
+    void follow_supervisor_timer();
     std::uint64_t unmasked() const;
 
     Environment& environment_;

@@ -25,12 +25,13 @@ std::uint64_t images_read = 0;
 /// An open ELF file. It trusts no size or offset that the file states.
 class Reader {
 public:
-    explicit Reader(const std::filesystem::path& path) : path_(path) {
+    Reader(const std::filesystem::path& path, std::optional<std::uint64_t> base) : path_(path) {
         open();
-        check_header();
+        check_header(base.has_value());
+        bias_ = header_.e_type == ET_DYN && header_.e_entry < *base ? *base : 0;
     }
 
-    std::uint64_t entry() const { return header_.e_entry; }
+    std::uint64_t entry() const { return header_.e_entry + bias_; }
 
     std::vector<ElfImage::Segment> segments() const {
         std::vector<ElfImage::Segment> found;
@@ -41,6 +42,8 @@ public:
                 refuse("is dynamically linked", "link it with -static");
             if (segment.p_type != PT_LOAD || segment.p_memsz == 0)
                 continue;
+            segment.p_paddr += bias_;
+            segment.p_vaddr += bias_;
             require_intact(segment.p_filesz <= segment.p_memsz && segment.p_memsz - 1 <= ~segment.p_paddr);
             // A linker maps the file's own headers just below the code if it can, which may be below the start of RAM.
             const std::uint64_t headers = segment.p_offset == 0 ? std::min(first_section(), segment.p_filesz) : 0;
@@ -105,14 +108,14 @@ private:
         require_intact(elf_ && gelf_getehdr(elf_.get(), &header_) != nullptr);
     }
 
-    void check_header() const {
+    void check_header(bool may_move) const {
         if (header_.e_machine != EM_RISCV)
             refuse(fmt::format("is not for RISC-V (its ELF machine is {})", header_.e_machine), build_for_the_core);
         if (header_.e_ident[EI_CLASS] != ELFCLASS64)
             refuse("is a 32-bit program", build_for_the_core);
         if (header_.e_ident[EI_DATA] != ELFDATA2LSB)
             refuse("is big-endian", build_for_the_core);
-        if (header_.e_type != ET_EXEC)
+        if (header_.e_type != ET_EXEC && !(may_move && header_.e_type == ET_DYN))
             refuse("is not an executable with fixed addresses",
                    "link it with -static, and without -c, -shared or -pie");
         // libelf takes a section table that is cut short for an empty one.
@@ -144,7 +147,7 @@ private:
     }
 
     ElfImage::Symbol convert(const GElf_Sym& symbol, const char* name) const {
-        ElfImage::Symbol result{name, symbol.st_value, symbol.st_size, false,
+        ElfImage::Symbol result{name, symbol.st_value + bias_, symbol.st_size, false,
                                 GELF_ST_BIND(symbol.st_info) != STB_LOCAL};
         if (symbol.st_shndx < SHN_LORESERVE) {
             const GElf_Shdr section = header_of(elf_getscn(elf_.get(), symbol.st_shndx));
@@ -161,12 +164,14 @@ private:
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
     std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
     GElf_Ehdr header_{};
+    std::uint64_t bias_ = 0; ///< From the addresses in the file to those in memory
 };
 
 } // namespace
 
-ElfImage::ElfImage(const std::filesystem::path& path) : path_(path), serial_(++images_read) {
-    const Reader reader(path);
+ElfImage::ElfImage(const std::filesystem::path& path, std::optional<std::uint64_t> base)
+    : path_(path), serial_(++images_read) {
+    const Reader reader(path, base);
     entry_ = reader.entry();
     segments_ = reader.segments();
     symbols_ = reader.symbols();

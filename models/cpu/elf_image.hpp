@@ -27,8 +27,9 @@ public:
         bool global;
     };
 
-    /// Throws kit::InputError for any other file.
-    explicit ElfImage(const std::filesystem::path& path);
+    /// Throws kit::InputError for any other file. With a `base`, it also takes a position-independent executable that
+    /// relocates itself, as OpenSBI does, and puts that there.
+    explicit ElfImage(const std::filesystem::path& path, std::optional<std::uint64_t> base = {});
 
     const std::filesystem::path& path() const { return path_; }
     /// Differs for each reading of a file in this process, and goes with the image where that is copied.

@@ -57,6 +57,8 @@ public:
 
     /// The `time` CSR.
     virtual std::uint64_t time() = 0;
+    /// Sstc: the supervisor's timer interrupt is to be raised while `time` is at least this.
+    virtual void set_supervisor_deadline(std::uint64_t /*time*/) {}
 };
 
 } // namespace coffer::cpu

@@ -40,6 +40,11 @@ kit::LineInput Hart::input_for(Interrupt line) {
     });
 }
 
+void Hart::receive_message(Privilege mode, std::uint32_t identity) {
+    core_.receive_message(mode, identity);
+    wake();
+}
+
 void Hart::hold() {
     held_ = true;
     thread_.wait();
@@ -68,31 +73,39 @@ void Hart::power_on() {
 
 void Hart::power_off() {
     asleep_ = held_ = in_access_ = false;
-    for (const Interrupt line :
-         {Interrupt::software, Interrupt::timer, Interrupt::external, Interrupt::supervisor_external})
+    for (const Interrupt line : {Interrupt::software, Interrupt::timer, Interrupt::supervisor_timer,
+                                 Interrupt::external, Interrupt::supervisor_external})
         core_.set_interrupt(line, false);
 }
 
+/// A quantum counts from the hart's last synchronisation, not from time zero, so a boot goes the same way whenever it
+/// begins.
 void Hart::execute() {
-    // A quantum counts from the hart's last synchronisation, not from time zero, so a boot goes the same way whenever
-    // it begins.
-    const std::uint64_t quantum = processor_.clock->cycles_in(*context().quantum) + 1;
     for (;;) {
-        const Stop stop = core_.run(quantum);
-        synchronise();
-        if (stop == Stop::wait) {
-            sleep();
-        } else if (stop == Stop::breakpoint && reached_breakpoint_) {
-            core_.break_at(std::nullopt);
-            std::exchange(reached_breakpoint_, {})();
-        } else if (stop == Stop::lockup) {
-            const std::optional<std::string> panic = panic_of(*this);
-            context().fault(panic ? fmt::format("{} panicked: {}", name(), *panic)
-                                  : fmt::format("{} trapped at {} with no handler: {}", name(), place(),
-                                                describe(core_.last_trap())));
-            return; // Nothing but a power cycle starts it again.
-        }
+        const std::uint64_t quantum = processor_.clock->cycles_in(context().current_quantum()) + 1;
+        for (const kit::Timing timing = context().timing; context().timing == timing;)
+            if (!run_slice(quantum))
+                return; // Nothing but a power cycle starts it again.
     }
+}
+
+inline bool Hart::run_slice(std::uint64_t cycles) {
+    const Stop stop = core_.run(cycles);
+    synchronise();
+    while (processor_.is_paused)
+        [[unlikely]] hold();
+    if (stop == Stop::wait) {
+        sleep();
+    } else if (stop == Stop::breakpoint && reached_breakpoint_) {
+        core_.break_at(std::nullopt);
+        std::exchange(reached_breakpoint_, {})();
+    } else if (stop == Stop::lockup) {
+        const std::optional<std::string> panic = panic_of(*this);
+        context().fault(
+            panic ? fmt::format("{} panicked: {}", name(), *panic)
+                  : fmt::format("{} trapped at {} with no handler: {}", name(), place(), describe(core_.last_trap())));
+    }
+    return stop != Stop::lockup;
 }
 
 void Hart::sleep() {

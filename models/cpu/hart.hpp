@@ -20,8 +20,14 @@ public:
     mutable kit::InitiatorPort bus{*this, "bus"}; ///< TLM has no const way to read by debug transport
     kit::LineInput software_interrupt = input_for(Interrupt::software);
     kit::LineInput timer_interrupt = input_for(Interrupt::timer);
+    kit::LineInput supervisor_timer_interrupt = input_for(Interrupt::supervisor_timer);
     kit::LineInput external_interrupt = input_for(Interrupt::external);
     kit::LineInput supervisor_external_interrupt = input_for(Interrupt::supervisor_external);
+
+    /// Sets the comparator that drives `supervisor_timer_interrupt`.
+    std::function<void(std::uint64_t time)> supervisor_deadline = [](std::uint64_t) {};
+    /// A message-signalled interrupt for its file of that mode.
+    void receive_message(Privilege mode, std::uint32_t identity);
 
     /// Where the hart starts at the next power-on, with its number in a0.
     struct ResetVector {
@@ -66,6 +72,7 @@ private:
     std::optional<std::uint64_t> fence() override;
     std::optional<DirectRange> direct(std::uint64_t address) override;
     std::uint64_t time() override;
+    void set_supervisor_deadline(std::uint64_t time) override { supervisor_deadline(time); }
 
     void end_of_elaboration() override;
     void power_on() override;
@@ -73,6 +80,8 @@ private:
 
     kit::LineInput input_for(Interrupt line);
     void execute();
+    /// False if the core has locked up.
+    bool run_slice(std::uint64_t cycles);
     void sleep();
     void transport(kit::Payload& payload);
     bool access(const kit::Transaction& transaction);

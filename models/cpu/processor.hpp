@@ -45,6 +45,8 @@ struct Processor {
     Paging* paging;
     const Hertz default_clock;
     NearestCache* cache = nullptr; ///< Where there are caches, which know a core by its hart ID
+    /// Each hart stands still at the end of its slice, until this is cleared and it is woken.
+    bool is_paused = false;
 
     std::vector<const ElfImage*> programs; ///< For putting names to addresses
 };

@@ -5,7 +5,7 @@
 
 namespace coffer::cpu {
 
-/// Numbered as in mip. The first two have no input line: only software raises them.
+/// Numbered as in mip. The first has no input line: only software raises it.
 enum class Interrupt {
     supervisor_software = 1,
     supervisor_timer = 5,

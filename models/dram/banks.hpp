@@ -34,7 +34,7 @@ struct BankSpec {
 
     kit::Number banks;
     kit::Param<Bytes> row_size;
-    kit::Param<Time> column_time, activate_time, precharge_time, recovery_time;
+    kit::Delay column_time, activate_time, precharge_time, recovery_time;
     kit::Counter row_hits, row_misses;
     kit::TimeCounter busy;
 };

@@ -17,7 +17,7 @@ public:
                           .debug = kit::method<&VolatileCells::transfer>(&cells_),
                           .direct = kit::method<&Ram::direct>(this)}};
 
-    kit::Param<Time> latency{
+    kit::Delay latency{
         *this, "latency", 40ns, {0ns, 10us}, "Time that this memory takes until the first data of a bus transaction"};
     kit::Param<Hertz> rate;
     kit::TimeCounter busy{*this, "busy_ns",

@@ -41,7 +41,7 @@ public:
     /// Throws InputError if two windows overlap once the plan has been arranged.
     Bus(const sc_core::sc_module_name& name, Context& context, Plan plan);
 
-    Param<Time> latency{
+    Delay latency{
         *this, "latency", 4ns, {0ns, 1us}, "Round-trip time of the bus, from an initiator to a target and back"};
 
     const std::vector<Window>& windows() const { return windows_; }

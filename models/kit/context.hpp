@@ -16,10 +16,11 @@ public:
     Context(const sc_core::sc_module_name& name, Registry& registry, Timing style, std::uint64_t seed)
         : sc_module(name), Scope(registry, basename()), timing(style), random(seed) {}
 
-    const Timing timing;
+    /// It may go from loose to approximate at an instant when the scheduler has no task.
+    Timing timing;
     Param<Time> quantum{*this,
                         "quantum",
-                        timing == Timing::loose ? 10us : 1us,
+                        default_quantum(),
                         {10ns, 10ms},
                         "How far a core may run ahead of the simulation (default: 10us in lt, 1us in at)"};
     Number translate_after{*this,
@@ -50,12 +51,18 @@ public:
     std::function<void(std::string_view medium, const std::string& report)> alarm =
         [](std::string_view, const std::string& report) { SC_REPORT_WARNING("/coffer/alarm", report.c_str()); };
 
+    /// `quantum` if that was set, or else the default for the timing that is in force.
+    Time current_quantum() const {
+        return registry().settings.contains(qualified("quantum")) ? *quantum : default_quantum();
+    }
+
     /// Throws InputError for a setting that no model has taken.
     void require_settings_taken() const;
     /// An object's name within the machine, wherever in a design that lies: what follows the name of this one's parent.
     std::string path_of(const sc_core::sc_object& object) const;
 
 private:
+    Time default_quantum() const { return timing == Timing::loose ? 10us : 1us; }
     void end_of_elaboration() override { require_settings_taken(); }
 };
 

@@ -16,6 +16,20 @@ void InitiatorPort::end_of_elaboration() {
 }
 
 [[gnu::flatten]] Task InitiatorPort::transport(Payload& payload, Cursor& at) {
+    if (monitor != nullptr) [[unlikely]]
+        return carry_monitored(payload, at);
+    return carry(payload, at);
+}
+
+[[gnu::noinline]] Task InitiatorPort::carry_monitored(Payload& payload, Cursor& at) {
+    Monitor& watching = *monitor;
+    const std::uint64_t address = payload.get_address();
+    watching.began(payload, at.now());
+    co_await carry(payload, at);
+    watching.ended(payload, address, at.now());
+}
+
+inline Task InitiatorPort::carry(Payload& payload, Cursor& at) {
     if (at.flow() != 0) [[unlikely]]
         FlowLabel::put_on(payload, at.flow());
     if (at.timing() == Timing::approximate)

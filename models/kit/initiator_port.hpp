@@ -9,6 +9,15 @@ namespace coffer::kit {
 
 class TargetPort;
 
+/// Sees the transactions that leave a port, and changes nothing. Loosely timed, their times may be ahead of `now()`.
+class Monitor {
+public:
+    virtual ~Monitor() = default;
+    virtual void began(const Payload& payload, Time time) = 0;
+    /// `address` is the one that it began with.
+    virtual void ended(const Payload& payload, std::uint64_t address, Time time) = 0;
+};
+
 /// A standard initiator socket that speaks blocking transport or the four-phase base protocol, as the cursor says.
 class InitiatorPort : public tlm::tlm_initiator_socket<64>, public tlm::tlm_bw_transport_if<> {
 public:
@@ -24,6 +33,8 @@ public:
     /// Called when the target revokes direct pointers.
     std::function<void(std::uint64_t first, std::uint64_t last)> revoked = [](std::uint64_t, std::uint64_t) {};
 
+    Monitor* monitor = nullptr;
+
     tlm::tlm_sync_enum nb_transport_bw(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay) final;
 
 private:
@@ -38,6 +49,8 @@ private:
         std::vector<InFlight> in_flight;
     };
 
+    Task carry(Payload& payload, Cursor& at);
+    Task carry_monitored(Payload& payload, Cursor& at);
     Task four_phase(Payload& payload, Cursor& at);
     tlm::tlm_sync_enum send(Payload& payload, tlm::tlm_phase& phase, sc_core::sc_time& delay);
     tlm::tlm_sync_enum receive(Payload& payload, const tlm::tlm_phase& phase, const sc_core::sc_time& delay);

@@ -26,6 +26,24 @@ void record(const Scope& scope, std::string_view name, ParameterInfo parameter) 
         scope.registry().parameters.push_back(std::move(parameter));
 }
 
+template <typename T>
+std::string limits_of(Range<T> range) {
+    return fmt::format("{} {} {}", to_text(range.least), std::is_same_v<T, bool> ? "or" : "to", to_text(range.most));
+}
+
+template <typename T>
+T parse_within(const std::string& name, const std::string& text, Range<T> range) {
+    T value;
+    try {
+        value = parse<T>(text);
+    } catch (const InputError& error) {
+        throw InputError("{}: {}", name, error.what());
+    }
+    if (value < range.least || value > range.most)
+        throw InputError("{}: {} is out of range; use {}", name, text, limits_of(range));
+    return value;
+}
+
 } // namespace
 
 template <typename T>
@@ -33,18 +51,9 @@ Param<T>::Param(const Scope& scope, std::string_view name, T default_value, Rang
                 Shapes shapes)
     : value_(default_value) {
     const std::string full = full_name(scope, name);
-    const std::string limits =
-        fmt::format("{} {} {}", to_text(range.least), std::is_same_v<T, bool> ? "or" : "to", to_text(range.most));
-    if (const std::string* text = setting_of(scope, full)) {
-        try {
-            value_ = parse<T>(*text);
-        } catch (const InputError& error) {
-            throw InputError("{}: {}", full, error.what());
-        }
-        if (value_ < range.least || value_ > range.most)
-            throw InputError("{}: {} is out of range; use {}", full, *text, limits);
-    }
-    record(scope, name, {full, to_text(value_), limits, std::string(help), shapes});
+    if (const std::string* text = setting_of(scope, full))
+        value_ = parse_within(full, *text, range);
+    record(scope, name, {full, to_text(value_), limits_of(range), std::string(help), shapes});
 }
 
 template class Param<Bytes>;
@@ -53,6 +62,16 @@ template class Param<Hertz>;
 template class Param<std::uint64_t>;
 template class Param<double>;
 template class Param<bool>;
+
+Delay::Delay(const Scope& scope, std::string_view name, Time default_value, Range<Time> range, std::string_view help)
+    : Param(scope, name, default_value, range, help) {
+    Registry& registry = scope.registry();
+    const std::string full = full_name(scope, name);
+    registry.delays.emplace(full, [this, &registry, full, range] {
+        value_ = parse_within(full, registry.settings.at(full), range);
+        std::ranges::find(registry.parameters, full, &ParameterInfo::name)->value = to_text(value_);
+    });
+}
 
 std::size_t declare_choice(const Scope& scope, std::string_view name, std::size_t default_value,
                            const std::vector<std::string_view>& words, std::string_view help, Shapes shapes) {

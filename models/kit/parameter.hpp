@@ -23,11 +23,20 @@ public:
     const T& operator*() const { return value_; }
     const T* operator->() const { return &value_; }
 
-private:
+protected:
     T value_;
 };
 
 using Number = Param<std::uint64_t>;
+
+/// A time that its model reads at each use, and works nothing out from beforehand. So it may be changed while the
+/// machine runs, and the points of a sweep over it can share one warm-up.
+class Delay : public Param<Time> {
+public:
+    Delay(const Scope& scope, std::string_view name, Time default_value, Range<Time> range, std::string_view help);
+    Delay(const Delay&) = delete;
+    Delay& operator=(const Delay&) = delete;
+};
 
 class Flag : public Param<bool> {
 public:

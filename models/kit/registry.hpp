@@ -38,6 +38,8 @@ struct Registry {
     std::vector<StatisticInfo> statistics;
     /// Further copies of a part ("ssd1"), which have the parameters of the first ("ssd") and statistics of their own.
     std::map<std::string, std::string> instances;
+    /// For each `Delay`, by its name: gives it the value that `settings` has now.
+    std::multimap<std::string, std::function<void()>> delays;
     /// The settings are also meant for other machines, and whoever gave them has checked their names.
     bool has_shared_settings = false;
 
@@ -47,6 +49,13 @@ struct Registry {
             return name;
         instances[within + name + std::to_string(index) + '.'] = within + name + '.';
         return name + std::to_string(index);
+    }
+
+    /// Changes a `Delay`, in every instance of its part, while the machine runs. Throws InputError for a bad value.
+    void change_delay(const std::string& name, const std::string& value) {
+        settings[name] = value;
+        for (auto [delay, end] = delays.equal_range(name); delay != end; ++delay)
+            delay->second();
     }
 
     Metrics metrics() const {

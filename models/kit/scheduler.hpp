@@ -32,6 +32,7 @@ public:
 
     /// Keeps a task that nobody awaits until it ends.
     void spawn(Task task) { tasks_.adopt(std::move(task)); }
+    bool has_tasks() const { return !tasks_.empty(); }
     void resume_at(Time time, std::coroutine_handle<> waiter) { insert(time, Target(waiter)); }
     void resume_soon(std::coroutine_handle<> waiter) { resume_at(now(), waiter); }
 

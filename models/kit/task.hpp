@@ -117,6 +117,8 @@ public:
     TaskGroup& operator=(const TaskGroup&) = delete;
     ~TaskGroup() { clear(); }
 
+    bool empty() const { return ring_.next == &ring_; }
+
     void adopt(Task task) {
         if (task.done())
             return;

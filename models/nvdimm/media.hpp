@@ -15,7 +15,7 @@ struct MediaSpec {
 
     MediaSpec(const kit::Scope& scope, const Profile& profile);
 
-    kit::Param<Time> read_time, write_time;
+    kit::Delay read_time, write_time;
     kit::Number parallel_reads, parallel_writes;
     kit::TimeCounter busy;
 
@@ -23,15 +23,15 @@ struct MediaSpec {
     kit::Counter merge_hits;
 
     kit::Param<Bytes> rmw_size;
-    kit::Param<Time> rmw_read_time, rmw_write_time, rmw_fill_time;
+    kit::Delay rmw_read_time, rmw_write_time, rmw_fill_time;
     kit::Counter rmw_hits, rmw_misses;
 
     kit::Param<Bytes> ait_size;
-    kit::Param<Time> ait_miss_time;
+    kit::Delay ait_miss_time;
     kit::Counter ait_hits, ait_misses;
 
     kit::Number wear_period, wear_blocks;
-    kit::Param<Time> wear_stall_time;
+    kit::Delay wear_stall_time;
     kit::Counter wear_stalls;
 };
 

@@ -38,7 +38,8 @@ memory::Controller::Plan PersistentMemory::plan_controller() {
             .latency = profile.controller_latency,
             .link = {profile.link_latency, profile.link_write_rate, profile.link_read_rate, 4},
             .engine = {.protection = &protection,
-                       .scanner = {scan_time(), std::bind_front(&PersistentMemory::scan, this)},
+                       .scanner = {std::bind_front(&PersistentMemory::scan_time, this),
+                                   std::bind_front(&PersistentMemory::scan, this)},
                        .key_domain = key_domain}};
 }
 

@@ -93,7 +93,7 @@ private:
     bool commit(const memory::PlacedBlock& line);
 
     kit::Power& power_;
-    kit::Timing timing_style_;
+    const kit::Timing& timing_style_;
     kit::Powered<Deferred> deferred_{power_};
     std::optional<kit::Medium> own_;
     std::unique_ptr<adapters::ExternalMemory> external_;

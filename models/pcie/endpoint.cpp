@@ -284,6 +284,8 @@ void Endpoint::update() {
 kit::Task Endpoint::send_message(Vector vector) {
     kit::Cursor at = cursor();
     const auto message = kit::Transaction::write(vector.address, bytes_of(vector.data));
+    InterruptMessage mark;
+    const kit::Attachment attached(*message, mark);
     co_await master(*message, at);
 }
 

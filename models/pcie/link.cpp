@@ -93,7 +93,10 @@ kit::Task Link::carry_write(Path& path, kit::Payload& payload, kit::Cursor& at) 
         payload.set_response_status(tlm::TLM_OK_RESPONSE);
     } else {
         const auto onward = kit::Transaction::write(payload.get_address(), data);
-        co_await arrive(path, *onward, at);
+        // Like the rise of the pin, a message has crossed right behind the write that is its cause.
+        const bool has_crossed = payload.get_extension<InterruptMessage>() != nullptr;
+        const kit::Task arrival = has_crossed ? path.out.transport(*onward, at) : arrive(path, *onward, at);
+        co_await arrival;
         payload.set_response_status((*onward).get_response_status());
     }
 }

@@ -10,6 +10,9 @@
 
 namespace coffer::pcie {
 
+/// Marks the write that is an MSI-X message.
+struct InterruptMessage : kit::Extension<InterruptMessage> {};
+
 /// A PCI Express link: two wires, each carrying one packet at a time. A transaction is cut into packets of at most
 /// the maximum payload, and pays the framing of each. A read crosses twice, as requests and then as completions.
 class Link : public kit::Device {
@@ -48,7 +51,7 @@ public:
                                24_B,
                                {0_B, 128_B},
                                "Bytes that each PCIe packet adds for its header, sequence number, CRC and framing"};
-    kit::Param<Time> latency{
+    kit::Delay latency{
         *this, "latency", 150ns, {0ns, 100us}, "Time to cross the PCIe link one way, through both ends' link layers"};
 
     kit::Counter downstream_bytes{*this, "downstream_bytes", "bytes",

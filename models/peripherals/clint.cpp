@@ -7,6 +7,7 @@ Clint::Clint(const sc_core::sc_module_name& name, kit::Context& context, unsigne
     for (unsigned hart = 0; hart < harts; ++hart) {
         software_interrupts.emplace_back(*this, fmt::format("software_interrupt{}", hart));
         timer_interrupts.emplace_back(*this, fmt::format("timer_interrupt{}", hart));
+        supervisor_timer_interrupts.emplace_back(*this, fmt::format("supervisor_timer_interrupt{}", hart));
     }
     registers.declare({
         {.name = "msip",
@@ -44,16 +45,26 @@ Clint::Clint(const sc_core::sc_module_name& name, kit::Context& context, unsigne
     });
 }
 
+void Clint::set_supervisor_deadline(unsigned hart, std::uint64_t time) {
+    live_->harts[hart].supervisor_compare = time;
+    compare();
+}
+
 /// An alarm that has become too early is left to ring, and is then set again.
 void Clint::compare() {
     constexpr Time horizon = 24h * 30; // Software disarms a comparator by setting it out of reach.
     const std::uint64_t time = time_at(kit::now());
+    std::uint64_t next = ~0ULL;
+    const auto drive = [&](kit::LineOutput& interrupt, std::uint64_t due) {
+        interrupt.set(time >= due);
+        next = time < due ? std::min(next, due) : next;
+    };
     for (std::size_t hart = 0; hart < timer_interrupts.size(); ++hart) {
-        const std::uint64_t due = live_->harts[hart].compare;
-        timer_interrupts[hart].set(time >= due);
-        if (time < due && due - time < timebase_.cycles_in(horizon))
-            alarm_.set_at_latest(live_->epoch + timebase_.duration_of(due - live_->offset));
+        drive(timer_interrupts[hart], live_->harts[hart].compare);
+        drive(supervisor_timer_interrupts[hart], live_->harts[hart].supervisor_compare);
     }
+    if (time < next && next - time < timebase_.cycles_in(horizon))
+        alarm_.set_at_latest(live_->epoch + timebase_.duration_of(next - live_->offset));
 }
 
 } // namespace coffer::peripherals

@@ -16,13 +16,17 @@ public:
     kit::RegisterBank registers{*this, "registers"};
     std::deque<kit::LineOutput> software_interrupts;
     std::deque<kit::LineOutput> timer_interrupts;
+    std::deque<kit::LineOutput> supervisor_timer_interrupts;
+
+    /// For Sstc, whose comparators a hart sets through a CSR.
+    void set_supervisor_deadline(unsigned hart, std::uint64_t time);
 
     std::uint64_t time_at(Time instant) const { return timebase_.cycles_in(instant - live_->epoch) + live_->offset; }
 
 private:
     struct PerHart {
         bool doorbell = false;
-        std::uint64_t compare = ~0ULL;
+        std::uint64_t compare = ~0ULL, supervisor_compare = ~0ULL;
     };
     struct Volatile {
         std::vector<PerHart> harts;

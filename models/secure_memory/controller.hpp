@@ -25,7 +25,7 @@ public:
 
     Controller(const sc_core::sc_module_name& name, kit::Context& context, const Plan& plan);
 
-    kit::Param<Time> latency;
+    kit::Delay latency;
     kit::Number read_entries{*this, "rpq.entries", 12, {1, 256}, "Reads that the read pending queue can hold"};
     kit::Counter reads{*this, "reads", "count", "Lines that the memory controller was asked to read"};
     kit::Counter writes{*this, "writes", "count", "Lines that the memory controller was asked to write"};

@@ -11,7 +11,7 @@ namespace coffer::memory {
 
 /// Reads the modules through, as a recovery does.
 struct Scanner {
-    Time time_per_block;
+    std::function<Time()> time_per_block;
     /// Calls `visit` for the blocks in a range that are not blank. The others are charged for, but not visited.
     std::function<void(std::uint64_t first, std::uint64_t end, const std::function<void(const PlacedBlock&)>& visit)>
         scan;

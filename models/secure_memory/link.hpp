@@ -36,7 +36,7 @@ public:
 
     std::deque<kit::InitiatorPort> modules;
 
-    kit::Param<Time> latency;
+    kit::Delay latency;
     kit::Param<Bytes> write_rate, read_rate;
     kit::Number credits{
         *this, "credits", 8, {1, most_credits}, "Writes that may be outstanding on the memory bus to each module"};

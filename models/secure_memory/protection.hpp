@@ -35,7 +35,7 @@ struct Protection {
     const kit::Named<IntegrityScheme> offered;
     const IntegrityScheme& scheme;
     const kit::ReplacementScheme replacement;
-    kit::Param<Time> aes_latency, hash_latency;
+    kit::Delay aes_latency, hash_latency;
     kit::Param<Bytes> counter_cache, mac_cache, tree_cache;
     kit::Flag pipelined;
     crypto::CacheCounts counter_counts, mac_counts, tree_counts;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "models/kit/parameter.hpp"
 #include "models/kit/power.hpp"
 #include "models/kit/reservation_table.hpp"
 #include "models/kit/statistic.hpp"
@@ -9,20 +10,21 @@ namespace coffer::memory {
 /// The time that some AES or hash units take. Each does one operation at a time.
 class TimedUnits {
 public:
-    TimedUnits(kit::Power& power, std::size_t count, Time latency, kit::Counter& operations, kit::TimeCounter& busy)
+    TimedUnits(kit::Power& power, std::size_t count, const kit::Delay& latency, kit::Counter& operations,
+               kit::TimeCounter& busy)
         : latency_(latency), operations_(operations), units_(power, std::vector(count, kit::ReservationTable(busy))) {}
 
-    Time latency() const { return latency_; }
+    Time latency() const { return *latency_; }
 
     /// Returns when the work ends. Units beyond those that exist wrap round, so that one can do the work of all.
     Time book(std::size_t unit, Time earliest, std::int64_t operations = 1) {
         operations_ += operations;
         const std::size_t count = units_->size();
-        return (*units_)[unit < count ? unit : unit % count].book(earliest, latency_, operations);
+        return (*units_)[unit < count ? unit : unit % count].book(earliest, *latency_, operations);
     }
 
 private:
-    Time latency_;
+    const kit::Delay& latency_;
     kit::Counter& operations_;
     kit::Powered<std::vector<kit::ReservationTable>> units_;
 };

@@ -19,7 +19,7 @@ public:
     kit::RegisterBank registers{*this, "registers"};
     kit::LineInput link_lost{[this](bool) { forget(); }};
 
-    kit::Param<Time> latency{*this, "latency", 1720ns, {0ns, 1ms}, "Time to encrypt or decrypt a 512-byte sector"};
+    kit::Delay latency{*this, "latency", 1720ns, {0ns, 1ms}, "Time to encrypt or decrypt a 512-byte sector"};
     kit::Flag pipelined{
         *this, "pipelined", false,
         "Passes each sector on as it is done; otherwise a job holds the AES unit until its data are written"};

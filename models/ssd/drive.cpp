@@ -12,6 +12,8 @@ Drive::Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::L
     dma.host.bind(front_end.to_host);
     system.interrupt.bind(core.external_interrupt);
     clint.timer_interrupts.front().bind(core.timer_interrupt);
+    clint.supervisor_timer_interrupts.front().bind(core.supervisor_timer_interrupt);
+    core.supervisor_deadline = std::bind_front(&peripherals::Clint::set_supervisor_deadline, &clint, 0);
     // Wired, so that no firmware can keep the drive open for another host.
     link.lost.bind(aes.link_lost);
     if (guarded_buffer != nullptr)

@@ -250,6 +250,8 @@ void Flash::end_change(Operation& operation, bool whole) {
 
 void Flash::end_program(Operation& operation, bool whole) {
     ++programs;
+    if (whole && programmed)
+        programmed(operation.work.job.page, operation.page);
     if (whole)
         return array_.program(operation.work.job.page, operation.page);
     array_.spoil_program(operation.work.job.page, operation.page);

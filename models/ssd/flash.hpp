@@ -16,14 +16,14 @@ public:
     Flash(const sc_core::sc_module_name& name, kit::Context& context, SystemControl& system, const Geometry& geometry,
           std::uint32_t endurance);
 
-    kit::Param<Time> read_time{
+    kit::Delay read_time{
         *this, "read_time", 25us, {1ns, 10ms}, "Time to read a flash page from the cells into the page register (tR)"};
-    kit::Param<Time> program_time{*this,
-                                  "program_time",
-                                  200us,
-                                  {1ns, 100ms},
-                                  "Time to program a flash page from the page register into the cells (tPROG)"};
-    kit::Param<Time> erase_time{*this, "erase_time", 1500us, {1ns, 100ms}, "Time to erase a flash block (tBERS)"};
+    kit::Delay program_time{*this,
+                            "program_time",
+                            200us,
+                            {1ns, 100ms},
+                            "Time to program a flash page from the page register into the cells (tPROG)"};
+    kit::Delay erase_time{*this, "erase_time", 1500us, {1ns, 100ms}, "Time to erase a flash block (tBERS)"};
     kit::Param<Hertz> rate{
         *this, "rate", 333_MHz, {1_MHz, 100'000_MHz}, "Transfers per second on each 8-bit flash channel"};
     kit::Flag multi_plane{*this, "multi_plane", true,
@@ -51,6 +51,9 @@ public:
         kit::Countdown misreads; ///< Wrong bits in the page register
         kit::Countdown decays;   ///< Wrong bits in the cells
     } faults;
+
+    /// If set, it is told of each page that has been programmed whole.
+    std::function<void(std::uint32_t page, const NandPage& content)> programmed;
 
     /// How long the dies take to find that a new drive is blank.
     Time blank_check_time() const;

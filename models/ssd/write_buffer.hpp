@@ -21,8 +21,8 @@ public:
                            {4_KiB, 256_MiB},
                            "Capacity of the write buffer; a multiple of 4 KiB",
                            kit::Shapes::storage};
-    kit::Param<Time> read_latency;
-    kit::Param<Time> write_latency;
+    kit::Delay read_latency;
+    kit::Delay write_latency;
     kit::Counter read_bytes{*this, "read_bytes", "bytes", "Bytes read from the write buffer's slots and tags"};
     kit::Counter written_bytes{*this, "written_bytes", "bytes", "Bytes written to the write buffer's slots and tags"};
     kit::TimeCounter busy{*this, "busy_ns",

@@ -85,7 +85,7 @@ Bench::Bench(const Setup& given)
         drive.firmware = &ssd_firmware_;
     if (machine.pmem) {
         pmem.emplace(machine, agent, measurement, findings);
-        kernel.emplace(machine, supervisor, agent, measurement);
+        kernel.emplace(machine, supervisor, agent, measurement, marks);
     }
     if (machine.host.dram_controller)
         machine.host.dram_controller->observer = &chip;

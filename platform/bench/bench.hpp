@@ -4,10 +4,10 @@
 #include "platform/bench/attacks/faults.hpp"
 #include "platform/bench/drivers/disk.hpp"
 #include "platform/bench/drivers/file_engine.hpp"
-#include "platform/bench/drivers/guest.hpp"
 #include "platform/bench/drivers/kernel.hpp"
 #include "platform/bench/drivers/owner.hpp"
 #include "platform/bench/drivers/pmem.hpp"
+#include "platform/bench/guest/debian.hpp"
 #include "platform/bench/power/power_control.hpp"
 #include "platform/bench/scoreboards/chip_monitor.hpp"
 #include "platform/bench/setup.hpp"
@@ -23,6 +23,7 @@ public:
     machines::Machine machine;
     Supervisor supervisor{machine};
     Measurement measurement{machine};
+    Marks marks{setup, machine, supervisor, measurement};
     Findings findings;
     Agent agent{machine, supervisor, findings};
     ChipMonitor chip;
@@ -30,7 +31,8 @@ public:
     std::optional<Pmem> pmem;
     std::optional<Kernel> kernel; ///< Only with persistent memory
     PowerControl power{machine, supervisor, agent, measurement};
-    Guest guest{machine, supervisor, agent, power, measurement};
+    Guest guest{machine, supervisor, agent, power, measurement, findings};
+    Debian debian{machine, supervisor, guest, measurement, marks};
     FileEngine file_engine{machine, supervisor, agent};
     Owner owner{machine, agent};
     Attacker attacker{machine, supervisor, agent};

@@ -18,6 +18,14 @@ Measurement::Measurement(machines::Machine& machine) : machine_(machine), regist
                });
 }
 
+void Measurement::record(const nvme_command& command, std::uint64_t bytes, std::uint64_t verified_bytes, Time latency) {
+    using enum workload::Operation;
+    if (command.opcode == NVME_READ || command.opcode == NVME_WRITE)
+        io.record(command.opcode == NVME_READ ? read : write, bytes, verified_bytes, latency);
+    else if (command.opcode == NVME_FLUSH || command.opcode == NVME_DATASET_MANAGEMENT)
+        io.record(command.opcode == NVME_FLUSH ? flush : trim, bytes, 0, latency);
+}
+
 void Measurement::restart() {
     start_ = kit::now();
     io = memory = {};

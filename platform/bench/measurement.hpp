@@ -19,6 +19,9 @@ public:
     /// Counts of a profile's, which follow the measured phase as the statistics do. It may add to their number.
     std::vector<std::uint64_t> unnamed;
 
+    /// Counts an I/O command of a guest's own that has succeeded, and that covered so many bytes.
+    void record(const nvme_command& command, std::uint64_t bytes, std::uint64_t verified_bytes, Time latency);
+
     /// Ends the warm-up: everything counts from zero again.
     void restart();
     Time elapsed() const { return kit::now() - start_; }

@@ -26,6 +26,8 @@ struct Setup {
     machines::Parts parts;
     kit::Settings settings;
     bool approximately_timed = true;
+    bool fast_forwards = false; ///< It is loosely timed up to its first mark
+    kit::Settings swept_delays; ///< They take these values at that mark
     std::uint64_t seed = 1;
     std::string ssd_firmware = "ssd";
     std::filesystem::path state;

@@ -17,7 +17,7 @@ Time default_time_of(const cpu::Hart& hart) {
 Silence::Silence(machines::Machine& machine, Time timeout)
     : machine_(machine), timeout_(timeout), behind_(machine.cores().size()) {}
 
-Time Silence::measure(Time last_progress) {
+Time Silence::measure(Time last_progress, bool may_sleep) {
     constexpr int longest_work = 30;
     const Time excused = slowness();
     const std::uint64_t before = std::exchange(operations_, drive_operations());
@@ -30,7 +30,7 @@ Time Silence::measure(Time last_progress) {
     const bool is_working = operations_ != before;
     if (is_working && operations_ <= most_operations_)
         began_ = kit::now();
-    else if (is_computing() || is_working)
+    else if (is_computing() || is_working || may_sleep)
         began_ = std::max(began_, std::min(kit::now(), last_progress + longest_work * timeout_));
     return kit::now() - began_;
 }

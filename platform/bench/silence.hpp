@@ -10,7 +10,8 @@ namespace coffer::bench {
 ///
 /// - A core's time counts only as far as its work would have taken that long with the default clock and memory.
 /// - A host's hart that never sleeps is computing, and not waiting, while its registers keep taking new values. But an
-///   endless loop can count, so that is a sign of life only for a long time.
+///   endless loop can count, so that is a sign of life only for a long time. So is the sleep of software that may
+///   sleep.
 /// - Work on a drive's flash or buffer is a sign of life. But firmware can collect garbage for ever and serve nobody,
 ///   so it ceases to be one after both a long time and more operations than any drain or recovery needs.
 class Silence {
@@ -18,7 +19,7 @@ public:
     Silence(machines::Machine& machine, Time timeout);
 
     /// To be called at short intervals, with the time of the latest progress. Returns the length of the silence.
-    Time measure(Time last_progress);
+    Time measure(Time last_progress, bool may_sleep);
 
 private:
     /// By how much the slowest core has fallen behind one with the default timings since the last call.

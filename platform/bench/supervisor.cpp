@@ -162,7 +162,7 @@ void Supervisor::watch() {
 
         const std::vector<cpu::Hart*> cores = machine_.cores();
         const bool spinning = std::ranges::any_of(cores, [&](auto* core) { return core->time_awake() >= timeout; });
-        if (silence.measure(last_progress_) < timeout + longest_operation() || !(armed_ || spinning))
+        if (silence.measure(last_progress_, guest_may_sleep) < timeout + longest_operation() || !(armed_ || spinning))
             continue;
         std::string message =
             fmt::format("watchdog: no progress for {:.3g} s", to_ns(kit::now() - last_progress_) / 1e9);

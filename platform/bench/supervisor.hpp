@@ -55,6 +55,8 @@ public:
     /// While software other than the agent has the host: what it last said, for the watchdog's report. Each command
     /// that a drive fetches then counts as progress.
     std::function<std::string()> guest_words;
+    /// While the guest runs a command, which may well sleep: silence is then allowed for as long as computing is.
+    bool guest_may_sleep = false;
 
     /// For a debugger: called when a message fails the run, with the machine still as it was.
     std::function<void(const std::string& message)> on_fault;

@@ -27,10 +27,11 @@ std::string assignments(const kit::Settings& variables) {
 
 Command Command::essence() const {
     static const std::set<std::string_view> decisive{
-        "platform",  "timing",   "seed",          "set",      "sweep",    "state",       "state-from", "ssd-firmware",
-        "scenario",  "name",     "tag",           "skip-tag", "cut",      "format",      "unit",       "columns",
-        "placement", "clock",    "warmup",        "runtime",  "requests", "job-runtime", "section",    "fit",
-        "append",    "add-file", "host-firmware", "kernel",   "initrd",   "size",        "catalog"};
+        "platform",     "timing",   "seed",      "set",    "sweep",    "state",         "state-from",
+        "ssd-firmware", "scenario", "name",      "tag",    "skip-tag", "cut",           "format",
+        "unit",         "columns",  "placement", "clock",  "warmup",   "runtime",       "requests",
+        "job-runtime",  "section",  "fit",       "append", "add-file", "host-firmware", "kernel",
+        "initrd",       "size",     "catalog",   "aia",    "share",    "guest",         "fast-forward"};
     Command essence = *this;
     std::erase_if(essence.options, [](const auto& option) { return !decisive.contains(option.first); });
     return essence;
@@ -46,11 +47,18 @@ Command Command::with(const Command& whole, std::initializer_list<const char*> n
 
 std::string Command::text() const {
     std::string text = fmt::format("{}{} {}", assignments(variables), program, name);
-    for (const std::string& input : inputs)
+    const bool ends_with_command = name == "debian";
+    for (const std::string& input : ends_with_command ? Words{} : inputs)
         text += ' ' + for_shell(input.starts_with('-') ? "./" + input : input);
     for (const auto& [option, values] : options)
         for (const std::string& value : values)
-            text += fmt::format(" --{}{}{}", option, value.starts_with('-') ? '=' : ' ', for_shell(value));
+            text += option == "aia" || option == "fast-forward"
+                        ? " --" + option
+                        : fmt::format(" --{}{}{}", option, value.starts_with('-') ? '=' : ' ', for_shell(value));
+    if (ends_with_command && !inputs.empty())
+        text += " --";
+    for (const std::string& word : ends_with_command ? inputs : Words{})
+        text += ' ' + for_shell(word);
     return text;
 }
 

@@ -11,6 +11,7 @@ int run(const Options& options);
 int replay(const Options& options);
 int merge(const Options& options);
 int boot(const Options& options);
+int debian(const Options& options);
 int import_disk(const Options& options);
 int export_disk(const Options& options);
 int inspect_state(const Options& options);

@@ -135,6 +135,7 @@ void read_machine(const Given& given, Options& options) {
     bench::Setup& setup = options.setup;
     setup.settings = given.assignments("set", "name=value");
     setup.approximately_timed = within("timing", [&] { return is_approximate(timing); });
+    setup.fast_forwards = given.has("fast-forward");
     setup.seed = given.quantity<std::uint64_t>("seed").value_or(setup.seed);
     setup.state = given.word("state", given.word("state-from"));
     setup.saves_state = given.has("state");
@@ -166,7 +167,9 @@ void read_execution(const Given& given, Options& options) {
     sched_getaffinity(0, sizeof cores, &cores);
     const auto memory = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * getpagesize());
     const bool has_scripts = given.command.name == "run" || given.command.name == "merge";
-    options.jobs = std::min<std::uint64_t>(given.count("jobs", std::max(CPU_COUNT(&cores), 1)), 256);
+    // Runs that write to one shared folder would spoil each other's files.
+    const int at_once = given.has("share") ? 1 : std::max(CPU_COUNT(&cores), 1);
+    options.jobs = std::min<std::uint64_t>(given.count("jobs", at_once), 256);
     options.time_limit = given.limit<Time>("time-limit", has_scripts ? std::optional<Time>(1h) : std::nullopt);
     options.memory_limit = given.limit<Bytes>("memory-limit", Bytes{memory / 5 * 4 >> 20 << 20});
     options.setup.memory_limit = options.memory_limit;
@@ -220,6 +223,9 @@ void read_particulars(const Given& given, Options& options) {
     options.fio_jobs = {given.words("section"), given.limit<Time>("job-runtime", {})};
     options.boot = {given.word("host-firmware"), given.word("kernel"), given.word("initrd"),
                     given.has("append") ? given.words("append").front() : ""};
+    options.boot.offers.aia = given.has("aia");
+    options.debian = {given.word("guest", options.debian.folder), options.boot.kernel, options.boot.command_line,
+                      given.word("share", options.debian.share), given.has("share")};
     for (const auto& [place, file] : given.assignments("add-file", "/bin/program=FILE"))
         options.boot.files[place] = file;
     options.size = given.quantity<Bytes>("size");
@@ -248,7 +254,7 @@ FilesInUse check_files(const Options& options) {
     if (!options.setup.state.empty())
         for (const std::string_view file : bench::StateFolder::files)
             files.read(options.setup.state / file);
-    for (const std::string& input : options.command.inputs)
+    for (const std::string& input : options.command.name == "debian" ? Words{} : options.command.inputs)
         options.command.name == "export" ? files.write(input) : files.read(input);
     options.updates_baseline ? files.write(options.baseline) : files.read(options.baseline);
 

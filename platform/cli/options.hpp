@@ -1,7 +1,7 @@
 #pragma once
 
 #include "models/kit/units.hpp"
-#include "platform/bench/drivers/boot_request.hpp"
+#include "platform/bench/guest/boot_request.hpp"
 #include "platform/bench/setup.hpp"
 #include "platform/bench/state/state_folder.hpp"
 #include "platform/cli/command.hpp"
@@ -57,6 +57,7 @@ struct Options {
     std::filesystem::path latencies;
 
     bench::BootRequest boot;
+    bench::DebianRequest debian;
     std::optional<Bytes> size;
 
     inspect::Query query;

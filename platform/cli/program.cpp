@@ -35,10 +35,16 @@ int carry_out(int (*command)(const coffer::cli::Options&), coffer::cli::Options&
 
 int sc_main(int argc, char* argv[]) {
     using namespace coffer;
-    const std::map<std::string, int (*)(const cli::Options&)> commands{
-        {"list", cli::list},          {"describe", cli::describe},  {"run", cli::run},
-        {"replay", cli::replay},      {"merge", cli::merge},        {"boot", cli::boot},
-        {"import", cli::import_disk}, {"export", cli::export_disk}, {"inspect", cli::inspect_state}};
+    const std::map<std::string, int (*)(const cli::Options&)> commands{{"list", cli::list},
+                                                                       {"describe", cli::describe},
+                                                                       {"run", cli::run},
+                                                                       {"replay", cli::replay},
+                                                                       {"merge", cli::merge},
+                                                                       {"boot", cli::boot},
+                                                                       {"debian", cli::debian},
+                                                                       {"import", cli::import_disk},
+                                                                       {"export", cli::export_disk},
+                                                                       {"inspect", cli::inspect_state}};
 
     int status = 0;
     report::Result whole;

@@ -136,8 +136,8 @@ private:
         else if (scenario.compare && !options_.setup.only_cut)
             blank.compare_command = compare_command(scenario, command);
         for (const kit::Settings& own : sweep.points()) {
-            for (const auto& chosen :
-                 selection_.choose({scenario.platforms, scenario.settings, own, scenario.place}, point)) {
+            for (const auto& chosen : selection_.choose(
+                     {scenario.platforms, scenario.settings, own, scenario.place, scenario.fast_forwards}, point)) {
                 Job job = Selection::job_for(chosen, command, blank, scenario.sweep.axes());
                 job.body = std::bind_front(play, std::ref(script), std::cref(scenario));
                 campaign_.add(std::move(job));

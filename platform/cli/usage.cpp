@@ -30,6 +30,8 @@ const std::map<std::string, Usage, std::less<>> commands{
      {"RESULTS.json ...", 1, SIZE_MAX,
       "Join the results of shards or of whole commands, compare them, and write them in any form"}},
     {"boot", {"--host-firmware ELF", 0, 0, "Boot your own host firmware, or Linux, with the UART on the terminal"}},
+    {"debian",
+     {"[-- COMMAND...]", 0, SIZE_MAX, "Run a command, or a shell, in the Debian guest, and exit with its status"}},
     {"import",
      {"IMAGE --state DIR", 1, 1,
       "Write a raw disk image to a platform's drive, through its protection, and save the state"}},
@@ -158,13 +160,24 @@ po::options_description options_of(const std::string& command) {
     }
     add_machine(add);
     add_outputs(add);
-    if (command == "run" || command == "replay")
+    if (command == "run" || command == "replay" || command == "debian")
         add_campaign(add);
+    if (command == "run" || command == "debian")
+        add("fast-forward",
+            "Simulate loosely timed up to the first mark; the points of a sweep over delays share that");
+    if (command == "debian") {
+        add("share", text("DIR"),
+            "Let the guest read and write this folder, at /share (default: the working folder, which it can only read)");
+        add("guest", text("DIR"), "Boot the guest that ./dev debian --guest DIR has made");
+        add("kernel", text("IMAGE|patched"), "Boot this Linux image, or that of ./dev linux, in place of Debian's own");
+        add("append", text("TEXT"), "Add this to the Linux kernel's command line");
+    }
     if (command == "boot") {
         add("host-firmware", text("ELF"), "Run this firmware on the host, after the boot ROM");
         add("kernel", text("IMAGE"), "Load this Linux image after the firmware, as OpenSBI's fw_jump.elf expects");
         add("initrd", text("FILE"), "Give the Linux kernel this initramfs");
         add("append", text("TEXT"), "Give the Linux kernel this command line");
+        add("aia", "Describe the APLIC and the IMSICs in the device tree, in place of the PLIC, so that MSI-X works");
         add("add-file", texts("PATH=FILE"), "Add FILE to the initramfs, at PATH; may be repeated");
     }
     if (command == "export")

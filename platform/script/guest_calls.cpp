@@ -21,6 +21,7 @@ bench::BootRequest with_fields(Script& script, bench::BootRequest request, const
     request.kernel = path("kernel", request.kernel);
     request.initrd = path("initrd", request.initrd);
     request.command_line = options.get<std::string>("append", "");
+    request.offers.aia = options.get("aia", request.offers.aia);
     for (const auto& [name, source] : options.get("files", script.lua.new_table()).entries())
         request.files[name.as<std::string>("a path in the initramfs")] =
             script.resolve(source.as<std::string>("a file"));
@@ -37,9 +38,10 @@ struct Answer {
 Answer await_prompt(bench::Guest& guest, Timeout timeout) {
     const std::string panic = "Kernel panic - not syncing";
     std::string text = guest.await_text({prompt_start, panic}, timeout);
-    if (text.ends_with(panic))
-        throw kit::Failure("{}", text.substr(text.size() - std::min<std::size_t>(text.size(), 3000)) +
-                                     guest.await_text({"\n"}));
+    if (text.ends_with(panic)) {
+        guest.await_text({"\n"});
+        throw kit::Failure("{}", guest.describe_panic());
+    }
     const std::string status = guest.await_text({prompt_end});
     return {text.erase(text.size() - prompt_start.size()), status.substr(0, status.size() - prompt_end.size())};
 }

@@ -48,8 +48,9 @@ Script::Script(const std::filesystem::path& path, std::uint64_t seed, Limits lim
     define_catalog(lua, machines::catalog());
     define_expect(lua);
     define_report(lua, comparison_);
-    for (const auto define : {define_attacker, define_fault, define_file, define_fsencr, define_guest, define_host,
-                              define_owner, define_pmem, define_pmo, define_power, define_sim, define_submit})
+    for (const auto define :
+         {define_attacker, define_debian, define_fault, define_file, define_fsencr, define_guest, define_host,
+          define_owner, define_pmem, define_pmo, define_power, define_sim, define_submit})
         define(*this);
     impose_limits();
     lua.run_file(path);
@@ -77,6 +78,7 @@ void Script::declare(const Table& fields) {
     Scenario scenario{.name = support::valid_utf8(options.get("name", path_.stem().string())),
                       .place = lua.place(),
                       .sweep = sweep_of(options.get("sweep", lua.new_table())),
+                      .fast_forwards = options.get("fast_forward", false),
                       .tags = with_tags(tags_, options.get("tags", lua.new_table())),
                       .run = Function(run),
                       .compare = options.get<std::optional<Function>>("compare")};

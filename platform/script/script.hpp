@@ -20,6 +20,7 @@ struct Scenario {
     machines::Needs needs;
     kit::Settings settings;
     support::Sweep sweep;
+    bool fast_forwards = false;
     std::vector<std::string> tags;
     Function run;
     std::optional<Function> compare;
@@ -57,6 +58,7 @@ public:
     bench::Bench& bench_with(const machines::Parts& parts) const;
     /// A file beside the script if there is one, or else relative to the working folder.
     std::filesystem::path resolve(const std::string& name) const;
+    std::filesystem::path folder() const { return path_.has_parent_path() ? path_.parent_path() : "."; }
     Table table_of(const kit::Metrics& metrics);
 
 private:
@@ -76,6 +78,7 @@ private:
 
 // docs/scenarios.md describes these.
 void define_attacker(Script& script);
+void define_debian(Script& script);
 void define_expect(Interpreter& lua);
 void define_fault(Script& script);
 void define_file(Script& script);

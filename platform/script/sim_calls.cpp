@@ -14,13 +14,13 @@ void define_sim(Script& script) {
         return std::chrono::floor<std::chrono::nanoseconds>(kit::now()).count();
     });
     lua.define("sim.wait", [&](Time duration) { script.bench().supervisor.wait(duration); });
-    lua.define("sim.measure", [&] { script.bench().measurement.restart(); });
+    lua.define("sim.measure", [&] { script.bench().marks.begin_and_wait(); });
     lua.define("sim.platform", [&] { return script.result().platform; });
     lua.define("sim.has", [&](const Value& needs) {
         const std::vector<std::string>& own = script.result().capabilities;
         return !machines::Needs(machines::catalog(), strings_of(needs, "the needs")).unmet_by({own.begin(), own.end()});
     });
-    lua.define("sim.timing", [&] { return script.result().timing; });
+    lua.define("sim.timing", [&] { return script.bench().marks.is_warming_up() ? "lt" : script.result().timing; });
     lua.define("sim.skip", [&](const std::string& reason) { script.bench().supervisor.skip(reason); });
 
     lua.define("sim.stat", [&](const std::string& name) {

@@ -112,6 +112,24 @@ part_linux() {
         "$(show '%.0f MIPS' "$(metric host.instructions) / 1e6 / $seconds"); QEMU: $(show '%.1f s' "$qemu")$remark"
 }
 
+part_debian() {
+    local job='Boot, SQLite and Redis, one hart' qemu rows platform
+    heading "Debian: time over QEMU's with -icount"
+    if [[ ! -f $debian/root.img ]]; then
+        lacking "$job" './dev debian'
+        return
+    fi
+    qemu_boots_debian
+    require_output 'rows\|[0-9|]+'
+    qemu=$seconds rows=$(grep -aEo 'rows\|[0-9|]+' output)
+    for platform in ssd-plain nvme-plain; do
+        measure "$coffer" debian -p "$platform" --set host.harts=1 --set host.ram.size=16GiB -- sh -c "$(<"$here/databases.sh")"
+        require_output "${rows//|/\\|}"
+        row "$job of $platform, lt" %.2fx "$seconds / $qemu" '<=' 1 \
+            "$(show '%.1f s' "$seconds"); QEMU: $(show '%.1f s' "$qemu")"
+    done
+}
+
 # random_requests PLATFORM TIMING PATTERN
 random_requests() {
     replay_fio "$1" "$2" "$3" 64m "$requests"

@@ -28,6 +28,37 @@ qemu_boots_linux() {
         -drive file=disk.img,format=raw,if=none,id=disk,snapshot=on -device nvme,drive=disk,serial=1
 }
 
+# frame KIND LENGTH: the head of one of firmware/abi/guest.h.
+frame() {
+    printf '%b' "$(printf '\\x%02x' "$1" 0 0 0 $(($2 % 256)) $(($2 / 256)) 0 0)"
+}
+
+# Gives the guest's init the job, and has it shut down once that has printed its last line.
+type_debian_job() {
+    local job
+    job=$(<"$here/databases.sh")
+    frame 0 $((4 + 6 + ${#job} + 1))
+    printf '\0\0\0\0sh\0-c\0%s\0' "$job"
+    for _ in {1..6000}; do
+        ! grep -aq 'OK$' output || break
+        sleep 0.1
+    done
+    frame 2 0
+}
+
+# QEMU 7.2 hangs in this kernel with its APLIC, so it has the PLIC.
+qemu_boots_debian() {
+    truncate -s 1G drive.img
+    riscv64-unknown-elf-objcopy -O binary "$debian/fw_jump.elf" fw_jump.bin
+    typist=type_debian_job measure qemu-system-riscv64 -M virt -m 512M -icount shift=0,sleep=off \
+        -display none -monitor none -serial null -nic none -bios fw_jump.bin -kernel "$debian/Image" \
+        -initrd "$debian/initramfs.cpio" -append 'console=ttyS0 quiet' \
+        -drive file="$debian/root.img",format=raw,if=none,id=root,snapshot=on -device virtio-blk-device,drive=root \
+        -drive file=drive.img,format=raw,if=none,id=drive,snapshot=on -device nvme,drive=drive,serial=1 \
+        -device virtio-serial-device -chardev stdio,id=commands,signal=off -chardev null,id=marks \
+        -device virtserialport,chardev=commands,name=coffer.commands -device virtserialport,chardev=marks,name=coffer.marks
+}
+
 # elements NAME=VALUE...
 elements() {
     local pair

@@ -1,5 +1,5 @@
 // What a guest is loaded from.
-#include "platform/bench/drivers/boot_request.hpp"
+#include "platform/bench/guest/boot_request.hpp"
 #include "tests/fuzz/target.hpp"
 #include "tests/models/cpu/board.hpp"
 

@@ -42,6 +42,14 @@ CodeBuffer::~CodeBuffer() {
     munmap(base_, capacity);
 }
 
+/// New code goes into new pages. An AMD Zen 5 under a hypervisor has been seen to run remains of the old code when that
+/// was overwritten in place.
+void CodeBuffer::rewind_to(std::uint32_t offset) {
+    constexpr std::uint32_t host_page = 4096;
+    used_ = (offset + host_page - 1) / host_page * host_page;
+    madvise(at(used_), capacity - used_, MADV_DONTNEED);
+}
+
 asmjit::CodeHolder& CodeBuffer::begin() {
     static Thrower thrower;
     holder_.reset(asmjit::ResetPolicy::kSoft);

@@ -78,7 +78,7 @@ kit::Task Rebuild::correct(std::vector<Level>& levels, kit::Cursor& at) {
 kit::Task Rebuild::run(kit::Cursor& at) {
     const TreeShape& shape = tree_.shape;
     const unsigned lowest = tree_.persisted;
-    Time duration = shape.nodes(lowest) * chip_.scanner.time_per_block / layout().modules();
+    Time duration = shape.nodes(lowest) * chip_.scanner.time_per_block() / layout().modules();
     for (unsigned level = lowest; level < tree_.top; ++level)
         duration += shape.nodes(level) * chip_.hash_units.latency();
     at.advance_to(at.now() + duration);

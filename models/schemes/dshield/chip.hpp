@@ -21,7 +21,7 @@ public:
     kit::Flag hybrid{
         *this, "hybrid", false,
         "D-Shield-Hyb: leaves sectors in RAM as the drive's ciphertext, and verifies them when they are loaded"};
-    kit::Param<Time> latency{
+    kit::Delay latency{
         *this, "latency", 10ns, {0ns, 10us}, "Time for a command or a DMA transfer to pass through the engine"};
     kit::Param<Bytes> cmac_cache{*this, "cmac_cache.size", 256_KiB, caches,
                                  "Capacity of the on-chip cache of fused blocks, which is 8-way and write-back"};

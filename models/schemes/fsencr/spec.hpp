@@ -23,7 +23,7 @@ struct Spec {
 
     kit::Param<Bytes> counter_cache, spill_size;
     kit::Number table_entries;
-    kit::Param<Time> table_latency;
+    kit::Delay table_latency;
     crypto::CacheCounts counter_counts, table_counts;
     kit::Counter pads, stamps, shreds;
     kit::TimeCounter aes_busy;

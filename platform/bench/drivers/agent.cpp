@@ -83,7 +83,6 @@ void Agent::take_host() {
 
 void Agent::step_aside() {
     has_host_ = false;
-    monitor.scoreboard.forget_all();
     if (runs_software)
         runs_software();
 }
@@ -274,9 +273,8 @@ void Agent::connect() {
         return;
     const auto controller = identify<nvme_controller_data>(*this, NVME_IDENTIFY_CONTROLLER, 0);
     const auto first = identify<nvme_namespace_data>(*this, NVME_IDENTIFY_NAMESPACE, 1);
-    monitor.identified({.blocks = first.nsze,
-                        .volatile_cache = (controller.vwc & 1) != 0,
-                        .encrypts = controller.encryption != SSD_ENCRYPT_NEVER});
+    monitor.identified({.blocks = first.nsze});
+    monitor.learn_from(controller);
 }
 
 void Agent::shut_down() {

@@ -42,7 +42,8 @@ public:
 
     /// Its firmware is what the host runs from the next power-on.
     void take_host();
-    /// Other software is to have the host, and may change anything unseen. Requests are refused until `take_host`.
+    /// Other software is to have the host, and may change persistent memory unseen. Requests are refused until
+    /// `take_host`.
     void step_aside();
 
     IoMonitor monitor;

@@ -113,13 +113,9 @@ void Disk::perform(const Request& request) {
 }
 
 void Disk::tally(request_kind kind, const nvme_command& command, const Completion& completion, Time latency) {
-    if (kind != REQUEST_IO || !completion.ok() || command.opcode > NVME_READ)
-        return;
-    const auto operation = command.opcode == NVME_FLUSH  ? Operation::flush
-                           : command.opcode == NVME_READ ? Operation::read
-                                                         : Operation::write;
-    measurement_.io.record(operation, std::uint64_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE,
-                           completion.verified_bytes, latency);
+    if (kind == REQUEST_IO && completion.ok() && command.opcode <= NVME_READ)
+        measurement_.record(command, std::uint64_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE,
+                            completion.verified_bytes, latency);
 }
 
 } // namespace coffer::bench

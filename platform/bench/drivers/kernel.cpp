@@ -35,8 +35,8 @@ void put_text(char (&field)[SYSTEM_TEXT_SIZE], const std::string& text, std::str
     text.copy(field, text.size());
 }
 
-Kernel::Kernel(machines::Machine& machine, Supervisor& supervisor, Agent& agent, Measurement& measurement)
-    : host_(machine.host), supervisor_(supervisor), agent_(agent), measurement_(measurement),
+Kernel::Kernel(machines::Machine& machine, Supervisor& supervisor, Agent& agent, Measurement& measurement, Marks& marks)
+    : host_(machine.host), supervisor_(supervisor), agent_(agent), measurement_(measurement), marks_(marks),
       live_(machine.context.power) {
     const kit::Scope pmo(machine.registry, "pmo");
 #define X(name, statistic, help) pmo_events_.emplace_back(pmo, statistic, "count", help);
@@ -48,15 +48,6 @@ Kernel::Kernel(machines::Machine& machine, Supervisor& supervisor, Agent& agent,
             pmo_events_[event] += times;
         has_opened_file |= event == MAILBOX_FILE_OPENED;
         has_attached_object |= event == PMO_ATTACHES && times > 0;
-    };
-    host_.mailbox.measured = [this](bool begins) {
-        supervisor_.pet();
-        if (begins) {
-            after_region_.reset();
-            measurement_.restart();
-        } else if (!after_region_) {
-            after_region_.emplace(measurement_);
-        }
     };
 }
 
@@ -119,10 +110,10 @@ std::string Kernel::run(cpu::ElfImage program, const std::vector<std::string>& a
     try {
         submit(request, packed);
     } catch (const kit::Error&) {
-        after_region_.reset();
+        marks_.close();
         throw;
     }
-    after_region_.reset();
+    marks_.close();
 
     const std::string output = boost::trim_copy(agent_.console());
     if (request.status < 0)

@@ -2,7 +2,7 @@
 
 #include "firmware/abi/kernel.h"
 #include "platform/bench/drivers/agent.hpp"
-#include "platform/bench/measurement.hpp"
+#include "platform/bench/marks.hpp"
 #include "platform/instruments/debug/backtrace.hpp"
 
 namespace coffer::bench {
@@ -16,7 +16,7 @@ public:
         std::string data;
     };
 
-    Kernel(machines::Machine& machine, Supervisor& supervisor, Agent& agent, Measurement& measurement);
+    Kernel(machines::Machine& machine, Supervisor& supervisor, Agent& agent, Measurement& measurement, Marks& marks);
 
     static bool is_for_user_space(const cpu::ElfImage& program);
     /// Runs it as a process, and returns what it printed. Throws Failure unless its status is zero.
@@ -52,13 +52,12 @@ private:
     Supervisor& supervisor_;
     Agent& agent_;
     Measurement& measurement_;
+    Marks& marks_;
     kit::Powered<Volatile> live_;
     std::deque<kit::Counter> pmo_events_;
     std::optional<cpu::ElfImage> kernel_, server_, program_;
     std::deque<debug::FatalFault> fatal_faults_; ///< One for each hart
     debug::FatalFault::Backtraces backtraces_;   ///< Of the latest request
-    /// From the end of a program's measured region to the end of the program.
-    std::optional<Measurement::Interlude> after_region_;
 };
 
 /// Fills in a path or a passphrase of a server_call. Throws InputError if it cannot be one.

@@ -20,6 +20,7 @@ void Exploration::add(const Exploration& later) {
     for (const auto& [outcome, count] : later.outcomes)
         outcomes[outcome] += count;
     fail(later.verdict, later.reason);
+    losses = later.losses;
     numbers = later.numbers;
     instants = later.instants;
     cores = later.cores;
@@ -32,12 +33,13 @@ std::string Exploration::describe_failure() const {
                             cut == 0 ? "" : " of the recovery", instants[cut]);
         where += fmt::format("\n  at the {}cut: {}", cut == 0 ? "" : "second ", cores[cut]);
     }
-    return fmt::format("{} ({}){}", reason, when, where);
+    return fmt::format("{} ({}){}{}", reason, when, losses, where);
 }
 
 std::string Exploration::pack() const {
     std::ostringstream out;
-    out << points << ' ' << second_cuts << ' ' << static_cast<int>(verdict) << std::quoted(reason);
+    out << points << ' ' << second_cuts << ' ' << static_cast<int>(verdict) << std::quoted(reason)
+        << std::quoted(losses);
     for (const Counts* counts : {&kinds, &outcomes}) {
         out << ' ' << counts->size();
         for (const auto& [name, count] : *counts)
@@ -53,7 +55,7 @@ Exploration Exploration::unpack(const std::string& packed) {
     std::istringstream in(packed);
     Exploration found;
     int verdict = 0;
-    in >> found.points >> found.second_cuts >> verdict >> std::quoted(found.reason);
+    in >> found.points >> found.second_cuts >> verdict >> std::quoted(found.reason) >> std::quoted(found.losses);
     found.verdict = static_cast<Verdict>(verdict);
     for (Counts* counts : {&found.kinds, &found.outcomes}) {
         std::size_t size = 0;

@@ -22,6 +22,7 @@ struct Exploration {
     Verdict verdict = Verdict::passed;
     // Of the first cut that did not pass. The lists have an entry for it, and one for a second cut.
     std::string reason;
+    std::string losses; ///< Lines that say which writes the cut lost
     std::vector<CutPoint> numbers;
     std::vector<std::string> instants, cores;
 

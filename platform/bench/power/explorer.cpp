@@ -2,6 +2,7 @@
 
 #include "models/nvdimm/media_write.hpp"
 #include "platform/bench/power/line_outcomes.hpp"
+#include "platform/bench/power/loss_report.hpp"
 #include "platform/support/worker_pool.hpp"
 
 namespace coffer::bench {
@@ -25,6 +26,8 @@ public:
           unfenced_random_(~choice.seed), workers_(bench.setup.spare_slots) {
         if (power_.at_cut_point || bench.supervisor.on_interruption)
             throw kit::InputError("cut points are being counted already, by power.explore or power.cut_at");
+        if (!choice.second)
+            losses_.emplace(bench);
     }
 
     /// Runs `stretch` with its cuts. What it throws is passed on unless a cut before that has failed.
@@ -81,8 +84,8 @@ private:
             try_outcomes(core, choice_.unfenced_one_in, "just before a fence");
         };
         auto& caches = bench_.machine.host.caches;
-        if (memory::UnfencedLines* lines = caches ? caches->follow_unfenced(before_fence) : nullptr)
-            outcomes_.emplace(*lines, bench_.setup.seed);
+        if ((unfenced_ = caches ? caches->follow_unfenced(before_fence) : nullptr))
+            outcomes_.emplace(*unfenced_, bench_.setup.seed);
     }
 
     void try_outcomes(std::optional<std::size_t> core, std::uint64_t one_in, const std::string& instant) {
@@ -129,6 +132,8 @@ private:
             result_.add(found);
             printed_ += ending.output;
         });
+        if (copy_ != nullptr && losses_)
+            losses_->note_cut(unfenced_);
         if (copy_ != nullptr && pick)
             bench_.machine.host.caches->cut_leaving(pick);
         else if (copy_ != nullptr)
@@ -151,6 +156,7 @@ private:
             found.fail(Verdict::mistaken, error.what());
         } catch (const kit::Failure& error) {
             found.fail(Verdict::failed, with_findings(error.what()));
+            found.losses = losses_ ? losses_->text() : "";
         } catch (const std::exception& error) {
             found.fail(Verdict::crashed, error.what());
         }
@@ -194,6 +200,8 @@ private:
     const Choice choice_;
     kit::Random random_, unfenced_random_; ///< Not the machine's, so that a sample changes nothing in the work
     std::optional<LineOutcomes> outcomes_; ///< Only where persistent memory needs cleans and fences
+    memory::UnfencedLines* unfenced_ = nullptr;
+    std::optional<LossReport> losses_; ///< Only for the cuts of the work
     support::WorkerPool workers_;
     const support::Fork* copy_ = nullptr; ///< Only in a copy
     CutPoint point_;                      ///< The latest

@@ -1,6 +1,7 @@
 #include "platform/bench/scoreboards/io_monitor.hpp"
 
 #include "firmware/abi/security.h"
+#include "firmware/abi/ssd.h"
 #include "models/kit/error.hpp"
 
 #include <cstring>
@@ -12,6 +13,11 @@ void IoMonitor::identified(const DriveIdentity& drive) {
         throw kit::Failure("the drive says that its first namespace has {} blocks, and its flash holds {}",
                            drive.blocks, bounds_.sectors);
     drive_ = drive;
+}
+
+void IoMonitor::learn_from(const nvme_controller_data& controller) {
+    drive_.volatile_cache = (controller.vwc & 1) != 0;
+    drive_.encrypts = controller.encryption != SSD_ENCRYPT_NEVER;
 }
 
 std::optional<IoMonitor::Sectors> IoMonitor::locate(const Watch& watch, std::uint64_t lba, std::uint64_t blocks) const {
@@ -50,19 +56,30 @@ IoMonitor::Watch IoMonitor::begin(const request& request, ByteView data) {
     return watch;
 }
 
+IoMonitor::Watch IoMonitor::begin_write(const request& request) {
+    return {.command = request.command, .drive = request.drive, .durable = is_durable(request.command)};
+}
+
+void IoMonitor::add_blocks(Watch& watch, std::uint32_t first, std::uint32_t blocks, ByteView data) {
+    if (const auto sectors = locate(watch, nvme_first_block(&watch.command) + first, blocks))
+        watch.writes.push_back(data.empty() ? scoreboard.begin_unseen_write(sectors->first, sectors->end)
+                                            : scoreboard.begin_write(sectors->first, data, key_of(watch)));
+}
+
+bool IoMonitor::is_durable(const nvme_command& command) const {
+    return !drive_.volatile_cache || (command.opcode != NVME_DATASET_MANAGEMENT && (command.cdw12 & NVME_IO_FUA));
+}
+
 void IoMonitor::begin_io(Watch& watch, ByteView data) {
     const nvme_command& command = watch.command;
     const auto sectors = locate(watch, nvme_first_block(&command), nvme_block_count(&command));
     const std::size_t length = std::size_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE;
-    watch.durable =
-        !drive_.volatile_cache || (command.opcode != NVME_DATASET_MANAGEMENT && (command.cdw12 & NVME_IO_FUA));
+    watch.durable = is_durable(command);
 
     if (command.opcode == NVME_READ && sectors) {
         watch.read = scoreboard.begin_read(sectors->first, sectors->end);
     } else if (command.opcode == NVME_WRITE && sectors) {
-        watch.writes.push_back(data.size() >= length
-                                   ? scoreboard.begin_write(sectors->first, data.first(length), key_of(watch))
-                                   : scoreboard.begin_unseen_write(sectors->first, sectors->end));
+        add_blocks(watch, 0, nvme_block_count(&command), data.size() >= length ? data.first(length) : ByteView{});
     } else if (command.opcode == NVME_WRITE_ZEROES && sectors) {
         watch.writes.push_back(scoreboard.begin_write_of_zeros(sectors->first, sectors->end));
     } else if (command.opcode == NVME_FLUSH) {
@@ -94,12 +111,19 @@ std::uint64_t IoMonitor::end(const Watch& watch, bool succeeded, ByteView data) 
         scoreboard.end_write(write, succeeded, watch.durable && (succeeded || !drive_.volatile_cache));
     if (const auto sectors = whole(watch, command.nsid); watch.flush && succeeded && sectors)
         scoreboard.end_flush(*watch.flush, sectors->first, sectors->end);
+    if (trail != nullptr && succeeded && watch.flush)
+        trail->flushed(watch.drive);
+    else if (trail != nullptr && succeeded && !watch.writes.empty() && command.opcode == NVME_WRITE)
+        trail->acknowledged({watch.drive, command.nsid, nvme_first_block(&command)}, nvme_block_count(&command),
+                            watch.durable);
     if (!watch.read)
         return 0;
 
     const std::size_t length = std::size_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE;
     const auto verdict = scoreboard.end_read(
         *watch.read, succeeded && data.size() >= length ? data.first(length) : ByteView{}, key_of(watch));
+    if (const auto missing = verdict.wrong ? verdict.wrong : verdict.lost; missing && trail != nullptr)
+        trail->found_missing({watch.drive, command.nsid, *missing % bounds_.sectors});
     if (verdict.wrong)
         findings_.add(fmt::format("block {} of namespace {}{} was read with contents that it should not have: {}",
                                   *verdict.wrong % bounds_.sectors, command.nsid,

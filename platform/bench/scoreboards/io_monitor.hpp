@@ -1,8 +1,10 @@
 #pragma once
 
 #include "firmware/abi/mailbox.h"
+#include "firmware/abi/nvme_data.h"
 #include "platform/bench/scoreboards/findings.hpp"
 #include "platform/bench/scoreboards/scoreboard.hpp"
+#include "platform/bench/scoreboards/write_trail.hpp"
 
 namespace coffer::bench {
 
@@ -51,9 +53,20 @@ public:
         return scoreboard.is_stored((std::uint64_t{drive} * bounds_.nsids + nsid - 1) * bounds_.sectors + lba);
     }
 
+    /// What a driver's own Identify has shown.
+    void learn_from(const nvme_controller_data& controller);
+
     /// `data` is what goes to the drive, and then what came from it. `end` returns the bytes that it verified.
     Watch begin(const request& request, ByteView data);
     std::uint64_t end(const Watch& watch, bool succeeded, ByteView data);
+
+    /// For a Write whose data are seen only as the drive fetches them, since the host may change them until then.
+    Watch begin_write(const request& request);
+    /// So many blocks into that Write. Without `data`, they were not seen.
+    void add_blocks(Watch& watch, std::uint32_t first, std::uint32_t blocks, ByteView data);
+
+    /// While it is set, it is told of each write that is acknowledged, and of each that a read finds missing.
+    WriteTrail* trail = nullptr;
 
 private:
     struct Sectors {
@@ -63,6 +76,7 @@ private:
     /// On the scoreboard, which has room for each namespace of each drive. None if the drive must refuse them.
     std::optional<Sectors> locate(const Watch& watch, std::uint64_t lba, std::uint64_t blocks) const;
     std::optional<Sectors> whole(const Watch& watch, std::uint32_t nsid) const;
+    bool is_durable(const nvme_command& command) const;
     void begin_io(Watch& watch, ByteView data);
     void begin_admin(Watch& watch);
     void zero(Watch& watch, std::optional<Sectors> sectors);

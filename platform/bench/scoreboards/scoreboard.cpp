@@ -207,18 +207,26 @@ Scoreboard::Verdict Scoreboard::judge(const Read& read, ByteView data, Digests f
         const Digest actual = found[index];
         bool right = false, unjudged = false;
         const auto consider = [&](Digest expected) {
-            if (expected == actual ||
-                ((expected == absent || expected == written_zeros) && (actual & ~key_bits) == zeros)) {
-                right = true;
-                found[index] = expected;
-            }
             unjudged |= expected == unknown || ((expected & marker) && ((expected ^ actual) & key_bits));
+            if (expected != actual &&
+                ((expected != absent && expected != written_zeros) || (actual & ~key_bits) != zeros))
+                return false;
+            found[index] = expected;
+            return right = true;
         };
         consider(read.settled[index]);
-        for (const Read::Version& version : read.versions)
-            if (sector >= version.first && sector < version.end)
-                consider(version_at(*version.write, sector));
+        Tick newest_found = 0, newest_acknowledged = 0;
+        for (const auto& [first, end, write] : read.versions) {
+            if (sector < first || sector >= end)
+                continue;
+            if (consider(version_at(*write, sector)))
+                newest_found = std::max(newest_found, write->began);
+            else if (write->acknowledged && !write->succeeded && !write->digests.empty())
+                newest_acknowledged = std::max(newest_acknowledged, write->began);
+        }
 
+        if (right && newest_acknowledged > newest_found && !verdict.lost)
+            verdict.lost = sector;
         verdict.verified += right;
         if (!right && !unjudged && !verdict.wrong) {
             verdict.wrong = sector;

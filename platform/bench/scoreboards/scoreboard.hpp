@@ -51,6 +51,8 @@ public:
         std::uint64_t verified = 0;         ///< Sectors known to be right
         std::optional<std::uint64_t> wrong; ///< The first that is known not to be
         std::string versions;               ///< What that one was read as, and what it may hold
+        /// The first that is right, but lacks a write that was acknowledged, since a cut came before that was durable.
+        std::optional<std::uint64_t> lost;
     };
 
     explicit Scoreboard(std::uint64_t sectors);

@@ -12,6 +12,7 @@ namespace coffer::cli {
 struct Survey {
     support::PackedSettings parameters, firmware;
     std::uint64_t pmem_bytes = 0; ///< Zero if it has none
+    Words delays = {};            ///< The parameters that may change while it runs
 };
 
 /// One run: a machine, and what to do on its bench's thread.

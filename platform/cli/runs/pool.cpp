@@ -6,6 +6,7 @@
 #include "platform/support/interruption.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <list>
 #include <poll.h>
 
@@ -20,15 +21,33 @@ bool is_interactive(const Job& job) {
     return std::ranges::any_of(job.instruments, &instruments::Instrument::is_interactive);
 }
 
-/// A job in progress.
+using Numbers = std::vector<std::size_t>;
+/// What has come of each of the jobs of a process. One that has no result is to be run again, alone.
+using Results = std::vector<std::optional<report::Result>>;
+
+/// Each job alone, but for those that share a warm-up, which are together in the place of the first of them.
+std::deque<Numbers> group(const std::vector<Job>& jobs) {
+    std::deque<Numbers> groups;
+    for (std::size_t number = 0; number < jobs.size(); ++number) {
+        const auto shares = [&](const Numbers& group) { return share_warm_up(jobs[group.front()], jobs[number]); };
+        const auto found =
+            jobs[number].setup.swept_delays.empty() ? groups.end() : std::ranges::find_if(groups, shares);
+        (found != groups.end() ? *found : groups.emplace_back()).push_back(number);
+    }
+    return groups;
+}
+
+/// A job in progress, or several that share a warm-up.
 class Running {
 public:
-    Running(std::size_t index, Job job, const Options& options)
-        : number(index), job_(std::move(job)), options_(options) {
+    Running(Numbers indices, std::vector<Job> jobs, const Options& options)
+        : numbers(std::move(indices)), jobs_(std::move(jobs)), options_(options) {
+        if (jobs_.size() == 1)
+            evidence_.emplace(job_, options_.out);
         start(job_);
     }
 
-    const std::size_t number;
+    const Numbers numbers;
 
     pollfd ending() const { return {fork_->descriptor(), POLLIN, 0}; }
 
@@ -40,15 +59,29 @@ public:
             stop(Outcome::crashed,
                  fmt::format("it was stopped at the memory limit of {}; raise --memory-limit if it needs more",
                              kit::to_text(*options_.memory_limit)));
-        else if (options_.time_limit && Clock::now() - started_ > *options_.time_limit && !is_interactive(job_))
+        else if (options_.time_limit && (Clock::now() - started_) / std::ssize(jobs_) > *options_.time_limit &&
+                 !is_interactive(job_))
             stop(Outcome::crashed,
                  fmt::format("it was stopped at the time limit of {}; raise --time-limit if it needs longer",
                              kit::to_text(*options_.time_limit)));
     }
 
     /// Once its process is ending. Nothing, if another has begun in its place to keep the state of a cut.
-    std::optional<report::Result> finish() {
+    Results finish() {
         const support::Fork::Ending ending = fork_->collect();
+        if (jobs_.size() == 1) {
+            std::optional<report::Result> result = finish_alone(ending);
+            return result ? Results{std::move(result)} : Results{};
+        }
+        // A run that fails is made again, so that it leaves the same evidence as any other.
+        Results results(jobs_.size());
+        for (std::size_t index = 0; report::Result & result : results_of_branches(ending))
+            results[index++] = result.has_failed() ? std::nullopt : std::optional(std::move(result));
+        return results;
+    }
+
+private:
+    std::optional<report::Result> finish_alone(const support::Fork::Ending& ending) {
         report::Result result = result_of(ending, job_);
         if (stopped_ && !ending.crash.empty()) {
             result.end(stopped_->first, stopped_->second);
@@ -56,23 +89,22 @@ public:
         }
 
         if (failed_at_cut_) {
-            evidence_.note_cut(*failed_at_cut_, result);
+            evidence_->note_cut(*failed_at_cut_, result);
             result = std::move(*failed_at_cut_);
         } else if (!result.failed_cut.empty()) {
-            start(evidence_.up_to_cut(job_, failed_at_cut_.emplace(std::move(result))));
+            start(evidence_->up_to_cut(job_, failed_at_cut_.emplace(std::move(result))));
             return std::nullopt;
         }
-        evidence_.keep(job_, result);
+        evidence_->keep(job_, result);
         return result;
     }
 
-private:
     void start(const Job& job) {
         stopped_.reset();
         started_ = Clock::now();
         fork_.emplace(support::Fork::Output::held).set_apart();
         if (fork_->is_child())
-            simulate(*fork_, job);
+            jobs_.size() > 1 ? simulate_branches(*fork_, jobs_) : simulate(*fork_, job);
     }
 
     void stop(Outcome outcome, std::string reason) {
@@ -81,9 +113,10 @@ private:
         fork_->kill();
     }
 
-    Job job_;
+    std::vector<Job> jobs_;
+    Job& job_ = jobs_.front();
     const Options& options_;
-    Evidence evidence_{job_, options_.out};
+    std::optional<Evidence> evidence_;
     std::optional<support::Fork> fork_;
     Clock::time_point started_;
     std::optional<std::pair<Outcome, std::string>> stopped_;
@@ -91,7 +124,7 @@ private:
 };
 
 /// Waits a moment for runs to end, and passes on those that have.
-void attend(std::list<Running>& running, const std::function<void(std::size_t, report::Result)>& ended) {
+void attend(std::list<Running>& running, const std::function<void(const Numbers&, Results)>& ended) {
     std::vector<pollfd> endings;
     for (const Running& run : running)
         endings.push_back(run.ending());
@@ -100,10 +133,11 @@ void attend(std::list<Running>& running, const std::function<void(std::size_t, r
     std::erase_if(running, [&](Running& run) {
         if ((ending++)->revents == 0)
             return run.watch(), false;
-        std::optional<report::Result> result = run.finish();
-        if (result)
-            ended(run.number, std::move(*result));
-        return result.has_value();
+        Results results = run.finish();
+        if (results.empty())
+            return false;
+        ended(run.numbers, std::move(results));
+        return true;
     });
 }
 
@@ -111,26 +145,39 @@ void attend(std::list<Running>& running, const std::function<void(std::size_t, r
 
 void run_here(const Options& options, const std::vector<Job>& jobs, const Finished& finished) {
     const bool in_turn = options.setup.saves_state || std::ranges::any_of(jobs, is_interactive);
-    const unsigned at_once = in_turn ? 1 : std::min<std::size_t>(options.jobs, jobs.size());
-    support::SpareSlots spare(options.jobs - at_once);
+    std::deque<Numbers> waiting = group(jobs);
+    const std::size_t at_once = in_turn ? 1 : options.jobs;
+    std::size_t lent = options.jobs - std::min(at_once, waiting.size());
+    support::SpareSlots spare(lent);
     ProgressLine line(jobs.size());
     std::list<Running> running;
     std::map<std::size_t, report::Result> held;
-    for (std::size_t started = 0, reported = 0, unfinished = jobs.size(); reported < jobs.size();) {
-        for (; started < jobs.size() && Interruption::has_come(); ++started)
-            (held[started] = jobs[started].planned()).end(Outcome::interrupted, "it had not begun at the interruption");
-        for (; started < jobs.size() && running.size() < at_once; ++started) {
-            Job job = jobs[started];
-            job.setup.progress = &line.begin(started, job.setup.platform);
-            job.setup.spare_slots = &spare;
-            running.emplace_back(started, std::move(job), options);
+    for (std::size_t reported = 0; reported < jobs.size();) {
+        for (; !waiting.empty() && Interruption::has_come(); waiting.pop_front())
+            for (const std::size_t number : waiting.front())
+                (held[number] = jobs[number].planned())
+                    .end(Outcome::interrupted, "it had not begun at the interruption");
+        for (; !waiting.empty() && running.size() < at_once; waiting.pop_front()) {
+            std::vector<Job> together;
+            for (const std::size_t number : waiting.front()) {
+                Job& job = together.emplace_back(jobs[number]);
+                job.setup.progress = &line.begin(number, job.setup.platform);
+                job.setup.spare_slots = &spare;
+            }
+            running.emplace_back(waiting.front(), std::move(together), options);
         }
-        attend(running, [&](std::size_t number, report::Result result) {
-            held[number] = std::move(result);
-            line.end(number);
-            if (--unfinished < at_once)
-                spare.give();
+        attend(running, [&](const Numbers& numbers, Results results) {
+            for (std::size_t index = numbers.size(); index-- > 0;) {
+                if (results[index]) {
+                    held[numbers[index]] = std::move(*results[index]);
+                    line.end(numbers[index]);
+                } else {
+                    waiting.push_front({numbers[index]});
+                }
+            }
         });
+        for (; lent + std::min(at_once, waiting.size() + running.size()) < options.jobs; ++lent)
+            spare.give();
         for (; held.contains(reported); held.erase(reported++)) {
             line.clear();
             finished(std::move(held[reported]));

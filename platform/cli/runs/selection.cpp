@@ -33,6 +33,18 @@ Words notes_on_geometry(const kit::Settings& saved, const kit::Settings& overrid
     return notes;
 }
 
+/// The warm-up has the values that it would have without the sweep. So a run's result is the same whether it shares its
+/// warm-up or is made alone.
+void put_off_swept_delays(Selection::Chosen& chosen, const kit::Settings& unswept) {
+    for (const auto& [name, value] : support::Sweep::settings_at(chosen.point)) {
+        if (std::ranges::count(chosen.survey->delays, name) == 0)
+            continue;
+        chosen.setup.swept_delays.insert(chosen.setup.settings.extract(name));
+        if (unswept.contains(name))
+            chosen.setup.settings[name] = unswept.at(name);
+    }
+}
+
 } // namespace
 
 const Survey& Selection::surveyed(const bench::Setup& setup) {
@@ -68,6 +80,7 @@ bench::Setup Selection::setup_for(const machines::Platform& platform, const Wish
     bench::Setup setup = options_.setup_at(point);
     setup.platform = platform.name;
     setup.parts = platform.parts;
+    setup.fast_forwards |= wishes.fast_forwards;
     if (!platform.ssd_firmware.empty() && !options_.gives_firmware())
         setup.ssd_firmware = platform.ssd_firmware;
     setup.settings.merge(support::Sweep::settings_at(wishes.point));
@@ -83,6 +96,8 @@ Selection::Chosen Selection::checked(const machines::Platform& platform, const W
     if (platform.origin && sound_.insert(platform.name).second)
         require_sound(platform);
     chosen.survey = &surveyed(chosen.setup);
+    if (chosen.setup.fast_forwards)
+        put_off_swept_delays(chosen, overlaid(wishes.settings, platform.settings));
     // Other settings may have taken one of its parameters away, so what counts is the platform as it is defined.
     if (!platform.origin && sound_.insert(platform.name).second) {
         const kit::Settings found = chosen.survey->parameters.unpack();

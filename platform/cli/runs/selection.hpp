@@ -19,6 +19,7 @@ public:
         kit::Settings settings;
         kit::Settings point; ///< Of its own sweep
         std::string origin;  ///< For messages
+        bool fast_forwards = false;
     };
     struct Chosen {
         bench::Setup setup;

@@ -4,6 +4,10 @@
 #include "platform/report/json.hpp"
 #include "platform/support/files.hpp"
 #include "platform/support/firmware.hpp"
+#include "platform/support/worker_pool.hpp"
+
+#include <iomanip>
+#include <sstream>
 
 namespace coffer::cli {
 namespace {
@@ -19,14 +23,13 @@ void gather(const bench::Bench& bench, report::Result& result) {
             result.firmware[name] = support::sha256_of_file(path);
 }
 
-/// In a child. The bench outlives the reply, as SystemC cannot take a design apart.
-[[noreturn]] void with_bench(const support::Fork& fork, const Job& job,
-                             const std::function<void(bench::Bench&, report::Result&)>& use) {
+/// In a child, which must then reply and so end. The bench is left as it is, as SystemC cannot take a design apart.
+report::Result with_bench(const Job& job, const std::function<void(bench::Bench&, report::Result&)>& use) {
     report::Result result = job.planned();
-    std::unique_ptr<bench::Bench> bench;
+    bench::Bench* bench = nullptr;
     std::size_t attached = 0;
     result.attempt([&] {
-        bench = std::make_unique<bench::Bench>(job.setup);
+        bench = new bench::Bench(job.setup);
         for (const kit::ParameterInfo& parameter : bench->machine.registry.parameters)
             result.parameters[parameter.name] = parameter.value;
         for (; attached < job.instruments.size(); ++attached)
@@ -40,7 +43,7 @@ void gather(const bench::Bench& bench, report::Result& result) {
     for (const auto& instrument : std::span(job.instruments).first(attached))
         instrument->ended(result.guest_status != 0 ? std::min(result.guest_status, 255)
                                                    : report::exit_status(result.outcome));
-    fork.reply(report::pack(result));
+    return result;
 }
 
 /// In a copy, so that the run ends just as it would have without this.
@@ -63,6 +66,10 @@ void carry_out(const Job& job, bench::Bench& bench, report::Result& result) {
     try {
         job.body(bench, result);
         bench.require_clean();
+        if (bench.marks.is_warming_up())
+            throw kit::InputError(
+                "it was to fast-forward to a mark, and ended without one; call sim.measure(), or have "
+                "the guest write \"begin\" to /dev/coffer-mark");
         result.add_notes(bench::notes_on_scheme_use(bench));
         return;
     } catch (const kit::Failure&) {
@@ -71,6 +78,17 @@ void carry_out(const Job& job, bench::Bench& bench, report::Result& result) {
     if (!job.state_on_failure.empty() && result.failed_cut.empty())
         keep_state(bench, job.state_on_failure);
     std::rethrow_exception(failure);
+}
+
+/// At the end of a warm-up, the run becomes that of one point of the sweep. Returns the delays that it has there.
+kit::Settings take_point(const Job& job, report::Result& result) {
+    const report::Result planned = job.planned();
+    result.sweep = planned.sweep;
+    result.command = planned.command;
+    result.compare_command = planned.compare_command;
+    for (const auto& [name, value] : job.setup.swept_delays)
+        result.parameters[name] = planned.parameters.at(name);
+    return job.setup.swept_delays;
 }
 
 report::Result run_alone(const Job& job, support::Fork::Output output) {
@@ -97,8 +115,53 @@ std::vector<Job> instrument(std::vector<Job> jobs, const instruments::Instrument
 }
 
 void simulate(const support::Fork& fork, const Job& job) {
-    with_bench(fork, job,
-               [&](bench::Bench& bench, report::Result& result) { bench.run([&] { carry_out(job, bench, result); }); });
+    fork.reply(report::pack(with_bench(job, [&](bench::Bench& bench, report::Result& result) {
+        bench.marks.branch = [&] { return take_point(job, result); };
+        bench.run([&] { carry_out(job, bench, result); });
+    })));
+}
+
+bool share_warm_up(const Job& one, const Job& other) {
+    const auto before_mark = [](const Job& job) {
+        const bench::Setup& setup = job.setup;
+        return std::tie(job.blank.file, job.blank.scenario, setup.platform, setup.settings, setup.approximately_timed,
+                        setup.seed, setup.ssd_firmware);
+    };
+    const auto may_branch = [](const Job& job) { return !job.setup.swept_delays.empty() && job.instruments.empty(); };
+    return may_branch(one) && may_branch(other) && before_mark(one) == before_mark(other);
+}
+
+void simulate_branches(const support::Fork& fork, const std::vector<Job>& jobs) {
+    const Job& first = jobs.front();
+    support::WorkerPool workers(first.setup.spare_slots);
+    const support::Fork* copy = nullptr;
+    std::ostringstream results;
+    const auto branch = [&](report::Result& result) {
+        for (const Job& job : jobs) {
+            copy = workers.start([&](const support::Fork::Ending& ending) {
+                results << std::quoted(report::pack(result_of(ending, job)));
+            });
+            if (copy != nullptr)
+                return take_point(job, result);
+        }
+        workers.wait_for_all();
+        fork.reply(results.str());
+    };
+    const report::Result result = with_bench(first, [&](bench::Bench& bench, report::Result& own) {
+        bench.marks.branch = [&] { return branch(own); };
+        bench.run([&] { carry_out(first, bench, own); });
+    });
+    if (copy != nullptr)
+        copy->reply(report::pack(result));
+    fork.reply(" ");
+}
+
+std::vector<report::Result> results_of_branches(const support::Fork::Ending& ending) {
+    std::vector<report::Result> results;
+    std::istringstream reply(ending.crash.empty() ? ending.reply : "");
+    for (std::string packed; reply >> std::quoted(packed);)
+        results.emplace_back(report::unpack(packed)).output.insert(0, ending.output);
+    return results;
 }
 
 report::Result result_of(const support::Fork::Ending& ending, const Job& job) {
@@ -121,17 +184,19 @@ Survey survey(const bench::Setup& setup) {
     const Job job{.setup = setup};
     support::Fork fork;
     if (fork.is_child())
-        with_bench(fork, job, [](bench::Bench& bench, report::Result& result) {
+        fork.reply(report::pack(with_bench(job, [](bench::Bench& bench, report::Result& result) {
             if (bench.pmem)
                 result.record("bytes", static_cast<double>(bench.pmem->size()));
-        });
+            for (const auto& [name, change] : bench.machine.registry.delays)
+                result.tags.push_back(name);
+        })));
     report::Result result = result_of(fork.collect(), job);
     if (result.outcome == report::Outcome::crashed)
         throw kit::Error("building {} ({})", setup.platform, result.message);
     if (result.outcome != report::Outcome::passed)
         throw kit::InputError("{}", result.message);
     return {support::PackedSettings(result.parameters), support::PackedSettings(result.firmware),
-            static_cast<std::uint64_t>(result.metrics["bytes"])};
+            static_cast<std::uint64_t>(result.metrics["bytes"]), result.tags};
 }
 
 std::uint64_t drive_blocks(bench::Setup setup) {

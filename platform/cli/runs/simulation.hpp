@@ -13,6 +13,13 @@ std::vector<Job> instrument(std::vector<Job> jobs, const instruments::Instrument
 /// In its parent.
 report::Result result_of(const support::Fork::Ending& ending, const Job& job);
 
+/// Whether they are the same run up to the end of a warm-up.
+bool share_warm_up(const Job& one, const Job& other);
+/// As `simulate`, for jobs that share their warm-up. That is simulated once, and each goes on from it in a copy.
+[[noreturn]] void simulate_branches(const support::Fork& fork, const std::vector<Job>& jobs);
+/// In its parent: a result for each job, or none at all if the warm-up failed.
+std::vector<report::Result> results_of_branches(const support::Fork::Ending& ending);
+
 /// Runs one job that has the terminal to itself.
 report::Result run_attached(const Job& job);
 /// Runs one job, and holds back what it prints.

@@ -6,6 +6,13 @@
 
 namespace coffer::machines {
 
+/// A device with one block of registers and at most one interrupt, which is level-sensitive.
+struct DeviceNode {
+    std::string name, compatible;
+    std::uint64_t base, size;
+    unsigned interrupt = 0; ///< Zero for none
+};
+
 struct BoardConfiguration {
     unsigned harts;
     Bytes memory;
@@ -14,6 +21,8 @@ struct BoardConfiguration {
     std::string_view command_line = {};
     std::uint64_t initrd_start = 0, initrd_end = 0;
     ByteView random_seed = {}; ///< Entropy for the kernel's generator
+    bool aia = false;          ///< The APLIC and the IMSICs, in place of the PLIC
+    std::vector<DeviceNode> devices = {};
 };
 
 /// The flattened device tree of the host board.

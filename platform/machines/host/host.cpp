@@ -1,7 +1,5 @@
 #include "platform/machines/host/host.hpp"
 
-#include "platform/machines/host/device_tree.hpp"
-
 namespace coffer::machines {
 namespace {
 
@@ -20,23 +18,29 @@ Host::Host(const sc_core::sc_module_name& name, kit::Context& context, HostPlan 
       configuration("inventory", context, *this,
                     {usable_ram, plan.root_complex ? plan.root_complex->slots.size() : 0, plan.pmem, plan.registers}) {
     harts.init(*hart_count, [this](const char* hart, std::size_t id) {
-        return new cpu::Hart(hart, this->context(), processor, id, kit::method<&peripherals::Clint::time_at>(&clint));
+        return new cpu::Hart(hart, this->context(), processor, id,
+                             kit::method<&peripherals::Clint::time_at>(&interrupts.clint));
     });
-    for (std::size_t id = 0; id < harts.size(); ++id) {
-        clint.software_interrupts[id].bind(harts[id].software_interrupt);
-        clint.timer_interrupts[id].bind(harts[id].timer_interrupt);
-        plic.targets[2 * id].bind(harts[id].external_interrupt);
-        plic.targets[2 * id + 1].bind(harts[id].supervisor_external_interrupt);
-        mailbox.interrupts[id].bind(plic.sources[BOARD_IRQ_MAILBOX + id]);
-    }
-    uart.interrupt.bind(plic.sources[BOARD_IRQ_UART]);
+    interrupts.connect(harts);
+    for (std::size_t id = 0; id < harts.size(); ++id)
+        mailbox.interrupts[id].bind(interrupts.sources[BOARD_IRQ_MAILBOX + id]);
+    uart.interrupt.bind(interrupts.sources[BOARD_IRQ_UART]);
+    rtc.interrupt.bind(interrupts.sources[BOARD_IRQ_RTC]);
+    root_disk.interrupt.bind(interrupts.sources[BOARD_IRQ_ROOT_DISK]);
+    share.interrupt.bind(interrupts.sources[BOARD_IRQ_SHARE]);
+    channels.interrupt.bind(interrupts.sources[BOARD_IRQ_CHANNELS]);
 
-    if (plan.pmem != nullptr)
+    if (plan.pmem != nullptr) {
         secure_erase.emplace("secure_erase", context, *plan.pmem);
-    kit::Bus::Plan wiring{{&debugger}, device_windows()};
+        dax_window.emplace(*this, "pmem.for_dax", 1_GiB, kit::Range<Bytes>{16_MiB, largest_pmem_window},
+                           "Most persistent memory that the Debian guest is offered; it takes 1/64 as much RAM");
+    }
+    kit::Bus::Plan wiring{{&debugger, &root_disk.dma, &share.dma, &channels.dma},
+                          device_windows(),
+                          {&root_disk.dma, &share.dma, &channels.dma}};
     for (std::size_t slot = 0; plan.root_complex != nullptr && slot < plan.root_complex->slots.size(); ++slot) {
         const pcie::Connector& function = plan.root_complex->functions()[slot];
-        function.interrupt->bind(plic.sources[BOARD_IRQ_PCI + plan.root_complex->slots[slot].device % pci_pins]);
+        function.interrupt->bind(interrupts.sources[BOARD_IRQ_PCI + plan.root_complex->slots[slot].device % pci_pins]);
         wiring.initiators.push_back(function.memory);
         wiring.dma.push_back(function.memory);
     }
@@ -63,22 +67,41 @@ Bytes Host::ram_left() const {
 std::vector<kit::Bus::Window> Host::device_windows() {
     std::vector<kit::Bus::Window> windows{{"PLIC", BOARD_PLIC, BOARD_PLIC_SIZE, &plic.registers},
                                           {"Mailbox", BOARD_MAILBOX, BOARD_DEVICE_SIZE, &mailbox.registers},
-                                          {"CLINT", BOARD_CLINT, BOARD_CLINT_SIZE, &clint.registers},
+                                          {"CLINT", BOARD_CLINT, BOARD_CLINT_SIZE, &interrupts.clint.registers},
                                           {"UART", BOARD_UART, BOARD_DEVICE_SIZE, &uart.registers},
                                           {"Finisher", BOARD_FINISHER, BOARD_DEVICE_SIZE, &finisher.registers},
                                           {"Vault", BOARD_VAULT, BOARD_DEVICE_SIZE, &vault.registers},
-                                          {"Inventory", BOARD_INVENTORY, BOARD_DEVICE_SIZE, &configuration.registers}};
+                                          {"Inventory", BOARD_INVENTORY, BOARD_DEVICE_SIZE, &configuration.registers},
+                                          {"APLIC", BOARD_APLIC, BOARD_APLIC_SIZE, &interrupts.aplic.registers},
+                                          {"RTC", BOARD_RTC, BOARD_DEVICE_SIZE, &rtc.registers},
+                                          {"Root disk", BOARD_ROOT_DISK, BOARD_DEVICE_SIZE, &root_disk.registers},
+                                          {"Share", BOARD_SHARE, BOARD_DEVICE_SIZE, &share.registers},
+                                          {"Channels", BOARD_CHANNELS, BOARD_DEVICE_SIZE, &channels.registers}};
     windows.insert(windows.end(), plan.registers.begin(), plan.registers.end());
     if (plan.pmem != nullptr)
         windows.push_back({"Secure erase", BOARD_SECURE_ERASE, BOARD_DEVICE_SIZE, &secure_erase->registers});
     for (kit::Bus::Window& window : windows) // A stray PRP, or a rogue drive, must not erase memory or read a key.
         window.admits_dma = false;
     windows.push_back({"Boot memory", BOARD_BOOT_MEMORY, boot_memory.size(), &boot_memory.port});
+    windows.push_back(
+        {"Machine IMSIC", BOARD_MACHINE_IMSIC, interrupts.machine_imsic.size(), &interrupts.machine_imsic.registers});
+    windows.push_back({"Supervisor IMSIC", BOARD_SUPERVISOR_IMSIC, interrupts.supervisor_imsic.size(),
+                       &interrupts.supervisor_imsic.registers});
     if (pcie::RootComplex* root_complex = plan.root_complex)
         windows.insert(windows.begin(), {{"PCIe window", BOARD_PCI_WINDOW, BOARD_PCI_WINDOW_SIZE, &root_complex->window,
                                           BOARD_PCI_WINDOW},
                                          {"PCIe ECAM", BOARD_ECAM, BOARD_ECAM_SIZE, &root_complex->ecam}});
     return windows;
+}
+
+std::vector<DeviceNode> Host::device_nodes(const BootFiles& files) const {
+    std::vector<DeviceNode> nodes = plan.nodes;
+    nodes.push_back({"rtc", "google,goldfish-rtc", BOARD_RTC, BOARD_DEVICE_SIZE, BOARD_IRQ_RTC});
+    if (files.offers.virtio)
+        nodes.insert(nodes.end(), {{"virtio", "virtio,mmio", BOARD_ROOT_DISK, BOARD_DEVICE_SIZE, BOARD_IRQ_ROOT_DISK},
+                                   {"virtio", "virtio,mmio", BOARD_SHARE, BOARD_DEVICE_SIZE, BOARD_IRQ_SHARE},
+                                   {"virtio", "virtio,mmio", BOARD_CHANNELS, BOARD_DEVICE_SIZE, BOARD_IRQ_CHANNELS}});
+    return nodes;
 }
 
 void Host::fit_plain_ram(kit::Bus::Plan& wiring) {
@@ -199,16 +222,18 @@ void Host::power_on() {
 void Host::fill_memory() {
     const BootFiles& files = files_to_boot();
     const Layout layout = lay_out(*firmware, files);
-    const Bytes pmem{plan.pmem ? plan.pmem->controller.capacity() : 0};
+    const Bytes pmem = plan.pmem ? std::min(Bytes{plan.pmem->controller.capacity()},
+                                            files.offers.dax ? **dax_window : largest_pmem_window)
+                                 : Bytes{};
     // Linux wants 256 bits before it answers getrandom. The agent has the vault's register instead.
     std::vector<std::uint8_t> seed(boot_files != nullptr ? 64 : 0);
     context().random.fill(seed);
     // On RISC-V, Linux copies to persistent memory with plain stores, and flushes it with a fence alone.
     if (caches)
         caches->combine_writes(!files.kernel.empty());
-    const auto tree = make_device_tree({static_cast<unsigned>(harts.size()), layout.memory,
-                                        std::min(pmem, largest_pmem_window), plan.root_complex != nullptr,
-                                        files.command_line, layout.initrd, layout.initrd + files.initrd.size(), seed});
+    const auto tree = make_device_tree(
+        {static_cast<unsigned>(harts.size()), layout.memory, pmem, plan.root_complex != nullptr, files.command_line,
+         layout.initrd, layout.initrd + files.initrd.size(), seed, files.offers.aia, device_nodes(files)});
     for (const auto& [address, bytes] :
          {std::pair{layout.tree, &tree}, {layout.kernel, &files.kernel}, {layout.initrd, &files.initrd}})
         if (!bytes->empty())

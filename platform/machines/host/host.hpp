@@ -1,20 +1,24 @@
 #pragma once
 
+#include "firmware/abi/guest.h"
 #include "models/cache/caches.hpp"
-#include "models/cpu/hart.hpp"
 #include "models/dram/dram.hpp"
 #include "models/dram/external_dram.hpp"
 #include "models/dram/ram.hpp"
 #include "models/kit/bus.hpp"
 #include "models/nvdimm/secure_erase.hpp"
 #include "models/pcie/root_complex.hpp"
-#include "models/peripherals/clint.hpp"
 #include "models/peripherals/finisher.hpp"
 #include "models/peripherals/mailbox.hpp"
-#include "models/peripherals/plic.hpp"
+#include "models/peripherals/rtc.hpp"
 #include "models/peripherals/uart.hpp"
 #include "models/peripherals/vault.hpp"
+#include "models/virtio/block.hpp"
+#include "models/virtio/console.hpp"
+#include "models/virtio/file_system.hpp"
 #include "platform/machines/host/boot_files.hpp"
+#include "platform/machines/host/device_tree.hpp"
+#include "platform/machines/host/interrupts.hpp"
 #include "platform/machines/host/system_configuration.hpp"
 
 namespace coffer::machines {
@@ -36,6 +40,7 @@ struct HostPlan {
 
     bool needs_caches = false; ///< Whatever `host.caches` would say. It is implied by persistent memory.
     std::vector<kit::Bus::Window> registers = {}; ///< Of further devices, which no DMA reaches
+    std::vector<DeviceNode> nodes = {};           ///< For the device tree
     /// These two need caches.
     std::optional<ReservedRam> reserved_ram = {};
     memory::ExternalDomain* ram_domain = nullptr;
@@ -64,14 +69,19 @@ public:
     cpu::Processor processor{*this, 1000_MHz, &paging};
 
     memory::Ram boot_memory{"boot_memory", context(), Bytes{BOARD_BOOT_MEMORY_SIZE}, 1600_MHz};
-    peripherals::Clint clint{"clint", context(), static_cast<unsigned>(*hart_count), Hertz{BOARD_TIMEBASE_HZ}};
-    peripherals::Plic plic{"plic", context(), static_cast<unsigned>(2 * *hart_count)};
+    sc_core::sc_vector<cpu::Hart> harts{"hart"};
+    InterruptControllers interrupts{context(), static_cast<unsigned>(*hart_count), harts};
+    peripherals::Plic& plic = interrupts.plic;
+    peripherals::Rtc rtc{"rtc", context()};
     peripherals::Uart uart{"uart", context()};
     peripherals::Finisher finisher{"finisher", context()};
     peripherals::Mailbox mailbox{"mailbox", context(), static_cast<unsigned>(*hart_count)};
     peripherals::Vault vault{"vault", context()};
     SystemConfiguration configuration;
-    sc_core::sc_vector<cpu::Hart> harts{"hart"};
+    // For a guest: its root file system, a folder of the computer that simulates, and its channels to the bench.
+    virtio::Block root_disk{"root_disk", context()};
+    virtio::FileSystem share{"share", context(), GUEST_SHARE_TAG};
+    virtio::Console channels{"channels", context(), {GUEST_COMMAND_PORT, GUEST_MARK_PORT}};
     kit::InitiatorPort debugger{*this, "debugger"}; ///< Sees what the harts see, by debug transport
 
     std::optional<memory::Ram> ram;
@@ -80,7 +90,9 @@ public:
     std::optional<memory::ExternalDram> external_dram; ///< In place of `dram`
     std::optional<memory::Controller> dram_controller;
     std::optional<memory::Caches> caches;
-    std::optional<nvdimm::SecureErase> secure_erase; ///< With persistent memory
+    /// With persistent memory.
+    std::optional<nvdimm::SecureErase> secure_erase;
+    std::optional<kit::Param<Bytes>> dax_window;
     /// With caches: where memory traces enter, as one more core or past the caches.
     std::optional<kit::InitiatorPort> cached_traffic, uncached_traffic;
     std::optional<kit::Bus> bus;
@@ -116,6 +128,7 @@ private:
     Layout lay_out(const cpu::ElfImage& program, const BootFiles& files) const;
     const BootFiles& files_to_boot() const;
     std::vector<kit::Bus::Window> device_windows();
+    std::vector<DeviceNode> device_nodes(const BootFiles& files) const;
     void fit_plain_ram(kit::Bus::Plan& wiring);
     void fit_dram();
     void fit_caches(kit::Bus::Plan& wiring);

@@ -18,9 +18,11 @@ public:
     }
 
     void plan_host(HostPlan& plan) override {
-        if (domain_)
-            plan.registers.push_back(
-                {"FsEncr", BOARD_FSENCR, BOARD_DEVICE_SIZE, &control_.emplace("fsencr", *domain_).registers});
+        if (!domain_)
+            return;
+        plan.registers.push_back(
+            {"FsEncr", BOARD_FSENCR, BOARD_DEVICE_SIZE, &control_.emplace("fsencr", *domain_).registers});
+        plan.nodes.push_back({"fsencr", "coffer,fsencr", BOARD_FSENCR, BOARD_DEVICE_SIZE});
     }
 
     void connect(Machine& machine) override {

@@ -17,9 +17,9 @@ struct OwnUnits {
           hashes(scope, "hash.operations", "count", "Blocks of 64 bytes that were hashed"),
           aes_busy(scope, "aes.busy_ns", "Time for which the AES unit was busy"),
           hash_busy(scope, "hash.busy_ns", "Time for which the hash unit was busy"),
-          units{{power, 1, *aes_latency, pads, aes_busy}, {power, 1, *hash_latency, hashes, hash_busy}} {}
+          units{{power, 1, aes_latency, pads, aes_busy}, {power, 1, hash_latency, hashes, hash_busy}} {}
 
-    kit::Param<Time> aes_latency, hash_latency;
+    kit::Delay aes_latency, hash_latency;
     kit::Counter pads, hashes;
     kit::TimeCounter aes_busy, hash_busy;
     memory::CryptoUnits units;

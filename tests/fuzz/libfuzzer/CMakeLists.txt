@@ -17,8 +17,8 @@ add_subdirectory(${root}/platform/workload workload)
 include(../sources.cmake)
 # Of coffer_tools, only what is fuzzed.
 set(sources
-    platform/bench/drivers/boot_request.cpp platform/bench/power/cut_address.cpp platform/bench/state/image_file.cpp
-    platform/bench/drivers/initramfs.cpp platform/bench/state/state_folder.cpp
+    platform/bench/guest/boot_request.cpp platform/bench/power/cut_address.cpp platform/bench/state/image_file.cpp
+    platform/bench/guest/initramfs.cpp platform/bench/state/state_folder.cpp
     platform/instruments/debug/gdb/packets.cpp platform/instruments/debug/gdb/registers.cpp
     platform/instruments/debug/gdb/session.cpp
     platform/machines/capabilities.cpp platform/machines/catalog.cpp platform/machines/composition.cpp

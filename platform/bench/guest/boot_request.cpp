@@ -1,8 +1,8 @@
-#include "platform/bench/drivers/boot_request.hpp"
+#include "platform/bench/guest/boot_request.hpp"
 
 #include "models/kit/error.hpp"
 #include "models/kit/units.hpp"
-#include "platform/bench/drivers/initramfs.hpp"
+#include "platform/bench/guest/initramfs.hpp"
 #include "platform/workload/input_file.hpp"
 
 #include <algorithm>
@@ -68,7 +68,7 @@ std::uint64_t extent_of(const fs::path& path, const Contents& image) {
 machines::BootFiles BootRequest::read() const {
     if (command_line.size() > longest_command_line)
         throw kit::InputError("the kernel's command line may have at most {} characters", longest_command_line);
-    machines::BootFiles contents{.command_line = command_line};
+    machines::BootFiles contents{.command_line = command_line, .offers = offers};
     if (!kernel.empty()) {
         contents.kernel = unpacked(kernel);
         contents.kernel_extent = extent_of(kernel, contents.kernel);
@@ -87,10 +87,35 @@ machines::BootFiles BootRequest::read() const {
 }
 
 BootRequest BootRequest::built_linux() {
+    const fs::path folder = cache_folder() / "linux";
+    return {folder / "fw_jump.elf", folder / "Image", folder / "initramfs.cpio"};
+}
+
+fs::path cache_folder() {
     const auto variable = [](const char* name) { return fs::path(std::getenv(name) ? std::getenv(name) : ""); };
     const fs::path cache = variable("XDG_CACHE_HOME");
-    const fs::path folder = (cache.empty() ? variable("HOME") / ".cache" : cache) / "coffer/linux";
-    return {folder / "fw_jump.elf", folder / "Image", folder / "initramfs.cpio"};
+    return (cache.empty() ? variable("HOME") / ".cache" : cache) / "coffer";
+}
+
+std::optional<std::string> DebianRequest::unbuilt() const {
+    std::error_code not_there;
+    if (!fs::exists(folder / "root.img", not_there))
+        return folder == DebianRequest().folder
+                   ? "the Debian guest has not been built; run ./dev debian"
+                   : fmt::format("{0} holds no guest; make one with ./dev debian --guest {0}", folder.string());
+    if (kernel == patched && !fs::exists(BootRequest::built_linux().kernel, not_there))
+        return "the patched kernel has not been built; run ./dev linux";
+    return std::nullopt;
+}
+
+BootRequest DebianRequest::boot_request() const {
+    return {.firmware = folder / "fw_jump.elf",
+            .kernel = kernel.empty()      ? folder / "Image"
+                      : kernel == patched ? BootRequest::built_linux().kernel
+                                          : kernel,
+            .initrd = folder / "initramfs.cpio",
+            .command_line = "console=ttyS0 quiet oops=panic " + append,
+            .offers = {.aia = true, .virtio = true, .dax = true}};
 }
 
 } // namespace coffer::bench

@@ -1,16 +1,17 @@
 #pragma once
 
-#include "platform/bench/drivers/boot_request.hpp"
+#include "platform/bench/guest/boot_request.hpp"
 #include "platform/bench/power/power_control.hpp"
+#include "platform/bench/scoreboards/nvme_analyser.hpp"
 
 namespace coffer::bench {
 
-/// A user's software on the host, in the agent's place. The bench knows it only by its console and the finisher. It has
-/// the host until the next cut that is not its own restart.
+/// A user's software on the host, in the agent's place. The bench knows it only by its console, the finisher and its
+/// traffic with the drives. It has the host until the next cut that is not its own restart.
 class Guest : kit::PowerClient {
 public:
     Guest(machines::Machine& machine, Supervisor& supervisor, Agent& agent, PowerControl& power,
-          Measurement& measurement);
+          Measurement& measurement, const Findings& findings);
 
     /// Shuts the agent down if it runs, cycles the power, and blocks until the boot ROM enters the firmware. A cut that
     /// is armed waits for that.
@@ -24,6 +25,17 @@ public:
     std::string await_text(const std::vector<std::string>& texts, std::optional<Time> timeout = {});
     /// Blocks until the guest gives the finisher a status, and then cuts the power.
     int await_end(std::optional<Time> timeout = {});
+    /// Blocks until `done` holds, and carries out the restarts that the guest asks for meanwhile. False if it ended or
+    /// the time ran out.
+    bool await(const std::function<bool()>& done, std::optional<Time> timeout);
+    /// Whether Linux has printed the whole of the line with which it gives up.
+    bool has_panicked() const { return has_panicked_; }
+    /// The end of what it printed, after the machine check that caused the panic if one did.
+    std::string describe_panic() const;
+    std::string last_words() const;
+    /// The status that it has given the finisher.
+    std::optional<int> status() const { return status_; }
+    bool wants_restart() const { return wants_restart_; }
     /// Takes what it has printed.
     std::string take_text() { return std::exchange(unread_, {}); }
 
@@ -33,10 +45,8 @@ public:
 private:
     void start();
     void require_running() const;
-    /// Carries out the restarts that the guest asks for meanwhile. False if it ended or the time ran out.
-    bool await(const std::function<bool()>& done, std::optional<Time> timeout);
+    void watch_drives();
     void printed(char character);
-    std::string last_words() const;
     void power_off() override;
 
     machines::Machine& machine_;
@@ -45,11 +55,15 @@ private:
     Agent& agent_;
     PowerControl& power_;
     Measurement& measurement_;
+    const Findings& findings_;
+    std::deque<NvmeAnalyser> analysers_;
+    bool sees_as_agent_ = true; ///< Whether the scoreboard holds the same for the guest's driver as for the agent's
     std::optional<cpu::ElfImage> firmware_;
     machines::BootFiles files_;
-    bool running_ = false, wants_restart_ = false;
+    bool running_ = false, wants_restart_ = false, has_panicked_ = false;
     std::optional<int> status_;
     std::string unread_;
+    std::string recent_; ///< The end of all that it has printed since it started
 };
 
 } // namespace coffer::bench

@@ -1,4 +1,4 @@
-#include "platform/bench/drivers/initramfs.hpp"
+#include "platform/bench/guest/initramfs.hpp"
 
 #include "models/kit/error.hpp"
 #include "models/kit/units.hpp"

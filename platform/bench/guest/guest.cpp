@@ -1,4 +1,4 @@
-#include "platform/bench/drivers/guest.hpp"
+#include "platform/bench/guest/guest.hpp"
 
 #include "platform/support/firmware.hpp"
 
@@ -8,17 +8,21 @@ namespace coffer::bench {
 namespace {
 
 constexpr Bytes longest_unread = 16_MiB;
+constexpr std::size_t longest_panic = 4000;
 
 } // namespace
 
 Guest::Guest(machines::Machine& machine, Supervisor& supervisor, Agent& agent, PowerControl& power,
-             Measurement& measurement)
+             Measurement& measurement, const Findings& findings)
     : PowerClient(machine.context.power), machine_(machine), host_(machine.host), supervisor_(supervisor),
-      agent_(agent), power_(power), measurement_(measurement) {}
+      agent_(agent), power_(power), measurement_(measurement), findings_(findings) {
+    for (unsigned drive = 0; drive < machine.drives.size(); ++drive)
+        analysers_.emplace_back(machine, drive, agent.monitor, measurement);
+}
 
 void Guest::boot(const BootRequest& request) {
     supervisor_.require_own_thread();
-    cpu::ElfImage firmware(support::firmware_path(request.firmware));
+    cpu::ElfImage firmware(support::firmware_path(request.firmware), BOARD_RAM);
     machines::BootFiles files = request.read();
     host_.require_room(firmware, files);
 
@@ -50,19 +54,36 @@ void Guest::start() {
     };
     supervisor_.guest_words = [this] { return prints ? "" : "; " + last_words(); };
     status_.reset();
+    recent_.clear();
+    has_panicked_ = false;
     running_ = true;
 
     // The hart itself ends this, as it runs on for a quantum before this thread does.
     const auto in_rom = std::make_shared<std::optional<Measurement::Interlude>>(std::in_place, measurement_);
     host_.harts[0].break_at(firmware_->entry(), [this, in_rom] {
         in_rom->reset();
+        watch_drives();
         supervisor_.progress();
     });
     machine_.context.power.turn_on();
     supervisor_.await([&] { return !in_rom->has_value() || status_ || wants_restart_; });
 }
 
+/// The agent's block layer shows the scoreboard plaintext, where any other driver finds ciphertext.
+void Guest::watch_drives() {
+    const auto layer = std::ranges::find(machine_.registry.parameters, "host.block_layer", &kit::ParameterInfo::name);
+    sees_as_agent_ = layer == machine_.registry.parameters.end() || layer->value == "none";
+    for (NvmeAnalyser& analyser : analysers_)
+        sees_as_agent_ &= analyser.attach();
+    if (!sees_as_agent_)
+        agent_.monitor.scoreboard.forget_all();
+}
+
 void Guest::power_off() {
+    for (NvmeAnalyser& analyser : analysers_)
+        analyser.detach();
+    if (!std::exchange(sees_as_agent_, true))
+        agent_.monitor.scoreboard.forget_all();
     if (std::exchange(running_, false))
         agent_.take_host();
     supervisor_.guest_words = {};
@@ -70,6 +91,14 @@ void Guest::power_off() {
 }
 
 void Guest::printed(char character) {
+    if (recent_.size() == 2 * longest_panic)
+        recent_.erase(0, longest_panic);
+    if (character == '\n' && recent_.find("Kernel panic - not syncing", recent_.rfind('\n') + 1) != std::string::npos) {
+        has_panicked_ = true;
+        supervisor_.progress();
+    }
+    if (character != '\r')
+        recent_ += character;
     if (prints) {
         prints(character);
         return supervisor_.pet();
@@ -135,6 +164,19 @@ int Guest::await_end(std::optional<Time> timeout) {
     if (running_)
         power_.cut();
     return *status_;
+}
+
+/// A check that fails as the data are loaded is an access fault. The kernel expects one only where it copies to a
+/// program.
+std::string Guest::describe_panic() const {
+    const std::string report =
+        boost::trim_copy(recent_.substr(recent_.size() - std::min(recent_.size(), longest_panic)));
+    if (findings_.latest_alarm().empty() || recent_.find("access fault") == std::string::npos)
+        return report;
+    return fmt::format(
+        "machine check: {}. The kernel itself loaded those data, so it could not report an I/O error, and "
+        "has stopped:\n{}",
+        findings_.latest_alarm(), report);
 }
 
 std::string Guest::last_words() const {

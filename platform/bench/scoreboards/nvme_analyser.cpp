@@ -1,0 +1,268 @@
+#include "platform/bench/scoreboards/nvme_analyser.hpp"
+
+namespace coffer::bench {
+namespace {
+
+enum Ends : std::uint8_t { first_end = 1, last_end = 2, both_ends = first_end | last_end };
+
+template <typename T>
+T first_of(ByteView bytes) {
+    T value{};
+    copy_bytes(bytes.first(std::min(bytes.size(), sizeof value)), bytes_of(value).data());
+    return value;
+}
+
+} // namespace
+
+NvmeAnalyser::NvmeAnalyser(machines::Machine& machine, unsigned drive, IoMonitor& monitor, Measurement& measurement)
+    : host_(machine.host), slot_(machine.pcie->slots[drive]),
+      dma_port_(dynamic_cast<kit::InitiatorPort*>(machine.pcie->functions()[drive].memory)), drive_(drive),
+      monitor_(monitor), measurement_(measurement) {}
+
+bool NvmeAnalyser::attach() {
+    if (dma_port_ == nullptr)
+        return false;
+    slot_.mmio.monitor = &registers_;
+    dma_port_->monitor = &dma_;
+    return true;
+}
+
+void NvmeAnalyser::detach() {
+    if (dma_port_ != nullptr)
+        slot_.mmio.monitor = dma_port_->monitor = nullptr;
+    written_ = {};
+    submission_.clear();
+    completion_.clear();
+    pieces_.clear();
+    in_flight_.clear();
+    shutdown_.reset();
+}
+
+bool NvmeAnalyser::peek(std::uint64_t address, ByteSpan into) const {
+    return host_.debugger.debug(*kit::Transaction::read(address, into));
+}
+
+void NvmeAnalyser::Registers::began(const kit::Payload& payload, Time time) {
+    const ByteView data = kit::data_of(payload);
+    for (std::size_t at = 0; payload.is_write() && at < data.size(); at += sizeof(std::uint32_t))
+        analyser.register_written(payload.get_address() + at - *analyser.slot_.base,
+                                  first_of<std::uint32_t>(data.subspan(at)), time);
+}
+
+void NvmeAnalyser::Registers::ended(const kit::Payload& payload, std::uint64_t address, Time) {
+    if (analyser.shutdown_ && payload.is_read() && payload.is_response_ok() &&
+        address - *analyser.slot_.base == NVME_CSTS &&
+        (first_of<std::uint32_t>(kit::data_of(payload)) & NVME_CSTS_SHUTDOWN) == NVME_CSTS_SHUT_DOWN)
+        analyser.monitor_.end(*std::exchange(analyser.shutdown_, {}), true, {});
+}
+
+void NvmeAnalyser::register_written(std::uint64_t offset, std::uint32_t value, Time time) {
+    constexpr std::uint64_t pair_of_doorbells = 8;
+    if (offset == NVME_CC)
+        configure(value);
+    if (offset < sizeof written_)
+        written_[offset / sizeof value] = value;
+    const std::uint64_t doorbell = offset - NVME_DOORBELLS;
+    if (doorbell >= pcie::Endpoint::msix_table - NVME_DOORBELLS || doorbell % pair_of_doorbells != 0)
+        return;
+    const auto found = submission_.find(doorbell / pair_of_doorbells);
+    if (found == submission_.end() || value >= found->second.size)
+        return;
+    for (auto& [queue, ring] = *found; ring.tail != value; ring.tail = (ring.tail + 1) % ring.size)
+        if (nvme_command command{}; peek(ring.base + ring.tail * sizeof command, bytes_of(command)))
+            submitted(queue, command, time);
+}
+
+/// What a reset breaks off may still take effect until the controller is next enabled. A function level reset disables
+/// it unseen, so any write that enables it and asks for no shutdown is taken for a new start.
+void NvmeAnalyser::configure(std::uint32_t value) {
+    if (value & NVME_CC_SHUTDOWN) {
+        shutdown_ = monitor_.begin(
+            {.command = {.opcode = NVME_FLUSH, .nsid = NVME_ALL_NAMESPACES}, .kind = REQUEST_IO, .drive = drive_}, {});
+        return;
+    }
+    shutdown_.reset();
+    std::uint32_t status = 0;
+    peek(*slot_.base + NVME_CSTS, bytes_of(status));
+    if (!(value & NVME_CC_ENABLE) || (status & NVME_CSTS_READY))
+        return;
+    abandon(std::nullopt);
+    const ByteView registers = bytes_of(written_);
+    const std::uint32_t sizes = written_[NVME_AQA / sizeof value];
+    submission_ = {{0, {first_of<std::uint64_t>(registers.subspan(NVME_ASQ)), (sizes & 0xfff) + 1}}};
+    completion_ = {{0, {first_of<std::uint64_t>(registers.subspan(NVME_ACQ)), (sizes >> 16 & 0xfff) + 1}}};
+}
+
+/// 4.3: if the list does not end in its page, that page's last entry points to the next.
+std::vector<std::pair<std::uint64_t, std::size_t>> NvmeAnalyser::pages_of(const nvme_command& command,
+                                                                          std::size_t length) const {
+    std::vector<std::pair<std::uint64_t, std::size_t>> pages;
+    const auto add = [&](std::uint64_t address) {
+        length -= pages.emplace_back(address, std::min(length, NVME_PAGE_SIZE - address % NVME_PAGE_SIZE)).second;
+    };
+    add(command.prp1);
+    if (length > 0 && length <= NVME_PAGE_SIZE)
+        add(command.prp2);
+    for (std::uint64_t list = command.prp2; length > 0 && list % sizeof list == 0;) {
+        const std::size_t wanted = (length + NVME_PAGE_SIZE - 1) / NVME_PAGE_SIZE;
+        std::vector<std::uint64_t> entries(std::min(wanted, (NVME_PAGE_SIZE - list % NVME_PAGE_SIZE) / sizeof list));
+        if (!peek(list, {bytes_of(entries.front()).data(), entries.size() * sizeof list}))
+            break;
+        const bool goes_on = entries.size() < wanted;
+        std::for_each(entries.begin(), entries.end() - goes_on, add);
+        if (list = entries.back(); !goes_on || list % NVME_PAGE_SIZE != 0)
+            break;
+    }
+    return pages;
+}
+
+void NvmeAnalyser::submitted(std::uint16_t queue, const nvme_command& command, Time time) {
+    const request submission{.command = command, .kind = queue == 0 ? REQUEST_ADMIN : REQUEST_IO, .drive = drive_};
+    InFlight& flight = in_flight_.insert({{queue, command.id}, {{}, queue == 0, time}})->second;
+    if (flight.is_admin) {
+        flight.watch = monitor_.begin(submission, {});
+        if (command.opcode == NVME_IDENTIFY && (command.cdw10 & 0xff) == NVME_IDENTIFY_CONTROLLER)
+            follow_data(flight, sizeof(nvme_controller_data));
+    } else if (command.opcode == NVME_DATASET_MANAGEMENT) {
+        std::vector<nvme_range> ranges(nvme_range_count(&command));
+        const ByteSpan list(bytes_of(ranges.front()).data(), ranges.size() * sizeof(nvme_range));
+        for (std::size_t at = 0; const auto& [address, length] : pages_of(command, list.size()))
+            peek(address, list.subspan(std::exchange(at, at + length), length));
+        for (const nvme_range& range : ranges)
+            flight.bytes += std::uint64_t{range.blocks} * NVME_BLOCK_SIZE;
+        flight.watch = monitor_.begin(submission, list);
+    } else {
+        flight.watch = command.opcode == NVME_WRITE ? monitor_.begin_write(submission) : monitor_.begin(submission, {});
+        if (command.opcode == NVME_READ || command.opcode == NVME_WRITE)
+            follow_data(flight, flight.bytes = std::uint64_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE);
+        if (command.opcode == NVME_WRITE)
+            flight.seen.resize(nvme_block_count(&command));
+    }
+}
+
+void NvmeAnalyser::follow_data(InFlight& flight, std::size_t length) {
+    constexpr std::uint8_t poison = 0xa5; // What the drive does not fill in must not pass for data.
+    flight.data.assign(length, poison);
+    for (std::size_t at = 0; const auto& [address, size] : pages_of(flight.watch.command, length))
+        flight.pieces.push_back(pieces_.insert({address, {&flight, std::exchange(at, at + size), size}}));
+}
+
+/// The host may see an entry, and use its identifier again, before the write has ended.
+void NvmeAnalyser::Dma::began(const kit::Payload& payload, Time time) {
+    const auto holds_it = [&](const auto& queue) {
+        return payload.get_address() - queue.second.base < queue.second.size * sizeof(nvme_completion);
+    };
+    if (!payload.is_write() || std::ranges::none_of(analyser.completion_, holds_it))
+        return;
+    for (ByteView rest = kit::data_of(payload); rest.size() >= sizeof(nvme_completion);
+         rest = rest.subspan(sizeof(nvme_completion)))
+        analyser.completed(first_of<nvme_completion>(rest), time);
+}
+
+void NvmeAnalyser::Dma::ended(const kit::Payload& payload, std::uint64_t address, Time) {
+    if (payload.is_response_ok())
+        analyser.data_crossed(payload, address);
+}
+
+void NvmeAnalyser::data_crossed(const kit::Payload& payload, std::uint64_t address) {
+    const std::uint64_t end = address + payload.get_data_length();
+    std::uint64_t filled_to = 0;
+    InFlight* filled = nullptr;
+    for (auto next = pieces_.lower_bound(address - address % NVME_PAGE_SIZE);
+         next != pieces_.end() && next->first < end; ++next) {
+        const auto& [start, piece] = *next;
+        InFlight& flight = *piece.command;
+        const std::uint64_t from = std::max(start, address), to = std::min(start + piece.length, end);
+        if (from >= to || payload.is_read() == flight.seen.empty())
+            continue;
+        const std::size_t offset = piece.offset + from - start;
+        const ByteSpan part = ByteSpan(flight.data).subspan(offset, to - from);
+        // Data that stay encrypted in memory are seen as a load would see them.
+        bool is_seen = true;
+        if (payload.get_extension<memory::Passthrough>() != nullptr)
+            is_seen = peek(from, part);
+        else
+            copy_bytes(kit::data_of(payload).subspan(from - address, part.size()), part.data());
+
+        if (payload.is_read() && is_seen)
+            blocks_fetched(flight, offset, offset + part.size());
+        flight.is_unclear |= !is_seen;
+        if (payload.is_write() && from < filled_to)
+            flight.is_unclear = filled->is_unclear = true;
+        if (to > filled_to)
+            std::tie(filled_to, filled) = std::pair(to, &flight);
+    }
+}
+
+/// A block that is fetched again, perhaps for another command with the same buffer, has one more version in flight.
+void NvmeAnalyser::blocks_fetched(InFlight& flight, std::size_t first_byte, std::size_t end_byte) {
+    std::size_t first = first_byte / NVME_BLOCK_SIZE, end = (end_byte + NVME_BLOCK_SIZE - 1) / NVME_BLOCK_SIZE;
+    for (std::size_t block = first; block < end; ++block)
+        flight.seen[block] |= (block * NVME_BLOCK_SIZE >= first_byte ? first_end : 0) |
+                              ((block + 1) * NVME_BLOCK_SIZE <= end_byte ? last_end : 0);
+    first += flight.seen[first] != both_ends;
+    end -= end > first && flight.seen[end - 1] != both_ends;
+    if (first < end)
+        monitor_.add_blocks(flight.watch, first, end - first,
+                            ByteView(flight.data).subspan(first * NVME_BLOCK_SIZE, (end - first) * NVME_BLOCK_SIZE));
+}
+
+void NvmeAnalyser::completed(const nvme_completion& entry, Time time) {
+    const auto found = in_flight_.find({entry.sq_id, entry.id});
+    if (found == in_flight_.end())
+        return;
+    auto node = in_flight_.extract(found);
+    InFlight& flight = node.mapped();
+    const bool succeeded = (entry.status >> 1 & NVME_STATUS_MASK) == NVME_SUCCESS;
+    const std::uint64_t verified = end(flight, succeeded);
+    if (succeeded && flight.is_admin)
+        admin_succeeded(flight);
+    else if (succeeded)
+        measurement_.record(flight.watch.command, flight.bytes, verified, std::max(time - flight.submitted, Time{}));
+}
+
+void NvmeAnalyser::admin_succeeded(const InFlight& flight) {
+    const nvme_command& command = flight.watch.command;
+    const std::uint16_t queue = command.cdw10;
+    const Ring ring{command.prp1, (command.cdw10 >> 16) + 1};
+    switch (command.opcode) {
+    case NVME_CREATE_SQ:
+        submission_[queue] = ring;
+        break;
+    case NVME_CREATE_CQ:
+        completion_[queue] = ring;
+        break;
+    case NVME_DELETE_SQ:
+        abandon(queue);
+        submission_.erase(queue);
+        break;
+    case NVME_DELETE_CQ:
+        completion_.erase(queue);
+        break;
+    default:
+        if (!flight.data.empty() && !flight.is_unclear)
+            monitor_.learn_from(first_of<nvme_controller_data>(flight.data));
+    }
+}
+
+std::uint64_t NvmeAnalyser::end(InFlight& flight, bool succeeded) {
+    for (const Pieces::iterator piece : flight.pieces)
+        pieces_.erase(piece);
+    for (std::size_t block = 0; (succeeded || flight.is_unclear) && block < flight.seen.size(); ++block)
+        if (flight.seen[block] != both_ends)
+            monitor_.add_blocks(flight.watch, block, 1, {});
+    return monitor_.end(flight.watch, succeeded, flight.is_unclear ? ByteView{} : flight.data);
+}
+
+void NvmeAnalyser::abandon(std::optional<std::uint16_t> queue) {
+    for (auto next = in_flight_.begin(); next != in_flight_.end();) {
+        if (queue && next->first.first != queue) {
+            ++next;
+        } else {
+            end(next->second, false);
+            next = in_flight_.erase(next);
+        }
+    }
+}
+
+} // namespace coffer::bench
