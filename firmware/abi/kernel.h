@@ -29,7 +29,8 @@ enum { PROGRAM_MOST_SEGMENTS = 4, PROGRAM_MOST_ARGUMENT_BYTES = 64 << 10 };
 
 /* The bytes of each segment follow, and then the arguments, each with its final zero. */
 struct user_program {
-    uint64_t entry; /* its segment is executable, and the others are writable */
+    uint64_t entry;      /* its segment is executable, and the others are writable */
+    uint64_t elf_header; /* the address of that, in a POSIX program; in a minimal one, 0 */
     uint32_t segment_count, argument_count;
     struct user_segment {
         uint64_t address, size, memory_size;

@@ -77,6 +77,9 @@ enum system_call {
     CALL_COUNT,
 };
 
+/* In a POSIX program the numbers below this are Linux's, and those of `enum system_call` are added to it. */
+enum { POSIX_OWN_CALLS = 0x10000 };
+
 enum { OPEN_READ = 1, OPEN_WRITE = 2, OPEN_CREATE = 4, OPEN_TRUNCATE = 8 };
 enum { MAP_READ = 1, MAP_WRITE = 2 };
 
@@ -117,7 +120,9 @@ enum { MAP_READ = 1, MAP_WRITE = 2 };
     X(OTHER_FORMAT, "the file system is of another version, size or cipher; file.format() would replace it")           \
     X(DAMAGED, "the file system is damaged")                                                                           \
     X(READ_ONLY, "the file system is read-only until the next power-on, as a change to it could not be finished")      \
-    X(NEEDS_ERASE, "memory is damaged, and holds data beyond the file system; pmem.format() would erase it all")
+    X(NEEDS_ERASE, "memory is damaged, and holds data beyond the file system; pmem.format() would erase it all")       \
+    X(ABORTED, "aborted")                                                                                              \
+    X(KILLED, "killed by a signal")
 
 enum system_error {
     ERROR_NONE,

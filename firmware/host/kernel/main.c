@@ -29,6 +29,7 @@ static uintptr_t stack_end(uint32_t hart) {
 static void arrive(void) {
     if (!this_hart()->space)
         page_table_enter(NULL);
+    fpu_turn_off(); /* A bare program may have left it on. */
     forget_lost_writes();
     kernel_lock();
 }

@@ -6,6 +6,7 @@
 #include "firmware/host/kernel/memory/bytes.h"
 #include "firmware/host/kernel/memory/user_copy.h"
 #include "firmware/host/kernel/pmo/calls.h"
+#include "firmware/host/kernel/posix/calls.h"
 
 #include <stdio.h>
 
@@ -27,7 +28,7 @@ static uintptr_t take_posted_call(const struct process* process) {
     return call;
 }
 
-static void print(struct space* space, uintptr_t text, uint64_t size) {
+void console_print(struct space* space, uintptr_t text, uint64_t size) {
     for (uint64_t index = 0; index < size; ++index)
         putchar(*space_reach(space, text + index, PAGE_READ));
 }
@@ -39,11 +40,12 @@ static void sleep_on(struct space* space, uintptr_t address, uint32_t value) {
 }
 
 static void wait_for_child(struct space* space, uint32_t id, uintptr_t answer) {
-    int status;
-    require(answer % sizeof status == 0, ERROR_INVALID);
+    require(answer % sizeof(int) == 0, ERROR_INVALID);
     space_reach(space, answer, PAGE_WRITE); /* A bad address must not lose the child. */
-    if (process_reap(id, &status))
-        copy_to_user(space, answer, &status, sizeof status);
+    struct process* child = process_child(id);
+    require(child, ERROR_INVALID);
+    if (process_reap(child))
+        copy_to_user(space, answer, &child->status, sizeof child->status);
 }
 
 static uintptr_t map(struct process* process, int64_t descriptor, uint64_t offset, uint64_t size, uint64_t protection) {
@@ -51,8 +53,10 @@ static uintptr_t map(struct process* process, int64_t descriptor, uint64_t offse
             ERROR_INVALID);
     const bool writes = protection & MAP_WRITE;
     struct object* object =
-        descriptor == -1 ? NULL
-                         : descriptor_object(&process->descriptors, descriptor, OPEN_READ | (writes ? OPEN_WRITE : 0));
+        descriptor == -1
+            ? NULL
+            : descriptor_get(&process->descriptors, descriptor, OPEN_READ | (writes ? OPEN_WRITE : 0))->object;
+    require(!object || object->kind->page, ERROR_BAD_DESCRIPTOR);
     const uintptr_t start = space_find_room(&process->space, size);
     space_map(&process->space, start, size, PAGE_READ | (writes ? PAGE_WRITE : 0), object, offset / PAGE_SIZE);
     return start;
@@ -65,7 +69,7 @@ static int64_t dispatch(struct thread* thread, uint64_t number, const uint64_t* 
         process_end(process, (int)a[0] < 0 || a[0] > UINT8_MAX ? UINT8_MAX : a[0]);
         return 0;
     case CALL_FORK:
-        return process_fork(a[0], a[1]);
+        return process_fork(a[0], a[1])->id;
     case CALL_WAIT:
         wait_for_child(&process->space, a[0], a[1]);
         return 0;
@@ -90,7 +94,7 @@ static int64_t dispatch(struct thread* thread, uint64_t number, const uint64_t* 
         process->catcher = a[0];
         return 0;
     case CALL_PRINT:
-        print(&process->space, a[0], a[1]);
+        console_print(&process->space, a[0], a[1]);
         return 0;
     case CALL_MEASURE:
         write64(BOARD_MAILBOX + MAILBOX_MEASURE, a[0]);
@@ -121,7 +125,10 @@ static int64_t dispatch(struct thread* thread, uint64_t number, const uint64_t* 
 
 static void make_call(void* result) {
     struct thread* thread = this_hart()->thread;
-    *(int64_t*)result = dispatch(thread, thread->frame.x[REGISTER_A7], &thread->frame.x[REGISTER_A0]);
+    const uint64_t number = thread->frame.x[REGISTER_A7], *arguments = &thread->frame.x[REGISTER_A0];
+    const uint64_t first_own = thread->process->is_posix ? POSIX_OWN_CALLS : 0;
+    *(int64_t*)result =
+        number < first_own ? posix_call(number, arguments) : dispatch(thread, number - first_own, arguments);
 }
 
 static void system_call(struct thread* thread) {
@@ -130,6 +137,7 @@ static void system_call(struct thread* thread) {
     if (this_hart()->has_secrets)
         scrub_stack(SECRET_DEPTH);
     this_hart()->has_secrets = false;
+    thread->wakeup = WAKEUP_NONE;
     if (thread->state == THREAD_WAITING)
         return;
     thread->frame.x[REGISTER_A0] = error ? -error : result;
@@ -145,6 +153,12 @@ static void serve_page_fault(void* page_fault) {
     const struct page_fault* fault = page_fault;
     this_hart()->may_overlap = true;
     space_reach(&this_process()->space, fault->address, fault->right);
+}
+
+static void grant_fpu(void* first_user) {
+    struct thread* thread = first_user;
+    thread->fpu = fpu_create();
+    fpu_enter(thread->fpu);
 }
 
 static int serve_fault(struct thread* thread, uint64_t cause, uintptr_t address) {
@@ -163,6 +177,8 @@ static int serve_fault(struct thread* thread, uint64_t cause, uintptr_t address)
     case CAUSE_LOAD_MISALIGNED:
     case CAUSE_STORE_MISALIGNED:
         return ERROR_BAD_ADDRESS;
+    case CAUSE_ILLEGAL_INSTRUCTION: /* One that the FPU does not know either will trap again. */
+        return thread->fpu ? ERROR_ILLEGAL : attempt(grant_fpu, thread);
     default:
         return ERROR_ILLEGAL;
     }

@@ -3,6 +3,7 @@
 #include "firmware/host/kernel/memory/bytes.h"
 #include "firmware/host/kernel/memory/frames.h"
 #include "firmware/host/kernel/memory/user_copy.h"
+#include "firmware/host/kernel/posix/start.h"
 
 #include <string.h>
 
@@ -23,9 +24,26 @@ static struct thread* add_thread(struct process* process, uint32_t number, const
     thread->frame = *frame;
     thread->process = process;
     thread->number = number;
+    thread->id = process->id;
     process->threads |= 1UL << number;
     thread_make_ready(thread);
     return thread;
+}
+
+/* The thread's memory is set aside first, so that nothing can fail once the FPU's state has been taken. */
+static struct thread* add_copy_of_caller(struct process* process, uint32_t number) {
+    const struct thread* caller = this_hart()->thread;
+    pool_reserve(&thread_pool);
+    struct fpu_state* fpu = caller->fpu ? fpu_copy(caller->fpu) : NULL;
+    struct thread* thread = add_thread(process, number, &caller->frame);
+    thread->fpu = fpu;
+    thread->frame.x[REGISTER_A0] = 0;
+    thread->frame.pc += sizeof(uint32_t);
+    return thread;
+}
+
+static uint32_t new_id(void) {
+    return latest_id = latest_id % INT32_MAX + 1;
 }
 
 static uintptr_t make_stack(struct process* process, uint32_t number) {
@@ -37,8 +55,9 @@ static uintptr_t make_stack(struct process* process, uint32_t number) {
 /* An error in writing its files back becomes its status. */
 static void release_resources(struct process* process) {
     const int unmapped = space_clear(&process->space), closed = descriptors_clear(&process->descriptors);
+    const int left = process->posix.directory ? object_put(process->posix.directory) : 0;
     if (process->status == 0)
-        process->status = -first_error(unmapped, closed);
+        process->status = -first_error(unmapped, first_error(closed, left));
     wipe(&process->credentials, sizeof process->credentials);
 }
 
@@ -54,7 +73,7 @@ static struct process* new_process(void) {
     EACH_PROCESS(process) {
         if (process->id != 0)
             continue;
-        *process = (struct process){.id = latest_id = latest_id % INT32_MAX + 1, .space = process->space};
+        *process = (struct process){.id = new_id(), .space = process->space};
         defer(discard_if_empty, process);
         space_prepare(&process->space);
         return process;
@@ -88,10 +107,14 @@ struct process* process_start(const struct user_program* program) {
         bytes += segment->size;
     }
     struct frame frame = {.pc = program->entry};
-    frame.x[REGISTER_A0] = program->argument_count;
-    frame.x[REGISTER_A1] = frame.x[REGISTER_SP] =
-        push_arguments(&process->space, make_stack(process, 0), bytes, program->argument_count);
     process->credentials.user = process->credentials.group = ORDINARY_USER;
+    if (program->elf_header) {
+        frame.x[REGISTER_SP] = posix_start(process, program, bytes);
+    } else {
+        frame.x[REGISTER_A0] = program->argument_count;
+        frame.x[REGISTER_A1] = frame.x[REGISTER_SP] =
+            push_arguments(&process->space, make_stack(process, 0), bytes, program->argument_count);
+    }
     process->is_trusted = true;
     add_thread(process, 0, &frame);
     return process;
@@ -103,7 +126,7 @@ static void require_identity(uint32_t user, uint32_t group) {
             ERROR_DENIED);
 }
 
-uint32_t process_fork(uint32_t user, uint32_t group) {
+struct thread* process_fork(uint32_t user, uint32_t group) {
     const struct thread* caller = this_hart()->thread;
     require_identity(user, group);
     struct process* child = new_process();
@@ -114,25 +137,32 @@ uint32_t process_fork(uint32_t user, uint32_t group) {
     child->credentials.user = user;
     child->credentials.group = group;
     child->parent = caller->process;
-    struct frame* frame = &add_thread(child, caller->number, &caller->frame)->frame;
-    frame->x[REGISTER_A0] = 0;
-    frame->pc += sizeof(uint32_t);
-    return child->id;
+    child->is_posix = caller->process->is_posix;
+    child->posix = caller->process->posix;
+    child->posix.ticks = 0;
+    if (child->posix.directory)
+        ++child->posix.directory->references;
+    return add_copy_of_caller(child, caller->number);
 }
 
-bool process_reap(uint32_t id, int* status) {
+struct process* process_child(int64_t id) {
+    struct process* found = NULL;
     EACH_PROCESS(child) {
-        if (id == 0 || child->id != id || child->parent != this_process())
+        if (child->id == 0 || (child->id != id && id != ANY_CHILD) || child->parent != this_process())
             continue;
-        if (child->threads != 0) {
-            thread_await((uintptr_t)child);
-            return false;
-        }
-        *status = child->status;
-        child->id = 0;
-        return true;
+        found = child;
+        if (id != ANY_CHILD || child->threads == 0)
+            break;
     }
-    fail(ERROR_INVALID);
+    return found;
+}
+
+bool process_reap(struct process* child) {
+    if (child->threads != 0)
+        thread_await((uintptr_t)child->parent);
+    else
+        child->id = 0;
+    return child->threads == 0;
 }
 
 void process_become(uint32_t user, uint32_t group) {
@@ -174,11 +204,21 @@ bool process_end_deadlock(void) {
     return found;
 }
 
-uint32_t thread_create(uintptr_t pc, uint64_t first, uint64_t second) {
-    struct process* process = this_process();
+static uint32_t vacant_number(const struct process* process) {
     const uint64_t vacant = ~(process->threads | process->unjoined);
     require(vacant != 0, ERROR_TOO_MANY);
-    const uint32_t number = __builtin_ctzl(vacant);
+    return __builtin_ctzl(vacant);
+}
+
+struct thread* thread_clone(void) {
+    struct thread* thread = add_copy_of_caller(this_process(), vacant_number(this_process()));
+    thread->id = new_id();
+    return thread;
+}
+
+uint32_t thread_create(uintptr_t pc, uint64_t first, uint64_t second) {
+    struct process* process = this_process();
+    const uint32_t number = vacant_number(process);
     struct frame frame = {.pc = pc};
     frame.x[REGISTER_SP] = make_stack(process, number);
     frame.x[REGISTER_A0] = first;
@@ -218,9 +258,11 @@ void thread_retire(struct thread* thread) {
         release_resources(process);
         disown_children(process);
         if (process->parent)
-            wake_threads(process->parent, (uintptr_t)process, UINT64_MAX);
+            wake_threads(process->parent, (uintptr_t)process->parent, UINT64_MAX);
         else if (!process->is_trusted)
             process->id = 0;
     }
+    if (thread->fpu)
+        fpu_destroy(thread->fpu);
     pool_give(&thread_pool, thread);
 }

@@ -5,11 +5,16 @@
 #include "firmware/runtime/persist.h"
 
 enum { SLICE_TICKS = BOARD_TIMEBASE_HZ / 1000 };
+enum { HEARTBEAT_TICKS = BOARD_TIMEBASE_HZ / 10, MOST_HEARTBEATS = 6000 };
 
 static struct list ready, waiting;
 static volatile uint32_t ready_count, waking_count;
 static uint32_t busy_count;
 static volatile bool is_finished;
+/* The earliest of the waiting threads', or 0. A hart that changes it sets its own alarm before it next runs or dozes.
+ */
+static volatile uint64_t next_deadline;
+static uint64_t first_sleep; /* when every thread of this request first slept, or 0 */
 static void (*start_hart_from_agent)(uint32_t hart);
 
 /* Returns the cause of the trap that ends its stay. */
@@ -21,26 +26,69 @@ void thread_make_ready(struct thread* thread) {
     ++ready_count;
 }
 
-void thread_await(uintptr_t event) {
+/* Of two times, either of which may be 0 for never. */
+static uint64_t earlier(uint64_t a, uint64_t b) {
+    return least(a - 1, b - 1) + 1;
+}
+
+static bool has_come(uint64_t time) {
+    return time && read_time() >= time;
+}
+
+void thread_await_until(uintptr_t event, uint64_t deadline) {
     struct thread* thread = this_hart()->thread;
     thread->state = THREAD_WAITING;
     thread->awaited = event;
+    thread->deadline = deadline;
+    if (deadline)
+        next_deadline = earlier(next_deadline, deadline);
     list_append(&waiting, thread);
 }
 
-static void wake_matching(const struct process* process, const uintptr_t* event, uint64_t count) {
-    for (struct thread *thread = list_first(&waiting), *next; thread && count > 0; thread = next) {
-        next = list_next(thread);
-        if (thread->process == process && (!event || thread->awaited == *event)) {
-            list_remove(&waiting, thread);
-            thread_make_ready(thread);
-            --count;
-        }
-    }
+void thread_await(uintptr_t event) {
+    thread_await_until(event, 0);
 }
 
-void wake_threads(const struct process* process, uintptr_t event, uint64_t count) {
-    wake_matching(process, &event, count);
+void thread_yield(void) {
+    this_hart()->slice_end = 1;
+}
+
+static void wake(struct thread* thread, enum wakeup wakeup) {
+    list_remove(&waiting, thread);
+    thread->wakeup = wakeup;
+    thread_make_ready(thread);
+}
+
+/* Wakes the threads whose time has come, and finds the next deadline. */
+static void review_deadlines(void) {
+    const uint64_t now = read_time();
+    uint64_t earliest = 0;
+    for (struct thread *thread = list_first(&waiting), *next; thread; thread = next) {
+        next = list_next(thread);
+        if (thread->deadline && thread->deadline <= now)
+            wake(thread, WAKEUP_DEADLINE);
+        else
+            earliest = earlier(earliest, thread->deadline);
+    }
+    next_deadline = earliest;
+}
+
+static uint64_t wake_matching(const struct process* process, const uintptr_t* event, uint64_t count) {
+    uint64_t woken = 0;
+    for (struct thread *thread = list_first(&waiting), *next; thread && woken < count; thread = next) {
+        next = list_next(thread);
+        if (thread->process == process && (!event || thread->awaited == *event)) {
+            wake(thread, WAKEUP_EVENT);
+            ++woken;
+        }
+    }
+    if (woken > 0 && next_deadline)
+        review_deadlines();
+    return woken;
+}
+
+uint64_t wake_threads(const struct process* process, uintptr_t event, uint64_t count) {
+    return wake_matching(process, &event, count);
 }
 
 void wake_all_threads(const struct process* process) {
@@ -76,31 +124,57 @@ static void share_work(void) {
     }
 }
 
-static bool is_slice_over(const struct hart* hart) {
-    return hart->slice_end && read_time() >= hart->slice_end;
+static void charge(struct thread* thread) {
+    const uint64_t ticks = most(read_time(), thread->charged_at) - thread->charged_at;
+    thread->charged_at += ticks;
+    thread->ticks += ticks;
+    thread->process->posix.ticks += ticks;
+}
+
+void charge_threads(struct process* process) {
+    for (struct hart* hart = harts; hart < harts + hart_count; ++hart)
+        if (hart->thread && hart->thread->process == process)
+            charge(hart->thread);
+}
+
+static void switch_in(struct hart* hart, struct thread* thread) {
+    hart->thread = thread;
+    hart->slice_end = 0;
+    thread->state = THREAD_RUNNING;
+    if (thread->fpu)
+        fpu_enter(thread->fpu);
+    if (thread->process->is_posix)
+        thread->charged_at = read_time();
+}
+
+static void switch_out(struct thread* thread) {
+    if (thread->fpu)
+        fpu_leave(thread->fpu);
+    if (thread->process->is_posix)
+        charge(thread);
 }
 
 /* Called without the lock. Most interrupts only flushed the TLB, and need none. */
 static uint64_t stay_in_user_mode(struct hart* hart, struct thread* thread, uintptr_t* address) {
     for (;;) {
-        hart_set_alarm(hart->slice_end);
+        hart_set_alarm(earlier(hart->slice_end, next_deadline));
         const uint64_t cause = enter_user(&thread->frame);
         *address = read_stval();
         if ((int64_t)cause >= 0)
             return cause;
         hart_acknowledge();
-        if (thread->process->is_ending || is_slice_over(hart))
+        if (thread->process->is_ending || has_come(earlier(hart->slice_end, next_deadline)))
             return cause;
     }
 }
 
 static void run_thread(struct hart* hart, struct thread* thread) {
     struct process* process = thread->process;
-    hart->thread = thread;
-    hart->slice_end = 0;
-    thread->state = THREAD_RUNNING;
+    switch_in(hart, thread);
     while (thread->state == THREAD_RUNNING && !process->is_ending) {
-        if (is_slice_over(hart)) {
+        if (has_come(next_deadline))
+            review_deadlines();
+        if (has_come(hart->slice_end)) {
             hart->slice_end = 0;
             if (lacks_harts()) {
                 thread_make_ready(thread);
@@ -120,6 +194,7 @@ static void run_thread(struct hart* hart, struct thread* thread) {
         else if ((int64_t)cause >= 0 && !process->is_ending)
             serve_trap(thread, cause, address);
     }
+    switch_out(thread);
     if (thread->state == THREAD_RUNNING || thread->state == THREAD_ENDED)
         thread_retire(thread);
     hart->thread = NULL;
@@ -132,6 +207,25 @@ static void finish(void) {
             hart_wake(hart);
 }
 
+/* While every thread sleeps, the bench is told that this is no hang; but not for ever, since the sleep may be part of
+ * an endless loop. Returns when to wake. */
+static uint64_t heartbeat_until(uint64_t deadline) {
+    const uint64_t now = read_time();
+    if (!first_sleep)
+        first_sleep = now;
+    if (now > first_sleep + (uint64_t)MOST_HEARTBEATS * HEARTBEAT_TICKS)
+        return deadline;
+    show_progress();
+    return least(deadline, now + HEARTBEAT_TICKS);
+}
+
+static void idle_until(struct hart* hart, uint64_t alarm) {
+    hart_set_alarm(alarm);
+    kernel_unlock();
+    DOZE_UNTIL(hart->state != HART_IDLE || is_finished || has_come(alarm));
+    kernel_lock();
+}
+
 void scheduler_join(void) {
     struct hart* hart = this_hart();
     for (;;) {
@@ -139,6 +233,11 @@ void scheduler_join(void) {
         hart->state = HART_IDLE;
         if (is_finished)
             break;
+        const uint64_t deadline = next_deadline;
+        if (has_come(deadline)) {
+            review_deadlines();
+            continue;
+        }
         struct thread* thread = list_pop(&ready);
         if (thread) {
             --ready_count;
@@ -147,10 +246,9 @@ void scheduler_join(void) {
             run_thread(hart, thread);
             --busy_count;
         } else if (busy_count > 0) {
-            hart_set_alarm(0);
-            kernel_unlock();
-            DOZE_UNTIL(hart->state != HART_IDLE || is_finished);
-            kernel_lock();
+            idle_until(hart, deadline);
+        } else if (deadline) {
+            idle_until(hart, heartbeat_until(deadline));
         } else if (!process_end_deadlock()) {
             finish();
         }
@@ -162,5 +260,6 @@ void scheduler_join(void) {
 void scheduler_run(void (*start_hart)(uint32_t hart)) {
     start_hart_from_agent = start_hart;
     is_finished = false;
+    first_sleep = 0;
     scheduler_join();
 }

@@ -19,8 +19,8 @@ static void take_passphrase(struct space* space, uintptr_t text, struct credenti
         key_derive(credentials, passphrase);
 }
 
-static int64_t open(struct process* process, const char* path, uint64_t flags, uint32_t mode) {
-    const uint32_t number = descriptor_find(&process->descriptors);
+uint32_t open_file(struct process* process, const char* path, uint64_t flags, uint32_t mode) {
+    const uint32_t number = descriptor_find(&process->descriptors, 0);
     descriptor_fill(&process->descriptors, number, &file_open(&process->credentials, path, flags, mode)->object, flags);
     write64(BOARD_MAILBOX + MAILBOX_COUNT, 1 << MAILBOX_EVENT_BITS | MAILBOX_FILE_OPENED);
     return number;
@@ -67,12 +67,6 @@ static int64_t list(struct process* process, const char* path, uintptr_t to, uin
     return listing.size;
 }
 
-static void make_directory(const struct credentials* who, const char* path, uint32_t mode) {
-    struct place place;
-    name_resolve(who, path, &place);
-    name_create(who, &place, INODE_DIRECTORY, mode);
-}
-
 static void rename(struct process* process, const char* from, uintptr_t other) {
     char to[SYSTEM_TEXT_SIZE];
     text_from_user(&process->space, to, other);
@@ -98,11 +92,11 @@ static int64_t call_on_path(struct process* process, uint64_t number, const uint
     char path[SYSTEM_TEXT_SIZE];
     text_from_user(&process->space, path, a[0]);
     if (number == CALL_OPEN)
-        return open(process, path, a[1], a[2]);
+        return open_file(process, path, a[1], a[2]);
     if (number == CALL_LIST)
         return list(process, path, a[1], a[2]);
     if (number == CALL_MKDIR)
-        make_directory(who, path, a[1]);
+        name_mkdir(who, path, a[1]);
     else if (number == CALL_UNLINK)
         name_unlink(who, path);
     else if (number == CALL_RENAME)
@@ -121,7 +115,7 @@ static int64_t call_on_path(struct process* process, uint64_t number, const uint
 }
 
 static struct file* file_for(const struct process* process, uint64_t descriptor, uint32_t flags) {
-    return file_of(descriptor_object(&process->descriptors, descriptor, flags));
+    return file_of(descriptor_get(&process->descriptors, descriptor, flags)->object);
 }
 
 int64_t file_call(struct process* process, uint64_t number, const uint64_t* a) {

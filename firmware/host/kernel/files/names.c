@@ -37,6 +37,12 @@ void name_create(const struct credentials* who, struct place* place, enum inode_
     journal_commit();
 }
 
+void name_mkdir(const struct credentials* who, const char* path, uint32_t mode) {
+    struct place place;
+    name_resolve(who, path, &place);
+    name_create(who, &place, INODE_DIRECTORY, mode);
+}
+
 static void permit_change(const struct credentials* who, const struct place* place) {
     require(place->directory, ERROR_INVALID);
     const struct inode* directory = inode_at(place->directory);

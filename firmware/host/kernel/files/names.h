@@ -14,6 +14,7 @@ void name_resolve(const struct credentials* who, const char* path, struct place*
 /* The inode, which must exist. */
 uint32_t name_find(const struct credentials* who, const char* path);
 void name_create(const struct credentials* who, struct place* place, enum inode_kind kind, uint32_t mode);
+void name_mkdir(const struct credentials* who, const char* path, uint32_t mode);
 
 /* Of a file, or of an empty directory. */
 void name_unlink(const struct credentials* who, const char* path);

@@ -1,19 +1,27 @@
 #include "firmware/host/kernel/memory/frames.h"
 
+#include "firmware/abi/board.h"
 #include "firmware/host/kernel/core/failure.h"
 #include "firmware/host/kernel/memory/bytes.h"
 
-static struct pool frames = {.size = PAGE_SIZE};
-static uint64_t total;
+/* In one cache line, as it passes from hart to hart. */
+static struct {
+    _Alignas(BOARD_CACHE_LINE) struct pool pool;
+    uint64_t total, taken;
+} frames = {.pool.size = PAGE_SIZE};
 
 void frames_start(uintptr_t first, uintptr_t end) {
-    frames.next = first;
-    frames.end = end;
-    total = (end - first) / PAGE_SIZE;
+    frames.pool.next = first;
+    frames.pool.end = end;
+    frames.total = (end - first) / PAGE_SIZE;
 }
 
 uint64_t frames_total(void) {
-    return total;
+    return frames.total;
+}
+
+uint64_t frames_vacant(void) {
+    return frames.total - frames.taken;
 }
 
 static void* take_if_any(struct pool* pool) {
@@ -28,8 +36,9 @@ static void* take_if_any(struct pool* pool) {
 }
 
 void* frame_take_as_is(void) {
-    void* frame = take_if_any(&frames);
+    void* frame = take_if_any(&frames.pool);
     require(frame, ERROR_NO_MEMORY);
+    ++frames.taken;
     return frame;
 }
 
@@ -40,15 +49,20 @@ void* frame_take(void) {
 }
 
 void frame_give(void* frame) {
-    pool_give(&frames, frame);
+    pool_give(&frames.pool, frame);
+    --frames.taken;
+}
+
+void pool_reserve(struct pool* pool) {
+    if (pool->vacant || pool->end - pool->next >= pool->size)
+        return;
+    pool->next = (uintptr_t)frame_take_as_is();
+    pool->end = pool->next + PAGE_SIZE;
 }
 
 void* pool_take(struct pool* pool) {
-    void* item;
-    while (!(item = take_if_any(pool))) {
-        pool->next = (uintptr_t)frame_take_as_is();
-        pool->end = pool->next + PAGE_SIZE;
-    }
+    pool_reserve(pool);
+    void* item = take_if_any(pool);
     zero_bytes(item, pool->size);
     return item;
 }

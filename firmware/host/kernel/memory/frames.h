@@ -13,6 +13,7 @@ static inline uint64_t pages_in(uint64_t bytes) {
 
 void frames_start(uintptr_t first, uintptr_t end);
 uint64_t frames_total(void);
+uint64_t frames_vacant(void);
 
 void* frame_take(void); /* cleared */
 void* frame_take_as_is(void);
@@ -25,4 +26,6 @@ struct pool {
 };
 
 void* pool_take(struct pool* pool); /* cleared */
+/* The next `pool_take` will not fail. */
+void pool_reserve(struct pool* pool);
 void pool_give(struct pool* pool, void* item);

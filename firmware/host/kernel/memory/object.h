@@ -6,8 +6,8 @@
 
 struct object;
 
-/* Only `page` is required. It and `sync` may fail, and may use `overlap`; after that the object may be gone, so they
- * must return at once. */
+/* An object without `page` cannot be mapped. That and `sync` may fail, and may use `overlap`; after that the object
+ * may be gone, so they must return at once. */
 struct object_kind {
     /* Returns the kernel's address of a page that is to be mapped; or NULL, after `overlap`, to be asked again. */
     uint8_t* (*page)(struct object* object, uint64_t index);

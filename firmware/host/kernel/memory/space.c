@@ -10,7 +10,7 @@ struct area {
     struct area* sibling; /* of the same object */
     struct space* space;
     uintptr_t start, end;
-    uint32_t rights;
+    uint32_t rights, most_rights;
     struct object* object;
     uint64_t first_page;
 };
@@ -26,6 +26,11 @@ static uint64_t index_of(const struct area* area, uintptr_t address) {
 static uintptr_t address_of(const struct area* area, uint64_t index) {
     return area->start +
            least(most(index, area->first_page) - area->first_page, pages_in(area->end - area->start)) * PAGE_SIZE;
+}
+
+/* An entry with no rights would point to a table, so a page that the process may not touch is the kernel's to read. */
+static uint32_t entry_rights(const struct area* area) {
+    return area->rights ? area->rights | PAGE_USER : PAGE_READ;
 }
 
 static struct area* area_at(const struct space* space, uintptr_t address) {
@@ -62,6 +67,13 @@ uintptr_t space_find_room(const struct space* space, uint64_t size) {
     return start;
 }
 
+bool space_is_vacant(const struct space* space, uintptr_t start, uint64_t size) {
+    const struct area* area = space->areas;
+    while (area && area->end <= start)
+        area = area->next;
+    return !area || start + size <= area->start;
+}
+
 static void insert(struct area** place, struct area* area) {
     area->next = *place;
     *place = area;
@@ -82,6 +94,7 @@ void space_map(struct space* space, uintptr_t start, uint64_t size, uint32_t rig
     struct area* area = pool_take(&area_pool);
     *area = (struct area){
         .space = space, .start = start, .end = end, .rights = rights, .object = object, .first_page = first_page};
+    area->most_rights = object ? rights : PAGE_READ | PAGE_WRITE;
     insert(place, area);
 }
 
@@ -98,13 +111,18 @@ void space_load(struct space* space, uintptr_t start, uint64_t memory_size, cons
 }
 
 void space_copy(struct space* to, struct space* from) {
+    struct area** place = &to->areas;
     for (const struct area* area = from->areas; area; area = area->next) {
-        space_map(to, area->start, area->end - area->start, area->rights, area->object, area->first_page);
+        struct area* twin = pool_take(&area_pool);
+        *twin = *area;
+        twin->space = to;
+        insert(place, twin);
+        place = &twin->next;
         const uint64_t* entry;
         for (uintptr_t at = area->start; !area->object && (entry = page_table_next(from->root, &at, area->end));
              at += PAGE_SIZE) {
             uint64_t* copy = page_table_reach(to->root, at);
-            *copy = entry_for(frame_take_as_is(), area->rights | PAGE_USER);
+            *copy = entry_for(frame_take_as_is(), entry_rights(area));
             copy_bytes(page_in(*copy), page_in(*entry), PAGE_SIZE);
         }
     }
@@ -178,6 +196,64 @@ int space_unmap(struct space* space, uintptr_t start, uint64_t size) {
     return error;
 }
 
+/* Returns the area in which the range begins. */
+static struct area* require_mapped(const struct space* space, uintptr_t start, uintptr_t end, uint32_t rights) {
+    struct area* first = area_at(space, start);
+    for (const struct area* area = first; start < end; start = area->end, area = area->next) {
+        require(area && area->start <= start, ERROR_BAD_ADDRESS);
+        require((area->most_rights & rights) == rights, ERROR_DENIED);
+    }
+    return first;
+}
+
+static void set_rights(struct area* area, uint32_t rights) {
+    if (area->rights == rights)
+        return;
+    area->rights = rights;
+    if (area->object) {
+        drop_pages(area, area->start, area->end, 0);
+        return;
+    }
+    bool has_pages = false;
+    uint64_t* entry;
+    for (uintptr_t at = area->start; (entry = page_table_next(area->space->root, &at, area->end)); at += PAGE_SIZE) {
+        const uint64_t changed = entry_for(page_in(*entry), entry_rights(area) | PAGE_ACCESSED | PAGE_DIRTY);
+        __atomic_store_n(entry, changed, __ATOMIC_RELAXED);
+        has_pages = true;
+    }
+    if (has_pages)
+        tlb_shoot_down(area->space, ALL_PAGES);
+}
+
+/* A heap grows in small steps, and would otherwise leave an area for each. */
+static void merge_private_areas(struct space* space) {
+    for (struct area *area = space->areas, *next; area && (next = area->next);) {
+        if (area->end == next->start && !area->object && !next->object && area->rights == next->rights) {
+            area->end = next->end;
+            area->next = next->next;
+            pool_give(&area_pool, next);
+        } else {
+            area = next;
+        }
+    }
+}
+
+void space_protect(struct space* space, uintptr_t start, uint64_t size, uint32_t rights) {
+    const uintptr_t end = start + pages_in(size) * PAGE_SIZE;
+    require_mapped(space, start, end, rights);
+    split_at(space, start);
+    split_at(space, end);
+    for (struct area* area = area_at(space, start); area && area->start < end; area = area->next)
+        set_rights(area, rights);
+    merge_private_areas(space);
+}
+
+void space_discard(struct space* space, uintptr_t start, uint64_t size) {
+    const uintptr_t end = start + pages_in(size) * PAGE_SIZE;
+    for (const struct area* area = require_mapped(space, start, end, 0); area && area->start < end; area = area->next)
+        drop_pages(area, most(start, area->start), least(end, area->end), 0);
+}
+
 int space_clear(struct space* space) {
     if (!space->root)
         return 0;
@@ -213,7 +289,7 @@ uint8_t* space_reach(struct space* space, uintptr_t address, uint32_t right) {
             const void* page = object ? object->kind->page(object, index_of(area, address)) : frame_take();
             if (!page)
                 continue;
-            __atomic_store_n(entry, entry_for(page, area->rights | PAGE_USER | marks), __ATOMIC_RELEASE);
+            __atomic_store_n(entry, entry_for(page, entry_rights(area) | marks), __ATOMIC_RELEASE);
         } else if ((*entry & marks) != marks) {
             __atomic_fetch_or(entry, marks, __ATOMIC_RELAXED);
         }

@@ -18,12 +18,17 @@ void space_enter(const struct space* space);
 void space_copy(struct space* to, struct space* from);
 
 uintptr_t space_find_room(const struct space* space, uint64_t size);
+bool space_is_vacant(const struct space* space, uintptr_t start, uint64_t size);
 /* Without an object, the pages are zeros of the process's own. */
 void space_map(struct space* space, uintptr_t start, uint64_t size, uint32_t rights, struct object* object,
                uint64_t first_page);
 /* A segment of a program, which begins with `size` bytes. */
 void space_load(struct space* space, uintptr_t start, uint64_t memory_size, const void* bytes, uint64_t size,
                 bool is_code);
+/* These two fail unless all of the range is mapped. A mapping of an object gets no rights that it was not made with.
+ * Private pages that are discarded read as zeros again. */
+void space_protect(struct space* space, uintptr_t start, uint64_t size, uint32_t rights);
+void space_discard(struct space* space, uintptr_t start, uint64_t size);
 /* Both return the first error that an object met in being released. */
 int space_unmap(struct space* space, uintptr_t start, uint64_t size);
 int space_clear(struct space* space);
