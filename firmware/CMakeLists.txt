@@ -46,6 +46,21 @@ set(benchmark $<TARGET_OBJECTS:benchmark>)
 add_subdirectory(apps/dax)
 add_subdirectory(apps/pmo)
 
+# The POSIX programs have a third compiler, and so are a project of their own again.
+find_program(POSIX_COMPILER riscv64-linux-gnu-g++)
+if(POSIX_COMPILER)
+    include(ExternalProject)
+    ExternalProject_Add(posix_programs
+        SOURCE_DIR ${PROJECT_SOURCE_DIR}/apps/posix
+        BINARY_DIR ${PROJECT_BINARY_DIR}/apps/posix
+        CMAKE_ARGS --toolchain ${PROJECT_SOURCE_DIR}/posix/toolchain.cmake
+                   -DCMAKE_RUNTIME_OUTPUT_DIRECTORY=$<TARGET_FILE_DIR:kernel>
+        INSTALL_COMMAND ""
+        BUILD_ALWAYS ON)
+else()
+    message(STATUS "Without riscv64-linux-gnu-g++, the programs of scenarios/posix are not built")
+endif()
+
 # A folder of further images, to be built by these rules. The tests keep theirs out of the product so.
 if(MORE_FIRMWARE)
     add_subdirectory(${MORE_FIRMWARE} more)

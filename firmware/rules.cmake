@@ -75,7 +75,8 @@ endfunction()
 
 add_objects(user_library apps/user/console.c apps/user/start.c apps/user/system.c apps/user/threads.c apps/user/copy.c)
 
-# add_user_program(NAME source...): a program that host.exec runs as a process of the kernel's.
+# add_user_program(NAME source...): a minimal program, which host.exec runs as a process of the kernel's. In a project
+# that is configured with posix/toolchain.cmake, the function of that name builds a POSIX program.
 function(add_user_program name)
     set(script ${coffer_firmware}/apps/user/user.ld)
     add_executable(${name} $<TARGET_OBJECTS:user_library> ${ARGN})

@@ -3,10 +3,16 @@
 
 #include "firmware/apps/user/system.h"
 
+#ifdef __linux__
+enum { FIRST_CALL = POSIX_OWN_CALLS };
+#else
+enum { FIRST_CALL = 0 };
+#endif
+
 static inline int64_t system_call(enum system_call number, uint64_t first, uint64_t second, uint64_t third,
                                   uint64_t fourth) {
     register uint64_t a0 __asm__("a0") = first, a1 __asm__("a1") = second, a2 __asm__("a2") = third,
-                         a3 __asm__("a3") = fourth, a7 __asm__("a7") = number;
+                         a3 __asm__("a3") = fourth, a7 __asm__("a7") = FIRST_CALL + number;
     __asm__ volatile("ecall" : "+r"(a0) : "r"(a1), "r"(a2), "r"(a3), "r"(a7) : "memory");
     return a0;
 }

@@ -1,7 +1,8 @@
 /* What a program for the kernel can ask of it. A result below zero is minus an `enum system_error`.
  *
- * A program begins at `int main(int argc, char** argv)`, as the ordinary user. It has the C library without its heap
- * and its files; `stdout` goes to the console, a line at a time. */
+ * A program begins at `int main(int argc, char** argv)`, as the ordinary user. A minimal program has picolibc without
+ * its heap and its files; `stdout` goes to the console, a line at a time. A POSIX program has these calls beside those
+ * of glibc, and they share its descriptors. */
 #pragma once
 
 #include "firmware/abi/pmo.h"
@@ -9,6 +10,10 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 const char* sys_error_text(int error);
 
@@ -90,6 +95,9 @@ int sys_fork(uint32_t user, uint32_t group);
 int sys_wait(int child, int* status);
 /* Only the administrator, and a process that the bench started, may take another identity, here or in `sys_fork`. */
 int sys_become(uint32_t user, uint32_t group);
+
+/* A POSIX program has `exit` and pthreads in place of these. */
+#ifndef __linux__
 _Noreturn void sys_exit(int status);
 
 /* Returns the thread's number. It has a stack of SYSTEM_STACK_SIZE. */
@@ -102,8 +110,13 @@ struct mutex {
 };
 void mutex_lock(struct mutex* mutex);
 void mutex_unlock(struct mutex* mutex);
+#endif
 
 /* When the program has ended, the bench's statistics cover the time from the last `measure_begin` to the
  * `measure_end` after it. */
 void measure_begin(void);
 void measure_end(void);
+
+#ifdef __cplusplus
+}
+#endif
