@@ -23,14 +23,12 @@ void in_threads(size_t count, void (*work)(size_t index));
 int signal_from(void (*work)(void*), void* argument);
 
 /* Each takes the arguments that follow its name. */
+/* clang-format off */
 #define EXERCISES(X)                                                                                                   \
-    X(streams)                                                                                                         \
-    X(descriptors)                                                                                                     \
-    X(directories)                                                                                                     \
-    X(heap)                                                                                                            \
-    X(exhaustion)                                                                                                      \
-    X(mappings) X(formats) X(registers) X(clocks) X(doze) X(threads) X(waits) X(crowd) X(children) X(environment)      \
-        X(ending) X(dax) X(object) X(language) X(filesystem) X(uncaught) X(pointers) X(unsupported) X(noise)
+    X(streams) X(descriptors) X(directories) X(heap) X(exhaustion) X(mappings) X(formats) X(registers) X(clocks)       \
+    X(doze) X(threads) X(waits) X(crowd) X(children) X(environment) X(ending) X(dax) X(object) X(language)             \
+    X(filesystem) X(uncaught) X(pointers) X(unsupported) X(noise)
+/* clang-format on */
 #define X(name) void exercise_##name(char** arguments);
 EXERCISES(X)
 #undef X
