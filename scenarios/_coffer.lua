@@ -32,6 +32,7 @@
 ---@field needs? coffer.Needs It runs on all platforms that meet them; with `platforms`, on those and the added ones
 ---@field set? table<string, coffer.Setting> Parameters
 ---@field sweep? table<string, coffer.Setting[]> A grid of parameters; "a+b" moves two together
+---@field fast_forward? boolean It is loosely timed up to sim.measure() or the guest's first mark
 ---@field tags? string[]
 ---@field run fun(platform: string) Once for each platform and point, on a new machine
 ---@field compare? fun(runs: table<string|integer, coffer.Run>) Once, if all runs passed
@@ -270,6 +271,7 @@ function host.export(path, size, options) end
 ---@field initrd? string
 ---@field append? string The kernel's command line
 ---@field files? table<string, string> For the initramfs, by their paths there
+---@field aia? boolean Offers the APLIC and the IMSICs in place of the PLIC
 
 ---Cycles the power, and runs other software in the agent's place.
 ---@param fields coffer.Boot
@@ -317,6 +319,45 @@ function linux.run(command, timeout) end
 
 ---Skips the run if Linux has not been built.
 function linux.require() end
+
+-- debian
+
+---The guest that `./dev debian` has built.
+debian = {}
+
+---@class coffer.Debian
+---@field share? string A folder that the guest may change, at /share; by default it can read the scenario's
+---@field kernel? string An image, or "patched" for that of `./dev linux`
+---@field append? string More for the kernel's command line
+---@field guest? string The folder of another guest
+
+---Cycles the power, and waits until the guest is ready. That is not measured.
+---@param options? coffer.Debian
+function debian.boot(options) end
+
+---Skips the run if the guest, or its kernel, has not been built.
+---@param options? coffer.Debian
+function debian.require(options) end
+
+---@class coffer.DebianCommand
+---@field input? string Its standard input
+---@field status? integer That it must end with; by default 0
+---@field timeout? coffer.Time
+
+---Runs a command of `sh`, in /share.
+---@param command string
+---@param options? coffer.DebianCommand
+---@return string output
+---@return string errors
+function debian.run(command, options) end
+
+---What the latest command has printed, even if a cut broke it off.
+---@return string output
+---@return string errors
+function debian.printed() end
+
+---Ends all processes, unmounts, shuts the drives down and switches off.
+function debian.shut_down() end
 
 -- pmem
 

@@ -27,8 +27,8 @@ add_subdirectory(package)
 
 # The scenarios are the regression suite: each file in both timings, with the protocol checker on every socket.
 file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/scenarios/*.lua)
-# Those that need `./dev linux` are left to `./dev run scenarios/linux`.
-list(FILTER scenarios EXCLUDE REGEX "/_|^scenarios/linux/")
+# Those that need `./dev linux` or `./dev debian` are left to `./dev run`.
+list(FILTER scenarios EXCLUDE REGEX "/_|^scenarios/(linux|debian)/")
 # These are there for their figures, which are those of `at`. The others in their folders try the same paths in `lt`.
 set(studies "common/amplification|dshield/(applications|caches|fio|random-.*)|fessd/paper|protection/matrix|tour"
     "fsencr/(applications|cache|micro)|imiv/(paper.*|scaling|sensitivity)|loapp/(counts|crossover|filebench|matrices)")

@@ -1,5 +1,7 @@
 #include "models/cache/cache_levels.hpp"
 
+#include "models/kit/arena.hpp"
+
 #include <bit>
 #include <utility>
 
@@ -10,6 +12,8 @@ CacheLevels::CacheLevels(unsigned cores, Size l1, Size l2, Size l3, Revoke revok
       shared_(l3.bytes.count / line_size, l3.ways), slots_(shared_.size()),
       blocks_(std::make_unique_for_overwrite<AlignedBlock[]>(shared_.size())), revoke_(std::move(revoke)) {
     states_.reserve(shared_.size());
+    kit::prefer_huge_pages(states_.data(), shared_.size() * sizeof(State));
+    kit::prefer_huge_pages(blocks_.get(), shared_.size() * sizeof(AlignedBlock));
 }
 
 std::size_t CacheLevels::way_for(std::uint64_t line) {

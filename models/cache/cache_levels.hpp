@@ -92,7 +92,7 @@ public:
 
 private:
     using Cores = std::uint16_t;
-    static constexpr std::size_t guess_count = 1 << 16;
+    static constexpr std::size_t guess_count = 1 << 17;
     static constexpr std::uint64_t no_line = ~std::uint64_t{0};
     struct State {
         std::uint64_t line = no_line;

@@ -72,6 +72,7 @@ public:
 
     void attach(unsigned core, cpu::MemoryPort& port) override { borrowers_.at(core) = &port; }
     void count_hits(std::uint64_t hits) override { accesses += hits; }
+    bool covers(std::uint64_t address) override { return memory_at(address) != nullptr; }
     Hit borrow(unsigned core, std::uint64_t line, bool writing) override;
     void trace(const Request& request, Time from, Time until) override;
 
@@ -187,9 +188,9 @@ private:
     kit::Task post(Memory& memory, Lines lines, kit::Cursor& at, bool* ok = nullptr);
 
     bool debug(kit::Payload& payload);
-    void poke(Memory& memory, const PlacedBlock& line);
+    void poke(Memory& memory, PlacedBlock line);
     /// Writes back a line that a debug write has evicted.
-    static void poke_back(Memory& memory, const PlacedBlock& line);
+    static void poke_back(Memory& memory, PlacedBlock line);
     bool direct(unsigned core, kit::Payload& payload, tlm::tlm_dmi& region);
     void hold_up();
     void discharged() override;

@@ -22,20 +22,26 @@ bool Caches::debug(kit::Payload& payload) {
         std::ranges::copy(piece.data, lines.bytes().begin() + piece.within);
         if (live_->lines.is_held(memory->lock_for(piece.line)))
             live_->poked.insert(memory->lock_for(piece.line));
+        // What is larger than the caches, as a kernel may be, would only push itself out of them a line at a time.
+        if (payload.get_data_length() > l3_size->count && memory->persistency == nullptr) {
+            drop_cached(*memory, lines);
+            memory->buffer.poke(lines);
+            continue;
+        }
         for (std::size_t line = 0; line < lines.size(); ++line)
             poke(*memory, lines[line]);
     }
     return true;
 }
 
-void Caches::poke(Memory& memory, const PlacedBlock& line) {
+void Caches::poke(Memory& memory, PlacedBlock line) {
     const std::uint64_t address = memory.base + line.address;
     live_->poisoned.forget(address);
     auto slot = levels_.find(address);
     if (memory.unfenced && slot && levels_.is_dirty(*slot))
         note_store(memory, *slot);
-    else if (PlacedBlock settled = line; memory.unfenced)
-        note_settled(memory, Lines::one(settled));
+    else if (memory.unfenced)
+        note_settled(memory, Lines::one(line));
     if (slot) {
         copy_bytes(bytes_of(line.block), levels_.bytes(*slot).data());
     } else if (memory.debugged_in_cache) {
@@ -52,13 +58,13 @@ void Caches::poke(Memory& memory, const PlacedBlock& line) {
     if (memory.debugged_in_cache)
         levels_.make_dirty(*slot);
     else if (!slot || !levels_.is_dirty(*slot))
-        memory.buffer.poke(line);
+        memory.buffer.poke(Lines::one(line));
 }
 
-void Caches::poke_back(Memory& memory, const PlacedBlock& line) {
+void Caches::poke_back(Memory& memory, PlacedBlock line) {
     if (memory.unfenced)
         memory.unfenced->written_back(line);
-    memory.buffer.poke(line);
+    memory.buffer.poke(Lines::one(line));
 }
 
 } // namespace coffer::memory

@@ -97,21 +97,22 @@ bool WriteBackBuffer::peek(Lines lines, LineSet wanted) {
     return true;
 }
 
-void WriteBackBuffer::poke(const PlacedBlock& line) {
-    std::erase_if(live_->lingering, [&](const Lingering& one) { return one.line.address == line.address; });
-    if (pending_->find(line.address) || !port.debug(*kit::Transaction::write(line.address, bytes_of(line.block))))
-        owner_.spawn(post_alone(line));
+void WriteBackBuffer::poke(Lines lines) {
+    std::erase_if(live_->lingering, [&](const Lingering& one) { return is_among(one.line, lines); });
+    if (pending_->has_any(lines) || !port.debug(*kit::Transaction::write(lines.address, lines.bytes())))
+        owner_.spawn(post_alone(lines));
 }
 
-kit::Task WriteBackBuffer::post_alone(PlacedBlock line) {
+/// The lines are copied before it first waits.
+kit::Task WriteBackBuffer::post_alone(Lines lines) {
     kit::Cursor at = owner_.cursor();
-    co_await post(Lines::one(line), at);
+    co_await post(lines, at);
 }
 
 void WriteBackBuffer::flush(std::map<std::uint64_t, Block> lines) {
     pending_->for_each([&](std::uint64_t address, const Block& block) { lines.try_emplace(address, block); });
-    for (const auto& [address, block] : lines)
-        owner_.spawn(post_alone({address, block}));
+    for (auto& [address, block] : lines)
+        owner_.spawn(post_alone({address, {&block, 1}}));
 }
 
 } // namespace coffer::memory

@@ -30,7 +30,7 @@ public:
 
     bool peek(Lines lines, LineSet wanted);
     /// A write by debug transport. One that the controller has work to do on, or that could be overtaken, is posted.
-    void poke(const PlacedBlock& line);
+    void poke(Lines lines);
 
     /// With hold-up energy: sends what is here and these newer lines, page by page.
     void flush(std::map<std::uint64_t, Block> lines);
@@ -51,7 +51,7 @@ private:
 
     kit::TaskOf<bool> fetch(Lines lines, LineSet missing, kit::Cursor& at);
     kit::Task send(std::uint64_t address, kit::RecycledVector<Block> blocks, kit::Cursor at, bool* ok);
-    kit::Task post_alone(PlacedBlock line);
+    kit::Task post_alone(Lines lines);
 
     const kit::Device& owner_;
     kit::HeldUp<PendingBlocks> pending_;

@@ -1,14 +1,18 @@
 #include "models/cpu/block_cache.hpp"
 
 #include "models/cpu/memory_port.hpp"
+#include "models/kit/arena.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace coffer::cpu {
 
 BlockCache::BlockCache() {
     ops_.reserve(2 * op_capacity);
     blocks_.reserve(2 * block_capacity);
+    kit::prefer_huge_pages(ops_.data(), ops_.capacity() * sizeof(Op));
+    kit::prefer_huge_pages(blocks_.data(), blocks_.capacity() * sizeof(Block));
 }
 
 std::span<const Op> BlockCache::stale(std::uint64_t pc, std::uint64_t mapping) const {
@@ -27,11 +31,23 @@ void BlockCache::add(std::span<const Op> ops, std::uint64_t mapping) {
     const std::uint64_t pc = ops.front().pc;
     Block* block = look_up(pc, mapping);
     if (block == nullptr) {
-        Block*& bucket = buckets_[bucket_of(pc, mapping)];
-        block = bucket = &blocks_.emplace_back(Block{.pc = pc, .mapping = mapping, .next = bucket});
+        if (2 * blocks_.size() == buckets_.size())
+            spread();
+        put_in_bucket(*(block = &blocks_.emplace_back(Block{.pc = pc, .mapping = mapping})));
     }
     block->ops = {ops_.insert(ops_.end(), ops.begin(), ops.end()), ops.size()};
     validate(*block);
+}
+
+void BlockCache::put_in_bucket(Block& block) {
+    block.next = std::exchange(buckets_[bucket_of(block.pc, block.mapping)], &block);
+}
+
+void BlockCache::spread() {
+    buckets_.assign(2 * buckets_.size(), nullptr);
+    bucket_mask_ = buckets_.size() - 1;
+    for (Block& block : blocks_)
+        put_in_bucket(block);
 }
 
 void BlockCache::validate(Block& block) {
@@ -65,7 +81,7 @@ bool BlockCache::invalidate() {
         return true;
     ops_.clear();
     blocks_.clear();
-    buckets_.fill(nullptr);
+    std::ranges::fill(buckets_, nullptr);
     return false;
 }
 

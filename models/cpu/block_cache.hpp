@@ -2,7 +2,6 @@
 
 #include "models/cpu/isa.hpp"
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <vector>
@@ -79,9 +78,11 @@ private:
     /// cache is full, and with it when code is fetched again.
     static constexpr std::size_t op_capacity = 1 << 19;
     static constexpr std::size_t block_capacity = op_capacity / 8;
-    static constexpr std::size_t bucket_count = 8192;
 
-    static std::size_t bucket_of(std::uint64_t pc, std::uint64_t mapping) { return (pc + mapping) / 2 % bucket_count; }
+    /// Programs that share a library have it at the same physical address, and at different virtual ones.
+    std::size_t bucket_of(std::uint64_t pc, std::uint64_t mapping) const {
+        return (pc / 2 + (mapping * 0x9e3779b97f4a7c15 >> 40)) & bucket_mask_;
+    }
 
     Block* look_up(std::uint64_t pc, std::uint64_t mapping) const {
         Block* block = buckets_[bucket_of(pc, mapping)];
@@ -89,6 +90,9 @@ private:
             block = block->next;
         return block;
     }
+    void put_in_bucket(Block& block);
+    /// Doubles the buckets, so that at most half are in use.
+    void spread();
     void validate(Block& block);
 
     // Both vectors are reserved once: nothing in them moves, and the host backs only the part in use.
@@ -96,7 +100,8 @@ private:
     std::vector<Block> blocks_;
     std::uint64_t epoch_ = 0;
     std::size_t valid_ops_ = 0, valid_blocks_ = 0;
-    std::array<Block*, bucket_count> buckets_{};
+    std::vector<Block*> buckets_ = std::vector<Block*>(8192);
+    std::size_t bucket_mask_ = buckets_.size() - 1;
 };
 
 } // namespace coffer::cpu

@@ -272,6 +272,8 @@ std::optional<std::uint64_t> Hart::fence() {
 
 std::optional<DirectRange> Hart::direct(std::uint64_t address) {
     // A cache's lines come and go too often for the core to ask for. They are lent as they are used.
+    if (processor_.cache != nullptr && processor_.cache->covers(address))
+        return std::nullopt;
     const auto region = bus.direct(address);
     if (!region || region->get_end_address() - region->get_start_address() < line_size)
         return std::nullopt;

@@ -86,7 +86,7 @@ void MemoryPort::revoke(std::uint64_t first, std::uint64_t last) {
             page.reset();
 }
 
-bool MemoryPort::read(std::uint64_t address, ByteSpan bytes, bool is_data) {
+[[gnu::noinline]] bool MemoryPort::read(std::uint64_t address, ByteSpan bytes, bool is_data) {
     if (const std::uint8_t* data = pointer(address, bytes.size(), Access::read)) {
         std::copy_n(data, bytes.size(), bytes.data());
         return true;

@@ -76,6 +76,13 @@ public:
     /// As the environment's calls: no access crosses a page, and false is an access fault.
     bool fetch(std::uint64_t address, ByteSpan bytes) { return read(address, bytes, false); }
     bool load(std::uint64_t address, ByteSpan bytes) { return read(address, bytes, true); }
+    /// As `load`, for the entry of a page table.
+    bool load_word(std::uint64_t address, std::uint64_t& word) {
+        const std::uint8_t* const bytes = hit(address, sizeof word, Access::read);
+        if (bytes != nullptr)
+            std::memcpy(&word, bytes, sizeof word);
+        return bytes != nullptr || load(address, bytes_of(word));
+    }
     bool store(std::uint64_t address, ByteView bytes);
     bool modify(std::uint64_t address, ByteSpan bytes, const std::function<bool()>& change);
 

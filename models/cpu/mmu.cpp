@@ -136,7 +136,7 @@ bool Mmu::translates(Use use) const {
     return Regime::mode_of(regime_.satp) == Regime::sv39 && privilege_of(use) != Privilege::machine;
 }
 
-[[gnu::noinline]] Mmu::Translation Mmu::check(std::uint64_t address, Use use) {
+[[gnu::noinline, gnu::flatten]] Mmu::Translation Mmu::check(std::uint64_t address, Use use) {
     if (const Tlb::Shortcut* hit = shortcut(address, use))
         return {address + hit->offset};
     const Tlb::Rights untranslated =
@@ -147,15 +147,15 @@ bool Mmu::translates(Use use) const {
         return result;
     const Tlb::Rights rights = result.rights & rights_under(pmp_.permissions(result.physical, privilege_of(use)), use);
     if ((rights & wanted(use)) != 0)
-        tlb_for(use).open_shortcut(address, result.physical - address, rights);
+        tlb_for(use).open_shortcut(address, result.physical - address, rights, result.entry);
     else
         result.fault = access_fault_of(use);
     return result;
 }
 
 Mmu::Translation Mmu::look_up(std::uint64_t address, Use use) {
-    if (const Tlb::Entry* hit = tlb_for(use).search(address, wanted(use)))
-        return {.physical = address + hit->offset, .rights = hit->rights};
+    if (Tlb::Entry* hit = tlb_for(use).search(address, wanted(use)))
+        return {.physical = address + hit->offset, .rights = hit->rights, .entry = hit};
     ++misses_;
     Translation result;
     while (!walk(address, use, result)) {
@@ -184,7 +184,7 @@ bool Mmu::walk(std::uint64_t address, Use use, Translation& result) {
     for (std::uint64_t table = (regime_.satp & frame_mask) * page_size;; table = pte.target(), size /= table_entries) {
         place = place_in(table, address, size);
         ++result.accesses;
-        if (!may(Pmp::readable) || !memory_.load(place, bytes_of(pte.bits)))
+        if (!may(Pmp::readable) || !memory_.load_word(place, pte.bits))
             return fail(access_fault_of(use));
         if (!pte.is_well_formed() || (!pte.is_leaf() && size == page_size))
             return fail(page_fault_of(use));
@@ -208,9 +208,11 @@ bool Mmu::walk(std::uint64_t address, Use use, Translation& result) {
     }
 
     const std::uint64_t first = address - address % size;
-    Tlb& tlb = tlb_for(use);
-    result.rights = rights_of(marked);
-    tlb.insert({first, size, pte.target() - first, result.rights, global, tlb.asid()});
+    Tlb::Entry& entry = tlb_for(use).insert(first, size);
+    entry.offset = pte.target() - first;
+    entry.rights = result.rights = rights_of(marked);
+    entry.global = global;
+    result.entry = &entry;
     result.physical = pte.target() + address % size;
     return true;
 }

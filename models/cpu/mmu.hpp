@@ -32,6 +32,7 @@ public:
         std::optional<Cause> fault{};
         unsigned accesses = 0;  ///< That a walk made to page tables
         Tlb::Rights rights = 0; ///< To the page, before PMP
+        Tlb::Entry* entry = nullptr;
     };
 
     Mmu(MemoryPort& memory, const Pmp& pmp, TlbSizes sizes)

@@ -14,6 +14,9 @@ public:
     /// Accesses to lent lines, which the caches do not see.
     virtual void count_hits(std::uint64_t hits) = 0;
 
+    /// Whether the address is of memory that goes through the caches.
+    virtual bool covers(std::uint64_t address) = 0;
+
     struct Hit {
         std::uint8_t* data = nullptr; ///< Of the line, or null if it is refused
         Time latency{};

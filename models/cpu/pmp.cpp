@@ -47,16 +47,27 @@ void Pmp::set_address(unsigned index, std::uint64_t value) {
     decode();
 }
 
-unsigned Pmp::permissions(std::uint64_t physical, Privilege privilege) const {
-    const bool machine = privilege == Privilege::machine;
-    for (const Entry& entry : entries_)
-        if (entry.first <= physical && physical < entry.end)
-            return machine && !entry.locked() ? all : entry.config & all;
-    return machine ? all : 0U;
+/// The answer holds from the nearest edge of an earlier entry to the next.
+void Pmp::find_region(std::uint64_t physical) const {
+    latest_ = {0, ~std::uint64_t{0}, 0, all};
+    for (const Entry& entry : entries_) {
+        if (entry.first >= entry.end)
+            continue;
+        const bool matches = entry.first <= physical && physical < entry.end;
+        for (const std::uint64_t edge : {entry.first, entry.end})
+            edge <= physical ? latest_.first = std::max(latest_.first, edge)
+                             : latest_.end = std::min(latest_.end, edge);
+        if (matches) {
+            latest_.below_machine = entry.config & all;
+            latest_.for_machine = entry.locked() ? latest_.below_machine : all;
+            return;
+        }
+    }
 }
 
 void Pmp::decode() {
     ++revision_;
+    latest_ = {};
     any_locked_ = false;
     std::uint64_t previous = 0;
     for (unsigned index = 0; index < entries_.size(); ++index) {

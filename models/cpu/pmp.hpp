@@ -21,7 +21,11 @@ public:
     void set_config(unsigned index, std::uint8_t value);
     void set_address(unsigned index, std::uint64_t value);
 
-    unsigned permissions(std::uint64_t physical, Privilege privilege) const;
+    unsigned permissions(std::uint64_t physical, Privilege privilege) const {
+        if (physical < latest_.first || physical >= latest_.end)
+            find_region(physical);
+        return privilege == Privilege::machine ? latest_.for_machine : latest_.below_machine;
+    }
     /// If not, all of memory is open to that privilege.
     bool restricts(Privilege privilege) const { return privilege != Privilege::machine || any_locked_; }
     /// Changes whenever the permissions may have.
@@ -39,8 +43,16 @@ private:
         bool locked() const { return (config & 0x80) != 0; }
     };
 
+    /// Addresses that all have the same permissions.
+    struct Region {
+        std::uint64_t first = 0, end = 0;
+        unsigned below_machine = 0, for_machine = 0;
+    };
+
+    void find_region(std::uint64_t physical) const;
     void decode();
 
+    mutable Region latest_; ///< That was asked about
     std::array<Entry, 16> entries_;
     bool any_locked_ = false;
     std::uint64_t revision_ = 0;

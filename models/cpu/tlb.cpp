@@ -1,27 +1,48 @@
 #include "models/cpu/tlb.hpp"
 
 #include <algorithm>
+#include <bit>
 
 namespace coffer::cpu {
 
-const Tlb::Entry* Tlb::search(std::uint64_t address, Rights wanted) {
+inline bool Tlb::may_hold(std::uint64_t address) {
+    constexpr std::uint64_t in_table = 512;
+    return (tally(address, page_size) | tally(address, page_size * in_table) |
+            tally(address, page_size * in_table * in_table)) != 0;
+}
+
+Tlb::Entry* Tlb::search(std::uint64_t address, Rights wanted) {
+    if (!may_hold(address))
+        return nullptr;
+    const std::span all = entries();
     const auto entry = std::ranges::find_if(
-        entries_, [&](const Entry& other) { return other.holds(address) && (other.global || other.asid == asid_); });
-    if (entry == entries_.end())
+        all, [&](const Entry& other) { return other.holds(address) && (other.global || other.asid == asid_); });
+    if (entry == all.end())
         return nullptr;
     if ((entry->rights & wanted) != 0)
         return &*entry;
-    close_shortcuts(*entry);
-    entries_.erase(entry);
+    retire(*entry);
+    std::copy(entry + 1, all.end(), entry);
+    --count_;
     return nullptr;
 }
 
-void Tlb::insert(const Entry& entry) {
-    if (entries_.size() == capacity_) {
-        close_shortcuts(entries_.front());
-        entries_.erase(entries_.begin());
+Tlb::Entry& Tlb::insert(std::uint64_t first, std::uint64_t size) {
+    if (count_ == capacity_) {
+        retire(room_[first_++]);
+        --count_;
     }
-    entries_.push_back(entry);
+    if (first_ + count_ == room_.size()) {
+        std::ranges::copy(entries(), room_.begin());
+        first_ = 0;
+    }
+    ++tally(first, size);
+    Entry& entry = room_[first_ + count_++]; // A copy of a whole entry would stall the host on the stores that made it.
+    entry.first = first;
+    entry.size = size;
+    entry.asid = asid_;
+    entry.opened = 0;
+    return entry;
 }
 
 void Tlb::switch_to(std::uint16_t asid) {
@@ -31,19 +52,24 @@ void Tlb::switch_to(std::uint16_t asid) {
 }
 
 void Tlb::forget(std::optional<std::uint64_t> address, std::optional<std::uint16_t> asid) {
-    std::erase_if(entries_, [&](const Entry& entry) {
-        const bool named = (!address || entry.holds(*address)) && (!asid || (!entry.global && entry.asid == *asid));
-        if (named)
-            close_shortcuts(entry);
-        return named;
-    });
+    if (address && !may_hold(*address))
+        return;
+    count_ -= std::ranges::remove_if(entries(), [&](const Entry& entry) {
+                  const bool named =
+                      (!address || entry.holds(*address)) && (!asid || (!entry.global && entry.asid == *asid));
+                  if (named)
+                      retire(entry);
+                  return named;
+              }).size();
 }
 
-void Tlb::close_shortcuts(const Entry& entry) {
-    const std::span<Shortcut> all = shortcuts_;
-    for (Shortcut& candidate : entry.size == page_size ? all.subspan(slot_of(entry.first), 1) : all)
-        if (entry.holds(candidate.page * page_size))
-            candidate = {};
+void Tlb::retire(const Entry& entry) {
+    --tally(entry.first, entry.size);
+    for (std::uint64_t groups = entry.opened; groups != 0; groups &= groups - 1)
+        for (Shortcut& candidate :
+             std::span(shortcuts_).subspan(std::countr_zero(groups) * slots_in_group, slots_in_group))
+            if (entry.holds(candidate.page * page_size))
+                candidate = {};
 }
 
 } // namespace coffer::cpu

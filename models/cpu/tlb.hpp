@@ -25,6 +25,7 @@ public:
         Rights rights;
         bool global;
         std::uint16_t asid;
+        std::uint64_t opened; ///< A bit for each group of slots in which it may have a shortcut
 
         bool holds(std::uint64_t address) const { return address - first < size; }
     };
@@ -39,7 +40,7 @@ public:
     static constexpr unsigned folded_from = 26;
     static constexpr std::size_t shortcut_count = 256;
 
-    explicit Tlb(unsigned capacity) : capacity_(capacity) {}
+    explicit Tlb(unsigned capacity) : room_(4 * std::size_t{capacity}), capacity_(capacity) {}
 
     const std::array<Shortcut, shortcut_count>& shortcuts() const { return shortcuts_; }
 
@@ -49,17 +50,20 @@ public:
         return found.page == page_of(address) && (found.rights & wanted) != 0 ? &found : nullptr;
     }
 
-    void open_shortcut(std::uint64_t address, std::uint64_t offset, Rights rights) {
+    /// `entry` is the one that translates the address, if any does.
+    void open_shortcut(std::uint64_t address, std::uint64_t offset, Rights rights, Entry* entry) {
         shortcuts_[slot_of(address)] = {page_of(address), offset, rights};
+        if (entry != nullptr)
+            entry->opened |= std::uint64_t{1} << slot_of(address) / slots_in_group;
     }
     void close_shortcuts() { shortcuts_.fill({}); }
 
     /// Null unless there is one, with any of the rights `wanted`. An entry that refuses is dropped, for a walk to
     /// replace.
-    const Entry* search(std::uint64_t address, Rights wanted);
-    void insert(const Entry& entry);
+    Entry* search(std::uint64_t address, Rights wanted);
+    /// For a page of the current address space, unless it is global. The caller fills in the rest of the entry.
+    Entry& insert(std::uint64_t first, std::uint64_t size);
 
-    std::uint16_t asid() const { return asid_; }
     void switch_to(std::uint16_t asid);
 
     /// SFENCE.VMA. Nothing stands for all, and naming an address space spares the global entries.
@@ -70,10 +74,23 @@ private:
         return (page_of(address) ^ address >> folded_from) % shortcut_count;
     }
 
-    void close_shortcuts(const Entry& entry);
+    static constexpr std::size_t slots_in_group = shortcut_count / 64;
+
+    std::span<Entry> entries() { return std::span(room_).subspan(first_, count_); }
+    /// How many entries of this size may hold the address.
+    std::uint16_t& tally(std::uint64_t address, std::uint64_t size) {
+        return tallies_[(address & ~(size - 1)) * 0x9e3779b97f4a7c15 >> (64 - tally_bits)];
+    }
+    bool may_hold(std::uint64_t address);
+    /// For an entry that is being taken out.
+    void retire(const Entry& entry);
 
     std::array<Shortcut, shortcut_count> shortcuts_;
-    std::vector<Entry> entries_; ///< The oldest first
+    /// The entries, the oldest first, are a window that slides along this.
+    std::vector<Entry> room_;
+    std::size_t first_ = 0, count_ = 0;
+    static constexpr unsigned tally_bits = 11;
+    std::array<std::uint16_t, 1 << tally_bits> tallies_{}; ///< They spare most misses a search
     unsigned capacity_;
     std::uint16_t asid_ = 0;
 };

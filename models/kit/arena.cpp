@@ -7,9 +7,23 @@
 #include <utility>
 
 namespace coffer::kit {
+namespace {
+
+constexpr std::size_t huge_page = 2 << 20;
+
+} // namespace
+
+void prefer_huge_pages(void* start, std::size_t size) {
+    if (size < 2 * huge_page)
+        return;
+    start = static_cast<std::uint8_t*>(start) + huge_page / 2;
+    size -= huge_page / 2;
+    if (std::align(huge_page, huge_page, start, size) != nullptr)
+        madvise(start, size / huge_page * huge_page, MADV_HUGEPAGE);
+}
 
 void* Arena::take(std::size_t size) {
-    constexpr std::size_t smallest_slab = 16 << 10, huge_page = 2 << 20, largest_slab = 2 * huge_page, line = 64;
+    constexpr std::size_t smallest_slab = 16 << 10, largest_slab = 2 * huge_page, line = 64;
     size = (size + sizeof(void*) - 1) / sizeof(void*) * sizeof(void*);
     if (used_ + size > slab_size_) {
         const std::size_t next = std::max(std::clamp(2 * slab_size_, smallest_slab, largest_slab), std::bit_ceil(size));

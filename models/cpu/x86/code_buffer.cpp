@@ -1,5 +1,7 @@
 #include "models/cpu/x86/code_buffer.hpp"
 
+#include "models/kit/arena.hpp"
+
 #include <cstring>
 #include <new>
 #include <stdexcept>
@@ -36,6 +38,7 @@ bool host_is_supported() {
 CodeBuffer::CodeBuffer() : base_(static_cast<std::uint8_t*>(map_code(capacity))) {
     if (base_ == MAP_FAILED)
         throw std::bad_alloc();
+    kit::prefer_huge_pages(base_, capacity);
 }
 
 CodeBuffer::~CodeBuffer() {

@@ -79,9 +79,19 @@ void Guest::watch_drives() {
         agent_.monitor.scoreboard.forget_all();
 }
 
+std::string_view Guest::broken_rule() const {
+    for (const NvmeAnalyser& analyser : analysers_)
+        if (!analyser.broken_rule().empty())
+            return analyser.broken_rule();
+    return broken_rule_;
+}
+
 void Guest::power_off() {
-    for (NvmeAnalyser& analyser : analysers_)
+    broken_rule_ = broken_rule();
+    for (NvmeAnalyser& analyser : analysers_) {
+        sees_as_agent_ &= analyser.broken_rule().empty();
         analyser.detach();
+    }
     if (!std::exchange(sees_as_agent_, true))
         agent_.monitor.scoreboard.forget_all();
     if (std::exchange(running_, false))

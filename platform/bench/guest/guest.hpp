@@ -19,6 +19,9 @@ public:
 
     bool has_booted() const { return firmware_.has_value(); }
 
+    /// How its NVMe driver broke the rules, in any boot, if it did.
+    std::string_view broken_rule() const;
+
     void type(std::string_view text);
     /// Blocks until the guest has printed one of `texts`, and takes all that it printed up to the end of that. Throws
     /// Failure if it ends first, or the time runs out. Carriage returns are left out.
@@ -58,6 +61,7 @@ private:
     const Findings& findings_;
     std::deque<NvmeAnalyser> analysers_;
     bool sees_as_agent_ = true; ///< Whether the scoreboard holds the same for the guest's driver as for the agent's
+    std::string_view broken_rule_;
     std::optional<cpu::ElfImage> firmware_;
     machines::BootFiles files_;
     bool running_ = false, wants_restart_ = false, has_panicked_ = false;

@@ -97,12 +97,18 @@ void IoMonitor::begin_io(Watch& watch, ByteView data) {
 void IoMonitor::begin_admin(Watch& watch) {
     const nvme_command& command = watch.command;
     watch.durable = true;
-    if (command.opcode == NVME_FORMAT ||
-        (command.opcode == NVME_NAMESPACE_MANAGEMENT && (command.cdw10 & 0xf) == NVME_NAMESPACE_DELETE))
+    watch.is_attachment = command.opcode == NVME_NAMESPACE_ATTACHMENT;
+    if (command.opcode == NVME_FORMAT && command.nsid == NVME_ALL_NAMESPACES) {
+        for (std::uint32_t nsid = 1; nsid <= bounds_.nsids; ++nsid)
+            if (!detached_.contains({watch.drive, nsid}))
+                zero(watch, whole(watch, nsid));
+    } else if (command.opcode == NVME_FORMAT ||
+               (command.opcode == NVME_NAMESPACE_MANAGEMENT && (command.cdw10 & 0xf) == NVME_NAMESPACE_DELETE)) {
         zero(watch, whole(watch, command.nsid));
-    else if (command.opcode == NVME_SECURITY_SEND &&
-             (command.cdw10 == security_cdw10(SECURITY_PROVISION) || command.cdw10 == security_cdw10(SECURITY_REVERT)))
+    } else if (command.opcode == NVME_SECURITY_SEND && (command.cdw10 == security_cdw10(SECURITY_PROVISION) ||
+                                                        command.cdw10 == security_cdw10(SECURITY_REVERT))) {
         zero(watch, whole(watch, NVME_ALL_NAMESPACES));
+    }
 }
 
 std::uint64_t IoMonitor::end(const Watch& watch, bool succeeded, ByteView data) {
@@ -111,6 +117,10 @@ std::uint64_t IoMonitor::end(const Watch& watch, bool succeeded, ByteView data) 
         scoreboard.end_write(write, succeeded, watch.durable && (succeeded || !drive_.volatile_cache));
     if (const auto sectors = whole(watch, command.nsid); watch.flush && succeeded && sectors)
         scoreboard.end_flush(*watch.flush, sectors->first, sectors->end);
+    if (watch.is_attachment && succeeded && (command.cdw10 & 0xf) == NVME_NAMESPACE_DETACH)
+        detached_.emplace(watch.drive, command.nsid);
+    else if (watch.is_attachment && succeeded)
+        detached_.erase({watch.drive, command.nsid});
     if (trail != nullptr && succeeded && watch.flush)
         trail->flushed(watch.drive);
     else if (trail != nullptr && succeeded && !watch.writes.empty() && command.opcode == NVME_WRITE)

@@ -26,7 +26,7 @@ public:
         kit::RecycledVector<Scoreboard::WriteTicket> writes;
         std::optional<Scoreboard::ReadTicket> read;
         std::optional<Scoreboard::Tick> flush;
-        bool all_drives = false;
+        bool all_drives = false, is_attachment = false;
         bool durable = false; ///< Whether its writes are durable once it has completed
     };
 
@@ -85,6 +85,7 @@ private:
     Bounds bounds_;
     DriveIdentity drive_;
     bool has_deallocated_ = false;
+    std::set<std::pair<unsigned, std::uint32_t>> detached_; ///< By drive and NSID. A Format of all spares them.
     Findings& findings_;
 };
 

@@ -36,6 +36,12 @@ void NvmeAnalyser::detach() {
     pieces_.clear();
     in_flight_.clear();
     shutdown_.reset();
+    broken_rule_ = {};
+}
+
+void NvmeAnalyser::note_broken(std::string_view rule) {
+    if (broken_rule_.empty())
+        broken_rule_ = rule;
 }
 
 bool NvmeAnalyser::peek(std::uint64_t address, ByteSpan into) const {
@@ -67,7 +73,7 @@ void NvmeAnalyser::register_written(std::uint64_t offset, std::uint32_t value, T
         return;
     const auto found = submission_.find(doorbell / pair_of_doorbells);
     if (found == submission_.end() || value >= found->second.size)
-        return;
+        return note_broken("rang a doorbell of no queue, or with a value beyond its queue");
     for (auto& [queue, ring] = *found; ring.tail != value; ring.tail = (ring.tail + 1) % ring.size)
         if (nvme_command command{}; peek(ring.base + ring.tail * sizeof command, bytes_of(command)))
             submitted(queue, command, time);
@@ -118,6 +124,8 @@ std::vector<std::pair<std::uint64_t, std::size_t>> NvmeAnalyser::pages_of(const 
 
 void NvmeAnalyser::submitted(std::uint16_t queue, const nvme_command& command, Time time) {
     const request submission{.command = command, .kind = queue == 0 ? REQUEST_ADMIN : REQUEST_IO, .drive = drive_};
+    if (in_flight_.contains({queue, command.id}))
+        note_broken("gave two commands in flight one identifier");
     InFlight& flight = in_flight_.insert({{queue, command.id}, {{}, queue == 0, time}})->second;
     if (flight.is_admin) {
         flight.watch = monitor_.begin(submission, {});
@@ -160,8 +168,22 @@ void NvmeAnalyser::Dma::began(const kit::Payload& payload, Time time) {
 }
 
 void NvmeAnalyser::Dma::ended(const kit::Payload& payload, std::uint64_t address, Time) {
+    if (payload.is_response_ok() && payload.is_read())
+        analyser.check_fetch(kit::data_of(payload), address);
     if (payload.is_response_ok())
         analyser.data_crossed(payload, address);
+}
+
+void NvmeAnalyser::check_fetch(ByteView entries, std::uint64_t address) {
+    const auto queue = std::ranges::find_if(submission_, [&](const auto& each) {
+        return address - each.second.base < each.second.size * sizeof(nvme_command);
+    });
+    if (queue == submission_.end() || entries.size() < sizeof(nvme_command))
+        return;
+    const auto fetched = first_of<nvme_command>(entries);
+    const auto known = in_flight_.find({queue->first, fetched.id});
+    if (known == in_flight_.end() || !std::ranges::equal(bytes_of(known->second.watch.command), bytes_of(fetched)))
+        note_broken("changed a command after ringing its doorbell");
 }
 
 void NvmeAnalyser::data_crossed(const kit::Payload& payload, std::uint64_t address) {
@@ -214,6 +236,10 @@ void NvmeAnalyser::completed(const nvme_completion& entry, Time time) {
     auto node = in_flight_.extract(found);
     InFlight& flight = node.mapped();
     const bool succeeded = (entry.status >> 1 & NVME_STATUS_MASK) == NVME_SUCCESS;
+    const auto is_as_submitted = [](const auto& page, Pieces::iterator piece) { return page.first == piece->first; };
+    if (succeeded && flight.pieces.size() > 2 &&
+        !std::ranges::equal(pages_of(flight.watch.command, flight.data.size()), flight.pieces, is_as_submitted))
+        note_broken("changed a PRP list that was in use");
     const std::uint64_t verified = end(flight, succeeded);
     if (succeeded && flight.is_admin)
         admin_succeeded(flight);
@@ -251,7 +277,7 @@ std::uint64_t NvmeAnalyser::end(InFlight& flight, bool succeeded) {
     for (std::size_t block = 0; (succeeded || flight.is_unclear) && block < flight.seen.size(); ++block)
         if (flight.seen[block] != both_ends)
             monitor_.add_blocks(flight.watch, block, 1, {});
-    return monitor_.end(flight.watch, succeeded, flight.is_unclear ? ByteView{} : flight.data);
+    return monitor_.end(flight.watch, succeeded, flight.is_unclear || !broken_rule_.empty() ? ByteView{} : flight.data);
 }
 
 void NvmeAnalyser::abandon(std::optional<std::uint16_t> queue) {

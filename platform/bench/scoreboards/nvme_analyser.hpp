@@ -8,6 +8,8 @@ namespace coffer::bench {
 /// A protocol analyser between the host and one NVMe function, on the host's side of any interposer. It follows the
 /// registers, the doorbells and the DMA, and so shows the scoreboard and the `io` statistics the commands of any
 /// driver. A command's latency runs from its doorbell to its entry in the completion queue.
+///
+/// What a drive owes a driver that breaks NVMe's rules is undefined, so from then on that one's reads are not judged.
 class NvmeAnalyser {
 public:
     NvmeAnalyser(machines::Machine& machine, unsigned drive, IoMonitor& monitor, Measurement& measurement);
@@ -16,6 +18,9 @@ public:
     bool attach();
     /// What was in flight is forgotten.
     void detach();
+
+    /// How the driver first broke the rules since the analyser was attached, if it did.
+    std::string_view broken_rule() const { return broken_rule_; }
 
 private:
     struct Ring {
@@ -54,6 +59,8 @@ private:
         NvmeAnalyser& analyser;
     };
 
+    void note_broken(std::string_view rule);
+    void check_fetch(ByteView entries, std::uint64_t address);
     void register_written(std::uint64_t offset, std::uint32_t value, Time time);
     void configure(std::uint32_t value);
     void submitted(std::uint16_t queue, const nvme_command& command, Time time);
@@ -84,6 +91,7 @@ private:
     Commands in_flight_;
     Pieces pieces_;
     std::optional<IoMonitor::Watch> shutdown_;
+    std::string_view broken_rule_;
 };
 
 } // namespace coffer::bench

@@ -70,6 +70,9 @@ void carry_out(const Job& job, bench::Bench& bench, report::Result& result) {
             throw kit::InputError(
                 "it was to fast-forward to a mark, and ended without one; call sim.measure(), or have "
                 "the guest write \"begin\" to /dev/coffer-mark");
+        if (const std::string_view rule = bench.guest.broken_rule(); !rule.empty())
+            result.add_notes(
+                {fmt::format("the guest's NVMe driver {}, so its reads were not checked after that", rule)});
         result.add_notes(bench::notes_on_scheme_use(bench));
         return;
     } catch (const kit::Failure&) {

@@ -18,7 +18,11 @@ TEST_CASE("a CSR keeps only the bits that it implements") {
         {"sie", 0}, // Nothing is delegated
         {"sip", 0},
         {"mcounteren", 0xffffffff},
-        {"menvcfg", 0x71},
+        {"menvcfg", 0x8000000000000071},
+        {"0x14d", ones},  // stimecmp
+        {"0x350", 0xff},  // miselect
+        {"0x308", 0},     // mvien
+        {"0x309", 0x222}, // mvip
         {"senvcfg", 0x71},
         {"sepc", ones - 1},
         {"satp", 0},
@@ -45,7 +49,7 @@ TEST_CASE("a CSR keeps only the bits that it implements") {
 }
 
 TEST_CASE("the CSRs of absent modes and extensions do not exist") {
-    Board board("csrr a0, " + GENERATE(as<std::string>(), "0x600", "0x14d", "0x008", "0x3a1", "0xb01", "0xc80"));
+    Board board("csrr a0, " + GENERATE(as<std::string>(), "0x600", "0x15d", "0x008", "0x3a1", "0xb01", "0xc80"));
     CHECK(board.core.run(100) == cpu::Stop::lockup);
     CHECK(board.core.last_trap().cause == cpu::Cause::illegal_instruction);
 }

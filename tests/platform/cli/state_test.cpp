@@ -206,15 +206,16 @@ TEST_CASE_METHOD(Folder, "a replay does not prefill what the folder has stored")
     require_status(run_in("s", recall + " assert(host.read(16, 1) ~= ('\\0'):rep(512))"), 0);
 }
 
-TEST_CASE_METHOD(Folder, "after foreign firmware has had the drive, a replay says what it could not verify") {
+TEST_CASE_METHOD(Folder,
+                 "after foreign firmware has had a drive with a block layer, a replay says what it could not verify") {
     const Words machine{"--set", "ssd.capacity=64MiB", "--state", scratch / "s"};
-    Words boot{"boot", "-p", "fessd", "--host-firmware",
+    Words boot{"boot", "-p", "nvme-crypt", "--host-firmware",
                assemble("li t0, 0x100000\n li t1, 0x5555\n sw t1, 0(t0)\n wfi")};
     Words replay{"replay", scratch.write("t.spc", "0,0,4096,r,0\n")};
     for (Words* command : {&boot, &replay})
         command->insert(command->end(), machine.begin(), machine.end());
     require_status(coffer(boot), 0);
-    require_status(coffer(replay), 0, {"neither prefilled nor verified", "[fessd]"});
+    require_status(coffer(replay), 0, {"neither prefilled nor verified", "[nvme-crypt]"});
 }
 
 TEST_CASE_METHOD(Folder, "a drive that was stolen is still without its owner when it is opened again") {

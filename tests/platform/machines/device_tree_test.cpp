@@ -40,7 +40,8 @@ TEST_CASE("the device tree of the largest host is well formed") {
 
 TEST_CASE_METHOD(Tree, "the device tree names the cores' extensions") {
     const void* isa = fdt_getprop(blob.data(), node("/cpus/cpu@1"), "riscv,isa", nullptr);
-    CHECK_THAT(static_cast<const char*>(isa), Equals("rv64imafdc_zicbom_zicntr_zicsr_zifencei_zba_zbb_zknd_zkne_zknh"));
+    CHECK_THAT(static_cast<const char*>(isa),
+               Equals("rv64imafdc_zicbom_zicntr_zicsr_zifencei_zba_zbb_zknd_zkne_zknh_sstc"));
     const void* mmu = fdt_getprop(blob.data(), node("/cpus/cpu@1"), "mmu-type", nullptr);
     CHECK_THAT(static_cast<const char*>(mmu), Equals("riscv,sv39"));
 }

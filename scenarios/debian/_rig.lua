@@ -1,0 +1,25 @@
+-- What the scenarios here share. They need `./dev debian`, which also installs the host's tools that they call.
+
+local _, path = ...
+local linux_path = path:match("^(.-)[^/]*$") .. "../linux/_rig.lua"
+local linux_rig = loadfile(linux_path)("_rig", linux_path)
+
+local rig = { DRIVE = "/dev/nvme0n1", outside = linux_rig.outside, expect_text = linux_rig.expect_text }
+
+-- COFFER_KERNEL=patched, or the path of an image, tries another kernel than Debian's own.
+function rig.boot(share) debian.boot { kernel = os.getenv("COFFER_KERNEL"), share = share } end
+
+-- A new folder, which is removed when the variable that holds it goes out of scope.
+function rig.temporary_folder()
+  local _, name = rig.outside("mktemp", "-d")
+  return setmetatable({ path = name:match("[^\n]+") }, { __close = function(self) rig.outside("rm", "-r", self.path) end })
+end
+
+-- The modules have lost their signatures with their type information, and RISC-V warns of any persistent memory.
+function rig.expect_quiet_log()
+  for line in debian.run("dmesg --level emerg,alert,crit,err,warn"):gmatch("[^\n]+") do
+    assert(line:find("tainting kernel") or line:find("unable to guarantee persistence"), line)
+  end
+end
+
+return rig
