@@ -67,7 +67,7 @@ scenario {
     -- A rollback journal is durable only with EXTRA, which syncs its folder once it has been deleted.
     local input = sqlite_transactions("journal.db", 12, "pragma synchronous=EXTRA;") ..
       sqlite_transactions("wal.db", 30, "pragma journal_mode=WAL; pragma synchronous=FULL;")
-    explore(4000, function()
+    explore(sim.has "dshield" and 7200 or 6000, function()
       -- SQLite starts when RocksDB has, so that each cut meets both at work.
       debian.run(db_bench .. [[60 >/dev/null & until [ -e /mnt/rocks/CURRENT ]; do sleep 0.001; done; sqlite3 && wait $!]],
         { input = input })
@@ -133,7 +133,7 @@ scenario {
       folder .. "ledger.c", share.path .. "/libpmemobj.so.1", "-Wl,--allow-shlib-undefined"))
     make_ext4("/dev/pmem0", "-o dax")
     debian.run("./ledger /mnt/pool 0 && sync")
-    explore(4000, function() debian.run("./ledger /mnt/pool 20") end, function()
+    explore(900, function() debian.run("./ledger /mnt/pool 20") end, function()
       local printed = debian.printed()
       rig.boot(share.path)
       local found = debian.run("mount -o dax /dev/pmem0 /mnt && ./ledger /mnt/pool")

@@ -50,6 +50,31 @@ auto identifies(ssd_buffer_kind buffer, ssd_encryption encryption) {
 
 } // namespace
 
+TEST_CASE("the scoreboard follows a guest's own driver, and finds what a tap has changed") {
+    const std::string platform = GENERATE("ssd-plain", "dshield-pro"), timing = GENERATE("lt", "at");
+    const Scratch scratch;
+    const auto scenario = scratch.write("s.lua", fmt::format(R"(
+        local function drive() host.boot {{ firmware = "{}" }} console.wait_for_end() end
+        scenario {{ set = {{ ["ssd.capacity"] = "64MiB" }}, run = function()
+          drive()
+          assert(sim.stat("io.writes") > 10 and sim.stat("io.read_mean_ns") > 1000)
+          assert(sim.stat("io.verified_bytes") > 0.9 * sim.stat("io.read_bytes"))
+          expect.equal(sim.stat("scoreboard.findings"), 0)
+          if sim.has "dshield" then return end
+          attacker.tap("pcie", function(bytes, towards)
+            if towards == "host" and #bytes == 4096 and bytes:sub(1, 2) ~= "\xff\xc0" then
+              return bytes:sub(1, -2) .. string.char(bytes:byte(-1) ~ 1)
+            end
+          end)
+          drive()
+          assert(sim.stat("scoreboard.findings") > 0, "the changed data passed")
+        end }})",
+                                                             image("driver")));
+    const Finished run = execute({COFFER_PROGRAM, "run", scenario, "-p", platform, "--timing", timing});
+    INFO(run.output);
+    CHECK(run.status == 0);
+}
+
 TEST_CASE("the host's driver works with each drive") {
     const char* platform = GENERATE("ssd-plain", "ssd-encrypted", "fessd");
     boot("driver", platform, GENERATE("lt", "at"), {"host.harts=2"});

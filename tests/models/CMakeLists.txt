@@ -20,11 +20,12 @@ coffer_add_tests(models
         kit/bus_test.cpp kit/contention_test.cpp kit/ports_test.cpp kit/power_test.cpp
         kit/protocol_checker_test.cpp kit/registers_test.cpp kit/scheduler_test.cpp
         pcie/link_test.cpp
-        peripherals/devices_test.cpp
+        peripherals/aplic_test.cpp peripherals/devices_test.cpp
         schemes/dshield/transfers_test.cpp schemes/fessd/access_control_test.cpp
         schemes/fsencr/file_encryption_test.cpp schemes/imiv/integrity_engine_test.cpp
         secure_memory/controller_test.cpp secure_memory/tree_walker_test.cpp
         ssd/buffer_test.cpp ssd/dma_test.cpp ssd/flash_test.cpp
+        virtio/devices_test.cpp
         ../platform/machines/device_tree_test.cpp ../platform/machines/embedding_test.cpp
         ../platform/machines/persistent_memory_test.cpp ../platform/machines/standalone_test.cpp
     LIBRARIES coffer_platform fdt)

@@ -1,5 +1,7 @@
 #include "platform/bench/scoreboards/write_trail.hpp"
 
+#include "firmware/abi/nvme.h"
+
 #include <fmt/core.h>
 
 namespace coffer::bench {
@@ -72,8 +74,8 @@ std::string WriteTrail::explain_missing(const Block& block, const LogicalPage& l
                      ? "the block was last stored in " + place
                      : fmt::format("{}, and the block had last gone to {}", stored, place);
     }
-    return fmt::format("{} the write of {} blocks at {}, which the drive acknowledged {}{}; {}", missing, write->blocks,
-                       write->first.lba, when(write->acknowledged),
+    return fmt::format("{} the write of {} bytes at block {}, which the drive acknowledged {}{}; {}", missing,
+                       write->blocks * NVME_BLOCK_SIZE, write->first.lba, when(write->acknowledged),
                        write->durable ? " as durable"
                        : was_flushed  ? ", before the end of a flush " + when(flush->second)
                                       : ", and which no flush followed",

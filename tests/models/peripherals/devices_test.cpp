@@ -3,6 +3,7 @@
 #include "models/peripherals/finisher.hpp"
 #include "models/peripherals/mailbox.hpp"
 #include "models/peripherals/plic.hpp"
+#include "models/peripherals/rtc.hpp"
 #include "models/peripherals/uart.hpp"
 #include "models/peripherals/vault.hpp"
 #include "tests/support/stand_ins.hpp"
@@ -46,6 +47,27 @@ TEST_CASE_METHOD(ClintRig, "the CLINT interrupts each hart at the tick that it a
         core.write(CLINT_MTIMECMP, ~0ULL);
         pass(1h);
         CHECK((!timer0.high() && timer1.high()));
+    });
+}
+
+TEST_CASE_METHOD(Alone<peripherals::Rtc>, "the real-time clock goes on through a cut, and its alarm rings once") {
+    Wire alarm(device.interrupt, context.power);
+    run([&] {
+        core.write(RTC_TIME_HIGH, 5, 4);
+        core.write(RTC_TIME_LOW, 0xffffff00, 4);
+        cut_power();
+        pass(1us);
+        cycle_power();
+        CHECK(core.read(RTC_TIME_LOW, 4) == 1000 - 0x100);
+        CHECK(core.read(RTC_TIME_HIGH, 4) == 6);
+
+        core.write(RTC_IRQ_ENABLED, 1, 4);
+        core.write(RTC_ALARM_HIGH, 6, 4);
+        core.write(RTC_ALARM_LOW, 3000 - 0x100, 4);
+        alarm.await_high();
+        CHECK(now() == 3us);
+        core.write(RTC_CLEAR_INTERRUPT, 1, 4);
+        CHECK((!alarm.high() && core.read(RTC_ALARM_STATUS, 4) == 0));
     });
 }
 

@@ -118,5 +118,38 @@ TEST_CASE_METHOD(Monitored, "a drive that claims more than its flash holds fails
     CHECK_THROWS_AS(monitor.identified({0}), kit::Failure);
 }
 
+TEST_CASE_METHOD(Monitored, "a Format of all namespaces spares one that is detached") {
+    write(1, 5, 1);
+    write(2, 5, 2);
+    perform(REQUEST_ADMIN, {.opcode = NVME_NAMESPACE_ATTACHMENT, .nsid = 2, .cdw10 = NVME_NAMESPACE_DETACH});
+    perform(REQUEST_ADMIN, {.opcode = NVME_FORMAT, .nsid = NVME_ALL_NAMESPACES});
+    CHECK((!may_read(1, 5, 1) && !may_read(2, 5, 0)));
+    CHECK(may_read(2, 5, 2));
+}
+
+TEST_CASE_METHOD(Monitored, "the trail names the acknowledged write that a read after the cut has missed") {
+    Time now = 1ms;
+    bench::WriteTrail trail([&] { return now; });
+    monitor.trail = &trail;
+    write(1, 4, 1);
+    perform(REQUEST_IO, {.opcode = NVME_FLUSH, .nsid = 1});
+    trail.programmed(0, 40, 900);
+    now = 2ms;
+    write(1, 4, 2);
+    write(1, 5, 3);
+    now = 3ms;
+    trail.cut();
+    monitor.scoreboard.power_cut();
+    const auto explain = [&] { return trail.explain([](const auto& block) { return 10 * block.lba; }, "the buffer"); };
+
+    CHECK(may_read(1, 5, 3));
+    CHECK_THAT(explain(), StartsWith("no block that was read lacks a write") && ContainsSubstring("at 0.002000 s"));
+    CHECK(may_read(1, 4, 1));
+    CHECK(explain() ==
+          "block 4 of namespace 1 lacks the write of 512 bytes at block 4, which the drive acknowledged at 0.002000 s "
+          "(1000.0 us before the cut), and which no flush followed; it was last stored then, in the buffer, "
+          "and the block had last gone to flash page 900, at 0.001000 s (2000.0 us before the cut)");
+}
+
 } // namespace
 } // namespace coffer::test

@@ -83,5 +83,19 @@ TEST_CASE_METHOD(Tree, "the device tree routes interrupts as virt does") {
     CHECK(Cells(&map[42], &map[48]) == Cells{0x800, 0, 0, 4, plic, 0x20});
 }
 
+TEST_CASE_METHOD(Tree, "with AIA the device tree has the APLIC and the IMSICs in place of the PLIC") {
+    blob =
+        make_device_tree({.harts = 2, .memory = 1_GiB, .aia = true, .devices = {{"rtc", "a,b", 0x101000, 0x1000, 11}}});
+    const std::uint32_t aplic = handle("/soc/aplic"), imsic = handle("/soc/imsics@28000000");
+    CHECK(fdt_path_offset(blob.data(), "/soc/plic") == -FDT_ERR_NOTFOUND);
+    CHECK(cells("/soc/imsics@28000000", "interrupts-extended") ==
+          Cells{handle("/cpus/cpu@0/interrupt-controller"), 9, handle("/cpus/cpu@1/interrupt-controller"), 9});
+    CHECK(cells("/soc/imsics@24000000", "reg") == Cells{0, 0x24000000, 0, 0x2000});
+    CHECK((cells("/soc/pci", "msi-parent") == Cells{imsic} && cells("/soc/aplic", "msi-parent") == Cells{imsic}));
+    CHECK(cells("/soc/rtc", "interrupts-extended") == Cells{aplic, 11, 4});
+    CHECK(cells("/soc/pci", "interrupt-map").size() == 16 * 7);
+    CHECK(cells("/poweroff", "regmap") == Cells{handle("/soc/test")});
+}
+
 } // namespace
 } // namespace coffer::machines
