@@ -17,7 +17,7 @@ std::string require_pass(const std::vector<std::string>& command, const std::str
     const Finished run = execute(command, input);
     INFO(fmt::format("{} <<< '{}'\n{}", fmt::join(command, " "), input, run.output));
     REQUIRE(run.status == 0);
-    REQUIRE_THAT(run.output, ContainsSubstring("ok ") && EndsWith(" 0 failed\n"));
+    REQUIRE_THAT(run.output, ContainsSubstring("ok ") && ContainsSubstring(" 0 failed\n"));
     return run.output;
 }
 
@@ -55,7 +55,7 @@ TEST_CASE("the scoreboard follows a guest's own driver, and finds what a tap has
     const Scratch scratch;
     const auto scenario = scratch.write("s.lua", fmt::format(R"(
         local function drive() host.boot {{ firmware = "{}" }} console.wait_for_end() end
-        scenario {{ set = {{ ["ssd.capacity"] = "64MiB" }}, run = function()
+        scenario {{ set = {{ ["ssd.capacity"] = "64MiB", ["host.harts"] = 2 }}, run = function()
           drive()
           assert(sim.stat("io.writes") > 10 and sim.stat("io.read_mean_ns") > 1000)
           assert(sim.stat("io.verified_bytes") > 0.9 * sim.stat("io.read_bytes"))

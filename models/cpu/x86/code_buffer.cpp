@@ -2,6 +2,7 @@
 
 #include "models/kit/arena.hpp"
 
+#include <algorithm>
 #include <cstring>
 #include <new>
 #include <stdexcept>
@@ -45,14 +46,6 @@ CodeBuffer::~CodeBuffer() {
     munmap(base_, capacity);
 }
 
-/// New code goes into new pages. An AMD Zen 5 under a hypervisor has been seen to run remains of the old code when that
-/// was overwritten in place.
-void CodeBuffer::rewind_to(std::uint32_t offset) {
-    constexpr std::uint32_t host_page = 4096;
-    used_ = (offset + host_page - 1) / host_page * host_page;
-    madvise(at(used_), capacity - used_, MADV_DONTNEED);
-}
-
 asmjit::CodeHolder& CodeBuffer::begin() {
     static Thrower thrower;
     holder_.reset(asmjit::ResetPolicy::kSoft);
@@ -65,7 +58,8 @@ void CodeBuffer::commit() {
     constexpr std::uint32_t alignment = 16;
     holder_.relocateToBase(holder_.baseAddress());
     const asmjit::CodeBuffer& code = holder_.textSection()->buffer();
-    std::memcpy(at(used_), code.data(), code.size());
+    // Not memcpy, which moves a long block by `rep movsb`: after that an AMD Zen 5 may run what lay there before.
+    std::copy_n(code.data(), code.size(), static_cast<volatile std::uint8_t*>(at(used_)));
     used_ += (code.size() + alignment - 1) / alignment * alignment;
 }
 

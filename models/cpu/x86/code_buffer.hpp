@@ -21,7 +21,7 @@ public:
     std::uint32_t used() const { return used_; }
     /// Whether another block may not fit.
     bool is_full() const { return capacity - used_ < longest_translation; }
-    void rewind_to(std::uint32_t offset);
+    void rewind_to(std::uint32_t offset) { used_ = offset; }
 
     /// An empty holder for code that will lie at `used()`, for an assembler to attach to.
     asmjit::CodeHolder& begin();

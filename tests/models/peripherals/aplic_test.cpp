@@ -57,6 +57,7 @@ TEST_CASE_METHOD(AplicRig, "the APLIC holds an edge back while it is disabled, a
         for (const aplic_source_mode mode : {APLIC_RISING, APLIC_HIGH, APLIC_FALLING, APLIC_DETACHED}) {
             INFO(mode);
             set_up(mode);
+            messages(); // A change of mode may itself be an edge.
             put(APLIC_CLRIE + 4, 1 << 8);
             CHECK(messages_after(true) + messages_after(false) == 0);
             put(APLIC_DOMAINCFG, 0);
