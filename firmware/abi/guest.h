@@ -12,6 +12,7 @@ enum guest_frame_kind {
     /* To the guest. */
     GUEST_RUN,       /* a struct guest_terminal, and then the command's words, each with a final zero */
     GUEST_INPUT,     /* once for each GUEST_WANTS_INPUT; an empty one ends the command's input */
+    GUEST_KILL,      /* end the command, if it is still running */
     GUEST_SHUT_DOWN, /* end every process, unmount everything and switch off */
 
     /* From the guest. */

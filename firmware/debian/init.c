@@ -93,6 +93,12 @@ static void start(char* frame, size_t length) {
     send(GUEST_WANTS_INPUT, "", 0);
 }
 
+/* It leads a group of processes, unless it has only just been forked. */
+static void kill_command(void) {
+    if (command.process > 0 && kill(-command.process, SIGKILL) != 0)
+        kill(command.process, SIGKILL);
+}
+
 static void obey(void) {
     static char data[GUEST_LONGEST_FRAME];
     struct guest_frame frame;
@@ -100,6 +106,8 @@ static void obey(void) {
     receive(data, frame.length);
     if (frame.kind == GUEST_RUN)
         start(data, frame.length);
+    else if (frame.kind == GUEST_KILL)
+        kill_command();
     else if (frame.kind == GUEST_SHUT_DOWN)
         stop_system();
     else if (frame.length == 0)
@@ -118,12 +126,17 @@ static void feed(void) {
     }
 }
 
-/* What the command has printed goes first. One read empties a pipe. */
+/* Stops after `room` bytes, as a process in the background may print for ever. */
+static void drain(int from, enum guest_frame_kind kind, size_t room) {
+    for (size_t passed = 0, more = 1; more > 0 && passed < room; passed += more)
+        more = forward(from, kind);
+}
+
+/* What the command has printed goes first. */
 static void finish(int status) {
-    forward(output[0], GUEST_OUTPUT);
-    forward(errors[0], GUEST_ERRORS);
-    for (size_t passed = 0, more = 1; more > 0 && passed < GUEST_LONGEST_FRAME; passed += more)
-        more = forward(command.terminal, GUEST_OUTPUT);
+    drain(output[0], GUEST_OUTPUT, fcntl(output[0], F_GETPIPE_SZ));
+    drain(errors[0], GUEST_ERRORS, fcntl(errors[0], F_GETPIPE_SZ));
+    drain(command.terminal, GUEST_OUTPUT, GUEST_LONGEST_FRAME);
     close_once(&command.terminal);
     close_once(&command.input);
     command.process = 0;

@@ -51,6 +51,8 @@ public:
     std::uint64_t cycles_awake() const { return core_.cycles() - cycles_asleep_; }
     /// For a probe: lets simulated time pass until `wake`, while the core stands still.
     void hold();
+    /// Whether it is in the middle of no access.
+    bool stands_still() const { return held_ || asleep_ || !power().is_on(); }
     /// Ends a `hold`, or a WFI that a change to the core has ended.
     void wake();
 

@@ -101,7 +101,7 @@ void Device::set_status(std::uint32_t status) {
     Settings& settings = live_->settings;
     settings.status = (status & 0xff) | (settings.status & VIRTIO_CONFIG_S_NEEDS_RESET);
     if (status != 0)
-        return;
+        return attend();
     settings = {std::vector<Queue>(identity_.queues)};
     ++live_->resets;
     set_causes(0);
@@ -134,7 +134,7 @@ kit::Task Device::work() {
     kit::Cursor at = cursor();
     Settings& settings = live_->settings;
     co_await at.yield();
-    while (!(settings.status & VIRTIO_CONFIG_S_NEEDS_RESET)) {
+    while ((settings.status & VIRTIO_CONFIG_S_DRIVER_OK) && !(settings.status & VIRTIO_CONFIG_S_NEEDS_RESET)) {
         working_for_ = live_->resets;
         if (!settings.answers.empty()) {
             const kit::Task delivery = deliver(std::move(settings.answers.front()), at);
@@ -160,6 +160,10 @@ kit::Task Device::take_requests(unsigned number, kit::Cursor& at) {
     ok = ok && queue.size > 0 && queue.size <= identity_.queue_size &&
          static_cast<std::uint16_t>(end - queue.next_used) <= queue.size;
     for (std::uint16_t next = queue.next_available; ok && next != end;) {
+        if (!live_->settings.answers.empty()) { // They go first, so that few are held at a time.
+            live_->settings.queues[number].is_notified = true;
+            break;
+        }
         Request request{number};
         const std::uint64_t entry = queue.available + sizeof(vring_avail) + next++ % queue.size * sizeof request.head;
         ok = co_await access(tlm::TLM_READ_COMMAND, entry, bytes_of(request.head), at);
@@ -199,6 +203,8 @@ kit::TaskOf<bool> Device::gather(Queue queue, Request& request, kit::Cursor& at)
 
 kit::Task Device::deliver(Answer answer, kit::Cursor& at) {
     const Queue queue = live_->settings.queues[answer.request.queue];
+    if (!queue.is_ready)
+        co_return;
     bool ok = queue.size > 0;
     ByteSpan rest = answer.message;
     for (const Buffer& buffer : answer.request.buffers) {

@@ -55,6 +55,8 @@ public:
     /// While software other than the agent has the host: what it last said, for the watchdog's report. Each command
     /// that a drive fetches then counts as progress.
     std::function<std::string()> guest_words;
+    /// For how long the run has shown no progress.
+    Time silence() const { return kit::now() - last_progress_; }
     /// While the guest runs a command, which may well sleep: silence is then allowed for as long as computing is.
     bool guest_may_sleep = false;
 

@@ -24,9 +24,18 @@ void run_in_guest(const Options& options, const std::function<int(bench::Bench&)
     bench.debian.boot(options.debian);
     if (!options.setup.fast_forwards)
         bench.marks.begin_and_wait();
-    result.guest_status = run(bench);
+    // What a command has stored is kept however it ends, as on a real machine.
+    try {
+        result.guest_status = run(bench);
+    } catch (const kit::InputError& error) {
+        result.end(report::Outcome::bad_input, error.what());
+    } catch (const kit::Failure&) {
+        if (!bench.guest.status())
+            throw;
+        result.add_notes({"the power went before the command had ended"});
+        return;
+    }
     bench.debian.shut_down();
-    // What a command that fails has stored is kept too, as on a real machine.
     if (result.guest_status != 0)
         result.end(report::Outcome::failed, fmt::format("the command ended with status {}", result.guest_status));
 }
@@ -67,6 +76,7 @@ int debian(const Options& options) {
     for (Job& job : jobs) {
         job.body = std::bind_front(run_in_guest, std::cref(options),
                                    [&](bench::Bench& bench) { return run_with_held_output(bench, words); });
+        job.changes_its_inputs = options.debian.may_change_share;
         campaign.add(std::move(job));
     }
     return campaign.carry_out();

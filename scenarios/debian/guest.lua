@@ -20,6 +20,9 @@ scenario {
     expect.equal(debian.run("head -c 1", { input = bytes }), bytes:sub(1, 1), "a command that leaves its input")
     debian.run("kill -KILL $$", { status = 128 + 9 })
     expect.fails(function() debian.run("absent") end, "status 127")
+    local wide_pipe = [[chrt -f 50 perl -e 'fcntl(STDOUT, 1031, 1 << 20); syswrite(STDOUT, "x" x 1000000)']]
+    expect.equal(#debian.run("exec " .. wide_pipe), 1000000, "what a command leaves in a pipe that it has widened")
+    expect.fails(function() debian.run("echo start >/dev/coffer-mark; sleep infinity") end, '"start"')
 
     local before = tonumber(debian.run("date +%s"), 10)
     debian.run("sleep 20")
@@ -48,6 +51,11 @@ scenario {
     expect.equal(debian.run("ls && sqlite3 rows.db 'select a from t'"), "d\ne\nlink\nrows.db\n7\n")
     expect.equal(select(2, rig.outside("stat", "-c", "%a", share .. "/rows.db")), "755\n", "the mode")
     expect.fails(function() debian.run("cat link") end, "No such file")
+    expect.fails(function() debian.run("ln rows.db twin && cp rows.db twin") end, "are the same file")
+    debian.run([[perl -e 'open(F, ">", "gone") && unlink("gone") && chmod(0600, *F) && utime(1, 1, *F) or die $!']])
+    assert(rig.outside("chmod", "4755", share .. "/twin"))
+    debian.run("echo >>twin")
+    expect.equal(select(2, rig.outside("stat", "-c", "%a", share .. "/twin")), "755\n", "the mode after a write")
 
     debian.run("echo volatile >/root/note")
     rig.boot()
@@ -63,8 +71,10 @@ scenario {
     host.write(0, ("agent---"):rep(512))
     rig.boot()
     expect.equal(debian.run("head -c 8 " .. rig.DRIVE), "agent---")
-    local function write(count) return ("dd if=/dev/urandom of=%s bs=4k seek=1 count=%d oflag=direct;"):format(rig.DRIVE, count) end
-    debian.run(write(3) .. "echo begin >/dev/coffer-mark;" .. write(5) .. "echo end >/dev/coffer-mark;" .. write(7))
+    local function write(count)
+      return ("dd if=/dev/urandom of=%s bs=4k seek=1 count=%d oflag=direct;"):format(rig.DRIVE, count)
+    end
+    debian.run(write(3) .. "printf begin >/dev/coffer-mark;" .. write(5) .. "echo end >/dev/coffer-mark;" .. write(7))
     expect.equal(sim.stat("io.writes"), 5)
     debian.shut_down()
     power.on()

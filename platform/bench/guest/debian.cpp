@@ -1,6 +1,6 @@
 #include "platform/bench/guest/debian.hpp"
 
-#include <boost/algorithm/string/trim.hpp>
+#include <sstream>
 
 namespace coffer::bench {
 
@@ -8,8 +8,7 @@ Debian::Debian(machines::Machine& machine, Supervisor& supervisor, Guest& guest,
     : PowerClient(machine.context.power), host_(machine.host), supervisor_(supervisor), guest_(guest),
       measurement_(measurement), marks_(marks) {
     host_.channels.output = [this](unsigned port, ByteView data) {
-        received_.at(port) += text_of(data);
-        port == command_port ? take_frames() : take_marks();
+        port == command_port ? take_frames(text_of(data)) : take_marks(text_of(data));
     };
 }
 
@@ -45,13 +44,23 @@ int Debian::run(const Command& command, std::optional<Time> timeout) {
                               kit::to_text(Bytes{GUEST_LONGEST_FRAME}));
     command_ = command;
     status_.reset();
-    input_ = command.input.value_or("");
-    input_has_ended_ = command.input.has_value();
+    abandoned_for_ = {};
+    input_ += command.input.value_or("");
+    input_has_ended_ |= command.input.has_value();
     send(GUEST_RUN, frame);
     supervisor_.guest_may_sleep = true;
     await([this] { return status_.has_value(); }, "the command had ended", timeout);
     marks_.close();
+    if (abandoned_for_)
+        std::rethrow_exception(abandoned_for_);
     return *status_;
+}
+
+void Debian::abandon(std::exception_ptr error) {
+    if (!command_ || abandoned_for_)
+        return;
+    abandoned_for_ = std::move(error);
+    send(GUEST_KILL);
 }
 
 void Debian::shut_down() {
@@ -100,8 +109,8 @@ void Debian::send_input() {
     input_sent_ += next.size();
 }
 
-void Debian::take_frames() {
-    std::string& bytes = received_[command_port];
+void Debian::take_frames(std::string_view more) {
+    std::string& bytes = received_.append(more);
     for (guest_frame head; bytes.size() >= sizeof head; bytes.erase(0, sizeof head + head.length)) {
         std::memcpy(&head, bytes.data(), sizeof head);
         if (head.length > GUEST_LONGEST_FRAME) {
@@ -137,19 +146,18 @@ void Debian::end_command() {
     wants_input_ = input_has_ended_ = supervisor_.guest_may_sleep = false;
 }
 
-void Debian::take_marks() {
-    constexpr std::size_t longest = 16;
-    std::string& text = received_[mark_port];
-    for (std::size_t end = 0; (end = text.find('\n')) != std::string::npos || text.size() > longest;) {
-        const std::string word = boost::trim_copy(text.substr(0, std::min(end, longest)));
-        text.erase(0, end == std::string::npos ? end : end + 1);
+/// Each write to the port comes whole.
+void Debian::take_marks(std::string_view text) {
+    constexpr std::size_t quoted = 16;
+    std::istringstream words{std::string(text)};
+    for (std::string word; words >> word;) {
         if (word == "begin")
             marks_.begin();
         else if (word == "end")
             marks_.end();
         else
-            supervisor_.fault(std::make_exception_ptr(kit::InputError(
-                "the guest wrote {:?} to /dev/coffer-mark; write the line \"begin\" or \"end\"", word)));
+            abandon(std::make_exception_ptr(kit::InputError(
+                "the guest wrote {:?} to /dev/coffer-mark; write \"begin\" or \"end\"", word.substr(0, quoted))));
     }
 }
 
@@ -162,7 +170,7 @@ void Debian::power_off() {
     root_.reset();
     share_.reset();
     is_ready_ = false;
-    received_ = {};
+    received_.clear();
     end_command();
     marks_.close();
 }

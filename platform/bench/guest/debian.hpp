@@ -26,7 +26,9 @@ public:
     /// Ends all processes, unmounts, shuts the drives down, and switches off. None of that is measured.
     void shut_down();
 
-    /// For the command that is running. It is sent as the command takes it.
+    /// Kills the command that is running. `run` then throws the error, and the guest is ready for another.
+    void abandon(std::exception_ptr error);
+    /// For the command that is running, or else for the next. It is sent as the command takes it.
     void add_input(std::string_view text);
     void end_input();
     /// Whether the command has been sent all that was added, and has room for more.
@@ -39,10 +41,10 @@ private:
     void await(const std::function<bool()>& done, std::string_view what, std::optional<Time> timeout = {});
     void send(guest_frame_kind kind, std::string_view data = {});
     void send_input();
-    void take_frames();
+    void take_frames(std::string_view more);
     void take(guest_frame_kind kind, std::string_view data);
     void end_command();
-    void take_marks();
+    void take_marks(std::string_view text);
     void power_off() override;
 
     machines::Host& host_;
@@ -54,9 +56,10 @@ private:
     std::optional<SharedFolder> share_;
 
     bool is_ready_ = false;
-    std::array<std::string, 2> received_; ///< On each port, and not yet whole
+    std::string received_; ///< Of a frame that is not yet whole
     std::optional<Command> command_;
     std::optional<int> status_;
+    std::exception_ptr abandoned_for_;
     std::string input_;
     std::size_t input_sent_ = 0;
     bool wants_input_ = false, input_has_ended_ = false;

@@ -58,13 +58,16 @@ void Guest::start() {
     has_panicked_ = false;
     running_ = true;
 
-    // The hart itself ends this, as it runs on for a quantum before this thread does.
+    // The first hart to arrive ends this itself, as it runs on for a quantum before this thread does.
     const auto in_rom = std::make_shared<std::optional<Measurement::Interlude>>(std::in_place, measurement_);
-    host_.harts[0].break_at(firmware_->entry(), [this, in_rom] {
-        in_rom->reset();
-        watch_drives();
-        supervisor_.progress();
-    });
+    for (cpu::Hart& hart : host_.harts)
+        hart.break_at(firmware_->entry(), [this, in_rom] {
+            if (!in_rom->has_value())
+                return;
+            in_rom->reset();
+            watch_drives();
+            supervisor_.progress();
+        });
     machine_.context.power.turn_on();
     supervisor_.await([&] { return !in_rom->has_value() || status_ || wants_restart_; });
 }

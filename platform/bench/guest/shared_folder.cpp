@@ -197,16 +197,32 @@ SharedFolder::Handle& SharedFolder::handle(std::uint64_t number) {
     return found->second;
 }
 
-/// A file that is open may have lost its name.
-fuse_attr SharedFolder::attributes_of(Id node) const {
+/// A file that is open may have lost its name, and is then found only so. Negative if it is not open.
+int SharedFolder::descriptor_of(Id node) const {
+    const auto open = std::ranges::find(handles_, node, [](const auto& entry) { return entry.second.node; });
+    return open != handles_.end() ? *open->second.file : -1;
+}
+
+struct stat SharedFolder::status_of(Id node) const {
     struct stat status {};
-    if (const auto open = std::ranges::find(handles_, node, [](const auto& entry) { return entry.second.node; });
-        open != handles_.end()) {
-        checked(fstat(*open->second.file, &status));
+    if (const int file = descriptor_of(node); file >= 0) {
+        checked(fstat(file, &status));
     } else {
         const FolderTree::Place place = tree_.place_of(node);
         checked(fstatat(*place.folder, place.name.c_str(), &status, AT_SYMLINK_NOFOLLOW));
     }
+    return status;
+}
+
+/// Files are numbered as the guest meets them, and a file's names share its number.
+std::uint64_t SharedFolder::number_of(const Inode& inode) {
+    const auto [entry, is_new] = numbers_.try_emplace(inode, next_number_);
+    next_number_ += is_new;
+    return entry->second;
+}
+
+fuse_attr SharedFolder::attributes_of(Id node) {
+    const struct stat status = status_of(node);
     std::uint64_t seconds = status.st_mtim.tv_sec;
     std::uint32_t fraction = status.st_mtim.tv_nsec;
     if (const auto own = modified_.find(node); own != modified_.end()) {
@@ -214,7 +230,7 @@ fuse_attr SharedFolder::attributes_of(Id node) const {
         fraction = (own->second % 1s).count();
     }
     const std::uint64_t size = S_ISDIR(status.st_mode) ? page : status.st_size;
-    return {.ino = node,
+    return {.ino = number_of({status.st_dev, status.st_ino}),
             .size = size,
             .blocks = (size + 511) / 512,
             .atime = seconds,
@@ -239,7 +255,11 @@ fuse_entry_out SharedFolder::entry_of(Id parent, const std::string& name) {
 
 fuse_entry_out SharedFolder::created(Id parent, const std::string& name) {
     tree_.removed(parent, name);
-    touch(tree_.id_of(parent, name));
+    const Id node = tree_.id_of(parent, name);
+    touch(node);
+    // Whether a new file has the inode of one that was removed depends on the computer that simulates.
+    if (const struct stat status = status_of(node); S_ISDIR(status.st_mode) || status.st_nlink == 1)
+        numbers_.erase({status.st_dev, status.st_ino});
     return entry_of(parent, name);
 }
 
@@ -247,7 +267,11 @@ fuse_open_out SharedFolder::open(Id node, std::uint32_t flags) {
     const auto access = static_cast<int>(flags & O_ACCMODE);
     if (access != O_RDONLY && !is_writable_)
         refuse(EROFS);
-    handles_.emplace(next_handle_, Handle{node, tree_.open(node, access)});
+    support::Descriptor file = tree_.open(node, access);
+    // The system clears these at a write, but not for root.
+    if (const mode_t mode = status_of(node).st_mode; access != O_RDONLY && (mode & (S_ISUID | S_ISGID)))
+        checked(fchmod(*file, mode & permissions));
+    handles_.emplace(next_handle_, Handle{node, std::move(file)});
     return {next_handle_++};
 }
 
@@ -256,7 +280,7 @@ fuse_open_out SharedFolder::open_folder(Id node) {
     const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(static_cast<int>(checked(dup(*opened.file)))),
                                                       closedir);
     while (const dirent* entry = listing ? readdir(listing.get()) : nullptr)
-        opened.entries.emplace_back(entry->d_name, entry->d_type);
+        opened.entries.emplace_back(entry->d_name, entry->d_type, entry->d_ino);
     std::ranges::sort(opened.entries);
     handles_.emplace(next_handle_, std::move(opened));
     return {next_handle_++};
@@ -264,11 +288,12 @@ fuse_open_out SharedFolder::open_folder(Id node) {
 
 Message SharedFolder::read_folder(Id node, const fuse_read_in& read, std::size_t room) {
     const auto& entries = handle(read.fh).entries;
+    const dev_t device = status_of(node).st_dev;
     Message listing;
     for (std::uint64_t index = read.offset; index < entries.size(); ++index) {
-        const auto& [name, type] = entries[index];
-        Message entry = message_of(name == "." || name == ".." ? node : tree_.id_of(node, name), index + 1,
-                                   static_cast<std::uint32_t>(name.size()), type);
+        const auto& [name, type, inode] = entries[index];
+        Message entry =
+            message_of(number_of({device, inode}), index + 1, static_cast<std::uint32_t>(name.size()), type);
         entry.insert(entry.end(), name.begin(), name.end());
         entry.resize(FUSE_DIRENT_ALIGN(entry.size()));
         if (listing.size() + entry.size() > std::min<std::size_t>(read.size, room))
@@ -287,16 +312,17 @@ void SharedFolder::set_attributes(Id node, const fuse_setattr_in& change) {
         checked(ftruncate(*opened < 0 ? *handle(change.fh).file : *opened, static_cast<off_t>(change.size)));
         touch(node);
     }
-    if (change.valid & FATTR_MODE) {
-        const auto [folder, name] = tree_.place_of(node);
-        checked(fchmodat(*folder, name.c_str(), change.mode & permissions, AT_SYMLINK_NOFOLLOW));
-    }
+    const int file = descriptor_of(node);
+    const auto [folder, name] = file < 0 ? tree_.place_of(node) : FolderTree::Place{support::Descriptor(), ""};
+    if (change.valid & FATTR_MODE)
+        checked(file < 0 ? fchmodat(*folder, name.c_str(), change.mode & permissions, AT_SYMLINK_NOFOLLOW)
+                         : fchmod(file, change.mode & permissions));
     if ((change.valid & FATTR_MTIME) && !(change.valid & FATTR_SIZE)) {
-        const auto [folder, name] = tree_.place_of(node);
         const bool is_now = change.valid & FATTR_MTIME_NOW;
         const std::array times{timespec{0, UTIME_OMIT},
                                timespec{static_cast<time_t>(change.mtime), is_now ? UTIME_NOW : change.mtimensec}};
-        checked(utimensat(*folder, name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW));
+        checked(file < 0 ? utimensat(*folder, name.c_str(), times.data(), AT_SYMLINK_NOFOLLOW)
+                         : futimens(file, times.data()));
         modified_.erase(node);
         if (is_now)
             touch(node);

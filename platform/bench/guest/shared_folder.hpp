@@ -5,6 +5,7 @@
 
 #include <functional>
 #include <linux/fuse.h>
+#include <sys/stat.h>
 
 namespace coffer::bench {
 
@@ -26,17 +27,21 @@ public:
 
 private:
     using Id = FolderTree::Id;
+    using Inode = std::pair<dev_t, ino_t>;
     class Arguments;
     struct Handle {
         Id node;
         support::Descriptor file;
-        std::vector<std::pair<std::string, unsigned>> entries = {}; ///< Of a folder, with their types
+        std::vector<std::tuple<std::string, unsigned, ino_t>> entries = {}; ///< Of a folder, with types and inodes
     };
 
     Message read_only_request(const fuse_in_header& header, Arguments& arguments, std::size_t room);
     Message changing_request(const fuse_in_header& header, Arguments& arguments);
 
-    fuse_attr attributes_of(Id node) const;
+    int descriptor_of(Id node) const;
+    struct stat status_of(Id node) const;
+    std::uint64_t number_of(const Inode& inode);
+    fuse_attr attributes_of(Id node);
     fuse_entry_out entry_of(Id parent, const std::string& name);
     fuse_entry_out created(Id parent, const std::string& name);
     fuse_open_out open(Id node, std::uint32_t flags);
@@ -50,7 +55,8 @@ private:
     bool is_writable_;
     Clock clock_;
     std::map<std::uint64_t, Handle> handles_;
-    std::uint64_t next_handle_ = 1;
+    std::map<Inode, std::uint64_t> numbers_;
+    std::uint64_t next_handle_ = 1, next_number_ = 1;
     std::map<Id, std::chrono::nanoseconds> modified_;
 };
 

@@ -10,13 +10,7 @@ void WriteTrail::acknowledged(const Block& first, std::uint32_t blocks, bool dur
     if (cut_)
         return;
     last_write_ = clock_();
-    Write& known = writes_[first];
-    // What a longer write put beyond the end of this one is still that write's.
-    if (known.blocks > blocks) {
-        Write& rest = writes_[{first.drive, first.nsid, first.lba + blocks}];
-        rest = rest.acknowledged > known.acknowledged ? rest : known;
-    }
-    known = {first, blocks, durable, *last_write_};
+    writes_[{first, blocks}] = {first, blocks, durable, *last_write_};
 }
 
 void WriteTrail::flushed(unsigned drive) {
@@ -54,9 +48,9 @@ std::string WriteTrail::explain(const LogicalPage& logical_page, std::string_vie
 std::string WriteTrail::explain_missing(const Block& block, const LogicalPage& logical_page,
                                         std::string_view buffer) const {
     std::optional<Write> write;
-    for (const auto& [start, each] : writes_)
-        if (start.drive == block.drive && start.nsid == block.nsid && block.lba - each.first.lba < each.blocks &&
-            (!write || each.acknowledged > write->acknowledged))
+    for (const auto& [range, each] : writes_)
+        if (each.first.drive == block.drive && each.first.nsid == block.nsid &&
+            block.lba - each.first.lba < each.blocks && (!write || each.acknowledged > write->acknowledged))
             write = each;
     const std::string missing = fmt::format("block {} of namespace {}{} lacks", block.lba, block.nsid,
                                             block.drive > 0 ? fmt::format(" of drive {}", block.drive) : "");

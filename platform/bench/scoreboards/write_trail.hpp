@@ -52,7 +52,7 @@ private:
     std::string explain_missing(const Block& block, const LogicalPage& logical_page, std::string_view buffer) const;
 
     std::function<Time()> clock_;
-    std::map<Block, Write> writes_; ///< The latest that began at each block
+    std::map<std::pair<Block, std::uint32_t>, Write> writes_; ///< The latest with each start and length
     std::map<std::pair<unsigned, std::uint32_t>, Program> programs_;
     std::map<unsigned, Time> flushes_;
     std::optional<Time> last_write_, cut_;

@@ -23,6 +23,7 @@ struct Job {
     Command command = {};      ///< That makes this run alone
     const Survey* survey = nullptr;
     std::filesystem::path state_on_failure = {};
+    bool changes_its_inputs = false; ///< So a warm-up of another run's would not leave them as it needs them
     /// What `instrument` has attached, and the number by which they know this run.
     instruments::Instruments instruments = {};
     std::size_t number = 0, count = 1;

@@ -66,10 +66,10 @@ void carry_out(const Job& job, bench::Bench& bench, report::Result& result) {
     try {
         job.body(bench, result);
         bench.require_clean();
-        if (bench.marks.is_warming_up())
-            throw kit::InputError(
-                "it was to fast-forward to a mark, and ended without one; call sim.measure(), or have "
-                "the guest write \"begin\" to /dev/coffer-mark");
+        if (bench.marks.is_warming_up() && result.has_passed())
+            result.end(report::Outcome::bad_input,
+                       "it was to fast-forward to a mark, and ended without one; call sim.measure(), or have the guest "
+                       "write \"begin\" to /dev/coffer-mark");
         if (const std::string_view rule = bench.guest.broken_rule(); !rule.empty())
             result.add_notes(
                 {fmt::format("the guest's NVMe driver {}, so its reads were not checked after that", rule)});
@@ -130,7 +130,9 @@ bool share_warm_up(const Job& one, const Job& other) {
         return std::tie(job.blank.file, job.blank.scenario, setup.platform, setup.settings, setup.approximately_timed,
                         setup.seed, setup.ssd_firmware);
     };
-    const auto may_branch = [](const Job& job) { return !job.setup.swept_delays.empty() && job.instruments.empty(); };
+    const auto may_branch = [](const Job& job) {
+        return !job.setup.swept_delays.empty() && job.instruments.empty() && !job.changes_its_inputs;
+    };
     return may_branch(one) && may_branch(other) && before_mark(one) == before_mark(other);
 }
 

@@ -112,6 +112,21 @@ TEST_IN_BOTH_TIMINGS("a Virtio disk reads what was written, and refuses what lie
     });
 }
 
+TEST_IN_BOTH_TIMINGS("a Virtio device takes no request until its driver is ready") {
+    Driven<virtio::Block> rig(timing);
+    Data disk(512, 9);
+    rig.device.contents = disk;
+    rig.run([&] {
+        rig.start(1);
+        rig.put(VIRTIO_MMIO_STATUS, VIRTIO_CONFIG_S_DRIVER);
+        rig.offer(0, block_request(VIRTIO_BLK_T_IN, 0), 513);
+        CHECK_FALSE(rig.answer(0));
+        rig.put(VIRTIO_MMIO_STATUS, VIRTIO_CONFIG_S_DRIVER | VIRTIO_CONFIG_S_DRIVER_OK);
+        pass(10us);
+        CHECK(rig.answer(0));
+    });
+}
+
 TEST_IN_BOTH_TIMINGS("a malformed virtqueue stops a Virtio device until it is reset") {
     Driven<virtio::Block> rig(timing);
     Data disk(512, 9);

@@ -151,5 +151,15 @@ TEST_CASE_METHOD(Monitored, "the trail names the acknowledged write that a read 
           "and the block had last gone to flash page 900, at 0.001000 s (2000.0 us before the cut)");
 }
 
+TEST_CASE("the trail remembers the end of a write whose start others have covered") {
+    bench::WriteTrail trail([] { return Time{1ms}; });
+    for (const auto& [lba, blocks] : {std::pair{1008U, 16U}, {1000U, 16U}, {1000U, 8U}})
+        trail.acknowledged({0, 1, lba}, blocks, false);
+    trail.cut();
+    trail.found_missing({0, 1, 1016});
+    CHECK_THAT(trail.explain([](const auto&) { return std::nullopt; }, "the buffer"),
+               ContainsSubstring("the write of 8192 bytes at block 1008"));
+}
+
 } // namespace
 } // namespace coffer::test
