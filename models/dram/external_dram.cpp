@@ -1,5 +1,6 @@
 #include "models/dram/external_dram.hpp"
 
+#include "models/kit/medium.hpp"
 #include "models/kit/parallel.hpp"
 
 namespace coffer::memory {
@@ -31,13 +32,7 @@ kit::Task ExternalDram::serve_line(const kit::Payload& payload, std::size_t inde
 }
 
 bool ExternalDram::debug(kit::Payload& payload) {
-    if (!kit::accept_within(payload, cells.size()))
-        return false;
-    if (payload.is_write())
-        cells.write(payload.get_address(), kit::data_of(payload));
-    else
-        cells.read(payload.get_address(), kit::data_of(payload));
-    return true;
+    return kit::transfer(payload, cells);
 }
 
 } // namespace coffer::memory

@@ -6,6 +6,18 @@
 
 namespace coffer::kit {
 
+/// Carries out a transaction on a store at once, and sets its response. False if it lies outside.
+template <typename Store>
+bool transfer(Payload& payload, Store& store) {
+    if (!accept_within(payload, store.size()))
+        return false;
+    if (payload.is_write())
+        store.write(payload.get_address(), data_of(payload));
+    else
+        store.read(payload.get_address(), data_of(payload));
+    return true;
+}
+
 /// Storage that, unless it is transient, outlasts a power cut and is what a saved machine consists of. Its owner then
 /// changes it only through `Power`.
 class Medium : public SparseStore, PowerClient {
@@ -18,16 +30,7 @@ public:
     const std::string& name() const { return name_; }
     Trust trust() const { return trust_; }
 
-    /// Carries out a transaction at once and sets its response. False if it lies outside.
-    bool transfer(Payload& payload) {
-        if (!accept_within(payload, size()))
-            return false;
-        if (payload.is_write())
-            write(payload.get_address(), data_of(payload));
-        else
-            read(payload.get_address(), data_of(payload));
-        return true;
-    }
+    bool transfer(Payload& payload) { return kit::transfer(payload, *this); }
 
 private:
     void discharged() override {

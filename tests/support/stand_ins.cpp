@@ -1,5 +1,7 @@
 #include "tests/support/stand_ins.hpp"
 
+#include "models/kit/medium.hpp"
+
 namespace coffer::test {
 
 const Requester::Access& Requester::start_read(std::uint64_t address, std::size_t size) {
@@ -76,13 +78,7 @@ kit::Task Memory::serve(kit::Payload& payload, kit::Cursor& cursor) {
 }
 
 bool Memory::transfer(kit::Payload& payload) {
-    if (!kit::accept_within(payload, cells.size()))
-        return false;
-    if (payload.is_write())
-        cells.write(payload.get_address(), kit::data_of(payload));
-    else
-        cells.read(payload.get_address(), kit::data_of(payload));
-    return true;
+    return kit::transfer(payload, cells);
 }
 
 void Wire::await_high() {
