@@ -34,6 +34,9 @@ enum fsencr_command {
      * on, across cuts, the chip refuses all access to memory. */
     FSENCR_EXPORT,
     FSENCR_IMPORT, /* KEY, PARCEL. Only on a chip that is new or has exported; in force from the next power-on. */
+    /* PAGE, PAGES. Shreds each page that is a file's, and leaves the others as they are. It is for software that is
+     * about to write pages without knowing what they were. */
+    FSENCR_RECLAIM,
 };
 
 enum fsencr_status {

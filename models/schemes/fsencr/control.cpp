@@ -82,6 +82,8 @@ void Control::begin(const kit::RegisterWrite& write) {
     live_->request.command = write.value;
     const Request request = live_->request;
     live_->request.key = {};
+    has_had_driver |= request.command != FSENCR_UNLOCK;
+    has_had_key |= request.command == FSENCR_INSTALL;
     spawn(execute(request, cursor(write.time)));
 }
 
@@ -102,7 +104,8 @@ kit::Task Control::execute(Request request, kit::Cursor at) {
         status = FSENCR_DENIED;
     else if (request.command == FSENCR_INSTALL || request.command == FSENCR_REMOVE)
         status = co_await change_key(request, at);
-    else if (request.command == FSENCR_STAMP || request.command == FSENCR_SHRED || request.command == FSENCR_REKEY)
+    else if (request.command == FSENCR_STAMP || request.command == FSENCR_SHRED || request.command == FSENCR_REKEY ||
+             request.command == FSENCR_RECLAIM)
         status = co_await rebind(request, at);
     co_await at.yield();
     live_->status = status;
@@ -131,7 +134,7 @@ kit::TaskOf<fsencr_status> Control::change_key(const Request& request, kit::Curs
 }
 
 kit::TaskOf<fsencr_status> Control::rebind(const Request& request, kit::Cursor& at) {
-    const bool shreds = request.command == FSENCR_SHRED;
+    const bool reclaims = request.command == FSENCR_RECLAIM, shreds = reclaims || request.command == FSENCR_SHRED;
     const std::uint64_t pages = page_of(controller_.capacity());
     if ((!shreds && !is_handle(request.handle)) || request.pages == 0 || request.pages > FSENCR_MOST_PAGES ||
         request.page >= pages || request.pages > pages - request.page)
@@ -141,6 +144,11 @@ kit::TaskOf<fsencr_status> Control::rebind(const Request& request, kit::Cursor& 
     Time durable{};
     fsencr_status status = FSENCR_DONE;
     for (; rebinding.page < request.page + request.pages; ++rebinding.page) {
+        if (reclaims) {
+            const bool is_stamped = co_await is_of_file(rebinding.page, at);
+            if (!is_stamped)
+                continue;
+        }
         (shreds ? domain_.spec.shreds : domain_.spec.stamps) += !rebinding.keeps;
         const WriteResult result = co_await controller_.rebind(rebinding, at);
         if (!result.alarm)
@@ -152,6 +160,14 @@ kit::TaskOf<fsencr_status> Control::rebind(const Request& request, kit::Cursor& 
     }
     at.advance_to(durable);
     co_return status;
+}
+
+/// It reads the page's first line as if without the DF bit. The line is not used, so its check does not matter, and a
+/// page whose counters fail theirs counts as ordinary.
+kit::TaskOf<bool> Control::is_of_file(std::uint64_t page, kit::Cursor& at) {
+    PlacedBlock line{page * page_size};
+    const ReadResult result = co_await controller_.engine()->read(Lines::one(line), at);
+    co_return result.ciphertext != 0;
 }
 
 /// Two chips that went on with one secret would use pads twice, so this one stops for good before the parcel exists.

@@ -16,6 +16,8 @@ public:
     kit::RegisterBank registers{*this, "registers"};
     /// Brings to the controller all that is durable but still in the caches, before an export stops it.
     std::function<kit::Task(kit::Cursor&)> clean_caches = [](kit::Cursor&) { return kit::Task(); };
+    /// For the bench's notes on a run: whether any software but the boot ROM has given a command, and a file's key.
+    bool has_had_driver = false, has_had_key = false;
 
     bool allows_erase() const override { return live_->unlocked; }
     bool is_busy() const override { return live_->status == FSENCR_BUSY; }
@@ -46,6 +48,7 @@ private:
     kit::Task execute(Request request, kit::Cursor at);
     kit::TaskOf<fsencr_status> change_key(const Request& request, kit::Cursor& at);
     kit::TaskOf<fsencr_status> rebind(const Request& request, kit::Cursor& at);
+    kit::TaskOf<bool> is_of_file(std::uint64_t page, kit::Cursor& at);
     kit::TaskOf<fsencr_status> export_keys(crypto::Key credential, kit::Cursor& at);
     kit::TaskOf<fsencr_status> import_keys(crypto::Key credential, kit::Cursor& at);
     /// Each failure uses up a try.
