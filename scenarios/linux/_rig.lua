@@ -4,6 +4,7 @@ local _, path = ...
 local folder = path:match("^(.-)[^/]*$")
 
 local rig = { DRIVE = "/dev/nvme0n1", SHIELDED = catalog.having("dshield", catalog.family "nvme-plain") }
+rig.XTS_KEY = ("0123456789abcdef"):rep(2) .. ("fedcba9876543210"):rep(2) -- XTS-AES-128, as the firmware's layers have
 
 -- Runs a program on the machine that simulates. Returns whether it succeeded, and what it printed.
 function rig.outside(...)
@@ -33,14 +34,14 @@ end
 function rig.expect_text(text, part) assert(text:find(part, 1, true), ("'%s' is not in:\n%s"):format(part, text)) end
 
 -- The warnings that are about the kernel's own build. On RISC-V it gives the second for any persistent memory.
-local function is_expected(line)
+function rig.is_expected(line)
   return line:find("Kernel memory protection not selected") or line:find("unable to guarantee persistence")
 end
 
 function rig.expect_quiet_log()
   for line in linux.run("dmesg"):gmatch("[^\n]+") do
     -- Levels 0 to 4 are emergencies to warnings.
-    assert(not line:find("^<[0-4]>") or is_expected(line), line)
+    assert(not line:find("^<[0-4]>") or rig.is_expected(line), line)
     assert(not line:lower():find("timeout") and not line:lower():find("error"), line)
   end
 end

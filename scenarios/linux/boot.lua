@@ -21,6 +21,31 @@ for harts = 1, 4 do
   }
 end
 
+for _, aia in ipairs { false, true } do
+  scenario {
+    name = aia and "with the AIA the drive has a queue and an MSI-X vector for each hart"
+      or "with the PLIC the drive has one queue, on a pin",
+    platforms = { "nvme-plain", "dshield", "fessd" },
+    set = { ["host.harts"] = 2 },
+    run = function()
+      linux.boot { aia = aia }
+      rig.expect_text(linux.run("dmesg"), ("nvme nvme0: %d/0/0 default/read/poll queues"):format(aia and 2 or 1))
+      linux.run("fill " .. rig.DRIVE .. " size=256K direct=1")
+      linux.run("check " .. rig.DRIVE .. " size=256K direct=1")
+      linux.run("pattern " .. rig.DRIVE .. " randread size=256K jobs=2 requests=32")
+      local interrupts = linux.run("cat /proc/interrupts")
+      for queue = 1, aia and 2 or 1 do
+        local first, second, chip = interrupts:match("(%d+) +(%d+) +(%u[^\n]*nvme0q" .. queue .. ")")
+        rig.expect_text(chip, aia and "PCI-MSIX" or "PLIC")
+        assert(first + second > 0, "the queue has had no interrupt")
+      end
+      rig.expect_text(interrupts, aia and "APLIC" or "SiFive PLIC")
+      rig.expect_quiet_log()
+      rig.power_off()
+    end,
+  }
+end
+
 scenario {
   name = "the console carries Ctrl-C, and a reboot keeps the drive's data",
   platforms = { "ssd-plain" },

@@ -6,7 +6,7 @@ package.path = package.path .. ";" .. path:match("^(.-)[^/]*$") .. "../dshield/?
 local study = require "_study"
 
 local SPACE = study.scaled(study.SPACE)
-local KEY = ("0123456789abcdef"):rep(2) .. ("fedcba9876543210"):rep(2) -- XTS-AES-128, as the firmware's layers have
+local KEY = rig.XTS_KEY
 local JOURNAL = study.scaled(64 << 20) -- dm-integrity's own choice for a drive of the paper's size
 
 local function map(name, target, parameters, ...)

@@ -52,3 +52,14 @@ scenario {
     }
   end,
 }
+
+scenario {
+  name = "persistent memory has DAX unless its page descriptors would crowd RAM",
+  platforms = { "nvm-plain" },
+  set = { ["host.harts"] = 1 },
+  sweep = { ["nvdimm.capacity"] = { "64MiB", "16GiB" } },
+  run = function()
+    linux.boot()
+    expect.equal(linux.run("cat /sys/block/pmem0/queue/dax"), pmem.size() < 1 << 30 and "1\n" or "0\n")
+  end,
+}
