@@ -4,9 +4,12 @@
 #include <linux/types.h>
 
 struct dax_device;
+struct dentry;
+struct iattr;
 struct inode;
 struct iomap;
 struct mm_struct;
+struct mnt_idmap;
 struct super_block;
 union futex_key;
 
@@ -35,6 +38,8 @@ unsigned int fsencr_flags_for(struct inode* inode);
 int fsencr_stamp_blocks(struct inode* inode, u64 block, unsigned int count);
 /* Shreds those of these blocks that were a file's, once the transaction that freed them has committed. */
 void fsencr_free_blocks(struct super_block* sb, u64 block, unsigned int count);
+/* ext4_setattr, with the key held: truncate(2) zeroes the tail of a page in a file that it has not opened. */
+int fsencr_setattr(struct mnt_idmap* map, struct dentry* entry, struct iattr* change);
 
 /* These three do nothing unless the inode has EXT4_FSENCR_FL. */
 

@@ -63,6 +63,18 @@ void fsencr_drop_key(struct inode* inode) {
         fsencr_put(handle_of(inode));
 }
 
+int fsencr_setattr(struct mnt_idmap* map, struct dentry* entry, struct iattr* change) {
+    struct inode* inode = d_inode(entry);
+    if (!ext4_is_fsencr(inode) || !(change->ia_valid & ATTR_SIZE))
+        return ext4_setattr(map, entry, change);
+    int error = fscrypt_require_key(inode) ?: fsencr_hold_key(inode);
+    if (error)
+        return error;
+    error = ext4_setattr(map, entry, change);
+    fsencr_drop_key(inode);
+    return error;
+}
+
 int fsencr_redirect(struct inode* inode, struct iomap* iomap, unsigned int flags) {
     if (!ext4_is_fsencr(inode) || !(flags & IOMAP_DAX))
         return 0;

@@ -79,7 +79,7 @@ void fsencr_put(u32 handle) {
     kfree(file);
 }
 
-/* The caller has the file open, so its record stays. */
+/* The caller holds the key, so the record stays. */
 int fsencr_touch(u32 handle, unsigned long page, unsigned long count) {
     struct open_file* file = xa_load(&open_files, handle);
     int error = file ? 0 : -ENOKEY;
