@@ -800,7 +800,7 @@ function attacker.aes(key, block) end
 ---@field pages? integer
 
 ---Gives FsEncr's engine a command, as another operating system could.
----@param command "unlock"|"install"|"remove"|"stamp"|"shred"|"rekey"|"export"|"import"
+---@param command "unlock"|"install"|"remove"|"stamp"|"shred"|"rekey"|"export"|"import"|"reclaim"
 ---@param arguments? coffer.EngineArguments
 function attacker.fsencr(command, arguments) end
 

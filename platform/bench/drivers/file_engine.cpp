@@ -6,8 +6,8 @@ namespace coffer::bench {
 namespace {
 
 /// From FSENCR_UNLOCK, and from FSENCR_INVALID.
-constexpr std::array<std::string_view, 8> commands{"unlock", "install", "remove", "stamp",
-                                                   "shred",  "rekey",   "export", "import"};
+constexpr std::array<std::string_view, 9> commands{"unlock", "install", "remove", "stamp",  "shred",
+                                                   "rekey",  "export",  "import", "reclaim"};
 constexpr std::array<std::string_view, 6> refusals{
     "there is no such handle or page",
     "the engine is locked",

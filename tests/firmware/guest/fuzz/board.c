@@ -101,7 +101,7 @@ static void command_fsencr(void) {
     write64(BOARD_FSENCR + FSENCR_PAGES, below(50) ? below(3) : number());
     write64(BOARD_FSENCR + FSENCR_KEY, below(2));
     write64(BOARD_FSENCR + FSENCR_COMMAND,
-            ONE_OF(FSENCR_INSTALL, FSENCR_STAMP, FSENCR_REKEY, below(FSENCR_IMPORT + 2)));
+            ONE_OF(FSENCR_INSTALL, FSENCR_STAMP, FSENCR_REKEY, below(FSENCR_RECLAIM + 2)));
 }
 
 /* A request that was never sent, and whose data the bench must look at all the same. */

@@ -97,6 +97,20 @@ TEST_IN_BOTH_TIMINGS("a file's line is plaintext only with the DF bit and the ke
     });
 }
 
+TEST_CASE_METHOD(Engine, "reclaiming shreds the pages of files, with or without their keys, and no others") {
+    with_a_file([&] {
+        core.write_data(df + page_size, text);
+        core.write_data(2 * page_size, text);
+        REQUIRE(kernel.execute(FSENCR_REMOVE, {.handle = 7}) == FSENCR_DONE);
+        CHECK_FALSE(writes(page_size));
+        for (const std::uint64_t page : {1, 2})
+            CHECK(kernel.execute(FSENCR_RECLAIM, {.page = page}) == FSENCR_DONE);
+        CHECK(core.read_data(page_size, line_size) == zeros);
+        CHECK(writes(page_size));
+        CHECK(core.read_data(2 * page_size, line_size) == text);
+    });
+}
+
 TEST_CASE_METHOD(Engine, "a cold page of a file takes two blocks of counters, and any other page one") {
     with_a_file([&] {
         cycle_power();
@@ -171,7 +185,8 @@ TEST_CASE_METHOD(Engine, "a locked engine does nothing, and takes three tries at
     with_a_file([&] {
         cycle_power();
         pass(100s);
-        for (const fsencr_command command : {FSENCR_INSTALL, FSENCR_STAMP, FSENCR_SHRED, FSENCR_EXPORT, FSENCR_IMPORT})
+        for (const fsencr_command command :
+             {FSENCR_INSTALL, FSENCR_STAMP, FSENCR_SHRED, FSENCR_EXPORT, FSENCR_IMPORT, FSENCR_RECLAIM})
             CHECK(kernel.execute(command, {.handle = 7, .key = credential}) == FSENCR_LOCKED);
         for (std::uint64_t guess = 0; guess < FSENCR_TRIES; ++guess)
             CHECK(kernel.execute(FSENCR_UNLOCK, {.key = guess}) == FSENCR_DENIED);
