@@ -12,13 +12,22 @@ function rig.boot(share) debian.boot { kernel = os.getenv("COFFER_KERNEL"), shar
 -- A new folder, which is removed when the variable that holds it goes out of scope.
 function rig.temporary_folder()
   local _, name = rig.outside("mktemp", "-d")
-  return setmetatable({ path = name:match("[^\n]+") }, { __close = function(self) rig.outside("rm", "-r", self.path) end })
+  local function remove(self) rig.outside("rm", "-r", self.path) end
+  return setmetatable({ path = name:match("[^\n]+") }, { __close = remove })
 end
 
--- The modules have lost their signatures with their type information, and RISC-V warns of any persistent memory.
+-- The simulator that runs this scenario, for a test of its command line.
+function rig.coffer()
+  local status <close> = assert(io.open("/proc/self/stat"))
+  return "/proc/" .. status:read("n") .. "/exe"
+end
+
+-- The modules have lost their signatures, RISC-V warns of any persistent memory, and Linux warns once of a command
+-- that it passes through to a drive without scatter-gather lists.
 function rig.expect_quiet_log()
   for line in debian.run("dmesg --level emerg,alert,crit,err,warn"):gmatch("[^\n]+") do
-    assert(line:find("tainting kernel") or line:find("unable to guarantee persistence"), line)
+    assert(line:find("tainting kernel") or line:find("unable to guarantee persistence") or
+      line:find("using unchecked data buffer"), line)
   end
 end
 

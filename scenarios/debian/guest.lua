@@ -22,7 +22,6 @@ scenario {
     expect.fails(function() debian.run("absent") end, "status 127")
     local wide_pipe = [[chrt -f 50 perl -e 'fcntl(STDOUT, 1031, 1 << 20); syswrite(STDOUT, "x" x 1000000)']]
     expect.equal(#debian.run("exec " .. wide_pipe), 1000000, "what a command leaves in a pipe that it has widened")
-    expect.fails(function() debian.run("echo start >/dev/coffer-mark; sleep infinity") end, '"start"')
 
     local before = tonumber(debian.run("date +%s"), 10)
     debian.run("sleep 20")

@@ -40,7 +40,9 @@ scenario {
     debian.run("nvme id-ns " .. rig.DRIVE .. " && nvme ns-descs " .. rig.DRIVE .. " && nvme flush " .. rig.DRIVE)
     assert(debian.run("nvme smart-log /dev/nvme0"):find("media_errors%s+: 0\n"), "the drive reports media errors")
     debian.run("nvme write-zeroes " .. rig.DRIVE .. " -s 0 -c 7 && nvme dsm " .. rig.DRIVE .. " -d -s 8 -b 8")
-    debian.run("nvme reset /dev/nvme0")
+    rig.expect_quiet_log()
+    expect.equal(debian.run("dmesg -C && nvme reset /dev/nvme0 && dmesg -ct --level emerg,alert,crit,err,warn"),
+      "nvme nvme0: resetting controller\n")
     expect.equal(debian.run("nvme read " .. rig.DRIVE .. " -s 0 -c 15 -z 8192"), ("\0"):rep(8192), "what was zeroed")
     local health = debian.run("smartctl -a /dev/nvme0")
     rig.expect_text(health, "self-assessment test result: PASSED")
