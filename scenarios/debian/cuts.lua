@@ -62,15 +62,16 @@ scenario {
     create_sqlite("journal.db")
     create_sqlite("wal.db")
     -- Small write buffers make RocksDB flush tables and compact them as it goes.
-    local db_bench = [[db_bench --db=/mnt/rocks --benchmarks=fillseq --sync=1 --value_size=4000 --compression_type=none \
-      --write_buffer_size=65536 --level0_file_num_compaction_trigger=2 --stats_interval=1 --seed=1 --num=]]
+    local db_bench = [[db_bench --db=/mnt/rocks --benchmarks=fillseq --sync=1 --value_size=4000 \
+      --compression_type=none --write_buffer_size=65536 \
+      --level0_file_num_compaction_trigger=2 --stats_interval=1 --seed=1 --num=]]
     -- A rollback journal is durable only with EXTRA, which syncs its folder once it has been deleted.
     local input = sqlite_transactions("journal.db", 12, "pragma synchronous=EXTRA;") ..
       sqlite_transactions("wal.db", 30, "pragma journal_mode=WAL; pragma synchronous=FULL;")
     explore(sim.has "dshield" and 7200 or 6000, function()
       -- SQLite starts when RocksDB has, so that each cut meets both at work.
-      debian.run(db_bench .. [[60 >/dev/null & until [ -e /mnt/rocks/CURRENT ]; do sleep 0.001; done; sqlite3 && wait $!]],
-        { input = input })
+      debian.run(db_bench .. "60 >/dev/null & until [ -e /mnt/rocks/CURRENT ]; do sleep 0.001; done; " ..
+        "sqlite3 && wait $!", { input = input })
     end, function()
       local printed, progress = debian.printed()
       rig.boot()
@@ -100,7 +101,8 @@ scenario {
     local function lose(after_commits)
       return expect.fails(function()
         explore(1 << 40, function()
-          debian.run("sqlite3 && " .. after_commits, { input = sqlite_transactions("off.db", 5, "pragma synchronous=OFF;") })
+          local input = sqlite_transactions("off.db", 5, "pragma synchronous=OFF;")
+          debian.run("sqlite3 && " .. after_commits, { input = input })
         end, function()
           local printed = debian.printed()
           rig.boot()

@@ -6,7 +6,7 @@ local study = require "_study"
 
 local MISSES = "nvm.link.counters.read_blocks"
 
--- The paper's lines have no MAC, so nothing but the media stands beside the search for a key and the second pad.
+-- The paper names no MAC of data, so nothing but the media stands beside the search for a key and the second pad.
 local instant_hashes = study.settings()
 instant_hashes["nvm.hash.latency"] = "1ns"
 local LOADS = { study.named("dax-1 loads"), study.named("dax-2 loads") }
@@ -47,7 +47,7 @@ scenario {
     row("for each access", for_each_access)
     row("for each line", for_each_line)
     study.figure("fsencr-02", 100 * (study.mean(study.MICRO, slowdown) - 1),
-      "The paper's lines have no MAC. Here each read waits 40 ns for its own, which hides the key's search and the "
+      "The paper names no MAC of data. Here each read waits 40 ns for its own, which hides the key's search and the "
         .. "second pad." .. evidence)
     expect.near(for_each_access("fsencr"), 8, study.REGRESSION and "10%" or "3%")
     expect.near(study.ratio(runs.fsencr, runs["dax-memcrypt"], sparse, MISSES), 2, "3%")
