@@ -136,13 +136,17 @@ bool Mmu::translates(Use use) const {
     return Regime::mode_of(regime_.satp) == Regime::sv39 && privilege_of(use) != Privilege::machine;
 }
 
+/// There is one result, which is filled in where it lies: a copy would stall the host on the stores that made it.
 [[gnu::noinline, gnu::flatten]] Mmu::Translation Mmu::check(std::uint64_t address, Use use) {
-    if (const Tlb::Shortcut* hit = shortcut(address, use))
-        return {address + hit->offset};
-    const Tlb::Rights untranslated =
-        rights_to(Pte::read | Pte::write | Pte::execute, untranslated_page_of(privilege_of(use)));
-    Translation result =
-        translates(use) ? look_up(address, use) : Translation{.physical = address, .rights = untranslated};
+    Translation result{address};
+    if (const Tlb::Shortcut* hit = shortcut(address, use)) {
+        result.physical += hit->offset;
+        return result;
+    }
+    if (translates(use))
+        look_up(address, use, result);
+    else
+        result.rights = rights_to(Pte::read | Pte::write | Pte::execute, untranslated_page_of(privilege_of(use)));
     if (result.fault)
         return result;
     const Tlb::Rights rights = result.rights & rights_under(pmp_.permissions(result.physical, privilege_of(use)), use);
@@ -153,15 +157,17 @@ bool Mmu::translates(Use use) const {
     return result;
 }
 
-Mmu::Translation Mmu::look_up(std::uint64_t address, Use use) {
-    if (Tlb::Entry* hit = tlb_for(use).search(address, wanted(use)))
-        return {.physical = address + hit->offset, .rights = hit->rights, .entry = hit};
+void Mmu::look_up(std::uint64_t address, Use use, Translation& result) {
+    result.entry = tlb_for(use).search(address, wanted(use));
+    if (result.entry != nullptr) {
+        result.physical = address + result.entry->offset;
+        result.rights = result.entry->rights;
+        return;
+    }
     ++misses_;
-    Translation result;
     while (!walk(address, use, result)) {
     }
     page_faults_ += result.fault == page_fault_of(use) ? 1 : 0;
-    return result;
 }
 
 /// The privileged specification's "Virtual Address Translation Process". False if it must begin again, because another

@@ -77,7 +77,7 @@ private:
     Privilege privilege_of(Use use) const { return use == Use::fetch ? regime_.code : regime_.data; }
     bool translates(Use use) const;
     Translation check(std::uint64_t address, Use use);
-    Translation look_up(std::uint64_t address, Use use);
+    void look_up(std::uint64_t address, Use use, Translation& result);
     bool walk(std::uint64_t address, Use use, Translation& result);
 
     MemoryPort& memory_;

@@ -28,22 +28,24 @@ qemu_boots_linux() {
         -drive file=disk.img,format=raw,if=none,id=disk,snapshot=on -device nvme,drive=disk,serial=1
 }
 
-# frame KIND LENGTH: the head of one of firmware/abi/guest.h.
+# frame KIND LENGTH: the head of one of firmware/abi/guest.h, whose kinds are numbered in order.
 frame() {
-    printf '%b' "$(printf '\\x%02x' "$1" 0 0 0 $(($2 % 256)) $(($2 / 256)) 0 0)"
+    local kind
+    kind=$(awk -v name="$1," '$1 == name { print count + 0 } /^    GUEST_/ { ++count }' "$here/../../firmware/abi/guest.h")
+    printf '%b' "$(printf '\\x%02x' "$kind" 0 0 0 $(($2 % 256)) $(($2 / 256)) 0 0)"
 }
 
 # Gives the guest's init the job, and has it shut down once that has printed its last line.
 type_debian_job() {
     local job
     job=$(<"$here/databases.sh")
-    frame 0 $((4 + 6 + ${#job} + 1))
+    frame GUEST_RUN $((4 + 6 + ${#job} + 1))
     printf '\0\0\0\0sh\0-c\0%s\0' "$job"
     for _ in {1..6000}; do
         ! grep -aq 'OK$' output || break
         sleep 0.1
     done
-    frame 2 0
+    frame GUEST_SHUT_DOWN 0
 }
 
 # QEMU 7.2 hangs in this kernel with its APLIC, so it has the PLIC.
