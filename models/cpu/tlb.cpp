@@ -54,13 +54,14 @@ void Tlb::switch_to(std::uint16_t asid) {
 void Tlb::forget(std::optional<std::uint64_t> address, std::optional<std::uint16_t> asid) {
     if (address && !may_hold(*address))
         return;
-    count_ -= std::ranges::remove_if(entries(), [&](const Entry& entry) {
-                  const bool named =
-                      (!address || entry.holds(*address)) && (!asid || (!entry.global && entry.asid == *asid));
-                  if (named)
-                      retire(entry);
-                  return named;
-              }).size();
+    const std::span all = entries();
+    const auto end = std::remove_if(all.begin(), all.end(), [&](const Entry& entry) {
+        const bool named = (!address || entry.holds(*address)) && (!asid || (!entry.global && entry.asid == *asid));
+        if (named)
+            retire(entry);
+        return named;
+    });
+    count_ = end - all.begin();
 }
 
 void Tlb::retire(const Entry& entry) {

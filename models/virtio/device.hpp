@@ -89,7 +89,7 @@ private:
     void set_causes(std::uint32_t causes);
     void attend();
     kit::Task work();
-    kit::Task take_requests(unsigned queue, kit::Cursor& at);
+    kit::Task take_requests(unsigned number, kit::Cursor& at);
     kit::TaskOf<bool> gather(Queue queue, Request& request, kit::Cursor& at);
     kit::Task deliver(Answer answer, kit::Cursor& at);
     /// False if it failed, or the device has been reset since the work on a request or an answer began.

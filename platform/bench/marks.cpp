@@ -36,7 +36,9 @@ void Marks::end() {
 
 void Marks::end_warm_up_if_at_rest() {
     constexpr Time interval = 1us;
-    if (machine_.context.scheduler.has_tasks() || !std::ranges::all_of(machine_.host.harts, &cpu::Hart::stands_still))
+    const auto& harts = machine_.host.harts;
+    if (machine_.context.scheduler.has_tasks() ||
+        !std::all_of(harts.begin(), harts.end(), std::mem_fn(&cpu::Hart::stands_still)))
         return settling_.set(kit::now() + interval);
     for (const auto& [name, value] : branch())
         machine_.registry.change_delay(name, value);

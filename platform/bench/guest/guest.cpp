@@ -182,8 +182,7 @@ int Guest::await_end(std::optional<Time> timeout) {
 /// A check that fails as the data are loaded is an access fault. The kernel expects one only where it copies to a
 /// program.
 std::string Guest::describe_panic() const {
-    const std::string report =
-        boost::trim_copy(recent_.substr(recent_.size() - std::min(recent_.size(), longest_panic)));
+    std::string report = boost::trim_copy(recent_.substr(recent_.size() - std::min(recent_.size(), longest_panic)));
     if (findings_.latest_alarm().empty() || recent_.find("access fault") == std::string::npos)
         return report;
     return fmt::format(

@@ -123,7 +123,8 @@ std::vector<std::pair<std::uint64_t, std::size_t>> NvmeAnalyser::pages_of(const 
 }
 
 void NvmeAnalyser::submitted(std::uint16_t queue, const nvme_command& command, Time time) {
-    const request submission{.command = command, .kind = queue == 0 ? REQUEST_ADMIN : REQUEST_IO, .drive = drive_};
+    const std::uint16_t kind = queue == 0 ? REQUEST_ADMIN : REQUEST_IO;
+    const request submission{.command = command, .kind = kind, .drive = drive_};
     if (in_flight_.contains({queue, command.id}))
         note_broken("gave two commands in flight one identifier");
     InFlight& flight = in_flight_.insert({{queue, command.id}, {{}, queue == 0, time}})->second;
