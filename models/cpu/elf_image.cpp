@@ -47,16 +47,33 @@ public:
             require_intact(segment.p_filesz <= segment.p_memsz && segment.p_memsz - 1 <= ~segment.p_paddr);
             // A linker maps the file's own headers just below the code if it can, which may be below the start of RAM.
             const std::uint64_t headers = segment.p_offset == 0 ? std::min(first_section(), segment.p_filesz) : 0;
-            const ByteView bytes = part(segment.p_offset, segment.p_filesz).subspan(headers);
+            const ByteView whole = part(segment.p_offset, segment.p_filesz), bytes = whole.subspan(headers);
             if (headers < segment.p_memsz)
                 found.push_back({segment.p_paddr + headers,
                                  {bytes.begin(), bytes.end()},
                                  segment.p_memsz - headers,
-                                 segment.p_vaddr + headers});
+                                 segment.p_vaddr + headers,
+                                 {whole.begin(), bytes.begin()}});
         }
         if (found.empty())
             refuse("has no loadable segment", "check that the linker script places the code in memory");
         return found;
+    }
+
+    bool has_abi_note() const {
+        GElf_Phdr segment;
+        for (int index = 0; gelf_getphdr(elf_.get(), index, &segment) != nullptr; ++index) {
+            if (segment.p_type != PT_NOTE)
+                continue;
+            Elf_Data* const notes = elf_getdata_rawchunk(elf_.get(), static_cast<std::int64_t>(segment.p_offset),
+                                                         segment.p_filesz, ELF_T_NHDR);
+            GElf_Nhdr note;
+            for (std::size_t at = 0, name = 0, data = 0; (at = gelf_getnote(notes, at, &note, &name, &data)) > 0;)
+                if (note.n_type == NT_GNU_ABI_TAG && note.n_namesz == sizeof ELF_NOTE_GNU &&
+                    std::memcmp(static_cast<const char*>(notes->d_buf) + name, ELF_NOTE_GNU, note.n_namesz) == 0)
+                    return true;
+        }
+        return false;
     }
 
     std::vector<ElfImage::Symbol> symbols() const {
@@ -175,6 +192,7 @@ ElfImage::ElfImage(const std::filesystem::path& path, std::optional<std::uint64_
     entry_ = reader.entry();
     segments_ = reader.segments();
     symbols_ = reader.symbols();
+    has_abi_note_ = reader.has_abi_note();
 }
 
 std::optional<std::uint64_t> ElfImage::symbol(std::string_view name) const {

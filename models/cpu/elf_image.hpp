@@ -15,8 +15,9 @@ public:
     struct Segment {
         std::uint64_t address; ///< Physical
         std::vector<std::uint8_t> bytes;
-        std::uint64_t memory_size; ///< What lies beyond `bytes` is zero
-        std::uint64_t linked_at;   ///< The virtual address, which symbols go by
+        std::uint64_t memory_size;              ///< What lies beyond `bytes` is zero
+        std::uint64_t linked_at;                ///< The virtual address, which symbols go by
+        std::vector<std::uint8_t> headers = {}; ///< The file's own, if they are mapped just below `address`
     };
 
     struct Symbol {
@@ -36,6 +37,8 @@ public:
     std::uint64_t serial() const { return serial_; }
     std::uint64_t entry() const { return entry_; }
     const std::vector<Segment>& segments() const { return segments_; }
+    /// Whether it names the version of Linux that it needs, as a program does that is linked with glibc.
+    bool has_abi_note() const { return has_abi_note_; }
 
     /// The address of a function, object or label. A global one hides local ones of the same name.
     std::optional<std::uint64_t> symbol(std::string_view name) const;
@@ -53,6 +56,7 @@ private:
     std::uint64_t entry_ = 0;
     std::vector<Segment> segments_;
     std::vector<Symbol> symbols_;
+    bool has_abi_note_ = false;
 };
 
 } // namespace coffer::cpu

@@ -7,7 +7,6 @@
 
 #include <cstring>
 #include <elf.h>
-#include <fstream>
 
 namespace coffer::bench {
 namespace {
@@ -16,47 +15,20 @@ bool is_in_user_image(const cpu::ElfImage& program) {
     return USER_IMAGE <= program.entry() && program.entry() < USER_IMAGE_END;
 }
 
-/// Fewer bytes if the file ends first.
-std::string read_part(std::ifstream& file, std::uint64_t offset, std::uint64_t size) {
-    std::string bytes(std::min<std::uint64_t>(size, SYSTEM_PAGE_SIZE), '\0');
-    file.clear();
-    file.seekg(static_cast<std::streamoff>(offset)).read(bytes.data(), std::ssize(bytes));
-    bytes.resize(file.gcount());
-    return bytes;
-}
-
-template <typename Header>
-Header read_header(std::ifstream& file, std::uint64_t offset) {
-    Header header{};
-    read_part(file, offset, sizeof header).copy(reinterpret_cast<char*>(&header), sizeof header);
-    return header;
-}
-
 /// A POSIX program is known by glibc's ABI note. It finds its thread-local data and its unwinding tables through its
-/// own ELF headers, which ElfImage leaves out of the first segment. Returns those, or nothing for a minimal program.
-std::string posix_headers(const cpu::ElfImage& program) {
-    constexpr std::string_view abi_note("\4\0\0\0\20\0\0\0\1\0\0\0GNU\0", 16);
-    std::ifstream file(program.path(), std::ios::binary);
-    const auto elf = read_header<Elf64_Ehdr>(file, 0);
-    bool is_posix = false;
-    std::uint64_t size = 0;
-    for (unsigned index = 0; index < elf.e_phnum; ++index) {
-        const auto segment = read_header<Elf64_Phdr>(file, elf.e_phoff + index * sizeof(Elf64_Phdr));
-        if (segment.p_type == PT_NOTE)
-            is_posix |= read_part(file, segment.p_offset, segment.p_filesz).find(abi_note) != std::string::npos;
-        else if (segment.p_type == PT_LOAD && segment.p_offset == 0)
-            size = program.segments().front().address - segment.p_paddr;
-    }
-    if (!is_posix)
+/// own ELF headers. Returns those, or nothing for a minimal program.
+ByteView posix_headers(const cpu::ElfImage& program) {
+    if (!program.has_abi_note())
         return {};
+    const ByteView headers = program.segments().front().headers;
     if (!is_in_user_image(program))
         throw kit::InputError("{}: a POSIX program must begin at {:#x}; link it with -Wl,-Ttext-segment={:#x}",
                               program.path().string(), USER_IMAGE, USER_IMAGE);
-    if (size < sizeof elf || size > SYSTEM_PAGE_SIZE)
+    if (headers.size() < sizeof(Elf64_Ehdr) || headers.size() > SYSTEM_PAGE_SIZE)
         throw kit::InputError(
             "{}: its first segment does not begin with the ELF headers; link it with the usual script",
             program.path().string());
-    return read_part(file, 0, size);
+    return headers;
 }
 
 std::string pack(const cpu::ElfImage& program, const std::vector<std::string>& arguments) {
@@ -65,7 +37,7 @@ std::string pack(const cpu::ElfImage& program, const std::vector<std::string>& a
         throw kit::InputError("a program's arguments may have {} in all",
                               kit::to_text(Bytes{PROGRAM_MOST_ARGUMENT_BYTES}));
     user_program head{.entry = program.entry(), .argument_count = static_cast<std::uint32_t>(arguments.size())};
-    std::string bytes = posix_headers(program);
+    std::string bytes(text_of(posix_headers(program)));
     const std::size_t headers_size = bytes.size();
     for (const auto& segment : program.segments()) {
         if (head.segment_count == PROGRAM_MOST_SEGMENTS)
