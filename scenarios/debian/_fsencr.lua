@@ -2,7 +2,7 @@
 
 local _, path = ...
 local folder = path:match("^(.-)[^/]*$")
-local tools = loadfile(folder .. "../linux/_rig.lua")("_rig", folder .. "../linux/_rig.lua")
+local tools = require "_rig"
 
 local rig = { VAULT = "/mnt/vault", PASSPHRASE = "correct horse", expect_text = tools.expect_text }
 rig.thief = dofile(folder .. "../fsencr/_thief.lua")
@@ -69,9 +69,7 @@ end
 
 function rig.expect_sound()
   debian.run("umount /mnt && e2fsck -fn /dev/pmem0 >&2")
-  for line in debian.run("dmesg --level=emerg,alert,crit,err,warn"):gmatch("[^\n]+") do
-    assert(tools.is_expected(line), line)
-  end
+  tools.expect_quiet_log(tools.is_expected_of_patched)
 end
 
 return rig

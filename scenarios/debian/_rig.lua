@@ -4,7 +4,8 @@ local _, path = ...
 local linux_path = path:match("^(.-)[^/]*$") .. "../linux/_rig.lua"
 local linux_rig = loadfile(linux_path)("_rig", linux_path)
 
-local rig = { DRIVE = "/dev/nvme0n1", outside = linux_rig.outside, expect_text = linux_rig.expect_text }
+local rig = { DRIVE = linux_rig.DRIVE, outside = linux_rig.outside, temporary = linux_rig.temporary,
+  expect_text = linux_rig.expect_text, is_expected_of_patched = linux_rig.is_expected }
 
 -- COFFER_KERNEL=patched, or the path of an image, tries another kernel than Debian's own.
 function rig.boot(share) debian.boot { kernel = os.getenv("COFFER_KERNEL"), share = share } end
@@ -24,10 +25,14 @@ end
 
 -- The modules have lost their signatures, RISC-V warns of any persistent memory, and Linux warns once of a command
 -- that it passes through to a drive without scatter-gather lists.
-function rig.expect_quiet_log()
+local function is_expected_of_stock(line)
+  return line:find("tainting kernel") or line:find("unable to guarantee persistence") or
+    line:find("using unchecked data buffer")
+end
+
+function rig.expect_quiet_log(is_expected)
   for line in debian.run("dmesg --level emerg,alert,crit,err,warn"):gmatch("[^\n]+") do
-    assert(line:find("tainting kernel") or line:find("unable to guarantee persistence") or
-      line:find("using unchecked data buffer"), line)
+    assert((is_expected or is_expected_of_stock)(line), line)
   end
 end
 
