@@ -174,7 +174,15 @@ bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels
     return levels_.may_write_directly(core, slot) && !memory.is_held_up() && !memory.unfenced;
 }
 
+/// This is the hot path of lt, where a prefetcher is taken to have brought only the next line from L3.
 [[gnu::flatten]] Caches::Hit Caches::borrow(unsigned core, std::uint64_t line, cpu::Access access) {
+    Hit hit = lend(core, line, access);
+    if (hit.latency == *l3_latency && access != cpu::Access::fetch && live_->misses[core].of_data.is_next(line))
+        hit.latency = {};
+    return hit;
+}
+
+Caches::Hit Caches::lend(unsigned core, std::uint64_t line, cpu::Access access) {
     const bool writing = access == cpu::Access::write;
     const Memory* memory = memory_for(line, line_size);
     if (memory == nullptr ||
@@ -223,10 +231,14 @@ kit::Task Caches::serve_cached(unsigned core, Memory& memory, kit::Payload& payl
         const Piece piece = piece_of(payload, memory, line_size, index);
         auto slot = levels_.find(piece.line);
         bool missed = !slot;
-        if (control.overlaps)
+        if (control.overlaps) {
             missed = co_await find_among_misses(core, piece, kind, slot, at);
-        else if (missed)
-            co_await fill(piece, slot, at);
+        } else if (missed) {
+            const bool prefetches_data =
+                asked != nullptr && at.timing() == kit::Timing::loose && kind != cpu::Access::fetch;
+            co_await fill(piece, slot, at, nullptr,
+                          prefetches_data ? head_start_of(core, piece.line, at.now()) : Time{});
+        }
         l3_misses += missed && kind != cpu::Access::fetch;
         if (slot)
             co_await access(core, piece, *slot, missed, control, at);
@@ -273,9 +285,14 @@ kit::Task Caches::access(unsigned core, const Piece& piece, CacheLevels::Slot sl
 }
 
 kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at,
-                       Speculative* speculative) {
+                       Speculative* speculative, Time head_start) {
+    const auto wait_for = [&](Time duration) {
+        const Time hidden = std::min(duration, head_start);
+        head_start -= hidden;
+        at.advance_to(at.now() + duration - hidden);
+    };
     levels_.prefetch_victim(piece.line);
-    at.advance_to(at.now() + *l3_latency);
+    wait_for(*l3_latency);
     const kit::Locks::Claim lock = piece.memory.line_lock(piece.line);
     co_await live_->lines.acquire(lock);
     if (piece.memory.attribute != 0)
@@ -283,7 +300,9 @@ kit::Task Caches::fill(const Piece& piece, std::optional<CacheLevels::Slot>& slo
     slot = levels_.find(piece.line);
     for (bool ok = true; ok && !slot && !live_->poisoned.has(piece.line);) {
         PlacedBlock fetched{piece.line - piece.memory.base};
-        ok = co_await piece.memory.buffer.read(Lines::one(fetched), ~LineSet{0}, at, speculative);
+        kit::Cursor reading = at;
+        ok = co_await piece.memory.buffer.read(Lines::one(fetched), ~LineSet{0}, reading, speculative);
+        wait_for(reading.now() - at.now());
         std::size_t way = 0;
         for (std::optional<CacheLevels::Slot> victim;
              ok && (victim = levels_.occupant(way = levels_.way_for(piece.line)));)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "models/cache/cache_levels.hpp"
+#include "models/cache/line_times.hpp"
 #include "models/cache/miss_registers.hpp"
 #include "models/cache/passthrough.hpp"
 #include "models/cache/persistency.hpp"
@@ -65,7 +66,7 @@ public:
         "prefetcher",
         Prefetcher::Kind::stride,
         {"none", "next-line", "stride"},
-        "What each core prefetches in at: nothing, the next line, or both that and strides"};
+        "What each core prefetches: nothing, the next line, or both that and strides"};
     kit::Number prefetch_distance{
         *this, "prefetch_distance", 8, {1, 32}, "Most strides by which prefetching gets ahead"};
     kit::Delay port_latency{*this, "port_latency", 20ns, times,
@@ -82,7 +83,7 @@ public:
     kit::Counter l3_misses{*this, "l3.misses", "count",
                            "Loads and stores that missed the L3 cache, also on a wrong path; not prefetches"};
     kit::Counter l1i_misses{*this, "l1i.misses", "count", "Fetches that missed the L1 cache for instructions"};
-    kit::Counter prefetches{*this, "prefetches", "count", "Lines that were prefetched into an L1 cache"};
+    kit::Counter prefetches{*this, "prefetches", "count", "Lines that were prefetched into an L1 cache, in at"};
     kit::Counter used_prefetches{*this, "used_prefetches", "count", "Prefetched lines that a core went on to use"};
 
     void attach(unsigned core, cpu::MemoryPort& port) override { borrowers_.at(core) = &port; }
@@ -160,6 +161,8 @@ private:
         MissRegisters registers;
         Prefetcher of_data, of_code;
         std::vector<std::uint64_t> withdrawn = {}; ///< Open misses that must not be kept if they are guesses
+        LineTimes arrivals = {}; ///< Of lines that came early. By its own clock the core may ask for one before that.
+        LineTimes guesses = {};  ///< In lt, when the prefetcher would have asked for lines
     };
     struct Volatile {
         kit::Locks lines; ///< Held while any that no cache has are fetched or written
@@ -183,6 +186,8 @@ private:
     bool has_dirty(const Memory& memory, Lines lines) const;
     void drop_cached(const Memory& memory, Lines lines);
 
+    /// What both kinds of borrowing do, with the latency that the access would have alone.
+    Hit lend(unsigned core, std::uint64_t line, cpu::Access access);
     /// Brings a line that is on the chip into a core's L1. Returns how long that takes.
     Time claim(unsigned core, CacheLevels::Slot slot, cpu::Access access);
     void count_misses(CacheLevels::Level level);
@@ -193,8 +198,9 @@ private:
     kit::Task serve_cached(unsigned core, Memory& memory, kit::Payload& payload, kit::Cursor& at);
     kit::Task access(unsigned core, const Piece& piece, CacheLevels::Slot slot, bool missed, cpu::CacheControl& control,
                      kit::Cursor& at);
+    /// `head_start` is taken off its waits for the line.
     kit::Task fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at,
-                   Speculative* speculative = nullptr);
+                   Speculative* speculative = nullptr, Time head_start = {});
     bool take_poked(kit::Locks::Claim lock);
     kit::TaskOf<bool> access_poisoned(Piece piece, cpu::CacheControl& control, kit::Cursor& at);
     kit::Task recall_alias(const Piece& piece, kit::Cursor& at);
@@ -232,6 +238,8 @@ private:
     kit::TaskOf<bool> find_among_misses(unsigned core, const Piece& piece, cpu::Access access,
                                         std::optional<CacheLevels::Slot>& slot, kit::Cursor& at);
     void prefetch_after(unsigned core, std::uint64_t line, cpu::Access access, Time time);
+    /// In lt nothing is fetched early. A miss to memory is shorter by as long as a prefetch would have been under way.
+    Time head_start_of(unsigned core, std::uint64_t line, Time time);
     /// For a line that the core has not yet asked for. False if it has no register for another miss.
     bool fetch_early(unsigned core, std::uint64_t line, cpu::Access access, Early why, Time time);
     kit::Task fill_early(unsigned core, std::uint64_t line, cpu::Access access, Early why, Time start);

@@ -14,7 +14,7 @@ bool Caches::waits_for_register(unsigned core, std::uint64_t line, cpu::Access a
 [[gnu::flatten]] Caches::Hit Caches::borrow_at(Time time, unsigned core, std::uint64_t line, cpu::Access access) {
     if (waits_for_register(core, line, access))
         return {};
-    const auto [data, alone, writable] = Caches::borrow(core, line, access);
+    const auto [data, alone, writable] = lend(core, line, access);
     if (data == nullptr)
         return {};
     const Time latency = latency_among_misses(core, levels_.slot_of(data), time, alone);
@@ -23,15 +23,17 @@ bool Caches::waits_for_register(unsigned core, std::uint64_t line, cpu::Access a
 }
 
 Time Caches::latency_among_misses(unsigned core, CacheLevels::Slot slot, Time time, Time latency) {
-    MissRegisters& registers = live_->misses[core].registers;
+    Misses& misses = live_->misses[core];
     const Early early = levels_.early(slot);
     if (early != Early::no) {
         used_prefetches += early == Early::prefetched;
         levels_.set_early(slot, Early::no);
     }
     if (latency != Time{})
-        return registers.book(registers.gap(time, latency), latency) - time;
-    return early == Early::no ? latency : std::max(registers.arrival_of(levels_.line_in(slot)), time) - time;
+        return misses.registers.book(misses.registers.gap(time, latency), latency) - time;
+    if (early == Early::no)
+        return latency;
+    return std::max(misses.arrivals.find(levels_.line_in(slot)).value_or(time), time) - time;
 }
 
 /// An access that has to wait lets the prefetcher have its turn meanwhile, once it is itself sure of a register.
@@ -65,6 +67,17 @@ void Caches::prefetch_after(unsigned core, std::uint64_t line, cpu::Access acces
     });
 }
 
+Time Caches::head_start_of(unsigned core, std::uint64_t line, Time time) {
+    Misses& misses = live_->misses[core];
+    const Time guessed = misses.guesses.take(line).value_or(time);
+    misses.of_data.observe(line, [&](std::uint64_t next) {
+        if (!levels_.find(next))
+            misses.guesses.note(next, time);
+        return true;
+    });
+    return time - std::min(guessed, time);
+}
+
 Caches::Glimpse Caches::foresee(Time time, unsigned core, std::uint64_t line) {
     if (const auto slot = levels_.find(line))
         return {.data = levels_.bytes(*slot).data(), .latency = latency_of(levels_.nearest_with(core, *slot))};
@@ -85,7 +98,7 @@ Caches::Glimpse Caches::foresee(Time time, unsigned core, std::uint64_t line) {
         return false;
     prefetches += why == Early::prefetched;
     if (slot) {
-        registers.expect(line, registers.book(gap, latency_of(levels_.claim(core, *slot, access))));
+        live_->misses[core].arrivals.note(line, registers.book(gap, latency_of(levels_.claim(core, *slot, access))));
         levels_.set_early(*slot, why);
     } else {
         registers.open.begin(line);
@@ -120,7 +133,7 @@ Caches::Glimpse Caches::foresee(Time time, unsigned core, std::uint64_t line) {
             ++l3_misses;
         }
     }
-    misses.registers.expect(line, at.now());
+    misses.arrivals.note(line, at.now());
     misses.registers.open.end(line, scheduler());
 }
 

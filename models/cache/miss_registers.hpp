@@ -1,6 +1,5 @@
 #pragma once
 
-#include "models/cache/line.hpp"
 #include "models/kit/contention.hpp"
 
 namespace coffer::memory {
@@ -44,13 +43,6 @@ public:
         return misses.emplace(first_after(misses, gap.begin), gap.begin, gap.begin + length)->end;
     }
 
-    /// For a line that comes before the core asks for it, which it may do before that time by its own clock.
-    void expect(std::uint64_t line, Time arrival) { expected_[line / line_size % expected_.size()] = {line, arrival}; }
-    Time arrival_of(std::uint64_t line) const {
-        const auto& [expected, arrival] = expected_[line / line_size % expected_.size()];
-        return expected == line ? arrival : Time{};
-    }
-
 private:
     static constexpr std::size_t remembered = 32;
 
@@ -69,8 +61,7 @@ private:
         return miss;
     }
 
-    std::vector<Bookings> booked_;                               ///< For each register
-    std::array<std::pair<std::uint64_t, Time>, 251> expected_{}; ///< A prime, so that no stride crowds them
+    std::vector<Bookings> booked_; ///< For each register
 };
 
 } // namespace coffer::memory

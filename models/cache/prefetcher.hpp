@@ -25,7 +25,7 @@ public:
         if (kind_ == Kind::none)
             return;
         const int index = static_cast<int>(index_of(line));
-        Stream& stream = streams_[(page_of(line) * 0x9e3779b97f4a7c15 >> 32) % streams_.size()];
+        Stream& stream = stream_for(line);
         if (stream.page != page_of(line))
             stream = {.page = page_of(line), .last = index};
         else if (stream.last == index)
@@ -50,6 +50,15 @@ public:
         }
     }
 
+    /// A quick `observe` that guesses nothing. It says whether the line comes right after the last one in its page.
+    bool is_next(std::uint64_t line) {
+        const int index = static_cast<int>(index_of(line));
+        Stream& stream = stream_for(line);
+        const bool follows = stream.page * lines + stream.last + 1 == line / line_size;
+        stream = {.page = page_of(line), .last = index};
+        return follows && kind_ != Kind::none;
+    }
+
 private:
     static constexpr int lines = page_size / line_size, certain = 63;
 
@@ -59,6 +68,10 @@ private:
         int last = 0, stride = 0, furthest = 0;
         int lead = 0; ///< In strides
     };
+
+    Stream& stream_for(std::uint64_t line) {
+        return streams_[(page_of(line) * 0x9e3779b97f4a7c15 >> 32) % streams_.size()];
+    }
 
     Kind kind_;
     int distance_;

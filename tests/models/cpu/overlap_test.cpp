@@ -23,7 +23,8 @@ kit::Settings with(kit::Settings base, kit::Settings changes) {
 /// Its programs have the start of a megabyte of persistent memory in s1, and end with a WFI. A trap does too, and
 /// leaves its cause in a6 and its value in a7.
 struct Rig : Simulation {
-    Rig(const kit::Settings& settings, std::string_view text) : Simulation(kit::Timing::approximate, settings) {
+    Rig(const kit::Settings& settings, std::string_view text, kit::Timing timing = kit::Timing::approximate)
+        : Simulation(timing, settings) {
         const cpu::ElfImage image(Program(fmt::format(R"(
                 la t0, 99f; csrw mtvec, t0; li s1, {}
                 {}
@@ -196,6 +197,39 @@ TEST_CASE("the next line is fetched while the stream works on this one") {
 
 TEST_CASE("with strides prefetched a stream waits only at the start of a page") {
     CHECK(cycles_for_a_line({}) == near(96 + miss / 64));
+}
+
+double loose_cycles_for_a_line(const kit::Settings& settings, std::string_view before = "") {
+    constexpr unsigned lines = 1024;
+    Rig rig(settings, timed(stream, 8 * lines, before), kit::Timing::loose);
+    rig.finish();
+    CHECK(*rig.caches.prefetches == 0);
+    return static_cast<double>(rig.reg(a0)) / lines;
+}
+
+TEST_CASE("in lt a stream takes as long as in at, though nothing is fetched early") {
+    CHECK(loose_cycles_for_a_line({}) == near(96 + miss / 64));
+}
+
+TEST_CASE("in lt the next line hides as much as in at") {
+    CHECK(loose_cycles_for_a_line({{"cache.prefetcher", "next-line"}}) == near((miss + 96) / 2));
+}
+
+TEST_CASE("in lt a stream without the prefetcher waits for each line") {
+    CHECK(loose_cycles_for_a_line(in_order) == near(96 + miss));
+}
+
+double loose_cycles_for_a_line_in_l3(const kit::Settings& settings) {
+    return loose_cycles_for_a_line(with(settings, {{"cache.l1.size", "1KiB"}, {"cache.l2.size", "2KiB"}}),
+                                   "li t1, 64 << 10; add s4, s1, t1; 1: addi s4, s4, -64; ld t1, (s4); bne s4, s1, 1b");
+}
+
+TEST_CASE("in lt the prefetcher hides a stream's hits in L3") {
+    CHECK(loose_cycles_for_a_line_in_l3({}) == near(96 + l3_hit / 64));
+}
+
+TEST_CASE("in lt a stream without the prefetcher waits for each hit in L3") {
+    CHECK(loose_cycles_for_a_line_in_l3(in_order) == near(96 + l3_hit));
 }
 
 TEST_CASE("a stride is followed downwards too, and random lines soon stop the prefetcher") {
