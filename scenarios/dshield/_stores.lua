@@ -36,7 +36,8 @@ local function redis()
     return ("until redis-cli info persistence 2>&1 | grep -q %s; do sleep 0.1; done"):format(text)
   end
   local function start(logs)
-    return ("redis-server --daemonize yes --save '' --appendonly %s\n%s"):format(logs, await "^loading:0")
+    return ("redis-server --daemonize yes --server-cpulist 0 --save '' --appendonly %s\n%s"):format(logs,
+      await "^loading:0")
   end
   return {
     create = start "no", start = start "yes",
@@ -68,8 +69,8 @@ function stores.run(store, mixes, divisor)
   in_folder(store.start)
   for _, mix in ipairs(mixes) do
     local label = store.name .. " " .. mix
-    local output = in_folder(("%s run %d %d reads=%d warmup=%d seed=%d threads=%d"):format(store.client, store.records,
-      study.REQUESTS // divisor, READS[mix], study.WARM_UP // divisor, READS[mix], study.THREADS))
+    local output = in_folder(("%s run %d %d reads=%d warmup=%d seed=%d threads=%d local=1"):format(store.client,
+      store.records, study.REQUESTS // divisor, READS[mix], study.WARM_UP // divisor, READS[mix], study.THREADS))
     study.record(label)
     sim.metric(label .. " answered ns", 1000 * output:match "answered in (%d+) us", { listed = false })
     sim.metric(label .. " ns", 1000 * output:match "written back in (%d+) us", { listed = false })

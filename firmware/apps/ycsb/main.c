@@ -20,6 +20,7 @@ static struct parameter reads = {"reads", .most = 100, .value = 50};
 static struct parameter warm_up = {"warmup", .most = UINT32_MAX};
 static struct parameter threads = {"threads", .least = 1, .most = MOST_THREADS, .value = 4};
 static struct parameter seed = {"seed", .most = UINT64_MAX, .value = 1};
+static struct parameter local = {"local", .most = 1};
 
 static struct session* sessions[MOST_THREADS];
 
@@ -48,8 +49,8 @@ static uint64_t operate_in_parallel(uint64_t first, uint64_t count) {
     return read;
 }
 
-/* A thread for each core, by turns. A short run otherwise depends on where the kernel happens to put them. Threads that
- * the store has already started stay free. */
+/* A thread for each core, by turns, beside the process that serves it. A short run otherwise depends on where the
+ * kernel happens to put them. The store's other threads stay free. */
 static void pin_threads(void) {
     const long cores = sysconf(_SC_NPROCESSORS_ONLN);
 #pragma omp parallel num_threads(threads.value)
@@ -57,7 +58,8 @@ static void pin_threads(void) {
         cpu_set_t own;
         CPU_ZERO(&own);
         CPU_SET(omp_get_thread_num() % cores, &own);
-        if (sched_setaffinity(0, sizeof own, &own) != 0)
+        const pid_t server = local.value ? store_server_of(sessions[omp_get_thread_num()]) : 0;
+        if (sched_setaffinity(0, sizeof own, &own) != 0 || (server && sched_setaffinity(server, sizeof own, &own) != 0))
             err(1, "pinning a thread");
     }
 }
@@ -97,7 +99,7 @@ static void load(void) {
 int main(int argc, char** argv) {
     static const struct command commands[] = {
         {"load", load, {&records}},
-        {"run", run, {&records, &operations, &reads, &warm_up, &threads, &seed}},
+        {"run", run, {&records, &operations, &reads, &warm_up, &threads, &seed, &local}},
         {0},
     };
     const struct command* command = command_parse(program_invocation_short_name, commands, argc, argv);

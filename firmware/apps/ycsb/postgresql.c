@@ -75,6 +75,10 @@ void store_disconnect(struct session* session) {
     PQfinish(connection_of(session));
 }
 
+pid_t store_server_of(struct session* session) {
+    return PQbackendPID(connection_of(session));
+}
+
 /* The first value is the key, whose one row the statement must find. */
 static PGresult* execute(struct session* session, const char* name, int count, const char* const* values) {
     PGresult* result = PQexecPrepared(connection_of(session), name, count, values, NULL, NULL, 0);

@@ -45,6 +45,11 @@ struct session* store_connect(void) {
     return (struct session*)context;
 }
 
+pid_t store_server_of(struct session* session) {
+    (void)session;
+    return 0;
+}
+
 void store_disconnect(struct session* session) {
     redisFree(context_of(session));
 }

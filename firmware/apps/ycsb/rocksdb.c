@@ -71,6 +71,11 @@ struct session* store_connect(void) {
     return &shared;
 }
 
+pid_t store_server_of(struct session* session) {
+    (void)session;
+    return 0;
+}
+
 void store_disconnect(struct session* session) {
     if (--session->users == 0)
         close_database();
