@@ -73,8 +73,8 @@ local function make_layered(image, layer)
 end
 
 -- Puts an image on the drive, under a layer if one is named, or skips the run if there is no guest. An image has a
--- `name`, a `size`, the `key_bytes` of XTS and the `journal` of dm-integrity. With `load` it is ext4, which that script
--- has filled; without, it is all written with noise.
+-- `name`, a `size`, the `key_bytes` of XTS, and the `journal` and `tag_cache` of dm-integrity. With `load` it is ext4,
+-- which that script has filled; without, it is all written with noise.
 --
 -- Returns what boots the guest, with these words for its kernel, and gives the device that has the image. A file system
 -- is then mounted on /mnt, and our programs are in /usr/local/bin.
@@ -87,7 +87,10 @@ function guest.install(image, layer)
     if is_up then debian.shut_down() end
     debian.boot { kernel = "patched", share = PROGRAMS, append = append }
     is_up = true
-    if layer then debian.run(LAYERS[layer](image, "J")) end
+    if layer then
+      debian.run(("echo %d >/sys/module/dm_bufio/parameters/max_cache_size_bytes"):format(image.tag_cache))
+      debian.run(LAYERS[layer](image, "J"))
+    end
     local device = layer and MAPPED or rig.DRIVE
     if image.load then
       -- In RAM, where a shortage of memory cannot evict them.

@@ -30,11 +30,13 @@ study.NUDGED = { ["host.clock"] = "3003MHz" }
 local function layer_of(system) return system:match "^dm%-.*" end
 
 -- Completes the description of an image (see _guest.lua), for a study that divides the paper's sizes by `divisor`. The
--- key is the default of Ubuntu 18.04's cryptsetup, and the journal that of dm-integrity on the paper's drive.
+-- key is the default of Ubuntu 18.04's cryptsetup, and the journal that of dm-integrity on the paper's drive. Linux
+-- caches that layer's tags in a fiftieth of Table I's memory.
 function study.image(divisor, fields)
   fields.name = ("%s-%d"):format(fields.name, divisor)
   fields.key_bytes = fields.key_bytes or 32
   fields.journal = math.max((64 << 20) // divisor, 1 << 20)
+  fields.tag_cache = (16 << 30) // 50 // divisor
   return fields
 end
 
@@ -154,12 +156,16 @@ function study.beside(main, experiments)
   return completed
 end
 
--- The percentage of the requests of some labels that caused no fetch of a fused block.
-function study.hits(runs, system, labels)
-  return study.mean(labels, function(label)
-    return 100 * (1 - runs[system][label .. " dshield.cmac_cache.misses"] / runs[system][label .. " dshield.commands"])
-  end)
+local function hits_among(count)
+  return function(runs, system, labels)
+    return study.mean(labels, function(label)
+      return 100 * (1 - runs[system][label .. " dshield.cmac_cache.misses"] / runs[system][label .. " " .. count])
+    end)
+  end
 end
+
+-- The percentage of the requests of some labels, or of their sectors, that caused no fetch of a fused block.
+study.hits, study.sector_hits = hits_among "dshield.commands", hits_among "dshield.sectors"
 
 -- A figure's two values, from what a campaign found. Linux's layers have nothing to repair, and run only as published.
 function study.both(found, system, measure)
@@ -205,12 +211,19 @@ function study.tabulate_experiments(title, unit, rows, value)
   end
 end
 
--- Threads that contend take another course after any change, however small. This shows by how much, given nvme-plain's
--- run of one label with the settings `NUDGED`.
-function study.tabulate_scatter(main, nudged, label)
-  local function time(found) return found.published["nvme-plain"][label .. " ns"] end
-  local row = report.table { title = "D-Shield: a clock that is 0.1% faster", columns = { label }, unit = "%" }
-  row("change in nvme-plain's time", { [label] = 100 * (time(nudged) / time(main) - 1) })
+-- Threads that contend take another course after any change, however small. This is what `cost(runs, system)` makes of
+-- nvme-plain itself, given its runs with the settings `NUDGED`.
+function study.scatter(main, nudged, cost)
+  return cost({ ["nvme-plain"] = main.published["nvme-plain"], nudged = nudged.published["nvme-plain"] }, "nudged")
+end
+
+function study.tabulate_scatter(title, main, nudged, labels)
+  local row = report.table {
+    title = ("D-Shield's %s: nvme-plain with a clock that is 0.1%% faster"):format(title), columns = labels, unit = "%",
+  }
+  row("change in time", function(label)
+    return study.scatter(main, nudged, function(runs, system) return study.overhead(runs, system, { label }) end)
+  end)
 end
 
 -- Reports whether the systems' costs, in percent, are in the paper's order.
@@ -222,13 +235,15 @@ function study.report_order(scale, what, cost, cause)
 end
 
 -- Reports five figures, whose ids go up from `first_id` in the paper's order of cost, and that order. `cost(runs,
--- system)` is in percent, for what was `found`, and `note(system)` has the experiments.
+-- system)` is in percent, for what was `found`, and `note(system)` has the experiments. `nudged` is as for `scatter`.
 function study.report_costs(fields)
   local figure = papers.figures(fields.scale)
+  local scatter = (" The baseline itself scores %.1f%% if its clock is 0.1%% faster."):format(
+    study.scatter(fields.found, fields.nudged, fields.cost))
   for index = 2, #study.BY_COST do
     local system = study.BY_COST[index]
     figure(("dshield-%02d"):format(fields.first_id + index - 2), study.both(fields.found, system, fields.cost),
-      fields.note(system))
+      fields.note(system) .. (layer_of(system) and "" or scatter))
   end
   local function cost(system) return fields.cost(fields.found.published, system) end
   study.report_order(fields.scale, fields.what, cost, "For Hyb: " .. fields.note "dshield-hyb")

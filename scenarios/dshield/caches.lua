@@ -32,7 +32,7 @@ end
 
 local function hits(pattern, system, size) return study.hits(found[size], system, { pattern }) end
 
-local function tabulate(title, value, unit, paper)
+local function tabulate(title, value, unit)
   local row = report.table {
     title = ("D-Shield's Figure 16: %s, by the caches' size before scaling"):format(title), columns = SIZES,
     unit = unit, chart = "lines",
@@ -41,14 +41,12 @@ local function tabulate(title, value, unit, paper)
     for _, system in ipairs(SYSTEMS) do
       row(pattern .. " on " .. system, function(size) return value(pattern, system, size) end)
     end
-    if paper then papers.published(row, paper[pattern]) end
   end
 end
 
 campaign:conclude(function()
   tabulate("run time", time, "times dshield with Table I's")
-  tabulate("hits on the chip", hits, "%",
-    { [SEQUENTIAL] = { [SMALLEST] = 96, [LARGEST] = 96 }, [RANDOM] = { [SMALLEST] = 13, [LARGEST] = 50 } })
+  tabulate("hits on the chip", hits, "%")
 
   local function gain(pattern, system)
     return 100 * (1 - time(pattern, system, LARGEST) / time(pattern, system, SMALLEST))

@@ -17,11 +17,15 @@ local function run(name, mixes, append)
 end
 
 -- A mix starts from a boot, with every cache cold, unless the store has all of its data in memory anyway.
-local main
+local main, nudged
 local function declare(name, mixes)
+  local title = ("YCSB's %s on %s"):format(table.concat(mixes, ", "), name)
   main = campaign:declare {
-    name = ("YCSB's %s on %s"):format(table.concat(mixes, ", "), name), systems = study.ALL, sound = study.HARDWARE,
-    run = run(name, mixes), into = main,
+    name = title, systems = study.ALL, sound = study.HARDWARE, run = run(name, mixes), into = main,
+  }
+  nudged = campaign:declare {
+    name = title .. " with a clock that is 0.1% faster", systems = { "nvme-plain" }, set = study.NUDGED,
+    run = run(name, mixes), into = nudged,
   }
 end
 for _, mix in ipairs(stores.MIXES) do
@@ -42,11 +46,6 @@ local found = {
   waiting = experiment("reads that wait for their metadata", HYBRID, study.WAITING),
   quick_cipher = experiment("a cipher and a hash of 1 ns", study.HARDWARE, study.QUICK_CIPHER),
   generic = experiment("Linux's generic ciphers", study.SOFTWARE, nil, guest.without_instructions),
-}
-
-local nudged = campaign:declare {
-  name = "YCSB's A on rocksdb with a clock that is 0.1% faster", systems = { "nvme-plain" },
-  set = study.NUDGED, run = run("rocksdb", { "A" }),
 }
 
 local function labels_of(...)
@@ -79,7 +78,14 @@ local function tabulate(experiments)
     { "a cipher and a hash of 1 ns", experiments.quick_cipher, READING },
     { "generic AES, or SHA-256", experiments.generic, READING },
   }, loss)
-  study.tabulate_scatter(main, nudged, "rocksdb A")
+  study.tabulate_scatter("databases", main, nudged, labels_of("rocksdb", "postgresql", "redis"))
+
+  local row = report.table {
+    title = "D-Shield's databases: hits of fused blocks on dshield's chip, by sector",
+    columns = { "rocksdb", "postgresql" }, unit = "%",
+  }
+  row("mean of the mixes", function(name) return study.sector_hits(main.published, "dshield", labels_of(name)) end)
+  row("  the paper, at least", function() return 85 end, { plotted = false })
 end
 
 local function note(system, experiments)
@@ -105,7 +111,7 @@ campaign:conclude(function()
   local experiments = study.beside(main, found)
   tabulate(experiments)
   study.report_costs {
-    scale = scale, what = "the throughput lost in YCSB's mixes", first_id = 1, found = main,
+    scale = scale, what = "the throughput lost in YCSB's mixes", first_id = 1, found = main, nudged = nudged,
     cost = function(runs, system) return loss(runs, system, WEIGHTED) end,
     note = function(system) return note(system, experiments) end,
   }

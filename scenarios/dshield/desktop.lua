@@ -26,10 +26,13 @@ local function run(jobs, append)
   end
 end
 
+local JOBS = fio.jobs(fio.PATTERNS, { divisor = DIVISOR })
+fio.jobs(RANDOM, { divisor = DIVISOR, suffix = ", deep", depth = DEPTH }, JOBS)
+fio.jobs({ "write" }, { divisor = DIVISOR, suffix = ", apart", apart = true }, JOBS)
+
 local main = campaign:declare {
   name = "six fio patterns on the desktop", systems = SYSTEMS,
-  run = run(fio.jobs(RANDOM, { divisor = DIVISOR, suffix = ", deep", depth = DEPTH },
-    fio.jobs(fio.PATTERNS, { divisor = DIVISOR }))),
+  run = run(JOBS),
 }
 
 local sample = fio.jobs(RANDOM, { divisor = DIVISOR, is_sample = true })
@@ -48,6 +51,7 @@ campaign:conclude(function()
   local runs, experiments, deep = main.published, study.beside(main, found), fio.labels(RANDOM, ", deep")
   local rows = fio.rows {}
   table.insert(rows, { "mean", fio.PATTERNS, study.by_system(2.4, 16.1) })
+  table.insert(rows, { "write, a quarter for each thread", { "write, apart" } })
   study.tabulate(main, "Figure 3: run time on the desktop", "times no encryption", rows, study.slowdown)
   study.tabulate_experiments("what random reads and writes on the desktop depend on", "times no encryption", {
     { "as it is", runs, RANDOM }, { "a depth of " .. DEPTH, runs, deep },

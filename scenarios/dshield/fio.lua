@@ -15,20 +15,21 @@ local function in_guest(jobs, layer, append)
   fio.run(function() return boot(append) end, jobs)
 end
 
--- The patterns, for an experiment. Pro's random ones are not steady, as its cache in RAM is still filling.
-local function sample(patterns, system)
-  return fio.jobs(patterns, { distribution = SKEWED, is_sample = system ~= "dshield-pro" })
+-- Adds the patterns to `jobs`, as short as they can be. dm-integrity is steady only over many fillings of its journal,
+-- and Pro's random patterns not at all, as its cache in RAM is still filling.
+local function sequential(system, jobs)
+  return fio.jobs(fio.SEQUENTIAL, { is_sample = system ~= "dm-integrity" }, jobs)
+end
+local function random(system, jobs, times)
+  local is_sample = system ~= "dm-integrity" and system ~= "dshield-pro"
+  return fio.jobs(fio.RANDOM, { distribution = SKEWED, is_sample = is_sample, times = times }, jobs)
 end
 
 local main = campaign:declare {
   name = "six fio patterns", systems = study.ALL, sound = study.HARDWARE,
   run = function(layer, system)
-    -- dm-integrity is steady only over many fillings of its journal.
-    local is_sample, is_pro = layer ~= "dm-integrity", system == "dshield-pro"
-    local jobs = fio.jobs(fio.SEQUENTIAL, { is_sample = is_sample })
-    local times = sim.platform() == "dshield-pro-published" and LONG or nil
-    fio.jobs(fio.RANDOM, { distribution = SKEWED, is_sample = is_sample and not is_pro, times = times }, jobs)
-    if not layer and not is_pro then
+    local jobs = random(system, sequential(system), sim.platform() == "dshield-pro-published" and LONG or nil)
+    if not layer and system ~= "dshield-pro" then
       fio.jobs({ "randread" }, { suffix = ", alone", distribution = SKEWED, threads = 1, is_sample = true }, jobs)
     end
     in_guest(jobs, layer)
@@ -49,22 +50,26 @@ found.other_jobs = campaign:declare {
 
 found.no_kernel = campaign:declare {
   name = "fio's random patterns with no kernel", systems = study.HARDWARE,
-  run = function(_, system) bare.run(sample(fio.RANDOM, system)) end,
+  run = function(_, system) bare.run(random(system)) end,
+}
+
+found.loading = campaign:declare {
+  name = "fio's random patterns with no kernel, and with what is read loaded", systems = { "dshield", "dshield-hyb" },
+  set = { ["host.load_reads"] = true }, run = function(_, system) bare.run(random(system)) end,
 }
 
 found.waiting = campaign:declare {
   name = "fio's reads waiting for their metadata", systems = { "dshield-hyb", "dshield-pro" },
   set = study.WAITING,
   run = function(_, system)
-    local jobs = sample(fio.RANDOM, system)
+    local jobs = random(system)
     in_guest(system == "dshield-pro" and fio.jobs({ "randread" }, { suffix = ", uniform", times = LONG }, jobs) or jobs)
   end,
 }
 
 found.quick_cipher = campaign:declare {
-  name = "fio with a cipher and a hash of 1 ns", systems = { "nvme-plain", "dshield-hyb", "dshield-pro" },
-  set = study.QUICK_CIPHER,
-  run = function(_, system) in_guest(sample(system == "dshield-pro" and fio.SEQUENTIAL or fio.PATTERNS)) end,
+  name = "fio with a cipher and a hash of 1 ns", systems = study.HARDWARE, set = study.QUICK_CIPHER,
+  run = function(_, system) in_guest(random(system, sequential(system))) end,
 }
 
 found.whole_tree = campaign:declare {
@@ -78,13 +83,27 @@ found.whole_tree = campaign:declare {
 
 found.no_instructions = campaign:declare {
   name = "fio with Linux's generic ciphers", systems = study.SOFTWARE,
-  run = function(layer) in_guest(sample(fio.SEQUENTIAL), layer, guest.without_instructions(layer)) end,
+  run = function(layer) in_guest(sequential(layer), layer, guest.without_instructions(layer)) end,
+}
+
+local nudged = campaign:declare {
+  name = "six fio patterns with a clock that is 0.1% faster", systems = { "nvme-plain" }, set = study.NUDGED,
+  run = function(_, system) in_guest(random(system, sequential(system))) end,
 }
 
 campaign:conclude(function()
   local scale = ("Debian's fio, at 1/%d of the paper's drive, I/O space and metadata caches. Random places "
     .. "follow `%s`, for the paper's 43%% of hits."):format(study.DIVISOR, SKEWED)
   local experiments = study.beside(main, found)
-  report_times(scale, main, experiments)
+  report_times(scale, main, experiments, nudged)
+  study.tabulate_scatter("fio", main, nudged, fio.PATTERNS)
   report_metadata(scale, main, experiments)
+
+  local function cost(system) return study.overhead(main.published, system, fio.PATTERNS) end
+  assert(cost "dshield" < cost "dm-crypt" and cost "dm-crypt" < cost "dm-integrity", "software costs too little")
+  assert(study.overhead(main.sound, "dshield", { "randread, alone" }) > 0, "a lone read is faster with dshield")
+  -- Che's approximation needs a cache of more than a few blocks for each thread.
+  if study.DIVISOR <= 16 then
+    expect.near(study.hits(main.published, "dshield", fio.RANDOM), 43, 3, "hits of random requests (%)")
+  end
 end)

@@ -16,10 +16,14 @@ local function run(name, options)
   end
 end
 
-local main
+local main, nudged
 for _, name in ipairs(kernels.NAMES) do
   main = campaign:declare {
     name = "the graph kernel " .. name, systems = study.ALL, sound = study.HARDWARE, run = run(name), into = main,
+  }
+  nudged = campaign:declare {
+    name = name .. " with a clock that is 0.1% faster", systems = { "nvme-plain" }, set = study.NUDGED,
+    run = run(name), into = nudged,
   }
 end
 
@@ -36,7 +40,6 @@ local found = {
   paged_once = experiment("a graph that fits in memory", { "nvme-plain", table.unpack(study.SOFTWARE) },
     { in_memory = 2, words = "iterations=" .. ITERATIONS }),
 }
-local nudged = experiment("a clock that is 0.1% faster", { "nvme-plain" }, nil, study.NUDGED)
 
 local function tabulate(experiments)
   local rows = {}
@@ -49,7 +52,7 @@ local function tabulate(experiments)
     { "reads wait for their metadata", experiments.waiting, PAGERANK },
     { ("paged in once for %d iterations"):format(ITERATIONS), experiments.paged_once, PAGERANK },
   }, study.overhead)
-  study.tabulate_scatter(main, nudged, "pagerank")
+  study.tabulate_scatter("graph kernels", main, nudged, kernels.NAMES)
 
   local plain = main.published["nvme-plain"]
   local row = report.table { title = "D-Shield: the graph kernels on nvme-plain", columns = kernels.NAMES }
@@ -84,7 +87,7 @@ campaign:conclude(function()
   local experiments = study.beside(main, found)
   tabulate(experiments)
   study.report_costs {
-    scale = scale, what = "the overhead of five graph kernels", first_id = 6, found = main,
+    scale = scale, what = "the overhead of five graph kernels", first_id = 6, found = main, nudged = nudged,
     cost = function(runs, system) return study.overhead(runs, system, kernels.NAMES) end,
     note = function(system) return note(system, experiments) end,
   }

@@ -27,7 +27,8 @@ local SLOWED = { name = "100 times as slow", slower = 100 }
 local LIGHT = { name = "slowed, and cut to 4 KiB", slower = 100, cuts_to_a_page = true }
 local FAST_FLASH = { name = "fast flash", set = { ["ssd.nand.rate"] = "333MHz", ["ssd.nand.multi_plane"] = true } }
 local EAGER = { name = "draining at once", set = { ["ssd.buffer.drain_above"] = 0 }, only_small = true }
-local VARIANTS = { PUBLISHED, SOUND, SLOWED, LIGHT, FAST_FLASH, EAGER }
+local PIPELINED = { name = "a pipelined cipher", set = { ["ssd.aes.pipelined"] = true } }
+local VARIANTS = { PUBLISHED, SOUND, SLOWED, LIGHT, FAST_FLASH, EAGER, PIPELINED }
 
 local BUFFERS = {
   { size = "32KiB", platforms = { "ssd-encrypted", "fessd" } },
@@ -114,7 +115,8 @@ local function conclude(found)
       return ("%.1f%% for the %d that %s"):format(mean(PUBLISHED, column, chosen) or 0, #chosen, kind)
     end
     return ("Of the traces, it is %s; of the others, %s, and %s. With all slowed 100 times it is %.1f%%; with each "
-      .. "request also cut to 4 KiB, %.1f%%; and at the recorded times on a flash bus of 333 MB/s, %.1f%%."):format(
+      .. "request also cut to 4 KiB, %.1f%%; and at the recorded times, with a flash bus of 333 MB/s and commands for "
+      .. "several planes, %.1f%%."):format(
       of(overloading, "overload the flash"), of(writing, "mostly write"), of(reading, "mostly read"),
       mean(SLOWED, column), mean(LIGHT, column), mean(FAST_FLASH, column))
   end

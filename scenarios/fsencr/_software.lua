@@ -13,10 +13,12 @@ end
 
 -- What the paper leaves open: how long the programs ran, what the page cache held, and whether they called msync.
 local SHORT, LONG = variant("a quarter as long", 1 / 4), variant("four times as long", 4)
+local EMPTY, BRIEF = variant("no operations", 0), variant("a sixteenth as long", 1 / 16)
 local CACHED = variant("file in the page cache", 1, { cached = true })
-local DURABLE = variant("an msync for each persist", 1 / 16, { environment = "env -u PMEM_IS_PMEM_FORCE" })
+local DURABLE = variant("that with an msync for each persist", 1 / 16, { environment = "env -u PMEM_IS_PMEM_FORCE" })
 local YCSB = study.named "ycsb"
-local ALL = study.joined(workloads.WHISPER, { SHORT, LONG, CACHED, DURABLE })
+local VARIANTS = { SHORT, LONG, CACHED, EMPTY, BRIEF, DURABLE }
+local ALL = study.joined(workloads.WHISPER, VARIANTS)
 
 local software = {}
 
@@ -32,6 +34,12 @@ end
 
 local function ratio(workload) return study.ratio(found.eCryptfs, found["ext4 with DAX"], workload) end
 
+-- Without what starting its threads costs.
+local function net_ratio(workload)
+  local function net(run) return study.recorded(run, workload) - study.recorded(run, EMPTY) end
+  return net(found.eCryptfs) / net(found["ext4 with DAX"])
+end
+
 -- `runs` are those of the stores with and without FsEncr.
 function software.report(runs)
   if not (found.eCryptfs and found["ext4 with DAX"]) then return end
@@ -46,14 +54,15 @@ function software.report(runs)
   end
   row("mean", { eCryptfs = mean })
   study.papers.published(row, { eCryptfs = 2.7 })
-  for _, workload in ipairs { SHORT, LONG, CACHED, DURABLE } do
+  for _, workload in ipairs(VARIANTS) do
     row("ycsb, " .. workload.name, { eCryptfs = ratio(workload) }, { plotted = false })
   end
 
-  local open = ("The paper gives no length, and does not say what the page cache held or whether its programs called "
-    .. "`msync`. YCSB takes %.1f times as long as with DAX if it is a quarter as long, %.1f if four times as long, "
-    .. "%.1f if its file is cached, and %.1f if a sixteenth as long with an `msync` for each persist.")
-    :format(ratio(SHORT), ratio(LONG), ratio(CACHED), ratio(DURABLE))
+  local open = ("A page is decrypted and encrypted only once here. The paper gives no length, and does not say what "
+    .. "the page cache held or whether its programs called `msync`. YCSB's ratio is %.1f without the start of its "
+    .. "threads, %.1f if it is a quarter as long, %.1f if four times as long, and %.1f if its file is cached. A "
+    .. "sixteenth as long it is %.1f, and then %.1f with an `msync` for each persist.")
+    :format(net_ratio(YCSB), ratio(SHORT), ratio(LONG), ratio(CACHED), ratio(BRIEF), ratio(DURABLE))
   study.figure("fsencr-03", mean, open)
   study.figure("fsencr-04", ratio(YCSB), open)
   local function left(name) return study.slowdown(runs, workloads.WHISPER, name) / (mean - 1) end

@@ -39,18 +39,23 @@ return function(data)
   end
   table.insert(workloads.WHISPER, workloads.ycsb("ycsb", 1))
 
-  -- DAX-1 and DAX-2 go through the file once and twice, and the others touch half as many lines as it has.
-  function workloads.strides(suffix, stores, environment)
-    local function stride(name, accesses)
-      local command = ("dax-micro %s %d stores=%d"):format(name, accesses, stores)
-      return { name = name .. suffix, command = command, environment = environment }
+  -- DAX-1 and DAX-2 go through the file once and twice, and the others touch half as many lines as it has. The first
+  -- two store unless `options.only_load`, and all take their page faults as they go unless `options.mapped`.
+  function workloads.micro(suffix, options)
+    local stores, all = options.only_load and 0 or 1, {}
+    for number, words in ipairs {
+      ("%d stores=%d"):format(data // 16, stores), ("%d stores=%d"):format(data // 64, stores), data // 256,
+      data // 512,
+    } do
+      all[number] = {
+        name = "dax-" .. number .. suffix, command = ("dax-micro dax-%d %s"):format(number, words),
+        environment = not options.mapped and "FAULT_LAZILY=1" or nil,
+      }
     end
-    return { stride("dax-1", data // 16), stride("dax-2", data // 64) }
+    return all
   end
 
-  workloads.MICRO = workloads.strides("", 1)
-  table.insert(workloads.MICRO, { name = "dax-3", command = "dax-micro dax-3 " .. data // 256 })
-  table.insert(workloads.MICRO, { name = "dax-4", command = "dax-micro dax-4 " .. data // 512 })
+  workloads.MICRO = workloads.micro("", {})
 
   -- The library's logs, and its allocator's first blocks of each size, take room whatever the data's size.
   local function pool_size(stores) return (24 << 20) + stores * data * 5 // 4 end

@@ -7,7 +7,8 @@ local study = require "_study"
 local twins, workloads = study.twins, study.workloads
 
 local MICRO = workloads.MICRO
-local LOADS, FAULTS = workloads.strides(" loads", 0), workloads.strides(" with faults", 1, "FAULT_LAZILY=1")
+local MAPPED = workloads.micro(" mapped", { mapped = true })
+local LOADS = { table.unpack(workloads.micro(" loads", { only_load = true }), 1, 2) }
 local SWAPS = { table.unpack(MICRO, 3) }
 local WITH_LOADS = study.joined(LOADS, SWAPS)
 
@@ -29,21 +30,21 @@ local function explain(runs)
   add("mean", MICRO)
   add("mean, with loads", WITH_LOADS)
 
-  return ("The swaps lose %.0f%%, and DAX-1 and DAX-2 %.0f%%: their streams of stores wait for PCM's banks, which "
-    .. "hides the second pad. With rows that cost nothing to open and close the mean is %.0f%%. The paper does not say "
-    .. "that those two store, and with loads it is %.0f%%."):format(study.slowdown(runs, SWAPS),
-    study.slowdown(runs, { table.unpack(MICRO, 1, 2) }), study.slowdown(free_rows.runs, MICRO),
-    study.slowdown(runs, WITH_LOADS))
+  return ("The swaps lose %.0f%%, and DAX-1 and DAX-2 %.0f%%. The paper does not say that those two store, and with "
+    .. "loads the mean is %.0f%%. It is %.0f%% with the file mapped beforehand, %.0f%% with no prefetcher, and %.0f%% "
+    .. "with rows of PCM that cost nothing to open and close."):format(study.slowdown(runs, SWAPS),
+    study.slowdown(runs, { table.unpack(MICRO, 1, 2) }), study.slowdown(runs, WITH_LOADS), study.slowdown(runs, MAPPED),
+    study.slowdown(unprefetched.runs, MICRO), study.slowdown(free_rows.runs, MICRO))
 end
 
 study.scenario {
   name = "Figures 12 to 14: micro-benchmarks",
   platforms = twins.platforms { "dax-plain", "dax-memcrypt", "fsencr" },
   set = study.unflushed(),
-  run = function() study.run(study.joined(MICRO, LOADS, FAULTS)) end,
+  run = function() study.run(study.joined(MICRO, LOADS, MAPPED)) end,
   compare = function(runs)
     study.tabulate("Figures 12, 13 and 14", runs, MICRO, 1.2003)
-    study.tabulate("DAX-1 and DAX-2, with loads and with page faults", runs, study.joined(LOADS, FAULTS))
+    study.tabulate("micro-benchmarks with loads, and with no page faults", runs, study.joined(LOADS, MAPPED))
     study.figure("fsencr-02", twins.both(function(name) return study.slowdown(runs, MICRO, name) end),
       unprefetched.runs and free_rows.runs and explain(runs))
     for _, workload in ipairs(MICRO) do

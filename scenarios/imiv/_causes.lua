@@ -1,6 +1,6 @@
 -- Experiments on what the paper leaves open, and the notes that they give its figures.
 
-local study = require "_study"
+local study, tables = require "_study", require "_tables"
 
 local causes = {}
 
@@ -19,7 +19,12 @@ local in_series = study.experiment {
 }
 local missing = study.experiment {
   name = "caches too small for the structures", platforms = { "nvm-plain", "nvm-bmt", "imiv" },
-  set = study.small_caches(),
+  set = study.small_caches(), statistics = { "nvm.reads", "nvm.writes", table.unpack(tables.STATISTICS) },
+}
+local FAST_LINK = "4600MB" -- Twice Table III's
+local fast_link = study.experiment {
+  name = "a link that is twice as fast", platforms = { "nvm-bmt", "nvm-plp" },
+  set = { ["nvm.link.write_rate"] = FAST_LINK }, forms = { "aware", "agnostic" },
 }
 
 -- Each rival's run time over the baseline's, from the speed-ups over iMIV that the paper states.
@@ -47,7 +52,7 @@ end
 -- `figures` are functions of runs that are `strict` and `fenced`, by their numbers, and `runs` those as published.
 -- Returns the notes by those numbers, and none unless all the experiments have run.
 function causes.explain(figures, runs)
-  if not (slow.runs and slow_fenced.runs and in_series.runs and missing.runs) then return {} end
+  if not (slow.runs and slow_fenced.runs and in_series.runs and missing.runs and fast_link.runs) then return {} end
   tabulate_overlap(runs.strict)
   local slowly = { strict = study.view(slow.runs), fenced = study.view(slow_fenced.runs) }
   local missed, serial = { strict = study.view(missing.runs) }, study.view(in_series.runs)
@@ -63,6 +68,11 @@ function causes.explain(figures, runs)
       figures[number](missed))
   end
   local function overlap(rival, form)
+    if rival == "nvm-plp" then -- A queue of one entry would take its pipeline away.
+      return (" `nvm-plp` waits for the link, and takes %.2f of `nvm-bmt`'s time. With a link twice as fast it takes "
+        .. "%.2f, and in the paper %.2f."):format(share(runs.strict, rival, form),
+        share(study.view(fast_link.runs), rival, form), papers_share(rival, form))
+    end
     return (" Here a write is hashed while the one before is sent, so `%s` takes %.2f of `nvm-bmt`'s time. With the "
       .. "two in series it takes %.2f, and in the paper %.2f."):format(rival, share(runs.strict, rival, form),
       share(serial, rival, form), papers_share(rival, form))
@@ -81,11 +91,14 @@ function causes.explain(figures, runs)
     notes[5 + index] = core(5 + index) .. overlap(rival, "aware")
     notes[9 + index] = bracket(9 + index) .. overlap(rival, "agnostic")
   end
-  notes[14] = ("PMDK's stores come in bursts, which a pipeline overlaps. With one write at a time this is %.2f.")
-    :format(figures[14] { strict = serial })
+  notes[14] = ("In a burst of stores `nvm-bmt` goes at the pace of its hash unit, and `nvm-plp` at that of the link. "
+    .. "With a link twice as fast this is %.2f."):format(figures[14] { strict = study.view(fast_link.runs) })
   notes[15] = core(15) .. (" With flush and fence, whose fewer writes the module's queue can mostly hold, it is %.2f.")
     :format(figures[15] { strict = runs.fenced })
   notes[16] = core(16)
+  for _, number in ipairs { 17, 20 } do
+    notes[number] = "Nearly all of the traffic is writes, so this follows from the design." .. reads(number)
+  end
   return notes
 end
 

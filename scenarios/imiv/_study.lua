@@ -46,12 +46,13 @@ function study.run(forms, statistics)
   end
 end
 
--- An experiment on the cause of an error, on these platforms as published. It takes a scenario's fields, and `forms`.
--- Returns a table that has its `runs` once they have been compared, so declare it before the scenario that quotes it.
+-- An experiment on the cause of an error, on these platforms as published. It takes a scenario's fields, and `forms`
+-- and `statistics` as for `run`. Returns a table that has its `runs` once they have been compared, so declare it before
+-- the scenario that quotes it.
 function study.experiment(spec)
-  local outcome, forms = {}, spec.forms or { "aware" }
-  spec.forms, spec.platforms = nil, study.twins.published(spec.platforms)
-  function spec.run() study.run(forms, { "nvm.reads", "nvm.writes" }) end
+  local outcome, forms, statistics = {}, spec.forms or { "aware" }, spec.statistics
+  spec.forms, spec.statistics, spec.platforms = nil, nil, study.twins.published(spec.platforms)
+  function spec.run() study.run(forms, statistics) end
   function spec.compare(runs) outcome.runs = runs end
   study.scenario(spec)
   return outcome

@@ -56,8 +56,8 @@ local function report_trends(runs)
     for index, item in ipairs { ... } do items[index] = { item[1], FIGURES[item[2]](runs) } end
     return papers.rising("%.2f", items)
   end
-  local overlap = "A write is hashed while the one before is sent, so the link costs nothing to a scheme whose hashes "
-    .. "take longer. The table of the rivals has them in series too."
+  local overlap = "A write is hashed while the one before is sent, so Triad, ProMT and SBMF gain only by the hashes "
+    .. "that they save. The table of the rivals has them in series too."
   trend {
     claim = "Figure 8a: the order by run time over `nvm-plain`'s", published = "As in the criterion", cause = overlap,
     verdict = order("aware", "imiv", "nvm-sbmf", "nvm-promt", "nvm-triad", "nvm-plp", "nvm-bmt"),

@@ -74,7 +74,9 @@ study.scenario {
     study.figure("imiv-22", twins.both(function(name) return mean("imiv", name) end), cause)
     study.trend {
       claim = "A second module speeds `imiv` up more than its best rival", published = "nvm-promt 1.21, imiv 1.30",
-      verdict = papers.rising("%.2f", papers.items({ rivals[1], "imiv" }, mean)), cause = cause,
+      verdict = papers.all(papers.rising("%.2f", papers.items({ rivals[1], "imiv" }, mean)),
+        papers.rising("%.2f", { { "a gain that counts", 1.05 }, { "imiv", mean "imiv" } })),
+      cause = cause,
     }
   end,
 }

@@ -6,9 +6,11 @@ local study = require "_study"
 
 local papers, twins = study.papers, study.twins
 
+local MISSES = "nvm.counter_cache.misses"
+
 -- `labels` names the points of `sweep`, of which the first is the base and `judged` is the figure's. `other` is an
 -- experiment, which has a `set` and a `sweep` of two points. The figure's `note` is a format, for the percentage by
--- which the second of those takes longer.
+-- which the second of those takes longer. With `tabulate` it has more to show, given the runs at each point.
 local function vary(spec)
   local other = study.experiment {
     name = ("%s, %s"):format(spec.name, spec.other.name), platforms = { "imiv" }, set = spec.other.set,
@@ -18,7 +20,7 @@ local function vary(spec)
     name = spec.name,
     platforms = twins.platforms { "imiv" },
     sweep = spec.sweep,
-    run = function() study.run { "aware" } end,
+    run = function() study.run({ "aware" }, { MISSES, "nvm.writes" }) end,
     compare = function(runs)
       local points = papers.points(runs, spec.labels)
       local base = points[spec.labels[1]]
@@ -31,6 +33,7 @@ local function vary(spec)
       row("as published", function(label) return relative(label, twins.name "imiv") end)
       papers.published(row, spec.paper)
       row("sound", function(label) return relative(label, "imiv") end)
+      if spec.tabulate then spec.tabulate(points) end
       local note = other.runs and spec.note:format(100 * (study.ratio(other.runs[2], other.runs[1]) - 1))
       study.figure(spec.id, twins.both(longer), note)
       assert(math.abs(longer(twins.sound)) < 50, "iMIV hangs on this far more than the paper found")
@@ -83,6 +86,22 @@ vary {
     name = "with a pipelined cipher and small caches in the core", sweep = { [CACHES] = { "128KiB", "8KiB" } },
     set = study.small_caches { ["nvm.aes.interval"] = "10ns" },
   },
-  note = "Few reads reach the controller, most writes go to the log's few pages, and a write's miss passes while it "
-    .. "waits for the AES unit. With an L3 of 128 KiB and that unit pipelined, this is %.1f%%.",
+  note = "Few reads reach the controller, and a write's miss passes while it waits for the AES unit; a table has each "
+    .. "workload's misses. With an L3 of 128 KiB and that unit pipelined, this is %.1f%%.",
+  tabulate = function(points)
+    local names = {}
+    for index, workload in ipairs(study.workloads.ALL) do names[index] = workload.name end
+    local row = report.table { title = "iMIV as published, with metadata caches of 8 KiB and 128 KiB", columns = names }
+    local function recorded(size, workload, name)
+      return study.recorded(points[size][twins.name "imiv"], "aware", workload, name)
+    end
+    row("time, the first over the second", function(workload)
+      return recorded("8KiB", workload) / recorded("128KiB", workload)
+    end)
+    for _, size in ipairs { "8KiB", "128KiB" } do
+      row("counters missed in 100 writes, with " .. size, function(workload)
+        return 100 * recorded(size, workload, MISSES) / recorded(size, workload, "nvm.writes")
+      end)
+    end
+  end,
 }

@@ -52,7 +52,7 @@ local function conclude(found)
   row("WED/Ip, sound", function(size) return slowdown("WED/Ip", orders[size], 1, true) end)
   local small = found["small caches"]
   local uncached = small["WED/Ip"]["sim.time_ns"] / small.NEDI["sim.time_ns"]
-  row("WED/Ip, with an L3 of 512 KiB", { [size_of(CACHED)] = uncached })
+  row("WED/Ip, with small caches", { [size_of(CACHED)] = uncached })
 
   local notes = {}
   for index, curve in ipairs(CURVES) do
@@ -65,21 +65,28 @@ local function conclude(found)
     assert(at(curve.steps[#curve.steps]) < at(1), "computing hides nothing")
   end
 
-  local scale = ("Matrices of 4 KiB to %s, on %d threads. A session has two psyncs, each after 32 terms of every "
-    .. "element."):format(size_of(LARGEST), THREADS)
+  local scale = ("Matrices of 4 KiB to %s, on %d threads. A session has a psync after 32 terms of every element, "
+    .. "and then another, unless the matrices are of 4 KiB."):format(size_of(LARGEST), THREADS)
   local figure = papers.figures(scale)
   local function both(order)
     return { ours = slowdown("WED/Ip", order), sound = slowdown("WED/Ip", order, 1, true) }
   end
   figure("loapp-03", both(1), notes[1])
+  local function slowed(name) return small[name]["sim.time_ns"] / found[key_of(CACHED, 1)][name]["sim.time_ns"] end
   if size_of(LARGEST) == "16 MiB" then
-    figure("loapp-04", both(LARGEST), ("The paper gives no caches. These matrices outgrow ours, which slows the run "
-      .. "with no protection most: at 1 MiB it is %.2f, and %.2f with a sixteenth of the L3. %s"):format(
-      slowdown("WED/Ip", CACHED), uncached, notes[2]))
+    figure("loapp-04", both(LARGEST), ("The paper gives no caches, and these matrices outgrow ours. At 1 MiB the "
+      .. "ratio is %.2f. With an eighth of L2 and a sixteenth of L3 it is %.2f, as the run with no protection takes "
+      .. "%.1f times as long and WED/Ip's %.1f times. %s"):format(slowdown("WED/Ip", CACHED), uncached, slowed "NEDI",
+      slowed "WED/Ip", notes[2]))
   else
     figure("loapp-04", nil, "The regression suite leaves out this size.")
   end
+  local peak = sizes[1]
+  for _, size in ipairs(sizes) do
+    if slowdown("WED/Ip", orders[size]) > slowdown("WED/Ip", orders[peak]) then peak = size end
+  end
   papers.trends("LOaPP", scale) {
+    note = ("It is greatest at %s, where it is %.2f."):format(peak, slowdown("WED/Ip", orders[peak])),
     claim = "WED/Ip's time over no protection grows with the size", published = "From 1.5 to 6.4",
     verdict = papers.rising("%.2f", papers.items({ sizes[1], sizes[#sizes] }, function(size)
       return slowdown("WED/Ip", orders[size])
