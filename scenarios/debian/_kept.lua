@@ -6,10 +6,13 @@ local rig = loadfile(folder .. "_rig.lua")("_rig", folder .. "_rig.lua")
 local kept = { GUEST = (os.getenv("XDG_CACHE_HOME") or os.getenv("HOME") .. "/.cache") .. "/coffer/debian" }
 kept.FOLDER = kept.GUEST .. "/studies"
 
--- The folder with the sources of our programs. An installed Coffer has them in its SDK.
+-- The folder with the sources of our programs. An installed Coffer has them in its SDK. The path is part of a recipe,
+-- so it must be the same for every study, or one would make anew what another is using.
 function kept.sources()
-  local apps = folder .. "../../firmware/apps"
-  return rig.outside("test", "-d", apps) and apps or folder .. "../../sdk/firmware/apps"
+  local script = 'cd -P "$1/firmware/apps" 2>/dev/null || cd -P "$1/sdk/firmware/apps"; printf %s "$PWD"'
+  local ok, path = rig.outside("sh", "-ec", script, "sh", folder .. "../..")
+  assert(ok, path)
+  return path
 end
 
 -- Runs a command of this machine's, unless it has made `target` before from the same words and the same `inputs`, which

@@ -60,12 +60,12 @@ function study.run(workloads, with_ecryptfs)
   end, with_ecryptfs)
 end
 
--- An experiment on the cause of an error, as published, by default on FsEncr and its baseline. Returns a table that has
--- its `runs` once they have been compared, so declare it before the scenario that quotes it.
-function study.experiment(name, set, workloads, platforms)
+-- An experiment on the cause of an error, on FsEncr and its baseline as published. Returns a table that has its `runs`
+-- once they have been compared, so declare it before the scenario that quotes it.
+function study.experiment(name, set, workloads)
   local outcome = {}
   study.scenario {
-    name = name, platforms = study.twins.published(platforms or { "dax-memcrypt", "fsencr" }), set = set,
+    name = name, platforms = study.twins.published { "dax-memcrypt", "fsencr" }, set = set,
     run = function() study.run(workloads) end,
     compare = function(runs) outcome.runs = runs end,
   }
