@@ -73,12 +73,16 @@ local function gain(pro, plain, labels)
   end)
 end
 
-local function judge_length(figure, trend, main, experiments, scatter)
-  local pro, uniform = main.published["dshield-pro"], { "randread, uniform" }
+local function judge_length(figure, trend, main, experiments)
+  local pro, uniform = experiments.long["dshield-pro"], { "randread, uniform" }
   local function in_ram(label)
     return 100 * pro[label .. " dshield.fused_cache.hits"] / pro[label .. " dshield.cmac_cache.misses"]
   end
   local gained = gain(pro, main.published["nvme-plain"], RANDOM)
+  local scatter = study.mean(RANDOM, function(label)
+    local steady = main.published["dshield-hyb"]
+    return 100 * math.abs(steady[label .. " early ns"] / steady[label .. " ns"] - 1)
+  end)
   local cause = ("Reads find %.0f%% of their missing blocks in RAM, and %.0f%% in the longer run, but they did not "
     .. "wait for those anyway; writes find %.0f%%. Uniform reads that do wait gain %.1f points."):format(
     in_ram "randread", in_ram "randread long", in_ram "randwrite long",
@@ -86,7 +90,7 @@ local function judge_length(figure, trend, main, experiments, scatter)
   figure("dshield-17", { ours = gained }, cause)
   trend {
     claim = "Pro's overhead on random I/O falls as the run grows longer", published = "By 10%", cause = cause,
-    verdict = papers.rising("%.1f points", { { "the baseline's scatter", scatter }, { "the fall", gained } }),
+    verdict = papers.rising("%.1f points", { { "a steady run's scatter", scatter }, { "the fall", gained } }),
   }
 end
 
@@ -127,12 +131,19 @@ local function judge_order(scale, trend, main, experiments)
       papers.rising("%.0f%%", both_ways(experiments.whole_tree)).ours,
       papers.rising("%.0f%%", both_ways(experiments.quick_cipher)).ours),
   }
+  -- In microseconds. Unlike a request's whole time, it does not depend on how quick a boot has left the software.
+  local function idle(set, system)
+    local function of(name) return set[system]["randread " .. name] end
+    return (study.THREADS * of "ns" - of "host.core.busy_ns" / of "io.reads") / 1000
+  end
   for _, system in ipairs { "dshield-hyb", "dshield-pro" } do
     trend {
       claim = ("`%s`'s random reads are no faster than the baseline's"):format(system), published = "No scheme is",
       verdict = papers.rising("%.1f%%", { { "nvme-plain", 0 }, { system, overhead(runs, system, READS) } }),
-      cause = ("`nvme-plain` encrypts what it reads into secure memory, and this does not. With a cipher and a hash "
-        .. "of 1 ns on both, its reads cost %.1f%%."):format(overhead(experiments.quick_cipher, system, READS)),
+      cause = ("`nvme-plain` encrypts what it reads into secure memory, and this does not. A core is idle for %.1f us "
+        .. "of a read there, and %.1f us here. With a cipher and a hash of 1 ns on both, that is %.1f and %.1f us.")
+        :format(idle(runs, "nvme-plain"), idle(runs, system), idle(experiments.quick_cipher, "nvme-plain"),
+          idle(experiments.quick_cipher, system)),
     }
   end
   -- The buffer hides the sound dshield's misses, which leaves little between it and its baseline.
@@ -144,14 +155,11 @@ local function judge_order(scale, trend, main, experiments)
   }
 end
 
--- `nudged` is as for `study.scatter`.
-return function(scale, main, experiments, nudged)
+return function(scale, main, experiments)
   local figure, trend = papers.figures(scale), papers.trends("D-Shield", scale)
   tabulate(main, experiments)
   judge_hardware(figure, main, experiments)
-  judge_length(figure, trend, main, experiments, math.abs(study.scatter(main, nudged, function(runs, system)
-    return overhead(runs, system, RANDOM)
-  end)))
+  judge_length(figure, trend, main, experiments)
   judge_software(figure, main, experiments)
   judge_order(scale, trend, main, experiments)
 end

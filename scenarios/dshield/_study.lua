@@ -25,7 +25,11 @@ study.BY_COST = { "nvme-plain", "dshield-pro", "dshield-hyb", "dshield", "dm-cry
 -- Settings for experiments. Without a logic-block buffer, a read goes to the drive only when its metadata have come.
 study.WAITING = { ["dshield.block_buffer.sectors"] = 0 }
 study.QUICK_CIPHER = { ["host.memory.aes.latency"] = "1ns", ["host.memory.hash.latency"] = "1ns" }
+
+-- Any change, however small, gives a boot another layout of memory and its threads another course. These clocks are
+-- 0.1% apart.
 study.NUDGED = { ["host.clock"] = "3003MHz" }
+study.THREE_BOOTS = { ["host.clock"] = { "3000MHz", "3003MHz", "2997MHz" } }
 
 local function layer_of(system) return system:match "^dm%-.*" end
 
@@ -70,6 +74,14 @@ local function merged(...)
   return all
 end
 
+local function mean_metrics(runs)
+  local means = {}
+  for name, value in pairs(runs[1].metrics) do
+    means[name] = #runs == 1 and value or study.mean(runs, function(run) return run.metrics[name] end)
+  end
+  return means
+end
+
 -- Each run is a scenario of its own, since `set` would give Pro's cache to all.
 function Campaign:declare_run(spec, system, platform, reference, found)
   local name = reference:match "[^:]*$"
@@ -78,13 +90,15 @@ function Campaign:declare_run(spec, system, platform, reference, found)
     name = ("%s, %s %s"):format(spec.name, layer_of(system) and "with " .. system .. " on" or "on", name),
     platforms = { reference },
     set = study.settings(platform, spec.divisor or self.divisor, merged(self.set, spec.set)),
+    sweep = spec.sweep,
     fast_forward = true,
     run = function(chosen)
       if chosen ~= name then sim.skip("its settings are for " .. name) end
       spec.run(layer_of(system), system)
     end,
     compare = function(runs)
-      found[system], self.pending = merged(found[system], runs[name].metrics), self.pending - 1
+      if spec.points then spec.points[name] = runs end
+      found[system], self.pending = merged(found[system], mean_metrics(runs)), self.pending - 1
       if self.pending == 0 then self.conclusion() end
     end,
   }
@@ -92,7 +106,8 @@ end
 
 -- Has `run(layer, system)` called for each of `systems` as published, and for each of `sound` on the sound platforms. A
 -- `divisor` and a `set` override the campaign's. Returns `published` and `sound`, which will have each system's
--- metrics. They are added to those of `into`, if that is given.
+-- metrics. They are added to those of `into`, if that is given. With a `sweep` they are the means of its points, and a
+-- table `points` is given each platform's runs.
 function Campaign:declare(spec)
   local found = spec.into or { published = {}, sound = {} }
   for _, system in ipairs(spec.systems) do
@@ -211,8 +226,7 @@ function study.tabulate_experiments(title, unit, rows, value)
   end
 end
 
--- Threads that contend take another course after any change, however small. This is what `cost(runs, system)` makes of
--- nvme-plain itself, given its runs with the settings `NUDGED`.
+-- What `cost(runs, system)` makes of nvme-plain itself, given its runs with the settings `NUDGED`.
 function study.scatter(main, nudged, cost)
   return cost({ ["nvme-plain"] = main.published["nvme-plain"], nudged = nudged.published["nvme-plain"] }, "nudged")
 end

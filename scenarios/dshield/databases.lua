@@ -48,6 +48,12 @@ local found = {
   generic = experiment("Linux's generic ciphers", study.SOFTWARE, nil, guest.without_instructions),
 }
 
+local QUICK = { "postgresql B" }
+local quick_cores = campaign:declare {
+  name = "YCSB's B on postgresql with cores that are twice as fast", systems = { "nvme-plain", "dshield" },
+  set = { ["host.clock"] = "6GHz" }, run = run("postgresql", { "B" }),
+}
+
 local function labels_of(...)
   local labels = {}
   for _, name in ipairs { ... } do
@@ -98,11 +104,13 @@ local function note(system, experiments)
     return ("%s, and %.0f%% without the cores' cipher instructions."):format(text, on_c(experiments.generic))
   end
   if experiments.waiting[system] then
-    text = ("%s, as metadata come beside the data; if reads wait for them, %.0f%%"):format(text,
-      on_c(experiments.waiting))
+    return ("%s, as metadata come beside the data; if reads wait for them, %.0f%%. With a cipher of 1 ns, which spares "
+      .. "the baseline the encrypting of what it reads, it is %.0f%%."):format(text, on_c(experiments.waiting),
+      on_c(experiments.quick_cipher))
   end
-  return ("%s. With a cipher of 1 ns, which spares the baseline the encrypting of what it reads, it is %.0f%%."):format(
-    text, on_c(experiments.quick_cipher))
+  return ("%s. The more a store computes for each read, the less it loses: on B PostgreSQL loses %.1f%%, and %.1f%% on "
+    .. "cores that are twice as fast."):format(text, loss(runs, system, QUICK),
+    loss(quick_cores.published, system, QUICK))
 end
 
 campaign:conclude(function()

@@ -25,19 +25,32 @@ local function random(system, jobs, times)
   return fio.jobs(fio.RANDOM, { distribution = SKEWED, is_sample = is_sample, times = times }, jobs)
 end
 
+-- Where a boot has put things in memory moves the cores' time for a request by several percent, which matters beside
+-- what the hardware costs.
+local boots = {}
 local main = campaign:declare {
-  name = "six fio patterns", systems = study.ALL, sound = study.HARDWARE,
-  run = function(layer, system)
-    local jobs = random(system, sequential(system), sim.platform() == "dshield-pro-published" and LONG or nil)
-    if not layer and system ~= "dshield-pro" then
+  name = "six fio patterns", systems = study.HARDWARE, sound = study.HARDWARE, sweep = study.THREE_BOOTS,
+  points = boots,
+  run = function(_, system)
+    local jobs = random(system, sequential(system))
+    if sim.platform() == "nvme-plain" or sim.platform() == "dshield" then
       fio.jobs({ "randread" }, { suffix = ", alone", distribution = SKEWED, threads = 1, is_sample = true }, jobs)
     end
-    in_guest(jobs, layer)
+    in_guest(jobs)
   end,
+}
+campaign:declare {
+  name = "six fio patterns", systems = study.SOFTWARE, into = main,
+  run = function(layer) in_guest(random(layer, sequential(layer)), layer) end,
 }
 
 -- Each experiment changes one thing.
 local found = {}
+
+found.long = campaign:declare {
+  name = "fio's random patterns for longer", systems = { "dshield-pro" },
+  run = function(_, system) in_guest(random(system, {}, LONG)) end,
+}
 
 found.other_jobs = campaign:declare {
   name = "fio with uniform places, more depth, or threads apart", systems = { "nvme-plain", "dshield", "dshield-hyb" },
@@ -86,17 +99,23 @@ found.no_instructions = campaign:declare {
   run = function(layer) in_guest(sequential(layer), layer, guest.without_instructions(layer)) end,
 }
 
-local nudged = campaign:declare {
-  name = "six fio patterns with a clock that is 0.1% faster", systems = { "nvme-plain" }, set = study.NUDGED,
-  run = function(_, system) in_guest(random(system, sequential(system))) end,
-}
+local function tabulate_boots()
+  local row = report.table {
+    title = "D-Shield's fio: time for a request on nvme-plain as published, in each boot", columns = fio.PATTERNS,
+    unit = "us",
+  }
+  for index, run in ipairs(boots["nvme-plain-published"]) do
+    row("boot " .. index, function(pattern) return run.metrics[pattern .. " ns"] / 1000 end)
+  end
+end
 
 campaign:conclude(function()
   local scale = ("Debian's fio, at 1/%d of the paper's drive, I/O space and metadata caches. Random places "
-    .. "follow `%s`, for the paper's 43%% of hits."):format(study.DIVISOR, SKEWED)
+    .. "follow `%s`, for the paper's 43%% of hits. The hardware's times are means of three boots.")
+    :format(study.DIVISOR, SKEWED)
   local experiments = study.beside(main, found)
-  report_times(scale, main, experiments, nudged)
-  study.tabulate_scatter("fio", main, nudged, fio.PATTERNS)
+  report_times(scale, main, experiments)
+  tabulate_boots()
   report_metadata(scale, main, experiments)
 
   local function cost(system) return study.overhead(main.published, system, fio.PATTERNS) end

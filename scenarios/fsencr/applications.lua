@@ -9,44 +9,22 @@ local papers, twins, workloads = study.papers, study.twins, study.workloads
 
 local ALL = study.joined(workloads.PMEMKV, workloads.WHISPER)
 
--- Those with large values, which take the most page faults for their length, and the same without them.
-local LARGE, MAPPED = {}, {}
-for _, workload in ipairs(workloads.PMEMKV) do
-  if workload.name:find("L$") then
-    table.insert(LARGE, workload)
-    local command = workload.command .. " mapped=1"
-    table.insert(MAPPED, { name = workload.name, prepare = workload.prepare, command = command })
-  end
-end
-local mapped = study.experiment("large values, with their pages mapped beforehand", {}, MAPPED)
+local cached = study.experiment("the stores, with a metadata cache that holds everything",
+  { ["nvm.metadata_cache.size"] = "16MiB" }, ALL)
 
-local PLATFORMS = { "dax-plain", "dax-memcrypt", "fsencr" }
-local free_rows = study.experiment("large values, with rows that open and close at once", study.free_rows(), LARGE,
-  PLATFORMS)
-local cached = study.experiment("Whisper, with a metadata cache that holds everything",
-  { ["nvm.metadata_cache.size"] = "16MiB" }, workloads.WHISPER)
-
--- Which lines share a bank is chance, and can outweigh what protection costs a workload that waits for little else.
-local function tabulate_rows(runs)
-  local row = report.table {
-    title = "FsEncr's large values as published: what rows of PCM that cost nothing to open and close change",
-    columns = { "dax-plain", "fsencr", "dax-plain, free rows", "fsencr, free rows" }, unit = "times dax-memcrypt",
-  }
-  for _, workload in ipairs(LARGE) do
-    row(workload.name, function(column)
-      local chosen = column:find "free" and free_rows.runs or runs
-      return study.ratio(chosen[twins.name(column:match "[^,]*")], chosen[twins.name "dax-memcrypt"], workload)
-    end)
-  end
+local MAPPED = {}
+for index, workload in ipairs(workloads.WHISPER) do
+  MAPPED[index] = { name = workload.name, prepare = workload.prepare, command = workload.command .. " mapped=1" }
 end
+local mapped = study.experiment("Whisper, with its pages mapped beforehand", {}, MAPPED)
 
 local function judge(runs)
-  local function of(...)
+  local function of(set, ...)
     local chosen = {}
     for _, workload in ipairs(workloads.PMEMKV) do
       for _, pattern in ipairs { ... } do chosen[#chosen + 1] = workload.name:find(pattern) and workload or nil end
     end
-    return study.slowdown(runs, chosen)
+    return study.slowdown(set, chosen)
   end
   local function more_reads(name)
     local fsencr, baseline = runs[twins.name "fsencr"], runs[twins.name "dax-memcrypt"]
@@ -54,31 +32,37 @@ local function judge(runs)
   end
   local misses = ("Small values at random miss the most file counters: overwriting them reads %.0f%% more blocks than "
     .. "on the baseline, and large ones %.0f%%."):format(more_reads "overwrite-S", more_reads "overwrite-L")
-  local note = mapped.runs and cached.runs and ("Whisper loses %.1f%%, and %.1f%% with a metadata cache that holds "
-    .. "everything. Large values lose %.1f%% with their page faults, and %.1f%% without."):format(
+  local note = mapped.runs and cached.runs and ("It hangs on how much of the data the metadata cache covers, which the "
+    .. "paper does not give. With a cache that holds everything it is %.1f%%. Whisper loses %.1f%%, or %.1f%% with "
+    .. "that cache, and %.1f%% with no page faults."):format(study.slowdown(cached.runs, ALL),
     study.slowdown(runs, workloads.WHISPER), study.slowdown(cached.runs, workloads.WHISPER),
-    study.slowdown(runs, LARGE), study.slowdown(mapped.runs, LARGE))
+    study.slowdown(mapped.runs, workloads.WHISPER))
+  local function by_direction(set)
+    return papers.rising("%.1f%%", { { "reads", of(set, "^read") }, { "writes", of(set, "^fill", "^overwrite") } })
+  end
   study.figure("fsencr-01", twins.both(function(name) return study.slowdown(runs, ALL, name) end), note)
   study.trend {
     claim = "PMEMKV's writes are slowed more than its reads", published = "More",
-    verdict = papers.rising("%.1f%%", { { "reads", of("^read") }, { "writes", of("^fill", "^overwrite") } }),
+    verdict = by_direction(runs),
+    cause = cached.runs and ("Reading small values at random takes %.0f%% more blocks than on the baseline, for their "
+      .. "file counters. With a metadata cache that holds everything the two are: %s."):format(
+      more_reads "readrandom-S", by_direction(cached.runs).ours),
   }
   study.trend {
     claim = "Its values of 4 KiB are slowed more than those of 64 bytes", published = "More",
-    verdict = papers.rising("%.1f%%", { { "64 bytes", of("S$") }, { "4 KiB", of("L$") } }), cause = misses,
+    verdict = papers.rising("%.1f%%", { { "64 bytes", of(runs, "S$") }, { "4 KiB", of(runs, "L$") } }), cause = misses,
   }
 end
 
 study.scenario {
   name = "Figures 8 to 11: key-value stores",
-  platforms = twins.platforms(PLATFORMS),
+  platforms = twins.platforms { "dax-plain", "dax-memcrypt", "fsencr" },
   run = function() study.run(ALL) end,
   compare = function(runs)
     study.tabulate("Figures 8, 9 and 10, PMEMKV", runs, workloads.PMEMKV)
     study.tabulate("Figure 11, Whisper", runs, workloads.WHISPER)
     judge(runs)
     software.report(runs)
-    if free_rows.runs then tabulate_rows(runs) end
     assert(study.slowdown(runs, ALL) > 0, "a second pad costs nothing")
   end,
 }

@@ -63,7 +63,7 @@ vary {
     sweep = { ["nvdimm.media.read_time"] = { "100ns", "300ns" } },
   },
   note = "The structures fit in L3, so few reads reach the media, and their writes do not hold the module up. With an "
-    .. "L3 of 128 KiB, which gives about one read for each write, slower reads alone cost %.1f%%.",
+    .. "L3 of 128 KiB, which the structures outgrow, slower reads alone cost %.1f%%.",
 }
 
 local ENTRIES = { "16", "128" }
@@ -83,11 +83,12 @@ vary {
   id = "imiv-25", name = "metadata caches", labels = SIZES, judged = "8KiB", sweep = { [CACHES] = SIZES },
   chart = "lines", paper = { ["128KiB"] = 1, ["8KiB"] = 1.04 },
   other = {
-    name = "with a pipelined cipher and small caches in the core", sweep = { [CACHES] = { "128KiB", "8KiB" } },
-    set = study.small_caches { ["nvm.aes.interval"] = "10ns" },
+    name = "down to 1 KiB, with small caches in the core", set = study.small_caches(),
+    sweep = { [CACHES] = { "128KiB", "1KiB" } },
   },
-  note = "Few reads reach the controller, and a write's miss passes while it waits for the AES unit; a table has each "
-    .. "workload's misses. With an L3 of 128 KiB and that unit pipelined, this is %.1f%%.",
+  note = "It hangs on the structures' size, which the paper does not give: ours fit in L3, and even 8 KiB keep the "
+    .. "counters of nearly every write, as a table shows. Caches of 1 KiB and an L3 of 128 KiB stand for larger "
+    .. "structures, and with those it is %.1f%%.",
   tabulate = function(points)
     local names = {}
     for index, workload in ipairs(study.workloads.ALL) do names[index] = workload.name end
