@@ -17,10 +17,11 @@ function rig.temporary_folder()
   return setmetatable({ path = name:match("[^\n]+") }, { __close = remove })
 end
 
--- The simulator that runs this scenario, for a test of its command line.
+-- The simulator that runs this scenario, for a test of its command line. A file of /proc/self would tell too, but
+-- would differ each time, so that `--resume` could never keep the run.
 function rig.coffer()
-  local status <close> = assert(io.open("/proc/self/stat"))
-  return "/proc/" .. status:read("n") .. "/exe"
+  local parent <close> = assert(io.popen("echo $PPID"))
+  return "/proc/" .. parent:read("n") .. "/exe"
 end
 
 -- The modules have lost their signatures, RISC-V warns of any persistent memory, and Linux warns once of a command

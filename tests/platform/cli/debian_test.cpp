@@ -11,6 +11,15 @@ TEST_CASE_METHOD(Program, "without a guest, the command says how to make one and
     require_status(run("debian.run('true')"), 2, {"call debian.boot"});
 }
 
+TEST_CASE_METHOD(Program, "studies in different folders name the sources of the guest's programs alike") {
+    require_status(run("local folder = '" COFFER_SOURCE "/scenarios/'"
+                       R"(
+        local function sources(study) return dofile(folder .. study .. "/../debian/_kept.lua").sources() end
+        expect.equal(sources "imiv", sources "fsencr")
+        assert(io.open(sources "imiv" .. "/pmdk/Makefile")))"),
+                   0);
+}
+
 TEST_CASE_METHOD(Program, "the guest's command is taken word for word, and stands last in the one that repeats it") {
     scratch.write("root.img", "");
     const Finished listed = coffer({"debian", "--guest", scratch / "", "--list", "--", "ls", "--help", "a b"});

@@ -102,6 +102,14 @@ TEST_CASE_METHOD(Resuming, "a run is made again when a file or a variable that i
     }
 }
 
+TEST_CASE_METHOD(Resuming, "a run that calls the simulator, as the studies in the guest do, is kept") {
+    write_scenario("local path = '" COFFER_SOURCE "/scenarios/debian/_rig.lua'"
+                   R"(local rig = loadfile(path)("_rig", path)
+                      assert(rig.outside(rig.coffer(), "list")))");
+    CHECK(resume() == 4);
+    CHECK(resume() == 0);
+}
+
 TEST_CASE_METHOD(Resuming, "a run that failed is made again, and so is one whose file is damaged") {
     write_scenario(R"(if platform == "fessd" then os.execute("echo >>made$NOTHING.txt") error("no") end)");
     CHECK(resume("", "", 1) == 4);
