@@ -12,11 +12,13 @@ local ALL = study.joined(workloads.PMEMKV, workloads.WHISPER)
 local cached = study.experiment("the stores, with a metadata cache that holds everything",
   { ["nvm.metadata_cache.size"] = "16MiB" }, ALL)
 
-local MAPPED = {}
-for index, workload in ipairs(workloads.WHISPER) do
-  MAPPED[index] = { name = workload.name, prepare = workload.prepare, command = workload.command .. " mapped=1" }
-end
-local mapped = study.experiment("Whisper, with its pages mapped beforehand", {}, MAPPED)
+local unsearched -- The baseline has no keys to search for, and so needs no run.
+study.scenario {
+  name = "the stores, with a key table that takes no time", platforms = twins.published { "fsencr" },
+  set = { ["nvm.files.ott.latency"] = "0ns" },
+  run = function() study.run(ALL) end,
+  compare = function(runs) unsearched = runs[1] end,
+}
 
 local function judge(runs)
   local function of(set, ...)
@@ -32,11 +34,10 @@ local function judge(runs)
   end
   local misses = ("Small values at random miss the most file counters: overwriting them reads %.0f%% more blocks than "
     .. "on the baseline, and large ones %.0f%%."):format(more_reads "overwrite-S", more_reads "overwrite-L")
-  local note = mapped.runs and cached.runs and ("It hangs on how much of the data the metadata cache covers, which the "
-    .. "paper does not give. With a cache that holds everything it is %.1f%%. Whisper loses %.1f%%, or %.1f%% with "
-    .. "that cache, and %.1f%% with no page faults."):format(study.slowdown(cached.runs, ALL),
-    study.slowdown(runs, workloads.WHISPER), study.slowdown(cached.runs, workloads.WHISPER),
-    study.slowdown(mapped.runs, workloads.WHISPER))
+  local note = unsearched and cached.runs and ("Each access to a file waits 20 cycles for the key table. With no time "
+    .. "for that it is %.1f%%, and with a metadata cache that holds everything %.1f%%."):format(
+    study.slowdown(setmetatable({ [twins.name "fsencr"] = unsearched }, { __index = runs }), ALL),
+    study.slowdown(cached.runs, ALL))
   local function by_direction(set)
     return papers.rising("%.1f%%", { { "reads", of(set, "^read") }, { "writes", of(set, "^fill", "^overwrite") } })
   end
