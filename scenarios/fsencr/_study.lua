@@ -102,6 +102,12 @@ function study.slowdown(runs, workloads, name)
   end)
 end
 
+-- By how many percent FsEncr reads more blocks than its baseline in one workload, as published.
+function study.more_reads(runs, workload)
+  local name = study.twins.name
+  return 100 * (study.ratio(runs[name "fsencr"], runs[name "dax-memcrypt"], workload, study.READS) - 1)
+end
+
 -- Tabulates FsEncr's run time, writes and reads over its baseline's, as published and sound.
 function study.tabulate(title, runs, workloads, paper)
   local published, sound = study.twins.name, study.twins.sound

@@ -28,10 +28,7 @@ local function judge(runs)
     end
     return study.slowdown(set, chosen)
   end
-  local function more_reads(name)
-    local fsencr, baseline = runs[twins.name "fsencr"], runs[twins.name "dax-memcrypt"]
-    return 100 * (study.ratio(fsencr, baseline, study.named(name), study.READS) - 1)
-  end
+  local function more_reads(name) return study.more_reads(runs, study.named(name)) end
   local misses = ("Small values at random miss the most file counters: overwriting them reads %.0f%% more blocks than "
     .. "on the baseline, and large ones %.0f%%."):format(more_reads "overwrite-S", more_reads "overwrite-L")
   local note = unsearched and cached.runs and ("Each access to a file waits 20 cycles for the key table. With no time "

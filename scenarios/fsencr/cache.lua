@@ -31,15 +31,11 @@ local function conclude()
     { "nvm.counter_cache", "nvm.files.counter_cache", "nvm.tree_cache" })
 
   local function saved(name) return slowdown(study.named(name), least) - slowdown(study.named(name), most) end
-  local function more_reads(name, label)
-    local runs = points_of[study.named(name)][label]
-    return 100 * (study.ratio(runs[twins.name "fsencr"], runs[twins.name "dax-memcrypt"], study.named(name),
-      study.READS) - 1)
-  end
   local reads_saved = {}
   for index, workload in ipairs(all) do
-    reads_saved[index] = ("%s %.1f%% and %.1f%%"):format(workload.name, more_reads(workload.name, least),
-      more_reads(workload.name, most))
+    local points = points_of[workload]
+    reads_saved[index] = ("%s %.1f%% and %.1f%%"):format(workload.name, study.more_reads(points[least], workload),
+      study.more_reads(points[most], workload))
   end
   local counts = ("Which lines share a bank moves a single workload by a few points. The blocks that FsEncr reads "
     .. "beyond its baseline's are steadier, with the smallest cache and the largest: %s."):format(

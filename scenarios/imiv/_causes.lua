@@ -21,7 +21,7 @@ local missing = study.experiment {
   name = "caches too small for the structures", platforms = { "nvm-plain", "nvm-bmt", "imiv" },
   set = study.small_caches(), statistics = { "nvm.reads", "nvm.writes", table.unpack(tables.STATISTICS) },
 }
-local FAST_LINK = "4600MB" -- Twice Table III's
+local FAST_LINK = "4600MB" -- Twice the usual rate
 local fast_link = study.experiment {
   name = "a link that is twice as fast", platforms = { "nvm-bmt", "nvm-plp" },
   set = { ["nvm.link.write_rate"] = FAST_LINK }, forms = { "aware", "agnostic" },

@@ -59,11 +59,7 @@ function study.experiment(spec)
 end
 
 -- With these caches the structures no longer fit, and their loads reach the controller.
-function study.small_caches(set)
-  set = set or {}
-  set["host.cache.l2.size"], set["host.cache.l3.size"] = "64KiB", "128KiB"
-  return set
-end
+function study.small_caches() return { ["host.cache.l2.size"] = "64KiB", ["host.cache.l3.size"] = "128KiB" } end
 
 function study.recorded(run, form, workload, name)
   return run.metrics[("%s %s %s"):format(form, workload, name or "sim.time_ns")]
