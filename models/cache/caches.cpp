@@ -151,13 +151,13 @@ kit::Flow Caches::take_flow(std::uint64_t line) {
     return taken ? taken.mapped() : new_flow();
 }
 
-Time Caches::claim(unsigned core, CacheLevels::Slot slot, cpu::Access access) {
+CacheLevels::Level Caches::claim(unsigned core, CacheLevels::Slot slot, cpu::Access access) {
     const CacheLevels::Level level = levels_.claim(core, slot, access);
     if (access == cpu::Access::fetch)
         l1i_misses += level > CacheLevels::Level::l1;
     else
         count_misses(level);
-    return latency_of(level);
+    return level;
 }
 
 void Caches::count_misses(CacheLevels::Level level) {
@@ -176,13 +176,13 @@ bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels
 
 /// This is the hot path of lt, where a prefetcher is taken to have brought only the next line from L3.
 [[gnu::flatten]] Caches::Hit Caches::borrow(unsigned core, std::uint64_t line, cpu::Access access) {
-    Hit hit = lend(core, line, access);
-    if (hit.latency == *l3_latency && access != cpu::Access::fetch && live_->misses[core].of_data.is_next(line))
-        hit.latency = {};
-    return hit;
+    const auto [data, found_in, writable] = lend(core, line, access);
+    const bool prefetched =
+        found_in == CacheLevels::Level::l3 && access != cpu::Access::fetch && live_->misses[core].of_data.is_next(line);
+    return {data, prefetched ? Time{} : latency_of(found_in), writable};
 }
 
-Caches::Hit Caches::lend(unsigned core, std::uint64_t line, cpu::Access access) {
+Caches::Loan Caches::lend(unsigned core, std::uint64_t line, cpu::Access access) {
     const bool writing = access == cpu::Access::write;
     const Memory* memory = memory_for(line, line_size);
     if (memory == nullptr ||
@@ -193,13 +193,13 @@ Caches::Hit Caches::lend(unsigned core, std::uint64_t line, cpu::Access access) 
     if (!slot || levels_.disturbs_others(core, *slot, access))
         return {};
     accesses += access != cpu::Access::fetch;
-    const Time latency = claim(core, *slot, access);
+    const CacheLevels::Level level = claim(core, *slot, access);
     if (writing) {
         levels_.make_dirty(*slot);
         if (memory->unfenced) [[unlikely]]
             note_store(*memory, *slot);
     }
-    return {levels_.bytes(*slot).data(), latency, may_write_directly(core, *memory, *slot) && !memory->combines_writes};
+    return {levels_.bytes(*slot).data(), level, may_write_directly(core, *memory, *slot) && !memory->combines_writes};
 }
 
 void Caches::trace(const Request& request, Time from, Time until) {
@@ -254,7 +254,7 @@ kit::Task Caches::serve_cached(unsigned core, Memory& memory, kit::Payload& payl
 
 kit::Task Caches::access(unsigned core, const Piece& piece, CacheLevels::Slot slot, bool missed,
                          cpu::CacheControl& control, kit::Cursor& at) {
-    const Time latency = claim(core, slot, access_of(piece.is_write, control));
+    const Time latency = latency_of(claim(core, slot, access_of(piece.is_write, control)));
     if (!missed)
         at.advance_to(at.now() + (control.overlaps ? latency_among_misses(core, slot, at.now(), latency) : latency));
 

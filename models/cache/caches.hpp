@@ -186,10 +186,15 @@ private:
     bool has_dirty(const Memory& memory, Lines lines) const;
     void drop_cached(const Memory& memory, Lines lines);
 
-    /// What both kinds of borrowing do, with the latency that the access would have alone.
-    Hit lend(unsigned core, std::uint64_t line, cpu::Access access);
-    /// Brings a line that is on the chip into a core's L1. Returns how long that takes.
-    Time claim(unsigned core, CacheLevels::Slot slot, cpu::Access access);
+    struct Loan {
+        std::uint8_t* data = nullptr; ///< Null if it is refused
+        CacheLevels::Level found_in = CacheLevels::Level::l1;
+        bool writable = false;
+    };
+    /// What both kinds of borrowing do.
+    Loan lend(unsigned core, std::uint64_t line, cpu::Access access);
+    /// Brings a line that is on the chip into a core's L1. Returns where it was.
+    CacheLevels::Level claim(unsigned core, CacheLevels::Slot slot, cpu::Access access);
     void count_misses(CacheLevels::Level level);
     Time latency_of(CacheLevels::Level level) const;
     bool may_write_directly(unsigned core, const Memory& memory, CacheLevels::Slot slot) const;

@@ -14,10 +14,10 @@ bool Caches::waits_for_register(unsigned core, std::uint64_t line, cpu::Access a
 [[gnu::flatten]] Caches::Hit Caches::borrow_at(Time time, unsigned core, std::uint64_t line, cpu::Access access) {
     if (waits_for_register(core, line, access))
         return {};
-    const auto [data, alone, writable] = lend(core, line, access);
+    const auto [data, found_in, writable] = lend(core, line, access);
     if (data == nullptr)
         return {};
-    const Time latency = latency_among_misses(core, levels_.slot_of(data), time, alone);
+    const Time latency = latency_among_misses(core, levels_.slot_of(data), time, latency_of(found_in));
     prefetch_after(core, line, access, time);
     return {data, latency, writable};
 }

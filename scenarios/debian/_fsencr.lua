@@ -18,8 +18,9 @@ function rig.boot() debian.boot { kernel = "patched" } end
 
 function rig.mount(options) debian.run(("mount -o %s /dev/pmem0 /mnt"):format(options or "dax")) end
 
+-- Left to itself, Linux would zero the table of inodes at a random time, amid whatever was then being measured.
 function rig.format(options)
-  debian.run("mkfs.ext4 -qF -b 4096 -O encrypt /dev/pmem0")
+  debian.run("mkfs.ext4 -qF -b 4096 -O encrypt -N 1024 -E lazy_itable_init=0 /dev/pmem0")
   rig.mount(options)
 end
 

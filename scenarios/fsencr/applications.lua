@@ -9,8 +9,8 @@ local papers, twins, workloads = study.papers, study.twins, study.workloads
 
 local ALL = study.joined(workloads.PMEMKV, workloads.WHISPER)
 
-local cached = study.experiment("the stores, with a metadata cache that holds everything",
-  { ["nvm.metadata_cache.size"] = "16MiB" }, ALL)
+local cached = study.experiment("PMEMKV, with a metadata cache that holds everything",
+  { ["nvm.metadata_cache.size"] = "16MiB" }, workloads.PMEMKV)
 
 local unsearched -- The baseline has no keys to search for, and so needs no run.
 study.scenario {
@@ -31,10 +31,11 @@ local function judge(runs)
   local function more_reads(name) return study.more_reads(runs, study.named(name)) end
   local misses = ("Small values at random miss the most file counters: overwriting them reads %.0f%% more blocks than "
     .. "on the baseline, and large ones %.0f%%."):format(more_reads "overwrite-S", more_reads "overwrite-L")
-  local note = unsearched and cached.runs and ("Each access to a file waits 20 cycles for the key table. With no time "
-    .. "for that it is %.1f%%, and with a metadata cache that holds everything %.1f%%."):format(
-    study.slowdown(setmetatable({ [twins.name "fsencr"] = unsearched }, { __index = runs }), ALL),
-    study.slowdown(cached.runs, ALL))
+  local searchless = unsearched and setmetatable({ [twins.name "fsencr"] = unsearched }, { __index = runs })
+  local note = searchless and cached.runs and ("Each access to a file waits 20 cycles for the key table. With no time "
+    .. "for that it is %.1f%%. PMEMKV alone loses %.1f%%, and %.1f%% with a metadata cache that holds everything.")
+    :format(study.slowdown(searchless, ALL), study.slowdown(runs, workloads.PMEMKV),
+      study.slowdown(cached.runs, workloads.PMEMKV))
   local function by_direction(set)
     return papers.rising("%.1f%%", { { "reads", of(set, "^read") }, { "writes", of(set, "^fill", "^overwrite") } })
   end
@@ -42,9 +43,9 @@ local function judge(runs)
   study.trend {
     claim = "PMEMKV's writes are slowed more than its reads", published = "More",
     verdict = by_direction(runs),
-    cause = cached.runs and ("Reading small values at random takes %.0f%% more blocks than on the baseline, for their "
-      .. "file counters. With a metadata cache that holds everything the two are: %s."):format(
-      more_reads "readrandom-S", by_direction(cached.runs).ours),
+    cause = note and ("Reading small values at random takes %.0f%% more blocks than on the baseline, for their file "
+      .. "counters. With a metadata cache that holds everything the two are: %s. With no time for the key table: %s.")
+      :format(more_reads "readrandom-S", by_direction(cached.runs).ours, by_direction(searchless).ours),
   }
   study.trend {
     claim = "Its values of 4 KiB are slowed more than those of 64 bytes", published = "More",

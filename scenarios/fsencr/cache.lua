@@ -1,4 +1,4 @@
--- Figure 15, the size of the metadata cache; and the same room divided by kind. All of it is as published.
+-- Figure 15, the size of the metadata cache, as published.
 
 tags { "paper" }
 
@@ -37,8 +37,8 @@ local function conclude()
     reads_saved[index] = ("%s %.1f%% and %.1f%%"):format(workload.name, study.more_reads(points[least], workload),
       study.more_reads(points[most], workload))
   end
-  local counts = ("Which lines share a bank moves a single workload by a few points. The blocks that FsEncr reads "
-    .. "beyond its baseline's are steadier, with the smallest cache and the largest: %s."):format(
+  local counts = ("Which lines share a bank moves a single workload by a few points. FsEncr reads so many more "
+    .. "blocks than its baseline, with the smallest cache and the largest: %s."):format(
     table.concat(reads_saved, ", "))
   study.trend {
     claim = "Points of slowdown that a cache 16 times as large saves",
@@ -51,6 +51,9 @@ local function conclude()
     return study.ratio(fsencr(most), fsencr(least), workload, study.READS)
   end
   assert(study.mean(all, reads) < 1, "a larger cache spares no read")
+  for _, workload in ipairs(all) do
+    assert(study.more_reads(points_of[workload][most], workload) > -5, "the baseline does other work besides")
+  end
 end
 
 local record = papers.collect(2, conclude)
@@ -66,27 +69,5 @@ for index, group in ipairs { { "the stores", STORES, {} }, { "DAX-2", MICRO, stu
       for _, workload in ipairs(workloads) do points_of[workload] = papers.points(runs, labels) end
       record(index, true)
     end,
-  }
-end
-
-local record_divided = papers.collect(#PLATFORMS, function(runs)
-  local divided = { [runs[1].platform] = runs[1], [runs[2].platform] = runs[2] }
-  local row = report.table {
-    title = "Slowdown over dax-memcrypt, with 512 KiB divided by kind", columns = { "slowdown" }, unit = "%",
-  }
-  for _, workload in ipairs(STORES) do row(workload.name, { slowdown = study.slowdown(divided, { workload }) }) end
-end)
-
--- Half is for tree nodes. The baseline has no file counters, and has their quarter for its own.
-for index, counters in ipairs { { USUAL // 2 }, { USUAL // 4, USUAL // 4 } } do
-  study.scenario {
-    name = "the usual cache divided by kind, on " .. PLATFORMS[index],
-    platforms = twins.published { PLATFORMS[index] },
-    set = {
-      ["nvm.metadata_cache.size"] = 0, ["nvm.tree.cache_size"] = USUAL // 2, ["nvm.counter_cache.size"] = counters[1],
-      ["nvm.files.counter_cache.size"] = counters[2],
-    },
-    run = function() study.run(STORES) end,
-    compare = function(runs) record_divided(index, runs[1]) end,
   }
 end

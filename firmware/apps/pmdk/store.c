@@ -20,7 +20,6 @@ static struct parameter keys = {"KEYS", true, THREADS, UINT32_MAX, 0};
 static struct parameter value_size = {"value", false, sizeof(uint64_t), 1 << 20, DEFAULT_VALUE_SIZE};
 static struct parameter filled = {"filled", false, 0, 1, 0};
 static struct parameter operations = {"OPERATIONS", true, 0, UINT32_MAX, 0};
-static struct parameter mapped = {"mapped", false, 0, 1, 0};
 static struct parameter fresh = {"new", false, 0, 1, 0};
 static struct parameter aged = {"aged", false, 0, 1, 0};
 
@@ -146,8 +145,6 @@ static void run(void (*each)(unsigned thread, uint64_t step)) {
     if (store.keys_of_thread == 0)
         benchmark_fail("the pool has no store; make one first");
     const bool is_direct = pool_is_direct();
-    if (mapped.value)
-        pool_map_all();
     measure_begin();
     operate(each, operations.value / THREADS);
     if (!is_direct)
@@ -174,20 +171,20 @@ static void carry_out(int count, char** words) {
     static const struct command commands[] = {{"btree", btree, {&keys, &value_size, &filled}},
                                               {"ctree", ctree, {&keys, &value_size, &filled}},
                                               {"hashmap", hashmap, {&keys, &value_size, &filled}},
-                                              {"fillseq", fillseq, {&operations, &mapped}},
-                                              {"fillrandom", fillrandom, {&operations, &mapped}},
-                                              {"overwrite", fillrandom, {&operations, &mapped}},
-                                              {"insert", insert, {&operations, &mapped}},
-                                              {"readseq", readseq, {&operations, &mapped}},
-                                              {"readrandom", readrandom, {&operations, &mapped}},
-                                              {"ycsb", ycsb, {&operations, &mapped}},
+                                              {"fillseq", fillseq, {&operations}},
+                                              {"fillrandom", fillrandom, {&operations}},
+                                              {"overwrite", fillrandom, {&operations}},
+                                              {"insert", insert, {&operations}},
+                                              {"readseq", readseq, {&operations}},
+                                              {"readrandom", readrandom, {&operations}},
+                                              {"ycsb", ycsb, {&operations}},
                                               {NULL, NULL, {NULL}}};
     const struct command* command = command_parse(words[0], commands, count, words);
     if (!command)
         exit(2);
     command->body();
     value_size.value = DEFAULT_VALUE_SIZE;
-    filled.value = mapped.value = 0;
+    filled.value = 0;
     pool_unmap_all();
 }
 
