@@ -29,7 +29,7 @@ study.QUICK_CIPHER = { ["host.memory.aes.latency"] = "1ns", ["host.memory.hash.l
 -- Any change, however small, gives a boot another layout of memory and its threads another course. These clocks are
 -- 0.1% apart.
 study.NUDGED = { ["host.clock"] = "3003MHz" }
-study.THREE_BOOTS = { ["host.clock"] = { "3000MHz", "3003MHz", "2997MHz" } }
+study.TWO_BOOTS = { ["host.clock"] = { "3000MHz", study.NUDGED["host.clock"] } }
 
 local function layer_of(system) return system:match "^dm%-.*" end
 

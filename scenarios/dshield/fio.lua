@@ -29,7 +29,7 @@ end
 -- what the hardware costs.
 local boots = {}
 local main = campaign:declare {
-  name = "six fio patterns", systems = study.HARDWARE, sound = study.HARDWARE, sweep = study.THREE_BOOTS,
+  name = "six fio patterns", systems = study.HARDWARE, sound = study.HARDWARE, sweep = study.TWO_BOOTS,
   points = boots,
   run = function(_, system)
     local jobs = random(system, sequential(system))
@@ -111,7 +111,7 @@ end
 
 campaign:conclude(function()
   local scale = ("Debian's fio, at 1/%d of the paper's drive, I/O space and metadata caches. Random places "
-    .. "follow `%s`, for the paper's 43%% of hits. The hardware's times are means of three boots.")
+    .. "follow `%s`, for the paper's 43%% of hits. The hardware's times are means of two boots.")
     :format(study.DIVISOR, SKEWED)
   local experiments = study.beside(main, found)
   report_times(scale, main, experiments)

@@ -112,17 +112,15 @@ end
 function study.tabulate(title, runs, workloads, paper)
   local published, sound = study.twins.name, study.twins.sound
   local columns = {
-    ["plain time"] = { "dax-plain", published }, time = { "fsencr", published },
-    writes = { "fsencr", published, study.WRITES }, reads = { "fsencr", published, study.READS },
-    ["row misses"] = { "fsencr", published, ROW_MISSES }, ["sound time"] = { "fsencr", sound },
+    time = { published }, writes = { published, study.WRITES }, reads = { published, study.READS },
+    ["row misses"] = { published, ROW_MISSES }, ["sound time"] = { sound },
   }
   local function value(column, workload)
-    local platform, name, statistic = table.unpack(columns[column])
-    return study.ratio(runs[name(platform)], runs[name "dax-memcrypt"], workload, statistic)
+    local name, statistic = table.unpack(columns[column])
+    return study.ratio(runs[name "fsencr"], runs[name "dax-memcrypt"], workload, statistic)
   end
   local row = report.table {
-    title = ("FsEncr's %s: dax-plain, then fsencr"):format(title),
-    columns = { "plain time", "time", "writes", "reads", "row misses", "sound time" }, chart = "bars",
+    title = "FsEncr's " .. title, columns = { "time", "writes", "reads", "row misses", "sound time" }, chart = "bars",
     unit = "times dax-memcrypt",
   }
   for _, workload in ipairs(workloads) do

@@ -55,7 +55,7 @@ end
 
 study.scenario {
   name = "Figures 8 to 11: key-value stores",
-  platforms = twins.platforms { "dax-plain", "dax-memcrypt", "fsencr" },
+  platforms = twins.platforms { "dax-memcrypt", "fsencr" },
   run = function() study.run(ALL) end,
   compare = function(runs)
     study.tabulate("Figures 8, 9 and 10, PMEMKV", runs, workloads.PMEMKV)

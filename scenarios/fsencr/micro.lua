@@ -39,7 +39,7 @@ end
 
 study.scenario {
   name = "Figures 12 to 14: micro-benchmarks",
-  platforms = twins.platforms { "dax-plain", "dax-memcrypt", "fsencr" },
+  platforms = twins.platforms { "dax-memcrypt", "fsencr" },
   set = study.unflushed(),
   run = function() study.run(study.joined(MICRO, LOADS, MAPPED)) end,
   compare = function(runs)
