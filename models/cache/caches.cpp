@@ -174,11 +174,11 @@ bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels
     return levels_.may_write_directly(core, slot) && !memory.is_held_up() && !memory.unfenced;
 }
 
-/// This is the hot path of lt, where a prefetcher is taken to have brought only the next line from L3.
+/// This is the hot path of lt, where a prefetcher is taken to have brought only the next line from L2 or L3.
 [[gnu::flatten]] Caches::Hit Caches::borrow(unsigned core, std::uint64_t line, cpu::Access access) {
     const auto [data, found_in, writable] = lend(core, line, access);
     const bool prefetched =
-        found_in == CacheLevels::Level::l3 && access != cpu::Access::fetch && live_->misses[core].of_data.is_next(line);
+        found_in > CacheLevels::Level::l1 && access != cpu::Access::fetch && live_->misses[core].of_data.is_next(line);
     return {data, prefetched ? Time{} : latency_of(found_in), writable};
 }
 
