@@ -174,12 +174,17 @@ bool Caches::may_write_directly(unsigned core, const Memory& memory, CacheLevels
     return levels_.may_write_directly(core, slot) && !memory.is_held_up() && !memory.unfenced;
 }
 
-/// This is the hot path of lt, where a prefetcher is taken to have brought only the next line from L2 or L3.
-[[gnu::flatten]] Caches::Hit Caches::borrow(unsigned core, std::uint64_t line, cpu::Access access) {
-    const auto [data, found_in, writable] = lend(core, line, access);
+/// A prefetcher is taken to have brought only the next line from L2 or L3.
+Time Caches::latency_in_turn(unsigned core, std::uint64_t line, cpu::Access access, CacheLevels::Level found_in) {
     const bool prefetched =
         found_in > CacheLevels::Level::l1 && access != cpu::Access::fetch && live_->misses[core].of_data.is_next(line);
-    return {data, prefetched ? Time{} : latency_of(found_in), writable};
+    return prefetched ? Time{} : latency_of(found_in);
+}
+
+/// This is the hot path of lt.
+[[gnu::flatten]] Caches::Hit Caches::borrow(unsigned core, std::uint64_t line, cpu::Access access) {
+    const auto [data, found_in, writable] = lend(core, line, access);
+    return {data, latency_in_turn(core, line, access, found_in), writable};
 }
 
 Caches::Loan Caches::lend(unsigned core, std::uint64_t line, cpu::Access access) {
@@ -240,10 +245,16 @@ kit::Task Caches::serve_cached(unsigned core, Memory& memory, kit::Payload& payl
                           prefetches_data ? head_start_of(core, piece.line, at.now()) : Time{});
         }
         l3_misses += missed && kind != cpu::Access::fetch;
-        if (slot)
-            co_await access(core, piece, *slot, missed, control, at);
-        else
+        if (slot) {
+            const CacheLevels::Level level = claim(core, *slot, kind);
+            if (!missed && control.overlaps)
+                at.advance_to(at.now() + latency_among_misses(core, *slot, at.now(), latency_of(level)));
+            else if (!missed)
+                at.advance_to(at.now() + (asked ? latency_in_turn(core, piece.line, kind, level) : latency_of(level)));
+            co_await access(piece, *slot, control, at);
+        } else {
             ok = co_await access_poisoned(piece, control, at);
+        }
         if (ok && control.overlaps)
             prefetch_after(core, piece.line, kind, at.now());
     }
@@ -252,12 +263,7 @@ kit::Task Caches::serve_cached(unsigned core, Memory& memory, kit::Payload& payl
     co_await at.until(at.now());
 }
 
-kit::Task Caches::access(unsigned core, const Piece& piece, CacheLevels::Slot slot, bool missed,
-                         cpu::CacheControl& control, kit::Cursor& at) {
-    const Time latency = latency_of(claim(core, slot, access_of(piece.is_write, control)));
-    if (!missed)
-        at.advance_to(at.now() + (control.overlaps ? latency_among_misses(core, slot, at.now(), latency) : latency));
-
+kit::Task Caches::access(const Piece& piece, CacheLevels::Slot slot, cpu::CacheControl& control, kit::Cursor& at) {
     // A load too may be lent a line that combines writes, and the core then stores to it unseen.
     control.posted |= piece.memory.combines_writes;
     const ByteSpan held = levels_.bytes(slot).subspan(piece.within, piece.data.size());

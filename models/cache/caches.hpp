@@ -197,12 +197,13 @@ private:
     CacheLevels::Level claim(unsigned core, CacheLevels::Slot slot, cpu::Access access);
     void count_misses(CacheLevels::Level level);
     Time latency_of(CacheLevels::Level level) const;
+    /// Of a hit, for a core whose misses do not overlap.
+    Time latency_in_turn(unsigned core, std::uint64_t line, cpu::Access access, CacheLevels::Level found_in);
     bool may_write_directly(unsigned core, const Memory& memory, CacheLevels::Slot slot) const;
 
     kit::Task serve_core(unsigned core, kit::Payload& payload, kit::Cursor& at);
     kit::Task serve_cached(unsigned core, Memory& memory, kit::Payload& payload, kit::Cursor& at);
-    kit::Task access(unsigned core, const Piece& piece, CacheLevels::Slot slot, bool missed, cpu::CacheControl& control,
-                     kit::Cursor& at);
+    kit::Task access(const Piece& piece, CacheLevels::Slot slot, cpu::CacheControl& control, kit::Cursor& at);
     /// `head_start` is taken off its waits for the line.
     kit::Task fill(const Piece& piece, std::optional<CacheLevels::Slot>& slot, kit::Cursor& at,
                    Speculative* speculative = nullptr, Time head_start = {});
