@@ -34,17 +34,8 @@ add_objects(host_core host/machine.c host/nvme_driver.c host/pci.c)
 # What the host's own firmware links: start-up, the console, interrupts and the NVMe driver.
 set(host $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:host_core>)
 
-set(ssd_sources
-    ssd/main.c
-    ssd/buffer/activity.c ssd/buffer/background.c ssd/buffer/buffer.c ssd/buffer/drain.c ssd/buffer/lifecycle.c
-    ssd/buffer/policy.c ssd/buffer/scrub.c ssd/buffer/slots.c ssd/buffer/transfer.c
-    ssd/buffer/policies/encrypt_after.c ssd/buffer/policies/encrypt_before.c ssd/buffer/policies/plain.c
-    ssd/ftl/bitmap.c ssd/ftl/blocks.c ssd/ftl/checkpoint.c ssd/ftl/collect.c ssd/ftl/ftl.c ssd/ftl/lanes.c ssd/ftl/log.c
-    ssd/ftl/map.c ssd/ftl/orphans.c ssd/ftl/recover.c ssd/ftl/victim.c
-    ssd/kernel/context.S ssd/kernel/hardware.c ssd/kernel/print.c ssd/kernel/task.c
-    ssd/nvme/admin.c ssd/nvme/command.c ssd/nvme/controller.c ssd/nvme/damage.c ssd/nvme/events.c
-    ssd/nvme/features.c ssd/nvme/identify.c ssd/nvme/io.c ssd/nvme/logs.c ssd/nvme/manage.c ssd/nvme/namespaces.c
-    ssd/nvme/prp.c ssd/nvme/queues.c ssd/nvme/record.c ssd/nvme/security.c ssd/nvme/vendor.c)
+file(GLOB_RECURSE ssd_sources CONFIGURE_DEPENDS RELATIVE ${coffer_firmware} ${coffer_firmware}/ssd/*.[cS])
+list(APPEND ssd_sources crypto/hmac.c crypto/sha256.c)
 
 # For compiling and linking the SSD's firmware. Its variables are reached from shared base addresses, and nothing is
 # hoisted out of its loops, most of which run once. One partition keeps the names of its functions as they are.

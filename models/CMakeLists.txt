@@ -1,12 +1,13 @@
 # Logic that needs no SystemC.
 add_library(coffer_base STATIC
-    crypto/counter_mode.cpp crypto/mac.cpp crypto/xts.cpp
+    crypto/counter_mode.cpp crypto/mac.cpp crypto/signature.cpp crypto/xts.cpp
     kit/arena.cpp kit/checksum.cpp kit/parameter.cpp kit/replacement.cpp kit/reservation_table.cpp kit/sparse_store.cpp
     kit/spelling.cpp kit/store.cpp kit/units.cpp
     nvdimm/media.cpp
     schemes/dshield/sector_metadata.cpp schemes/dshield/version_table.cpp schemes/imiv/protocol.cpp
     secure_memory/digest_parity.cpp secure_memory/metadata_cache.cpp
-    ssd/geometry.cpp ssd/nand_array.cpp)
+    ssd/generated_data.cpp ssd/geometry.cpp ssd/nand_array.cpp ssd/nand_cells.cpp ssd/nand_page.cpp ssd/nand_times.cpp
+    ssd/recipes.cpp)
 target_link_libraries(coffer_base PUBLIC fmt::fmt PRIVATE PkgConfig::CryptoPP PkgConfig::IsaL)
 
 add_subdirectory(cpu)
@@ -39,8 +40,8 @@ add_library(coffer_models STATIC
     secure_memory/controller.cpp secure_memory/counter_store.cpp secure_memory/encryption_engine.cpp
     secure_memory/integrity_policy.cpp secure_memory/link.cpp secure_memory/protection.cpp secure_memory/timed_units.cpp
     secure_memory/tree_walker.cpp secure_memory/write_queue.cpp secure_memory/write_transport.cpp
-    ssd/aes_engine.cpp ssd/dma_engine.cpp ssd/drive.cpp ssd/flash.cpp ssd/nvme_front_end.cpp ssd/system_control.cpp
-    ssd/write_buffer.cpp
+    ssd/aes_engine.cpp ssd/boot_flash.cpp ssd/dma_engine.cpp ssd/drive.cpp ssd/flash.cpp ssd/flash_dies.cpp
+    ssd/nand_ageing.cpp ssd/nvme_front_end.cpp ssd/system_control.cpp ssd/write_buffer.cpp
     virtio/block.cpp virtio/console.cpp virtio/device.cpp virtio/file_system.cpp)
 target_link_libraries(coffer_models PUBLIC coffer_base coffer_iss PkgConfig::SystemC PRIVATE Boost::context)
 # A test links a faulty copy of this in its place.

@@ -7,11 +7,11 @@ add_library(coffer_tools STATIC
     bench/scoreboards/chip_monitor.cpp bench/power/cut_address.cpp bench/power/exploration.cpp bench/attacks/fragments.cpp bench/state/image_file.cpp
     bench/scoreboards/io_monitor.cpp bench/timeline.cpp
     bench/scoreboards/memory_monitor.cpp bench/drivers/nvme_names.cpp bench/scoreboards/scoreboard.cpp bench/state/state_folder.cpp bench/scoreboards/store_ledger.cpp
-    bench/drivers/write_data.cpp
+    bench/drivers/steady_state.cpp
     cli/command.cpp cli/files_in_use.cpp cli/latency_rows.cpp cli/scenario_filter.cpp
     cli/runs/kept_runs.cpp cli/runs/progress_line.cpp cli/runs/slurm.cpp cli/runs/verdicts.cpp
     machines/catalog.cpp machines/papers/dshield.cpp machines/papers/fessd.cpp machines/papers/fsencr.cpp machines/papers/imiv.cpp
-    machines/papers/full.cpp machines/papers/loapp.cpp
+    machines/papers/full.cpp machines/papers/loapp.cpp machines/papers/tlc.cpp
     machines/capabilities.cpp machines/composition.cpp machines/platform_json.cpp script/catalog_calls.cpp script/platform_files.cpp
     report/baseline.cpp report/csv.cpp report/html.cpp report/json.cpp report/json_text.cpp report/junit.cpp
     report/job_lines.cpp report/markdown.cpp report/result.cpp report/shards.cpp report/shelf.cpp report/table.cpp
@@ -29,7 +29,7 @@ add_library(coffer_platform STATIC
     bench/drivers/agent.cpp bench/attacks/attacker.cpp bench/bench.cpp bench/drivers/disk.cpp bench/power/explorer.cpp bench/drivers/file_engine.cpp
     bench/drivers/capacity_advice.cpp bench/power/line_outcomes.cpp
     bench/drivers/kernel.cpp bench/measurement.cpp bench/drivers/memory_player.cpp bench/drivers/owner.cpp bench/drivers/player.cpp bench/drivers/prefill.cpp
-    bench/drivers/dispatcher.cpp bench/drivers/drain.cpp bench/drivers/mesh.cpp bench/drivers/pmem.cpp
+    bench/drivers/precondition.cpp bench/drivers/dispatcher.cpp bench/drivers/drain.cpp bench/drivers/mesh.cpp bench/drivers/pmem.cpp
     bench/drivers/disk_image.cpp bench/attacks/faults.cpp bench/guest/guest.cpp bench/power/power_control.cpp bench/silence.cpp
     bench/scheme_use.cpp bench/supervisor.cpp bench/guest/terminal.cpp bench/drivers/trace_mapping.cpp
     bench/guest/debian.cpp bench/marks.cpp bench/power/loss_report.cpp bench/scoreboards/nvme_analyser.cpp

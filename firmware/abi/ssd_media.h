@@ -2,6 +2,7 @@
  * reads it. */
 #pragma once
 
+#include "firmware/abi/nvme_data.h"
 #include "firmware/abi/security.h"
 #include "firmware/abi/ssd.h"
 
@@ -16,12 +17,29 @@ typedef uint8_t sector_mask;
 enum { ALL_SECTORS = 0xff };
 
 /* The logical pages are the host's, then the copies of the drive's own record, and then, from the start of the next
- * segment of the map, the homes of the map's segments. An entry of the map is a physical page plus one, or zero. */
+ * segment of the map, the homes of the map's segments. Last is the table of erase counts, with a word for each block.
+ * An entry of the map is a physical page plus one, or zero.
+ *
+ * A program covers a whole word line, which is filled with padding if need be. The pages of one that was not finished
+ * count for nothing, sound or not. */
 enum { RECORD_COPIES = 2, SEGMENT_ENTRIES = SSD_PAGE_SIZE / sizeof(uint32_t) };
 
 static inline uint32_t leaf_segments_for(uint32_t host_pages) {
     return (host_pages + RECORD_COPIES - 1) / SEGMENT_ENTRIES + 1;
 }
+
+/* The last of them is the root, which has its own entry. */
+static inline uint32_t segments_for(uint32_t host_pages) {
+    const uint32_t leaves = leaf_segments_for(host_pages);
+    return leaves + (leaves + SEGMENT_ENTRIES - 2) / (SEGMENT_ENTRIES - 1);
+}
+
+static inline uint32_t wear_pages_for(uint32_t blocks) {
+    return (blocks - 1) / SEGMENT_ENTRIES + 1;
+}
+
+/* In place of a logical page. */
+#define PADDING UINT32_MAX
 
 /* In place of a physical page: the part of the map that named it was damaged, so the logical page is a read error. */
 #define LOST_PAGE (UINT32_MAX - 1)
@@ -67,8 +85,8 @@ static inline uint64_t stamp_of(const struct spare* segment) {
     return segment->is_relative ? (uint64_t)segment->sequence - segment->stamp_age : segment->stamp;
 }
 
-/* In place of a key slot: the sectors are deallocated, and read as zeros under any key. */
-enum { NO_DATA = 0xff };
+/* In place of a key slot: under any key, the sectors are read errors, or are deallocated and read as zeros. */
+enum { UNREADABLE = 0xfe, NO_DATA = 0xff };
 
 struct slot_tag {
     uint32_t page;
@@ -81,7 +99,7 @@ static_assert(sizeof(struct slot_tag) == SSD_TAG_SIZE, "a tag");
 
 /* The firmware takes a slot with any other tag for free. */
 static inline bool slot_tag_is_in_use(struct slot_tag tag, uint32_t host_pages) {
-    return tag.sectors && tag.page < host_pages && (tag.key_slot < SECURITY_KEY_SLOTS || tag.key_slot == NO_DATA);
+    return tag.sectors && tag.page < host_pages && (tag.key_slot < SECURITY_KEY_SLOTS || tag.key_slot >= UNREADABLE);
 }
 
 /* The drive's own record */
@@ -102,7 +120,7 @@ enum namespace_state { NAMESPACE_UNALLOCATED, NAMESPACE_ALLOCATED, NAMESPACE_ATT
 
 /* All zeros while its NSID is unallocated. */
 struct namespace_entry {
-    uint64_t blocks;
+    uint64_t blocks; /* of 512 bytes, whatever its format */
     uint32_t first_page;
     uint32_t serial; /* tells it from all others that the drive has had */
     enum namespace_state state;
@@ -111,6 +129,18 @@ struct namespace_entry {
 struct namespace_table {
     uint32_t created; /* in the drive's life; zero until the table is first filled */
     struct namespace_entry entries[SSD_MAX_NAMESPACES];
+    uint8_t lba_formats[SSD_MAX_NAMESPACES];
+};
+
+struct saved_features {
+    uint64_t saved; /* a bit for each value */
+    uint32_t values[64];
+};
+
+struct sanitize_record {
+    uint32_t state; /* enum nvme_sanitize_state */
+    uint32_t command;
+    uint64_t writes; /* the health log's count of them, when it ended */
 };
 
 struct record {
@@ -124,7 +154,12 @@ struct record {
     struct health_counts counts;
     uint64_t ticks_on;
 
+    /* In a record that ends before one of these, it is all zeros. */
     struct namespace_table namespaces;
+    struct saved_features features;
+    struct sanitize_record sanitize;
+    uint32_t self_tests; /* how many of the results are there */
+    struct nvme_self_test_result self_test_results[NVME_SELF_TEST_RESULTS];
 };
 
 /* Retained memory */

@@ -22,13 +22,22 @@ constexpr std::string_view build_for_the_core =
 
 std::uint64_t images_read = 0;
 
+} // namespace
+
 /// An open ELF file. It trusts no size or offset that the file states.
-class Reader {
+class ElfImage::Reader {
 public:
     Reader(const std::filesystem::path& path, std::optional<std::uint64_t> base) : path_(path) {
         open();
         check_header(base.has_value());
         bias_ = header_.e_type == ET_DYN && header_.e_entry < *base ? *base : 0;
+    }
+
+    Reader(const std::filesystem::path& name, ByteView contents) : path_(name), copy_(text_of(contents)) {
+        elf_version(EV_CURRENT);
+        elf_.reset(elf_memory(copy_.data(), copy_.size()));
+        require_intact(elf_ && gelf_getehdr(elf_.get(), &header_) != nullptr);
+        check_header(false);
     }
 
     std::uint64_t entry() const { return header_.e_entry + bias_; }
@@ -178,17 +187,23 @@ private:
     }
 
     const std::filesystem::path& path_;
+    std::string copy_; ///< Of contents that come from no file
     std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
     std::unique_ptr<Elf, int (*)(Elf*)> elf_{nullptr, elf_end};
     GElf_Ehdr header_{};
     std::uint64_t bias_ = 0; ///< From the addresses in the file to those in memory
 };
 
-} // namespace
-
 ElfImage::ElfImage(const std::filesystem::path& path, std::optional<std::uint64_t> base)
     : path_(path), serial_(++images_read) {
-    const Reader reader(path, base);
+    take(Reader(path, base));
+}
+
+ElfImage::ElfImage(const std::string& name, ByteView contents) : path_(name), serial_(++images_read) {
+    take(Reader(path_, contents));
+}
+
+void ElfImage::take(const Reader& reader) {
     entry_ = reader.entry();
     segments_ = reader.segments();
     symbols_ = reader.symbols();

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,6 +32,8 @@ public:
     /// Throws kit::InputError for any other file. With a `base`, it also takes a position-independent executable that
     /// relocates itself, as OpenSBI does, and puts that there.
     explicit ElfImage(const std::filesystem::path& path, std::optional<std::uint64_t> base = {});
+    /// Of a file's contents. The name stands for its path.
+    ElfImage(const std::string& name, std::span<const std::uint8_t> contents);
 
     const std::filesystem::path& path() const { return path_; }
     /// Differs for each reading of a file in this process, and goes with the image where that is copied.
@@ -51,6 +54,9 @@ public:
     std::string locate(std::uint64_t address) const;
 
 private:
+    class Reader;
+    void take(const Reader& reader);
+
     std::filesystem::path path_;
     std::uint64_t serial_;
     std::uint64_t entry_ = 0;

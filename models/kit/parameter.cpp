@@ -1,5 +1,8 @@
 #include "models/kit/parameter.hpp"
 
+#include "models/kit/bytes_parameter.hpp"
+
+#include <boost/algorithm/hex.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <fmt/format.h>
 
@@ -85,6 +88,20 @@ std::size_t declare_choice(const Scope& scope, std::string_view name, std::size_
     }
     record(scope, name, {full, std::string(words[chosen]), choices, std::string(help), shapes});
     return chosen;
+}
+
+std::vector<std::uint8_t> declare_bytes(const Scope& scope, std::string_view name, std::size_t count,
+                                        std::string_view help) {
+    const std::string full = full_name(scope, name), range = fmt::format("none, or {} hexadecimal digits", 2 * count);
+    std::vector<std::uint8_t> bytes;
+    if (const std::string* text = setting_of(scope, full); text != nullptr && !boost::iequals(*text, "none")) {
+        if (text->size() != 2 * count || text->find_first_not_of("0123456789abcdefABCDEF") != std::string::npos)
+            throw InputError("{}: '{}' is no key; use {}", full, *text, range);
+        boost::algorithm::unhex(*text, std::back_inserter(bytes));
+    }
+    record(scope, name,
+           {full, bytes.empty() ? "none" : fmt::format("{:02x}", fmt::join(bytes, "")), range, std::string(help)});
+    return bytes;
 }
 
 } // namespace coffer::kit

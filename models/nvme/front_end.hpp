@@ -38,7 +38,7 @@ public:
 protected:
     /// `behind` names the track that shows each command from its arrival there to its completion.
     FrontEnd(const sc_core::sc_module_name& name, kit::Context& context, const pcie::LinkStatus& link,
-             std::string_view behind);
+             std::string_view behind, unsigned slots = SSD_COMMAND_SLOTS);
 
     kit::Flow flow_in(unsigned slot) const { return live_->slots[slot].flow; }
 
@@ -89,11 +89,12 @@ private:
         kit::Ticket ticket = 0;
     };
     struct Volatile {
+        std::vector<Slot> slots;
+        bool subsystem_was_reset = false;
         std::uint32_t configuration = 0, status = 0, admin_sizes = 0, interrupt_mask = 0;
         std::uint64_t admin_submissions = 0, admin_completions = 0;
         std::array<SubmissionQueue, SSD_QUEUE_PAIRS> submission{};
         std::array<CompletionQueue, SSD_QUEUE_PAIRS> completion{};
-        std::array<Slot, SSD_COMMAND_SLOTS> slots{};
         std::array<std::uint32_t, SSD_QUEUE_PAIRS> busy{};
         std::uint64_t generations = 0;
         unsigned pairs = 1; ///< No queue of this number or a higher one has been created
@@ -104,6 +105,7 @@ private:
     void configure(const kit::RegisterWrite& write);
     void reset_controller(Time time);
     void reset_function();
+    void reset_subsystem(const kit::RegisterWrite& write);
     void ring_doorbell(const kit::RegisterWrite& write);
     void begin_flows(unsigned queue, std::uint32_t tail, const kit::RegisterWrite& doorbell);
     /// Calls `noticed` once the kernel has reached `time`.
@@ -122,7 +124,7 @@ private:
 
     kit::Probe rings_{*this, "rings"}, behind_;
     kit::LineInput link_lost_;
-    kit::Powered<Volatile> live_{power()};
+    kit::Powered<Volatile> live_;
 };
 
 } // namespace coffer::nvme

@@ -5,14 +5,15 @@
 namespace coffer::nvme {
 
 FrontEnd::FrontEnd(const sc_core::sc_module_name& name, kit::Context& context, const pcie::LinkStatus& link,
-                   std::string_view behind)
+                   std::string_view behind, unsigned slots)
     : Device(name, context),
       endpoint("endpoint", context, link, {.device = 1, .class_code = PCI_CLASS_NVME, .vectors = SSD_QUEUE_PAIRS},
                [this] { reset_function(); }),
       behind_(*this, behind), link_lost_([this](bool lost) {
           if (lost)
               noticed(SSD_NOTICE_LINK_LOST);
-      }) {
+      }),
+      live_(power(), {std::vector<Slot>(slots)}) {
     link.lost->bind(link_lost_);
     declare_host_registers();
 }
@@ -20,7 +21,8 @@ FrontEnd::FrontEnd(const sc_core::sc_module_name& name, kit::Context& context, c
 void FrontEnd::declare_host_registers() {
     constexpr std::uint64_t longest_timeout = 0xff; // Recovery takes time in proportion to the capacity.
     constexpr std::uint64_t capabilities = (SSD_MAX_QUEUE_SIZE - 1) | 1ULL << NVME_CAP_CONTIGUOUS_SHIFT |
-                                           longest_timeout << NVME_CAP_TIMEOUT_SHIFT | 1ULL << NVME_CAP_NVM_SET_SHIFT;
+                                           longest_timeout << NVME_CAP_TIMEOUT_SHIFT | 1ULL << NVME_CAP_SUBSYSTEM_RESET_SHIFT |
+ 1ULL << NVME_CAP_NVM_SET_SHIFT | 1ULL << NVME_CAP_READY_WITH_MEDIA_SHIFT;
     const auto mask_register = [this](std::string_view name, std::uint64_t offset, bool sets) {
         return kit::Register{.name = name,
                              .offset = offset,
@@ -47,9 +49,11 @@ void FrontEnd::declare_host_registers() {
                         {"to", longest_timeout << NVME_CAP_TIMEOUT_SHIFT,
                          "The longest wait for `csts.rdy`, in units of 500 ms"},
                         {"dstrd", 0xfULL << NVME_CAP_STRIDE_SHIFT, "0: doorbells are 4 bytes apart"},
+                        {"nssrs", 1ULL << NVME_CAP_SUBSYSTEM_RESET_SHIFT, "Always 1: the controller has `nssr`"},
                         {"nvm", 1ULL << NVME_CAP_NVM_SET_SHIFT, "Always 1: the controller has the NVM command set"},
-                        {"mps", kit::bits(55, 48), "0: memory pages are 4 KiB"}}),
-        kit::constant("vs", NVME_VS, 4, NVME_VERSION_1_4).described("Version: NVMe 1.4"),
+                        {"mps", kit::bits(55, 48), "0: memory pages are 4 KiB"},
+                        {"crwms", 1ULL << NVME_CAP_READY_WITH_MEDIA_SHIFT, "Always 1: the flash is ready when the controller is"}}),
+        kit::constant("vs", NVME_VS, 4, NVME_VERSION).described("Version: NVMe 2.0"),
         mask_register("intms", NVME_INTMS, true)
             .described("Reads the interrupt mask; writing ones sets its bits. Bit 0 masks the interrupt pin."),
         mask_register("intmc", NVME_INTMC, false).described("Reads the interrupt mask; writing ones clears its bits"),
@@ -66,11 +70,22 @@ void FrontEnd::declare_host_registers() {
                     {"shn", NVME_CC_SHUTDOWN, "Any value but 0 asks the controller to shut down"},
                     {"iosqes", kit::bits(19, 16), "Write 6: commands of 64 bytes"},
                     {"iocqes", kit::bits(23, 20), "Write 4: completions of 16 bytes"}}},
-        kit::read_only("csts", NVME_CSTS, live_->status)
-            .described("Controller status",
-                       {{"rdy", NVME_CSTS_READY, "The controller is ready, and acts on doorbells"},
-                        {"cfs", NVME_CSTS_FATAL, "A fatal error: nothing is fetched until a reset"},
-                        {"shst", NVME_CSTS_SHUTDOWN, "Shutdown status. 1: under way; 2: complete"}}),
+        {.name = "csts",
+         .offset = NVME_CSTS,
+         .width = 4,
+         .read = [this](unsigned) { return live_->status | (live_->subsystem_was_reset ? NVME_CSTS_SUBSYSTEM_RESET : 0); },
+         .write = [this](const auto& write) { live_->subsystem_was_reset &= !(write.value & NVME_CSTS_SUBSYSTEM_RESET); },
+         .help = "Controller status",
+         .fields = {{"rdy", NVME_CSTS_READY, "The controller is ready, and acts on doorbells"},
+                    {"cfs", NVME_CSTS_FATAL, "A fatal error: nothing is fetched until a reset"},
+                    {"shst", NVME_CSTS_SHUTDOWN, "Shutdown status. 1: under way; 2: complete"},
+                    {"nssro", NVME_CSTS_SUBSYSTEM_RESET, "The subsystem has been reset; writing 1 clears it"}}},
+        {.name = "nssr",
+         .offset = NVME_NSSR,
+         .width = 4,
+         .write = kit::method<&FrontEnd::reset_subsystem>(this),
+         .help = "Writing 0x4e564d65 resets the NVM subsystem"},
+        kit::constant("crto", NVME_CRTO, 4, longest_timeout).described("The longest wait for `csts.rdy`, as in `cap.to`"),
         kit::variable("aqa", NVME_AQA, live_->admin_sizes, 0x0fff0fff)
             .described("The admin queues' sizes",
                        {{"asqs", kit::bits(11, 0), "Entries in the admin submission queue, less one"},
@@ -103,6 +118,13 @@ void FrontEnd::reset_function() {
     live_->configuration = live_->admin_sizes = 0;
     live_->admin_submissions = live_->admin_completions = 0;
     reset_controller(kit::now());
+}
+
+void FrontEnd::reset_subsystem(const kit::RegisterWrite& write) {
+    if (write.value != NVME_NSSR_RESET)
+        return;
+    live_->subsystem_was_reset = true;
+    reset_function();
 }
 
 void FrontEnd::reset_controller(Time time) {

@@ -144,7 +144,7 @@ CompletionFault::Effect FrontEnd::fault_for(unsigned queue, const nvme_command& 
 }
 
 void FrontEnd::complete(ssd_completion completion, Time time) {
-    if (completion.slot >= SSD_COMMAND_SLOTS || live_->slots[completion.slot].state != Slot::State::handed_on)
+    if (completion.slot >= live_->slots.size() || live_->slots[completion.slot].state != Slot::State::handed_on)
         return;
     const Slot& slot = live_->slots[completion.slot];
     const std::uint16_t status = slot.fault.status != NVME_SUCCESS ? slot.fault.status : completion.status;

@@ -6,6 +6,7 @@
 #include "models/crypto/xts.hpp"
 #include "models/kit/line.hpp"
 #include "models/kit/registers.hpp"
+#include "models/ssd/recipes.hpp"
 
 #include <array>
 
@@ -30,6 +31,11 @@ public:
     kit::TimeCounter busy{*this, "busy_ns",
                           "Time for which the drive's AES units were working, and not merely held by a job, summed"};
 
+    /// If set, it is told how to make the ciphertext of generated data again.
+    Recipes* recipes = nullptr;
+    /// Null while that slot has no key.
+    const std::shared_ptr<crypto::Xts>& cipher_in(unsigned slot);
+
     /// A job has a unit from when `claim` ends until it calls `release`.
     kit::Task claim(ssd_cipher cipher, kit::Cursor& at);
     void release() { live_->units.release(scheduler()); }
@@ -40,17 +46,22 @@ public:
                         ssd_job_status& status);
 
 private:
+    using Key = std::array<std::uint8_t, SECURITY_KEY_SIZE>;
     struct Slot {
-        std::array<std::uint8_t, SECURITY_KEY_SIZE> key{};
-        std::shared_ptr<crypto::Xts> cipher;
+        Key written{};
+        std::optional<Key> key;
+        std::shared_ptr<crypto::Xts> cipher; ///< Of the key and the share, from its first use
     };
     struct Volatile {
         std::array<Slot, SECURITY_KEY_SLOTS> slots{};
+        Key share{};
         kit::Semaphore units;
     };
 
     void write_key(const kit::RegisterWrite& write);
-    void forget() { live_->slots = {}; }
+    void write_share(const kit::RegisterWrite& write);
+    void forget();
+    void encrypt(const ssd_dma_job& job, std::size_t offset, ByteSpan sectors);
 
     kit::Probe unit_{*this, "unit"};
     kit::Powered<Volatile> live_{power(), {.units = kit::Semaphore(*units.count)}};

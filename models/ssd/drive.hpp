@@ -4,15 +4,17 @@
 #include "models/dram/ram.hpp"
 #include "models/kit/bus.hpp"
 #include "models/peripherals/clint.hpp"
+#include "models/ssd/boot_flash.hpp"
 #include "models/ssd/dma_engine.hpp"
 #include "models/ssd/flash.hpp"
 #include "models/ssd/guarded_buffer.hpp"
+#include "models/ssd/key_store.hpp"
 #include "models/ssd/nvme_front_end.hpp"
 #include "models/ssd/retained_memory.hpp"
 
 namespace coffer::ssd {
 
-/// An NVMe SSD: a RISC-V core and its engines around one bus. firmware/abi/ssd.h is its data sheet.
+/// An NVMe SSD: RISC-V cores and their engines around one bus. firmware/abi/ssd.h is its data sheet.
 class Drive : public kit::Device {
 public:
     /// May return none, for a plain WriteBuffer. The kind `guarded_buffer` needs a GuardedBuffer.
@@ -54,31 +56,46 @@ public:
                                1s,
                                {100us, 1h},
                                "Time from a page's arrival in the write buffer within which it is drained to flash"};
-    kit::Number endurance{*this, "nand.endurance", 100'000, {1, 10'000'000}, "Erases that a flash block survives"};
+    kit::Number buffer_writers{*this, "buffer.writers", 2, {1, 64},
+                               "Transfers from the host into the write buffer that each core starts at once"};
+    kit::Flag reads_first{*this, "ftl.reads_first", false,
+                          "Lets the host's reads pass the programs and erases that wait for a die"};
     kit::Number wear_spread{*this,
                             "ftl.wear_spread",
                             32,
                             {1, 10'000'000},
                             "Wear levelling empties a block that lags by more than this many erases"};
+    kit::Param<Bytes> lba_size{*this, "lba_size", 512_B, {512_B, 4_KiB},
+                               "Size of a new drive's logical blocks: 512B or 4KiB; Format can change it",
+                               kit::Shapes::storage};
+    kit::Flag own_key{*this, "own_key", false,
+                      "Gives the drive a share of its keys when it is provisioned, so the host's alone decrypt nothing"};
+    kit::Number io_slots{*this, "nvme.slots", SSD_COMMAND_SLOTS - SSD_ADMIN_SLOTS,
+                         {1, SSD_MAX_COMMAND_SLOTS - SSD_ADMIN_SLOTS}, "I/O commands that the drive works on at once"};
+    kit::Number core_count{*this, "cores", 1, {1, SSD_MAX_CORES}, "Cores in the drive's controller"};
     cpu::Processor processor{*this, 500_MHz};
 
     memory::Ram dram{"dram", context(), geometry.dram_size(), 400_MHz};
     RetainedMemory retained{"retained", context(), dram.bytes()};
-    peripherals::Clint clint{"clint", context(), 1, Hertz{SSD_TIMEBASE_HZ}};
-    cpu::Hart core{"core", context(), processor, 0, kit::method<&peripherals::Clint::time_at>(&clint)};
-    SystemControl system{"system", context(), configuration()};
+    peripherals::Clint clint{"clint", context(), static_cast<unsigned>(*core_count), Hertz{SSD_TIMEBASE_HZ}};
+    std::deque<cpu::Hart> cores = make_cores();
+    SystemControl system{"system", context(), static_cast<unsigned>(*core_count)};
     NvmeFrontEnd front_end;
     AesEngine aes{"aes", context()};
     DmaEngine dma{"dma", context(), system, aes};
-    Flash flash{"nand", context(), system, geometry, static_cast<std::uint32_t>(*endurance)};
-    kit::Bus bus{"bus", context(), {{&core.bus, &front_end.bus, &dma.bus, &flash.bus}, memory_map()}};
+    Flash flash{"nand", context(), system, geometry};
+    KeyStore key_store{"key_store", context()};
+    BootFlash boot_flash{"boot", context(), system, {SSD_DRAM, dram.size() - SSD_RETAINED_SIZE}};
+    kit::Bus bus{"bus", context(), {initiators(), memory_map()}};
 
-    /// Loaded into DRAM at each power-on.
+    /// The factory's, which is loaded into DRAM at each power-on unless an update has taken its place.
     const cpu::ElfImage* firmware = nullptr;
 
 private:
     std::unique_ptr<WriteBuffer> make_buffer(const BufferMaker& other);
+    std::deque<cpu::Hart> make_cores();
     ssd_config configuration() const;
+    std::vector<tlm::tlm_initiator_socket<64>*> initiators();
     std::vector<kit::Bus::Window> memory_map();
     void expose_media();
     void power_on() override;

@@ -1,30 +1,18 @@
+// The flash controller's jobs, and what they do to the cells. When the dies get to them is in flash_dies.cpp.
 #include "models/ssd/flash.hpp"
 
 namespace coffer::ssd {
-namespace {
-
-constexpr std::uint32_t counts_per_chunk = 1024;
-constexpr std::size_t spare_transfer = sizeof(NandPage) - SSD_PAGE_SIZE;
-
-constexpr std::array<std::string_view, SSD_FLASH_SEEK + 1> operation_names{"read",  "read spare", "program",
-                                                                           "erase", "mark bad",   "seek"};
-
-/// The two kinds of read are one operation to the die.
-std::uint32_t kind_of(const ssd_flash_job& job) {
-    return job.operation == SSD_FLASH_READ_SPARE ? std::uint32_t{SSD_FLASH_READ} : job.operation;
-}
-
-} // namespace
 
 Flash::Flash(const sc_core::sc_module_name& name, kit::Context& context, SystemControl& system,
-             const Geometry& geometry, std::uint32_t endurance)
-    : JobEngine(name, context, system), cells(*this, "cells", NandArray::layout(geometry.pages()), kit::Trust::drive),
-      geometry_(geometry), endurance_(endurance),
-      wear_(*this, "wear", {geometry.blocks() / counts_per_chunk + 1, counts_per_chunk * sizeof(std::uint32_t)},
-            kit::Trust::drive),
-      array_(cells, *geometry.pages_per_block, context.random),
-      live_(power(), {std::vector(geometry.dies(), Die{std::vector<Queue>(*geometry.planes_per_die)}),
-                      std::vector(*geometry.channels, kit::Resource(channels_busy))}) {
+             const Geometry& geometry)
+    : JobEngine(name, context, system), times(*this, geometry), ageing(*this, geometry),
+      cells(geometry.blocks(), geometry.pages_per_block()), geometry_(geometry),
+      array_(cells, geometry, context.random),
+      live_(power(), {std::vector<Die>(geometry.dies()), std::vector(*geometry.channels, kit::Resource(channels_busy))}) {
+    if (!*multi_plane && geometry.planes_per_block() > 1)
+        throw kit::InputError("{}: a superblock is programmed in all its planes at once; leave it true, or set {}=any-page",
+                              qualified("multi_plane"), qualified("plane_rule"));
+    context.exposed.stores.push_back({qualified("cells"), kit::Trust::drive, &cells});
     for (unsigned channel = 0; channel < *geometry.channels; ++channel)
         channel_probes_.emplace_back(*this, fmt::format("channel{}", channel));
     for (unsigned die = 0; die < geometry.dies(); ++die)
@@ -38,279 +26,204 @@ Flash::Flash(const sc_core::sc_module_name& name, kit::Context& context, SystemC
 
 Time Flash::blank_check_time() const {
     // An idle die starts on the first seek alone, and the other planes' seeks make a second batch.
-    const std::uint64_t planes = *geometry_.planes_per_die;
-    return *read_time * geometry_.blocks_per_plane() * (*multi_plane ? std::min<std::uint64_t>(planes, 2) : planes);
-}
-
-Flash::Operation::Operation(Work& job, const Geometry& geometry)
-    : work(job), block(job.job.page / *geometry.pages_per_block), die(geometry.plane_of(block) % geometry.dies()),
-      plane(geometry.plane_of(block) / geometry.dies()) {}
-
-void Flash::show_on_die(const Operation& operation, std::string_view what, Time begin, Time duration) const {
-    if (context().tracing.numbers_flows)
-        die_probes_[operation.die].span(begin, begin + duration, operation.work.at.flow(), what,
-                                        kit::decimal("block", operation.block),
-                                        kit::decimal("page", operation.work.job.page));
-}
-
-void Flash::show_on_channel(const Operation& operation, std::string_view what, Time end, Time duration) const {
-    if (context().tracing.numbers_flows)
-        channel_probes_[operation.die % channel_probes_.size()].span(
-            end - duration, end, operation.work.at.flow(), what, kit::decimal("page", operation.work.job.page));
+    const std::uint64_t planes = geometry_.planes() / geometry_.dies();
+    return *times.first().read * geometry_.blocks_per_plane() *
+           (*multi_plane ? std::min<std::uint64_t>(planes, 2) : planes);
 }
 
 kit::Task Flash::carry_out(Work& work) {
-    ssd_flash_job& job = work.job;
-    if (job.page >= geometry_.pages() || job.operation > SSD_FLASH_SEEK) {
+    const std::uint32_t word = work.job.operation;
+    const std::size_t count = word & SSD_FLASH_LIST ? word >> SSD_FLASH_COUNT_SHIFT : 1;
+    if ((word & SSD_FLASH_OPERATION_MASK) > SSD_FLASH_SEEK || count == 0 || count > SSD_MAX_WORD_LINE) {
         work.status = SSD_JOB_INVALID;
         co_return;
     }
-    const kit::Span span(jobs, work.at, operation_names[job.operation], kit::decimal("page", job.page));
-    Operation operation(work, geometry_);
-    queue_of(operation).push_back(&operation);
-    if (job.operation == SSD_FLASH_READ)
-        array_.warm(job.page);
-    if (job.operation == SSD_FLASH_PROGRAM) {
-        co_await Move(bus, tlm::TLM_READ_COMMAND, job.data, operation.page.data, work);
-        if (!work.ok()) {
-            std::erase(queue_of(operation), &operation);
-            wake_die_of(operation);
-            co_return;
-        }
-        std::ranges::copy(job.spare, operation.page.spare.begin());
-        operation.page.seal();
+    Request request{work, static_cast<ssd_flash_operation>(word & SSD_FLASH_OPERATION_MASK)};
+    kit::RecycledVector<Part> parts;
+    parts.reserve(count);
+    parts.emplace_back(work.job);
+    if (count > 1) {
+        kit::RecycledVector<ssd_flash_job> others(count - 1);
+        const ByteSpan bytes(bytes_of(others.front()).data(), others.size() * sizeof(ssd_flash_job));
+        co_await Move(bus, tlm::TLM_READ_COMMAND, work.address + sizeof(ssd_flash_job), bytes, work);
+        for (const ssd_flash_job& other : others)
+            parts.emplace_back(other);
+    }
+    if (work.ok() && !is_well_formed(request.operation, parts))
+        work.status = SSD_JOB_INVALID;
+    if (!work.ok())
+        co_return;
+
+    const kit::Span span(jobs, work.at, operation_names[request.operation], kit::decimal("page", work.job.page));
+    kit::RecycledVector<Operation> operations = operations_of(request, parts);
+    const unsigned die = operations.front().place.die;
+    for (Operation& operation : operations)
+        enqueue(operation, operation.is_read() && (word & SSD_FLASH_URGENT));
+    for (Part& part : parts) {
+        if (request.operation == SSD_FLASH_READ)
+            cells.warm(part.job.page);
+        if (request.operation != SSD_FLASH_PROGRAM || !work.ok())
+            continue;
+        co_await Move(bus, tlm::TLM_READ_COMMAND, part.job.data, part.page.data, work);
+        std::ranges::copy(part.job.spare, part.page.spare.begin());
+        part.page.seal();
     }
     co_await work.at.sync();
+    if (!work.ok()) {
+        std::erase_if(live_->dies[die].in_order, [&](const Operation* each) { return &each->request == &request; });
+        co_return dispatch(die);
+    }
 
     struct Turn : std::suspend_always {
         Flash* flash;
-        Operation* operation;
+        Request* request;
+        unsigned die;
         void await_suspend(std::coroutine_handle<> waiter) const {
-            operation->waiter = waiter;
-            operation->order = flash->live_->jobs++;
-            flash->wake_die_of(*operation);
+            request->waiter = waiter;
+            flash->dispatch(die);
         }
     };
-    co_await Turn{{}, this, &operation};
+    co_await Turn{{}, this, &request, die};
 
-    if (job.operation == SSD_FLASH_READ)
-        co_await Move(bus, tlm::TLM_WRITE_COMMAND, job.data, operation.page.data, work);
-    if (kind_of(job) == SSD_FLASH_READ)
-        std::ranges::copy(operation.page.spare, job.spare);
-    if (kind_of(job) == SSD_FLASH_READ || job.operation == SSD_FLASH_SEEK)
-        co_await Move(bus, tlm::TLM_WRITE_COMMAND, work.address, bytes_of(job), work);
+    if (operations.front().is_read())
+        co_await return_reads(work, parts);
+    else if (request.operation == SSD_FLASH_SEEK)
+        co_await Move(bus, tlm::TLM_WRITE_COMMAND, work.address, bytes_of(parts.front().job), work);
 }
 
-Flash::Queue& Flash::queue_of(const Operation& operation) {
-    return live_->dies[operation.die].planes[operation.plane];
+bool Flash::is_well_formed(ssd_flash_operation operation, std::span<const Part> parts) const {
+    const std::uint32_t first = parts.front().job.page, per_block = geometry_.pages_per_block();
+    for (std::uint32_t index = 1; index < parts.size(); ++index)
+        if (const std::uint32_t page = parts[index].job.page;
+            page / per_block != first / per_block || (operation == SSD_FLASH_PROGRAM && page != first + index))
+            return false;
+    return first < geometry_.pages() && (operation == SSD_FLASH_PROGRAM ? parts.size() % geometry_.pages_per_program() == 0
+                                                                        : operation < SSD_FLASH_PROGRAM || parts.size() == 1);
 }
 
-void Flash::wake_die_of(const Operation& operation) {
-    if (!std::exchange(live_->dies[operation.die].busy, true))
-        spawn(run_die(operation.die));
-}
-
-void Flash::take_batch(Die& die, Batch& batch) const {
-    batch.clear();
-    const auto ready = [](const Queue& queue) { return !queue.empty() && queue.front()->waiter; };
-    const Operation* oldest = nullptr;
-    for (const auto& queue : die.planes)
-        if (ready(queue) && (oldest == nullptr || queue.front()->order < oldest->order))
-            oldest = queue.front();
-    for (auto& queue : die.planes) {
-        if (!ready(queue) || kind_of(queue.front()->work.job) != kind_of(oldest->work.job))
-            continue;
-        if (*multi_plane || queue.front() == oldest) {
-            batch.push_back(queue.front());
-            queue.erase(queue.begin());
-        }
+kit::RecycledVector<Flash::Operation> Flash::operations_of(Request& request, std::span<Part> parts) const {
+    const std::size_t each = request.operation == SSD_FLASH_PROGRAM ? geometry_.pages_per_program() : 1;
+    kit::RecycledVector<Operation> operations;
+    operations.reserve(request.pending = parts.size() / each);
+    for (; !parts.empty(); parts = parts.subspan(each)) {
+        const Geometry::Place place = geometry_.place_of(parts.front().job.page);
+        const bool needs_all = geometry_.planes_per_block() > 1 && request.operation > SSD_FLASH_READ_SPARE;
+        operations.push_back({request, parts.first(each), place, std::uint8_t(needs_all ? UINT8_MAX : 1 << place.plane)});
     }
+    return operations;
 }
 
-kit::Task Flash::run_die(unsigned die) {
-    kit::Resource& channel = live_->channels[die % *geometry_.channels];
-    kit::Cursor at = cursor();
-    Batch batch;
-    batch.reserve(*geometry_.planes_per_die);
-    for (take_batch(live_->dies[die], batch); !batch.empty(); take_batch(live_->dies[die], batch)) {
-        const Time began = at.now();
-        const std::uint32_t kind = kind_of(batch.front()->work.job);
-        if (kind == SSD_FLASH_READ)
-            co_await read(batch, channel, at);
-        else if (kind == SSD_FLASH_PROGRAM)
-            co_await program(batch, channel, at);
-        else if (kind == SSD_FLASH_ERASE)
-            co_await erase(batch, at);
-        else if (kind == SSD_FLASH_MARK_BAD)
-            co_await mark_bad(batch, at);
-        else
-            co_await seek(batch, at);
-        if (kind != SSD_FLASH_READ)
-            for (const Operation* operation : batch)
-                scheduler().resume_at(at.now(), operation->waiter);
-        dies_busy += at.now() - began;
-        co_await at.sync();
+/// The job's own status is that of its first read that is not sound.
+kit::Task Flash::return_reads(Work& work, std::span<Part> parts) {
+    const std::uint32_t word = work.job.operation;
+    for (std::uint64_t address = work.address; Part& part : parts) {
+        if (work.ok())
+            work.status = part.status;
+        if ((word & SSD_FLASH_OPERATION_MASK) == SSD_FLASH_READ)
+            co_await Move(bus, tlm::TLM_WRITE_COMMAND, part.job.data, part.page.data, work);
+        std::ranges::copy(part.page.spare, part.job.spare);
+        part.job.operation = (word & (SSD_FLASH_OPERATION_MASK | SSD_FLASH_URGENT)) |
+                             (word & SSD_FLASH_LIST ? part.status << SSD_FLASH_STATUS_SHIFT : 0) |
+                             part.errors << SSD_FLASH_ERRORS_SHIFT;
+        co_await Move(bus, tlm::TLM_WRITE_COMMAND, address, bytes_of(part.job), work);
+        address += sizeof part.job;
     }
-    live_->dies[die].busy = false;
-}
-
-/// Each job goes on when its own page has crossed the channel; the die is busy until the last has.
-kit::Task Flash::read(const Batch& batch, kit::Resource& channel, kit::Cursor& at) {
-    for (const Operation* operation : batch)
-        show_on_die(*operation, "sense", at.now(), *read_time);
-    co_await at.wait(*read_time);
-    co_await at.sync();
-    Time crossed{};
-    for (Operation* operation : batch) {
-        const bool with_data = operation->work.job.operation == SSD_FLASH_READ;
-        const Time transfer = rate->duration_of(with_data ? sizeof(NandPage) : spare_transfer);
-        for (std::uint64_t left = *read_retries; !sense(*operation) && left > 0; --left) {
-            ++retries; // The controller finds the errors only when the page has crossed.
-            crossed = channel.book(at.now(), transfer);
-            show_on_channel(*operation, "data out", crossed, transfer);
-            show_on_die(*operation, "sense again", crossed, *read_time);
-            co_await at.until(crossed + *read_time);
-            co_await at.sync();
-        }
-        crossed = channel.book(at.now(), transfer);
-        show_on_channel(*operation, "data out", crossed, transfer);
-        scheduler().resume_at(crossed, operation->waiter);
-        ++reads;
-    }
-    co_await at.until(crossed);
 }
 
 bool Flash::sense(Operation& operation) {
-    Work& work = operation.work;
-    const bool with_data = work.job.operation == SSD_FLASH_READ;
-    work.status = array_.read(work.job.page, operation.page, with_data);
-    if (!with_data || !work.ok())
+    Part& part = operation.parts.front();
+    const bool with_data = operation.request.operation == SSD_FLASH_READ;
+    part.status = array_.read(part.job.page, part.page, with_data);
+    if (!with_data || part.status != SSD_JOB_OK)
         return true;
+    part.errors = ageing.errors_in(part.job.page);
     if (faults.decays.strikes()) {
-        array_.decay(work.job.page);
-        work.status = array_.read(work.job.page, operation.page, with_data);
-    } else if (faults.misreads.strikes()) {
-        array_.disturb(operation.page.data);
-        work.status = operation.page.judge_data();
+        array_.decay(part.job.page);
+        part.status = array_.read(part.job.page, part.page, with_data);
+    } else if (part.errors > *ageing.ecc_bits || faults.misreads.strikes()) {
+        array_.disturb(part.page.data);
+        part.status = part.page.judge_data();
         return false;
     }
+    corrected_bits += part.errors;
     return true;
 }
 
-kit::Task Flash::program(const Batch& batch, kit::Resource& channel, kit::Cursor& at) {
-    for (Operation* operation : batch)
-        if (!array_.may_program(operation->work.job.page))
-            operation->work.status = SSD_JOB_INVALID;
-    const Time transfer = rate->duration_of(batch.size() * sizeof(NandPage)), loaded = channel.book(at.now(), transfer);
-    const Time each = transfer / std::ssize(batch);
-    for (std::int64_t index = 0; index < std::ssize(batch); ++index)
-        show_on_channel(*batch[index], "data in", loaded - (std::ssize(batch) - 1 - index) * each, each);
-    return change_cells(batch, "flash program", loaded, *program_time);
-}
-
-kit::Task Flash::erase(const Batch& batch, kit::Cursor& at) {
-    for (Operation* operation : batch)
-        if (array_.is_marked_bad(operation->block))
-            operation->work.status = SSD_JOB_BAD_BLOCK;
-    return change_cells(batch, "flash erase", at.now(), *erase_time);
-}
-
-kit::Task Flash::change_cells(const Batch& batch, std::string_view what, Time begin, Time duration) {
-    for (const Operation* operation : batch)
-        show_on_die(*operation, operation_names[operation->work.job.operation], begin, duration);
-    const auto complete = [this, &batch] {
-        for (Operation* operation : batch)
-            if (operation->work.ok())
-                end_change(*operation, !fails(*operation));
-    };
-    // Planes do not finish in step, so a cut may find each untouched, spoilt or whole. The first is always spoilt.
-    const auto tear = [this, &batch] {
-        for (Operation* operation : batch) {
-            const std::uint64_t progress = operation == batch.front() ? 1 : context().random.below(3);
-            if (operation->work.ok() && progress > 0)
-                end_change(*operation, progress == 2);
-        }
-    };
-    return power().apply({what, begin, begin + duration, complete, tear});
-}
-
 bool Flash::fails(const Operation& operation) {
-    kit::Countdown& injected = operation.work.job.operation == SSD_FLASH_PROGRAM ? faults.programs : faults.erases;
+    kit::Countdown& injected = operation.request.operation == SSD_FLASH_PROGRAM ? faults.programs : faults.erases;
     return injected.strikes() || (*failure_rate > 0 && context().random.fraction() < *failure_rate);
 }
 
-void Flash::end_change(Operation& operation, bool whole) {
-    if (operation.work.job.operation == SSD_FLASH_PROGRAM)
-        end_program(operation, whole);
-    else
-        end_erase(operation, whole);
-    if (operation.work.status == SSD_JOB_FAILED)
-        failures += power().is_on();
+/// A job whose program has failed does not go on to the rest of its word line.
+void Flash::end_change(const Batch& batch) {
+    for (Operation* operation : batch) {
+        Work& work = operation->request.work;
+        if (!work.ok())
+            continue;
+        const bool whole = !fails(*operation);
+        if (operation->request.operation == SSD_FLASH_ERASE)
+            end_erase(*operation, whole);
+        else
+            for (unsigned plane = 0; plane < geometry_.planes_per_block(); ++plane)
+                end_program(*operation, plane, whole);
+        failures += !work.ok();
+    }
 }
 
-void Flash::end_program(Operation& operation, bool whole) {
-    ++programs;
-    if (whole && programmed)
-        programmed(operation.work.job.page, operation.page);
+/// Planes do not finish in step, so a cut may find each untouched, spoilt or whole. The first is always spoilt.
+void Flash::tear_change(const Batch& batch) {
+    for (Operation* operation : batch) {
+        const bool is_erase = operation->request.operation == SSD_FLASH_ERASE;
+        const unsigned planes = !operation->request.work.ok() ? 0 : is_erase ? 1 : geometry_.planes_per_block();
+        for (unsigned plane = 0; plane < planes; ++plane) {
+            const bool is_first = plane == 0 && operation == batch.front();
+            const std::uint64_t progress = is_first ? 1 : context().random.below(3);
+            if (progress > 0 && is_erase)
+                end_erase(*operation, progress == 2);
+            else if (progress > 0)
+                end_program(*operation, plane, progress == 2);
+        }
+    }
+}
+
+void Flash::end_program(Operation& operation, unsigned plane, bool whole) {
+    const std::size_t count = geometry_.pages_per_nand_page();
+    const std::span<const Part> parts = operation.parts.subspan(plane * count, count);
+    programs += count;
+    cache_programs += geometry_.is_cache(operation.place.block) ? count : 0;
+    if (operation.place.nand_page == 0)
+        ageing.note_program(operation.place.block);
+    for (const Part& part : parts) {
+        if (whole && programmed)
+            programmed(part.job.page, part.page);
+        if (whole)
+            cells.store(part.job.page, part.page);
+        else
+            array_.spoil_program(part.job.page, part.page);
+    }
     if (whole)
-        return array_.program(operation.work.job.page, operation.page);
-    array_.spoil_program(operation.work.job.page, operation.page);
-    operation.work.status = SSD_JOB_FAILED;
+        return;
+    array_.spoil_paired_pages(parts.front().job.page, plane == 0);
+    operation.request.work.status = SSD_JOB_FAILED;
 }
 
 void Flash::end_erase(Operation& operation, bool whole) {
-    const std::uint32_t block = operation.block;
-    const std::uint32_t wear = wear_of(block) + 1;
-    wear_.write(std::uint64_t{block} * sizeof wear, bytes_of(wear));
     ++erases;
-    if (whole && wear <= endurance_)
-        return array_.erase(block);
-    array_.spoil_erase(block);
-    operation.work.status = SSD_JOB_FAILED;
-}
-
-kit::Task Flash::mark_bad(const Batch& batch, kit::Cursor& at) {
-    for (const Operation* operation : batch)
-        show_on_die(*operation, "mark bad", at.now(), *program_time);
-    return power().apply({"bad-block mark", at.now(), at.now() + *program_time, [this, &batch] {
-                              for (const Operation* operation : batch)
-                                  array_.mark_bad(operation->block);
-                              marked_bad += batch.size();
-                          }});
-}
-
-/// One erase-verify takes as long as a read. They are charged in bulk, so that untouched flash costs no host time.
-kit::Task Flash::seek(const Batch& batch, kit::Cursor& at) {
-    std::uint32_t longest = 0;
-    for (Operation* operation : batch) {
-        const std::uint32_t first = operation->block;
-        const std::uint32_t end = (geometry_.plane_of(first) + 1) * geometry_.blocks_per_plane();
-        const std::uint32_t found = array_.next_used_block(first);
-        longest = std::max(longest, std::min(found + 1, end) - first);
-        show_on_die(*operation, "seek", at.now(), *read_time * (std::min(found + 1, end) - first));
-        if (found < end)
-            operation->work.job.page = found * *geometry_.pages_per_block;
-        else
-            operation->work.status = SSD_JOB_BLANK;
-    }
-    co_await at.wait(*read_time * longest);
-}
-
-std::uint32_t Flash::wear_of(std::uint32_t block) const {
-    std::uint32_t wear = 0;
-    wear_.read(std::uint64_t{block} * sizeof wear, bytes_of(wear));
-    return wear;
+    if (const bool survives = ageing.note_erase(operation.place.block); whole && survives)
+        return cells.erase(operation.place.block);
+    array_.spoil_erase(operation.place.block);
+    operation.request.work.status = SSD_JOB_FAILED;
 }
 
 std::pair<std::uint32_t, std::uint32_t> Flash::wear_extremes() const {
     std::uint32_t least = ~0U, most = 0;
-    for (std::uint32_t block = 0; block < geometry_.blocks(); ++block) {
-        if (wear_.find(block / counts_per_chunk).empty()) {
+    for (std::uint64_t block = 0; block < geometry_.blocks(); ++block) {
+        if (const std::uint64_t next = ageing.next_worn(block); next > block) {
             least = 0;
-            block += counts_per_chunk - 1;
-        } else if (!array_.is_marked_bad(block)) {
-            least = std::min(least, wear_of(block));
-            most = std::max(most, wear_of(block));
+            block = next - 1;
+        } else if (!geometry_.is_cache(block) && !array_.is_marked_bad(block)) {
+            least = std::min(least, ageing.wear_of(block));
+            most = std::max(most, ageing.wear_of(block));
         }
     }
     return {std::min(least, most), most};

@@ -31,8 +31,9 @@ protected:
               .write = kit::method<&JobEngine::submit>(this),
               .help = "Starts a job. Write all of it at once.",
               .fields = {{"job", SSD_EVENT_VALUE_MASK, "The address of the job's descriptor"},
-                         {"owner", ~0ULL << SSD_SUBMIT_OWNER_SHIFT,
-                          "For traces only: the slot of the command that the job is for, plus one; or 0"}}}});
+                         {"owner", owner_field,
+                          "For traces only: the slot of the command that the job is for, plus one; or 0"},
+                         {"core", ~0ULL << SSD_CORE_SHIFT, "The core that gets the job's event, if there is such a core"}}}});
     }
 
     kit::Probe jobs{*this, "jobs"};
@@ -59,18 +60,20 @@ protected:
     };
 
 private:
+    static constexpr std::uint64_t owner_field = kit::bits(SSD_CORE_SHIFT - 1, SSD_SUBMIT_OWNER_SHIFT);
+
     void submit(const kit::RegisterWrite& write) {
-        const kit::Flow flow = system_.flow_for(write.value >> SSD_SUBMIT_OWNER_SHIFT);
-        if (system_.reserve_for_job())
-            spawn(run({write.value & SSD_EVENT_VALUE_MASK, cursor(write.time, flow)}));
+        const kit::Flow flow = system_.flow_for((write.value & owner_field) >> SSD_SUBMIT_OWNER_SHIFT);
+        if (system_.reserve_place())
+            spawn(run({write.value & SSD_EVENT_VALUE_MASK, cursor(write.time, flow)}, write.value >> SSD_CORE_SHIFT));
     }
 
-    kit::Task run(Work work) {
+    kit::Task run(Work work, unsigned core) {
         co_await Move(bus, tlm::TLM_READ_COMMAND, work.address, bytes_of(work.job), work);
         if (work.ok())
             co_await carry_out(work);
         co_await work.at.sync();
-        system_.post(SSD_EVENT_JOB, work.status, work.address, work.at.flow());
+        system_.post(SSD_EVENT_JOB, work.status, work.address, work.at.flow(), core);
     }
 
     SystemControl& system_;

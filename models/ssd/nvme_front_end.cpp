@@ -5,8 +5,8 @@
 namespace coffer::ssd {
 
 NvmeFrontEnd::NvmeFrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link,
-                           SystemControl& system)
-    : FrontEnd(name, context, link.status(), "firmware"), system_(system) {
+                           SystemControl& system, unsigned slots)
+    : FrontEnd(name, context, link.status(), "firmware", slots), system_(system) {
     link.attach(endpoint.connector());
     registers.declare({
         {.name = "complete",
@@ -45,7 +45,7 @@ NvmeFrontEnd::NvmeFrontEnd(const sc_core::sc_module_name& name, kit::Context& co
          .read = [this](unsigned) { return admin_ring(true); },
          .help = "The admin completion queue's address, which the host wrote to its `acq`"},
         kit::variable("slots", SSD_FRONT_SLOTS, set_->slots_base)
-            .described("The address of 80 slots of 64 bytes, into which commands are fetched"),
+            .described("The address of the slots of 64 bytes into which commands are fetched: `command_slots` of them"),
         kit::variable("queue_base", SSD_FRONT_QUEUE_BASE, set_->queue_base)
             .described("For the next `queue_setup`: the queue's address in the host's memory"),
         {.name = "queue_setup",

@@ -8,7 +8,8 @@ namespace coffer::ssd {
 /// The NVMe front end with firmware behind it: its slots are in DRAM, and all that it has to say is an event.
 class NvmeFrontEnd : public nvme::FrontEnd {
 public:
-    NvmeFrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link, SystemControl& system);
+    NvmeFrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link, SystemControl& system,
+ unsigned slots);
 
     kit::RegisterBank registers{*this, "registers"};
     kit::InitiatorPort bus{*this, "bus"};

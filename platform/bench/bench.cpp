@@ -1,6 +1,7 @@
 #include "platform/bench/bench.hpp"
 
 #include "models/schemes/dshield/engine.hpp"
+#include "platform/bench/drivers/precondition.hpp"
 #include "platform/bench/state/state_folder.hpp"
 #include "platform/support/firmware.hpp"
 
@@ -66,7 +67,7 @@ std::uint64_t sectors_in_volume(const machines::Machine& machine) {
 std::string last_words(const machines::Machine& machine, std::string_view report) {
     std::string words;
     for (const ssd::Drive& drive : machine.drives)
-        if (report.find(drive.core.name()) != std::string_view::npos)
+        if (report.find(drive.cores.front().name()) != std::string_view::npos)
             for (const std::string& line : drive.system.last_logged())
                 words += fmt::format("\n  {} logged: {}", drive.name(), line);
     return words;
@@ -121,6 +122,9 @@ void Bench::transplant() {
 void Bench::run(const std::function<void()>& body) {
     std::optional<StateFolder> folder;
     if (!setup.state.empty() && folder.emplace(setup.state, setup.saves_state).holds_state()) {
+        if (setup.precondition != Precondition::none)
+            throw kit::InputError("{}: --precondition would replace what its drives hold; leave out one of the two",
+                                  setup.state.string());
         SavedBenchState kept{};
         kit::SparseStore bench_state({1, sizeof kept});
         const auto [edited, excuses] = folder->load(state_of(*this, bench_state));
@@ -136,6 +140,7 @@ void Bench::run(const std::function<void()>& body) {
 
     try {
         supervisor.run([&] {
+            precondition(*this, setup.precondition);
             body();
             require_clean();
             const Measurement::Interlude ending(measurement);

@@ -20,6 +20,9 @@ struct Progress {
     std::atomic<std::uint64_t> commands;
 };
 
+/// How the drives are aged before a run: not at all, in whichever way is quickest, or by really writing.
+enum class Precondition { none, steady, written };
+
 /// All that decides one run, apart from what it is to do.
 struct Setup {
     std::string platform;
@@ -30,6 +33,7 @@ struct Setup {
     kit::Settings swept_delays; ///< They take these values at that mark
     std::uint64_t seed = 1;
     std::string ssd_firmware = "ssd";
+    Precondition precondition = Precondition::none;
     std::filesystem::path state;
     bool saves_state = false;
     std::optional<CutAddress> only_cut;

@@ -70,7 +70,7 @@ std::uint64_t Silence::operations_of_longest_job() const {
     constexpr std::uint64_t for_page = 4, for_slot = 32;
     std::uint64_t count = 1;
     for (const ssd::Drive& drive : machine_.drives)
-        count += for_page * drive.flash.cells.chunks_present() + for_slot * drive.buffer->slot_count();
+        count += for_page * drive.flash.cells.pages_present() + for_slot * drive.buffer->slot_count();
     return count;
 }
 

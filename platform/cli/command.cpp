@@ -31,7 +31,8 @@ Command Command::essence() const {
         "ssd-firmware", "scenario", "name",      "tag",    "skip-tag", "cut",           "format",
         "unit",         "columns",  "placement", "clock",  "warmup",   "runtime",       "requests",
         "job-runtime",  "section",  "fit",       "append", "add-file", "host-firmware", "kernel",
-        "initrd",       "size",     "catalog",   "aia",    "share",    "guest",         "fast-forward"};
+        "initrd",       "size",     "catalog",   "aia",    "share",    "guest",         "fast-forward",
+        "precondition"};
     Command essence = *this;
     std::erase_if(essence.options, [](const auto& option) { return !decisive.contains(option.first); });
     return essence;

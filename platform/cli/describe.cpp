@@ -58,18 +58,19 @@ std::string diagram(const machines::Machine& machine) {
     return text + fmt::format(R"(                 |  PCIe gen {} x{}, to each of {} drive(s)
                NVMe front end
                  |
-  SSD bus -------+- RV64 core, {}
+  SSD bus -------+- {} RV64 core(s), {}
                  +- DRAM, {}
                  +- DMA engine -- AES-XTS engine (encryption: {})
                  +- write buffer, {} ({})
-                 `- flash controller -- {} channels x {} dies x {} planes x {} blocks x {} pages of 4 KiB
-                                        {} namespace(s) of {} blocks of 512 B
+                 `- flash controller -- {} channels x {} dies x {} planes x {} blocks x {} pages of {} ({})
+                                        {} namespace(s) of {} blocks of {}
 )",
                               value("pcie.link.generation"), value("pcie.link.lanes"), value("ssd.count"),
-                              value("ssd.clock"), kit::to_text(Bytes{machine.drives.front().dram.size()}),
+                              value("ssd.cores"), value("ssd.clock"), kit::to_text(Bytes{machine.drives.front().dram.size()}),
                               value("ssd.encryption"), value("ssd.buffer.size"), value("ssd.buffer.kind"),
                               *flash.channels, *flash.dies_per_channel, *flash.planes_per_die, flash.blocks_per_plane(),
-                              *flash.pages_per_block, *flash.namespaces, flash.sectors_per_namespace());
+                              *flash.nand_pages_per_block, value("ssd.nand.page_size"), value("ssd.nand.cell"), *flash.namespaces,
+ flash.sectors_per_namespace() * SSD_SECTOR_SIZE / machine.drives.front().lba_size->count, value("ssd.lba_size"));
 }
 
 using MemoryMap = std::vector<kit::Bus::Window>;

@@ -91,7 +91,9 @@ void add_machine(po::options_description_easy_init add) {
         "Start from the machine that is saved in this folder, if there is one, and save it there afterwards");
     add("state-from", text("DIR"),
         "Start from the machine that is saved in this folder, and leave the folder unchanged");
-    add("ssd-firmware", text("ELF"), "Run this firmware on the SSD's core, in place of the platform's own");
+    add("precondition", text("HOW"),
+        "Start with drives that are full and aged: steady, in moments where it can be, or written, by really writing");
+    add("ssd-firmware", text("ELF"), "Run this firmware on the SSD's cores, in place of the platform's own");
     for (const instruments::Kind& kind : instruments::kinds())
         for (const instruments::Kind::Option& option : kind.options)
             add(option.name, option.value ? text(option.value) : text("")->implicit_value("", "")->zero_tokens(),

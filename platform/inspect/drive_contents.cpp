@@ -6,24 +6,24 @@
 namespace coffer::inspect {
 
 DriveContents::DriveContents(const Media& media)
-    : media_(media), first_home_(leaf_segments_for(host_pages()) * SEGMENT_ENTRIES) {
-    while (home_of(root_) / SEGMENT_ENTRIES != root_)
-        root_ = home_of(root_) / SEGMENT_ENTRIES;
+    : media_(media), first_home_(leaf_segments_for(host_pages()) * SEGMENT_ENTRIES), root_(segments_for(host_pages()) - 1) {
     read_pages();
     read_tags();
     read_record();
 }
 
 void DriveContents::read_pages() {
-    media_.cells.for_each([this](std::uint32_t number, ByteView stored) {
-        ssd::NandPage read;
+    const ssd::NandCells& cells = media_.cells;
+    for (std::uint32_t number = 0; (number = cells.next_present(number)) < cells.layout().chunks; ++number) {
+        ssd::NandPage stored, read;
+        cells.load(number, stored, false);
         const ssd_job_status status = media_.array.read(number, read, true);
         // No firmware reads a bad block, but what a failed erase left in it is there for a thief.
         const bool is_named = status == SSD_JOB_BAD_BLOCK ? read.judge_data() == SSD_JOB_OK && read.mend_spare()
                                                           : status == SSD_JOB_OK || status == SSD_JOB_BAD_DATA;
-        pages_.push_back({number, status, is_named, !std::ranges::equal(read.spare, stored.last(SSD_SPARE_SIZE)),
-                          std::bit_cast<spare>(read.spare)});
-    });
+        pages_.push_back({number, status, is_named, read.spare != stored.spare, std::bit_cast<spare>(read.spare)});
+    }
+    void_unfinished_word_lines();
     name_damaged_pages();
     for (const Page& page : pages_)
         if (page.is_named)
@@ -31,6 +31,17 @@ void DriveContents::read_pages() {
     std::ranges::stable_sort(by_logical_, {}, [](const Page* page) {
         return std::pair(page->fields.logical, std::uint64_t{page->fields.sequence});
     });
+}
+
+void DriveContents::void_unfinished_word_lines() {
+    const ssd::Geometry& geometry = media_.geometry;
+    for (auto first = pages_.begin(), end = first; first != pages_.end(); first = end) {
+        const std::uint32_t size = geometry.word_line_in(first->number / geometry.pages_per_block());
+        const std::uint32_t beyond = first->number - first->number % geometry.pages_per_block() % size + size;
+        end = std::find_if(first, pages_.end(), [&](const Page& page) { return page.number >= beyond; });
+        if (std::count_if(first, end, [](const Page& page) { return page.status != SSD_JOB_BAD_SPARE; }) < size)
+            std::for_each(first, end, [](Page& page) { page.is_void = true; });
+    }
 }
 
 /// From the spare area of the next program, or from retained memory. The latest name of a page is the one.
@@ -86,10 +97,12 @@ void DriveContents::read_record() {
     }
     if (record_)
         namespaces_ = record_->namespaces;
-    for (std::uint32_t index = 0; namespaces_.created == 0 && index < media_.namespaces; ++index)
-        namespaces_.entries[index] = {.blocks = std::uint64_t{media_.pages_per_namespace} * SSD_SECTORS_PER_PAGE,
-                                      .first_page = index * media_.pages_per_namespace,
+    for (std::uint32_t index = 0; namespaces_.created == 0 && index < *media_.geometry.namespaces; ++index) {
+        namespaces_.entries[index] = {.blocks = media_.geometry.sectors_per_namespace(),
+                                      .first_page = index * media_.geometry.pages_per_namespace(),
                                       .state = NAMESPACE_ATTACHED};
+        namespaces_.lba_formats[index] = media_.lba_format;
+    }
 }
 
 const DriveContents::Page* DriveContents::find(std::uint32_t number) const {
@@ -99,7 +112,7 @@ const DriveContents::Page* DriveContents::find(std::uint32_t number) const {
 
 ssd::NandPage DriveContents::cells_of(std::uint32_t number) const {
     ssd::NandPage page;
-    media_.cells.read(std::uint64_t{number} * sizeof page, bytes_of(page));
+    media_.cells.load(number, page);
     return page;
 }
 
@@ -110,16 +123,17 @@ std::span<const DriveContents::Page* const> DriveContents::copies_of(std::uint32
 }
 
 DriveContents::Use DriveContents::use_of(std::uint32_t logical) const {
-    return logical < host_pages()                               ? Use::host
-           : logical < host_pages() + RECORD_COPIES             ? Use::record
-           : logical >= home_of(0) && logical <= home_of(root_) ? Use::map
-                                                                : Use::none;
+    if (logical < host_pages() + RECORD_COPIES)
+        return logical < host_pages() ? Use::host : Use::record;
+    if (logical >= home_of(0) && logical <= home_of(root_) + wear_pages_for(media_.geometry.blocks()))
+        return logical <= home_of(root_) ? Use::map : Use::wear;
+    return logical == PADDING ? Use::padding : Use::none;
 }
 
 std::optional<std::uint32_t> DriveContents::newest_copy(std::uint32_t logical, std::uint64_t since) const {
     const auto copies = copies_of(logical);
     const auto newest = std::find_if(copies.rbegin(), copies.rend(), [&](const Page* copy) {
-        return copy->status != SSD_JOB_BAD_BLOCK && copy->fields.sequence >= since;
+        return copy->status != SSD_JOB_BAD_BLOCK && !copy->is_void && copy->fields.sequence >= since;
     });
     return newest != copies.rend() ? std::optional((*newest)->number) : std::nullopt;
 }
@@ -132,6 +146,8 @@ DriveContents::Mapping DriveContents::home_page_of(std::uint32_t segment) const 
 /// A copy that is newer than the stamp of its stored segment wins. Otherwise the segment decides, which is how a trim
 /// hides the copies that it leaves on flash.
 DriveContents::Mapping DriveContents::mapping_of(std::uint32_t logical) const {
+    if (logical > home_of(root_))
+        return {true, use_of(logical) == Use::wear ? newest_copy(logical, 0) : std::nullopt};
     const Mapping home = home_page_of(logical / SEGMENT_ENTRIES);
     const Page* segment = home.page ? find(*home.page) : nullptr;
     if (!home.is_known || (home.page && segment == nullptr))

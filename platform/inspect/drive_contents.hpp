@@ -13,8 +13,10 @@ class DriveContents {
 public:
     struct Media {
         const ssd::NandArray& array;
-        const kit::SparseStore &cells, &tags, &retained;
-        std::uint32_t namespaces, pages_per_namespace; ///< Of a new drive
+        const ssd::NandCells& cells;
+        const kit::SparseStore &tags, &retained;
+        const ssd::Geometry& geometry;
+        std::uint8_t lba_format; ///< Of a new drive
     };
 
     /// A physical page that is not blank.
@@ -24,9 +26,10 @@ public:
         bool is_named;         ///< Its spare area can be believed; of a damaged one, the logical page and sequence
         bool is_corrected;     ///< But only after error correction
         spare fields;
+        bool is_void = false; ///< Its word line was not finished
     };
 
-    enum class Use { host, record, map, none };
+    enum class Use { host, record, map, wear, padding, none };
     /// Where the map puts a logical page.
     struct Mapping {
         bool is_known; ///< Not if its part of the map is damaged
@@ -51,7 +54,7 @@ public:
     /// Oldest first.
     std::span<const Page* const> copies_of(std::uint32_t logical) const;
 
-    std::uint32_t host_pages() const { return media_.namespaces * media_.pages_per_namespace; }
+    std::uint32_t host_pages() const { return *media_.geometry.namespaces * media_.geometry.pages_per_namespace(); }
     std::uint32_t home_of(std::uint32_t segment) const { return first_home_ + segment; }
     Use use_of(std::uint32_t logical) const;
     /// The logical page must have a use.
@@ -70,6 +73,7 @@ public:
 
 private:
     void read_pages();
+    void void_unfinished_word_lines();
     void name_damaged_pages();
     void read_tags();
     void read_record();
@@ -78,7 +82,7 @@ private:
     Mapping home_page_of(std::uint32_t segment) const;
 
     Media media_;
-    std::uint32_t first_home_, root_ = 0;
+    std::uint32_t first_home_, root_;
     std::vector<Page> pages_;
     std::vector<const Page*> by_logical_;
     std::vector<Slot> slots_;

@@ -31,21 +31,29 @@ bool is_unreadable(const DriveContents::Page& page) {
 DriveReport::DriveReport(const ssd::Drive& inspected)
     : drive(inspected),
       contents({drive.flash.array(), drive.flash.cells, drive.buffer->tags.cells, drive.retained.cells,
-                static_cast<std::uint32_t>(*drive.geometry.namespaces), drive.geometry.pages_per_namespace()}) {}
+                drive.geometry, *drive.lba_size == 4_KiB}) {}
+
+unsigned DriveReport::shift_of(std::uint32_t nsid) const {
+    return nvme_sector_shift(contents.namespaces().lba_formats[nsid - 1] & 1);
+}
 
 std::string DriveReport::holds(std::uint32_t logical) const {
     switch (contents.use_of(logical)) {
     case Use::host:
         if (const std::uint32_t nsid = contents.namespace_with(logical)) {
-            const std::uint64_t lba =
-                std::uint64_t{logical - contents.namespaces().entries[nsid - 1].first_page} * SSD_SECTORS_PER_PAGE;
-            return fmt::format("NSID {} LBA {}-{}", nsid, lba, lba + SSD_SECTORS_PER_PAGE - 1);
+            const std::uint64_t each = SSD_SECTORS_PER_PAGE >> shift_of(nsid);
+            const std::uint64_t lba = (logical - contents.namespaces().entries[nsid - 1].first_page) * each;
+            return fmt::format("NSID {} LBA {}{}", nsid, lba, each > 1 ? fmt::format("-{}", lba + each - 1) : "");
         }
         return "data of no namespace";
     case Use::record:
         return fmt::format("record, copy {}", logical - contents.host_pages());
     case Use::map:
         return fmt::format("map segment {}", logical - contents.home_of(0));
+    case Use::wear:
+        return "erase counts";
+    case Use::padding:
+        return "padding";
     default:
         return "nothing known";
     }
@@ -54,10 +62,14 @@ std::string DriveReport::holds(std::uint32_t logical) const {
 std::string DriveReport::standing_of(const Page& page) const {
     if (page.status == SSD_JOB_BAD_BLOCK)
         return "in a bad block";
+    if (page.is_void && page.status != SSD_JOB_BAD_SPARE)
+        return "in an unfinished word line";
     if (page.status != SSD_JOB_OK)
         return std::string(page.status == SSD_JOB_DAMAGED ? damaged : page.is_named ? bad_data : torn);
     if (contents.use_of(page.fields.logical) == Use::none)
         return "not the stock firmware's";
+    if (page.fields.logical == PADDING)
+        return "padding";
     const DriveContents::Mapping mapping = contents.mapping_of(page.fields.logical);
     if (!mapping.is_known)
         return "under a damaged map";
@@ -88,8 +100,8 @@ std::string DriveReport::block(std::uint64_t number) const {
     const auto end = std::ranges::upper_bound(contents.pages(), number, {}, block_of);
     const std::string heading =
         fmt::format("Block {}: plane {}, {}{}; {} of its {} pages are programmed\n", number,
-                    drive.geometry.plane_of(number), counted(drive.flash.wear_of(number), "erase"),
-                    drive.flash.array().is_marked_bad(number) ? ", marked bad" : "", end - first, pages_per_block_);
+                    drive.geometry.plane_of(number), counted(drive.flash.ageing.wear_of(number), "erase"),
+                    drive.flash.array().is_marked_bad(number) ? ", marked bad" : "", end - first, drive.geometry.pages_in(number));
     return first == end ? heading : heading + spare_areas({first, end});
 }
 
@@ -138,7 +150,7 @@ std::string DriveReport::erase_counts() const {
     std::map<std::uint32_t, Blocks> by_erases;
     for (std::uint32_t block = 0; block < drive.geometry.blocks(); ++block)
         if (!std::ranges::binary_search(bad, block))
-            if (Blocks& alike = by_erases[drive.flash.wear_of(block)]; alike.count++ < examples)
+            if (Blocks& alike = by_erases[drive.flash.ageing.wear_of(block)]; alike.count++ < examples)
                 alike.first.push_back(block);
 
     Rows rows{{"Erases", "Blocks", "Which"}};
@@ -172,7 +184,7 @@ std::string DriveReport::tags_of(const std::vector<std::uint64_t>& slots) const 
         rows.push_back({std::to_string(number), fmt::format("{:016x}", bits), name_of(state),
                         is_named ? holds(tag.page) : "", is_named ? bit_numbers(tag.sectors) : "",
                         !is_named                 ? ""
-                        : tag.key_slot == NO_DATA ? "trimmed"
+                        : tag.key_slot == NO_DATA ? "trimmed" : tag.key_slot == UNREADABLE ? "unreadable"
                                                   : std::to_string(tag.key_slot),
                         glimpse(ByteView(bytes_in_slot(number)).subspan(start))});
     }
@@ -239,7 +251,7 @@ std::string DriveReport::summary() const {
         if (const namespace_entry& entry = contents.namespaces().entries[nsid - 1];
             entry.state != NAMESPACE_UNALLOCATED)
             rows.push_back({fmt::format("NSID {}", nsid),
-                            fmt::format("{} from logical page {}{}", counted(entry.blocks, "LBA"), entry.first_page,
+                            fmt::format("{} from logical page {}{}", counted(entry.blocks >> shift_of(nsid), "LBA"), entry.first_page,
                                         entry.state == NAMESPACE_ATTACHED ? "" : ", not attached")});
     return fmt::format("Drive {}: {}\n{}", drive.serial, kit::to_text(*geometry.capacity), table(rows));
 }

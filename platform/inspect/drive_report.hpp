@@ -26,6 +26,9 @@ public:
     std::string nature_of_buffer() const;
     std::vector<std::uint8_t> bytes_in_slot(std::uint64_t number) const;
 
+    /// From a namespace's logical blocks to sectors.
+    unsigned shift_of(std::uint32_t nsid) const;
+
 private:
     using Page = DriveContents::Page;
 
@@ -39,7 +42,7 @@ private:
     std::vector<std::uint32_t> bad_blocks() const;
     std::string describe_record() const;
 
-    std::uint32_t pages_per_block_ = *drive.geometry.pages_per_block;
+    std::uint32_t pages_per_block_ = drive.geometry.pages_per_block();
 };
 
 } // namespace coffer::inspect

@@ -7,7 +7,8 @@ namespace {
 
 using SlotState = DriveContents::Slot::State;
 
-const namespace_entry& namespace_of(const DriveContents& contents, Lba lba) {
+const namespace_entry& namespace_of(const DriveReport& report, Lba lba) {
+    const DriveContents& contents = report.contents;
     std::vector<std::uint64_t> known;
     for (std::uint64_t nsid = 1; nsid <= SSD_MAX_NAMESPACES; ++nsid)
         if (contents.namespaces().entries[nsid - 1].state != NAMESPACE_UNALLOCATED)
@@ -15,8 +16,9 @@ const namespace_entry& namespace_of(const DriveContents& contents, Lba lba) {
     if (std::ranges::count(known, lba.nsid) == 0)
         throw kit::InputError("--nsid {}: the drive has no such namespace; it has {}", lba.nsid, listed(known, ", "));
     const namespace_entry& entry = contents.namespaces().entries[lba.nsid - 1];
-    require_below("--lba", lba.number, entry.blocks, fmt::format("the LBAs of namespace {}", lba.nsid));
-    if (entry.first_page + lba.number / SSD_SECTORS_PER_PAGE >= contents.host_pages())
+    const unsigned shift = report.shift_of(lba.nsid);
+    require_below("--lba", lba.number, entry.blocks >> shift, fmt::format("the LBAs of namespace {}", lba.nsid));
+    if (entry.first_page + (lba.number << shift) / SSD_SECTORS_PER_PAGE >= contents.host_pages())
         throw kit::InputError("--lba {}: the drive's record is damaged, and puts it beyond the drive", lba.number);
     return entry;
 }
@@ -58,7 +60,7 @@ private:
         for (const DriveContents::Page* copy : contents_.copies_of(logical_)) {
             const bool is_written = is_in(copy->fields.written);
             const char* fault = copy->status == SSD_JOB_BAD_BLOCK  ? "in a bad block"
-                                : copy->status == SSD_JOB_BAD_DATA ? "bad data"
+                                : copy->is_void ? "in an unfinished word line" : copy->status == SSD_JOB_BAD_DATA ? "bad data"
                                 : copy->status == SSD_JOB_DAMAGED  ? "damaged"
                                 : is_in(copy->fields.damaged)      ? "marked as damaged"
                                                                    : nullptr;
@@ -84,6 +86,7 @@ private:
         for (std::size_t number = 0; number < contents_.slots().size(); ++number) {
             const DriveContents::Slot& slot = contents_.slots()[number];
             const bool is_lost = slot.state == SlotState::lost, is_trim = slot.tag.key_slot == NO_DATA;
+ const bool is_spoilt = slot.tag.key_slot == UNREADABLE;
             if (is_lost && slot.tag.page >= contents_.host_pages()) {
                 is_known_ = false;
                 current_.reset();
@@ -96,13 +99,13 @@ private:
             if (is_known_ && !(is_lost && is_held)) {
                 current_ = rows_.size();
                 outcome_ = is_lost   ? fmt::format("an error: {} was lost at the cut", where)
-                           : is_trim ? "zeros: it was trimmed"
+                           : is_spoilt ? "an error: the host has marked it as unreadable" : is_trim ? "zeros: it was trimmed"
                                      : "the copy in " + where;
             }
             is_held |= !is_lost;
-            rows_.push_back({where, "", is_lost || is_trim ? "" : beginning_of(report_.bytes_in_slot(number)),
+            rows_.push_back({where, "", is_lost || is_trim || is_spoilt ? "" : beginning_of(report_.bytes_in_slot(number)),
                              is_lost   ? "lost at the cut"
-                             : is_trim ? "trimmed"
+                             : is_spoilt ? "unreadable" : is_trim ? "trimmed"
                                        : ""});
         }
     }
@@ -150,9 +153,10 @@ std::string about_crypt_integrity(const ssd::Drive& drive, const namespace_entry
 } // namespace
 
 std::string describe_lba(const DriveReport& report, Lba lba, const Layers& layers) {
-    const namespace_entry& entry = namespace_of(report.contents, lba);
-    const std::uint32_t logical = entry.first_page + lba.number / SSD_SECTORS_PER_PAGE;
-    const unsigned sector = lba.number % SSD_SECTORS_PER_PAGE;
+    const namespace_entry& entry = namespace_of(report, lba);
+    const std::uint64_t first_sector = lba.number << report.shift_of(lba.nsid);
+    const std::uint32_t logical = entry.first_page + first_sector / SSD_SECTORS_PER_PAGE;
+    const unsigned sector = first_sector % SSD_SECTORS_PER_PAGE;
     std::string text = fmt::format("LBA {} of namespace {}: sector {} of logical page {}\n{}", lba.number, lba.nsid,
                                    sector, logical, Versions(report, logical, sector).text());
 

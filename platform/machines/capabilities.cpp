@@ -127,7 +127,7 @@ std::optional<std::string> Needs::unmet_by(const Capabilities& capabilities) con
 std::vector<std::string> Needs::met_in(const Catalog& catalog) const {
     std::vector<std::string> names;
     for (const Platform& platform : catalog.platforms())
-        if (!unmet_by(capabilities_of(platform)))
+        if (!unmet_by(capabilities_of(platform)) && !platform.is_by_name_only)
             names.push_back(platform.name);
     return names;
 }

@@ -37,7 +37,7 @@ std::vector<const Platform*> Catalog::all() const {
 std::vector<std::string> Catalog::names_with(const Parts& needed) const {
     std::vector<std::string> names;
     for (const Platform& platform : platforms_)
-        if (!platform.parts.lacks(needed))
+        if (!platform.parts.lacks(needed) && !platform.is_by_name_only)
             names.push_back(platform.name);
     return names;
 }
@@ -72,6 +72,7 @@ Catalog& catalog() {
         add_fsencr(built);
         add_loapp(built);
         add_full(built);
+        add_tlc(built);
         built.mark_stock();
         return built;
     }();

@@ -40,6 +40,9 @@ struct Platform {
     /// In reports, as "#rrggbb". No protection is grey, the papers' own schemes are blue or green, and what they are
     /// compared with is warm. A platform that has none, or the same as another, is given a spare one.
     std::string colour = {};
+    /// Commands and scenarios that choose their platforms by parts or capabilities leave it out. The sizes that they set
+    /// for other drives would not make one of its geometry.
+    bool is_by_name_only = false;
     std::optional<Origin> origin = {};
 };
 
@@ -87,5 +90,7 @@ void add_fsencr(Catalog& catalog);
 void add_loapp(Catalog& catalog);
 // And one that is made of their parts.
 void add_full(Catalog& catalog);
+// FESSD's three on a drive of today.
+void add_tlc(Catalog& catalog);
 
 } // namespace coffer::machines

@@ -128,6 +128,7 @@ Platform compose(const Catalog& catalog, const Recipe& recipe) {
     for (const auto& [name, value] : recipe.settings)
         platform.settings[name] = value;
     platform.ssd_firmware = recipe.ssd_firmware.value_or(platform.ssd_firmware);
+    platform.is_by_name_only = false;
     platform.family = recipe.family.value_or(platform.family);
     if (recipe.family && !platform.family.empty() && platform.family != platform.name)
         if (const std::string& joined = catalog.find(platform.family).family; !joined.empty())

@@ -127,7 +127,8 @@ std::vector<cpu::Hart*> Machine::cores() {
     for (cpu::Hart& hart : host.harts)
         all.push_back(&hart);
     for (ssd::Drive& drive : drives)
-        all.push_back(&drive.core);
+        for (cpu::Hart& core : drive.cores)
+            all.push_back(&core);
     return all;
 }
 

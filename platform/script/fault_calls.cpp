@@ -84,6 +84,11 @@ void define_fault(Script& script) {
         options.finish();
         options.bench.faults.fail_nand(options.drive, operation, when, permanent);
     });
+    lua.define("fault.bake", [&script](double days, const std::optional<Table>& fields) {
+        const DriveOptions options(script, fields);
+        options.finish();
+        options.bench.faults.bake(options.drive, days);
+    });
     lua.define("fault.flip",
                [&script](const std::string& medium, std::uint64_t offset, const std::optional<Table>& fields) {
                    Options options(fields);

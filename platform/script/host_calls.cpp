@@ -2,6 +2,7 @@
 #include "platform/bench/drivers/disk_image.hpp"
 #include "platform/bench/drivers/memory_player.hpp"
 #include "platform/bench/drivers/player.hpp"
+#include "platform/bench/drivers/precondition.hpp"
 #include "platform/script/io_fields.hpp"
 #include "platform/script/script.hpp"
 #include "platform/support/firmware.hpp"
@@ -30,6 +31,11 @@ bench::Disk::Request with_options(const bench::Bench& bench, bench::Disk::Reques
 /// Returns what a read found.
 Value perform(bench::Bench& bench, const bench::Disk::Request& bare, const Fields& fields) {
     bench::Disk::Request request = with_options(bench, bare, fields);
+    const unsigned shift = bench.agent.monitor.shift_of(request.drive, request.nsid);
+    if (request.operation == Operation::write)
+        request.blocks = blocks_in(request.source.size(), shift);
+    request.lba = std::min(request.lba, UINT64_MAX >> shift) << shift;
+    request.blocks = std::min(request.blocks, UINT64_MAX >> shift) << shift;
     if (request.blocks == 0 && request.operation != Operation::flush)
         throw kit::InputError("the number of blocks must be at least 1");
     if (request.operation != Operation::read) {
@@ -37,7 +43,7 @@ Value perform(bench::Bench& bench, const bench::Disk::Request& bare, const Field
         return {};
     }
     if (request.blocks > workload::max_transfer.count / NVME_BLOCK_SIZE)
-        throw kit::InputError("{} blocks are more than {}; read less at a time", request.blocks,
+        throw kit::InputError("{} blocks are more than {}; read less at a time", bare.blocks,
                               kit::to_text(workload::max_transfer));
     request.destination = std::make_shared<std::vector<std::uint8_t>>(request.blocks * NVME_BLOCK_SIZE);
     bench.disk.perform(request);
@@ -60,7 +66,7 @@ workload::Options workload_options(bench::Bench& bench) {
     workload::Target target = workload::Target::of(parameters);
     if (bench.agent.monitor.has_deallocated()) // Such blocks are read without the flash.
         target.page_latency = target.page_interval = {};
-    return {.drive_blocks = bench.agent.monitor.drive().blocks, .seed = bench.setup.seed, .target = target};
+    return {.drive_blocks = bench.agent.monitor.drive().sectors, .seed = bench.setup.seed, .target = target};
 }
 
 std::optional<Time> time_from(Options& options, const char* name) {
@@ -114,7 +120,7 @@ void define_blocks(Script& script) {
     Interpreter& lua = script.lua;
     lua.define("host.write", [&](std::uint64_t lba, const std::string& data, const Fields& fields) {
         perform(with_drive(script),
-                {.operation = Operation::write, .lba = lba, .blocks = blocks_in(data.size()), .source = view_of(data)},
+                {.operation = Operation::write, .lba = lba, .source = view_of(data)},
                 fields);
     });
     lua.define("host.read", [&](std::uint64_t lba, std::uint64_t blocks, const Fields& fields) {
@@ -124,7 +130,19 @@ void define_blocks(Script& script) {
         perform(with_drive(script), {Operation::trim, lba, blocks}, fields);
     });
     lua.define("host.flush", [&](const Fields& fields) { perform(with_drive(script), {Operation::flush}, fields); });
-    lua.define("host.blocks", [&] { return with_drive(script).agent.monitor.drive().blocks; });
+    lua.define("host.blocks", [&] {
+        const bench::IoMonitor& monitor = with_drive(script).agent.monitor;
+        return monitor.drive().sectors >> monitor.shift_of(0, 1);
+    });
+    lua.define("host.block_size", [&](const Fields& fields) {
+        const bench::Bench& bench = with_drive(script);
+        const bench::Disk::Request where = with_options(bench, {}, fields);
+        return NVME_BLOCK_SIZE << bench.agent.monitor.shift_of(where.drive, where.nsid);
+    });
+    lua.define("host.precondition", [&](const std::string& how) {
+        bench::precondition(with_drive(script), bench::precondition_named(how));
+        script.bench().power.on();
+    });
     lua.define("host.import", [&](const std::string& path, const Fields& fields) {
         bench::Bench& bench = with_drive(script);
         return bench::import_image(bench, script.resolve(path), with_options(bench, {}, fields)).count;

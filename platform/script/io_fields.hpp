@@ -20,10 +20,12 @@ inline unsigned drive_from(Options& options, const bench::Bench& bench) {
     return drive;
 }
 
-inline std::uint64_t blocks_in(std::size_t bytes) {
-    if (bytes == 0 || bytes % NVME_BLOCK_SIZE != 0)
-        throw kit::InputError("the data is {} bytes long; make it a whole number of 512-byte blocks", bytes);
-    return bytes / NVME_BLOCK_SIZE;
+/// A script counts in the logical blocks of its namespace, which have 2 to the power of `shift` sectors.
+inline std::uint64_t blocks_in(std::size_t bytes, unsigned shift) {
+    const std::size_t size = std::size_t{NVME_BLOCK_SIZE} << shift;
+    if (bytes == 0 || bytes % size != 0)
+        throw kit::InputError("the data is {} bytes long; make it a whole number of {}-byte blocks", bytes, size);
+    return bytes / size;
 }
 
 } // namespace coffer::script

@@ -1,5 +1,8 @@
+#include "models/crypto/signature.hpp"
 #include "platform/bench/bench.hpp"
 #include "platform/script/script.hpp"
+#include "platform/support/files.hpp"
+#include "platform/support/firmware.hpp"
 
 namespace coffer::script {
 namespace {
@@ -56,6 +59,18 @@ void define_owner(Script& script) {
         owner().send(SECURITY_CHANGE_CODE, message);
         std::ranges::copy(message.new_code, message.secrets.code);
         owner().remember(message.secrets);
+    });
+
+    lua.define("owner.firmware_update", [&](const std::string& firmware, const Changes& fields) {
+        Options options(fields);
+        const auto key = options.get<Value>("signing_key");
+        options.finish();
+        std::string update = support::read_file(support::firmware_path(script.resolve(firmware)));
+        if (crypto::SigningKey signing; !key.is_nil()) {
+            key.copy_to(signing, "a signing key");
+            update += text_of(crypto::sign(view_of(update), signing));
+        }
+        return update;
     });
 }
 

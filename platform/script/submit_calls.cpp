@@ -18,12 +18,12 @@ public:
         const auto pending = std::make_shared<Pending>(
             Pending{options.get("may_fail", false), bench.supervisor.cuts(), script_.lua.place()});
         options.finish();
-        bench.agent.submit(command, [pending, &bench, kind = command.kind, entry = command.entry,
+        bench.agent.submit(command, [pending, &bench, kind = command.kind, drive = command.drive, entry = command.entry,
                                      began = kit::now()](const bench::Completion& completion) {
             pending->completion = completion;
             pending->data = text_of(completion.data);
             pending->latency = kit::now() - began;
-            bench.disk.tally(kind, entry, completion, pending->latency);
+            bench.disk.tally(kind, drive, entry, completion, pending->latency);
         });
         pending_[++submitted_] = pending;
         return submitted_;
@@ -87,15 +87,20 @@ private:
         entry.flags = options.get<std::uint8_t>("flags", 0);
         entry.cdw2 = options.get<std::uint32_t>("key", 0);
 
+        command.drive = drive_from(options, script_.bench());
+        const unsigned shift = script_.bench().agent.monitor.shift_of(command.drive, entry.nsid);
         const auto lba = options.get<std::optional<std::uint64_t>>("lba");
         const auto blocks = options.get<std::optional<std::uint32_t>>("blocks");
         const bool fua = options.get("fua", false);
-        if (lba) {
-            const std::uint64_t count = blocks ? *blocks : blocks_in(data.size());
+        if (lba && !opcode.admin && opcode.value == NVME_COPY) { // Its count is of ranges.
+            bench::address_blocks(entry, *lba, std::max<std::size_t>(data.size() / sizeof(nvme_copy_range), 1), fua);
+        } else if (lba) {
+            const std::uint64_t count = blocks ? *blocks : blocks_in(data.size(), shift);
             if (count == 0 || count > 0x10000)
                 throw kit::InputError("a command takes 1 to 65536 blocks, not {}", count);
             bench::address_blocks(entry, *lba, count, fua);
-            command.length = opcode.value == NVME_READ || opcode.value == NVME_WRITE ? count * NVME_BLOCK_SIZE : 0;
+            const bool has_data = opcode.value == NVME_READ || opcode.value == NVME_WRITE || opcode.value == NVME_COMPARE;
+            command.length = has_data ? count * NVME_BLOCK_SIZE << shift : 0;
             if (!data.empty() && data.size() != command.length)
                 throw kit::InputError("the data is {} bytes long, and the command takes {}", data.size(),
                                       command.length);
@@ -114,7 +119,6 @@ private:
         command.data_offset = options.get("data_offset", command.data_offset);
         command.list_offset = options.get("list_offset", command.list_offset);
         command.hart = hart_from(options, script_.bench());
-        command.drive = drive_from(options, script_.bench());
         if (opcode.admin)
             command.hart = 0;
         return command;

@@ -10,12 +10,14 @@ Target Target::of(const kit::Settings& parameters) {
     const unsigned drives = count("ssd.count");
     const unsigned planes = count("ssd.nand.channels") * count("ssd.nand.dies") * count("ssd.nand.planes");
     const auto read_time = kit::parse<Time>(parameters.at("ssd.nand.read_time"));
+    const auto page_size = parameters.find("ssd.nand.page_size");
+    const unsigned pages_in_one = page_size == parameters.end() ? 1 : kit::parse<Bytes>(page_size->second).count / 4096;
     return {.drives = drives,
             .namespaces = count("ssd.namespaces"),
             .harts = count("host.harts"),
             .memory = kit::parse<Bytes>(parameters.at("host.ram.size")),
             .page_latency = read_time,
-            .page_interval = read_time / (drives * planes),
+            .page_interval = read_time / (drives * planes * pages_in_one),
             .buffer = Bytes{drives * kit::parse<Bytes>(parameters.at("ssd.buffer.size")).count}};
 }
 

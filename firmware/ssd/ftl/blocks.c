@@ -21,7 +21,7 @@ static int32_t spare_blocks;
 
 void blocks_start(void) {
     block_reciprocal = UINT64_MAX / config.pages_per_block + 1;
-    spare_blocks = (int32_t)(block_count() - ssd_blocks_filled(ftl_host_pages(), config.pages_per_block) -
+    spare_blocks = (int32_t)(block_count() - ssd_blocks_filled(ftl_host_pages(), config.pages_per_block, 1) -
                              ssd_blocks_to_collect(config.free_blocks, config.lanes));
     blocks = dram_reserve(block_count() * sizeof *blocks);
     valid_bits = dram_reserve((size_t)block_count() * config.pages_per_block / 8 + sizeof *valid_bits);

@@ -5,7 +5,9 @@
 #include "firmware/ssd/nvme/logs.h"
 #include "firmware/ssd/nvme/manage.h"
 #include "firmware/ssd/nvme/queues.h"
-#include "firmware/ssd/nvme/security.h"
+#include "firmware/ssd/security/security.h"
+#include "firmware/ssd/security/sanitize.h"
+#include "firmware/ssd/security/update.h"
 
 /* An I/O command stops before its next page, and an event request at once. Other admin commands run to their end. */
 static enum nvme_status abort_command(struct command* command) {
@@ -45,11 +47,17 @@ STAGE enum nvme_status admin_execute(struct command* command) {
         [NVME_GET_FEATURES] = features_get,
         [NVME_ASYNC_EVENT] = events_request,
         [NVME_NAMESPACE_MANAGEMENT] = manage_namespace,
+        [NVME_FIRMWARE_COMMIT] = update_commit,
+        [NVME_FIRMWARE_DOWNLOAD] = update_download,
         [NVME_NAMESPACE_ATTACHMENT] = manage_attachment,
         [NVME_FORMAT] = manage_format,
         [NVME_SECURITY_SEND] = security_send,
         [NVME_SECURITY_RECEIVE] = security_receive,
+        [NVME_SANITIZE] = sanitize_command,
     };
+    const enum nvme_status refusal = security_admin_refusal(command->entry);
+    if (refusal != NVME_SUCCESS)
+        return refusal;
     const uint8_t opcode = command->entry->opcode;
     enum nvme_status (*const handler)(struct command*) = handlers[opcode] ? handlers[opcode] : vendor_execute;
     const enum nvme_status status = handler ? handler(command) : NVME_INVALID_OPCODE;

@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-static struct nvme_command entries[SSD_COMMAND_SLOTS];
-static struct command commands[SSD_COMMAND_SLOTS];
+static struct nvme_command entries[SSD_MAX_COMMAND_SLOTS];
+static struct command commands[SSD_MAX_COMMAND_SLOTS];
 
 void commands_start(void) {
-    for (uint32_t slot = 0; slot < SSD_COMMAND_SLOTS; ++slot)
+    for (uint32_t slot = 0; slot < config.command_slots; ++slot)
         commands[slot] = (struct command){.entry = &entries[slot], .slot = slot};
     write64(SSD_FRONT_END + SSD_FRONT_SLOTS, (uintptr_t)entries);
 }
@@ -52,7 +52,7 @@ void command_complete(struct command* command, enum nvme_status status) {
 }
 
 struct command* command_find(uint16_t queue, uint16_t id) {
-    for (struct command* command = commands; command < commands + SSD_COMMAND_SLOTS; ++command)
+    for (struct command* command = commands; command < commands + config.command_slots; ++command)
         if (command->active && command->queue == queue && command->entry->id == id)
             return command;
     return NULL;
@@ -60,7 +60,7 @@ struct command* command_find(uint16_t queue, uint16_t id) {
 
 void commands_stop(uint16_t queue, enum nvme_status status) {
     while (read64(SSD_FRONT_END + SSD_FRONT_BUSY + queue * sizeof(uint64_t)) > 0) {
-        for (struct command* command = commands; command < commands + SSD_COMMAND_SLOTS; ++command) {
+        for (struct command* command = commands; command < commands + config.command_slots; ++command) {
             if (command->active && command->queue == queue) {
                 command->stop = status;
                 events_withdraw(command);

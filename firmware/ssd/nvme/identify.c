@@ -7,28 +7,29 @@
 #include "firmware/ssd/nvme/logs.h"
 #include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
+#include "firmware/ssd/security/security.h"
+#include "firmware/ssd/security/update.h"
 
 #include <string.h>
 
 static void describe_controller(struct nvme_controller_data* data) {
-    enum { IO_CONTROLLER = 1, ONE_READ_ONLY_SLOT = 3, LOG_OFFSETS = 1 << 2 };
+    enum { IO_CONTROLLER = 1, LOG_OFFSETS = 1 << 2 };
     enum { FLUSHES_ALL_NAMESPACES = 3 << 1 };
     static const char name[] = "nqn.2014-08.org.nvmexpress:uuid:c0ffe400-0000-4000-8000-000000000000";
     data->vid = data->ssvid = PCI_VENDOR_COFFER;
     put_text(data->sn, sizeof data->sn, "COFFER0001");
     put_text(data->mn, sizeof data->mn, "Coffer SSD");
-    put_text(data->fr, sizeof data->fr, FIRMWARE_REVISION);
+    memcpy(data->fr, firmware_revision, sizeof data->fr);
     memcpy(data->subnqn, name, sizeof name);
     data->sn[9] += config.serial;
     data->subnqn[sizeof name - 2] += config.serial;
     data->mdts = MAX_TRANSFER_SHIFT;
     data->cntlid = CONTROLLER_ID;
-    data->ver = NVME_VERSION_1_4;
+    data->ver = NVME_VERSION;
     data->cntrltype = IO_CONTROLLER;
     data->oacs = NVME_OACS_SECURITY | NVME_OACS_FORMAT;
     data->acl = ABORT_LIMIT - 1;
     data->aerl = EVENT_REQUEST_LIMIT - 1;
-    data->frmw = ONE_READ_ONLY_SLOT;
     data->lpa = LOG_OFFSETS;
     data->elpe = ERROR_LOG_ENTRIES - 1;
     data->wctemp = TEMPERATURE_WARNING;
@@ -40,6 +41,7 @@ static void describe_controller(struct nvme_controller_data* data) {
     data->vwc = FLUSHES_ALL_NAMESPACES | has_volatile_buffer();
     data->buffer_kind = config.buffer_kind;
     data->encryption = buffer_policy_encryption();
+    security_describe(data);
     if (namespaces_are_managed()) {
         data->oacs |= NVME_OACS_NAMESPACES;
         data->tnvmcap.low = (uint64_t)ftl_host_pages() * SSD_PAGE_SIZE;

@@ -6,19 +6,19 @@
 #include "firmware/ssd/nvme/features.h"
 #include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
-#include "firmware/ssd/nvme/security.h"
+#include "firmware/ssd/security/security.h"
 
-static struct semaphore gate = {.available = SSD_COMMAND_SLOTS};
+static struct semaphore gate = {.available = SSD_MAX_COMMAND_SLOTS};
 
 /* Tasks for the pages of long commands. Reads have their own, so that they never queue behind a full buffer. */
 static struct semaphore readers = {.available = 128}, writers = {.available = 32};
 
 void io_pause(void) {
-    semaphore_take(&gate, SSD_COMMAND_SLOTS);
+    semaphore_take(&gate, SSD_MAX_COMMAND_SLOTS);
 }
 
 void io_resume(void) {
-    semaphore_give(&gate, SSD_COMMAND_SLOTS);
+    semaphore_give(&gate, SSD_MAX_COMMAND_SLOTS);
 }
 
 struct page_job {
@@ -201,9 +201,9 @@ STAGE enum nvme_status io_execute(struct command* command) {
     semaphore_take(&gate, 1);
     buffer_command_begins();
     /* Only now, as the namespace may have gone while the command waited at the gate. */
-    enum nvme_status status;
+    enum nvme_status status = security_refusal(entry->opcode != NVME_READ && entry->opcode != NVME_FLUSH);
     if (flushes_all || namespace_of(entry->nsid)->state == NAMESPACE_ATTACHED)
-        status = security_refusal() ? security_refusal() : carry_out(command);
+        status = status ? status : carry_out(command);
     else /* A damaged drive may have lost the namespace with its table. */
         status = damage_status() ? damage_status() : NVME_INVALID_FIELD;
     buffer_command_ends();

@@ -8,6 +8,8 @@
 #include "firmware/ssd/nvme/features.h"
 #include "firmware/ssd/nvme/prp.h"
 #include "firmware/ssd/nvme/vendor.h"
+#include "firmware/ssd/security/sanitize.h"
+#include "firmware/ssd/security/update.h"
 
 #include <string.h>
 
@@ -107,27 +109,13 @@ static enum nvme_status fill_health(const struct command* command, uint32_t offs
     return NVME_SUCCESS;
 }
 
-static uint32_t size_of_firmware(void) {
-    return sizeof(struct nvme_firmware_log);
-}
-
-static enum nvme_status fill_firmware(const struct command* command, uint32_t offset, void* part) {
-    (void)command, (void)offset;
-    struct nvme_firmware_log* log = part;
-    log->afi = 1;
-    put_text(log->revision[0], sizeof *log->revision, FIRMWARE_REVISION);
-    return NVME_SUCCESS;
-}
-
 static const struct log_page* find_page(uint8_t id) {
-    static const struct log_page standard[] = {
-        {NVME_LOG_ERRORS, size_of_errors, fill_errors},
-        {NVME_LOG_HEALTH, size_of_health, fill_health},
-        {NVME_LOG_FIRMWARE, size_of_firmware, fill_firmware},
-    };
-    for (size_t index = 0; index < sizeof standard / sizeof *standard; ++index)
-        if (standard[index].id == id)
-            return &standard[index];
+    static const struct log_page error_log = {NVME_LOG_ERRORS, size_of_errors, fill_errors};
+    static const struct log_page health_log = {NVME_LOG_HEALTH, size_of_health, fill_health};
+    static const struct log_page* const standard[] = {&error_log, &health_log, &firmware_log, &sanitize_log};
+    for (size_t index = 0; index < sizeof standard / sizeof(struct log_page*); ++index)
+        if (standard[index]->id == id)
+            return standard[index];
     return vendor_find_log_page(id);
 }
 

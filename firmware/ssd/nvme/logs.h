@@ -3,8 +3,6 @@
 
 #include "firmware/ssd/nvme/command.h"
 
-#define FIRMWARE_REVISION "1.0"
-
 enum { ERROR_LOG_ENTRIES = 16 };
 /* In kelvins. Heat is not modelled. */
 enum { TEMPERATURE = 313, TEMPERATURE_WARNING = 343, TEMPERATURE_CRITICAL = 358 };

@@ -1,6 +1,7 @@
 #include "firmware/ssd/nvme/manage.h"
 
 #include "firmware/abi/nvme_data.h"
+#include "firmware/ssd/buffer/policy.h"
 #include "firmware/ssd/ftl/collect.h"
 #include "firmware/ssd/nvme/damage.h"
 #include "firmware/ssd/nvme/features.h"
@@ -8,12 +9,14 @@
 #include "firmware/ssd/nvme/io.h"
 #include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
-#include "firmware/ssd/nvme/security.h"
+#include "firmware/ssd/security/security.h"
+
+enum { ERASE_SETTINGS = 7 << 9 };
 
 static enum nvme_status run_alone(enum nvme_status (*action)(struct command*), struct command* command) {
     io_pause();
     const bool may_wipe = command->entry->opcode == NVME_FORMAT && !security_is_locked();
-    const enum nvme_status status = security_refusal() && !may_wipe ? security_refusal() : action(command);
+    const enum nvme_status status = security_refusal(true) && !may_wipe ? security_refusal(true) : action(command);
     io_resume();
     return status;
 }
@@ -90,26 +93,31 @@ static enum nvme_status empty(uint32_t nsid, bool secure) {
     return nsid == NVME_ALL_NAMESPACES || namespaces_allocated() == 1 ? security_wipe(secure) : NVME_INVALID_FORMAT;
 }
 
+/* All namespaces share the keys, so a cryptographic erase takes them all. */
 static enum nvme_status format(struct command* command) {
-    const bool secure = command->entry->cdw10 & NVME_FORMAT_ERASE;
-    enum nvme_status status = check_one_or_all(command->entry->nsid, NAMESPACE_ATTACHED);
+    const uint32_t nsid = command->entry->nsid, erase = command->entry->cdw10 & ERASE_SETTINGS;
+    enum nvme_status status = check_one_or_all(nsid, NAMESPACE_ATTACHED);
+    if (status == NVME_SUCCESS && erase == NVME_FORMAT_CRYPTO_ERASE && !damage_status())
+        status = buffer_discard(0, ftl_host_pages());
     if (status == NVME_SUCCESS)
-        status = empty(command->entry->nsid, secure);
-    if (status != NVME_SUCCESS || !secure)
+        status = empty(nsid, erase != 0);
+    if (status != NVME_SUCCESS || erase == 0)
         return status;
     buffer_scrub_all();
+    if (erase == NVME_FORMAT_CRYPTO_ERASE)
+        return security_erase_keys();
     return ftl_purge() ? NVME_SUCCESS : NVME_WRITE_FAULT;
 }
 
 enum nvme_status manage_format(struct command* command) {
-    enum { LAYOUT = 0xef, ERASE_SETTINGS = 7 << 9 }; /* The layout is the LBA format and protection information. */
+    enum { LAYOUT = 0xef }; /* The layout is the LBA format and protection information. */
     const struct nvme_command* entry = command->entry;
     if (!nsid_is_valid(entry->nsid) && entry->nsid != NVME_ALL_NAMESPACES)
         return NVME_INVALID_NAMESPACE;
     if (entry->cdw10 & LAYOUT)
         return NVME_INVALID_FORMAT;
-    /* The keys are the host's, so the drive has none to destroy. */
-    if ((entry->cdw10 & ERASE_SETTINGS) > NVME_FORMAT_ERASE)
+    const bool has_keys = buffer_policy_encryption() != SSD_ENCRYPT_NEVER;
+    if ((entry->cdw10 & ERASE_SETTINGS) > (has_keys ? NVME_FORMAT_CRYPTO_ERASE : NVME_FORMAT_ERASE))
         return NVME_INVALID_FIELD;
     return run_alone(format, command);
 }

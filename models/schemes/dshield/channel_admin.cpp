@@ -11,6 +11,23 @@ bool is_io_queue(std::uint32_t id) {
     return id > 0 && id < SSD_QUEUE_PAIRS;
 }
 
+std::uint32_t selection_of(const nvme_command& command) {
+    return command.opcode == NVME_GET_FEATURES ? command.cdw10 >> NVME_SELECT_SHIFT & 7 : 0;
+}
+
+bool lists_namespaces(std::uint8_t what) {
+    return what == NVME_IDENTIFY_ACTIVE_NAMESPACES || what == NVME_IDENTIFY_SET_ACTIVE_NAMESPACES;
+}
+
+/// Commands that the drive may have, and that would go behind the engine's back: the drive cannot compare, check or
+/// move what the engine has encrypted, and its metadata must outlast the host's erasing.
+bool is_hidden(std::uint8_t opcode, bool is_admin) {
+    if (!is_admin)
+        return opcode > NVME_READ && opcode != NVME_WRITE_ZEROES && opcode != NVME_DATASET_MANAGEMENT;
+    return opcode == NVME_SANITIZE || opcode == NVME_NAMESPACE_MANAGEMENT || opcode == NVME_NAMESPACE_ATTACHMENT ||
+           opcode >= NVME_FIRST_VENDOR_ID;
+}
+
 template <typename Page, typename Change>
 void edit(ByteSpan bytes, Change change) {
     Page page;
@@ -19,9 +36,9 @@ void edit(ByteSpan bytes, Change change) {
     std::memcpy(bytes.data(), &page, sizeof page);
 }
 
-/// Changes a count of the health log, if `part`, which begins at `offset` in that log, has its low half.
+/// Changes a word of a log, such as the low half of a count, if `part`, which begins at `offset` in that log, has it.
 template <typename Change>
-void edit_count(ByteSpan part, std::uint64_t offset, std::size_t field, Change change) {
+void edit_word(ByteSpan part, std::uint64_t offset, std::size_t field, Change change) {
     if (field >= offset && field - offset + sizeof(std::uint32_t) <= part.size())
         edit<std::uint32_t>(part.subspan(field - offset), change);
 }
@@ -35,7 +52,7 @@ kit::Task Channel::execute_admin(const nvme_command& command, Answer& answer, ki
     const bool provisioned = region.key != 0;
     Status& status = answer.status;
     const bool names_namespace = command.nsid != 0 && command.nsid != NVME_ALL_NAMESPACES &&
-                                 !(command.opcode == NVME_IDENTIFY && selector == NVME_IDENTIFY_ACTIVE_NAMESPACES);
+                                 !(command.opcode == NVME_IDENTIFY && lists_namespaces(selector));
     if (!status.require(!provisioned || !names_namespace || region.has(command.nsid), NVME_INVALID_NAMESPACE))
         co_return;
 
@@ -65,13 +82,18 @@ kit::Task Channel::execute_admin(const nvme_command& command, Answer& answer, ki
         if (selector == NVME_FEATURE_QUEUES)
             count_queues(command, answer);
         else
-            length = 0;
+            length = selector == NVME_FEATURE_TIMESTAMP && selection_of(command) != NVME_SELECT_CAPABILITIES ? 8 : 0;
         break;
     case NVME_ASYNC_EVENT:
+    case NVME_SELF_TEST:
+    case NVME_FIRMWARE_COMMIT: // The engine trusts no firmware of the drive's anyway.
         length = 0;
         break;
+    case NVME_FIRMWARE_DOWNLOAD:
+        length = 4 * (std::uint64_t{command.cdw10} + 1);
+        break;
     case NVME_IDENTIFY:
-        status.require(!provisioned || selector <= NVME_IDENTIFY_DESCRIPTORS, NVME_INVALID_FIELD);
+        status.require(!provisioned || selector <= NVME_IDENTIFY_INDEPENDENT_NAMESPACE, NVME_INVALID_FIELD);
         status.require(!provisioned || command.nsid != NVME_ALL_NAMESPACES || selector == NVME_IDENTIFY_CONTROLLER,
                        NVME_INVALID_NAMESPACE);
         length = NVME_PAGE_SIZE;
@@ -176,13 +198,15 @@ void Channel::count_queues(const nvme_command& command, Answer& answer) const {
     constexpr std::uint32_t most = SSD_QUEUE_PAIRS - 2; // Without the admin pair, and counted from zero
     Status& status = answer.status;
     if (command.opcode == NVME_GET_FEATURES) {
-        status.require((command.cdw10 >> 8 & 7) == 0, NVME_INVALID_FIELD);
+        status.require(selection_of(command) <= NVME_SELECT_CAPABILITIES, NVME_INVALID_FIELD);
     } else {
         status.require((command.cdw11 & 0xffff) != 0xffff && command.cdw11 >> 16 != 0xffff, NVME_INVALID_FIELD);
         status.require(command.cdw10 >> 31 == 0, NVME_FEATURE_NOT_SAVEABLE);
         status.require(std::ranges::none_of(own_->pairs, &QueuePair::completion), NVME_COMMAND_SEQUENCE_ERROR);
     }
-    answer.result = status.ok() ? most << 16 | most : 0;
+    constexpr std::uint32_t changeable = 1 << 2;
+    if (status.ok())
+        answer.result = selection_of(command) == NVME_SELECT_CAPABILITIES ? changeable : most << 16 | most;
 }
 
 kit::Task Channel::pass_on(nvme_command command, std::uint64_t length, Answer& answer, kit::Cursor& at) {
@@ -213,7 +237,8 @@ void Channel::filter(const nvme_command& command, ByteSpan data, Answer& answer)
         filter_log(command, data);
     else if (command.opcode == NVME_SET_FEATURES && selector == NVME_FEATURE_WRITE_CACHE)
         volume_.write_cache_disabled() = (command.cdw11 & 1) == 0;
-    else if (command.opcode == NVME_GET_FEATURES && selector == NVME_FEATURE_WRITE_CACHE)
+    else if (command.opcode == NVME_GET_FEATURES && selector == NVME_FEATURE_WRITE_CACHE &&
+ selection_of(command) == NVME_SELECT_CURRENT)
         answer.result = !volume_.write_cache_disabled();
 }
 
@@ -224,10 +249,14 @@ void Channel::filter_log(const nvme_command& command, ByteSpan data) const {
     if (log == NVME_LOG_ERRORS) {
         own_->errors.read(offset, data);
     } else if (log == NVME_LOG_HEALTH) {
-        edit_count(data, offset, offsetof(nvme_health_log, media_errors),
+        edit_word(data, offset, offsetof(nvme_health_log, media_errors),
                    [&](std::uint32_t& count) { count += region.failed_checks; });
-        edit_count(data, offset, offsetof(nvme_health_log, error_entries),
+        edit_word(data, offset, offsetof(nvme_health_log, error_entries),
                    [&](std::uint32_t& count) { count = region.errors; });
+    } else if (log == NVME_LOG_COMMANDS) {
+        for (std::size_t index = 0; index < 2 * 256; ++index)
+            if (is_hidden(index % 256, index < 256))
+                edit_word(data, offset, index * sizeof(std::uint32_t), [](std::uint32_t& effects) { effects = 0; });
     }
 }
 
@@ -242,17 +271,21 @@ void Channel::filter_identity(const nvme_command& command, ByteSpan page) const 
             data.encryption = SSD_ENCRYPT_NEVER; // The host's key slots choose nothing.
             data.acl = abort_limit - 1;
             data.elpe = ErrorLog::size - 1;
-            data.oacs &= NVME_OACS_SECURITY | NVME_OACS_FORMAT;
-            data.oncs &= NVME_ONCS_DATASET_MANAGEMENT | NVME_ONCS_WRITE_ZEROES;
+            data.oacs &= NVME_OACS_SECURITY | NVME_OACS_FORMAT | NVME_OACS_FIRMWARE | NVME_OACS_SELF_TEST;
+            data.oncs &= NVME_ONCS_DATASET_MANAGEMENT | NVME_ONCS_WRITE_ZEROES | NVME_ONCS_SAVED_FEATURES | NVME_ONCS_TIMESTAMP;
+            data.sgls = data.sanicap = data.ocfs = 0;
+            data.fna &= ~NVME_FNA_CRYPTO_ERASE;
             data.vwc = (data.vwc & ~1) | region.has_write_cache;
         });
     } else if (what == NVME_IDENTIFY_NAMESPACE) {
         edit<nvme_namespace_data>(page, [&](nvme_namespace_data& data) {
             data.nsze = data.ncap = data.nuse = region.blocks;
             data.nlbaf = data.flbas = 0;
+            data.mssrl = data.mcl = data.msrc = 0;
+            std::ranges::fill(data.lbaf, nvme_lba_format{});
             data.lbaf[0] = {.lbads = static_cast<std::uint8_t>(std::countr_zero(sector_size))};
         });
-    } else if (what == NVME_IDENTIFY_ACTIVE_NAMESPACES) {
+    } else if (lists_namespaces(what)) {
         edit<std::array<std::uint32_t, NVME_PAGE_SIZE / 4>>(page, [&](auto& list) {
             list = {};
             for (std::uint64_t later = command.nsid + 1ULL; later <= region.namespaces; ++later)

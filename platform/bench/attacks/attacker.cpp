@@ -259,8 +259,10 @@ void Attacker::swap_drives(unsigned first, unsigned second) {
 
 void Attacker::reflash(const std::filesystem::path& firmware) {
     drive().firmware = &firmware_.emplace_back(firmware);
-    for (ssd::Drive& each : machine_.drives)
+    for (ssd::Drive& each : machine_.drives) {
         each.firmware = &firmware_.back();
+        each.boot_flash.forget_update();
+    }
     has_tampered = true;
 }
 

@@ -14,6 +14,16 @@ void Faults::fail_nand(unsigned drive, std::string_view operation, kit::Countdow
         (operation == "program" ? faults.programs : faults.erases) = when;
 }
 
+void Faults::bake(unsigned drive, double days) {
+    constexpr double most_days = 1e6;
+    ssd::NandAgeing& ageing = machine_.drives[drive].flash.ageing;
+    if (*ageing.ecc_bits == 0)
+        throw kit::InputError("this drive's cells make no bit errors; set ssd.nand.ecc_bits");
+    if (!(days > 0 && days <= most_days))
+        throw kit::InputError("{} days cannot pass; give more than 0, and at most {}", days, most_days);
+    ageing.bake(days);
+}
+
 void Faults::flip(std::string_view medium, std::uint64_t offset, std::uint8_t bits) {
     using BitErrors = kit::NamedMedium::BitErrors;
     const kit::NamedMedium found = attacker_.medium_named(medium);

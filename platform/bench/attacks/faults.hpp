@@ -13,6 +13,8 @@ public:
 
     /// `operation` is "program", "erase" or "read".
     void fail_nand(unsigned drive, std::string_view operation, kit::Countdown when, bool permanent);
+    /// Lets the flash's cells leak for so many days, in no simulated time.
+    void bake(unsigned drive, double days);
     /// A bit error in one of the attacker's media.
     void flip(std::string_view medium, std::uint64_t offset, std::uint8_t bits);
 

@@ -37,15 +37,11 @@ IoMonitor::Bounds bounds_of(const machines::Machine& machine) {
             std::uint64_t{flash.pages()} * SSD_SECTORS_PER_PAGE};
 }
 
-template <typename Page>
-Page identify(Agent& agent, nvme_identify_what what, std::uint32_t nsid) {
-    const Completion completion = agent.execute({.kind = REQUEST_ADMIN,
-                                                 .entry = {.opcode = NVME_IDENTIFY, .nsid = nsid, .cdw10 = what},
-                                                 .length = sizeof(Page)});
-    completion.require_success("Identify");
-    Page page;
-    std::memcpy(&page, completion.data.data(), sizeof page);
-    return page;
+Command identify(nvme_identify_what what, unsigned drive, std::uint32_t nsid) {
+    return {.kind = REQUEST_ADMIN,
+            .entry = {.opcode = NVME_IDENTIFY, .nsid = nsid, .cdw10 = what},
+            .length = NVME_PAGE_SIZE,
+            .drive = drive};
 }
 
 } // namespace
@@ -57,7 +53,7 @@ void Completion::require_success(std::string_view what) const {
 
 Agent::Agent(machines::Machine& machine, Supervisor& supervisor, Findings& findings)
     : PowerClient(machine.context.power), monitor(bounds_of(machine), findings), host_(machine.host),
-      firmware_(support::firmware_path("agent")), has_drive_(machine.parts.drive), findings_(findings),
+      firmware_(support::firmware_path("agent")), drives_(machine.drives.size()), findings_(findings),
       supervisor_(supervisor), live_(machine.context.power) {
     host_.mailbox.done = std::bind_front(&Agent::finished, this);
     host_.mailbox.announced = std::bind_front(&Agent::announced, this);
@@ -221,7 +217,7 @@ void Agent::finished(std::uint64_t address) {
         completion.status = completion.ok() ? std::uint16_t{REQUEST_BUS_ERROR} : completion.status;
         poison(address, flight.size);
     }
-    completion.verified_bytes = monitor.end(flight.watch, completion.ok(), completion.data);
+    completion.verified_bytes = monitor.end(flight.watch, completion.ok(), completion.data, completion.result);
     if (flight.contents.kind == REQUEST_KERNEL) // Passphrases and plaintext, which are the script's and not the host's.
         poison(address, flight.size);
     if (flight.queue != nullptr) {
@@ -269,12 +265,18 @@ Completion Agent::control_request(std::string_view what, const Command& command)
 
 void Agent::connect() {
     control_request("starting the drive", {.kind = REQUEST_CONNECT});
-    if (!has_drive_)
+    if (drives_ == 0)
         return;
-    const auto controller = identify<nvme_controller_data>(*this, NVME_IDENTIFY_CONTROLLER, 0);
-    const auto first = identify<nvme_namespace_data>(*this, NVME_IDENTIFY_NAMESPACE, 1);
-    monitor.identified({.blocks = first.nsze});
-    monitor.learn_from(controller);
+    const Completion controller = execute(identify(NVME_IDENTIFY_CONTROLLER, 0, 0));
+    controller.require_success("Identify");
+    const std::uint32_t nsids = std::min<std::uint32_t>(part_of<nvme_controller_data>(controller.data).nn, SSD_MAX_NAMESPACES);
+    const Completion first = execute(identify(NVME_IDENTIFY_NAMESPACE, 0, 1));
+    first.require_success("Identify");
+    monitor.identified(part_of<nvme_namespace_data>(first.data).nsze);
+    // The monitor learns the size of their blocks from these. A drive may be gone.
+    for (unsigned drive = 0; drive < drives_; ++drive)
+        for (std::uint32_t nsid = drive == 0 ? 2 : 1; nsid <= nsids; ++nsid)
+            execute(identify(NVME_IDENTIFY_NAMESPACE, drive, nsid));
 }
 
 void Agent::shut_down() {

@@ -120,7 +120,7 @@ private:
 
     machines::Host& host_;
     const cpu::ElfImage firmware_;
-    bool has_drive_, has_host_ = false;
+    unsigned drives_, has_host_ = false;
     Findings& findings_;
     Supervisor& supervisor_;
     kit::Powered<Volatile> live_;

@@ -1,7 +1,7 @@
 #include "platform/bench/drivers/disk.hpp"
 
 #include "platform/bench/drivers/nvme_names.hpp"
-#include "platform/bench/drivers/write_data.hpp"
+#include "models/ssd/generated_data.hpp"
 
 namespace coffer::bench {
 namespace {
@@ -32,7 +32,7 @@ Disk::Disk(Agent& agent, Supervisor& supervisor, Measurement& measurement, const
            kit::Random& random)
     : agent_(agent), supervisor_(supervisor), measurement_(measurement), findings_(findings), random_(random) {
     agent.guest_finished = [this](const request& contents, const Completion& completion, Time latency) {
-        tally(static_cast<request_kind>(contents.kind), contents.command, completion, latency);
+        tally(static_cast<request_kind>(contents.kind), contents.drive, contents.command, completion, latency);
     };
 }
 
@@ -42,18 +42,19 @@ Command Disk::command_for(const Request& request, std::uint64_t done, std::uint6
         .entry = {.opcode = opcodes.at(static_cast<int>(request.operation)), .nsid = request.nsid, .cdw2 = request.key},
         .hart = request.hart,
         .drive = request.drive};
+    const unsigned shift = agent_.monitor.shift_of(request.drive, request.nsid);
     if (request.operation == Operation::trim) {
-        const nvme_range range{0, static_cast<std::uint32_t>(blocks), request.lba + done};
+        const nvme_range range{0, static_cast<std::uint32_t>(blocks >> shift), (request.lba + done) >> shift};
         scratch_.assign(bytes_of(range).begin(), bytes_of(range).end());
         command.data = scratch_;
         command.entry.cdw11 = NVME_DSM_DEALLOCATE;
     } else if (request.operation != Operation::flush) {
-        address_blocks(command.entry, request.lba + done, blocks, request.fua);
+        address_blocks(command.entry, (request.lba + done) >> shift, blocks >> shift, request.fua);
         command.length = blocks * NVME_BLOCK_SIZE;
     }
     if (request.operation == Operation::write && request.source.empty()) {
         scratch_.resize(command.length);
-        fill_sectors(random_, scratch_);
+        ssd::fill_sectors(random_, scratch_);
         command.data = scratch_;
     } else if (request.operation == Operation::write) {
         command.data = request.source.subspan(done * NVME_BLOCK_SIZE, command.length);
@@ -75,8 +76,14 @@ void Disk::start(const Request& request, Done done) {
         std::uint64_t commands_left;
         Outcome outcome;
     };
+    if (const std::uint64_t each = 1U << agent_.monitor.shift_of(request.drive, request.nsid);
+        (request.lba | request.blocks) % each != 0)
+        throw kit::InputError("a {} of {} bytes at offset {} is not of whole logical blocks, which have {} bytes; align "
+                              "it, or use a namespace with blocks of 512 bytes",
+                              name_of(request.operation), request.blocks * NVME_BLOCK_SIZE,
+                              request.lba * NVME_BLOCK_SIZE, each * NVME_BLOCK_SIZE);
     // The drive would refuse only the commands that run off its end, and the rest of the request would be done.
-    const std::uint64_t capacity = agent_.monitor.drive().blocks;
+    const std::uint64_t capacity = agent_.monitor.drive().sectors;
     if (request.blocks > longest_transfer && (request.lba >= capacity || request.blocks > capacity - request.lba))
         return done(request, {NVME_LBA_OUT_OF_RANGE});
 
@@ -112,9 +119,9 @@ void Disk::perform(const Request& request) {
     (*outcome)->require_success(request);
 }
 
-void Disk::tally(request_kind kind, const nvme_command& command, const Completion& completion, Time latency) {
+void Disk::tally(request_kind kind, unsigned drive, const nvme_command& command, const Completion& completion, Time latency) {
     if (kind == REQUEST_IO && completion.ok() && command.opcode <= NVME_READ)
-        measurement_.record(command, std::uint64_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE,
+        measurement_.record(command, std::uint64_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE << agent_.monitor.shift_of(drive, command.nsid),
                             completion.verified_bytes, latency);
 }
 

@@ -5,7 +5,8 @@
 
 namespace coffer::bench {
 
-/// The drive as a block layer shows it: requests of any length, which are cut into commands and tallied whole.
+/// The drive as a block layer shows it: requests of any length, which are cut into commands and tallied whole. Their
+/// blocks are sectors of 512 bytes, whatever the format of the namespace.
 class Disk {
 public:
     struct Request {
@@ -34,13 +35,13 @@ public:
 
     /// Whether `start` would not block. For a request of over 32 MiB, whether it would get that far.
     bool has_room_for(const Request& request) const;
-    /// Blocks until all of the request's commands are submitted.
+    /// Blocks until all of the request's commands are submitted. Throws InputError if it splits a logical block.
     void start(const Request& request, Done done);
     /// Blocks until it has finished, and throws Failure if it failed.
     void perform(const Request& request);
 
     /// Tallies a command that did not come through here, if it is a read, a write or a flush.
-    void tally(request_kind kind, const nvme_command& command, const Completion& completion, Time latency);
+    void tally(request_kind kind, unsigned drive, const nvme_command& command, const Completion& completion, Time latency);
 
 private:
     Command command_for(const Request& request, std::uint64_t done, std::uint64_t blocks);

@@ -24,7 +24,7 @@ bool is_zero(ByteView bytes) {
 
 void require_fit(Bench& bench, const fs::path& path, Bytes size) {
     bench.supervisor.require_power();
-    const Bytes capacity{bench.agent.monitor.drive().blocks * NVME_BLOCK_SIZE};
+    const Bytes capacity{bench.agent.monitor.drive().sectors * NVME_BLOCK_SIZE};
     if (size.count == 0)
         throw kit::InputError("{}: a disk image cannot be empty", path.string());
     if (size.count % NVME_BLOCK_SIZE != 0)

@@ -7,7 +7,7 @@ namespace coffer::bench {
 void let_drain(Bench& bench) {
     const ssd::Drive& drive = bench.machine.drives.front();
     const Time start = kit::now(),
-               quiet = *drive.idle_after + 16 * (*drive.flash.erase_time + *drive.flash.program_time);
+               quiet = *drive.idle_after + 16 * (*drive.flash.erase_time + drive.flash.times.word_line_time());
     // Other firmware may never rest, so there is a limit.
     for (std::uint64_t programs = ~0ULL;
          programs != bench.machine.count(&ssd::Flash::programs) && kit::now() - start < quiet + 30s;) {

@@ -1,8 +1,7 @@
 #include "platform/bench/drivers/prefill.hpp"
 
 #include "platform/bench/drivers/drain.hpp"
-
-#include <set>
+#include "platform/bench/drivers/write_stream.hpp"
 
 namespace coffer::bench {
 namespace {
@@ -30,28 +29,20 @@ public:
     }
 
     void fill_holes() {
-        constexpr unsigned depth = 16;
+        WriteStream stream(bench_, 16);
         std::uint64_t passed = 0;
         for (const workload::Extent& extent : workload_.prefill) {
             for (workload::Extent hole{extent.lba, 0}; (hole = next_hole(hole.end(), extent.end())).blocks > 0;) {
                 bench_.setup.report(Progress::Stage::prefilling, passed + hole.lba - extent.lba, blocks_);
-                await_fewer_than(depth);
-                write(hole);
+                const auto [drive, nsid, lba] = workload_.space.place_of(hole.lba);
+                stream.write(drive, nsid, lba, hole.blocks);
             }
             passed += extent.blocks;
         }
-        await_fewer_than(1);
-        for (const auto& [drive, nsid] : written_)
-            bench_.disk.perform({.operation = workload::Operation::flush, .nsid = nsid, .drive = drive});
+        stream.finish();
     }
 
 private:
-    /// It is shared with the requests, since a Failure may end the wait for them early.
-    struct Flight {
-        unsigned requests = 0;
-        std::optional<std::pair<Disk::Request, Disk::Outcome>> failure;
-    };
-
     /// The next run of blocks from `lba` on, short of `end`, that one namespace has never been given. It may be empty.
     workload::Extent next_hole(std::uint64_t lba, std::uint64_t end) const {
         constexpr std::uint64_t longest = 256;
@@ -60,51 +51,31 @@ private:
             const workload::AddressSpace::Place place = workload_.space.place_of(lba);
             const std::uint64_t room =
                 std::min({end - lba, workload_.space.blocks - place.lba, longest - place.lba % longest});
+            const std::uint64_t stored = monitor.generated_from(place.drive, place.nsid, place.lba);
             const auto first_from = [&](std::uint64_t index, bool is_stored) {
                 while (index < room && monitor.is_stored(place.drive, place.nsid, place.lba + index) != is_stored)
                     ++index;
                 return index;
             };
-            if (const std::uint64_t first = first_from(0, false); first < room)
+            if (const std::uint64_t first = first_from(stored, false); first < room)
                 return {lba + first, first_from(first, true) - first};
-            lba += room;
+            lba += std::max(room, std::min(stored, workload_.space.blocks - place.lba));
         }
         return {end, 0};
-    }
-
-    void write(const workload::Extent& hole) {
-        const auto [drive, nsid, lba] = workload_.space.place_of(hole.lba);
-        written_.emplace(drive, nsid);
-        ++flight_->requests;
-        bench_.disk.start(
-            {.operation = workload::Operation::write, .lba = lba, .blocks = hole.blocks, .nsid = nsid, .drive = drive},
-            [flight = flight_](const Disk::Request& request, const Disk::Outcome& outcome) {
-                --flight->requests;
-                if (outcome.status != NVME_SUCCESS && !flight->failure)
-                    flight->failure = {request, outcome};
-            });
-    }
-
-    void await_fewer_than(unsigned requests) {
-        bench_.supervisor.await([&] { return flight_->requests < requests; });
-        if (flight_->failure)
-            flight_->failure->second.require_success(flight_->failure->first);
     }
 
     Bench& bench_;
     const workload::Workload& workload_;
     std::uint64_t blocks_ = 0;
-    std::shared_ptr<Flight> flight_ = std::make_shared<Flight>();
-    std::set<std::pair<unsigned, std::uint32_t>> written_; ///< Drives and namespaces
 };
 
 } // namespace
 
 void prefill(Bench& bench, const workload::Workload& workload) {
     Prefill prefill(bench, workload);
-    prefill.require_memory();
     if (!prefill.is_needed())
         return;
+    prefill.require_memory();
     const PowerControl::Triggers armed = bench.power.disarm();
     bench.supervisor.await([&] { return !bench.agent.has_io_in_flight(); });
     if (bench.measurement.io.of(workload::Operation::write).bytes > 0)

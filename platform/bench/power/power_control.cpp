@@ -61,8 +61,10 @@ void PowerControl::break_at(const std::string& symbol) {
     const auto cut = [this] { power_.cut(); };
     bool found = false;
     for (ssd::Drive& drive : machine_.drives) {
-        if (const auto address = drive.firmware->symbol(symbol)) {
-            drive.core.break_at(address, cut);
+        const auto& loaded = drive.processor.programs;
+        if (const auto address = (loaded.empty() ? drive.firmware : loaded.front())->symbol(symbol)) {
+            for (cpu::Hart& core : drive.cores)
+                core.break_at(address, cut);
             found = true;
         }
     }

@@ -93,9 +93,10 @@ void NvmeAnalyser::configure(std::uint32_t value) {
 }
 
 /// 4.3: if the list does not end in its page, that page's last entry points to the next.
-std::vector<std::pair<std::uint64_t, std::size_t>> NvmeAnalyser::pages_of(const nvme_command& command,
-                                                                          std::size_t length) const {
-    std::vector<std::pair<std::uint64_t, std::size_t>> pages;
+NvmeAnalyser::Pages NvmeAnalyser::pages_of(const nvme_command& command, std::size_t length) const {
+    if (command.flags & NVME_FLAG_SGL)
+        return pages_in_sgl(command, length);
+    Pages pages;
     const auto add = [&](std::uint64_t address) {
         length -= pages.emplace_back(address, std::min(length, NVME_PAGE_SIZE - address % NVME_PAGE_SIZE)).second;
     };
@@ -115,6 +116,31 @@ std::vector<std::pair<std::uint64_t, std::size_t>> NvmeAnalyser::pages_of(const 
     return pages;
 }
 
+NvmeAnalyser::Pages NvmeAnalyser::pages_in_sgl(const nvme_command& command, std::size_t length) const {
+    constexpr std::size_t most_descriptors = 1 << 20; // A list may lead in a circle.
+    Pages pages;
+    auto descriptor = part_of<nvme_sgl_descriptor>(bytes_of(command), offsetof(nvme_command, prp1));
+    std::uint64_t next = 0, end = 0;
+    for (std::size_t count = 0; count < most_descriptors; ++count, next += sizeof descriptor) {
+        if (descriptor.type != NVME_SGL_DATA)
+            end = (next = descriptor.address) + descriptor.length;
+        const std::size_t used = descriptor.type == NVME_SGL_DATA ? std::min<std::size_t>(length, descriptor.length) : 0;
+        for (std::uint64_t at = descriptor.address; at - descriptor.address < used;)
+            at += pages.emplace_back(at, std::min(descriptor.address + used - at, NVME_PAGE_SIZE - at % NVME_PAGE_SIZE)).second;
+        length -= used;
+        if (length == 0 || next >= end || !peek(next, bytes_of(descriptor)))
+            break;
+    }
+    return pages;
+}
+
+std::vector<std::uint8_t> NvmeAnalyser::data_of(const nvme_command& command, std::size_t length) const {
+    std::vector<std::uint8_t> data(length);
+    for (std::size_t at = 0; const auto& [address, size] : pages_of(command, length))
+        peek(address, ByteSpan(data).subspan(std::exchange(at, at + size), size));
+    return data;
+}
+
 void NvmeAnalyser::submitted(std::uint16_t queue, const nvme_command& command, Time time) {
     const std::uint16_t kind = queue == 0 ? REQUEST_ADMIN : REQUEST_IO;
     const request submission{.command = command, .kind = kind, .drive = drive_};
@@ -122,23 +148,25 @@ void NvmeAnalyser::submitted(std::uint16_t queue, const nvme_command& command, T
         note_broken("gave two commands in flight one identifier");
     InFlight& flight = in_flight_.insert({{queue, command.id}, {{}, queue == 0, time}})->second;
     if (flight.is_admin) {
-        flight.watch = monitor_.begin(submission, {});
-        if (command.opcode == NVME_IDENTIFY && (command.cdw10 & 0xff) == NVME_IDENTIFY_CONTROLLER)
-            follow_data(flight, sizeof(nvme_controller_data));
+        const std::size_t sent = command.opcode == NVME_SECURITY_SEND          ? command.cdw11
+                                 : command.opcode == NVME_NAMESPACE_MANAGEMENT ? NVME_PAGE_SIZE
+                                                                               : 0;
+        flight.watch = monitor_.begin(submission, data_of(command, std::min<std::size_t>(sent, NVME_PAGE_SIZE)));
+        if (command.opcode == NVME_IDENTIFY)
+            follow_data(flight, NVME_PAGE_SIZE);
     } else if (command.opcode == NVME_DATASET_MANAGEMENT) {
-        std::vector<nvme_range> ranges(nvme_range_count(&command));
-        const ByteSpan list(bytes_of(ranges.front()).data(), ranges.size() * sizeof(nvme_range));
-        for (std::size_t at = 0; const auto& [address, length] : pages_of(command, list.size()))
-            peek(address, list.subspan(std::exchange(at, at + length), length));
-        for (const nvme_range& range : ranges)
-            flight.bytes += std::uint64_t{range.blocks} * NVME_BLOCK_SIZE;
+        const std::vector<std::uint8_t> list = data_of(command, nvme_range_count(&command) * sizeof(nvme_range));
         flight.watch = monitor_.begin(submission, list);
+        for (std::size_t at = 0; at < list.size(); at += sizeof(nvme_range))
+            flight.bytes += std::uint64_t{part_of<nvme_range>(list, at).blocks} * NVME_BLOCK_SIZE << flight.watch.shift;
+    } else if (command.opcode == NVME_COPY) {
+        flight.watch = monitor_.begin(submission, data_of(command, nvme_copy_count(&command) * sizeof(nvme_copy_range)));
     } else {
         flight.watch = command.opcode == NVME_WRITE ? monitor_.begin_write(submission) : monitor_.begin(submission, {});
         if (command.opcode == NVME_READ || command.opcode == NVME_WRITE)
-            follow_data(flight, flight.bytes = std::uint64_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE);
+            follow_data(flight, flight.bytes = std::uint64_t{flight.watch.sectors()} * NVME_BLOCK_SIZE);
         if (command.opcode == NVME_WRITE)
-            flight.seen.resize(nvme_block_count(&command));
+            flight.seen.resize(flight.watch.sectors());
     }
 }
 
@@ -219,7 +247,7 @@ void NvmeAnalyser::blocks_fetched(InFlight& flight, std::size_t first_byte, std:
     first += flight.seen[first] != both_ends;
     end -= end > first && flight.seen[end - 1] != both_ends;
     if (first < end)
-        monitor_.add_blocks(flight.watch, first, end - first,
+        monitor_.add_sectors(flight.watch, first, end - first,
                             ByteView(flight.data).subspan(first * NVME_BLOCK_SIZE, (end - first) * NVME_BLOCK_SIZE));
 }
 
@@ -233,8 +261,8 @@ void NvmeAnalyser::completed(const nvme_completion& entry, Time time) {
     const auto is_as_submitted = [](const auto& page, Pieces::iterator piece) { return page.first == piece->first; };
     if (succeeded && flight.pieces.size() > 2 &&
         !std::ranges::equal(pages_of(flight.watch.command, flight.data.size()), flight.pieces, is_as_submitted))
-        note_broken("changed a PRP list that was in use");
-    const std::uint64_t verified = end(flight, succeeded);
+        note_broken("changed a PRP list or an SGL that was in use");
+    const std::uint64_t verified = end(flight, succeeded, entry.result);
     if (succeeded && flight.is_admin)
         admin_succeeded(flight);
     else if (succeeded)
@@ -260,18 +288,18 @@ void NvmeAnalyser::admin_succeeded(const InFlight& flight) {
         completion_.erase(queue);
         break;
     default:
-        if (!flight.data.empty() && !flight.is_unclear)
-            monitor_.learn_from(part_of<nvme_controller_data>(flight.data));
+        break;
     }
 }
 
-std::uint64_t NvmeAnalyser::end(InFlight& flight, bool succeeded) {
+std::uint64_t NvmeAnalyser::end(InFlight& flight, bool succeeded, std::uint32_t result) {
     for (const Pieces::iterator piece : flight.pieces)
         pieces_.erase(piece);
     for (std::size_t block = 0; (succeeded || flight.is_unclear) && block < flight.seen.size(); ++block)
         if (flight.seen[block] != both_ends)
-            monitor_.add_blocks(flight.watch, block, 1, {});
-    return monitor_.end(flight.watch, succeeded, flight.is_unclear || !broken_rule_.empty() ? ByteView{} : flight.data);
+            monitor_.add_sectors(flight.watch, block, 1, {});
+    const bool is_trusted = !flight.is_unclear && (flight.is_admin || broken_rule_.empty());
+    return monitor_.end(flight.watch, succeeded, is_trusted ? flight.data : ByteView{}, result);
 }
 
 void NvmeAnalyser::abandon(std::optional<std::uint16_t> queue) {

@@ -40,7 +40,7 @@ private:
         Time submitted{};
         std::uint64_t bytes = 0;             ///< That it covers on the drive
         std::vector<std::uint8_t> data = {}; ///< As far as they have crossed
-        std::vector<std::uint8_t> seen = {}; ///< For each block of a Write, which of its two ends
+        std::vector<std::uint8_t> seen = {}; ///< For each sector of a Write, which of its two ends
         std::vector<Pieces::iterator> pieces = {};
         bool is_unclear = false; ///< What it read could not be seen, or told from another command's
     };
@@ -70,11 +70,16 @@ private:
     void completed(const nvme_completion& entry, Time time);
     void admin_succeeded(const InFlight& flight);
     /// Returns the bytes that the scoreboard verified.
-    std::uint64_t end(InFlight& flight, bool succeeded);
+    std::uint64_t end(InFlight& flight, bool succeeded, std::uint32_t result = 0);
     /// Of one submission queue, or of all.
     void abandon(std::optional<std::uint16_t> queue);
-    /// The parts of the host's memory that hold so much of a command's data. It is short if the list cannot be read.
-    std::vector<std::pair<std::uint64_t, std::size_t>> pages_of(const nvme_command& command, std::size_t length) const;
+    /// The parts of the host's memory that hold so much of a command's data, each within a page. It is short if the
+    /// list cannot be read.
+    using Pages = std::vector<std::pair<std::uint64_t, std::size_t>>;
+    Pages pages_of(const nvme_command& command, std::size_t length) const;
+    Pages pages_in_sgl(const nvme_command& command, std::size_t length) const;
+    /// What a command is about to send, as far as it can be found.
+    std::vector<std::uint8_t> data_of(const nvme_command& command, std::size_t length) const;
     bool peek(std::uint64_t address, ByteSpan into) const;
 
     machines::Host& host_;

@@ -1,6 +1,7 @@
 #include "platform/bench/scoreboards/scoreboard.hpp"
 
 #include "models/kit/checksum.hpp"
+#include "models/ssd/generated_data.hpp"
 #include "platform/bench/scoreboards/findings.hpp"
 
 #include <algorithm>
@@ -12,7 +13,7 @@ namespace {
 using Digest = Scoreboard::Digest;
 
 // A real digest is a checksum above a marker bit and the key. The values without the marker are these.
-constexpr Digest absent = 0, unknown = 1, impossible = 2, written_zeros = 3;
+constexpr Digest absent = 0, unknown = 1, impossible = 2, written_zeros = 3, read_error = 4;
 constexpr Digest key_bits = 7, marker = 8;
 constexpr std::uint64_t per_chunk = 128;
 
@@ -48,6 +49,8 @@ Scoreboard::Tick replaced_before(std::span<const Scoreboard::WriteTicket> versio
 }
 
 std::string name_of(Digest digest) {
+    if (digest == read_error)
+        return "a read error";
     return (digest & marker) && (digest & ~key_bits) != digest_of_zeros() ? fmt::format("digest {:07x}", digest >> 4)
                                                                           : "zeros";
 }
@@ -83,6 +86,10 @@ Scoreboard::WriteTicket Scoreboard::begin_unseen_write(std::uint64_t first, std:
 
 Scoreboard::WriteTicket Scoreboard::begin_write_of_zeros(std::uint64_t first, std::uint64_t end) {
     return begin({first, end, Digests(end - first, written_zeros)});
+}
+
+Scoreboard::WriteTicket Scoreboard::begin_spoiling(std::uint64_t first, std::uint64_t end) {
+    return begin({first, end, Digests(end - first, read_error)});
 }
 
 Scoreboard::WriteTicket Scoreboard::begin_zeroing(std::uint64_t first, std::uint64_t end) {
@@ -165,6 +172,7 @@ void Scoreboard::settle(std::uint64_t first, std::uint64_t end, const Write& wri
         const auto* digests = reinterpret_cast<const std::uint8_t*>(&write.digests[first - write.first]);
         return settled_.write(first * sizeof(Digest), {digests, (end - first) * sizeof(Digest)});
     }
+    forget_generated(first, end);
     for (std::uint64_t chunk = first / per_chunk; chunk * per_chunk < end; chunk = settled_.next_present(chunk + 1)) {
         const std::uint64_t base = chunk * per_chunk;
         const std::uint64_t from = std::max(first, base) - base, to = std::min(end - base, per_chunk);
@@ -175,6 +183,9 @@ void Scoreboard::settle(std::uint64_t first, std::uint64_t end, const Write& wri
 Scoreboard::ReadTicket Scoreboard::begin_read(std::uint64_t first, std::uint64_t end) {
     Read read{first, end, ++clock_, Digests(end - first)};
     settled_.read(first * sizeof(Digest), storage_of(read.settled));
+    for (std::uint64_t sector = first; !generated_.empty() && sector < end; ++sector)
+        if (Digest& digest = read.settled[sector - first]; digest == absent)
+            digest = generated_digest(sector);
     if (absent_is_unknown())
         std::ranges::replace(read.settled, absent, unknown);
     for (auto entry = isolate(first, end); entry != doubts_.end() && entry->first < end; ++entry) {
@@ -197,6 +208,43 @@ Scoreboard::Verdict Scoreboard::end_read(ReadTicket read, ByteView data, unsigne
                                                                        : judge(*read, data, std::move(found));
     reads_.erase(read);
     return verdict;
+}
+
+void Scoreboard::end_copy(ReadTicket source, const WriteTicket& write, unsigned key) {
+    for (std::size_t index = 0; source->versions.empty() && index < write->digests.size(); ++index)
+        if (const Digest digest = source->settled[index]; !(digest & marker) || (digest & key_bits) == key)
+            write->digests[index] = digest == absent ? written_zeros : digest;
+    reads_.erase(source);
+}
+
+void Scoreboard::assume_generated(std::uint64_t first, std::uint64_t end, std::uint64_t position) {
+    end_write(begin_zeroing(first, end), true, true);
+    generated_[first] = {end, position};
+}
+
+const std::pair<const std::uint64_t, Scoreboard::Generated>* Scoreboard::generated_at(std::uint64_t sector) const {
+    const auto after = generated_.upper_bound(sector);
+    return after != generated_.begin() && std::prev(after)->second.end > sector ? &*std::prev(after) : nullptr;
+}
+
+Scoreboard::Digest Scoreboard::generated_digest(std::uint64_t sector) const {
+    const auto* range = generated_at(sector);
+    if (range == nullptr)
+        return absent;
+    std::array<std::uint8_t, sector_size> data;
+    kit::Random random(ssd::position_after(range->second.position, sector - range->first));
+    ssd::fill_sectors(random, data);
+    return digests_of(data, 0).front();
+}
+
+void Scoreboard::forget_generated(std::uint64_t first, std::uint64_t end) {
+    for (const std::uint64_t edge : {first, end}) {
+        if (const auto* range = generated_at(edge); range != nullptr && range->first < edge) {
+            generated_[edge] = {range->second.end, ssd::position_after(range->second.position, edge - range->first)};
+            generated_[range->first].end = edge;
+        }
+    }
+    generated_.erase(generated_.lower_bound(first), generated_.lower_bound(end));
 }
 
 Scoreboard::Verdict Scoreboard::judge(const Read& read, ByteView data, Digests found) {
@@ -277,17 +325,27 @@ bool Scoreboard::is_stored(std::uint64_t sector) const {
     Digest digest = absent;
     settled_.read(sector * sizeof digest, bytes_of(digest));
     const auto after = doubts_.upper_bound(sector);
-    return digest != absent || absent_is_unknown() ||
+    return digest != absent || absent_is_unknown() || generated_at(sector) != nullptr ||
            (after != doubts_.begin() && std::prev(after)->second.end > sector);
 }
 
 void Scoreboard::forget_all() {
     doubts_.clear();
+    generated_.clear();
     settled_.clear();
     settled_.write(sectors_ * sizeof unknown, bytes_of(unknown));
 }
 
 kit::SparseStore& Scoreboard::saved_form() {
+    for (const auto& [first, range] : generated_) {
+        for (std::uint64_t sector = first; sector < range.end; ++sector) {
+            Digest digest = absent;
+            settled_.read(sector * sizeof digest, bytes_of(digest));
+            if (digest == absent)
+                settled_.write(sector * sizeof digest, bytes_of(digest = generated_digest(sector)));
+        }
+    }
+    generated_.clear();
     for (const auto& [first, doubt] : std::exchange(doubts_, {})) {
         // Zeros in doubt change nothing where there were zeros, so a long trim costs only what it covered.
         const bool only_zeros = std::ranges::all_of(doubt.versions, [](auto& write) { return write->digests.empty(); });

@@ -62,6 +62,7 @@ public:
     /// For a write whose data the bench cannot find.
     WriteTicket begin_unseen_write(std::uint64_t first, std::uint64_t end);
     WriteTicket begin_write_of_zeros(std::uint64_t first, std::uint64_t end);
+    WriteTicket begin_spoiling(std::uint64_t first, std::uint64_t end);
     /// Zeroes a range of any length. The sectors then count as never written.
     WriteTicket begin_zeroing(std::uint64_t first, std::uint64_t end);
     void end_write(const WriteTicket& write, bool succeeded, bool durable);
@@ -73,6 +74,19 @@ public:
     ReadTicket begin_read(std::uint64_t first, std::uint64_t end);
     /// `data` is empty if the read failed.
     Verdict end_read(ReadTicket read, ByteView data, unsigned key);
+
+    /// Ends a read that was the source of an unseen write, which is yet to end. If the drive has copied sectors that
+    /// stayed as they were, the write has their contents.
+    void end_copy(ReadTicket source, const WriteTicket& write, unsigned key);
+
+    /// These sectors, whatever they held, now have the words of a generator from a position on, under key 0. That takes
+    /// no memory.
+    void assume_generated(std::uint64_t first, std::uint64_t end, std::uint64_t position);
+    /// How many sectors in a row, from this one on, were given data so and have not been trimmed since.
+    std::uint64_t generated_from(std::uint64_t sector) const {
+        const auto* range = generated_at(sector);
+        return range != nullptr ? range->second.end - sector : 0;
+    }
 
     /// All in flight is over, and whatever was not durable may be gone. The tickets are void.
     void power_cut();
@@ -98,7 +112,15 @@ private:
     };
     using Doubts = std::map<std::uint64_t, Doubt, std::less<>, kit::Recycling<std::pair<const std::uint64_t, Doubt>>>;
 
+    struct Generated {
+        std::uint64_t end, position;
+    };
+
     WriteTicket begin(Write write);
+    /// Zero unless the sector is in `generated_`.
+    Digest generated_digest(std::uint64_t sector) const;
+    const std::pair<const std::uint64_t, Generated>* generated_at(std::uint64_t sector) const;
+    void forget_generated(std::uint64_t first, std::uint64_t end);
     /// Splits so that no entry straddles `first` or `end`, and returns the first from `first` on.
     Doubts::iterator isolate(std::uint64_t first, std::uint64_t end);
     /// Splits the entry that straddles one edge, given the first entry that begins there or later.
@@ -111,6 +133,7 @@ private:
 
     std::uint64_t sectors_;
     kit::SparseStore settled_; ///< A digest for each sector, and then one that says what an absent digest means
+    std::map<std::uint64_t, Generated> generated_; ///< By their first sectors. They count where a digest is absent.
     Doubts doubts_;
     std::deque<WriteTicket> not_durable_;
     Reads reads_;

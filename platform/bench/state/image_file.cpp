@@ -58,6 +58,8 @@ void add_to(std::uint32_t& sum, ByteView bytes) {
 
 std::uint32_t write_image(const std::filesystem::path& path, const Stores& stores) {
     std::ofstream file(path, std::ios::binary);
+    std::error_code unknown;
+    std::uint64_t room = std::filesystem::space(path, unknown).available;
     std::uint32_t sum = 0;
     const auto put = [&](ByteView bytes) {
         file.write(text_of(bytes).data(), std::ssize(bytes));
@@ -67,6 +69,13 @@ std::uint32_t write_image(const std::filesystem::path& path, const Stores& store
     for (const auto& [name, store] : stores) {
         StoreHeader header = header_of(name, *store);
         const std::vector<Run> runs = runs_of(*store);
+        for (const Run& run : runs) {
+            if (run.count * header.chunk_size > room)
+                throw kit::InputError("{}: there is no room for all that {} holds, which is saved byte for byte; save a "
+                                      "smaller drive, or to another disk",
+                                      path.string(), name);
+            room -= run.count * header.chunk_size;
+        }
         header.runs = runs.size();
         put(bytes_of(header));
         std::vector<std::uint8_t> bytes(header.chunk_size);

@@ -55,6 +55,12 @@ fs::path current_file(const fs::path& folder, std::string_view file) {
 StateFolder::Machine machine_from(const json::value& root, const fs::path& folder) {
     StateFolder::Machine machine{current_file(folder, manifest_file), json::value_to<std::string>(root.at("platform")),
                                  map_from<kit::Settings>(root.at("geometry"))};
+    if (machine.geometry.contains("ssd.capacity")) // A drive from before these could be set has just these values.
+        machine.geometry.insert({{"ssd.nand.page_size", "4KiB"},
+                                 {"ssd.nand.cell", "slc"},
+                                 {"ssd.nand.plane_rule", "any-page"},
+                                 {"ssd.ftl.slc_cache", "0"},
+                                 {"ssd.lba_size", "512B"}});
     if (const json::value* definition = root.as_object().if_contains("definition")) {
         machines::Platform& platform = machine.definition.emplace(machines::platform_from(*definition));
         if (platform.name != machine.platform)

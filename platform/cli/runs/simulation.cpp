@@ -207,10 +207,11 @@ Survey survey(const bench::Setup& setup) {
 std::uint64_t drive_blocks(bench::Setup setup) {
     setup.state.clear();
     setup.saves_state = false;
+    setup.precondition = bench::Precondition::none;
     const auto ask = [](bench::Bench& bench, report::Result& result) {
         result.record("blocks", static_cast<double>(bench.machine.drives.front().geometry.sectors_per_namespace()));
         bench.power.on();
-        result.metrics["blocks"] = static_cast<double>(bench.agent.monitor.drive().blocks);
+        result.metrics["blocks"] = static_cast<double>(bench.agent.monitor.drive().sectors);
     };
     if (!setup.parts.drive)
         return 0;

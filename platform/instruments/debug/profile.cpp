@@ -153,8 +153,11 @@ private:
         Accounts& host = chips_.emplace_back(bench.machine.host.name(), bench.measurement.unnamed);
         for (cpu::Hart& hart : bench.machine.host.harts)
             meters_.emplace_back(hart, host);
+        // A drive's cores do different work, so each has a table.
         for (ssd::Drive& drive : bench.machine.drives)
-            meters_.emplace_back(drive.core, chips_.emplace_back(drive.name(), bench.measurement.unnamed));
+            for (cpu::Hart& core : drive.cores)
+                meters_.emplace_back(core, chips_.emplace_back(drive.cores.size() > 1 ? core.name() : drive.name(),
+                                                               bench.measurement.unnamed));
     }
 
     void detach(bench::Bench& bench) override {

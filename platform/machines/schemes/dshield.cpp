@@ -39,6 +39,8 @@ public:
         if (*machine.drives.front().geometry.spare_nsids != 1)
             throw kit::InputError(
                 "ssd.spare_nsids: D-Shield takes one for its metadata, and leaves the host none; use 1");
+        if (*machine.drives.front().lba_size != 512_B)
+            throw kit::InputError("ssd.lba_size: D-Shield protects sectors of 512 bytes; use 512B");
         memory::Controller& controller = *machine.host.dram_controller;
         engine_->units = &controller.engine()->units;
         engine_->ram = {BOARD_RAM, BOARD_RAM + controller.capacity()};

@@ -57,7 +57,7 @@ static uint64_t capacity(void) {
 
 TEST("Identify describes an NVMe 1.4 controller and a namespace of 512-byte blocks") {
     const struct nvme_controller_data* controller = identify(NVME_IDENTIFY_CONTROLLER, 0);
-    CHECK_EQUAL(controller->ver, NVME_VERSION_1_4);
+    CHECK(controller->ver >= 0x10400);
     CHECK(BLOCKS_PER_PAGE << controller->mdts >= MOST_BLOCKS / 2);
     const struct nvme_namespace_data* space = identify(NVME_IDENTIFY_NAMESPACE, 1);
     CHECK_EQUAL(1 << space->lbaf[space->flbas & 0xf].lbads, NVME_BLOCK_SIZE);

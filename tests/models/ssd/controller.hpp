@@ -28,10 +28,10 @@ public:
     Requester core{"core", context};
     Memory dram{"dram", context}, host{"host", context};
     ssd::Geometry geometry{chip};
-    ssd::SystemControl system{"system", context, {}};
+    ssd::SystemControl system{"system", context, 1};
     ssd::AesEngine aes{"aes", context};
     ssd::DmaEngine dma{"dma", context, system, aes};
-    ssd::Flash flash{"flash", context, system, geometry, endurance};
+    ssd::Flash flash{"flash", context, system, geometry};
 
     /// Returns the job's address, which is also how its outcome is asked for.
     std::uint64_t submit(std::uint64_t engine, ByteView job) {
@@ -65,6 +65,7 @@ private:
                          {"chip.nand.planes", "2"},
                          {"chip.nand.pages_per_block", "4"},
                          {"flash.rate", "1GHz"},
+{"flash.endurance", std::to_string(endurance)},
                          {"bus.latency", "0"}});
         return settings;
     }
@@ -77,7 +78,7 @@ private:
                     {"AES", SSD_AES, SSD_DEVICE_SIZE, &aes.registers},
                     {"DMA", SSD_DMA, SSD_DEVICE_SIZE, &dma.registers},
                     {"Flash", SSD_FLASH, SSD_DEVICE_SIZE, &flash.registers}}}};
-    Wire interrupt_{system.interrupt, context.power};
+    Wire interrupt_{system.interrupts.front(), context.power};
     std::map<std::uint64_t, Outcome> outcomes_;
     std::uint64_t used_ = 0;
 };

@@ -1,4 +1,4 @@
-#include "platform/bench/drivers/write_data.hpp"
+#include "models/ssd/generated_data.hpp"
 #include "tests/support/sample_data.hpp"
 
 namespace coffer::test {
@@ -9,7 +9,7 @@ TEST_CASE("the data of a write are the generator's own bytes, whatever the host"
     for (const std::size_t sectors : {0, 1, 8, 257}) {
         Data expected(sectors * 512), found(sectors * 512);
         plain.fill(expected);
-        bench::fill_sectors(fast, found);
+        ssd::fill_sectors(fast, found);
         CHECK(found == expected);
         CHECK(fast.position() == plain.position());
     }

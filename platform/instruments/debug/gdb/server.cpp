@@ -131,12 +131,16 @@ private:
 
     void attach(bench::Bench& bench, const Run&) override {
         bench_ = &bench;
-        std::vector<cpu::Hart*> harts;
-        for (cpu::Hart& hart : bench.machine.host.harts)
-            harts.push_back(&hart);
-        open(bench.machine.host.name(), harts);
+        const auto open_chip = [this](const char* name, auto& cores) {
+            std::vector<cpu::Hart*> harts;
+            harts.reserve(cores.size());
+            for (cpu::Hart& hart : cores)
+                harts.push_back(&hart);
+            open(name, harts);
+        };
+        open_chip(bench.machine.host.name(), bench.machine.host.harts);
         for (ssd::Drive& drive : bench.machine.drives)
-            open(drive.name(), {&drive.core});
+            open_chip(drive.name(), drive.cores);
         bench.supervisor.heartbeat = [this] { look_for_news(); };
         bench.supervisor.on_fault = std::bind_front(&Server::show_fault, this);
 

@@ -16,7 +16,7 @@ TEST("the capabilities and version are read-only, and read alike whole or in hal
     put(NVME_VS, 0);
     CHECK_EQUAL((uint64_t)get(NVME_CAP + 4) << 32 | get(NVME_CAP), capabilities);
     CHECK(capabilities >> NVME_CAP_NVM_SET_SHIFT & 1);
-    CHECK_EQUAL(get(NVME_VS), NVME_VERSION_1_4);
+    CHECK_EQUAL(get(NVME_VS), NVME_VERSION);
 }
 
 TEST("enabling with a command set, page size or arbitration that is not offered is fatal until a reset") {

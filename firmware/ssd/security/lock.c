@@ -1,4 +1,4 @@
-#include "firmware/ssd/nvme/security.h"
+#include "firmware/ssd/security/security.h"
 
 #include "firmware/ssd/buffer/policy.h"
 #include "firmware/ssd/buffer/slots.h"
@@ -31,8 +31,22 @@ bool security_is_locked(void) {
     return locked;
 }
 
-enum nvme_status security_refusal(void) {
+enum nvme_status security_refusal(bool changes_blocks) {
+    (void)changes_blocks;
     return refusal;
+}
+
+enum nvme_status security_admin_refusal(const struct nvme_command* entry) {
+    (void)entry;
+    return NVME_SUCCESS;
+}
+
+void security_describe(struct nvme_controller_data* data) {
+    data->frmw = 3;
+}
+
+enum nvme_status security_erase_keys(void) {
+    return NVME_INVALID_FIELD;
 }
 
 /* A damaged drive is unlocked all the same, so that its owner can format it. */

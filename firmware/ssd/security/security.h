@@ -1,0 +1,27 @@
+/* The lock. Codes and keys go from the host to write-only registers by DMA, and never pass through DRAM. */
+#pragma once
+
+#include "firmware/abi/nvme_data.h"
+#include "firmware/ssd/nvme/command.h"
+
+/* Opens a drive that has no lock. */
+void security_start(void);
+bool security_is_locked(void);
+/* What a command that reads the host's blocks, or that changes them, fails with as the drive is locked, damaged or
+ * being sanitized; or NVME_SUCCESS. */
+enum nvme_status security_refusal(bool changes_blocks);
+/* What an admin command fails with before it has been looked at, as during a sanitize; or NVME_SUCCESS. */
+enum nvme_status security_admin_refusal(const struct nvme_command* entry);
+/* Wipes a damaged drive that is unlocked, and opens it. See `damage_wipe`. */
+enum nvme_status security_wipe(bool secure);
+/* The hardware has forgotten the code and the keys. */
+void security_link_lost(void);
+
+enum nvme_status security_send(struct command* command);
+enum nvme_status security_receive(struct command* command);
+
+/* Adds what the drive can erase, and how its firmware is updated. */
+void security_describe(struct nvme_controller_data* data);
+/* For a Format, with I/O paused, once every namespace has been emptied: makes all that the flash still holds of them
+ * unreadable. */
+enum nvme_status security_erase_keys(void);
