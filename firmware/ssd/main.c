@@ -1,11 +1,12 @@
 /* The SSD's firmware. From the host down:
  *
- *   nvme/    commands, queues and the lock
- *   buffer/  the write buffer, and the path that sectors take through the cipher
- *   ftl/     pages on flash: the map, the log, collection and recovery
- *   kernel/  tasks, the hardware's engines, and print_line
+ *   nvme/      commands and queues
+ *   security/  the locks, erasing, and updates of this firmware
+ *   buffer/    the write buffer, and the path that sectors take through the cipher
+ *   ftl/       pages on flash: the map, the log, collection and recovery
+ *   kernel/    cores, tasks, the hardware's engines, and print_line
  *
- * Each command, drain and collection is a task that reads as straight-line code. The core sleeps when all of them wait.
+ * Each command, drain and collection is a task that reads as straight-line code. A core sleeps when all of its own wait.
  */
 #include "firmware/ssd/kernel/hardware.h"
 #include "firmware/ssd/kernel/print.h"
@@ -20,6 +21,8 @@ static void dispatch(uint64_t event) {
         job_finished(value, detail);
     else if (kind == SSD_EVENT_COMMAND)
         command_arrived(value, detail);
+    else if (kind == SSD_EVENT_SIGNAL)
+        task_wake((struct task*)value);
     else if (kind == SSD_EVENT_NOTICES)
         controller_notice(value);
 }
@@ -33,22 +36,29 @@ RARE static void dispatch_with_timer(uint64_t event) {
 /* If there is no event, it was the timer that ended the wait. Events that never let up must not starve it. */
 STAGE void await_event(void) {
     enum { EVENTS_PER_TIMER_CHECK = 64 };
-    static uint32_t events;
+    struct core* core = this_core();
     wait_for_interrupt();
-    const uint64_t event = read64(SSD_SYSTEM + SSD_SYSTEM_EVENT);
-    if (event == 0 || ++events % EVENTS_PER_TIMER_CHECK == 0)
+    const uint64_t event = read64(core->events);
+    if (event == 0 || ++core->events_taken % EVENTS_PER_TIMER_CHECK == 0)
         dispatch_with_timer(event);
     else
         dispatch(event);
 }
 
-void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
-    (void)hart, (void)device_tree, (void)next_stage;
+static void start_firmware(void) {
     hardware_start();
     print_line("boot: %u blocks of %u pages, %u buffer slots", config.planes * config.blocks_per_plane,
                config.pages_per_block, config.buffer_slots);
     commands_start();
     task_spawn(NULL, controller_task, NULL, 0);
+}
+
+/* The other cores sleep until a task comes to them. */
+void boot(uint64_t hart, const void* device_tree, uintptr_t next_stage) {
+    (void)device_tree, (void)next_stage;
+    core_start(hart);
+    if (hart == MAIN_CORE)
+        start_firmware();
 
     /* Interrupts stay masked in mstatus: they only end the wait. */
     csr_write(mie, MIP_EXTERNAL | MIP_TIMER);

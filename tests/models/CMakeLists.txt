@@ -7,7 +7,7 @@ coffer_add_tests(logic
         nvdimm/media_test.cpp
         schemes/dshield/metadata_test.cpp schemes/imiv/protocol_test.cpp
         secure_memory/digest_parity_test.cpp secure_memory/layout_test.cpp secure_memory/metadata_cache_test.cpp
-        ssd/geometry_test.cpp
+        ssd/generated_data_test.cpp ssd/geometry_test.cpp ssd/nand_cells_test.cpp
     LIBRARIES PkgConfig::CryptoPP)
 target_precompile_headers(logic_tests PRIVATE ../support/catch.hpp <fmt/core.h> <chrono> <functional> <map> <span>)
 
@@ -25,7 +25,7 @@ coffer_add_tests(models
         schemes/dshield/transfers_test.cpp schemes/fessd/access_control_test.cpp
         schemes/fsencr/file_encryption_test.cpp schemes/imiv/integrity_engine_test.cpp
         secure_memory/controller_test.cpp secure_memory/timed_units_test.cpp secure_memory/tree_walker_test.cpp
-        ssd/buffer_test.cpp ssd/dma_test.cpp ssd/flash_test.cpp
+        ssd/buffer_test.cpp ssd/dma_test.cpp ssd/flash_test.cpp ssd/multilevel_test.cpp
         virtio/devices_test.cpp
         ../platform/machines/device_tree_test.cpp ../platform/machines/embedding_test.cpp
         ../platform/machines/persistent_memory_test.cpp ../platform/machines/standalone_test.cpp

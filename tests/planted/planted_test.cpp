@@ -53,6 +53,26 @@ TEST_CASE_METHOD(Planted, "the scoreboard catches SSD firmware that loses what i
                     "after a cut at point", "--ssd-firmware"});
 }
 
+TEST_CASE_METHOD(Planted, "an exploration catches SSD firmware that does not protect paired pages") {
+    const std::string work = R"(
+        local function work()
+            for run = 0, 5 do host.write(32 * run, sim.random(16384)) end
+            sim.wait('50ms')
+        end
+        local function check() host.read(0, 192) end
+    )";
+    const std::string explore = work + "power.explore{work = work, check = check}";
+    Words options;
+    for (const char* setting : {"capacity=6MiB", "ftl.spare=0.6", "ftl.slc_cache=0", "nand.channels=1", "nand.dies=1",
+                                "nand.planes=2", "nand.page_size=8KiB", "nand.pages_per_block=9", "buffer.idle_after=2ms"})
+        options.insert(options.end(), {"--set", std::string("ssd.") + setting});
+    require_status(run_on("tlc-plain", explore, options), 0);
+
+    options.insert(options.end(), {"--ssd-firmware", image("unpaired-pages")});
+    require_status(run_on("tlc-plain", work + "work() power.cycle() check()", options), 0);
+    require_status(run_on("tlc-plain", explore, options), 1, {"Unrecovered Read Error", "after a cut at point"});
+}
+
 TEST_CASE_METHOD(Planted, "an exploration catches a kernel that omits a fence in psync") {
     const std::string work = R"(
         pmo.create('object', 4096, 'key')

@@ -17,7 +17,7 @@ struct page_access {
     struct host_span host;
     uint32_t page;
     uint8_t first, count;
-    uint8_t key_slot; /* or NO_DATA, for a write that deallocates */
+    uint8_t key_slot; /* or for a write, NO_DATA or UNREADABLE */
     bool durable;     /* do not leave it in a volatile buffer, nor read it from one */
 };
 
@@ -28,11 +28,15 @@ void buffer_start(void);
 bool buffer_open(void);
 /* Whether it was found since power-on that the hold-up energy had run out. */
 bool buffer_has_lost_data(void);
+uint32_t buffer_slots_in_use(void);
 /* While it is closed: frees every slot, whatever its tag says. */
 void buffer_wipe(void);
 /* Ends all use of the buffer and the keys. No command may be under way. */
 void buffer_close(void);
 
+/* Moves the running task to the core that has a page, and returns the one that it has left. The next two calls may be
+ * made on any core, and are cheapest on that one. All others are for the main core. */
+uint32_t buffer_visit(uint32_t page);
 /* After an Unrecovered Read Error, `access->first` is the first sector that could not be read. */
 enum nvme_status buffer_read(struct page_access* access);
 enum nvme_status buffer_write(const struct page_access* access);

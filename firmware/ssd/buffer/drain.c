@@ -2,19 +2,22 @@
 
 #include "firmware/ssd/buffer/policy.h"
 #include "firmware/ssd/buffer/transfer.h"
+#include "firmware/ssd/ftl/batch.h"
+#include "firmware/ssd/kernel/activity.h"
 
-static struct list draining;
-static uint32_t drains, gathering;
-static uint32_t fence_first, fence_end;
-static enum nvme_status drain_error = NVME_ACCESS_DENIED; /* why nothing can be drained, or NVME_SUCCESS */
-static bool idle;
+static struct drains* own_drains(void) {
+    return &this_shard()->drains;
+}
 
-static struct mutex claiming;
-static uint32_t claimed, wanted;
-static struct waiters changed;
+/* There are two drains for each lane: one being programmed, and one ready to follow it. */
+void drain_start_shard(void) {
+    *own_drains() = (struct drains){.most = (2 * config.lanes + shard_count - 1) / shard_count,
+                                    .above = config.drain_above / shard_count,
+                                    .error = NVME_ACCESS_DENIED};
+}
 
-static bool is_fenced(uint32_t page) {
-    return page >= fence_first && page < fence_end;
+static bool is_fenced(const struct drains* drains, uint32_t page) {
+    return page >= drains->fence_first && page < drains->fence_end;
 }
 
 /* Stages what the flash has of a page that is only partly in the buffer. XTS works by sector, so that stays as it was
@@ -27,31 +30,32 @@ STAGE static struct page_state fill_gaps(const struct buffered_page* page, void*
     return state;
 }
 
-/* Lays the page's buffered sectors, encrypted, over what `staging` holds. */
-static enum nvme_status gather(struct buffered_page* page, void* staging, struct page_state* state) {
+/* Adds a page to a batch: its buffered sectors, encrypted, over what the flash has of the others. */
+static enum nvme_status gather(struct buffered_page* page, struct batch* batch) {
+    void* staging = batch_room(batch);
+    struct page_state state = page_sectors(page) == ALL_SECTORS ? (struct page_state){0} : fill_gaps(page, staging);
     enum nvme_status status = NVME_SUCCESS;
     struct mutex* lock = page_lock(page->page);
     mutex_lock(lock);
     for (struct slot* slot = list_first(&page->slots); slot && status == NVME_SUCCESS; slot = list_next(slot)) {
-        const bool has_data = slot->key_slot != NO_DATA;
         status = sectors_copy(page->page, slot->sectors, slot_contents(slot), (uintptr_t)staging,
                               slot_cipher(slot, buffer_policy.buffer_to_flash), slot->key_slot);
         slot->gathered = true;
-        state->written = has_data ? state->written | slot->sectors : state->written & ~slot->sectors;
-        state->damaged &= ~slot->sectors;
+        state.written = slot_has_data(slot) ? state.written | slot->sectors : state.written & ~slot->sectors;
+        state.damaged = slot->key_slot == UNREADABLE ? state.damaged | slot->sectors : state.damaged & ~slot->sectors;
     }
     mutex_unlock(lock);
-    --gathering;
-    drain_review();
-    return buffer_answers() ? status : NVME_ACCESS_DENIED;
+    batch_add(batch, staging, (struct spare){.logical = page->page, .written = state.written, .damaged = state.damaged});
+    return status;
 }
 
 /* A slot is freed only after its data is on flash. Sectors that were written again meanwhile are in other slots. */
-static void finish(struct buffered_page* page, bool on_flash) {
+static void finish(struct shard* shard, struct buffered_page* page, bool on_flash) {
     struct mutex* lock = page_lock(page->page);
     mutex_lock(lock);
-    list_remove(&draining, page);
-    list_append(&slots.by_use, page);
+    list_remove(&shard->drains.pages, page);
+    --shard->drains.page_count;
+    list_append(&shard->slots.by_use, page);
     page->draining = page->overdue = false;
     for (struct slot *slot = list_first(&page->slots), *next; slot; slot = next) {
         next = list_next(slot);
@@ -62,95 +66,130 @@ static void finish(struct buffered_page* page, bool on_flash) {
     if (!list_is_empty(&page->slots))
         page->since = read_time();
     mutex_unlock(lock);
-    --drains;
 }
 
 STAGE static void drain_task(void* argument) {
-    struct buffered_page* page = *(struct buffered_page**)argument;
-    struct page_state state = {0};
-    if (page_sectors(page) != ALL_SECTORS)
-        state = fill_gaps(page, task_page());
+    struct buffered_page* const first = *(struct buffered_page**)argument;
+    struct shard* shard = this_shard();
+    struct batch* batch = batch_take();
+    enum nvme_status status = NVME_SUCCESS;
+    for (struct buffered_page* page = first; page && status == NVME_SUCCESS; page = page->next_in_drain)
+        status = gather(page, batch);
+    --shard->drains.gathering;
+    drain_review();
 
-    enum nvme_status status = gather(page, task_page(), &state);
-    if (status == NVME_SUCCESS && !ftl_write(page->page, task_page(), state))
+    if (!buffer_answers())
+        status = NVME_ACCESS_DENIED;
+    if (status == NVME_SUCCESS && !ftl_write_batch(batch))
         status = NVME_WRITE_FAULT;
     if (status != NVME_SUCCESS)
-        drain_error = status;
-    finish(page, status == NVME_SUCCESS);
+        shard->drains.error = status;
+    batch_give_back(batch);
+    for (struct buffered_page *page = first, *next; page; page = next) {
+        next = page->next_in_drain;
+        finish(shard, page, status == NVME_SUCCESS);
+    }
+    --shard->drains.running;
     drain_review();
 }
 
-static void begin(struct group* group, struct buffered_page* page) {
-    list_remove(&slots.by_use, page);
-    list_append(&draining, page);
-    page->draining = true;
-    ++drains;
-    ++gathering;
-    task_spawn(group, drain_task, &page, sizeof(struct buffered_page*));
+static struct buffered_page* oldest_unfenced(const struct shard* shard) {
+    struct buffered_page* page = list_first(&shard->slots.by_use);
+    while (page && is_fenced(&shard->drains, page->page))
+        page = list_next(page);
+    return page;
 }
 
-static bool is_due(const struct buffered_page* page) {
-    /* Two for each lane: one being programmed, and one ready to follow it. */
-    if (drains >= 2 * config.lanes || !page || drain_error != NVME_SUCCESS)
+/* Pages that follow one another go side by side, so that one sensing of a NAND page will give them all. */
+static struct buffered_page* companion_of(const struct shard* shard, const struct buffered_page* page) {
+    struct buffered_page* next = page_find(page->page + 1);
+    return next && !next->draining && !is_fenced(&shard->drains, next->page) ? next : oldest_unfenced(shard);
+}
+
+/* Starts a drain of that page, and of as many others as fill a batch. */
+static void begin(struct shard* shard, struct group* group, struct buffered_page* first) {
+    uint32_t room = ftl_batch_size();
+    for (struct buffered_page* page = first; page; page = page->next_in_drain) {
+        list_remove(&shard->slots.by_use, page);
+        list_append(&shard->drains.pages, page);
+        ++shard->drains.page_count;
+        page->draining = true;
+        page->next_in_drain = --room > 0 ? companion_of(shard, page) : NULL;
+    }
+    ++shard->drains.running;
+    ++shard->drains.gathering;
+    task_spawn(group, drain_task, &first, sizeof(struct buffered_page*));
+}
+
+static bool has_leisure(const struct drains* drains) {
+    return drains->at_leisure && activity_is_idle();
+}
+
+static bool is_due(const struct shard* shard, const struct buffered_page* page) {
+    const struct drains* drains = &shard->drains;
+    if (drains->running >= drains->most || !page || drains->error != NVME_SUCCESS)
         return false;
-    const bool crowded = config.buffer_slots - slots.free > config.drain_above + drains;
-    /* One page can be read from the buffer while another is encrypted. More would only keep a host waiting. */
-    return crowded || wanted > 0 || ((idle || page->overdue) && gathering < 2);
+    /* Less than a batch is padded, so it goes for want of room only if nothing else would make that room. */
+    if (shard->slots.count - shard->slots.free > drains->above + drains->page_count || drains->wanted > 0)
+        if (shard->slots.pages_in_use - drains->page_count >= ftl_batch_size() ||
+            drains->wanted > (drains->running > 0 ? 1 : 0))
+            return true;
+    /* One batch can be read from the buffer while another is encrypted. More would only keep a host waiting. */
+    return drains->gathering < 2 && (page->overdue || has_leisure(drains));
 }
 
-/* The first page is due. */
-STAGE static void start_drains(void) {
-    struct buffered_page* page = list_first(&slots.by_use);
-    do {
-        struct buffered_page* next = list_next(page);
-        if (!is_fenced(page->page))
-            begin(NULL, page);
-        page = next;
-    } while (is_due(page));
+STAGE static void start_drains(struct shard* shard) {
+    for (struct buffered_page* page; is_due(shard, page = oldest_unfenced(shard));)
+        begin(shard, NULL, page);
 }
 
 void drain_review(void) {
-    if (is_due(list_first(&slots.by_use)))
-        start_drains();
-    wake_all(&changed);
+    struct shard* shard = this_shard();
+    if (is_due(shard, list_first(&shard->slots.by_use)))
+        start_drains(shard);
+    wake_all(&shard->drains.changed);
 }
 
 enum nvme_status drain_claim(uint32_t count) {
-    mutex_lock(&claiming);
-    while (slots.free < claimed + count && drain_error == NVME_SUCCESS) {
-        wanted = count;
+    struct shard* shard = this_shard();
+    struct drains* drains = &shard->drains;
+    mutex_lock(&drains->claiming);
+    while (shard->slots.free < drains->claimed + count && drains->error == NVME_SUCCESS) {
+        drains->wanted = count;
         drain_review();
-        wait_on(&changed);
+        wait_on(&drains->changed);
     }
-    wanted = 0;
-    const enum nvme_status status = drain_error;
-    claimed += status == NVME_SUCCESS ? count : 0;
-    mutex_unlock(&claiming);
+    drains->wanted = 0;
+    const enum nvme_status status = drains->error;
+    drains->claimed += status == NVME_SUCCESS ? count : 0;
+    mutex_unlock(&drains->claiming);
     return status;
 }
 
 void drain_unclaim(uint32_t count) {
-    claimed -= count;
+    own_drains()->claimed -= count;
 }
 
 STAGE enum nvme_status drain_page(uint32_t page) {
+    struct drains* drains = own_drains();
     struct buffered_page* entry;
-    while ((entry = page_find(page)) && drain_error == NVME_SUCCESS && (entry->draining || is_fenced(page)))
-        wait_on(&changed);
+    while ((entry = page_find(page)) && drains->error == NVME_SUCCESS && (entry->draining || is_fenced(drains, page)))
+        wait_on(&drains->changed);
     struct group drainer = {0};
-    if (entry && drain_error == NVME_SUCCESS)
-        begin(&drainer, entry);
+    if (entry && drains->error == NVME_SUCCESS)
+        begin(this_shard(), &drainer, entry);
     group_wait(&drainer, 0);
-    return drain_error;
+    return drains->error;
 }
 
 void drain_fence(uint32_t first, uint32_t end) {
-    fence_first = first;
-    fence_end = end;
-    for (const struct buffered_page* page = list_first(&draining); page;) {
-        if (is_fenced(page->page)) {
-            wait_on(&changed);
-            page = list_first(&draining);
+    struct drains* drains = own_drains();
+    drains->fence_first = first;
+    drains->fence_end = end;
+    for (const struct buffered_page* page = list_first(&drains->pages); page;) {
+        if (is_fenced(drains, page->page)) {
+            wait_on(&drains->changed);
+            page = list_first(&drains->pages);
         } else {
             page = list_next(page);
         }
@@ -158,25 +197,24 @@ void drain_fence(uint32_t first, uint32_t end) {
     drain_review();
 }
 
+/* A shard is left without slots only if others could not be drained. */
 void drain_enable(bool enabled) {
-    drain_error = enabled ? NVME_SUCCESS : NVME_ACCESS_DENIED;
+    struct drains* drains = own_drains();
+    drains->error = !enabled ? NVME_ACCESS_DENIED : this_shard()->slots.count > 0 ? NVME_SUCCESS : NVME_WRITE_FAULT;
     drain_review();
-    while (!enabled && drains > 0)
-        wait_on(&changed);
+    while (!enabled && drains->running > 0)
+        wait_on(&drains->changed);
 }
 
 void drain_while_idle(void) {
-    idle = true;
+    struct drains* drains = own_drains();
+    drains->at_leisure = true;
     drain_review();
-    while (idle && drains > 0)
-        wait_on(&changed);
-    idle = false;
-}
-
-void drain_end_idle(void) {
-    idle = false;
+    while (drains->running > 0 && has_leisure(drains))
+        wait_on(&drains->changed);
+    drains->at_leisure = false;
 }
 
 bool drain_is_possible(void) {
-    return drain_error == NVME_SUCCESS;
+    return own_drains()->error == NVME_SUCCESS;
 }

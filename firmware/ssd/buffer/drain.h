@@ -3,6 +3,8 @@
 
 #include "firmware/ssd/buffer/slots.h"
 
+void drain_start_shard(void);
+
 /* Waits its turn for free slots. They are set aside, not taken, until `drain_unclaim`. */
 enum nvme_status drain_claim(uint32_t count);
 void drain_unclaim(uint32_t count);
@@ -22,4 +24,3 @@ bool drain_is_possible(void);
 
 /* While the drive is idle, every page is drained. Returns when all are, or it is idle no longer. */
 void drain_while_idle(void);
-void drain_end_idle(void);

@@ -9,5 +9,6 @@ bool scrub_is_wanted(void);
 void scrub_one(void);
 /* Overwrites the slots that have stayed free since the last call, if the buffer policy wants that. */
 void scrub_lingering(void);
+void scrub_all(void);
 /* Waits for a scrub that is under way. */
 void scrub_wait(void);

@@ -14,21 +14,27 @@ union tag {
 
 static_assert(SSD_TAG_IN_USE == TAG_FIELD(sectors, ALL_SECTORS), "what the hardware saves");
 
-struct slots slots;
-
 static bool has_lost_data;
 static struct slot* table;
-static struct buffered_page** buckets;
+static union tag* found_tags;
 static uint32_t bucket_mask;
-static struct list unused_pages;
-static struct mutex locks[1 << LOCK_BITS];
+
+static struct slots* own_slots(void) {
+    return &this_shard()->slots;
+}
 
 void slots_start(void) {
     while (bucket_mask < config.buffer_slots)
         bucket_mask = 2 * bucket_mask + 1;
     table = dram_reserve(config.buffer_slots * sizeof *table);
-    slots.pages = dram_reserve(config.buffer_slots * sizeof *slots.pages);
-    buckets = dram_reserve((bucket_mask + 1) * sizeof(struct buffered_page*));
+    found_tags = dram_reserve(config.buffer_slots * sizeof *found_tags);
+}
+
+void slots_start_shard(void) {
+    struct slots* slots = own_slots();
+    slots->pages = dram_reserve(config.buffer_slots * sizeof *slots->pages);
+    slots->buckets = dram_reserve((bucket_mask + 1) * sizeof(struct buffered_page*));
+    slots->locks = dram_reserve(sizeof *slots->locks << LOCK_BITS);
 }
 
 /* Pages that lie a power of two apart must not meet. */
@@ -37,11 +43,11 @@ static uint32_t hash_of(uint32_t page) {
 }
 
 struct mutex* page_lock(uint32_t page) {
-    return &locks[hash_of(page) >> (32 - LOCK_BITS)];
+    return &own_slots()->locks[hash_of(page) >> (32 - LOCK_BITS)];
 }
 
 static struct buffered_page** place_of(uint32_t page) {
-    struct buffered_page** place = &buckets[(hash_of(page) >> 12) & bucket_mask];
+    struct buffered_page** place = &own_slots()->buckets[(hash_of(page) >> 12) & bucket_mask];
     while (*place && (*place)->page != page)
         place = &(*place)->next_in_bucket;
     return place;
@@ -54,9 +60,12 @@ struct buffered_page* page_find(uint32_t page) {
 static struct buffered_page* page_find_or_add(uint32_t page) {
     struct buffered_page** place = place_of(page);
     if (!*place) {
-        struct buffered_page* entry = list_pop(&unused_pages);
+        struct slots* slots = own_slots();
+        struct buffered_page* entry =
+            list_is_empty(&slots->unused_pages) ? &slots->pages[slots->pages_made++] : list_pop(&slots->unused_pages);
+        ++slots->pages_in_use;
         *entry = (struct buffered_page){.page = page, .since = read_time()};
-        list_append(&slots.by_use, entry);
+        list_append(&slots->by_use, entry);
         *place = entry;
     }
     return *place;
@@ -80,15 +89,17 @@ static void write_tag(const struct slot* slot, uint32_t page_number) {
 }
 
 void slot_abandon(struct slot* slot) {
+    struct slots* slots = own_slots();
     slot->sectors = slot->key_slot = 0;
     slot->lingering = slot->gathered = false;
-    list_prepend(slot->stale ? &slots.stale : &slots.clean, slot);
-    ++slots.free;
+    list_prepend(slot->stale ? &slots->stale : &slots->clean, slot);
+    ++slots->free;
 }
 
 struct slot* slot_take(void) {
-    struct slot* slot = list_pop(list_is_empty(&slots.stale) ? &slots.clean : &slots.stale);
-    --slots.free;
+    struct slots* slots = own_slots();
+    struct slot* slot = list_pop(list_is_empty(&slots->stale) ? &slots->clean : &slots->stale);
+    --slots->free;
     if (!slot->stale) { /* so that a write which is cut short is scrubbed too */
         slot->stale = true;
         write_tag(slot, 0);
@@ -101,9 +112,11 @@ void slot_release(struct buffered_page* page, struct slot* slot) {
     slot_abandon(slot);
     write_tag(slot, 0);
     if (list_is_empty(&page->slots)) {
+        struct slots* slots = own_slots();
         *place_of(page->page) = page->next_in_bucket;
-        list_remove(&slots.by_use, page);
-        list_prepend(&unused_pages, page);
+        list_remove(&slots->by_use, page);
+        list_prepend(&slots->unused_pages, page);
+        --slots->pages_in_use;
     }
 }
 
@@ -129,15 +142,17 @@ void slot_commit(struct slot* slot, uint32_t page, sector_mask sectors) {
     write_tag(slot, page);
     supersede(entry, slot, sectors);
     if (!entry->draining && !entry->overdue && list_next(entry)) {
-        list_remove(&slots.by_use, entry);
-        list_append(&slots.by_use, entry);
+    struct slots* slots = own_slots();
+        list_remove(&slots->by_use, entry);
+        list_append(&slots->by_use, entry);
     }
 }
 
 void slot_scrub_one(void) {
-    struct slot* slot = (struct slot*)slots.stale.last;
-    list_remove(&slots.stale, slot);
-    --slots.free;
+    struct slots* slots = own_slots();
+    struct slot* slot = (struct slot*)slots->stale.last;
+    list_remove(&slots->stale, slot);
+    --slots->free;
     dma_run(&(struct ssd_dma_job){
         .source = (uintptr_t)zero_page, .destination = slot_address(slot), .length = SSD_PAGE_SIZE});
     slot->stale = false;
@@ -148,11 +163,10 @@ void slot_scrub_one(void) {
 /* The flash has an older version of what the slot held, so it must say that those sectors are damaged before the tag
  * may go. Another slot can hold them too only if one of the two writes was not acknowledged, and then that will do. */
 RARE static bool record_loss(struct slot* slot, struct slot_tag tag) {
-    static uint8_t staging[SSD_PAGE_SIZE]; /* the task's own page holds the tags */
     has_lost_data = true;
     if (tag.page >= ftl_host_pages())
         return false;
-    memset(staging, 0, sizeof staging);
+    void* staging = memset(task_page(), 0, SSD_PAGE_SIZE);
     struct page_state state = ftl_read(tag.page, staging);
     state.damaged |= tag.sectors;
     if (!ftl_write(tag.page, staging, state))
@@ -188,24 +202,46 @@ static bool restore(struct slot* slot, union tag stored) {
     return true;
 }
 
-bool slots_load(void) {
-    slots = (struct slots){.pages = slots.pages};
-    unused_pages = (struct list){0};
-    memset(buckets, 0, (bucket_mask + 1) * sizeof(struct buffered_page*));
-    for (uint32_t index = 0; index < config.buffer_slots; ++index) {
-        slots.pages[index].slots = (struct list){0};
-        list_append(&unused_pages, &slots.pages[index]);
-    }
+static uint32_t first_slot_of(uint32_t shard) {
+    return (uint64_t)config.buffer_slots * shard / shard_count;
+}
 
-    const uint32_t batch = SSD_PAGE_SIZE / SSD_TAG_SIZE;
-    const union tag* tags = task_page();
+static enum nvme_status load_shard(const void* unused) {
+    (void)unused;
+    struct slots* slots = own_slots();
+    *slots = (struct slots){.pages = slots->pages, .buckets = slots->buckets, .locks = slots->locks};
+    memset(slots->buckets, 0, (bucket_mask + 1) * sizeof(struct buffered_page*));
+    const uint32_t own = this_shard()->index, first = first_slot_of(own), end = first_slot_of(own + 1);
     for (uint32_t index = 0; index < config.buffer_slots; ++index) {
-        if (index % batch == 0)
-            dma_run(&(struct ssd_dma_job){.source = SSD_BUFFER_TAGS + index * SSD_TAG_SIZE,
-                                          .destination = (uintptr_t)tags,
-                                          .length = least(batch, config.buffer_slots - index) * SSD_TAG_SIZE});
-        if (!restore(&table[index], tags[index % batch]))
-            return false;
+        const union tag tag = found_tags[index];
+        if (tag.fields.sectors ? shard_of(tag.fields.page) != own : index < first || index >= end)
+            continue;
+        ++slots->count;
+        if (!restore(&table[index], tag))
+            return NVME_ACCESS_DENIED;
     }
+    return NVME_SUCCESS;
+}
+
+bool slots_load(void) {
+    const uint32_t at_once = SSD_PAGE_SIZE / SSD_TAG_SIZE;
+    for (uint32_t index = 0; index < config.buffer_slots; index += at_once)
+        dma_run(&(struct ssd_dma_job){.source = SSD_BUFFER_TAGS + index * SSD_TAG_SIZE,
+                                      .destination = (uintptr_t)&found_tags[index],
+                                      .length = least(at_once, config.buffer_slots - index) * SSD_TAG_SIZE});
+    return shards_do(load_shard, NULL) == NVME_SUCCESS;
+}
+
+bool slots_are_shared_evenly(void) {
+    for (uint32_t index = 0; index < shard_count; ++index)
+        if (shards[index].slots.count != first_slot_of(index + 1) - first_slot_of(index))
+            return false;
     return true;
+}
+
+uint32_t buffer_slots_in_use(void) {
+    uint32_t used = 0;
+    for (const struct shard* shard = shards; shard < shards + shard_count; ++shard)
+        used += shard->slots.count - shard->slots.free;
+    return used;
 }

@@ -6,8 +6,7 @@
  * acknowledged, and so either will do. */
 #pragma once
 
-#include "firmware/ssd/buffer/buffer.h"
-#include "firmware/ssd/kernel/task.h"
+#include "firmware/ssd/buffer/shard.h"
 
 struct slot {
     struct link link; /* in its page's list, or among the free */
@@ -22,6 +21,7 @@ struct slot {
 struct buffered_page {
     struct link link; /* in `slots.by_use` unless it is draining */
     struct buffered_page* next_in_bucket;
+    struct buffered_page* next_in_drain;
     struct list slots;
     uint64_t since;
     uint32_t page;
@@ -29,18 +29,14 @@ struct buffered_page {
     bool overdue;
 };
 
-struct slots {
-    struct list by_use;          /* least recently written first */
-    struct buffered_page* pages; /* as many as there are slots; those in use have slots */
-    struct list stale, clean;    /* the free slots */
-    uint32_t free;
-};
-
-extern struct slots slots;
-
+/* Once, and then for each shard. */
 void slots_start(void);
-/* From the tags. False if sectors were lost, and the flash cannot be told which. */
+void slots_start_shard(void);
+/* Reads the tags, and gives each shard the slots that have its pages, and the free ones of its own part of the buffer.
+ * False if sectors were lost, and the flash cannot be told which. */
 bool slots_load(void);
+/* They are not if the buffer was left with pages in it by another number of cores. */
+bool slots_are_shared_evenly(void);
 
 /* Whoever reads a page's slots or changes them holds its lock. */
 struct mutex* page_lock(uint32_t page);
@@ -49,13 +45,17 @@ sector_mask page_sectors(const struct buffered_page* page);
 
 uintptr_t slot_address(const struct slot* slot);
 
+static inline bool slot_has_data(const struct slot* slot) {
+    return slot->key_slot < UNREADABLE;
+}
+
 static inline uintptr_t slot_contents(const struct slot* slot) {
-    return slot->key_slot == NO_DATA ? (uintptr_t)zero_page : slot_address(slot);
+    return slot_has_data(slot) ? slot_address(slot) : (uintptr_t)zero_page;
 }
 
 /* Deallocated sectors are zeros under any key, so they pass through no cipher. */
 static inline enum ssd_cipher slot_cipher(const struct slot* slot, enum ssd_cipher for_data) {
-    return slot->key_slot == NO_DATA ? SSD_CIPHER_NONE : for_data;
+    return slot_has_data(slot) ? for_data : SSD_CIPHER_NONE;
 }
 
 /* There must be a free one. */

@@ -13,22 +13,30 @@ enum block_state {
     BLOCK_URGENT, /* to be collected whether or not space is short */
     BLOCK_COLLECTING,
     BLOCK_BAD,
+    BLOCK_CACHED, /* closed, and of the SLC cache */
 };
+
+/* The SLC cache has blocks of its own, and the others alone must be able to hold all that the drive does. */
+enum pool { POOL_MAIN, POOL_CACHE, POOLS };
 
 struct block {
     struct link link;
     uint64_t sequence; /* of its last page; for recovery only */
     uint32_t erases;
     uint32_t closed_at; /* see block_age */
-    uint16_t valid;
+    uint32_t valid;
     uint16_t programming;
     uint8_t state;
-    uint8_t lane; /* the last to have written to it */
+    uint8_t stream, lane; /* the last to have written to it */
     bool failed;  /* a program failed, so it is retired once its data has moved */
+    bool is_decaying; /* it has been read with many bit errors, and so is urgent once it is closed */
 };
 
 extern struct block* blocks;
 extern uint64_t block_reciprocal; /* 2^64 / config.pages_per_block, rounded up */
+/* A cut in the program of one page can damage the others that share its cells. So all of those are programmed in one
+ * job, and none of them counts until that has ended. */
+extern uint32_t word_line_pages[POOLS];
 
 static inline uint32_t block_count(void) {
     return config.planes * config.blocks_per_plane;
@@ -47,6 +55,13 @@ static inline uint32_t plane_of(const struct block* block) {
     return (uint32_t)(block - blocks) / config.blocks_per_plane;
 }
 
+static inline enum pool pool_of(const struct block* block) {
+    return config.cache_blocks > 0 && (uint32_t)(block - blocks) % config.blocks_per_plane < config.cache_blocks;
+}
+
+/* A block of the cache uses only the first of its numbers. */
+uint32_t pages_in(const struct block* block);
+
 void blocks_start(void);
 
 bool page_is_valid(uint32_t physical);
@@ -56,24 +71,31 @@ void page_invalidate(uint32_t physical);
 /* Free blocks. Those from `first` to the end of a plane are added without being touched. */
 void block_add_free(struct block* block);
 void block_add_free_tail(uint32_t plane, uint32_t first);
-/* An erased block does not say how worn it is, so after a restart it is given this count. */
+/* For a drive that has stored no erase counts: a free block is given this one. */
 void blocks_assume_erases(uint32_t erases);
-uint32_t blocks_free(void);
-uint32_t blocks_free_in(uint32_t plane);
-struct block* block_open(uint32_t plane);
+uint32_t blocks_free(enum pool pool);
+uint32_t blocks_free_in(enum pool pool, uint32_t plane);
+struct block* block_open(enum pool pool, uint32_t plane);
 
 void block_close(struct block* block);
+static inline bool block_is_closed(const struct block* block) {
+    return block->state == BLOCK_CLOSED || block->state == BLOCK_CACHED;
+}
+/* It must be closed. */
 void block_make_urgent(struct block* block);
+/* And all of the cache. */
 void blocks_make_all_garbage_urgent(void);
 /* Of the closed blocks with so many valid pages, the one that has had that number longest. NULL if there is none. */
 struct block* block_closed_with(uint32_t valid);
 /* How many blocks have been closed since this one was, or since the power came on. */
 uint32_t block_age(const struct block* block);
-bool blocks_are_urgent(void);
-/* An urgent block or else, if `for_space`, the policy's choice. NULL if there is neither. */
-struct block* block_take_victim(bool for_space);
+bool blocks_are_urgent(enum pool pool);
+bool blocks_are_cached(void);
+/* An urgent block or else, if `for_space`, the policy's choice, or the cache's oldest. NULL if there is neither. */
+struct block* block_take_victim(enum pool pool, bool for_space);
 
 void block_retire(struct block* block);
+/* Not of the cache, which only grows smaller. */
 uint32_t blocks_retired(void);
 /* The good blocks beyond those that a full drive and its collection need. It may be negative. */
 int32_t blocks_spare(void);

@@ -1,6 +1,5 @@
 #include "firmware/ssd/ftl/log.h"
 
-#include "firmware/ssd/ftl/lanes.h"
 #include "firmware/ssd/kernel/print.h"
 #include "firmware/ssd/kernel/task.h"
 
@@ -8,16 +7,20 @@
 
 struct program {
     struct link link;
-    uint64_t sequence;
-    uint32_t logical;
+    uint64_t sequence; /* of its first page */
 };
 
 struct log page_log = {.start = 1, .next = 1};
 
 static struct list under_way; /* in order of sequence */
 static struct waiters progress;
-static uint32_t fenced = ANY_SEGMENT;
+static uint32_t fence_first, fence_end;
+static uint8_t* being_written; /* a bit for each logical page; moves do not count */
 static struct page_name last_program;
+
+void log_start(void) {
+    being_written = dram_reserve(logical_pages() / 8 + 1);
+}
 
 enum ssd_job_status log_read(uint32_t physical, void* data, struct spare* spare) {
     struct ssd_flash_job job;
@@ -49,82 +52,119 @@ static void set_sequence(struct spare* spare, uint64_t sequence) {
 
 enum attempt { PROGRAMMED, TRY_AGAIN, NO_ROOM };
 
-/* `from` is the version that this one must still replace when it lands, or NO_PAGE if it replaces any. */
-static enum attempt attempt(const void* data, struct spare* spare, uint32_t from) {
-    struct ssd_flash_job job;
-    job.data = (uintptr_t)data;
-    job.page = lanes_take_page();
-    job.operation = SSD_FLASH_PROGRAM;
-    if (job.page == NO_PAGE) {
-        if (!page_log.exhausted)
-            print_line("worn out: no free page is left; read-only from now on");
-        page_log.exhausted = true;
+/* Gives a page of a word line its sequence, and its name to the next. */
+static void describe(struct ssd_flash_job* job, uint32_t physical, const struct batch_page* page, uint32_t erases) {
+    struct spare spare = page->spare;
+    const uint64_t sequence = page_log.next++;
+    set_sequence(&spare, sequence);
+    spare.erases = erases;
+    spare.previous = last_program;
+    *recent_program(retained, sequence) = last_program = (struct page_name){physical + 1, spare.logical};
+    job->data = (uintptr_t)page->data;
+    job->page = physical;
+    memcpy(job->spare, &spare, sizeof spare);
+}
+
+RARE static void note_exhaustion(void) {
+    if (!page_log.exhausted)
+        print_line("worn out: no free page is left; read-only from now on");
+    page_log.exhausted = true;
+}
+
+static enum attempt attempt(const struct batch* batch, enum stream stream) {
+    static const struct batch_page padding = {.data = zero_page, .spare.logical = PADDING};
+    const uint32_t first = lanes_take(stream);
+    if (first == NO_PAGE) {
+        note_exhaustion();
         return NO_ROOM;
     }
-    struct program program = {.sequence = page_log.next++, .logical = spare->logical};
-    set_sequence(spare, program.sequence);
-    spare->erases = block_of(job.page)->erases;
-    spare->previous = last_program;
-    *recent_program(retained, program.sequence) = last_program = (struct page_name){job.page + 1, spare->logical};
+    const uint32_t size = word_line_pages[stream == STREAM_CACHE ? POOL_CACHE : POOL_MAIN];
+    const uint32_t erases = block_of(first)->erases;
+    struct program program = {.sequence = page_log.next};
+    for (uint32_t index = 0; index < size; ++index)
+        describe(&batch->list->jobs[index], first + index, index < batch->count ? &batch->pages[index] : &padding, erases);
     retained->next_sequence = page_log.next;
-    memcpy(job.spare, spare, sizeof *spare);
 
     list_append(&under_way, &program);
-    const bool failed = flash_run(&job) != SSD_JOB_OK;
+    const bool failed = flash_run_list(batch->list, SSD_FLASH_PROGRAM, size) != SSD_JOB_OK;
     list_remove(&under_way, &program);
 
-    if (!failed && (from == NO_PAGE || map_lookup(spare->logical) == from))
-        map_assign(spare->logical, job.page);
-    lanes_done(job.page, failed);
+    for (uint32_t index = 0; !failed && index < batch->count; ++index) {
+        const struct batch_page* page = &batch->pages[index];
+        if (page->from == NO_PAGE || map_lookup(page->spare.logical) == page->from)
+            map_assign(page->spare.logical, first + index);
+    }
+    lanes_done(first, failed);
     wake_all(&progress);
     return failed ? TRY_AGAIN : PROGRAMMED;
 }
 
-bool log_append(const void* data, struct spare spare) {
+static void toggle_being_written(const struct batch* batch) {
+    for (const struct batch_page* page = batch->pages; page < batch->pages + batch->count; ++page)
+        being_written[page->spare.logical / 8] ^= 1 << page->spare.logical % 8;
+}
+
+bool log_append(const struct batch* batch) {
     enum attempt outcome;
+    toggle_being_written(batch);
     do
-        outcome = attempt(data, &spare, NO_PAGE);
+        outcome = attempt(batch, log_stream_for(batch->count));
     while (outcome == TRY_AGAIN);
+    toggle_being_written(batch);
     return outcome == PROGRAMMED;
 }
 
-static bool is_being_written(uint32_t logical) {
-    for (const struct program* program = list_first(&under_way); program; program = list_next(program))
-        if (program->logical == logical)
-            return true;
-    return false;
+/* A copy that began after a newer version would get the higher sequence, and win at recovery. */
+static bool must_wait(uint32_t logical) {
+    return (being_written[logical / 8] >> logical % 8 & 1) || (logical >= fence_first && logical < fence_end);
 }
 
-bool log_move(const void* data, struct spare spare, uint32_t from) {
-    while (map_lookup(spare.logical) == from) {
-        /* A copy that began after a newer version would get the higher sequence, and win at recovery. */
-        if (is_being_written(spare.logical) || segment_of(spare.logical) == fenced)
-            wait_on(&progress);
-        else if (attempt(data, &spare, from) == NO_ROOM)
-            return false;
+/* Returns whether the rest may go now. */
+static bool drop_outdated(struct batch* batch) {
+    bool may_go = true;
+    uint32_t kept = 0;
+    for (uint32_t index = 0; index < batch->count; ++index) {
+        const struct batch_page* page = &batch->pages[index];
+        if (map_lookup(page->spare.logical) != page->from)
+            continue;
+        may_go &= !must_wait(page->spare.logical);
+        if (kept++ != index)
+            batch->pages[kept - 1] = *page;
     }
-    return true;
+    batch->count = kept;
+    return may_go;
 }
 
-uint64_t log_unsettled(uint32_t segment) {
-    for (const struct program* program = list_first(&under_way); program; program = list_next(program))
-        if (segment == ANY_SEGMENT || segment_of(program->logical) == segment)
-            return program->sequence;
-    return page_log.next;
+bool log_move(struct batch* batch, enum stream stream) {
+    enum attempt outcome = TRY_AGAIN;
+    while (outcome == TRY_AGAIN) {
+        if (drop_outdated(batch))
+            outcome = batch->count > 0 ? attempt(batch, stream) : PROGRAMMED;
+        else
+            wait_on(&progress);
+    }
+    return outcome == PROGRAMMED;
 }
 
-STAGE struct spare log_snapshot(uint32_t segment, uint32_t* entries) {
-    memcpy(entries, &map.entries[(size_t)segment * SEGMENT_ENTRIES], SSD_PAGE_SIZE);
-    return (struct spare){.logical = home_of(segment), .written = ALL_SECTORS, .stamp = log_unsettled(segment)};
+uint64_t log_unsettled(void) {
+    const struct program* oldest = list_first(&under_way);
+    return oldest ? oldest->sequence : page_log.next;
 }
 
-void log_settle(uint32_t segment) {
+STAGE uint32_t* log_snapshot(struct batch* batch, uint32_t segment) {
+    uint32_t* entries = memcpy(batch_room(batch), &map.entries[(size_t)segment * SEGMENT_ENTRIES], SSD_PAGE_SIZE);
+    batch_add(batch, entries, (struct spare){.logical = home_of(segment), .written = ALL_SECTORS, .stamp = log_unsettled()});
+    return entries;
+}
+
+void log_settle(void) {
     const uint64_t end = page_log.next;
-    while (log_unsettled(segment) < end)
+    while (log_unsettled() < end)
         wait_on(&progress);
 }
 
-void log_fence(uint32_t segment) {
-    fenced = segment;
+void log_fence(uint32_t first, uint32_t end) {
+    fence_first = first;
+    fence_end = end;
     wake_all(&progress);
 }

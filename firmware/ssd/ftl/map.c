@@ -8,12 +8,11 @@ struct map map;
 
 void map_start(void) {
     map.leaf_segments = leaf_segments_for(ftl_host_pages());
-    map.segments = map.leaf_segments;
-    while (logical_pages() > map.segments * SEGMENT_ENTRIES)
-        ++map.segments;
-    map.entries = dram_reserve((size_t)map.segments * SSD_PAGE_SIZE);
-    map.dirty = bitmap_reserve(map.segments);
-    map.used = bitmap_reserve(map.segments);
+    map.segments = segments_for(ftl_host_pages());
+    const uint32_t in_memory = segment_of(logical_pages() - 1) + 1;
+    map.entries = dram_reserve((size_t)in_memory * SSD_PAGE_SIZE);
+    map.dirty = bitmap_reserve(in_memory);
+    map.used = bitmap_reserve(in_memory);
 }
 
 void map_assign(uint32_t logical, uint32_t physical) {
@@ -26,7 +25,7 @@ void map_assign(uint32_t logical, uint32_t physical) {
 }
 
 RARE void map_clear(void) {
-    for (uint32_t segment = 0; (segment = bitmap_next(&map.used, segment)) < map.segments; ++segment) {
+    for (uint32_t segment = 0; (segment = bitmap_next(&map.used, segment)) < map.used.size; ++segment) {
         memset(&map.entries[(size_t)segment * SEGMENT_ENTRIES], 0, SSD_PAGE_SIZE);
         map_set_dirty(segment, false);
     }

@@ -37,8 +37,17 @@ static inline uint32_t home_of(uint32_t segment) {
     return map.leaf_segments * SEGMENT_ENTRIES + segment;
 }
 
+static inline bool is_home(uint32_t logical) {
+    return logical - home_of(0) < map.segments;
+}
+
+/* These pages may lie beyond the root, and so beyond what is stored of the map. Each checkpoint writes them anew. */
+static inline uint32_t wear_page(uint32_t index) {
+    return home_of(map.segments) + index;
+}
+
 static inline uint32_t logical_pages(void) {
-    return home_of(map.segments);
+    return wear_page(wear_pages_for(block_count()));
 }
 
 void map_start(void);

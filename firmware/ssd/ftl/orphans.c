@@ -107,6 +107,6 @@ bool orphans_are_accounted_for(void) {
 
 void orphans_collect(void) {
     for (const struct orphan* orphan = orphans; orphan < orphans + count; ++orphan)
-        if (block_of(orphan->physical)->state == BLOCK_CLOSED)
+        if (block_is_closed(block_of(orphan->physical)))
             block_make_urgent(block_of(orphan->physical));
 }

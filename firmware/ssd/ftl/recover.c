@@ -1,11 +1,12 @@
 /* Mounting, which is the same after a shutdown and after a cut, and changes nothing on flash:
  *
  *   1. Read the last page of each block in use. That finds where the log starts, and which blocks are in it.
- *   2. Read the spare areas of those blocks, and keep the newest version of each logical page.
+ *   2. Read the spare areas of those blocks, and keep the newest version of each logical page. A word line that was
+ *      not finished is passed over.
  *   3. If any of those is damaged, read them again to find what it held. See orphans.h.
  *   4. Load the map from its root down, taking each entry from the log if that is newer than the segment's stamp. */
-#include "firmware/ssd/ftl/lanes.h"
 #include "firmware/ssd/ftl/orphans.h"
+#include "firmware/ssd/ftl/wear.h"
 #include "firmware/ssd/kernel/print.h"
 #include "firmware/ssd/kernel/task.h"
 
@@ -37,7 +38,7 @@ static void survey_plane(void* argument) {
     while (index < end) {
         struct block* block = &blocks[index];
         struct spare spare;
-        const enum ssd_job_status status = log_read(first_page_of(block) + config.pages_per_block - 1, NULL, &spare);
+        const enum ssd_job_status status = log_read(first_page_of(block) + pages_in(block) - 1, NULL, &spare);
         const uint32_t used = status == SSD_JOB_BLANK ? seek_used(index, end) : index;
         if (used == end)
             break;
@@ -75,30 +76,61 @@ static void replay_orphan(const struct orphan* orphan) {
     replay(orphan->physical, orphan->logical, orphan->sequence);
 }
 
-/* Returns the page from which the block may be written on, or zero if it is damaged. */
-static uint32_t replay_block(struct block* block) {
-    uint32_t page = 0;
-    uint64_t latest = 0;
-    bool has_orphans = false;
-    for (; page < config.pages_per_block; ++page) {
-        const uint32_t physical = first_page_of(block) + page;
-        struct spare spare;
-        const enum ssd_job_status status = log_read(physical, NULL, &spare);
-        if (status == SSD_JOB_BLANK)
+typedef void page_visitor(uint32_t physical, enum ssd_job_status, const struct spare*, void* context);
+
+/* Visits the pages of a block's finished word lines, each of which is sound or damaged. Returns how many pages come
+ * before its first blank word line. */
+static uint32_t scan_block(const struct block* block, page_visitor* visit, void* context, uint32_t* torn) {
+    const uint32_t size = word_line_pages[pool_of(block)], first = first_page_of(block), pages = pages_in(block);
+    struct batch* batch = batch_take();
+    struct ssd_flash_job* reads = batch->list->jobs;
+    uint32_t scanned = 0;
+    for (; scanned < pages; scanned += size) {
+        for (uint32_t index = 0; index < size; ++index)
+            reads[index].page = first + scanned + index;
+        uint32_t blank = 0, unfinished = 0;
+        if (flash_run_list(batch->list, SSD_FLASH_READ_SPARE, size) != SSD_JOB_OK) {
+            for (const struct ssd_flash_job* read = reads; read < reads + size; ++read) {
+                blank += status_in_list(read) == SSD_JOB_BLANK;
+                unfinished += status_in_list(read) != SSD_JOB_OK && status_in_list(read) != SSD_JOB_DAMAGED;
+            }
+        }
+        if (blank == size)
             break;
-        if (status == SSD_JOB_OK) {
-            note(block, &spare);
-            replay(physical, spare.logical, latest = spare.sequence);
-            if (has_orphans)
-                orphans_bound(block, latest);
-        } else if (status == SSD_JOB_DAMAGED) {
-            orphans_add(physical, latest);
-            has_orphans = true;
-        } else {
-            ++pages_torn;
+        *torn += unfinished - blank;
+        for (const struct ssd_flash_job* read = reads; unfinished == 0 && read < reads + size; ++read) {
+            struct spare spare;
+            memcpy(&spare, read->spare, sizeof spare);
+            visit(read->page, status_in_list(read), &spare, context);
         }
     }
-    return has_orphans ? 0 : page;
+    batch_give_back(batch);
+    return scanned;
+}
+
+struct replayed {
+    uint64_t latest;
+    bool has_orphans;
+};
+
+static void replay_page(uint32_t physical, enum ssd_job_status status, const struct spare* spare, void* context) {
+    struct replayed* block = context;
+    if (status == SSD_JOB_DAMAGED) {
+        orphans_add(physical, block->latest);
+        block->has_orphans = true;
+        return;
+    }
+    note(block_of(physical), spare);
+    replay(physical, spare->logical, block->latest = spare->sequence);
+    if (block->has_orphans)
+        orphans_bound(block_of(physical), block->latest);
+}
+
+/* Returns the page from which the block may be written on, or zero if it is damaged. */
+static uint32_t replay_block(const struct block* block) {
+    struct replayed replayed = {0};
+    const uint32_t pages = scan_block(block, replay_page, &replayed, &pages_torn);
+    return replayed.has_orphans ? 0 : pages;
 }
 
 static void replay_plane(void* argument) {
@@ -108,9 +140,9 @@ static void replay_plane(void* argument) {
             continue;
         const uint32_t pages = block->sequence >= scan_start ? replay_block(block) : 0;
         /* Writing on in open blocks keeps a series of cuts from using up the free ones. */
-        if (pages == 0 || pages == config.pages_per_block || !lanes_resume(block, pages))
+        if (pages == 0 || pages == pages_in(block) || !lanes_resume(block, pages))
             block->state = BLOCK_COLLECTING; /* closed below, when its valid pages are known */
-        erases_seen += block->erases;
+        erases_seen += pool_of(block) == POOL_MAIN ? block->erases : 0;
         ++blocks_seen;
     }
 }
@@ -125,23 +157,15 @@ static void for_each_plane(void (*body)(void* argument)) {
 }
 
 /* Reads the spare areas of a plane's blocks again: of those that may have a page from a sequence on. */
-static void reread_plane(uint32_t plane, uint64_t since,
-                         void (*visit)(uint32_t physical, enum ssd_job_status, const struct spare*)) {
-    for (struct block* block = &blocks[plane * config.blocks_per_plane]; block < &blocks[used_end[plane]]; ++block) {
-        if (block->state == BLOCK_FREE || block->state == BLOCK_BAD || block->sequence < since)
-            continue;
-        for (uint32_t physical = first_page_of(block); block_of(physical) == block; ++physical) {
-            struct spare spare;
-            const enum ssd_job_status status = log_read(physical, NULL, &spare);
-            if (status == SSD_JOB_BLANK)
-                break;
-            visit(physical, status, &spare);
-        }
-    }
+static void reread_plane(uint32_t plane, uint64_t since, page_visitor* visit) {
+    uint32_t torn = 0;
+    for (struct block* block = &blocks[plane * config.blocks_per_plane]; block < &blocks[used_end[plane]]; ++block)
+        if (block->state != BLOCK_FREE && block->state != BLOCK_BAD && block->sequence >= since)
+            scan_block(block, visit, NULL, &torn);
 }
 
-static void consult_page(uint32_t physical, enum ssd_job_status status, const struct spare* spare) {
-    (void)physical;
+static void consult_page(uint32_t physical, enum ssd_job_status status, const struct spare* spare, void* context) {
+    (void)physical, (void)context;
     if (status == SSD_JOB_OK)
         orphans_consult(spare);
 }
@@ -157,7 +181,8 @@ static struct {
     uint64_t sequences[SEGMENT_ENTRIES];
 } search;
 
-static void search_page(uint32_t physical, enum ssd_job_status status, const struct spare* spare) {
+static void search_page(uint32_t physical, enum ssd_job_status status, const struct spare* spare, void* context) {
+    (void)context;
     if (status == SSD_JOB_DAMAGED && !orphan_is_named(physical))
         consistent = false;
     if (status != SSD_JOB_OK || spare->logical < search.first || spare->logical >= search.end ||
@@ -251,14 +276,18 @@ static void load_map(void) {
         group_wait(&readers, segment >= map.leaf_segments ? 0 : config.lanes);
     }
     group_wait(&readers, 0);
+    for (uint32_t logical = map.segments * SEGMENT_ENTRIES; consistent && logical < logical_pages(); ++logical)
+        if (map_lookup(logical) != NO_PAGE)
+            adopt(map_lookup(logical));
 }
 
 bool ftl_mount(void) {
     blocks_start();
     lanes_start();
     map_start();
+    log_start();
     used_end = dram_reserve(config.planes * sizeof *used_end);
-    logged_age = dram_reserve((size_t)map.segments * SEGMENT_ENTRIES * sizeof *logged_age);
+    logged_age = dram_reserve((size_t)map.used.size * SEGMENT_ENTRIES * sizeof *logged_age);
 
     for_each_plane(survey_plane);
     scan_start = page_log.start;
@@ -277,7 +306,8 @@ bool ftl_mount(void) {
             if (blocks[index].state == BLOCK_COLLECTING)
                 block_close(&blocks[index]);
     orphans_collect();
-    blocks_assume_erases(blocks_seen > 0 ? erases_seen / blocks_seen : 0);
+    if (!wear_load() && blocks_seen > 0)
+        blocks_assume_erases(erases_seen / blocks_seen);
     print_line("recovery: blocks in use %lu, bad %u; pages in the log %u, torn %u", blocks_seen, blocks_retired(),
                pages_replayed, pages_torn);
     return consistent;

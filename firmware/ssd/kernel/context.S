@@ -1,5 +1,6 @@
 /* Passing the core from task to task. Between two, the scheduler runs on the boot stack. It keeps nothing in registers
- * from one turn to the next, so a switch saves one set of them and restores one. */
+ * from one turn to the next, so a switch saves one set of them and restores one. gp points at the core's `struct
+ * core`, which begins with that stack's pointer. */
 
 #include "firmware/runtime/saved_registers.inc"
 #include "firmware/runtime/stacks.h"
@@ -7,19 +8,35 @@
     .cfi_sections .debug_frame
     .text
 
-/* void task_suspend(void** save): leaves the running task's stack pointer in `save`, and returns when it runs again. */
-    .globl task_suspend
-    .type task_suspend, @function
-task_suspend:
-    .cfi_startproc
+    .macro save_task
     addi sp, sp, -112
     .cfi_def_cfa_offset 112
     bleu sp, a0, .Loverflow     /* `save` lies just below the stack. */
     each_saved sd
     sd sp, 0(a0)
-    ld sp, scheduler_stack
+    ld sp, 0(gp)
     .cfi_def_cfa_offset 16
     .cfi_offset ra, -8          /* A backtrace from the scheduler leads to the caller of tasks_run. */
+    .endm
+
+/* void task_suspend_and_write(void** save, uint64_t word, uintptr_t address) */
+    .globl task_suspend_and_write
+    .type task_suspend_and_write, @function
+task_suspend_and_write:
+    .cfi_startproc
+    save_task
+    fence rw, o
+    sd a1, 0(a2)
+    j .Lschedule
+    .cfi_endproc
+    .size task_suspend_and_write, . - task_suspend_and_write
+
+/* void task_suspend(void** save): leaves the running task's stack pointer in `save`, and returns when it runs again. */
+    .globl task_suspend
+    .type task_suspend, @function
+task_suspend:
+    .cfi_startproc
+    save_task
 .Lschedule:
     call task_schedule
     bnez a0, 2f
@@ -44,7 +61,7 @@ task_suspend:
 tasks_run:
     addi sp, sp, -16
     sd ra, 8(sp)
-    sd sp, scheduler_stack, t0
+    sd sp, 0(gp)
     la t0, task_trap
     csrw mtvec, t0
     j .Lschedule
@@ -65,10 +82,10 @@ tasks_run:
 task_trap:
     csrw mtvec, zero
     csrw mscratch, sp
-    la sp, trap_stack_end - 128
+    addi sp, gp, -128
     each_temporary sd
     csrr a0, mscratch
-    ld t0, scheduler_stack      /* The scheduler's stack is no task's. */
+    ld t0, 0(gp)                /* The scheduler's stack is no task's. */
     sub t0, t0, a0
     srli t0, t0, STACK_SHIFT
     bnez t0, 1f
@@ -78,10 +95,3 @@ task_trap:
     csrr sp, mscratch
     mret
     .size task_trap, . - task_trap
-
-    .bss
-    .balign 16
-    .space 512
-trap_stack_end:
-scheduler_stack:
-    .space 8

@@ -3,6 +3,7 @@
 
 #include "firmware/abi/ssd_media.h"
 #include "firmware/runtime/cpu.h"
+#include "firmware/ssd/kernel/core.h"
 #include "firmware/ssd/kernel/require.h"
 
 #include <stdbool.h>
@@ -31,6 +32,26 @@ void* dram_reserve(size_t size);
 enum ssd_job_status dma_run(const struct ssd_dma_job* job);
 /* Updates the job as the controller does. */
 enum ssd_job_status flash_run(struct ssd_flash_job* job);
+
+enum ssd_job_status boot_run(const struct ssd_boot_job* job);
+
+/* What lies just before a job that is under way. */
+struct job_head {
+    enum ssd_job_status status;
+    struct task* waiter;
+};
+
+struct flash_list {
+    struct job_head head;
+    struct ssd_flash_job jobs[];
+};
+
+/* One job, of the list's first descriptors. */
+enum ssd_job_status flash_run_list(struct flash_list* list, enum ssd_flash_operation operation, uint32_t count);
+
+static inline enum ssd_job_status status_in_list(const struct ssd_flash_job* read) {
+    return read->operation >> SSD_FLASH_STATUS_SHIFT & SSD_FLASH_STATUS_MASK;
+}
 
 /* For an SSD_EVENT_JOB. */
 void job_finished(uintptr_t job, enum ssd_job_status status);

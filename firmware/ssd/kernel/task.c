@@ -20,14 +20,10 @@ struct task {
     /* Above the stack, where an overflow leaves them for its report. */
     void (*body)(void* argument);
     struct task* older;
-    uint8_t page[SSD_PAGE_SIZE];
+    uint8_t page[SSD_PAGE_SIZE], spare_page[SSD_PAGE_SIZE];
 };
 
-static struct task* current; /* NULL while all wait */
-static struct task* newest;  /* of all that have been allocated */
-static struct waiters ready;
-static struct task* finished; /* the latest first */
-static struct task* sleeping; /* the earliest to wake first */
+static struct task* newest; /* of all that have been allocated */
 
 static inline void enqueue(struct waiters* queue, struct task* task) {
     task->next = NULL;
@@ -47,22 +43,32 @@ static inline struct task* pop(struct task** first) {
 /* The two halves of a switch, with context.S. The second returns the stack pointer of the next task to run, or NULL
  * if none is ready. */
 void task_suspend(void** save);
+/* The same, but once the task is saved it writes a word to a register. */
+void task_suspend_and_write(void** save, uint64_t word, uintptr_t address);
 
 STAGE void* task_schedule(void) {
-    current = ready.first;
-    return current ? pop(&ready.first)->stack_pointer : NULL;
+    struct core* core = this_core();
+    core->current = core->ready.first;
+    return core->current ? pop(&core->ready.first)->stack_pointer : NULL;
 }
 
 struct task* task_self(void) {
-    return current;
+    return this_core()->current;
 }
 
 void task_block(void) {
-    task_suspend(&current->stack_pointer);
+    task_suspend(&task_self()->stack_pointer);
 }
 
 void task_wake(struct task* task) {
-    enqueue(&ready, task);
+    enqueue(&this_core()->ready, task);
+}
+
+/* The other core wakes the task when it takes the signal. */
+void task_depart(uint32_t core) {
+    struct task* task = task_self();
+    task_suspend_and_write(&task->stack_pointer, (uint64_t)core << SSD_CORE_SHIFT | (uintptr_t)task,
+                           SSD_SYSTEM + SSD_SYSTEM_SIGNAL);
 }
 
 static bool has_overflowed(const struct task* task) {
@@ -78,6 +84,7 @@ static _Noreturn void report_overflow(const struct task* task) {
 
 /* Also for context.S, at a trap or a switch. An overflow goes on into older tasks, so the newest is the culprit. */
 RARE __attribute__((used)) void tasks_check_stacks(uintptr_t stack_pointer) {
+    const struct task* current = task_self();
     if (current && stack_pointer != 0 && stack_pointer < (uintptr_t)current->stack)
         report_overflow(current);
     for (const struct task* task = newest; task; task = task->older)
@@ -86,35 +93,37 @@ RARE __attribute__((used)) void tasks_check_stacks(uintptr_t stack_pointer) {
 }
 
 RARE void task_check_stack(void) {
-    if (has_overflowed(current))
-        report_overflow(current);
+    if (has_overflowed(task_self()))
+        report_overflow(task_self());
 }
 
 void task_panic(const char* reason) {
     tasks_check_stacks(0);
-    panic(reason, current ? (uintptr_t)current->body : 0);
+    panic(reason, task_self() ? (uintptr_t)task_self()->body : 0);
 }
 
 static _Noreturn void task_main(void) {
-    struct task* const task = current;
+    struct core* const core = this_core();
+    struct task* const task = core->current;
     for (;;) {
         task->body(task->argument);
         REQUIRE(task->guard == task);
         if (task->group && --task->group->running <= task->group->awaited)
             wake_all(&task->group->waiters);
-        task->next = finished;
-        finished = task;
-        task_block();
+        task->next = core->finished;
+        core->finished = task;
+        task_suspend(&task->stack_pointer);
     }
 }
 
 RARE static struct task* allocate_task(void) {
     extern struct task stack_area_start[], stack_area_end[];
-    static struct task* unused = stack_area_start;
-    struct task* task = (uintptr_t)(unused + 1) <= (uintptr_t)stack_area_end ? unused++ : dram_reserve(sizeof *task);
+    static size_t allocated;
+    const size_t index = __atomic_fetch_add(&allocated, 1, __ATOMIC_RELAXED);
+    const size_t room = ((uintptr_t)stack_area_end - (uintptr_t)stack_area_start) / sizeof(struct task);
+    struct task* task = index < room ? &stack_area_start[index] : dram_reserve(sizeof *task);
     task->guard = task;
-    task->older = newest;
-    newest = task;
+    task->older = __atomic_exchange_n(&newest, task, __ATOMIC_RELAXED);
     uint64_t* frame = &task->stack[STACK_WORDS - SWITCH_FRAME_WORDS];
     frame[0] = (uintptr_t)task_main;
     task->stack_pointer = frame;
@@ -122,56 +131,64 @@ RARE static struct task* allocate_task(void) {
 }
 
 void* task_create(struct group* group, void (*body)(void* argument)) {
-    struct task* task = finished ? pop(&finished) : allocate_task();
+    struct core* core = this_core();
+    struct task* task = core->finished ? pop(&core->finished) : allocate_task();
     task->body = body;
     task->group = group;
-    task->owner = group && current ? current->owner : NO_OWNER;
+    task->owner = group && core->current ? core->current->owner : NO_OWNER;
     if (group)
         ++group->running;
-    task_wake(task);
+    enqueue(&core->ready, task);
     return task->argument;
 }
 
 void task_set_owner(uint32_t owner) {
-    current->owner = owner;
+    task_self()->owner = owner;
 }
 
 uint64_t task_owner(void) {
-    return current->owner;
+    return task_self()->owner;
 }
 
 void* task_page(void) {
-    return current->page;
+    return task_self()->page;
+}
+
+void* task_spare_page(void) {
+    return task_self()->spare_page;
 }
 
 void wait_on(struct waiters* waiters) {
-    enqueue(waiters, current);
+    enqueue(waiters, task_self());
     task_block();
 }
 
 void wake_all(struct waiters* waiters) {
     if (!waiters->first)
         return;
-    if (ready.first)
-        ready.last->next = waiters->first;
+    struct waiters* ready = &this_core()->ready;
+    if (ready->first)
+        ready->last->next = waiters->first;
     else
-        ready.first = waiters->first;
-    ready.last = waiters->last;
+        ready->first = waiters->first;
+    ready->last = waiters->last;
     waiters->first = NULL;
 }
 
-static void set_alarm(void) {
-    write64(SSD_CLINT + CLINT_MTIMECMP, sleeping ? sleeping->awaited : UINT64_MAX);
+static void set_alarm(const struct core* core) {
+    write64(SSD_CLINT + CLINT_MTIMECMP + core->index * sizeof(uint64_t),
+            core->sleeping ? core->sleeping->awaited : UINT64_MAX);
 }
 
 RARE void sleep_until(uint64_t time) {
-    struct task** place = &sleeping;
+    struct core* core = this_core();
+    struct task** place = &core->sleeping;
     while (*place && (*place)->awaited <= time)
         place = &(*place)->next;
-    current->awaited = time;
-    current->next = *place;
-    *place = current;
-    set_alarm();
+    core->current->awaited = time;
+    core->current->next = *place;
+    *place = core->current;
+    set_alarm(core);
     task_block();
 }
 
@@ -181,9 +198,10 @@ void sleep_briefly(void) {
 
 RARE void wake_sleepers(void) {
     const uint64_t now = read_time();
-    while (sleeping && sleeping->awaited <= now)
-        task_wake(pop(&sleeping));
-    set_alarm();
+    struct core* core = this_core();
+    while (core->sleeping && core->sleeping->awaited <= now)
+        task_wake(pop(&core->sleeping));
+    set_alarm(core);
 }
 
 void semaphore_take(struct semaphore* semaphore, uint32_t count) {
@@ -191,7 +209,7 @@ void semaphore_take(struct semaphore* semaphore, uint32_t count) {
         semaphore->available -= count;
         return;
     }
-    current->awaited = count;
+    task_self()->awaited = count;
     wait_on(&semaphore->waiters);
 }
 

@@ -1,19 +1,12 @@
-/* Cooperative tasks. A task runs until it waits, so what it does between two waits is atomic. */
+/* Cooperative tasks. A task runs until it waits, so what it does between two waits is atomic on its core. */
 #pragma once
 
 #include "firmware/runtime/list.h"
+#include "firmware/ssd/kernel/core.h"
 #include "firmware/ssd/kernel/require.h"
 
 #include <stdint.h>
 #include <string.h>
-
-struct task;
-
-/* Tasks that wait for something, in order of arrival. All zeros is an empty queue. */
-struct waiters {
-    struct task* first;
-    struct task* last; /* only if there is a first */
-};
 
 /* First come, first served. All zeros has nothing to give. */
 struct semaphore {
@@ -58,6 +51,16 @@ void task_check_stack(void);
 
 /* A page of DRAM that belongs to the running task, for staging data. */
 void* task_page(void);
+void* task_spare_page(void);
+
+/* Goes on on another core, which counts as a wait. Returns the one that it has left. A task must end where it began. */
+void task_depart(uint32_t core);
+static inline uint32_t task_move(uint32_t core) {
+    const uint32_t here = this_core()->index;
+    if (core != here)
+        task_depart(core);
+    return here;
+}
 
 /* Runs tasks for good, and calls `await_event` whenever none is ready. */
 _Noreturn void tasks_run(void);

@@ -11,7 +11,7 @@
 static struct semaphore gate = {.available = SSD_MAX_COMMAND_SLOTS};
 
 /* Tasks for the pages of long commands. Reads have their own, so that they never queue behind a full buffer. */
-static struct semaphore readers = {.available = 128}, writers = {.available = 32};
+static struct semaphore readers[SSD_MAX_CORES] = {[0 ... 7] = {.available = 128}}, writers[SSD_MAX_CORES] = {[0 ... 7] = {.available = 32}};
 
 void io_pause(void) {
     semaphore_take(&gate, SSD_MAX_COMMAND_SLOTS);
@@ -32,7 +32,7 @@ static bool is_read(const struct command* command) {
 }
 
 static struct semaphore* helpers_for(const struct command* command) {
-    return is_read(command) ? &readers : &writers;
+    return is_read(command) ? &readers[this_core()->index] : &writers[this_core()->index];
 }
 
 /* The first failure is the command's status. */
@@ -118,7 +118,9 @@ static enum nvme_status read_or_write(struct command* command) {
         note(command, prp_single(command, blocks * NVME_BLOCK_SIZE, &access.host));
         access_page(command, &access);
     } else {
+        const uint32_t home = buffer_visit(sector / SSD_SECTORS_PER_PAGE);
         access_pages(command, sector, sector + blocks);
+        task_move(home);
     }
 
     if (command->stop == NVME_SUCCESS) {

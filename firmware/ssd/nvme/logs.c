@@ -1,7 +1,7 @@
 #include "firmware/ssd/nvme/logs.h"
 
 #include "firmware/abi/nvme_data.h"
-#include "firmware/ssd/buffer/activity.h"
+#include "firmware/ssd/kernel/activity.h"
 #include "firmware/ssd/buffer/buffer.h"
 #include "firmware/ssd/nvme/damage.h"
 #include "firmware/ssd/nvme/events.h"

@@ -1,5 +1,3 @@
-#include "firmware/ssd/security/security.h"
-
 #include "firmware/ssd/buffer/policy.h"
 #include "firmware/ssd/buffer/slots.h"
 #include "firmware/ssd/buffer/transfer.h"
@@ -9,6 +7,7 @@
 #include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
 #include "firmware/ssd/nvme/record.h"
+#include "firmware/ssd/security/security.h"
 
 #include <string.h>
 
@@ -54,7 +53,7 @@ static void unlock(void) {
     if (!damage_status() && !buffer_open())
         damage_report("buffer: hold-up energy ran out, and the loss cannot be recorded", NVME_ACCESS_DENIED);
     if (!damage_status()) {
-        print_line("buffer: slots in use %u%s", config.buffer_slots - slots.free,
+        print_line("buffer: slots in use %u%s", buffer_slots_in_use(),
                    buffer_has_lost_data() ? "; hold-up energy ran out, and sectors were lost" : "");
         namespaces_sweep();
     }

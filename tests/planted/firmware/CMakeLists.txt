@@ -29,7 +29,7 @@ add_planted(early-acknowledgement ${ram} ssd_core ssd/buffer/buffer.c
             sleep_briefly();
             slot_commit(own->slot, own->access.page, sectors_of(&own->access));
             mutex_unlock(page_lock(own->access.page));
-            semaphore_give(&fillers, 1);
+            semaphore_give(&this_shard()->writers, 1);
             drain_review();
         }
         task_spawn(NULL, commit, &late, sizeof late);
@@ -39,16 +39,18 @@ add_planted(early-acknowledgement ${ram} ssd_core ssd/buffer/buffer.c
     $<TARGET_OBJECTS:start>)
 
 add_planted(early-free ${ram} ssd_core ssd/buffer/drain.c
-    "    if (status == NVME_SUCCESS && !ftl_write(page->page, task_page(), state))
-        status = NVME_WRITE_FAULT;
-    if (status != NVME_SUCCESS)
-        drain_error = status;
-    finish(page, status == NVME_SUCCESS);"
-    "    const uint32_t number = page->page;
-    finish(page, status == NVME_SUCCESS);
-    mutex_lock(page_lock(number));
-    ftl_write(number, task_page(), state);
-    mutex_unlock(page_lock(number));"
+    "    if (!buffer_answers())
+        status = NVME_ACCESS_DENIED;"
+    "    for (struct buffered_page* page = first; page; page = page->next_in_drain)
+        for (struct slot* slot = list_first(&page->slots); slot; slot = list_next(slot))
+            if (slot->gathered)
+                write64(SSD_BUFFER_TAGS + slot->index * SSD_TAG_SIZE, 0);"
+    $<TARGET_OBJECTS:start>)
+
+# Each program of a word line is taken for durable by itself, though the next may yet spoil it.
+add_planted(unpaired-pages ${ram} ssd_core ssd/ftl/blocks.c
+    "word_line_pages[POOL_MAIN] = config.pages_per_word_line;"
+    "word_line_pages[POOL_MAIN] = config.pages_per_program;"
     $<TARGET_OBJECTS:start>)
 
 add_planted(idle-flush ${ram} ssd_core ssd/nvme/io.c

@@ -4,7 +4,7 @@
 
 /* Plaintext that was written under another key slot must go through the cipher before it is read under this one. */
 static bool is_under_another_key(const struct slot* slot, const struct page_access* read) {
-    return slot->key_slot != read->key_slot && slot->key_slot != NO_DATA;
+    return slot->key_slot != read->key_slot && slot_has_data(slot);
 }
 
 const struct buffer_policy encrypt_after_policy = {

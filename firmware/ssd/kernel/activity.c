@@ -1,4 +1,4 @@
-#include "firmware/ssd/buffer/activity.h"
+#include "firmware/ssd/kernel/activity.h"
 
 #include "firmware/ssd/kernel/hardware.h"
 
