@@ -28,14 +28,15 @@ add_subdirectory(package)
 # The scenarios are the regression suite: each file in both timings, with the protocol checker on every socket.
 file(GLOB_RECURSE scenarios CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/scenarios/*.lua)
 # Those that need `./dev linux` or `./dev debian` are left to `./dev run`, and platform files hold none.
-list(FILTER scenarios EXCLUDE REGEX "/_|/as-published.lua|^scenarios/(linux|debian)/")
-# So are the studies that run in the guest.
+list(FILTER scenarios EXCLUDE REGEX "/_|/as-published.lua|/970-pro.lua|^scenarios/(linux|debian)/")
+# So are the studies that run in the guest, and the one that needs recorded traces.
+list(FILTER scenarios EXCLUDE REGEX "^scenarios/fessd/tlc.lua")
 list(FILTER scenarios EXCLUDE REGEX "^scenarios/dshield/(caches|databases|desktop|fio|graphs).lua")
 list(FILTER scenarios EXCLUDE REGEX "^scenarios/fsencr/(applications|cache|micro).lua")
 list(FILTER scenarios EXCLUDE REGEX "^scenarios/imiv/(paper.*|rates|scaling|sensitivity).lua")
 # These are there for their figures, which are those of `at`. The others in their folders try the same paths in `lt`.
 set(studies "common/amplification|(dshield|fsencr|imiv)/order|fessd/paper|protection/matrix|tour"
-    "loapp/(counts|crossover|filebench|matrices)")
+    "loapp/(counts|crossover|filebench|matrices)" "tlc/(explore|speed|steady)")
 list(JOIN studies "|" studies)
 # The longest take one platform of each kind in `lt`.
 set(scenarios/common/data.lua/lt -p ssd-plain,fessd,nvme-crypt-integrity,dshield-pro)

@@ -6,7 +6,8 @@
  *   ftl/       pages on flash: the map, the log, collection and recovery
  *   kernel/    cores, tasks, the hardware's engines, and print_line
  *
- * Each command, drain and collection is a task that reads as straight-line code. A core sleeps when all of its own wait.
+ * Each command, drain and collection is a task that reads as straight-line code. A core sleeps when all of its own
+ * wait.
  */
 #include "firmware/ssd/kernel/hardware.h"
 #include "firmware/ssd/kernel/print.h"

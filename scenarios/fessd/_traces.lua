@@ -1,22 +1,10 @@
--- The paper's three figures, on six public traces in place of its own four. They are other people's files and no part
--- of Coffer: COFFER_BLOCK_TRACES names the folder that has them. docs/fessd.md says where each comes from.
+-- The paper's three figures, on six public traces in place of its own four.
 
-local papers = require "_papers"
+local papers, TRACES = require "_papers", require "_public"
 
 local twins = papers.twins
-local traces = { FOLDER = os.getenv("COFFER_BLOCK_TRACES") }
+local traces = { FOLDER = TRACES.FOLDER }
 
--- A line's time and size are the second captures of these patterns, and `page` is 4 KiB in the unit of its sizes.
-local FIVE_COLUMNS = { time = "^(%s*)([%d.]+)", size = "^(%s*%S+%s+%S+%s+%S+%s+)(%d+)" }
-local BLKPARSE = { time = "^(%s*%d+,%d+%s+%d+%s+%d+%s+)([%d.]+)", size = "(%d %+ )(%d+)" }
-local TRACES = {
-  { file = "msr-write-heavy.txt", format = "disksim", unit = "bytes", lines = FIVE_COLUMNS, page = 4096 },
-  { file = "msr-read-burst.txt", format = "disksim", unit = "bytes", lines = FIVE_COLUMNS, page = 4096 },
-  { file = "small-writes.disksim", format = "disksim", lines = FIVE_COLUMNS, page = 8 },
-  { file = "websearch.mqsim", format = "mqsim", lines = FIVE_COLUMNS, page = 8 },
-  { file = "tpcc.mqsim", format = "mqsim", lines = FIVE_COLUMNS, page = 8 },
-  { file = "ycsb-f2fs.blkparse", lines = BLKPARSE, page = 8 },
-}
 local LARGE, SMALL, OVERHEAD = "gain, 1 MiB", "gain, 32 KiB", "overhead, 1 MiB"
 local COLUMNS = { LARGE, SMALL, OVERHEAD }
 local PAPER = { [LARGE] = 40.87, [SMALL] = 17.28, [OVERHEAD] = 8.9 }

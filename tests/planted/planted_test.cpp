@@ -63,8 +63,9 @@ TEST_CASE_METHOD(Planted, "an exploration catches SSD firmware that does not pro
     )";
     const std::string explore = work + "power.explore{work = work, check = check}";
     Words options;
-    for (const char* setting : {"capacity=6MiB", "ftl.spare=0.6", "ftl.slc_cache=0", "nand.channels=1", "nand.dies=1",
-                                "nand.planes=2", "nand.page_size=8KiB", "nand.pages_per_block=9", "buffer.idle_after=2ms"})
+    for (const char* setting :
+         {"capacity=6MiB", "ftl.spare=0.6", "ftl.slc_cache=0", "nand.channels=1", "nand.dies=1", "nand.planes=2",
+          "nand.page_size=8KiB", "nand.pages_per_block=9", "buffer.idle_after=2ms"})
         options.insert(options.end(), {"--set", std::string("ssd.") + setting});
     require_status(run_on("tlc-plain", explore, options), 0);
 

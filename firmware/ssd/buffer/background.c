@@ -1,8 +1,8 @@
 #include "firmware/ssd/buffer/background.h"
 
-#include "firmware/ssd/kernel/activity.h"
 #include "firmware/ssd/buffer/drain.h"
 #include "firmware/ssd/buffer/scrub.h"
+#include "firmware/ssd/kernel/activity.h"
 
 /* Overdue pages go to the head of the list, and further writes leave them there. */
 static void mark_overdue(struct slots* slots, uint64_t age) {

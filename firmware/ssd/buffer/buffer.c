@@ -67,7 +67,8 @@ static bool policy_drains_before_read(const struct page_access* access) {
 }
 
 /* Sends the host what the buffer has, and takes that from `wanted`. It also says which of that is `unreadable`. */
-STAGE static enum nvme_status read_slots(const struct page_access* access, sector_mask* wanted, sector_mask* unreadable) {
+STAGE static enum nvme_status read_slots(const struct page_access* access, sector_mask* wanted,
+                                         sector_mask* unreadable) {
     enum nvme_status status = host_requires_flash(access) ? drain_page(access->page) : NVME_SUCCESS;
     mutex_lock(page_lock(access->page));
     while (status == NVME_SUCCESS && policy_drains_before_read(access)) {

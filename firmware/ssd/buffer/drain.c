@@ -45,7 +45,8 @@ static enum nvme_status gather(struct buffered_page* page, struct batch* batch) 
         state.damaged = slot->key_slot == UNREADABLE ? state.damaged | slot->sectors : state.damaged & ~slot->sectors;
     }
     mutex_unlock(lock);
-    batch_add(batch, staging, (struct spare){.logical = page->page, .written = state.written, .damaged = state.damaged});
+    batch_add(batch, staging,
+              (struct spare){.logical = page->page, .written = state.written, .damaged = state.damaged});
     return status;
 }
 

@@ -142,7 +142,7 @@ void slot_commit(struct slot* slot, uint32_t page, sector_mask sectors) {
     write_tag(slot, page);
     supersede(entry, slot, sectors);
     if (!entry->draining && !entry->overdue && list_next(entry)) {
-    struct slots* slots = own_slots();
+        struct slots* slots = own_slots();
         list_remove(&slots->by_use, entry);
         list_append(&slots->by_use, entry);
     }

@@ -28,8 +28,8 @@ struct block {
     uint16_t programming;
     uint8_t state;
     uint8_t stream, lane; /* the last to have written to it */
-    bool failed;  /* a program failed, so it is retired once its data has moved */
-    bool is_decaying; /* it has been read with many bit errors, and so is urgent once it is closed */
+    bool failed;          /* a program failed, so it is retired once its data has moved */
+    bool is_decaying;     /* it has been read with many bit errors, and so is urgent once it is closed */
 };
 
 extern struct block* blocks;

@@ -73,7 +73,8 @@ static void checkpoint_task(void* argument) {
 
 void checkpoint_if_due(void) {
     const uint64_t length = page_log.next - page_log.start;
-    if (background.running == 0 && length > (uint64_t)PAGES_PER_SEGMENT * (map.dirty_segments + 2 * config.pages_per_word_line))
+    if (background.running == 0 &&
+        length > (uint64_t)PAGES_PER_SEGMENT * (map.dirty_segments + 2 * config.pages_per_word_line))
         task_spawn(&background, checkpoint_task, NULL, 0);
 }
 

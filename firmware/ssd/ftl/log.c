@@ -82,7 +82,8 @@ static enum attempt attempt(const struct batch* batch, enum stream stream) {
     const uint32_t erases = block_of(first)->erases;
     struct program program = {.sequence = page_log.next};
     for (uint32_t index = 0; index < size; ++index)
-        describe(&batch->list->jobs[index], first + index, index < batch->count ? &batch->pages[index] : &padding, erases);
+        describe(&batch->list->jobs[index], first + index, index < batch->count ? &batch->pages[index] : &padding,
+                 erases);
     retained->next_sequence = page_log.next;
 
     list_append(&under_way, &program);
@@ -153,7 +154,8 @@ uint64_t log_unsettled(void) {
 
 STAGE uint32_t* log_snapshot(struct batch* batch, uint32_t segment) {
     uint32_t* entries = memcpy(batch_room(batch), &map.entries[(size_t)segment * SEGMENT_ENTRIES], SSD_PAGE_SIZE);
-    batch_add(batch, entries, (struct spare){.logical = home_of(segment), .written = ALL_SECTORS, .stamp = log_unsettled()});
+    batch_add(batch, entries,
+              (struct spare){.logical = home_of(segment), .written = ALL_SECTORS, .stamp = log_unsettled()});
     return entries;
 }
 

@@ -1,4 +1,5 @@
-/* Whether I/O commands are under way, and for how long in all they have been. Any core may ask whether the drive is idle. */
+/* Whether I/O commands are under way, and for how long in all they have been. Any core may ask whether the drive is
+ * idle. */
 #pragma once
 
 #include <stdbool.h>

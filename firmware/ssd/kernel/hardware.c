@@ -33,7 +33,8 @@ void* dram_reserve(size_t size) {
 
 static enum ssd_job_status run(uintptr_t engine, struct job_head* head) {
     head->waiter = task_self();
-    write64(engine + SSD_ENGINE_SUBMIT, this_core()->tag | task_owner() << SSD_SUBMIT_OWNER_SHIFT | (uintptr_t)(head + 1));
+    write64(engine + SSD_ENGINE_SUBMIT,
+            this_core()->tag | task_owner() << SSD_SUBMIT_OWNER_SHIFT | (uintptr_t)(head + 1));
     task_block();
     return head->status;
 }

@@ -11,7 +11,8 @@
 static struct semaphore gate = {.available = SSD_MAX_COMMAND_SLOTS};
 
 /* Tasks for the pages of long commands. Reads have their own, so that they never queue behind a full buffer. */
-static struct semaphore readers[SSD_MAX_CORES] = {[0 ... 7] = {.available = 128}}, writers[SSD_MAX_CORES] = {[0 ... 7] = {.available = 32}};
+static struct semaphore readers[SSD_MAX_CORES] = {[0 ... 7] = {.available = 128}},
+                        writers[SSD_MAX_CORES] = {[0 ... 7] = {.available = 32}};
 
 void io_pause(void) {
     semaphore_take(&gate, SSD_MAX_COMMAND_SLOTS);

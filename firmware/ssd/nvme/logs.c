@@ -1,8 +1,8 @@
 #include "firmware/ssd/nvme/logs.h"
 
 #include "firmware/abi/nvme_data.h"
-#include "firmware/ssd/kernel/activity.h"
 #include "firmware/ssd/buffer/buffer.h"
+#include "firmware/ssd/kernel/activity.h"
 #include "firmware/ssd/nvme/damage.h"
 #include "firmware/ssd/nvme/events.h"
 #include "firmware/ssd/nvme/features.h"

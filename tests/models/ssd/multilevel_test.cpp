@@ -6,9 +6,11 @@ namespace {
 /// TLC with NAND pages of 8 KiB, in superblocks of two planes and two word lines. The first block of a die is SLC.
 struct TlcRig : Controller {
     static constexpr std::uint32_t program = 4, word_line = 12, block = 24, first = block;
+    static constexpr std::uint32_t urgent_read = std::uint32_t{SSD_FLASH_READ} | SSD_FLASH_URGENT;
     static constexpr Time transfer = 4140ns;
 
-    explicit TlcRig(kit::Settings settings = {}) : Controller(kit::Timing::approximate, with_tlc(std::move(settings))) {}
+    explicit TlcRig(kit::Settings settings = {})
+        : Controller(kit::Timing::approximate, with_tlc(std::move(settings))) {}
 
     static kit::Settings with_tlc(kit::Settings settings) {
         settings.insert({{"chip.capacity", "12MiB"},
@@ -42,7 +44,8 @@ struct TlcRig : Controller {
     }
 };
 
-TEST_CASE_METHOD(TlcRig, "a program covers the same NAND page in every plane, and may leave out the rest of a word line") {
+TEST_CASE_METHOD(TlcRig,
+                 "a program covers the same NAND page in every plane, and may leave out the rest of a word line") {
     run([&] {
         CHECK(perform(SSD_FLASH_PROGRAM, first, 2) == SSD_JOB_INVALID);
         CHECK(perform(SSD_FLASH_PROGRAM, first + 2, program) == SSD_JOB_INVALID);
@@ -76,11 +79,12 @@ TEST_CASE_METHOD(TlcRig, "one sensing gives each page of a NAND page once") {
 
 TEST_CASE("planes read different NAND pages side by side only if they are independent") {
     const bool independent = GENERATE(false, true);
-    TlcRig rig({{"flash.independent_reads", independent ? "true" : "false"}});
+    TlcRig rig(kit::Settings{{"flash.independent_reads", independent ? "true" : "false"}});
     rig.run([&] {
         const Time began = now();
         rig.start(SSD_FLASH_READ, TlcRig::first);
-        const Time taken = rig.outcome_of(rig.start(SSD_FLASH_READ, TlcRig::first + TlcRig::word_line + 2)).ended - began;
+        const Time taken =
+            rig.outcome_of(rig.start(SSD_FLASH_READ, TlcRig::first + TlcRig::word_line + 2)).ended - began;
         CHECK(taken == (independent ? 45us : 90us) + 2 * TlcRig::transfer);
     });
 }
@@ -102,22 +106,22 @@ TEST_CASE_METHOD(TlcRig, "an urgent read passes the jobs that wait, but not the 
     run([&] {
         start(SSD_FLASH_ERASE, first);
         const std::uint64_t second = start(SSD_FLASH_ERASE, first);
-        CHECK(time_of(SSD_FLASH_READ | SSD_FLASH_URGENT, 0) == 1500us + 25us + transfer);
+        CHECK(time_of(TlcRig::urgent_read, 0) == 1500us + 25us + transfer);
         const Time read = now();
         CHECK(outcome_of(second).ended == read + 1500us);
     });
 }
 
 TEST_CASE("an erase is suspended for urgent reads so many times, and ends that much later") {
-    TlcRig rig({{"flash.suspensions", "2"}});
+    TlcRig rig(kit::Settings{{"flash.suspensions", "2"}});
     rig.run([&] {
         const Time began = now(), each = 20us + 25us + TlcRig::transfer;
         const std::uint64_t erase = rig.start(SSD_FLASH_ERASE, TlcRig::first);
         for (int count = 0; count < 2; ++count) {
-            rig.pass(100us);
-            CHECK(rig.time_of(SSD_FLASH_READ | SSD_FLASH_URGENT, 0) == each);
+            pass(100us);
+            CHECK(rig.time_of(TlcRig::urgent_read, 0) == each);
         }
-        const std::uint64_t read = rig.start(SSD_FLASH_READ | SSD_FLASH_URGENT, 0);
+        const std::uint64_t read = rig.start(TlcRig::urgent_read, 0);
         CHECK(rig.outcome_of(read).ended > rig.outcome_of(erase).ended);
         CHECK(rig.outcome_of(erase).ended - began == 1500us + 2 * each);
         CHECK(rig.outcome_of(erase).status == SSD_JOB_OK);
@@ -125,19 +129,19 @@ TEST_CASE("an erase is suspended for urgent reads so many times, and ends that m
 }
 
 TEST_CASE("a cut while a program is suspended tears it") {
-    TlcRig rig({{"flash.suspensions", "2"}});
+    TlcRig rig(kit::Settings{{"flash.suspensions", "2"}});
     rig.run([&] {
         rig.start(SSD_FLASH_PROGRAM, TlcRig::first, TlcRig::program);
-        rig.pass(440us);
-        rig.start(SSD_FLASH_READ | SSD_FLASH_URGENT, 0);
-        rig.pass(40us);
+        pass(440us);
+        rig.start(TlcRig::urgent_read, 0);
+        pass(40us);
         rig.cycle_power();
         CHECK(rig.perform(SSD_FLASH_READ, TlcRig::first) == SSD_JOB_BAD_SPARE);
     });
 }
 
 TEST_CASE("bit errors grow with wear, time and reads, until they are beyond correction") {
-    TlcRig rig({{"flash.ecc_bits", "320"}, {"flash.rber.disturb", "400"}});
+    TlcRig rig(kit::Settings{{"flash.ecc_bits", "320"}, {"flash.rber.disturb", "400"}});
     rig.run([&] {
         const auto rewrite = [&] {
             rig.perform(SSD_FLASH_ERASE, TlcRig::first);

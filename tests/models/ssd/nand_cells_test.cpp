@@ -17,7 +17,8 @@ bool holds(const NandCells& cells, std::uint32_t number, const NandPage& expecte
     NandPage loaded, read;
     cells.load(number, loaded);
     cells.read(number * sizeof read, bytes_of(read));
-    return std::ranges::equal(bytes_of(loaded), bytes_of(expected)) && std::ranges::equal(bytes_of(read), bytes_of(expected));
+    return std::ranges::equal(bytes_of(loaded), bytes_of(expected)) &&
+           std::ranges::equal(bytes_of(read), bytes_of(expected));
 }
 
 TEST_CASE("generated data are recognised only if every byte is the generator's") {

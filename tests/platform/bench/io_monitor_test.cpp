@@ -8,7 +8,14 @@ namespace {
 
 /// Two drives, each with two namespaces of 100 blocks behind a volatile cache.
 struct Monitored {
-    Monitored() { monitor.identified({100, true, true}); }
+    Monitored() {
+        monitor.identified(100);
+        identify({.vwc = 1, .encryption = SSD_ENCRYPT_AT_FLASH});
+    }
+
+    void identify(const nvme_controller_data& controller) {
+        perform(REQUEST_ADMIN, {.opcode = NVME_IDENTIFY, .cdw10 = NVME_IDENTIFY_CONTROLLER}, bytes_of(controller));
+    }
 
     std::uint64_t perform(std::uint16_t kind, const nvme_command& command, ByteView data = {}, bool succeeds = true) {
         return monitor.end(monitor.begin({.command = command, .kind = kind, .drive = drive}, data), succeeds, data);
@@ -62,7 +69,7 @@ TEST_CASE_METHOD(Monitored, "the monitor knows each way in which a write becomes
     CHECK(may_lose(0, flush(NVME_ALL_NAMESPACES)) == std::pair(false, false));
     CHECK(may_lose(0, flush(NVME_ALL_NAMESPACES, false)) == std::pair(true, true));
     CHECK(may_lose(0, [&] { perform(REQUEST_SHUT_DOWN, {}); }) == std::pair(false, false));
-    monitor.identified({100, false, true});
+    identify({.vwc = 0});
     CHECK(may_lose(0, [] {}) == std::pair(false, false));
 }
 
@@ -109,13 +116,13 @@ TEST_CASE_METHOD(Monitored, "each drive has its own contents, flushes and format
 TEST_CASE_METHOD(Monitored, "a key slot excuses a read only on a drive that encrypts") {
     write(1, 0, 1);
     CHECK(may_read(1, 0, 9, 2));
-    monitor.identified({100, true, false});
+    identify({.encryption = SSD_ENCRYPT_NEVER});
     CHECK_FALSE(may_read(1, 0, 9, 2));
 }
 
 TEST_CASE_METHOD(Monitored, "a drive that claims more than its flash holds fails the run") {
-    CHECK_THROWS_AS(monitor.identified({129}), kit::Failure);
-    CHECK_THROWS_AS(monitor.identified({0}), kit::Failure);
+    CHECK_THROWS_AS(monitor.identified(129), kit::Failure);
+    CHECK_THROWS_AS(monitor.identified(0), kit::Failure);
 }
 
 TEST_CASE_METHOD(Monitored, "a Format of all namespaces spares one that is detached") {
