@@ -21,6 +21,7 @@ struct task {
     void (*body)(void* argument);
     struct task* older;
     uint8_t page[SSD_PAGE_SIZE];
+    uint8_t spare_page[SSD_PAGE_SIZE];
 };
 
 static struct task* current; /* NULL while all wait */
@@ -142,6 +143,10 @@ uint64_t task_owner(void) {
 
 void* task_page(void) {
     return current->page;
+}
+
+void* task_spare_page(void) {
+    return current->spare_page;
 }
 
 void wait_on(struct waiters* waiters) {

@@ -58,6 +58,8 @@ void task_check_stack(void);
 
 /* A page of DRAM that belongs to the running task, for staging data. */
 void* task_page(void);
+/* A second one, for data that must outlast a call which uses the first. */
+void* task_spare_page(void);
 
 /* Runs tasks for good, and calls `await_event` whenever none is ready. */
 _Noreturn void tasks_run(void);
