@@ -10,6 +10,7 @@
 struct host_span {
     uint64_t address;
     uint64_t next;
+    bool is_local; /* it is the controller's own memory instead, and contiguous */
 };
 
 /* Consecutive sectors of one logical page. */

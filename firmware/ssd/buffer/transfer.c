@@ -29,13 +29,14 @@ static struct ssd_dma_job job_for(uint32_t page, struct run run, enum ssd_cipher
 static uint64_t host_address(const struct page_access* access, uint32_t sector) {
     const uint32_t skipped = (sector - access->first) * SSD_SECTOR_SIZE;
     const uint64_t offset = access->host.address % NVME_PAGE_SIZE + skipped;
-    return offset < NVME_PAGE_SIZE ? access->host.address + skipped : access->host.next + offset - NVME_PAGE_SIZE;
+    return offset < NVME_PAGE_SIZE || access->host.is_local ? access->host.address + skipped
+                                                            : access->host.next + offset - NVME_PAGE_SIZE;
 }
 
 enum nvme_status sectors_from_host(const struct page_access* access, uintptr_t local, enum ssd_cipher cipher) {
     struct ssd_dma_job job =
         job_for(access->page, (struct run){access->first, access->count}, cipher, access->key_slot);
-    job.route = SSD_DMA_FROM_HOST;
+    job.route = access->host.is_local ? SSD_DMA_LOCAL : SSD_DMA_FROM_HOST;
     job.source = access->host.address;
     job.host_next = access->host.next;
     job.destination = local + access->first * SSD_SECTOR_SIZE;
@@ -48,7 +49,7 @@ enum nvme_status sectors_to_host(const struct page_access* access, sector_mask s
     for (uint32_t left = sectors; left && status == SSD_JOB_OK;) {
         const struct run run = take_run(&left);
         struct ssd_dma_job job = job_for(access->page, run, cipher, access->key_slot);
-        job.route = SSD_DMA_TO_HOST;
+        job.route = access->host.is_local ? SSD_DMA_LOCAL : SSD_DMA_TO_HOST;
         job.source = local + run.first * SSD_SECTOR_SIZE;
         job.destination = host_address(access, run.first);
         job.host_next = access->host.next;

@@ -7,7 +7,7 @@ static inline sector_mask sectors_of(const struct page_access* access) {
     return ((1U << access->count) - 1) << access->first;
 }
 
-/* Local addresses are those of the page's sector 0. */
+/* `local`, `from` and `to` are the addresses of the page's sector 0. A span is that of the access's first sector. */
 enum nvme_status sectors_from_host(const struct page_access* access, uintptr_t local, enum ssd_cipher cipher);
 enum nvme_status sectors_to_host(const struct page_access* access, sector_mask sectors, uintptr_t local,
                                  enum ssd_cipher cipher);

@@ -17,9 +17,11 @@ void commands_start(void) {
 STAGE static void command_task(void* argument) {
     struct command* command = *(struct command**)argument;
     task_set_owner(command->slot + 1);
-    enum nvme_status status = NVME_INVALID_FIELD; /* There are no fused operations and no SGLs. */
-    if (command->entry->flags == 0)
-        status = command->queue == 0 ? admin_execute(command) : io_execute(command);
+    enum nvme_status status = NVME_INVALID_FIELD; /* There are no fused operations, and only I/O may have an SGL. */
+    if (command->queue != 0 && (command->entry->flags & ~NVME_FLAG_SGL) == 0)
+        status = io_execute(command);
+    else if (command->entry->flags == 0)
+        status = admin_execute(command);
     if (status != COMMAND_KEPT)
         command_complete(command, status);
 }

@@ -10,8 +10,9 @@
 #include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/queues.h"
 #include "firmware/ssd/nvme/record.h"
-#include "firmware/ssd/security/security.h"
+#include "firmware/ssd/nvme/self_test.h"
 #include "firmware/ssd/nvme/vendor.h"
+#include "firmware/ssd/security/security.h"
 
 static uint32_t notices;
 static struct waiters noticed;
@@ -36,6 +37,7 @@ static void mount(void) {
     ftl_health_changed = logs_review_health;
     const bool has_map = ftl_mount() && !retained->wiping;
     const bool has_record = record_load(has_map);
+    features_restore();
     const bool has_namespaces = namespaces_start();
     if (!has_map || !has_record || !has_namespaces)
         damage_report(retained->wiping ? "a wipe was cut short"
@@ -49,6 +51,7 @@ static void mount(void) {
     retained->counts.unsafe_shutdowns += record.running;
     record.running = false;
     security_start();
+    self_test_start();
 }
 
 static void enable(uint32_t configuration) {
@@ -75,6 +78,7 @@ static void reset(void) {
     features_reset();
     events_reset();
     logs_reset();
+    self_test_reset();
     print_line("controller reset");
     set_status(0);
 }
@@ -83,6 +87,7 @@ static void reset(void) {
 static void shut_down(void) {
     set_status(status() | NVME_CSTS_SHUTTING_DOWN);
     bool safe = true;
+    self_test_reset();
     io_pause();
     if (!damage_status()) {
         safe = buffer_empty() || !has_volatile_buffer();

@@ -7,6 +7,8 @@
 #include "firmware/ssd/nvme/events.h"
 #include "firmware/ssd/nvme/features.h"
 #include "firmware/ssd/nvme/prp.h"
+#include "firmware/ssd/nvme/self_test.h"
+#include "firmware/ssd/nvme/telemetry.h"
 #include "firmware/ssd/nvme/vendor.h"
 #include "firmware/ssd/security/sanitize.h"
 #include "firmware/ssd/security/update.h"
@@ -33,7 +35,7 @@ static uint64_t failed_block(const struct command* command) {
     if (command->bad_block != 0)
         return command->bad_block - 1;
     const uint8_t opcode = command->entry->opcode;
-    const bool has_blocks = opcode == NVME_READ || opcode == NVME_WRITE || opcode == NVME_WRITE_ZEROES;
+    const bool has_blocks = io_kind(opcode)->handler && opcode != NVME_FLUSH && opcode != NVME_DATASET_MANAGEMENT;
     return command->queue != 0 && has_blocks ? nvme_first_block(command->entry) : 0;
 }
 
@@ -109,10 +111,46 @@ static enum nvme_status fill_health(const struct command* command, uint32_t offs
     return NVME_SUCCESS;
 }
 
+static uint32_t size_of_commands(void) {
+    return sizeof(struct nvme_command_effects);
+}
+
+static uint32_t effects_of(const struct command_kind* kind) {
+    return kind->handler ? NVME_EFFECT_SUPPORTED | kind->effects : 0;
+}
+
+static enum nvme_status fill_commands(const struct command* command, uint32_t offset, void* part) {
+    (void)offset;
+    struct nvme_command_effects* log = part;
+    for (uint32_t opcode = 0; opcode <= UINT8_MAX; ++opcode) {
+        log->admin[opcode] = effects_of(admin_kind(opcode));
+        log->io[opcode] = effects_of(io_kind(opcode));
+    }
+    return command->entry->cdw14 >> 24 == NVM_COMMAND_SET ? NVME_SUCCESS : NVME_INVALID_FIELD;
+}
+
+uint32_t size_of_id_list(void) {
+    return (UINT8_MAX + 1) * sizeof(uint32_t);
+}
+
+static const struct log_page* find_page(uint8_t id);
+
+static enum nvme_status fill_supported(const struct command* command, uint32_t offset, void* part) {
+    (void)command, (void)offset;
+    for (uint32_t id = 0; id <= UINT8_MAX; ++id)
+        ((uint32_t*)part)[id] = find_page(id) ? NVME_EFFECT_SUPPORTED : 0;
+    return NVME_SUCCESS;
+}
+
 static const struct log_page* find_page(uint8_t id) {
+    static const struct log_page supported_log = {NVME_LOG_SUPPORTED, size_of_id_list, fill_supported};
     static const struct log_page error_log = {NVME_LOG_ERRORS, size_of_errors, fill_errors};
     static const struct log_page health_log = {NVME_LOG_HEALTH, size_of_health, fill_health};
-    static const struct log_page* const standard[] = {&error_log, &health_log, &firmware_log, &sanitize_log};
+    static const struct log_page commands_log = {NVME_LOG_COMMANDS, size_of_commands, fill_commands};
+    static const struct log_page* const standard[] = {
+        &supported_log, &error_log,     &health_log,         &firmware_log,
+        &commands_log,  &self_test_log, &host_telemetry_log, &controller_telemetry_log,
+        &features_log,  &sanitize_log};
     for (size_t index = 0; index < sizeof standard / sizeof(struct log_page*); ++index)
         if (standard[index]->id == id)
             return standard[index];
@@ -140,8 +178,7 @@ static enum nvme_status send_page(const struct command* command, const struct lo
 enum nvme_status logs_get(struct command* command) {
     const struct nvme_command* entry = command->entry;
     const uint8_t id = entry->cdw10;
-    const uint64_t length = (((uint64_t)(entry->cdw11 & 0xffff) << 16 | entry->cdw10 >> 16) + 1) * 4;
-    const uint64_t offset = (uint64_t)entry->cdw13 << 32 | entry->cdw12;
+    const uint64_t offset = log_offset(entry), length = log_length(entry);
     const struct log_page* page = find_page(id);
     if (!page)
         return NVME_INVALID_LOG_PAGE;

@@ -1,4 +1,5 @@
-/* Get Log Page (5.14): errors, health, the firmware's slot, and the pages that a variant adds with vendor.h. */
+/* Get Log Page (5.14), for every page and those that a variant adds with vendor.h. The pages of errors, health and
+ * what is supported are made here. */
 #pragma once
 
 #include "firmware/ssd/nvme/command.h"
@@ -17,6 +18,18 @@ struct log_page {
      * It may wait. Any status but success ends the command. */
     enum nvme_status (*fill)(const struct command* command, uint32_t offset, void* part);
 };
+
+/* The size of a page that has a word for each identifier. */
+uint32_t size_of_id_list(void);
+
+/* What a Get Log Page asks for, in bytes. */
+static inline uint64_t log_offset(const struct nvme_command* entry) {
+    return (uint64_t)entry->cdw13 << 32 | entry->cdw12;
+}
+
+static inline uint64_t log_length(const struct nvme_command* entry) {
+    return (((uint64_t)(entry->cdw11 & 0xffff) << 16 | entry->cdw10 >> 16) + 1) * 4;
+}
 
 enum nvme_status logs_get(struct command* command);
 /* For a controller reset, which empties the error log but keeps its count. */

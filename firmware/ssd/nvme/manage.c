@@ -9,6 +9,7 @@
 #include "firmware/ssd/nvme/io.h"
 #include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
+#include "firmware/ssd/nvme/self_test.h"
 #include "firmware/ssd/security/security.h"
 
 enum { ERASE_SETTINGS = 7 << 9 };
@@ -46,29 +47,26 @@ static enum nvme_status attach_or_detach(struct command* command) {
 }
 
 enum nvme_status manage_attachment(struct command* command) {
-    if (!namespaces_are_managed())
-        return NVME_INVALID_OPCODE;
     if (selection_of(command) > NVME_NAMESPACE_DETACH)
         return NVME_INVALID_FIELD;
     return run_alone(attach_or_detach, command);
 }
 
 static enum nvme_status create(struct command* command) {
-    enum { FORMAT_INDEX = 0xf, PROTECTION_TYPE = 7, SHARED = 1 };
+    enum { PROTECTION_TYPE = 7, SHARED = 1 };
     struct nvme_namespace_data* wanted = task_page();
     enum nvme_status status = receive_into(command, wanted, sizeof *wanted);
     if (status != NVME_SUCCESS)
         return status;
-    if ((wanted->flbas & FORMAT_INDEX) || (wanted->dps & PROTECTION_TYPE))
+    const uint32_t lba_format = wanted->flbas & NVME_FORMAT_INDEX_MASK;
+    if (lba_format >= NVME_LBA_FORMATS || (wanted->dps & PROTECTION_TYPE))
         return NVME_INVALID_FORMAT;
     if (wanted->nsze == 0 || wanted->ncap > wanted->nsze || (wanted->nmic & SHARED))
         return NVME_INVALID_FIELD;
     if (wanted->ncap < wanted->nsze)
         return NVME_NO_THIN_PROVISIONING;
-    status = namespace_create(wanted->nsze, &command->result);
-    if (status == NVME_SUCCESS)
-        features_reset_namespace(command->result);
-    return status;
+    features_forget_deleted();
+    return namespace_create(wanted->nsze, lba_format, &command->result);
 }
 
 static enum nvme_status delete_namespaces(struct command* command) {
@@ -77,8 +75,6 @@ static enum nvme_status delete_namespaces(struct command* command) {
 }
 
 enum nvme_status manage_namespace(struct command* command) {
-    if (!namespaces_are_managed())
-        return NVME_INVALID_OPCODE;
     if (selection_of(command) > NVME_NAMESPACE_DELETE)
         return NVME_INVALID_FIELD;
     return run_alone(selection_of(command) == NVME_NAMESPACE_CREATE ? create : delete_namespaces, command);
@@ -96,11 +92,19 @@ static enum nvme_status empty(uint32_t nsid, bool secure) {
 /* All namespaces share the keys, so a cryptographic erase takes them all. */
 static enum nvme_status format(struct command* command) {
     const uint32_t nsid = command->entry->nsid, erase = command->entry->cdw10 & ERASE_SETTINGS;
+    const uint32_t lba_format = command->entry->cdw10 & NVME_FORMAT_INDEX_MASK;
     enum nvme_status status = check_one_or_all(nsid, NAMESPACE_ATTACHED);
-    if (status == NVME_SUCCESS && erase == NVME_FORMAT_CRYPTO_ERASE && !damage_status())
+    if (status != NVME_SUCCESS)
+        return status;
+    if (!namespace_fits_format(nsid, lba_format))
+        return NVME_INVALID_FORMAT;
+    self_test_abort(SELF_TEST_ABORTED_BY_FORMAT);
+    if (erase == NVME_FORMAT_CRYPTO_ERASE && !damage_status())
         status = buffer_discard(0, ftl_host_pages());
     if (status == NVME_SUCCESS)
         status = empty(nsid, erase != 0);
+    if (status == NVME_SUCCESS)
+        status = namespace_set_format(nsid, lba_format);
     if (status != NVME_SUCCESS || erase == 0)
         return status;
     buffer_scrub_all();
@@ -110,11 +114,11 @@ static enum nvme_status format(struct command* command) {
 }
 
 enum nvme_status manage_format(struct command* command) {
-    enum { LAYOUT = 0xef }; /* The layout is the LBA format and protection information. */
+    enum { PROTECTION_INFORMATION = 7 << 5 };
     const struct nvme_command* entry = command->entry;
     if (!nsid_is_valid(entry->nsid) && entry->nsid != NVME_ALL_NAMESPACES)
         return NVME_INVALID_NAMESPACE;
-    if (entry->cdw10 & LAYOUT)
+    if ((entry->cdw10 & NVME_FORMAT_INDEX_MASK) >= NVME_LBA_FORMATS || (entry->cdw10 & PROTECTION_INFORMATION))
         return NVME_INVALID_FORMAT;
     const bool has_keys = buffer_policy_encryption() != SSD_ENCRYPT_NEVER;
     if ((entry->cdw10 & ERASE_SETTINGS) > (has_keys ? NVME_FORMAT_CRYPTO_ERASE : NVME_FORMAT_ERASE))

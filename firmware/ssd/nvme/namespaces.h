@@ -22,6 +22,15 @@ static inline const struct namespace_entry* namespace_of(uint32_t nsid) {
     return &record.namespaces.entries[nsid - 1];
 }
 
+static inline uint32_t namespace_format(uint32_t nsid) {
+    return record.namespaces.lba_formats[nsid - 1];
+}
+
+/* A block has 2 to this power of sectors. The table's sizes are in sectors. */
+static inline uint32_t namespace_shift(uint32_t nsid) {
+    return nvme_sector_shift(namespace_format(nsid));
+}
+
 /* The status of a command that needs its namespace to have come as far as `state` (6.1.5). */
 static inline enum nvme_status namespace_check(uint32_t nsid, enum namespace_state state) {
     if (!nsid_is_valid(nsid))
@@ -41,8 +50,12 @@ uint32_t namespaces_allocated(void);
 uint32_t namespaces_unallocated_pages(void);
 
 /* The new one is not attached, and reads as zeros. */
-enum nvme_status namespace_create(uint64_t blocks, uint32_t* nsid);
+enum nvme_status namespace_create(uint64_t blocks, uint32_t lba_format, uint32_t* nsid);
 enum nvme_status namespace_attach(uint32_t nsid, bool attached);
-/* These two also take NVME_ALL_NAMESPACES. Of those, only the attached are emptied. */
+/* The rest also take NVME_ALL_NAMESPACES. All but deletion leave out those that are not attached. */
 enum nvme_status namespace_delete(uint32_t nsid);
 enum nvme_status namespace_empty(uint32_t nsid);
+/* False if one is too small for a block of that format. */
+bool namespace_fits_format(uint32_t nsid, uint32_t lba_format);
+/* It must have been emptied, or a cut would leave old data under the new format. */
+enum nvme_status namespace_set_format(uint32_t nsid, uint32_t lba_format);

@@ -12,8 +12,8 @@
 
 #include <assert.h>
 
-/* `get` and `set` run in the command's task, once the firmware has checked Select, Save and the NSID. They may wait,
- * and may move data with `reply_with` and `receive_into` of prp.h. */
+/* It cannot be saved. `get` and `set` run in the command's task, once the firmware has checked Select, Save and the
+ * NSID. They may wait, and may move data with `reply_with` and `receive_into` of prp.h. */
 struct vendor_feature {
     uint8_t id;
     /* Puts the current value in `command->result`. */
