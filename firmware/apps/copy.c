@@ -1,19 +1,35 @@
 /* copy FROM TO BLOCKS: copies blocks within the first namespace. It shows how a program for host.exec is written. */
+#include "firmware/abi/nvme_data.h"
 #include "firmware/host/program.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { CHUNK_BLOCKS = 16 };
+/* Two pages, so that a command needs no list. */
+static _Alignas(NVME_PAGE_SIZE) union {
+    uint8_t bytes[2 * NVME_PAGE_SIZE];
+    struct nvme_namespace_data identity;
+} chunk;
+static uint32_t block_size;
+
+static enum nvme_status identify(const struct services* services) {
+    struct request request = {
+        .kind = REQUEST_ADMIN,
+        .command = {.opcode = NVME_IDENTIFY, .nsid = 1, .cdw10 = NVME_IDENTIFY_NAMESPACE},
+        .data = (uintptr_t)&chunk,
+        .length = sizeof chunk.identity,
+    };
+    const enum nvme_status status = services->execute(&request);
+    block_size = 1U << chunk.identity.lbaf[chunk.identity.flbas & NVME_FORMAT_INDEX_MASK].lbads;
+    return status;
+}
 
 static enum nvme_status transfer(const struct services* services, uint8_t opcode, uint64_t lba, uint32_t blocks) {
-    /* Two pages at most, so it needs no list. */
-    static _Alignas(NVME_PAGE_SIZE) uint8_t chunk[CHUNK_BLOCKS * NVME_BLOCK_SIZE];
     struct request request = {
         .kind = REQUEST_IO,
         .command = {.opcode = opcode, .nsid = 1, .cdw10 = lba, .cdw11 = lba >> 32, .cdw12 = blocks - 1},
-        .data = (uintptr_t)chunk,
-        .length = blocks * NVME_BLOCK_SIZE,
+        .data = (uintptr_t)&chunk,
+        .length = blocks * block_size,
     };
     return services->execute(&request);
 }
@@ -24,9 +40,12 @@ int program_main(int argc, char** argv, const struct services* services) {
         return 2;
     }
     const uint64_t from = strtoul(argv[1], NULL, 0), to = strtoul(argv[2], NULL, 0), total = strtoul(argv[3], NULL, 0);
-    for (uint64_t done = 0; done < total; done += CHUNK_BLOCKS) {
-        const uint32_t blocks = total - done < CHUNK_BLOCKS ? total - done : CHUNK_BLOCKS;
-        enum nvme_status status = transfer(services, NVME_READ, from + done, blocks);
+    enum nvme_status status = identify(services);
+    const uint32_t at_once = sizeof chunk / block_size;
+    for (uint64_t done = 0; done < total; done += at_once) {
+        const uint32_t blocks = total - done < at_once ? total - done : at_once;
+        if (status == NVME_SUCCESS)
+            status = transfer(services, NVME_READ, from + done, blocks);
         if (status == NVME_SUCCESS)
             status = transfer(services, NVME_WRITE, to + done, blocks);
         if (status != NVME_SUCCESS) {

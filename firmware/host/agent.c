@@ -21,7 +21,7 @@ static void report_done(struct request* request) {
 
 static void load_lines(void* read) {
     const struct request* request = read;
-    const uintptr_t end = request->data + least(request->length, nvme_block_count(&request->command) * NVME_BLOCK_SIZE);
+    const uintptr_t end = request->data + request->length;
     for (uintptr_t word = request->data; word < end; word += CACHE_LINE - word % CACHE_LINE)
         (void)*(volatile uint32_t*)word;
 }

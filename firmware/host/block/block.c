@@ -123,9 +123,12 @@ __attribute__((cold, noinline)) const char* block_connect(uint32_t harts) {
     for (uint32_t drive = 0; drive < drives; ++drive) {
         const enum nvme_status status = tell_layer(REQUEST_CONNECT, drive);
         if (status && !error)
-            error = status == NVME_INSUFFICIENT_CAPACITY
-                        ? "the first namespace is too small for the block layer's journal and tags"
-                        : "the drive does not identify its namespaces";
+            error =
+                status == NVME_INSUFFICIENT_CAPACITY
+                    ? "the first namespace is too small for the block layer's journal and tags"
+                : status == NVME_INVALID_FORMAT
+                    ? "the block layer needs blocks of 512 bytes; set ssd.lba_size=512, or format the drive without the layer"
+                    : "the drive does not identify its namespaces";
     }
     return error;
 }

@@ -3,6 +3,7 @@
 #include "firmware/abi/board.h"
 #include "firmware/abi/nvme_data.h"
 #include "firmware/host/block/cipher.h"
+#include "firmware/host/block/filter.h"
 #include "firmware/host/block/io.h"
 #include "firmware/runtime/cpu.h"
 
@@ -59,7 +60,10 @@ static enum nvme_status survey(struct drive* drive) {
         volume->has_write_cache = has_write_cache;
         volume->memory_size = drive_share / count * NVME_PAGE_SIZE;
         volume->memory = layer_memory + volume->drive * drive_share * NVME_PAGE_SIZE + index * volume->memory_size;
-        volume->raw_sectors = drive->identity.namespace.nsze;
+        const struct nvme_namespace_data* space = &drive->identity.namespace;
+        volume->has_large_blocks =
+            space->lbaf[space->flbas & NVME_FORMAT_INDEX_MASK].lbads > __builtin_ctz(SECTOR_SIZE);
+        volume->raw_sectors = volume->has_large_blocks ? 0 : space->nsze;
         volume->sectors = capacity(volume, volume->raw_sectors);
     }
     drive->volume_count = count;
@@ -96,42 +100,51 @@ static enum nvme_status serve_alone(struct drive* drive, struct request* request
         const enum nvme_status surveyed = survey(drive);
         for_each_open(drive, layer->open);
         if (request->kind == REQUEST_CONNECT)
-            status = is_too_small(drive) ? NVME_INSUFFICIENT_CAPACITY : surveyed;
+            status = drive->volumes[0].has_large_blocks ? NVME_INVALID_FORMAT
+                     : is_too_small(drive)              ? NVME_INSUFFICIENT_CAPACITY
+                                                        : surveyed;
     }
     for (uint32_t index = 0; index < MOST_NAMESPACES; ++index)
         volume_release(&drive->volumes[index]);
     return status;
 }
 
-static bool asks_for_size(const struct nvme_command* command) {
-    const uint8_t what = command->cdw10;
-    return command->opcode == NVME_IDENTIFY &&
-           (what == NVME_IDENTIFY_NAMESPACE || what == NVME_IDENTIFY_ALLOCATED_NAMESPACE);
-}
-
-static enum nvme_status report_size(const struct drive* drive, struct request* request) {
+static void report_size(const struct drive* drive, const struct request* request) {
     uint64_t sizes[3]; /* NSZE, NCAP and NUSE */
-    const enum nvme_status status = forward(request);
-    if (status || request->length < sizeof sizes)
-        return status;
+    if (request->length < sizeof sizes)
+        return;
     memcpy(sizes, (void*)request->data, sizeof sizes);
     const uint64_t offered = capacity(&drive->volumes[0], sizes[0]);
     for (uint32_t index = 0; index < 3; ++index)
         sizes[index] = least(sizes[index], offered);
     memcpy((void*)request->data, sizes, sizeof sizes);
+}
+
+static enum nvme_status serve_admin(struct drive* drive, struct request* request) {
+    const struct nvme_command* command = &request->command;
+    enum nvme_status status = filter_refusal(layer, request);
+    if (status)
+        return status;
+    if (!filter_edits(command))
+        return serve_alone(drive, request);
+    if ((status = forward(request)))
+        return status;
+    filter_answer(layer, request);
+    if (command->opcode == NVME_IDENTIFY && (uint8_t)command->cdw10 != NVME_IDENTIFY_CONTROLLER)
+        report_size(drive, request);
     return NVME_SUCCESS;
 }
 
 /* Turning a write cache off does not flush it, but opening a volume does, if its journal needs that. */
 bool drives_want(const struct request* request) {
     const struct nvme_command* command = &request->command;
-    return request->kind != REQUEST_ADMIN || asks_for_size(command) || command->opcode == NVME_FORMAT ||
+    return request->kind != REQUEST_ADMIN || filter_edits(command) ||
+           (command->opcode == NVME_SANITIZE && layer && layer->open) || command->opcode == NVME_FORMAT ||
            command->opcode == NVME_SECURITY_SEND || command->opcode == NVME_NAMESPACE_MANAGEMENT ||
            command->opcode == NVME_NAMESPACE_ATTACHMENT ||
            (command->opcode == NVME_SET_FEATURES && (uint8_t)command->cdw10 == NVME_FEATURE_WRITE_CACHE);
 }
 
-/* An opcode that is not known might carry plaintext. */
 static enum nvme_status serve_io(struct drive* drive, const struct request* request) {
     const uint8_t opcode = request->command.opcode;
     const uint32_t nsid = request->command.nsid;
@@ -139,10 +152,12 @@ static enum nvme_status serve_io(struct drive* drive, const struct request* requ
         return NVME_ACCESS_DENIED;
     if (opcode == NVME_FLUSH)
         return io_execute(request);
-    if (opcode != NVME_READ && opcode != NVME_WRITE && opcode != NVME_WRITE_ZEROES && opcode != NVME_DATASET_MANAGEMENT)
+    if (!filter_passes_io(opcode))
         return NVME_INVALID_OPCODE;
     if (nsid == 0 || nsid > drive->volume_count)
         return nsid == NVME_ALL_NAMESPACES ? NVME_INVALID_FIELD : NVME_INVALID_NAMESPACE;
+    if (drive->volumes[nsid - 1].has_large_blocks)
+        return NVME_INVALID_FORMAT;
     return layer->serve(&drive->volumes[nsid - 1], request);
 }
 
@@ -153,8 +168,7 @@ enum nvme_status drives_serve(struct request* request) {
     struct drive* drive = &drives[request->drive];
     if (request->kind == REQUEST_IO)
         return serve_io(drive, request);
-    return request->kind == REQUEST_ADMIN && asks_for_size(&request->command) ? report_size(drive, request)
-                                                                              : serve_alone(drive, request);
+    return request->kind == REQUEST_ADMIN ? serve_admin(drive, request) : serve_alone(drive, request);
 }
 
 void drives_after_write(uint32_t drive, uint32_t nsid) {

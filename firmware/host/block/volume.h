@@ -9,8 +9,9 @@ enum { SECTOR_SIZE = NVME_BLOCK_SIZE, PAGE_SECTORS = NVME_PAGE_SIZE / SECTOR_SIZ
 struct volume {
     uint16_t drive;
     uint32_t nsid;
-    uint64_t raw_sectors; /* of the namespace; zero if it is not active */
-    uint64_t sectors;     /* that the layer offers */
+    uint64_t raw_sectors;  /* of the namespace; zero if it is not active, or has large blocks */
+    uint64_t sectors;      /* that the layer offers */
+    bool has_large_blocks; /* of more than a sector, which no layer serves */
     bool has_write_cache;
     /* Its share of layer_memory. */
     uint8_t* memory;

@@ -4,10 +4,11 @@
 #include "firmware/apps/storage/library/threads.h"
 #include "firmware/runtime/cpu.h"
 
-enum { NAMESPACE = 1, PAGE_BLOCKS = PAGE_SIZE / NVME_BLOCK_SIZE };
+enum { NAMESPACE = 1 };
 
 static enum nvme_status (*execute)(struct request* request);
 static uint64_t capacity; /* in pages */
+static uint32_t page_blocks;
 
 void drive_open(const struct services* services) {
     execute = services->execute;
@@ -22,7 +23,8 @@ void drive_open(const struct services* services) {
         fail("this machine has no drive; choose a platform such as ssd-plain");
     if (status != NVME_SUCCESS)
         fail("Identify ended with status %#x", status);
-    capacity = data->nsze / PAGE_BLOCKS;
+    page_blocks = PAGE_SIZE >> data->lbaf[data->flbas & NVME_FORMAT_INDEX_MASK].lbads;
+    capacity = data->nsze / page_blocks;
 }
 
 void drive_require(uint64_t pages) {
@@ -35,14 +37,14 @@ static void transfer(uint8_t opcode, uint64_t page, uint64_t count, uintptr_t me
     /* Aligned to its size, so that it lies in one page. */
     _Alignas(DRIVE_BURST_PAGES * sizeof(uint64_t)) uint64_t prp_list[DRIVE_BURST_PAGES];
     for (uint64_t done = 0; done < count; done += DRIVE_BURST_PAGES) {
-        const uint64_t lba = (page + done) * PAGE_BLOCKS;
-        const uint32_t blocks = least(count - done, DRIVE_BURST_PAGES) * PAGE_BLOCKS;
+        const uint64_t lba = (page + done) * page_blocks;
+        const uint32_t pages = least(count - done, DRIVE_BURST_PAGES), blocks = pages * page_blocks;
         const enum nvme_status status = execute(&(struct request){
             .kind = REQUEST_IO,
             .command = {.opcode = opcode, .nsid = NAMESPACE, .cdw10 = lba, .cdw11 = lba >> 32, .cdw12 = blocks - 1},
             .data = memory + done * PAGE_SIZE,
             .prp_list = (uintptr_t)prp_list,
-            .length = blocks * NVME_BLOCK_SIZE,
+            .length = pages * PAGE_SIZE,
         });
         if (status != NVME_SUCCESS)
             fail("the %s of %u blocks at LBA %lu ended with status %#x", opcode == NVME_READ ? "read" : "write", blocks,
