@@ -71,7 +71,7 @@ end)
 case("a bad request for a feature gets the specification's status, and changes nothing", function()
   expect.equal(get(0xc2).status, INVALID_FIELD)
   expect.equal(set(0xc2, 0).status, INVALID_FIELD)
-  for select = 1, 7 do expect.equal(get(select << 8 | NUMBER).status, INVALID_FIELD) end
+  for _, select in ipairs { 1, 2, 4, 7 } do expect.equal(get(select << 8 | NUMBER).status, INVALID_FIELD) end
   expect.equal(set(1 << 31 | NUMBER, 9).status, NOT_SAVEABLE)
   expect.equal(set(NUMBER, 9, { nsid = 1 }).status, NOT_NAMESPACE_SPECIFIC)
   expect.equal(set(NUMBER, 9, { nsid = 77 }).status, INVALID_NAMESPACE)
@@ -84,4 +84,11 @@ end)
 case("a feature may move data", function()
   expect.equal(set(TEXT, 0, { data = "sixteen letters." }).status, 0)
   expect.equal(get(TEXT, { length = 16 }).data, "sixteen letters.")
+end)
+
+case("pages and features are listed in the standard logs, and a feature tells whether it can be changed", function()
+  local function is_listed(list, id) return string.unpack("<I4", log(list, 4 * id, 4).data) & 1 == 1 end
+  expect.equal({ is_listed(0x00, WHOLE), is_listed(0x00, 0xc2) }, { true, false })
+  expect.equal({ is_listed(0x12, CONSTANT), is_listed(0x12, 0xc2) }, { true, false })
+  expect.equal({ get(3 << 8 | NUMBER).result, get(3 << 8 | CONSTANT).result }, { 4, 0 })
 end)

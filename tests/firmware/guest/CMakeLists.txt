@@ -4,9 +4,11 @@ add_library(bare_host OBJECT bare_host.c)
 set(test ${host} $<TARGET_OBJECTS:test_core>)
 
 add_firmware(driver-test ${ram} ${test} driver.c)
-add_firmware(conformance-test ${ram} ${test} $<TARGET_OBJECTS:bare_host>
+# The scoreboard checks reads only until a test has broken a rule of the queues, so the lists go first.
+add_firmware(conformance-test ${ram} ${test} $<TARGET_OBJECTS:bare_host> conformance/sgl.c
     conformance/pci.c conformance/interrupts.c conformance/controller.c conformance/queues.c conformance/identify.c
-    conformance/features.c conformance/logs.c conformance/events.c conformance/io.c)
+    conformance/features.c conformance/logs.c conformance/events.c conformance/io.c conformance/optional_io.c
+    conformance/self_test.c)
 add_firmware(namespaces-test ${ram} ${test} $<TARGET_OBJECTS:bare_host> namespaces.c)
 add_firmware(domains-test ${ram} ${test} domains.c)
 

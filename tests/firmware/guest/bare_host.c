@@ -139,6 +139,10 @@ const void* identify(uint8_t what, uint32_t nsid) {
     return data;
 }
 
+const struct nvme_controller_data* identify_controller(void) {
+    return identify(NVME_IDENTIFY_CONTROLLER, 0);
+}
+
 const void* read_log(uint8_t log, uint32_t length) {
     CHECK_RUNS(ADMIN, log_command(log, length));
     return data;

@@ -65,6 +65,7 @@ enum nvme_status run(uint16_t queue, struct nvme_command command);
 
 /* These must succeed. Pages are returned in `data`. */
 const void* identify(uint8_t what, uint32_t nsid);
+const struct nvme_controller_data* identify_controller(void);
 const void* read_log(uint8_t log, uint32_t length);
 void set_feature(uint8_t feature, uint32_t value);
 uint32_t get_feature(uint8_t feature, uint32_t selector);

@@ -11,7 +11,7 @@
 
 enum { BLOCKS_PER_PAGE = NVME_PAGE_SIZE / NVME_BLOCK_SIZE };
 
-/* Read, Write or Write Zeroes, in namespace 1. */
+/* Any command on a run of blocks, in namespace 1. For Copy the count is of source ranges. */
 struct nvme_command block_command(uint8_t opcode, uint64_t lba, uint32_t blocks);
 struct nvme_command deallocate_command(uint32_t ranges);
 struct nvme_command identify_command(uint8_t what, uint32_t nsid);

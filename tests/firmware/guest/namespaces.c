@@ -129,13 +129,26 @@ TEST("Create takes the lowest free NSID and the first gap that fits, and joins n
     CHECK_EQUAL(CREATE(.nsze = 1, .ncap = 1), NVME_NSID_UNAVAILABLE);
 }
 
+TEST("a namespace may be created with blocks of 4 KiB, and one that is smaller cannot be formatted so") {
+    CHECK_RUNS(ADMIN, DELETE(NVME_ALL_NAMESPACES));
+    const uint64_t before = free_blocks();
+    CHECK_EQUAL(CREATE(.nsze = (1UL << 61) + 1, .ncap = (1UL << 61) + 1, .flbas = 1), NVME_INSUFFICIENT_CAPACITY);
+    CHECK_EQUAL(CREATE(.nsze = 5, .ncap = 5, .flbas = 1), NVME_SUCCESS);
+    CHECK(allocated(1)->nsze == 5 && allocated(1)->flbas == 1);
+    CHECK_EQUAL(before - free_blocks(), 5 * BLOCKS_PER_PAGE);
+    CHECK_EQUAL(send_list(NVME_NAMESPACE_ATTACH, create(7), 1, 0), NVME_SUCCESS);
+    CHECK_EQUAL(run(ADMIN, COMMAND(NVME_FORMAT, .nsid = NVME_ALL_NAMESPACES, .cdw10 = 1)), NVME_INVALID_FORMAT);
+    CHECK_RUNS(ADMIN, COMMAND(NVME_FORMAT, .nsid = NVME_ALL_NAMESPACES));
+    CHECK_EQUAL(allocated(1)->flbas, 1);
+}
+
 TEST("Create refuses what the drive cannot give, and then allocates nothing") {
     CHECK_RUNS(ADMIN, DELETE(NVME_ALL_NAMESPACES));
     CHECK_EQUAL(CREATE(.nsze = 0), NVME_INVALID_FIELD);
     CHECK_EQUAL(CREATE(.nsze = 8, .ncap = 9), NVME_INVALID_FIELD);
     CHECK_EQUAL(CREATE(.nsze = 8, .ncap = 8, .nmic = 1), NVME_INVALID_FIELD);
     CHECK_EQUAL(CREATE(.nsze = 8, .ncap = 7), NVME_NO_THIN_PROVISIONING);
-    CHECK_EQUAL(CREATE(.nsze = 8, .ncap = 8, .flbas = 1), NVME_INVALID_FORMAT);
+    CHECK_EQUAL(CREATE(.nsze = 8, .ncap = 8, .flbas = NVME_LBA_FORMATS), NVME_INVALID_FORMAT);
     CHECK_EQUAL(CREATE(.nsze = 8, .ncap = 8, .dps = 1), NVME_INVALID_FORMAT);
     const uint64_t too_many[] = {free_blocks() + 1, (1UL << 35) + 8, UINT64_MAX};
     for (uint32_t index = 0; index < COUNT(too_many); ++index)

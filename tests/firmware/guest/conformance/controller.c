@@ -103,3 +103,18 @@ TEST("a controller that is not enabled can be shut down") {
     put(NVME_CC, NVME_CC_SHUTDOWN_NORMAL);
     EVENTUALLY(get(NVME_CSTS) == NVME_CSTS_SHUT_DOWN);
 }
+
+TEST("only the right word resets the subsystem, which is reported until the host clears that") {
+    CHECK(read64(drive.registers + NVME_CAP) >> NVME_CAP_SUBSYSTEM_RESET_SHIFT & 1);
+    write_blocks(1, 0, 8, 3);
+    set_feature(NVME_FEATURE_COALESCING, 7);
+    put(NVME_NSSR, 1);
+    CHECK_RUNS(IO, FLUSH);
+    put(NVME_NSSR, NVME_NSSR_RESET);
+    CHECK(pci_claim(PCI_CLASS_NVME, 0, &drive));
+    EVENTUALLY(get(NVME_CSTS) == NVME_CSTS_SUBSYSTEM_RESET);
+    CHECK_EQUAL(get(NVME_CC), 0);
+    put(NVME_CSTS, NVME_CSTS_SUBSYSTEM_RESET);
+    enable();
+    CHECK(get_feature(NVME_FEATURE_COALESCING, 0) == 0 && reads_as(1, 0, 8, 3));
+}

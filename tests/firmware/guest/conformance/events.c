@@ -25,7 +25,7 @@ static uint8_t warnings(void) {
 }
 
 TEST("event requests wait, up to the limit, and a reset frees their places") {
-    const uint32_t limit = ((const struct nvme_controller_data*)identify(NVME_IDENTIFY_CONTROLLER, 0))->aerl + 1;
+    const uint32_t limit = identify_controller()->aerl + 1;
     for (uint32_t round = 0; round < 2; ++round) {
         for (uint32_t count = 0; count < limit; ++count)
             request_event();

@@ -15,7 +15,7 @@ static bool is_text(const char* field, size_t size) {
 }
 
 static uint32_t last_nsid(void) {
-    return ((const struct nvme_controller_data*)identify(NVME_IDENTIFY_CONTROLLER, 0))->nn;
+    return identify_controller()->nn;
 }
 
 TEST("Identify Controller agrees with configuration space, and has what a driver needs") {
@@ -28,8 +28,9 @@ TEST("Identify Controller agrees with configuration space, and has what a driver
     CHECK(strncmp(about->subnqn, "nqn.", 4) == 0);
     CHECK_EQUAL(about->sqes << 8 | about->cqes, 0x6644);
     CHECK(about->wctemp > 0 && about->cctemp > about->wctemp);
-    CHECK_EQUAL(about->oacs, about->nn > 3 ? 0xb : 0x3);
-    CHECK_EQUAL(about->oncs, 0xc);
+    CHECK_EQUAL(about->oacs & ~NVME_OACS_FIRMWARE, about->nn > 3 ? 0x1b : 0x13);
+    CHECK_EQUAL(about->oncs, about->sgls ? 0x1df : 0x5c); /* D-Shield hides what works on the data, and SGLs. */
+    CHECK(about->lpa == 0xe && about->edstt > 0);
 }
 
 TEST("only a volatile buffer is a write cache, which the host may turn off") {
@@ -73,6 +74,19 @@ TEST("each namespace has a UUID of its own") {
     CHECK(memcmp(first, identify(NVME_IDENTIFY_DESCRIPTORS, 2), sizeof first) != 0);
 }
 
+TEST("the structures of revision 2.0 show ready namespaces of the NVM command set, and no other set") {
+    static const uint8_t command_set[] = {4, 1, 0, 0, 0, 0};
+    CHECK(memcmp((const uint8_t*)identify(NVME_IDENTIFY_DESCRIPTORS, 1) + 20, command_set, sizeof command_set) == 0);
+    CHECK_EQUAL(((const uint8_t*)identify(NVME_IDENTIFY_INDEPENDENT_NAMESPACE, 1))[14], 1);
+    const uint32_t* list = identify(NVME_IDENTIFY_SET_ACTIVE_NAMESPACES, 1);
+    CHECK(list[0] == 2 && list[1] == 3 && list[2] == 0);
+    CHECK(holds_blocks(identify(NVME_IDENTIFY_SET_NAMESPACE, 1), 0, BLOCKS_PER_PAGE, 0));
+    CHECK(holds_blocks(identify(NVME_IDENTIFY_SET_CONTROLLER, 0), 0, BLOCKS_PER_PAGE, 0));
+    for (uint32_t what = NVME_IDENTIFY_SET_NAMESPACE; what <= NVME_IDENTIFY_SET_ACTIVE_NAMESPACES; ++what)
+        CHECK_EQUAL(run(ADMIN, COMMAND(NVME_IDENTIFY, .nsid = 1, .cdw10 = what, .cdw11 = 2 << 24)), NVME_INVALID_FIELD);
+    CHECK_EQUAL(run(ADMIN, identify_command(NVME_IDENTIFY_INDEPENDENT_NAMESPACE, 0)), NVME_INVALID_NAMESPACE);
+}
+
 TEST("Identify refuses a namespace or a page that does not exist") {
     CHECK_EQUAL(run(ADMIN, identify_command(0xee, 0)), NVME_INVALID_FIELD);
     CHECK_EQUAL(run(ADMIN, identify_command(NVME_IDENTIFY_ACTIVE_NAMESPACES, 0xfffffffe)), NVME_INVALID_NAMESPACE);
@@ -96,12 +110,12 @@ TEST("namespace management and its pages come with spare NSIDs, and not without"
 }
 
 TEST("security protocol 0 lists the protocols within the length asked, and others are refused") {
-    static const uint8_t list[] = {0, 0, 0, 0, 0, 0, 0, 2, 0, SECURITY_PROTOCOL};
-    memset(data, 0xff, sizeof list);
-    CHECK_RUNS(ADMIN, COMMAND(NVME_SECURITY_RECEIVE, .cdw11 = 8));
-    CHECK_EQUAL(data[8], 0xff);
+    enum { COUNT_AT = 7, LIST_AT = 8 };
+    memset(data, 0xff, 512);
+    CHECK_RUNS(ADMIN, COMMAND(NVME_SECURITY_RECEIVE, .cdw11 = LIST_AT));
+    CHECK_EQUAL(data[LIST_AT], 0xff);
     CHECK_RUNS(ADMIN, COMMAND(NVME_SECURITY_RECEIVE, .cdw11 = 512));
-    CHECK(memcmp(data, list, sizeof list) == 0);
-    CHECK_EQUAL(run(ADMIN, COMMAND(NVME_SECURITY_RECEIVE, .cdw10 = 1 << 24, .cdw11 = 512)), NVME_INVALID_FIELD);
+    CHECK(data[COUNT_AT] >= 2 && data[LIST_AT] == 0 && data[LIST_AT + data[COUNT_AT] - 1] == SECURITY_PROTOCOL);
+    CHECK_EQUAL(run(ADMIN, COMMAND(NVME_SECURITY_RECEIVE, .cdw10 = 0x20 << 24, .cdw11 = 512)), NVME_INVALID_FIELD);
     CHECK_EQUAL(run(ADMIN, COMMAND(NVME_SECURITY_SEND, .cdw11 = 512)), NVME_INVALID_FIELD);
 }

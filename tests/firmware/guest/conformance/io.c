@@ -41,14 +41,14 @@ TEST("every I/O command needs a namespace, and is not to be retried without one"
     CHECK_EQUAL(run(IO, COMMAND(NVME_READ, .nsid = NVME_ALL_NAMESPACES)), NVME_INVALID_FIELD);
 }
 
-TEST("fused commands, scatter-gather lists and a key slot that does not exist are invalid fields") {
+TEST("fused commands, an SGL for metadata and a key slot that does not exist are invalid fields") {
     CHECK_EQUAL(run(IO, COMMAND(NVME_READ, .nsid = 1, .flags = 1)), NVME_INVALID_FIELD);
-    CHECK_EQUAL(run(IO, COMMAND(NVME_READ, .nsid = 1, .flags = 1 << 6)), NVME_INVALID_FIELD);
+    CHECK_EQUAL(run(IO, COMMAND(NVME_READ, .nsid = 1, .flags = 2 << 6)), NVME_INVALID_FIELD);
     CHECK_EQUAL(run(IO, COMMAND(NVME_READ, .nsid = 1, .cdw2 = SECURITY_KEY_SLOTS)), NVME_INVALID_FIELD);
 }
 
 TEST("on a drive that encrypts, data reads back only under the key slot that wrote it") {
-    const bool encrypts = ((const struct nvme_controller_data*)identify(NVME_IDENTIFY_CONTROLLER, 0))->encryption;
+    const bool encrypts = identify_controller()->encryption;
     fill_blocks(data, 0, 1, 1);
     CHECK_RUNS(IO, COMMAND(NVME_WRITE, .nsid = 1, .cdw2 = SECURITY_KEY_SLOTS - 1));
     CHECK_EQUAL(reads_as(1, 0, 1, 1), !encrypts);
@@ -140,8 +140,8 @@ TEST("Format empties one namespace or all, with or without secure erase") {
 TEST("a Format that is refused erases nothing") {
     write_blocks(1, 0, 8, 8);
     CHECK_EQUAL(format(0, 0), NVME_INVALID_NAMESPACE);
-    CHECK_EQUAL(format(1, 15), NVME_INVALID_FORMAT);
+    CHECK_EQUAL(format(1, NVME_LBA_FORMATS), NVME_INVALID_FORMAT);
     CHECK_EQUAL(format(1, 1 << 5), NVME_INVALID_FORMAT);
-    CHECK_EQUAL(format(1, 2 * NVME_FORMAT_ERASE), NVME_INVALID_FIELD);
+    CHECK_EQUAL(format(1, 3 * NVME_FORMAT_ERASE), NVME_INVALID_FIELD);
     CHECK(reads_as(1, 0, 8, 8));
 }

@@ -44,7 +44,7 @@ TEST("the error log names failed commands, the newest first") {
 }
 
 TEST("the error log keeps its last entries, and a reset empties it but not its count") {
-    const uint32_t size = ((const struct nvme_controller_data*)identify(NVME_IDENTIFY_CONTROLLER, 0))->elpe + 1;
+    const uint32_t size = identify_controller()->elpe + 1;
     for (uint32_t count = 0; count < size + 3; ++count)
         run(ADMIN, COMMAND(0x7e));
     const uint64_t count = health()->error_entries.low;
@@ -57,9 +57,9 @@ TEST("the error log keeps its last entries, and a reset empties it but not its c
 
 TEST("the firmware log has the revision that Identify gives") {
     char revision[8];
-    memcpy(revision, ((const struct nvme_controller_data*)identify(NVME_IDENTIFY_CONTROLLER, 0))->fr, sizeof revision);
+    memcpy(revision, identify_controller()->fr, sizeof revision);
     const struct nvme_firmware_log* log = read_log(NVME_LOG_FIRMWARE, sizeof *log);
-    CHECK_EQUAL(log->afi, 1);
+    CHECK_EQUAL(log->afi & 7, 1);
     CHECK(memcmp(log->revision[0], revision, sizeof revision) == 0);
 }
 
@@ -80,4 +80,47 @@ TEST("a log that does not exist, a bad offset and a namespace's own health are r
     CHECK_EQUAL(run(ADMIN, command), NVME_INVALID_FIELD);
     CHECK_EQUAL(run(ADMIN, log_command(0x6f, 4)), NVME_INVALID_LOG_PAGE);
     CHECK_EQUAL(run(ADMIN, COMMAND(NVME_GET_LOG_PAGE, .nsid = 1, .cdw10 = NVME_LOG_HEALTH)), NVME_INVALID_FIELD);
+}
+
+TEST("the log of supported pages lists exactly those that can be read") {
+    static uint32_t pages[256];
+    memcpy(pages, read_log(NVME_LOG_SUPPORTED, sizeof pages), sizeof pages);
+    for (uint32_t id = 0; id < COUNT(pages); ++id)
+        CHECK_EQUAL(run(ADMIN, log_command(id, 512)), pages[id] & 1 ? NVME_SUCCESS : NVME_INVALID_LOG_PAGE);
+}
+
+/* An NSID that does not exist keeps the commands from doing anything. */
+TEST("the log of commands lists exactly the I/O opcodes that are valid, with what they may change") {
+    static struct nvme_command_effects log;
+    memcpy(&log, read_log(NVME_LOG_COMMANDS, sizeof log), sizeof log);
+    for (uint32_t opcode = 0; opcode < COUNT(log.io); ++opcode) {
+        CHECK_EQUAL(run(IO, COMMAND(opcode, .nsid = 1000)) != NVME_INVALID_OPCODE, log.io[opcode] & 1);
+        if (!log.admin[opcode])
+            CHECK_EQUAL(run(ADMIN, COMMAND(opcode)), NVME_INVALID_OPCODE);
+    }
+    CHECK_EQUAL(log.io[NVME_READ], NVME_EFFECT_SUPPORTED);
+    CHECK_EQUAL(log.io[NVME_WRITE], NVME_EFFECT_SUPPORTED | NVME_EFFECT_BLOCKS);
+    CHECK(log.admin[NVME_FORMAT] & NVME_EFFECT_NAMESPACE);
+    CHECK(log.admin[NVME_SELF_TEST] && log.admin[NVME_FIRMWARE_COMMIT] && log.admin[NVME_SECURITY_SEND]);
+    CHECK_EQUAL(log.admin[NVME_NAMESPACE_MANAGEMENT] & 1, (identify_controller()->oacs & NVME_OACS_NAMESPACES) != 0);
+}
+
+TEST("the host's telemetry is a snapshot, which changes only when the host asks for a new one") {
+    enum { CREATE = 1 << 8, WRITES_AT = 5 };
+    const struct nvme_telemetry_header* header = read_log(NVME_LOG_HOST_TELEMETRY, 1024);
+    const uint64_t* area = (const uint64_t*)(header + 1);
+    CHECK(header->id == NVME_LOG_HOST_TELEMETRY && header->last_blocks[2] == 0);
+    struct nvme_command create = log_command(NVME_LOG_HOST_TELEMETRY, 512);
+    create.cdw10 |= CREATE;
+    for (uint32_t generation = 1; generation <= 2; ++generation) {
+        const uint64_t writes = health()->writes.low;
+        CHECK_RUNS(ADMIN, create);
+        write_blocks(1, 0, 8, 1);
+        read_log(NVME_LOG_HOST_TELEMETRY, 1024);
+        CHECK(header->host_generation == generation && header->last_blocks[0] == 1 && header->last_blocks[2] == 1);
+        CHECK_EQUAL(area[WRITES_AT], writes);
+    }
+    CHECK_EQUAL(run(ADMIN, log_command(NVME_LOG_HOST_TELEMETRY, 516)), NVME_INVALID_FIELD);
+    read_log(NVME_LOG_CONTROLLER_TELEMETRY, 512);
+    CHECK(header->id == NVME_LOG_CONTROLLER_TELEMETRY && !header->controller_has_data && header->last_blocks[2] == 0);
 }

@@ -161,7 +161,7 @@ TEST("Abort withdraws an event request") {
 }
 
 TEST("one Abort more than the limit is refused") {
-    const uint32_t limit = ((const struct nvme_controller_data*)identify(NVME_IDENTIFY_CONTROLLER, 0))->acl + 1;
+    const uint32_t limit = identify_controller()->acl + 1;
     write_blocks(3, 0, 8, 1);
     submit(ADMIN, COMMAND(NVME_FORMAT, .nsid = 3, .cdw10 = NVME_FORMAT_ERASE)); /* keeps the victims waiting */
     for (uint32_t count = 0; count <= limit; ++count) {

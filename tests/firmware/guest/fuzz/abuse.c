@@ -46,10 +46,32 @@ static void submit_chain(void) {
     submit(IO, command);
 }
 
+/* Descriptors at the end of the arena, of which some lead to others, or round in a circle. */
+static void use_sgl(struct nvme_command* command) {
+    enum { DESCRIPTORS = 8 };
+    struct nvme_sgl_descriptor* list = (struct nvme_sgl_descriptor*)(arena + ARENA_PAGES * WORDS_IN_PAGE) - DESCRIPTORS;
+    for (uint32_t index = 0; index < DESCRIPTORS; ++index) {
+        const uint32_t first = below(DESCRIPTORS);
+        list[index] =
+            below(8) ? (struct nvme_sgl_descriptor){.address = address(), .length = 4 * below(200) + seldom() % 4}
+                     : (struct nvme_sgl_descriptor){.address = (uintptr_t)&list[first],
+                                                    .length = (DESCRIPTORS - first) * sizeof *list,
+                                                    .type = ONE_OF(NVME_SGL_SEGMENT, NVME_SGL_LAST_SEGMENT, number())};
+    }
+    command->flags = NVME_FLAG_SGL;
+    command->prp1 = (uintptr_t)list;
+    command->prp2 = (uint64_t)NVME_SGL_SEGMENT << 56 | DESCRIPTORS * sizeof *list;
+}
+
 static void submit_io(void) {
     struct nvme_command command = any_command();
-    command.opcode = ONE_OF(NVME_FLUSH, NVME_WRITE, NVME_WRITE, NVME_READ, NVME_READ, NVME_WRITE_ZEROES,
-                            NVME_DATASET_MANAGEMENT, command.opcode);
+    command.opcode =
+        ONE_OF(NVME_FLUSH, NVME_WRITE, NVME_WRITE, NVME_READ, NVME_READ, NVME_WRITE_ZEROES, NVME_DATASET_MANAGEMENT,
+               NVME_COMPARE, NVME_VERIFY, NVME_COPY, NVME_WRITE_UNCORRECTABLE, command.opcode);
+    if (command.opcode == NVME_COPY)
+        *(struct nvme_copy_range*)arena = (struct nvme_copy_range){.lba = number() % 5000, .blocks = number() % 5000};
+    if (below(4) == 0)
+        use_sgl(&command);
     if (command.opcode == NVME_DATASET_MANAGEMENT) {
         command.cdw11 = number() | NVME_DSM_DEALLOCATE;
         *(struct nvme_range*)arena = (struct nvme_range){.blocks = number() % 5000, .lba = number() % 5000};
@@ -74,7 +96,7 @@ static void submit_admin(void) {
     command.opcode = ONE_OF(NVME_DELETE_SQ, NVME_CREATE_SQ, NVME_CREATE_SQ, NVME_GET_LOG_PAGE, NVME_DELETE_CQ,
                             NVME_CREATE_CQ, NVME_CREATE_CQ, NVME_IDENTIFY, NVME_ABORT, NVME_SET_FEATURES,
                             NVME_GET_FEATURES, NVME_ASYNC_EVENT, NVME_FORMAT, NVME_SECURITY_RECEIVE,
-                            NVME_NAMESPACE_MANAGEMENT, NVME_NAMESPACE_ATTACHMENT, command.opcode);
+                            NVME_NAMESPACE_MANAGEMENT, NVME_NAMESPACE_ATTACHMENT, NVME_SELF_TEST, command.opcode);
     command.cdw11 = number();
     if (command.opcode == NVME_CREATE_SQ || command.opcode == NVME_CREATE_CQ) {
         command.cdw10 = below(64) << 16 | below(RINGS);
@@ -84,7 +106,11 @@ static void submit_admin(void) {
         command.cdw10 = (uint32_t)ring->entries[below(ring->tail + 1)].id << 16 | (ring - submission_rings);
     } else if (command.opcode == NVME_FORMAT) {
         command.nsid = below(WITNESS);
-        command.cdw10 = ONE_OF(0, NVME_FORMAT_ERASE, command.cdw10);
+        /* The keys are the witness's too, and the test counts namespace 1 in blocks of 512 bytes. */
+        command.cdw10 =
+            ONE_OF(0, 1, NVME_FORMAT_ERASE, command.cdw10) & ~(NVME_FORMAT_CRYPTO_ERASE | (command.nsid == 1));
+    } else if (command.opcode == NVME_SANITIZE) {
+        command.cdw10 &= NVME_SANITIZE_EXIT_FAILURE; /* Any other action would erase the witness, as it should. */
     } else if (command.opcode == NVME_NAMESPACE_MANAGEMENT || command.opcode == NVME_NAMESPACE_ATTACHMENT) {
         aim_at_spare_namespace(&command);
     } else if (command.opcode == NVME_SECURITY_RECEIVE) {
