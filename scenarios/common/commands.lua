@@ -5,7 +5,7 @@ tags { "nightly" }
 
 local DRIVES = { "ssd-plain", "ssd-encrypted", "fessd" }
 local INVALID_OPCODE, INVALID_FORMAT, READ_ERROR = 0x001, 0x10a, 0x281
-local SHORT, EXTENDED, PASSED, ABORTED_BY_RESET, FAILED = 1, 2, 0, 2, 7
+local SHORT, EXTENDED, PASSED, ABORTED_BY_RESET, NAMESPACE_REMOVED, FAILED = 1, 2, 0, 2, 3, 7
 local LARGE_BLOCKS, SAVE, ALL_NAMESPACES = 1, 1 << 31, 0xffffffff
 
 local function tiny_drive(more)
@@ -260,6 +260,25 @@ scenario {
       local result = await_self_test()
       expect.equal({ result.kind, result.outcome }, { kind, outcome })
     end
+  end,
+}
+
+scenario {
+  name = "deleting a namespace aborts its self-test, and its successor has none of its saved features",
+  platforms = { "ssd-plain" },
+  set = { ["ssd.capacity"] = "64MiB", ["ssd.spare_nsids"] = 1 },
+  run = function()
+    local MANAGEMENT, ATTACHMENT, ERROR_RECOVERY = 0x0d, 0x15, 5
+    local function page(...) return string.pack("c4096", string.pack(...)) end
+    host.write(0, sim.random(8 << 20))
+    run { opcode = "set_features", nsid = 1, cdw10 = SAVE | ERROR_RECOVERY, cdw11 = 9 }
+    run { opcode = "self_test", nsid = 1, cdw10 = EXTENDED }
+    run { admin = true, opcode = MANAGEMENT, nsid = 1, cdw10 = 1 }
+    expect.equal(await_self_test().outcome, NAMESPACE_REMOVED)
+    run { admin = true, opcode = MANAGEMENT, nsid = 0, data = page("<I8I8", 64, 64) }
+    run { admin = true, opcode = ATTACHMENT, nsid = 1, data = page("<I2I2", 1, 0) }
+    power.cycle()
+    expect.equal(run { opcode = "get_features", nsid = 1, cdw10 = ERROR_RECOVERY }.result, 0)
   end,
 }
 

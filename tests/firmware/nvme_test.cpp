@@ -100,7 +100,7 @@ TEST_CASE("the host's driver works with QEMU's drive") {
                   "nvme,drive=disk,serial=scratch,mdts=9"});
 }
 
-TEST_CASE("each drive conforms to PCI Express and NVMe 1.4") {
+TEST_CASE("each drive conforms to PCI Express and NVMe 2.0") {
     const auto [platform, buffer, encryption] = GENERATE(table<const char*, ssd_buffer_kind, ssd_encryption>({
         {"ssd-plain", SSD_BUFFER_NONVOLATILE, SSD_ENCRYPT_NEVER},
         {"ssd-encrypted", SSD_BUFFER_NONVOLATILE, SSD_ENCRYPT_BEFORE_BUFFER},

@@ -12,7 +12,7 @@ Finished run_with(const std::string& firmware) {
                     "--ssd-firmware", COFFER_GUESTS "/" + firmware});
 }
 
-TEST_CASE("vendor-specific log pages and features keep the rules of NVMe 1.4") {
+TEST_CASE("vendor-specific log pages and features keep the rules of NVMe") {
     const Finished run = run_with("vendor-ssd.elf");
     INFO(run.output);
     CHECK(run.status == 0);

@@ -80,7 +80,9 @@ static void describe_format(struct nvme_namespace_data* data, uint32_t lba_forma
 static enum nvme_status describe_namespace(void* page, uint8_t what, uint32_t nsid) {
     enum { STATUS_OFFSET = 14, READY = 1 }; /* in the structure that is independent of the command set */
     const bool wants_allocated = what == NVME_IDENTIFY_ALLOCATED_NAMESPACE;
-    if (nsid == NVME_ALL_NAMESPACES && namespaces_are_managed() && !wants_allocated) {
+    if (nsid == NVME_ALL_NAMESPACES) {
+        if (!namespaces_are_managed() || wants_allocated)
+            return NVME_INVALID_NAMESPACE;
         if (what == NVME_IDENTIFY_NAMESPACE)
             describe_format(page, 0);
         return NVME_SUCCESS;
