@@ -51,6 +51,7 @@ void task_check_stack(void);
 
 /* A page of DRAM that belongs to the running task, for staging data. */
 void* task_page(void);
+/* A second one, for data that must outlast a call which uses the first. */
 void* task_spare_page(void);
 
 /* Goes on on another core, which counts as a wait. Returns the one that it has left. A task must end where it began. */

@@ -10,7 +10,7 @@ namespace {
 struct Monitored {
     Monitored() {
         monitor.identified(100);
-        identify({.vwc = 1, .encryption = SSD_ENCRYPT_AT_FLASH});
+        identify({.vwc = 1, .encryption = SSD_ENCRYPT_AFTER_BUFFER});
     }
 
     void identify(const nvme_controller_data& controller) {
