@@ -14,6 +14,7 @@ struct pending {
     union {
         struct ssd_dma_job dma;
         struct ssd_flash_job flash;
+        struct ssd_boot_job boot;
     } job;
     enum ssd_job_status status;
     struct task* waiter;
@@ -59,6 +60,12 @@ enum ssd_job_status flash_run(struct ssd_flash_job* job) {
     const enum ssd_job_status status = run(SSD_FLASH, &pending);
     *job = pending.job.flash;
     return status;
+}
+
+enum ssd_job_status boot_run(const struct ssd_boot_job* job) {
+    struct pending pending;
+    pending.job.boot = *job;
+    return run(SSD_BOOT, &pending);
 }
 
 void job_finished(uintptr_t job, enum ssd_job_status status) {

@@ -31,6 +31,7 @@ void* dram_reserve(size_t size);
 enum ssd_job_status dma_run(const struct ssd_dma_job* job);
 /* Updates the job as the controller does. */
 enum ssd_job_status flash_run(struct ssd_flash_job* job);
+enum ssd_job_status boot_run(const struct ssd_boot_job* job);
 
 /* For an SSD_EVENT_JOB. */
 void job_finished(uintptr_t job, enum ssd_job_status status);
