@@ -17,6 +17,9 @@ set(kernel_area 0x86000000)
 add_ssd_firmware(ssd)
 add_firmware(rogue-ssd ${ram} $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:ssd_core> apps/rogue_ssd.c)
 target_link_options(rogue-ssd PRIVATE ${whole_program})
+# Without debug information it is quick to download.
+add_ssd_firmware(ssd-update WITHOUT ssd/security/revision.c SOURCES apps/ssd_update.c)
+target_link_options(ssd-update PRIVATE -Wl,--strip-debug)
 
 add_firmware(boot-rom ${boot_memory} ${host} host/boot_rom.c host/provision.c)
 # The path of a plain request is optimised as a whole.

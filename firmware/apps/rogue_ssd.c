@@ -1,9 +1,9 @@
-/* What a thief would load into a stolen drive: the stock firmware with three admin commands that give the host the run
+/* What a thief would load into a stolen drive: the stock firmware with four admin commands that give the host the run
  * of the controller. Whatever these cannot reach, no firmware can. */
 #include "firmware/ssd/nvme/prp.h"
 
-/* cdw10 and cdw11 are an address on the controller's bus, or a physical page. cdw12 is a length of up to a page. */
-enum { ROGUE_POKE = 0xc1, ROGUE_PEEK = 0xc2, ROGUE_READ_FLASH = 0xc6 };
+/* cdw10 and cdw11 are an address on the controller's bus, or a page. cdw12 is a length of up to a page. */
+enum { ROGUE_POKE = 0xc1, ROGUE_PEEK = 0xc2, ROGUE_READ_FLASH = 0xc6, ROGUE_READ_PAGE = 0xca };
 
 /* Sends the first programmed page from the given one on, whose number is the result. */
 static enum nvme_status read_flash(struct command* command) {
@@ -22,6 +22,14 @@ static enum nvme_status read_flash(struct command* command) {
     return NVME_LBA_OUT_OF_RANGE;
 }
 
+/* Sends a logical page, decrypted with whatever keys the owner has loaded. */
+static enum nvme_status read_page(const struct command* command) {
+    struct page_access access = {.host = {command->entry->prp1, command->entry->prp2},
+                                 .page = command->entry->cdw10,
+                                 .count = SSD_SECTORS_PER_PAGE};
+    return access.page < ftl_host_pages() ? buffer_read(&access) : NVME_LBA_OUT_OF_RANGE;
+}
+
 enum nvme_status vendor_execute(struct command* command) {
     const uintptr_t address = nvme_first_block(command->entry);
     const uint32_t length = least(command->entry->cdw12, SSD_PAGE_SIZE);
@@ -34,6 +42,8 @@ enum nvme_status vendor_execute(struct command* command) {
         return reply_with(command, (const void*)address, length, length);
     case ROGUE_READ_FLASH:
         return read_flash(command);
+    case ROGUE_READ_PAGE:
+        return read_page(command);
     default:
         return NVME_INVALID_OPCODE;
     }

@@ -1,23 +1,16 @@
-#include "firmware/ssd/security/security.h"
+#include "firmware/ssd/security/lock.h"
 
-#include "firmware/ssd/buffer/policy.h"
-#include "firmware/ssd/buffer/slots.h"
-#include "firmware/ssd/buffer/transfer.h"
 #include "firmware/ssd/kernel/print.h"
 #include "firmware/ssd/nvme/damage.h"
-#include "firmware/ssd/nvme/io.h"
-#include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
 #include "firmware/ssd/nvme/record.h"
+#include "firmware/ssd/security/media.h"
+#include "firmware/ssd/security/opal/opal.h"
+#include "firmware/ssd/security/security.h"
 
 #include <string.h>
 
 static bool locked = true;
-static enum nvme_status refusal = NVME_ACCESS_DENIED;
-
-static bool has_keys(void) {
-    return buffer_policy_encryption() != SSD_ENCRYPT_NEVER;
-}
 
 static bool is_lockable(void) {
     return has_keys() || has_acm();
@@ -27,126 +20,105 @@ static bool is_provisioned(void) {
     return record.enrolled && !(has_acm() && acm_status_has(SSD_ACM_FACTORY));
 }
 
-bool security_is_locked(void) {
-    return locked;
+bool lock_is_open(void) {
+    return !locked;
 }
 
-enum nvme_status security_refusal(bool changes_blocks) {
-    (void)changes_blocks;
-    return refusal;
-}
-
-enum nvme_status security_admin_refusal(const struct nvme_command* entry) {
-    (void)entry;
-    return NVME_SUCCESS;
-}
-
-void security_describe(struct nvme_controller_data* data) {
-    data->frmw = 3;
-}
-
-enum nvme_status security_erase_keys(void) {
-    return NVME_INVALID_FIELD;
-}
-
-/* A damaged drive is unlocked all the same, so that its owner can format it. */
-static void unlock(void) {
-    if (!damage_status() && !buffer_open())
-        damage_report("buffer: hold-up energy ran out, and the loss cannot be recorded", NVME_ACCESS_DENIED);
-    if (!damage_status()) {
-        print_line("buffer: slots in use %u%s", config.buffer_slots - slots.free,
-                   buffer_has_lost_data() ? "; hold-up energy ran out, and sectors were lost" : "");
-        namespaces_sweep();
-    }
-    locked = false;
-    refusal = damage_status();
-}
-
-enum nvme_status security_wipe(bool secure) {
-    const enum nvme_status status = damage_wipe(secure);
-    unlock();
-    return status;
-}
-
-void security_start(void) {
+void lock_start(void) {
     if (is_lockable())
         print_line(is_provisioned() ? "locked" : "locked, with no owner yet");
     else
-        unlock();
+        locked = !media_open_as_stored();
 }
 
-static void tell_acm(enum ssd_acm_command command) {
-    write64(SSD_ACM + SSD_ACM_COMMAND, command);
-    while (acm_status_has(SSD_ACM_BUSY))
-        sleep_briefly();
-}
-
+/* The engine forgets the drive's share with the keys, so Opal's lock shuts too. */
 static void lock(void) {
     locked = true;
-    refusal = NVME_ACCESS_DENIED;
-    buffer_close();
+    media_close();
     write64(SSD_AES + SSD_AES_FORGET, 1);
-    if (has_acm())
-        tell_acm(SSD_ACM_LOCK);
+    opal_reset();
 }
 
-void security_link_lost(void) {
+void lock_link_lost(void) {
     if (!is_lockable())
         return;
-    io_pause();
     lock();
     print_line("link lost: locked");
-    io_resume();
 }
 
-/* Steers the message's next code into the access-control memory. A drive without one skips it. */
-static enum nvme_status use_code(struct prp_walk* message, enum ssd_acm_command command) {
+static enum nvme_status skip_code(struct prp_walk* message) {
     struct host_span skipped;
-    if (!has_acm())
-        return prp_take(message, SECURITY_CODE_SIZE, &skipped);
+    return prp_take(message, SECURITY_CODE_SIZE, &skipped);
+}
+
+/* Steers the message's next code into the access-control memory. */
+static enum nvme_status use_code(struct prp_walk* message, enum ssd_acm_command command) {
     const enum nvme_status status = prp_fetch(message, SSD_ACM + SSD_ACM_CODE, SECURITY_CODE_SIZE);
     if (status != NVME_SUCCESS)
         return status;
-    tell_acm(command);
-    return acm_status_has(SSD_ACM_MATCHED) ? NVME_SUCCESS : NVME_ACCESS_DENIED;
+    acm_command(command);
+    if (!acm_status_has(SSD_ACM_MATCHED))
+        return NVME_ACCESS_DENIED;
+    if (acm_status_has(SSD_ACM_REFUSED))
+        return NVME_INVALID_FIELD;
+    media_set_code_owner(CODE_OF_HOST);
+    return NVME_SUCCESS;
+}
+
+/* Where the code may be the drive's own, `media_open` presents that. */
+static enum nvme_status present_code(struct prp_walk* message) {
+    if (!has_acm() || security_state.code_owner == CODE_OF_DRIVE)
+        return skip_code(message);
+    const enum nvme_status status = use_code(message, SSD_ACM_PRESENT);
+    return status == NVME_ACCESS_DENIED && security_state.code_owner == CODE_OF_EITHER ? NVME_SUCCESS : status;
 }
 
 static enum nvme_status replace_code(struct prp_walk* message) {
-    const enum nvme_status status = use_code(message, SSD_ACM_CHANGE);
-    return status == NVME_SUCCESS && has_acm() && acm_status_has(SSD_ACM_REFUSED) ? NVME_INVALID_FIELD : status;
+    if (!has_acm())
+        return NVME_SUCCESS;
+    if (security_state.code_owner == CODE_OF_DRIVE)
+        media_set_code_owner(CODE_OF_EITHER);
+    return use_code(message, SSD_ACM_CHANGE);
 }
 
-/* A key's check is the start of a sector of zeros, encrypted under a tweak that no real sector has. */
 static enum nvme_status check_key(uint8_t slot, bool enrol) {
-    const struct ssd_dma_job job = {.source = (uintptr_t)zero_page,
-                                    .destination = (uintptr_t)task_page(),
-                                    .sector = UINT64_MAX,
-                                    .length = SSD_SECTOR_SIZE,
-                                    .cipher = SSD_CIPHER_ENCRYPT,
-                                    .key_slot = slot};
-    const enum nvme_status status = status_of_dma(dma_run(&job));
+    uint8_t check[sizeof *record.key_checks];
+    const enum nvme_status status = media_key_check(slot, check);
     if (enrol)
-        memcpy(record.key_checks[slot], task_page(), sizeof *record.key_checks);
-    return memcmp(record.key_checks[slot], task_page(), sizeof *record.key_checks) == 0 ? status : NVME_ACCESS_DENIED;
+        memcpy(record.key_checks[slot], check, sizeof check);
+    return memcmp(record.key_checks[slot], check, sizeof check) == 0 ? status : NVME_ACCESS_DENIED;
 }
 
 /* With a wrong key, buffered data would drain as noise, so the keys are checked before anything else uses them. A
  * drive that has lost its checks takes any: it serves nothing until it has been wiped. */
 static enum nvme_status present(struct prp_walk* message, bool enrol) {
-    enum nvme_status status = use_code(message, SSD_ACM_PRESENT);
+    enum nvme_status status = present_code(message);
     if (status == NVME_SUCCESS)
         status = prp_fetch(message, SSD_AES + SSD_AES_KEYS, SECURITY_KEY_SLOTS * SECURITY_KEY_SIZE);
     for (uint8_t slot = 0; status == NVME_SUCCESS && has_keys() && slot < SECURITY_KEY_SLOTS; ++slot)
         status = check_key(slot, enrol || !record_knows_keys());
-    if (status == NVME_SUCCESS)
-        unlock();
+    if (status == NVME_SUCCESS && !security_state.opal.read_lock_enabled && !media_open_as_stored())
+        status = NVME_ACCESS_DENIED;
+    locked = status != NVME_SUCCESS;
     return status;
+}
+
+/* Returns the key store to the factory's state, except that a drive never goes back to having no share. */
+static void forget_owner(void) {
+    struct key_store store = {.state = {.has_share = security_state.has_share || config.own_key,
+                                        .must_discard = security_state.must_discard,
+                                        .must_purge = security_state.must_purge}};
+    if (store.state.has_share)
+        draw_random(store.secrets.share, sizeof store.secrets.share);
+    key_store_commit(&store);
+    opal_reset();
 }
 
 /* A cut at any step leaves the drive unprovisioned, and the factory's code in place. */
 static enum nvme_status provision(struct prp_walk* message) {
     if (has_acm() && !acm_status_has(SSD_ACM_FACTORY)) /* A revert was cut short. */
-        tell_acm(SSD_ACM_ERASE);
+        acm_command(SSD_ACM_ERASE);
+    forget_owner();
     enum nvme_status status = present(message, true);
     if (status == NVME_SUCCESS)
         status = damage_status() ? security_wipe(false) : buffer_discard(0, ftl_host_pages());
@@ -171,8 +143,9 @@ static enum nvme_status revert(void) {
         record.enrolled = was_enrolled;
         return NVME_WRITE_FAULT;
     }
+    forget_owner();
     if (has_acm())
-        tell_acm(SSD_ACM_ERASE);
+        acm_command(SSD_ACM_ERASE);
     return ftl_trim(0, ftl_host_pages()) ? NVME_SUCCESS : NVME_WRITE_FAULT;
 }
 
@@ -183,6 +156,8 @@ static enum nvme_status operate(const struct command* command, enum security_ope
     if (status != NVME_SUCCESS)
         return status;
     if (has_message && is_provisioned() == (operation == SECURITY_PROVISION))
+        return NVME_COMMAND_SEQUENCE_ERROR;
+    if (operation == SECURITY_CHANGE_CODE && security_state.opal.is_active)
         return NVME_COMMAND_SEQUENCE_ERROR;
 
     /* Any of these may end with the drive locked, and then it cannot drain. */
@@ -208,42 +183,26 @@ static void report(enum security_operation operation, enum nvme_status status) {
                                         [SECURITY_CHANGE_CODE] = "change of code",
                                         [SECURITY_LOCK] = "lock",
                                         [SECURITY_REVERT] = "revert"};
-    const char* state = locked ? "locked" : "unlocked";
+    const char* state = locked ? "locked" : media_are_open() ? "unlocked" : "still locked by Opal";
     if (status == NVME_SUCCESS)
         print_line("%s: %s", names[operation], state);
     else
         print_line("%s refused with status %#x: %s", names[operation], status, state);
 }
 
-static uint32_t protocol_of(const struct command* command) {
-    return command->entry->cdw10 >> 24;
-}
-
-static uint32_t operation_of(const struct command* command) {
-    return command->entry->cdw10 >> 8 & 0xffff;
-}
-
-enum nvme_status security_send(struct command* command) {
-    const uint32_t operation = operation_of(command), length = command->entry->cdw11;
-    if (protocol_of(command) != SECURITY_PROTOCOL || !is_lockable() || operation == SECURITY_STATUS ||
-        operation > SECURITY_REVERT || (operation == SECURITY_CHANGE_CODE && !has_acm()) ||
+enum nvme_status lock_send(const struct command* command, uint32_t operation) {
+    const uint32_t length = command->entry->cdw11;
+    if (!is_lockable() || operation == SECURITY_STATUS || operation > SECURITY_REVERT ||
+        (operation == SECURITY_CHANGE_CODE && !has_acm()) ||
         (operation <= SECURITY_CHANGE_CODE && (length < sizeof(struct security_message) || length > NVME_PAGE_SIZE)))
         return NVME_INVALID_FIELD;
-    io_pause();
     const enum nvme_status status = operate(command, operation);
     report(operation, status);
-    io_resume();
     return status;
 }
 
-enum nvme_status security_receive(struct command* command) {
-    /* Protocol 0 lists the protocols, in the form that SPC-4 gives. */
-    static const uint8_t protocols[] = {[7] = 2, [8] = 0, [9] = SECURITY_PROTOCOL};
-    if (operation_of(command) != SECURITY_STATUS)
-        return NVME_INVALID_FIELD;
-    if (protocol_of(command) == 0)
-        return reply_with(command, protocols, sizeof protocols, command->entry->cdw11);
-    if (protocol_of(command) != SECURITY_PROTOCOL)
+enum nvme_status lock_receive(const struct command* command, uint32_t operation) {
+    if (operation != SECURITY_STATUS)
         return NVME_INVALID_FIELD;
     const struct security_status status = {
         .lockable = is_lockable(),
