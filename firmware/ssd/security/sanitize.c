@@ -18,14 +18,21 @@ enum { FAILURE_ACKNOWLEDGED = NVME_SANITIZE_HAS_FAILED + 1 };
 enum { PROGRESS_AFTER_TRIM = 0x8000, PROGRESS_WHEN_IDLE = 0xffff };
 static uint16_t progress;
 
+/* Until its end has been stored, whatever the record in DRAM says. */
+static bool is_running;
+
+static uint32_t state(void) {
+    return is_running ? NVME_SANITIZING : record.sanitize.state;
+}
+
 static uint32_t action_of(uint32_t cdw10) {
     return cdw10 & NVME_SANITIZE_ACTION_MASK;
 }
 
 enum nvme_status sanitize_refusal(void) {
-    if (record.sanitize.state == NVME_SANITIZING)
+    if (state() == NVME_SANITIZING)
         return NVME_SANITIZE_IN_PROGRESS;
-    return record.sanitize.state == NVME_SANITIZE_HAS_FAILED ? NVME_SANITIZE_FAILED : NVME_SUCCESS;
+    return state() == NVME_SANITIZE_HAS_FAILED ? NVME_SANITIZE_FAILED : NVME_SUCCESS;
 }
 
 /* Each step may be repeated. */
@@ -48,6 +55,7 @@ static void sanitize_task(void* argument) {
     record.sanitize.writes = retained->counts.written.commands;
     if (!damage_status() && !record_save())
         record.sanitize.state = NVME_SANITIZE_HAS_FAILED;
+    is_running = false;
     print_line(sanitize_refusal() ? "sanitize failed" : "sanitized");
     security_review();
     io_resume();
@@ -57,7 +65,7 @@ bool sanitize_resume(void) {
     if (record.sanitize.state != NVME_SANITIZING)
         return false;
     print_line("sanitizing");
-    progress = 0;
+    is_running = true;
     task_spawn(NULL, sanitize_task, NULL, 0);
     return true;
 }
@@ -122,12 +130,11 @@ static uint32_t size_of_log(void) {
 static enum nvme_status fill_log(const struct command* command, uint32_t offset, void* part) {
     (void)command, (void)offset;
     struct nvme_sanitize_log* log = part;
-    const struct sanitize_record* last = &record.sanitize;
-    log->sprog = last->state == NVME_SANITIZING ? progress : PROGRESS_WHEN_IDLE;
-    log->sstat = last->state == FAILURE_ACKNOWLEDGED ? NVME_SANITIZE_HAS_FAILED : last->state;
-    if (last->state == NVME_SANITIZED && last->writes == retained->counts.written.commands)
+    log->sprog = state() == NVME_SANITIZING ? progress : PROGRESS_WHEN_IDLE;
+    log->sstat = state() == FAILURE_ACKNOWLEDGED ? NVME_SANITIZE_HAS_FAILED : state();
+    if (state() == NVME_SANITIZED && record.sanitize.writes == retained->counts.written.commands)
         log->sstat |= NVME_SANITIZE_GLOBAL_DATA_ERASED;
-    log->scdw10 = last->command;
+    log->scdw10 = record.sanitize.command;
     memset(log->estimates, 0xff, sizeof log->estimates);
     return NVME_SUCCESS;
 }
