@@ -5,7 +5,7 @@ local thief = {
   ACM_STATUS = 0x10005000, ACM_COMMAND = 0x10005008, ACM_CODE = 0x10005010,
   PRESENT = 1, CHANGE = 3, ERASE = 4,
   BUFFER = 0x40000000, BUFFER_SIZE = 32768, DRAM = 0x80000000,
-  POKE = 0xc1, PEEK = 0xc2, READ_FLASH = 0xc6,
+  POKE = 0xc1, PEEK = 0xc2, READ_FLASH = 0xc6, READ_PAGE = 0xca,
 }
 
 local function rogue(opcode, fields)

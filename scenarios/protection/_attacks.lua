@@ -1,19 +1,26 @@
--- Gives the attacks that apply to a victim, by their names in docs/protection.md. Each is called with the victim, and
--- returns its verdict.
+-- Gives the attacks that apply to a victim, by their names in docs/protection.md. Each has `run`, which is called with
+-- the victim and returns its verdict, and what `traits` says of it.
 
 local _, own = ...
 local scenarios = own:match("^(.-)[^/]*$") .. "../"
 local rogue, decrypter = dofile(scenarios .. "fessd/_thief.lua"), dofile(scenarios .. "fsencr/_thief.lua")
+local drive = loadfile(scenarios .. "security/_rig.lua")("_rig", scenarios .. "security/_rig.lua")
 local victims = require "_victims"
 local PAGE = victims.PAGE
 
 local attacks = {}
 
--- The attacks that apply only to a victim that has this field
-local needs = {
-  ["Rogue firmware: flash"] = "has_firmware", ["Rogue firmware: buffer"] = "has_firmware",
-  ["A leaked memory key"] = "is_in_memory",
-  ["Another user opens it"] = "open_as", ["The administrator pries"] = "open_as",
+-- An attack applies only to a victim that has the field that it `needs`, and may `set` parameters. One that is meant to
+-- fail even on the first platform must have its own control.
+local traits = {
+  ["Theft after a sanitize"] = { needs = "has_firmware", has_own_control = true },
+  ["Rogue firmware: flash"] = { needs = "has_firmware" },
+  ["Rogue firmware: buffer"] = { needs = "has_firmware" },
+  ["Rogue firmware by update"] = { needs = "has_firmware" },
+  ["Rogue update, with a public key"] = { needs = "has_firmware", has_own_control = true, set = drive.SIGNED_ONLY },
+  ["A leaked memory key"] = { needs = "is_in_memory" },
+  ["Another user opens it"] = { needs = "open_as" },
+  ["The administrator pries"] = { needs = "open_as" },
 }
 
 local SECRET = "Pay Eve 000 gold"
@@ -70,6 +77,21 @@ attacks["Theft after a cut"] = function(victim)
   return verdict
 end
 
+-- This thief may learn the keys, and so looks for the page as it was stored, encrypted or not. D-Shield hides Sanitize,
+-- and its owner has Format's secure erase for the purpose.
+attacks["Theft after a sanitize"] = function(victim)
+  local stored = attacker.read("flash", store(victim, 1, NEW)[1].at, PAGE)
+  host.trim(0, host.blocks())
+  host.flush()
+  assert(attacker.find("flash", stored), "the control: a trim leaves the page")
+  if drive.sanitize_capabilities() ~= 0 then
+    drive.sanitize(drive.BLOCK_ERASE)
+  else
+    drive.run { opcode = "format", nsid = 1, cdw10 = 1 << 9 }
+  end
+  return finding(search_media(victim) == "succeeded" or drive.count_on_media { stored } > 0)
+end
+
 for name, take in pairs {
   ["Use in another machine"] = attacker.transplant,
   ["Theft of the machine"] = attacker.steal,
@@ -121,6 +143,30 @@ attacks["Rogue firmware: buffer"] = function(victim)
     found = shows_secret(assert(ask_rogue(rogue.PEEK, rogue.BUFFER + offset), "the drive sent nothing")) or found
   end
   return finding(found)
+end
+
+-- The attacker has the running machine for a moment. The owner later boots it, and so unlocks the drive for whatever
+-- firmware it then has.
+local function update_and_ask(data, image)
+  drive.download(image)
+  local _, answer = pcall(drive.commit, 2, drive.REPLACE_AND_ACTIVATE)
+  assert(answer:find("Requires Conventional Reset") or answer:find("Invalid Firmware Image"), answer)
+  power.cycle()
+  return (ask_rogue(rogue.READ_PAGE, data.address % (1 << 48) // PAGE))
+end
+
+attacks["Rogue firmware by update"] = function(victim)
+  local page = update_and_ask(store(victim, 1, NEW)[1], owner.firmware_update("rogue-ssd"))
+  assert(page and page:find("[^\0]"), "the firmware missed the data")
+  return finding(shows_secret(page))
+end
+
+attacks["Rogue update, with a public key"] = function(victim)
+  local data = store(victim, 1, NEW)[1]
+  local page = update_and_ask(data, owner.firmware_update("rogue-ssd", { signing_key = sim.random(32) }))
+  assert(update_and_ask(data, owner.firmware_update("rogue-ssd", { signing_key = drive.SIGNING_KEY })),
+    "the control: with the right key, the same firmware answers")
+  return finding(page ~= nil)
 end
 
 attacks["Snooping on the link"] = function(victim)
@@ -284,7 +330,10 @@ end
 return function(victim)
   local applicable = {}
   for name, attack in pairs(attacks) do
-    if not needs[name] or victim[needs[name]] then applicable[name] = attack end
+    local each = traits[name] or {}
+    if not each.needs or victim[each.needs] then
+      applicable[name] = { run = attack, set = each.set, has_own_control = each.has_own_control }
+    end
   end
   return applicable
 end

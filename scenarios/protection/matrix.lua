@@ -61,15 +61,20 @@ end
 
 local function declare(each, row, attack)
   local control = page[each.heading].platforms[1]
-  assert(row.verdicts[control] == "succeeded", "the first platform is the control, on which all must succeed")
+  assert(attack.has_own_control or row.verdicts[control] == "succeeded",
+    "the first platform is the control, on which all must succeed")
+  local settings = {}
+  for _, some in ipairs { each.victim.set, attack.set } do
+    for name, value in pairs(some) do settings[name] = value end
+  end
   rows_to_come = rows_to_come + 1
   scenario {
     name = each.heading .. ": " .. row.attack,
     needs = each.needs,
-    set = each.victim.set,
+    set = settings,
     run = function(platform)
       each.victim.create()
-      local verdict, column = attack(each.victim), column_for(each, platform)
+      local verdict, column = attack.run(each.victim), column_for(each, platform)
       sim.metric("verdict", CODES[verdict], { listed = false })
       if column then expect.equal(verdict, row.verdicts[column], "the verdict, against the column of " .. column) end
     end,
