@@ -80,19 +80,27 @@ rig.scenario {
   end,
 }
 
-opal_scenario("a closed session leaves neither the password nor the share in DRAM or on the flash", function()
+opal_scenario("a closed session leaves no password, share or pad in DRAM or on the flash", function()
   take_over()
-  local share = key_store():sub(1, 32)
-  opal.set_up()
+  opal.take_ownership()
+  opal.activate()
+  local plain = key_store()
+  opal.enable_locking()
+  local wrapped = key_store()
   opal.lock()
   opal.unlock()
   local dram = thief.peek(thief.DRAM, 5 << 20)
-  assert(thief.holds(dram, opal.PSID) and thief.holds(dram, rig.identify():sub(25, 34)), "the control")
-  local function swapped(bytes) return (bytes:gsub("....", string.reverse)) end
-  local hashed = swapped(opal.PASSWORD:sub(4, 15))
-  for _, secret in ipairs { opal.PASSWORD:sub(1, 12), hashed, share:sub(1, 8), share:sub(-8) } do
-    assert(not thief.holds(dram .. key_store(), secret) and not attacker.find("flash", secret))
+  assert(thief.holds(dram, opal.PSID), "the control")
+  local secrets = { opal.PASSWORD:sub(1, 12) }
+  for at = 1, sim.has "acm" and 48 or 32, 8 do
+    local word = string.unpack("I8", plain, at)
+    table.insert(secrets, string.pack("I8", word))
+    table.insert(secrets, string.pack("I8", word ~ string.unpack("I8", wrapped, at)))
   end
+  for index, secret in ipairs(secrets) do
+    assert(not thief.holds(dram, secret) and not attacker.find("flash", secret), "secret " .. index .. " was found")
+  end
+  assert(not thief.holds(wrapped, secrets[1]))
 end, rig.OWN_KEY)
 
 opal_scenario("no authority can do another's work, and there is one session", function()
