@@ -128,7 +128,7 @@ enum nvme_io_opcode {
 enum {
     NVME_QUEUE_CONTIGUOUS = 1 << 0, /* in cdw11 of the queue creations */
     NVME_QUEUE_INTERRUPTS = 1 << 1,
-    NVME_FORMAT_ERASE = 1 << 9, /* in cdw10: the user data erase */
+    NVME_FORMAT_ERASE = 1 << 9,   /* in cdw10: the user data erase */
     NVME_FORMAT_CRYPTO_ERASE = 2 << 9,
     NVME_IO_FUA = 1 << 30,        /* in cdw12 */
     NVME_DSM_DEALLOCATE = 1 << 2, /* in cdw11 */

@@ -145,11 +145,11 @@ struct nvme_command_effects {
 
 enum {
     NVME_EFFECT_SUPPORTED = 1 << 0,
-    NVME_EFFECT_BLOCKS = 1 << 1,    /* it may change what blocks hold */
-    NVME_EFFECT_NAMESPACE = 1 << 2, /* or a namespace's capabilities */
-    NVME_EFFECT_INVENTORY = 1 << 3, /* or which namespaces there are */
-    NVME_EFFECT_ALONE = 2 << 16,    /* no other command should be outstanding */
-    NVME_SCOPE_NAMESPACE = 1 << 20, /* of a feature */
+    NVME_EFFECT_BLOCKS = 1 << 1,     /* it may change what blocks hold */
+    NVME_EFFECT_NAMESPACE = 1 << 2,  /* or a namespace's capabilities */
+    NVME_EFFECT_INVENTORY = 1 << 3,  /* or which namespaces there are */
+    NVME_EFFECT_ALONE = 2 << 16,     /* no other command should be outstanding */
+    NVME_SCOPE_NAMESPACE = 1 << 20,  /* of a feature */
     NVME_SCOPE_CONTROLLER = 1 << 21,
 };
 

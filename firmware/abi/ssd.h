@@ -135,7 +135,7 @@ static inline uint32_t ssd_blocks_to_collect(uint32_t free_blocks, uint32_t open
 enum {
     SSD_QUEUE_PAIRS = 17, /* with the admin pair; there are as many MSI-X vectors */
     SSD_MAX_QUEUE_SIZE = 4096,
-    SSD_ADMIN_SLOTS = 16,                     /* the first slots, so that I/O cannot crowd admin commands out */
+    SSD_ADMIN_SLOTS = 16, /* the first slots, so that I/O cannot crowd admin commands out */
     SSD_COMMAND_SLOTS = SSD_ADMIN_SLOTS + 64, /* by default; see `command_slots` */
     SSD_MAX_COMMAND_SLOTS = SSD_ADMIN_SLOTS + 512,
 };
@@ -239,7 +239,7 @@ struct ssd_flash_job {
 enum ssd_aes_register {
     SSD_AES_FORGET = 0x000,
     SSD_AES_SHARE = 0x020, /* the drive's own share of the keys, which is XORed into each; zeros at first */
-    SSD_AES_KEYS = 0x100,  /* the slots of struct security_secrets; a key is taken when its last word is written */
+    SSD_AES_KEYS = 0x100, /* the slots of struct security_secrets; a key is taken when its last word is written */
 };
 
 /* Access-control memory. Codes cannot be read. */

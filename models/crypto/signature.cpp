@@ -12,8 +12,7 @@ PublicKey public_key_of(const SigningKey& key) {
 
 Signature sign(ByteView message, const SigningKey& key) {
     Signature signature;
-    CryptoPP::Donna::ed25519_sign(message.data(), message.size(), key.data(), public_key_of(key).data(),
-                                  signature.data());
+    CryptoPP::Donna::ed25519_sign(message.data(), message.size(), key.data(), public_key_of(key).data(), signature.data());
     return signature;
 }
 

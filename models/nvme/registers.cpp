@@ -21,9 +21,8 @@ FrontEnd::FrontEnd(const sc_core::sc_module_name& name, kit::Context& context, c
 void FrontEnd::declare_host_registers() {
     constexpr std::uint64_t longest_timeout = 0xff; // Recovery takes time in proportion to the capacity.
     constexpr std::uint64_t capabilities = (SSD_MAX_QUEUE_SIZE - 1) | 1ULL << NVME_CAP_CONTIGUOUS_SHIFT |
-                                           longest_timeout << NVME_CAP_TIMEOUT_SHIFT |
-                                           1ULL << NVME_CAP_SUBSYSTEM_RESET_SHIFT | 1ULL << NVME_CAP_NVM_SET_SHIFT |
-                                           1ULL << NVME_CAP_READY_WITH_MEDIA_SHIFT;
+                                           longest_timeout << NVME_CAP_TIMEOUT_SHIFT | 1ULL << NVME_CAP_SUBSYSTEM_RESET_SHIFT |
+ 1ULL << NVME_CAP_NVM_SET_SHIFT | 1ULL << NVME_CAP_READY_WITH_MEDIA_SHIFT;
     const auto mask_register = [this](std::string_view name, std::uint64_t offset, bool sets) {
         return kit::Register{.name = name,
                              .offset = offset,
@@ -53,8 +52,7 @@ void FrontEnd::declare_host_registers() {
                         {"nssrs", 1ULL << NVME_CAP_SUBSYSTEM_RESET_SHIFT, "Always 1: the controller has `nssr`"},
                         {"nvm", 1ULL << NVME_CAP_NVM_SET_SHIFT, "Always 1: the controller has the NVM command set"},
                         {"mps", kit::bits(55, 48), "0: memory pages are 4 KiB"},
-                        {"crwms", 1ULL << NVME_CAP_READY_WITH_MEDIA_SHIFT,
-                         "Always 1: the flash is ready when the controller is"}}),
+                        {"crwms", 1ULL << NVME_CAP_READY_WITH_MEDIA_SHIFT, "Always 1: the flash is ready when the controller is"}}),
         kit::constant("vs", NVME_VS, 4, NVME_VERSION).described("Version: NVMe 2.0"),
         mask_register("intms", NVME_INTMS, true)
             .described("Reads the interrupt mask; writing ones sets its bits. Bit 0 masks the interrupt pin."),
@@ -75,10 +73,8 @@ void FrontEnd::declare_host_registers() {
         {.name = "csts",
          .offset = NVME_CSTS,
          .width = 4,
-         .read =
-             [this](unsigned) { return live_->status | (live_->subsystem_was_reset ? NVME_CSTS_SUBSYSTEM_RESET : 0); },
-         .write =
-             [this](const auto& write) { live_->subsystem_was_reset &= !(write.value & NVME_CSTS_SUBSYSTEM_RESET); },
+         .read = [this](unsigned) { return live_->status | (live_->subsystem_was_reset ? NVME_CSTS_SUBSYSTEM_RESET : 0); },
+         .write = [this](const auto& write) { live_->subsystem_was_reset &= !(write.value & NVME_CSTS_SUBSYSTEM_RESET); },
          .help = "Controller status",
          .fields = {{"rdy", NVME_CSTS_READY, "The controller is ready, and acts on doorbells"},
                     {"cfs", NVME_CSTS_FATAL, "A fatal error: nothing is fetched until a reset"},
@@ -89,8 +85,7 @@ void FrontEnd::declare_host_registers() {
          .width = 4,
          .write = kit::method<&FrontEnd::reset_subsystem>(this),
          .help = "Writing 0x4e564d65 resets the NVM subsystem"},
-        kit::constant("crto", NVME_CRTO, 4, longest_timeout)
-            .described("The longest wait for `csts.rdy`, as in `cap.to`"),
+        kit::constant("crto", NVME_CRTO, 4, longest_timeout).described("The longest wait for `csts.rdy`, as in `cap.to`"),
         kit::variable("aqa", NVME_AQA, live_->admin_sizes, 0x0fff0fff)
             .described("The admin queues' sizes",
                        {{"asqs", kit::bits(11, 0), "Entries in the admin submission queue, less one"},

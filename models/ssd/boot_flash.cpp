@@ -9,9 +9,9 @@ namespace coffer::ssd {
 namespace {
 
 std::optional<crypto::PublicKey> declare_public_key(const kit::Scope& scope) {
-    const std::vector<std::uint8_t> key = kit::declare_bytes(
-        scope, "public_key", sizeof(crypto::PublicKey),
-        "Ed25519 key with which an update of the drive's firmware must be signed; with none, any is taken");
+    const std::vector<std::uint8_t> key =
+        kit::declare_bytes(scope, "public_key", sizeof(crypto::PublicKey),
+                           "Ed25519 key with which an update of the drive's firmware must be signed; with none, any is taken");
     return key.empty() ? std::nullopt : std::optional(part_of<crypto::PublicKey>(key));
 }
 
@@ -64,9 +64,9 @@ BootFlash::Revision BootFlash::revision_of(const cpu::ElfImage& image) {
 
 const cpu::ElfImage* BootFlash::judge(ByteView update, ssd_job_status& status) {
     constexpr std::size_t size = SSD_BOOT_SIGNATURE_SIZE;
-    if (public_key_ &&
-        (update.size() < size || !crypto::is_signed(update.first(update.size() - size),
-                                                    part_of<crypto::Signature>(update.last(size)), *public_key_))) {
+    if (public_key_ && (update.size() < size || !crypto::is_signed(update.first(update.size() - size),
+                                                                   part_of<crypto::Signature>(update.last(size)),
+                                                                   *public_key_))) {
         status = SSD_JOB_NO_KEY;
         return nullptr;
     }
@@ -102,8 +102,7 @@ kit::Task BootFlash::download(Work& work) {
     std::vector<std::uint8_t> data(job.length);
     co_await Move(bus, tlm::TLM_READ_COMMAND, job.source, data, work);
     const auto write = [&](std::size_t length) {
-        banks_.write(std::uint64_t{selector().bank ^ 1U} * SSD_BOOT_BANK_SIZE + job.offset,
-                     ByteView(data).first(length));
+        banks_.write(std::uint64_t{selector().bank ^ 1U} * SSD_BOOT_BANK_SIZE + job.offset, ByteView(data).first(length));
     };
     kit::Change change{"boot flash write", work.at.now(), work.at.now() + *write_time, [&] { write(data.size()); },
                        [&] { write(context().random.below(data.size())); }};

@@ -13,11 +13,9 @@ namespace coffer::ssd {
 class BootFlash : public JobEngine<ssd_boot_job> {
 public:
     /// An update must fit in `memory`.
-    BootFlash(const sc_core::sc_module_name& name, kit::Context& context, SystemControl& system,
-              cpu::MemoryRange memory);
+    BootFlash(const sc_core::sc_module_name& name, kit::Context& context, SystemControl& system, cpu::MemoryRange memory);
 
-    kit::Delay write_time{
-        *this, "write_time", 4ms, {1us, 1s}, "Time to write 4 KiB of a firmware update to the boot flash"};
+    kit::Delay write_time{*this, "write_time", 4ms, {1us, 1s}, "Time to write 4 KiB of a firmware update to the boot flash"};
 
     /// What to load at this power-on.
     const cpu::ElfImage& choose(const cpu::ElfImage& factory);
@@ -44,8 +42,7 @@ private:
 
     const cpu::MemoryRange memory_;
     const std::optional<crypto::PublicKey> public_key_;
-    kit::Medium banks_{
-        *this, "banks", {2 * SSD_BOOT_BANK_SIZE / SSD_PAGE_SIZE, SSD_PAGE_SIZE, 0xff}, kit::Trust::drive};
+    kit::Medium banks_{*this, "banks", {2 * SSD_BOOT_BANK_SIZE / SSD_PAGE_SIZE, SSD_PAGE_SIZE, 0xff}, kit::Trust::drive};
     kit::Medium selector_{*this, "selector", {1, sizeof(Selector)}, kit::Trust::drive};
     std::map<std::vector<std::uint8_t>, cpu::ElfImage> images_; ///< Debuggers and profiles go on pointing at them
     std::uint32_t running_ = SSD_FACTORY_SLOT;

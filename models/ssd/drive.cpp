@@ -15,7 +15,7 @@ Drive::Drive(const sc_core::sc_module_name& name, kit::Context& context, pcie::L
     system.config = configuration();
     aes.recipes = &flash.cells.recipes;
     dma.host.bind(front_end.to_host);
-    for (unsigned index = 0; cpu::Hart & core : cores) {
+    for (unsigned index = 0; cpu::Hart& core : cores) {
         system.interrupts[index].bind(core.external_interrupt);
         clint.timer_interrupts[index].bind(core.timer_interrupt);
         clint.supervisor_timer_interrupts[index].bind(core.supervisor_timer_interrupt);

@@ -56,10 +56,7 @@ public:
                                1s,
                                {100us, 1h},
                                "Time from a page's arrival in the write buffer within which it is drained to flash"};
-    kit::Number buffer_writers{*this,
-                               "buffer.writers",
-                               2,
-                               {1, 64},
+    kit::Number buffer_writers{*this, "buffer.writers", 2, {1, 64},
                                "Transfers from the host into the write buffer that each core starts at once"};
     kit::Flag reads_first{*this, "ftl.reads_first", false,
                           "Lets the host's reads pass the programs and erases that wait for a die"};
@@ -68,20 +65,13 @@ public:
                             32,
                             {1, 10'000'000},
                             "Wear levelling empties a block that lags by more than this many erases"};
-    kit::Param<Bytes> lba_size{*this,
-                               "lba_size",
-                               512_B,
-                               {512_B, 4_KiB},
+    kit::Param<Bytes> lba_size{*this, "lba_size", 512_B, {512_B, 4_KiB},
                                "Size of a new drive's logical blocks: 512B or 4KiB; Format can change it",
                                kit::Shapes::storage};
-    kit::Flag own_key{
-        *this, "own_key", false,
-        "Gives the drive a share of its keys when it is provisioned, so the host's alone decrypt nothing"};
-    kit::Number io_slots{*this,
-                         "nvme.slots",
-                         SSD_COMMAND_SLOTS - SSD_ADMIN_SLOTS,
-                         {1, SSD_MAX_COMMAND_SLOTS - SSD_ADMIN_SLOTS},
-                         "I/O commands that the drive works on at once"};
+    kit::Flag own_key{*this, "own_key", false,
+                      "Gives the drive a share of its keys when it is provisioned, so the host's alone decrypt nothing"};
+    kit::Number io_slots{*this, "nvme.slots", SSD_COMMAND_SLOTS - SSD_ADMIN_SLOTS,
+                         {1, SSD_MAX_COMMAND_SLOTS - SSD_ADMIN_SLOTS}, "I/O commands that the drive works on at once"};
     kit::Number core_count{*this, "cores", 1, {1, SSD_MAX_CORES}, "Cores in the drive's controller"};
     cpu::Processor processor{*this, 500_MHz};
 

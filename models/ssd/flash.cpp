@@ -8,12 +8,10 @@ Flash::Flash(const sc_core::sc_module_name& name, kit::Context& context, SystemC
     : JobEngine(name, context, system), times(*this, geometry), ageing(*this, geometry),
       cells(geometry.blocks(), geometry.pages_per_block()), geometry_(geometry),
       array_(cells, geometry, context.random),
-      live_(power(),
-            {std::vector<Die>(geometry.dies()), std::vector(*geometry.channels, kit::Resource(channels_busy))}) {
+      live_(power(), {std::vector<Die>(geometry.dies()), std::vector(*geometry.channels, kit::Resource(channels_busy))}) {
     if (!*multi_plane && geometry.planes_per_block() > 1)
-        throw kit::InputError(
-            "{}: a superblock is programmed in all its planes at once; leave it true, or set {}=any-page",
-            qualified("multi_plane"), qualified("plane_rule"));
+        throw kit::InputError("{}: a superblock is programmed in all its planes at once; leave it true, or set {}=any-page",
+                              qualified("multi_plane"), qualified("plane_rule"));
     context.exposed.stores.push_back({qualified("cells"), kit::Trust::drive, &cells});
     for (unsigned channel = 0; channel < *geometry.channels; ++channel)
         channel_probes_.emplace_back(*this, fmt::format("channel{}", channel));
@@ -99,9 +97,8 @@ bool Flash::is_well_formed(ssd_flash_operation operation, std::span<const Part> 
         if (const std::uint32_t page = parts[index].job.page;
             page / per_block != first / per_block || (operation == SSD_FLASH_PROGRAM && page != first + index))
             return false;
-    return first < geometry_.pages() &&
-           (operation == SSD_FLASH_PROGRAM ? parts.size() % geometry_.pages_per_program() == 0
-                                           : operation < SSD_FLASH_PROGRAM || parts.size() == 1);
+    return first < geometry_.pages() && (operation == SSD_FLASH_PROGRAM ? parts.size() % geometry_.pages_per_program() == 0
+                                                                        : operation < SSD_FLASH_PROGRAM || parts.size() == 1);
 }
 
 kit::RecycledVector<Flash::Operation> Flash::operations_of(Request& request, std::span<Part> parts) const {
@@ -111,8 +108,7 @@ kit::RecycledVector<Flash::Operation> Flash::operations_of(Request& request, std
     for (; !parts.empty(); parts = parts.subspan(each)) {
         const Geometry::Place place = geometry_.place_of(parts.front().job.page);
         const bool needs_all = geometry_.planes_per_block() > 1 && request.operation > SSD_FLASH_READ_SPARE;
-        operations.push_back(
-            {request, parts.first(each), place, std::uint8_t(needs_all ? UINT8_MAX : 1 << place.plane)});
+        operations.push_back({request, parts.first(each), place, std::uint8_t(needs_all ? UINT8_MAX : 1 << place.plane)});
     }
     return operations;
 }
@@ -120,7 +116,7 @@ kit::RecycledVector<Flash::Operation> Flash::operations_of(Request& request, std
 /// The job's own status is that of its first read that is not sound.
 kit::Task Flash::return_reads(Work& work, std::span<Part> parts) {
     const std::uint32_t word = work.job.operation;
-    for (std::uint64_t address = work.address; Part & part : parts) {
+    for (std::uint64_t address = work.address; Part& part : parts) {
         if (work.ok())
             work.status = part.status;
         if ((word & SSD_FLASH_OPERATION_MASK) == SSD_FLASH_READ)

@@ -26,12 +26,9 @@ public:
                           "Lets a die carry out one kind of operation on several of its planes at once"};
     kit::Flag independent_reads{*this, "independent_reads", false,
                                 "Lets each plane of a die begin a read while the others are reading"};
-    kit::Number suspensions{
-        *this, "suspensions", 0, {0, 1000}, "Times that one program or erase may be suspended for urgent reads"};
-    kit::Delay suspend_time{*this,
-                            "suspend_time",
-                            20us,
-                            {1us, 1ms},
+    kit::Number suspensions{*this, "suspensions", 0, {0, 1000},
+                            "Times that one program or erase may be suspended for urgent reads"};
+    kit::Delay suspend_time{*this, "suspend_time", 20us, {1us, 1ms},
                             "Time that a die loses in suspending a program or an erase, before it can read"};
     kit::Param<double> failure_rate{*this, "failure_rate", 0, {0, 1}, "Chance that a flash program or erase fails"};
     kit::Number read_retries{*this, "read_retries", 3, {0, 64}, "Most times that a misread flash page is sensed again"};
@@ -39,9 +36,8 @@ public:
 
     kit::Counter reads{*this, "reads", "pages", "Pages of 4 KiB read from flash, whole or only for their spare area"};
     kit::Counter sensings{*this, "sensings", "count", "NAND pages read from the cells into a page register"};
-    kit::Counter programs{
-        *this, "programs", "pages",
-        "Pages of 4 KiB programmed: the host's data, garbage collection, the address map and padding"};
+    kit::Counter programs{*this, "programs", "pages",
+                          "Pages of 4 KiB programmed: the host's data, garbage collection, the address map and padding"};
     kit::Counter cache_programs{*this, "slc_programs", "pages", "Pages of 4 KiB programmed in the SLC cache"};
     kit::Counter erases{*this, "erases", "blocks", "Flash blocks erased"};
     kit::Counter suspended{*this, "suspended", "count", "Times that a flash program or erase gave way to reads"};
@@ -89,8 +85,7 @@ private:
         const ssd_flash_operation operation;
         std::size_t pending = 0;
         Time ended{};
-        std::coroutine_handle<> waiter =
-            {}; ///< None until it is ready for the die, and till then it holds up its plane
+        std::coroutine_handle<> waiter = {}; ///< None until it is ready for the die, and till then it holds up its plane
     };
     /// What a die does in one go for a job: reading a page, programming one in each plane of a block, and so on.
     struct Operation {

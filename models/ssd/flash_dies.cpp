@@ -64,11 +64,9 @@ bool Flash::start(unsigned die, Queue& queue) {
 
 /// The two kinds of read are one operation to the die.
 bool Flash::goes_with(const Operation& operation, const Operation& leader) const {
-    const bool is_alike =
-        leader.is_read() ? operation.is_read() : operation.request.operation == leader.request.operation;
+    const bool is_alike = leader.is_read() ? operation.is_read() : operation.request.operation == leader.request.operation;
     return *multi_plane && is_alike &&
-           (*geometry_.plane_rule == Geometry::PlaneRule::any_page ||
-            operation.place.nand_page == leader.place.nand_page);
+           (*geometry_.plane_rule == Geometry::PlaneRule::any_page || operation.place.nand_page == leader.place.nand_page);
 }
 
 void Flash::begin(unsigned die, Queue& queue, const Batch& batch) {

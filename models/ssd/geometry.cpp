@@ -32,7 +32,8 @@ Geometry::Geometry(const kit::Scope& drive)
               "Sets of open blocks; with 2, what garbage collection moves is kept apart from the host's writes"),
       spare(drive, "ftl.spare", 0.15, {0.01, 0.9},
             "Over-provisioning: the share of the flash that the host does not see", storage),
-      keep_free(drive, "ftl.keep_free", 0.05, {0, 0.5}, "Share of the flash blocks that garbage collection keeps free"),
+      keep_free(drive, "ftl.keep_free", 0.05, {0, 0.5},
+                "Share of the flash blocks that garbage collection keeps free"),
       slc_cache(drive, "ftl.slc_cache", 0, {0, 0.5},
                 "Share of the flash blocks that hold one bit in a cell, as a cache for writes", storage) {
     check_nand(drive);
@@ -93,8 +94,7 @@ Geometry::Place Geometry::place_of(std::uint32_t page) const {
 Bytes Geometry::dram_size() const {
     constexpr std::uint64_t per_page = 9, per_block = 48, per_list = 16, word_lines_per_lane = 12, for_tasks = 32 << 20;
     const std::uint64_t tables = per_page * pages() + per_block * blocks() + per_list * pages_per_block();
-    const std::uint64_t staging =
-        word_lines_per_lane * (lanes() + SSD_MAX_CORES) * pages_per_word_line() * SSD_PAGE_SIZE;
+    const std::uint64_t staging = word_lines_per_lane * (lanes() + SSD_MAX_CORES) * pages_per_word_line() * SSD_PAGE_SIZE;
     return {(((tables + staging + for_tasks) >> 20) + 1) << 20};
 }
 

@@ -44,9 +44,7 @@ public:
 
     /// The first blocks of each plane are the pseudo-SLC cache. One has as many word lines as any other block.
     std::uint32_t cache_blocks() const { return budget_.cache_blocks; }
-    bool is_cache(std::uint32_t block) const {
-        return cache_blocks() > 0 && block % blocks_per_plane() < cache_blocks();
-    }
+    bool is_cache(std::uint32_t block) const { return cache_blocks() > 0 && block % blocks_per_plane() < cache_blocks(); }
     std::uint32_t bits_in(std::uint32_t block) const { return is_cache(block) ? 1 : bits_per_cell(); }
     std::uint32_t word_line_in(std::uint32_t block) const { return pages_per_program() * bits_in(block); }
     std::uint32_t pages_in(std::uint32_t block) const { return pages_per_block() / bits_per_cell() * bits_in(block); }

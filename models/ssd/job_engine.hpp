@@ -24,16 +24,16 @@ protected:
 
     JobEngine(const sc_core::sc_module_name& name, kit::Context& context, SystemControl& system)
         : Device(name, context), system_(system) {
-        registers.declare({{.name = "submit",
-                            .offset = SSD_ENGINE_SUBMIT,
-                            .width = 8,
-                            .write = kit::method<&JobEngine::submit>(this),
-                            .help = "Starts a job. Write all of it at once.",
-                            .fields = {{"job", SSD_EVENT_VALUE_MASK, "The address of the job's descriptor"},
-                                       {"owner", owner_field,
-                                        "For traces only: the slot of the command that the job is for, plus one; or 0"},
-                                       {"core", ~0ULL << SSD_CORE_SHIFT,
-                                        "The core that gets the job's event, if there is such a core"}}}});
+        registers.declare(
+            {{.name = "submit",
+              .offset = SSD_ENGINE_SUBMIT,
+              .width = 8,
+              .write = kit::method<&JobEngine::submit>(this),
+              .help = "Starts a job. Write all of it at once.",
+              .fields = {{"job", SSD_EVENT_VALUE_MASK, "The address of the job's descriptor"},
+                         {"owner", owner_field,
+                          "For traces only: the slot of the command that the job is for, plus one; or 0"},
+                         {"core", ~0ULL << SSD_CORE_SHIFT, "The core that gets the job's event, if there is such a core"}}}});
     }
 
     kit::Probe jobs{*this, "jobs"};

@@ -9,8 +9,7 @@ namespace coffer::ssd {
 NandAgeing::NandAgeing(const kit::Device& flash, const Geometry& geometry)
     : PowerClient(flash.power()),
       endurance(flash, "endurance", 100'000, {1, 10'000'000}, "Erases that a flash block survives"),
-      cache_endurance(flash, "slc_endurance", 100'000, {1, 10'000'000},
-                      "Erases that a block of the SLC cache survives"),
+      cache_endurance(flash, "slc_endurance", 100'000, {1, 10'000'000}, "Erases that a block of the SLC cache survives"),
       ecc_bits(flash, "ecc_bits", 0, {0, 4096},
                "Bit errors that the controller corrects in 4 KiB; with 0, the cells make none"),
       errors_when_new(flash, "rber.new", 2e-4, {0, 0.5}, "Raw bit error rate of fresh data in a new flash block"),

@@ -108,13 +108,11 @@ std::uint64_t NandCells::next_present(std::uint64_t page) const {
     for (std::uint64_t near = page; near < std::min(page + pages_per_block_, layout_.chunks); ++near)
         if (has(near))
             return near;
-    const auto first =
-        backdrop_.blocks.begin() + std::min<std::int64_t>(page / pages_per_block_, backdrop_.blocks.size());
+    const auto first = backdrop_.blocks.begin() + std::min<std::int64_t>(page / pages_per_block_, backdrop_.blocks.size());
     const auto block = std::find(first, backdrop_.blocks.end(), true);
     return std::min({bytes_.next_present(page), recipes_.next_present(page),
-                     block == backdrop_.blocks.end()
-                         ? layout_.chunks
-                         : std::uint64_t(block - backdrop_.blocks.begin()) * pages_per_block_});
+                     block == backdrop_.blocks.end() ? layout_.chunks
+                                                     : std::uint64_t(block - backdrop_.blocks.begin()) * pages_per_block_});
 }
 
 void NandCells::clear() {

@@ -40,8 +40,8 @@ bool NandPage::mend_spare() {
 /// A tear leaves the flag cells erased, and about half of the zeros of each area unprogrammed. The bounds are more than
 /// six standard deviations from that.
 bool NandPage::is_torn() const {
-    return reads_as(mark, erased) && share_of_ones(data) > 0.45 && share_of_ones(spare) > 0.3 && !has_blank_spare() &&
-           judge_data() != SSD_JOB_OK;
+    return reads_as(mark, erased) && share_of_ones(data) > 0.45 && share_of_ones(spare) > 0.3 &&
+           !has_blank_spare() && judge_data() != SSD_JOB_OK;
 }
 
 bool NandPage::has_blank_spare() const {

@@ -22,9 +22,7 @@ struct NandPage {
     /// Each byte of a mark is one of these.
     static constexpr std::uint8_t erased = 0xff, programmed = 0x24, bad_block = 0;
     /// One of the mark's bytes may be wrong.
-    static bool reads_as(std::uint32_t mark, std::uint8_t value) {
-        return std::ranges::count(bytes_of(mark), value) >= 3;
-    }
+    static bool reads_as(std::uint32_t mark, std::uint8_t value) { return std::ranges::count(bytes_of(mark), value) >= 3; }
 
     /// All that follows the data.
     ByteSpan trailer() { return bytes_of(*this).subspan(SSD_PAGE_SIZE); }

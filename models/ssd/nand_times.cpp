@@ -24,8 +24,7 @@ NandTimes::NandTimes(const kit::Scope& flash, const Geometry& geometry) : geomet
     const std::size_t cell = geometry.bits_per_cell() == 1 ? 1 : geometry.bits_per_cell() - 2;
     types_.emplace_back(flash, "", "a page of SLC flash, or of the SLC cache,", 25us, 200us);
     for (const auto& [name, page, read, program] : defaults)
-        types_.emplace_back(flash, name, page, read.at(cell), program.at(cell),
-                            "; the default follows the kind of cell");
+        types_.emplace_back(flash, name, page, read.at(cell), program.at(cell), "; the default follows the kind of cell");
 }
 
 Time NandTimes::word_line_time() const {

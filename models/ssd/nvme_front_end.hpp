@@ -9,7 +9,7 @@ namespace coffer::ssd {
 class NvmeFrontEnd : public nvme::FrontEnd {
 public:
     NvmeFrontEnd(const sc_core::sc_module_name& name, kit::Context& context, pcie::Link& link, SystemControl& system,
-                 unsigned slots);
+ unsigned slots);
 
     kit::RegisterBank registers{*this, "registers"};
     kit::InitiatorPort bus{*this, "bus"};

@@ -11,9 +11,9 @@ namespace coffer::ssd {
 struct Recipe {
     static constexpr std::uint32_t zeros = ~0U, plain = 0;
 
-    std::uint64_t position = 0; ///< Of the generator
-    std::uint64_t sector = 0;   ///< The first one's tweak
-    std::uint32_t kind = zeros; ///< Or `plain`, or else the number of the cipher that the data have passed through
+    std::uint64_t position = 0;  ///< Of the generator
+    std::uint64_t sector = 0;    ///< The first one's tweak
+    std::uint32_t kind = zeros;  ///< Or `plain`, or else the number of the cipher that the data have passed through
 };
 
 /// Recognises pages that the simulator can make again: zeros, generated data, and the ciphertext of generated data. So

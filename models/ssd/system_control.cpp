@@ -13,11 +13,9 @@ SystemControl::SystemControl(const sc_core::sc_module_name& name, kit::Context& 
          .read = [this](unsigned) { return take(0); },
          .pops = true,
          .help = "Takes core 0's oldest event, or 0. Read all of it at once.",
-         .fields = {{"value", SSD_EVENT_VALUE_MASK,
-                     "A job's address, a command's slot, a bit for each notice, or a signal's value"},
+         .fields = {{"value", SSD_EVENT_VALUE_MASK, "A job's address, a command's slot, a bit for each notice, or a signal's value"},
                     {"detail", 0xffULL << SSD_EVENT_DETAIL_SHIFT, "A job's status, or a command's submission queue"},
-                    {"kind", 0xffULL << SSD_EVENT_KIND_SHIFT,
-                     "1: a job is done; 2: a command has come; 3: notices; 4: a signal"}}},
+                    {"kind", 0xffULL << SSD_EVENT_KIND_SHIFT, "1: a job is done; 2: a command has come; 3: notices; 4: a signal"}}},
         {.name = "log",
          .offset = SSD_SYSTEM_LOG,
          .width = 8,
@@ -49,14 +47,13 @@ void SystemControl::declare_configuration() {
         return kit::read_only(label, offset, member).described(help);
     };
     registers.declare({
-        setting("dram_size", config.dram_size, "Bytes of DRAM, without the 12 KiB of retained memory that follow them"),
+        setting("dram_size", config.dram_size,
+                "Bytes of DRAM, without the 12 KiB of retained memory that follow them"),
         setting("idle_ticks", config.idle_ticks,
                 "Idle time after which to drain the write buffer (`ssd.buffer.idle_after`), in ticks of `mtime`"),
         setting("age_ticks", config.age_ticks,
                 "Time within which to drain a buffered page (`ssd.buffer.age_limit`), in ticks of `mtime`"),
-        setting(
-            "planes", config.planes,
-            "Planes in the whole drive; those of a superblock count as one. Neighbouring planes are on different channels."),
+        setting("planes", config.planes, "Planes in the whole drive; those of a superblock count as one. Neighbouring planes are on different channels."),
         setting("blocks_per_plane", config.blocks_per_plane,
                 "Erase blocks in each plane. Block b lies in plane b / `blocks_per_plane`."),
         setting("pages_per_block", config.pages_per_block, "Pages of 4 KiB in an erase block"),

@@ -27,12 +27,12 @@ std::string assignments(const kit::Settings& variables) {
 
 Command Command::essence() const {
     static const std::set<std::string_view> decisive{
-        "platform",   "timing",       "seed",          "set",         "sweep",        "state",
-        "state-from", "ssd-firmware", "scenario",      "name",        "tag",          "skip-tag",
-        "cut",        "format",       "unit",          "columns",     "placement",    "clock",
-        "warmup",     "runtime",      "requests",      "job-runtime", "section",      "fit",
-        "append",     "add-file",     "host-firmware", "kernel",      "initrd",       "size",
-        "catalog",    "aia",          "share",         "guest",       "fast-forward", "precondition"};
+        "platform",     "timing",   "seed",      "set",    "sweep",    "state",         "state-from",
+        "ssd-firmware", "scenario", "name",      "tag",    "skip-tag", "cut",           "format",
+        "unit",         "columns",  "placement", "clock",  "warmup",   "runtime",       "requests",
+        "job-runtime",  "section",  "fit",       "append", "add-file", "host-firmware", "kernel",
+        "initrd",       "size",     "catalog",   "aia",    "share",    "guest",         "fast-forward",
+        "precondition"};
     Command essence = *this;
     std::erase_if(essence.options, [](const auto& option) { return !decisive.contains(option.first); });
     return essence;

@@ -66,14 +66,11 @@ std::string diagram(const machines::Machine& machine) {
                                         {} namespace(s) of {} blocks of {}
 )",
                               value("pcie.link.generation"), value("pcie.link.lanes"), value("ssd.count"),
-                              value("ssd.cores"), value("ssd.clock"),
-                              kit::to_text(Bytes{machine.drives.front().dram.size()}), value("ssd.encryption"),
-                              value("ssd.buffer.size"), value("ssd.buffer.kind"), *flash.channels,
-                              *flash.dies_per_channel, *flash.planes_per_die, flash.blocks_per_plane(),
-                              *flash.nand_pages_per_block, value("ssd.nand.page_size"), value("ssd.nand.cell"),
-                              *flash.namespaces,
-                              flash.sectors_per_namespace() * SSD_SECTOR_SIZE / machine.drives.front().lba_size->count,
-                              value("ssd.lba_size"));
+                              value("ssd.cores"), value("ssd.clock"), kit::to_text(Bytes{machine.drives.front().dram.size()}),
+                              value("ssd.encryption"), value("ssd.buffer.size"), value("ssd.buffer.kind"),
+                              *flash.channels, *flash.dies_per_channel, *flash.planes_per_die, flash.blocks_per_plane(),
+                              *flash.nand_pages_per_block, value("ssd.nand.page_size"), value("ssd.nand.cell"), *flash.namespaces,
+ flash.sectors_per_namespace() * SSD_SECTOR_SIZE / machine.drives.front().lba_size->count, value("ssd.lba_size"));
 }
 
 using MemoryMap = std::vector<kit::Bus::Window>;

@@ -144,8 +144,7 @@ void read_machine(const Given& given, Options& options) {
     setup.state = given.word("state", given.word("state-from"));
     setup.saves_state = given.has("state");
     setup.ssd_firmware = given.word("ssd-firmware", setup.ssd_firmware);
-    setup.precondition =
-        within("precondition", [&] { return bench::precondition_named(given.word("precondition", "none")); });
+    setup.precondition = within("precondition", [&] { return bench::precondition_named(given.word("precondition", "none")); });
     if (given.has("cut"))
         setup.only_cut = bench::CutAddress::parse(given.word("cut"));
 

@@ -6,8 +6,7 @@
 namespace coffer::inspect {
 
 DriveContents::DriveContents(const Media& media)
-    : media_(media), first_home_(leaf_segments_for(host_pages()) * SEGMENT_ENTRIES),
-      root_(segments_for(host_pages()) - 1) {
+    : media_(media), first_home_(leaf_segments_for(host_pages()) * SEGMENT_ENTRIES), root_(segments_for(host_pages()) - 1) {
     read_pages();
     read_tags();
     read_record();

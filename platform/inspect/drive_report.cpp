@@ -29,8 +29,9 @@ bool is_unreadable(const DriveContents::Page& page) {
 } // namespace
 
 DriveReport::DriveReport(const ssd::Drive& inspected)
-    : drive(inspected), contents({drive.flash.array(), drive.flash.cells, drive.buffer->tags.cells,
-                                  drive.retained.cells, drive.geometry, *drive.lba_size == 4_KiB}) {}
+    : drive(inspected),
+      contents({drive.flash.array(), drive.flash.cells, drive.buffer->tags.cells, drive.retained.cells,
+                drive.geometry, *drive.lba_size == 4_KiB}) {}
 
 unsigned DriveReport::shift_of(std::uint32_t nsid) const {
     return nvme_sector_shift(contents.namespaces().lba_formats[nsid - 1] & 1);
@@ -97,10 +98,10 @@ std::string DriveReport::block(std::uint64_t number) const {
     const auto block_of = [this](const Page& page) { return std::uint64_t{page.number / pages_per_block_}; };
     const auto first = std::ranges::lower_bound(contents.pages(), number, {}, block_of);
     const auto end = std::ranges::upper_bound(contents.pages(), number, {}, block_of);
-    const std::string heading = fmt::format(
-        "Block {}: plane {}, {}{}; {} of its {} pages are programmed\n", number, drive.geometry.plane_of(number),
-        counted(drive.flash.ageing.wear_of(number), "erase"),
-        drive.flash.array().is_marked_bad(number) ? ", marked bad" : "", end - first, drive.geometry.pages_in(number));
+    const std::string heading =
+        fmt::format("Block {}: plane {}, {}{}; {} of its {} pages are programmed\n", number,
+                    drive.geometry.plane_of(number), counted(drive.flash.ageing.wear_of(number), "erase"),
+                    drive.flash.array().is_marked_bad(number) ? ", marked bad" : "", end - first, drive.geometry.pages_in(number));
     return first == end ? heading : heading + spare_areas({first, end});
 }
 
@@ -182,10 +183,9 @@ std::string DriveReport::tags_of(const std::vector<std::uint64_t>& slots) const 
         const std::size_t start = is_named ? std::countr_zero(tag.sectors) * SSD_SECTOR_SIZE : 0;
         rows.push_back({std::to_string(number), fmt::format("{:016x}", bits), name_of(state),
                         is_named ? holds(tag.page) : "", is_named ? bit_numbers(tag.sectors) : "",
-                        !is_named                    ? ""
-                        : tag.key_slot == NO_DATA    ? "trimmed"
-                        : tag.key_slot == UNREADABLE ? "unreadable"
-                                                     : std::to_string(tag.key_slot),
+                        !is_named                 ? ""
+                        : tag.key_slot == NO_DATA ? "trimmed" : tag.key_slot == UNREADABLE ? "unreadable"
+                                                  : std::to_string(tag.key_slot),
                         glimpse(ByteView(bytes_in_slot(number)).subspan(start))});
     }
     return table(rows);
@@ -251,8 +251,8 @@ std::string DriveReport::summary() const {
         if (const namespace_entry& entry = contents.namespaces().entries[nsid - 1];
             entry.state != NAMESPACE_UNALLOCATED)
             rows.push_back({fmt::format("NSID {}", nsid),
-                            fmt::format("{} from logical page {}{}", counted(entry.blocks >> shift_of(nsid), "LBA"),
-                                        entry.first_page, entry.state == NAMESPACE_ATTACHED ? "" : ", not attached")});
+                            fmt::format("{} from logical page {}{}", counted(entry.blocks >> shift_of(nsid), "LBA"), entry.first_page,
+                                        entry.state == NAMESPACE_ATTACHED ? "" : ", not attached")});
     return fmt::format("Drive {}: {}\n{}", drive.serial, kit::to_text(*geometry.capacity), table(rows));
 }
 

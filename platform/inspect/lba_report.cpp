@@ -60,8 +60,7 @@ private:
         for (const DriveContents::Page* copy : contents_.copies_of(logical_)) {
             const bool is_written = is_in(copy->fields.written);
             const char* fault = copy->status == SSD_JOB_BAD_BLOCK  ? "in a bad block"
-                                : copy->is_void                    ? "in an unfinished word line"
-                                : copy->status == SSD_JOB_BAD_DATA ? "bad data"
+                                : copy->is_void ? "in an unfinished word line" : copy->status == SSD_JOB_BAD_DATA ? "bad data"
                                 : copy->status == SSD_JOB_DAMAGED  ? "damaged"
                                 : is_in(copy->fields.damaged)      ? "marked as damaged"
                                                                    : nullptr;
@@ -87,7 +86,7 @@ private:
         for (std::size_t number = 0; number < contents_.slots().size(); ++number) {
             const DriveContents::Slot& slot = contents_.slots()[number];
             const bool is_lost = slot.state == SlotState::lost, is_trim = slot.tag.key_slot == NO_DATA;
-            const bool is_spoilt = slot.tag.key_slot == UNREADABLE;
+ const bool is_spoilt = slot.tag.key_slot == UNREADABLE;
             if (is_lost && slot.tag.page >= contents_.host_pages()) {
                 is_known_ = false;
                 current_.reset();
@@ -99,18 +98,15 @@ private:
             const std::string where = fmt::format("slot {}", number);
             if (is_known_ && !(is_lost && is_held)) {
                 current_ = rows_.size();
-                outcome_ = is_lost     ? fmt::format("an error: {} was lost at the cut", where)
-                           : is_spoilt ? "an error: the host has marked it as unreadable"
-                           : is_trim   ? "zeros: it was trimmed"
-                                       : "the copy in " + where;
+                outcome_ = is_lost   ? fmt::format("an error: {} was lost at the cut", where)
+                           : is_spoilt ? "an error: the host has marked it as unreadable" : is_trim ? "zeros: it was trimmed"
+                                     : "the copy in " + where;
             }
             is_held |= !is_lost;
-            rows_.push_back({where, "",
-                             is_lost || is_trim || is_spoilt ? "" : beginning_of(report_.bytes_in_slot(number)),
-                             is_lost     ? "lost at the cut"
-                             : is_spoilt ? "unreadable"
-                             : is_trim   ? "trimmed"
-                                         : ""});
+            rows_.push_back({where, "", is_lost || is_trim || is_spoilt ? "" : beginning_of(report_.bytes_in_slot(number)),
+                             is_lost   ? "lost at the cut"
+                             : is_spoilt ? "unreadable" : is_trim ? "trimmed"
+                                       : ""});
         }
     }
 

@@ -40,8 +40,8 @@ struct Platform {
     /// In reports, as "#rrggbb". No protection is grey, the papers' own schemes are blue or green, and what they are
     /// compared with is warm. A platform that has none, or the same as another, is given a spare one.
     std::string colour = {};
-    /// Commands and scenarios that choose their platforms by parts or capabilities leave it out. The sizes that they
-    /// set for other drives would not make one of its geometry.
+    /// Commands and scenarios that choose their platforms by parts or capabilities leave it out. The sizes that they set
+    /// for other drives would not make one of its geometry.
     bool is_by_name_only = false;
     std::optional<Origin> origin = {};
 };

@@ -119,7 +119,9 @@ Table replay(Script& script, const std::filesystem::path& path, const Fields& fi
 void define_blocks(Script& script) {
     Interpreter& lua = script.lua;
     lua.define("host.write", [&](std::uint64_t lba, const std::string& data, const Fields& fields) {
-        perform(with_drive(script), {.operation = Operation::write, .lba = lba, .source = view_of(data)}, fields);
+        perform(with_drive(script),
+                {.operation = Operation::write, .lba = lba, .source = view_of(data)},
+                fields);
     });
     lua.define("host.read", [&](std::uint64_t lba, std::uint64_t blocks, const Fields& fields) {
         return perform(with_drive(script), {Operation::read, lba, blocks}, fields);

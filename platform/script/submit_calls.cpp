@@ -99,8 +99,7 @@ private:
             if (count == 0 || count > 0x10000)
                 throw kit::InputError("a command takes 1 to 65536 blocks, not {}", count);
             bench::address_blocks(entry, *lba, count, fua);
-            const bool has_data =
-                opcode.value == NVME_READ || opcode.value == NVME_WRITE || opcode.value == NVME_COMPARE;
+            const bool has_data = opcode.value == NVME_READ || opcode.value == NVME_WRITE || opcode.value == NVME_COMPARE;
             command.length = has_data ? count * NVME_BLOCK_SIZE << shift : 0;
             if (!data.empty() && data.size() != command.length)
                 throw kit::InputError("the data is {} bytes long, and the command takes {}", data.size(),

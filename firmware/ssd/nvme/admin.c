@@ -5,8 +5,8 @@
 #include "firmware/ssd/nvme/logs.h"
 #include "firmware/ssd/nvme/manage.h"
 #include "firmware/ssd/nvme/queues.h"
-#include "firmware/ssd/security/sanitize.h"
 #include "firmware/ssd/security/security.h"
+#include "firmware/ssd/security/sanitize.h"
 #include "firmware/ssd/security/update.h"
 
 /* An I/O command stops before its next page, and an event request at once. Other admin commands run to their end. */

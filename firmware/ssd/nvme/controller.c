@@ -10,8 +10,8 @@
 #include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/queues.h"
 #include "firmware/ssd/nvme/record.h"
-#include "firmware/ssd/nvme/vendor.h"
 #include "firmware/ssd/security/security.h"
+#include "firmware/ssd/nvme/vendor.h"
 
 static uint32_t notices;
 static struct waiters noticed;

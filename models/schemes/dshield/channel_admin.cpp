@@ -238,7 +238,7 @@ void Channel::filter(const nvme_command& command, ByteSpan data, Answer& answer)
     else if (command.opcode == NVME_SET_FEATURES && selector == NVME_FEATURE_WRITE_CACHE)
         volume_.write_cache_disabled() = (command.cdw11 & 1) == 0;
     else if (command.opcode == NVME_GET_FEATURES && selector == NVME_FEATURE_WRITE_CACHE &&
-             selection_of(command) == NVME_SELECT_CURRENT)
+ selection_of(command) == NVME_SELECT_CURRENT)
         answer.result = !volume_.write_cache_disabled();
 }
 
@@ -250,9 +250,9 @@ void Channel::filter_log(const nvme_command& command, ByteSpan data) const {
         own_->errors.read(offset, data);
     } else if (log == NVME_LOG_HEALTH) {
         edit_word(data, offset, offsetof(nvme_health_log, media_errors),
-                  [&](std::uint32_t& count) { count += region.failed_checks; });
+                   [&](std::uint32_t& count) { count += region.failed_checks; });
         edit_word(data, offset, offsetof(nvme_health_log, error_entries),
-                  [&](std::uint32_t& count) { count = region.errors; });
+                   [&](std::uint32_t& count) { count = region.errors; });
     } else if (log == NVME_LOG_COMMANDS) {
         for (std::size_t index = 0; index < 2 * 256; ++index)
             if (is_hidden(index % 256, index < 256))
@@ -272,8 +272,7 @@ void Channel::filter_identity(const nvme_command& command, ByteSpan page) const 
             data.acl = abort_limit - 1;
             data.elpe = ErrorLog::size - 1;
             data.oacs &= NVME_OACS_SECURITY | NVME_OACS_FORMAT | NVME_OACS_FIRMWARE | NVME_OACS_SELF_TEST;
-            data.oncs &=
-                NVME_ONCS_DATASET_MANAGEMENT | NVME_ONCS_WRITE_ZEROES | NVME_ONCS_SAVED_FEATURES | NVME_ONCS_TIMESTAMP;
+            data.oncs &= NVME_ONCS_DATASET_MANAGEMENT | NVME_ONCS_WRITE_ZEROES | NVME_ONCS_SAVED_FEATURES | NVME_ONCS_TIMESTAMP;
             data.sgls = data.sanicap = data.ocfs = 0;
             data.fna &= ~NVME_FNA_CRYPTO_ERASE;
             data.vwc = (data.vwc & ~1) | region.has_write_cache;

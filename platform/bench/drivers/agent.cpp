@@ -269,8 +269,7 @@ void Agent::connect() {
         return;
     const Completion controller = execute(identify(NVME_IDENTIFY_CONTROLLER, 0, 0));
     controller.require_success("Identify");
-    const std::uint32_t nsids =
-        std::min<std::uint32_t>(part_of<nvme_controller_data>(controller.data).nn, SSD_MAX_NAMESPACES);
+    const std::uint32_t nsids = std::min<std::uint32_t>(part_of<nvme_controller_data>(controller.data).nn, SSD_MAX_NAMESPACES);
     const Completion first = execute(identify(NVME_IDENTIFY_NAMESPACE, 0, 1));
     first.require_success("Identify");
     monitor.identified(part_of<nvme_namespace_data>(first.data).nsze);

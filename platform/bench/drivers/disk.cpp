@@ -1,7 +1,7 @@
 #include "platform/bench/drivers/disk.hpp"
 
-#include "models/ssd/generated_data.hpp"
 #include "platform/bench/drivers/nvme_names.hpp"
+#include "models/ssd/generated_data.hpp"
 
 namespace coffer::bench {
 namespace {
@@ -78,11 +78,10 @@ void Disk::start(const Request& request, Done done) {
     };
     if (const std::uint64_t each = 1U << agent_.monitor.shift_of(request.drive, request.nsid);
         (request.lba | request.blocks) % each != 0)
-        throw kit::InputError(
-            "a {} of {} bytes at offset {} is not of whole logical blocks, which have {} bytes; align "
-            "it, or use a namespace with blocks of 512 bytes",
-            name_of(request.operation), request.blocks * NVME_BLOCK_SIZE, request.lba * NVME_BLOCK_SIZE,
-            each * NVME_BLOCK_SIZE);
+        throw kit::InputError("a {} of {} bytes at offset {} is not of whole logical blocks, which have {} bytes; align "
+                              "it, or use a namespace with blocks of 512 bytes",
+                              name_of(request.operation), request.blocks * NVME_BLOCK_SIZE,
+                              request.lba * NVME_BLOCK_SIZE, each * NVME_BLOCK_SIZE);
     // The drive would refuse only the commands that run off its end, and the rest of the request would be done.
     const std::uint64_t capacity = agent_.monitor.drive().sectors;
     if (request.blocks > longest_transfer && (request.lba >= capacity || request.blocks > capacity - request.lba))
@@ -120,12 +119,9 @@ void Disk::perform(const Request& request) {
     (*outcome)->require_success(request);
 }
 
-void Disk::tally(request_kind kind, unsigned drive, const nvme_command& command, const Completion& completion,
-                 Time latency) {
+void Disk::tally(request_kind kind, unsigned drive, const nvme_command& command, const Completion& completion, Time latency) {
     if (kind == REQUEST_IO && completion.ok() && command.opcode <= NVME_READ)
-        measurement_.record(command,
-                            std::uint64_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE
-                                << agent_.monitor.shift_of(drive, command.nsid),
+        measurement_.record(command, std::uint64_t{nvme_block_count(&command)} * NVME_BLOCK_SIZE << agent_.monitor.shift_of(drive, command.nsid),
                             completion.verified_bytes, latency);
 }
 

@@ -41,8 +41,7 @@ public:
     void perform(const Request& request);
 
     /// Tallies a command that did not come through here, if it is a read, a write or a flush.
-    void tally(request_kind kind, unsigned drive, const nvme_command& command, const Completion& completion,
-               Time latency);
+    void tally(request_kind kind, unsigned drive, const nvme_command& command, const Completion& completion, Time latency);
 
 private:
     Command command_for(const Request& request, std::uint64_t done, std::uint64_t blocks);

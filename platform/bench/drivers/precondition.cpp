@@ -15,8 +15,7 @@ namespace {
 /// Only then does the flash hold just what the host wrote, or its ciphertext under the drive's keys.
 bool writes_reach_drive_unchanged(const Bench& bench) {
     return bench.machine.parts.additions.empty() &&
-           !machines::capabilities_of({.parts = bench.machine.parts}, bench.setup.settings)
-                .contains("block-encryption");
+           !machines::capabilities_of({.parts = bench.machine.parts}, bench.setup.settings).contains("block-encryption");
 }
 
 /// The drives have been shut down. False, and nothing has changed, if one has no record in the stock format.

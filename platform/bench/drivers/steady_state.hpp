@@ -45,9 +45,7 @@ private:
     SteadyState(const ssd::Geometry& geometry, Contents contents, ssd::Recipes& recipes);
     void share_out_valid_pages();
 
-    std::uint32_t home_of(std::uint32_t segment) const {
-        return leaf_segments_for(host_pages_) * SEGMENT_ENTRIES + segment;
-    }
+    std::uint32_t home_of(std::uint32_t segment) const { return leaf_segments_for(host_pages_) * SEGMENT_ENTRIES + segment; }
     std::uint32_t logical_at(std::uint32_t rank) const;
     /// The map's entry for a logical page.
     std::uint32_t entry_of(std::uint32_t logical) const;

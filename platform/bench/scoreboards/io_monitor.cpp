@@ -58,12 +58,10 @@ void IoMonitor::learn_from(const Watch& admin, ByteView data, std::uint32_t resu
         drive_.encrypts = controller.encryption != SSD_ENCRYPT_NEVER;
     } else if (identifies && selector == NVME_IDENTIFY_NAMESPACE) {
         const auto space = part_of<nvme_namespace_data>(data);
-        set_shift(admin.drive, command.nsid,
-                  std::clamp(space.lbaf[space.flbas & NVME_FORMAT_INDEX_MASK].lbads - 9, 0, 3));
+        set_shift(admin.drive, command.nsid, std::clamp(space.lbaf[space.flbas & NVME_FORMAT_INDEX_MASK].lbads - 9, 0, 3));
     } else if (command.opcode == NVME_FORMAT) {
         for (std::uint32_t nsid = 1; nsid <= bounds_.nsids; ++nsid)
-            if (nsid == command.nsid ||
-                (command.nsid == NVME_ALL_NAMESPACES && !detached_.contains({admin.drive, nsid})))
+            if (nsid == command.nsid || (command.nsid == NVME_ALL_NAMESPACES && !detached_.contains({admin.drive, nsid})))
                 set_shift(admin.drive, nsid, nvme_sector_shift(selector & 1));
     } else if (command.opcode == NVME_NAMESPACE_MANAGEMENT && (selector & 0xf) == NVME_NAMESPACE_CREATE) {
         set_shift(admin.drive, result, admin.shift);
@@ -122,9 +120,8 @@ IoMonitor::Watch IoMonitor::begin_write(const request& request) {
 void IoMonitor::add_sectors(Watch& watch, std::uint32_t first, std::uint32_t count, ByteView data) {
     const auto all = locate(watch, nvme_first_block(&watch.command), nvme_block_count(&watch.command));
     if (all)
-        watch.writes.push_back(data.empty()
-                                   ? scoreboard.begin_unseen_write(all->first + first, all->first + first + count)
-                                   : scoreboard.begin_write(all->first + first, data, key_of(watch)));
+        watch.writes.push_back(data.empty() ? scoreboard.begin_unseen_write(all->first + first, all->first + first + count)
+                                            : scoreboard.begin_write(all->first + first, data, key_of(watch)));
 }
 
 bool IoMonitor::is_durable(const nvme_command& command) const {
@@ -205,7 +202,8 @@ std::uint64_t IoMonitor::end(const Watch& watch, bool succeeded, ByteView data, 
     if (trail != nullptr && succeeded && watch.flush)
         trail->flushed(watch.drive);
     else if (trail != nullptr && succeeded && !watch.writes.empty() && command.opcode == NVME_WRITE)
-        trail->acknowledged({watch.drive, command.nsid, watch.first_sector()}, watch.sectors(), watch.durable);
+        trail->acknowledged({watch.drive, command.nsid, watch.first_sector()}, watch.sectors(),
+                            watch.durable);
     if (!watch.read)
         return 0;
 

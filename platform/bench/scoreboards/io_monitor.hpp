@@ -108,7 +108,7 @@ private:
     Bounds bounds_;
     DriveIdentity drive_;
     bool has_deallocated_ = false;
-    std::set<std::pair<unsigned, std::uint32_t>> detached_;         ///< By drive and NSID. A Format of all spares them.
+    std::set<std::pair<unsigned, std::uint32_t>> detached_; ///< By drive and NSID. A Format of all spares them.
     std::map<std::pair<unsigned, std::uint32_t>, unsigned> shifts_; ///< By drive and NSID, unless it is zero
     Findings& findings_;
 };

@@ -124,11 +124,9 @@ NvmeAnalyser::Pages NvmeAnalyser::pages_in_sgl(const nvme_command& command, std:
     for (std::size_t count = 0; count < most_descriptors; ++count, next += sizeof descriptor) {
         if (descriptor.type != NVME_SGL_DATA)
             end = (next = descriptor.address) + descriptor.length;
-        const std::size_t used =
-            descriptor.type == NVME_SGL_DATA ? std::min<std::size_t>(length, descriptor.length) : 0;
+        const std::size_t used = descriptor.type == NVME_SGL_DATA ? std::min<std::size_t>(length, descriptor.length) : 0;
         for (std::uint64_t at = descriptor.address; at - descriptor.address < used;)
-            at += pages.emplace_back(at, std::min(descriptor.address + used - at, NVME_PAGE_SIZE - at % NVME_PAGE_SIZE))
-                      .second;
+            at += pages.emplace_back(at, std::min(descriptor.address + used - at, NVME_PAGE_SIZE - at % NVME_PAGE_SIZE)).second;
         length -= used;
         if (length == 0 || next >= end || !peek(next, bytes_of(descriptor)))
             break;
@@ -162,8 +160,7 @@ void NvmeAnalyser::submitted(std::uint16_t queue, const nvme_command& command, T
         for (std::size_t at = 0; at < list.size(); at += sizeof(nvme_range))
             flight.bytes += std::uint64_t{part_of<nvme_range>(list, at).blocks} * NVME_BLOCK_SIZE << flight.watch.shift;
     } else if (command.opcode == NVME_COPY) {
-        flight.watch =
-            monitor_.begin(submission, data_of(command, nvme_copy_count(&command) * sizeof(nvme_copy_range)));
+        flight.watch = monitor_.begin(submission, data_of(command, nvme_copy_count(&command) * sizeof(nvme_copy_range)));
     } else {
         flight.watch = command.opcode == NVME_WRITE ? monitor_.begin_write(submission) : monitor_.begin(submission, {});
         if (command.opcode == NVME_READ || command.opcode == NVME_WRITE)
@@ -251,7 +248,7 @@ void NvmeAnalyser::blocks_fetched(InFlight& flight, std::size_t first_byte, std:
     end -= end > first && flight.seen[end - 1] != both_ends;
     if (first < end)
         monitor_.add_sectors(flight.watch, first, end - first,
-                             ByteView(flight.data).subspan(first * NVME_BLOCK_SIZE, (end - first) * NVME_BLOCK_SIZE));
+                            ByteView(flight.data).subspan(first * NVME_BLOCK_SIZE, (end - first) * NVME_BLOCK_SIZE));
 }
 
 void NvmeAnalyser::completed(const nvme_completion& entry, Time time) {

@@ -71,10 +71,9 @@ std::uint32_t write_image(const std::filesystem::path& path, const Stores& store
         const std::vector<Run> runs = runs_of(*store);
         for (const Run& run : runs) {
             if (run.count * header.chunk_size > room)
-                throw kit::InputError(
-                    "{}: there is no room for all that {} holds, which is saved byte for byte; save a "
-                    "smaller drive, or to another disk",
-                    path.string(), name);
+                throw kit::InputError("{}: there is no room for all that {} holds, which is saved byte for byte; save a "
+                                      "smaller drive, or to another disk",
+                                      path.string(), name);
             room -= run.count * header.chunk_size;
         }
         header.runs = runs.size();

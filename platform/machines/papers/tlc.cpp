@@ -66,8 +66,7 @@ void add_tlc(Catalog& catalog) {
     add("tlc-plain", "#7d8590", "A 2 TB drive of TLC flash with no protection", tlc_drive("none", "nonvolatile"));
     add("tlc-encrypted", "#c9731a", "That drive, which encrypts each write before it is buffered",
         tlc_drive("before-buffer", "nonvolatile"));
-    add("tlc-fessd", "#15508a", "That drive, which buffers plaintext behind an access code",
-        tlc_drive("after-buffer", "acm"));
+    add("tlc-fessd", "#15508a", "That drive, which buffers plaintext behind an access code", tlc_drive("after-buffer", "acm"));
 }
 
 } // namespace coffer::machines

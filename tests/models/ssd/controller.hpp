@@ -65,7 +65,7 @@ private:
                          {"chip.nand.planes", "2"},
                          {"chip.nand.pages_per_block", "4"},
                          {"flash.rate", "1GHz"},
-                         {"flash.endurance", std::to_string(endurance)},
+{"flash.endurance", std::to_string(endurance)},
                          {"bus.latency", "0"}});
         return settings;
     }
