@@ -17,6 +17,9 @@ set(kernel_area 0x86000000)
 add_ssd_firmware(ssd)
 add_firmware(rogue-ssd ${ram} $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:ssd_core> apps/rogue_ssd.c)
 target_link_options(rogue-ssd PRIVATE ${whole_program})
+# Without debug information it is quick to download.
+add_ssd_firmware(ssd-update WITHOUT ssd/security/revision.c SOURCES apps/ssd_update.c)
+target_link_options(ssd-update PRIVATE -Wl,--strip-debug)
 
 add_firmware(boot-rom ${boot_memory} ${host} host/boot_rom.c host/provision.c)
 # The path of a plain request is optimised as a whole.
@@ -24,9 +27,9 @@ add_objects(agent_core host/agent.c host/block/block.c host/machine.c host/nvme_
 target_compile_options(agent_core PRIVATE -flto)
 add_firmware(agent ${ram} $<TARGET_OBJECTS:start> $<TARGET_OBJECTS:console> $<TARGET_OBJECTS:agent_core>
     $<TARGET_OBJECTS:crypto> runtime/copy.c runtime/switch.S
-    host/block/cipher.c host/block/crypt.c host/block/drives.c host/block/integrity.c host/block/io.c
-    host/block/journal.c host/block/tag_cache.c host/block/tagged.c host/block/task.c host/block/volume.c
-    host/block/write_back.c)
+    host/block/cipher.c host/block/crypt.c host/block/drives.c host/block/filter.c host/block/integrity.c
+    host/block/io.c host/block/journal.c host/block/tag_cache.c host/block/tagged.c host/block/task.c
+    host/block/volume.c host/block/write_back.c)
 target_link_options(agent PRIVATE -flto-partition=one -Werror ${coffer_firmware}/host/block/fits.ld)
 
 add_objects(compute_boot apps/common/compute.c)

@@ -14,6 +14,7 @@
 #include "firmware/ssd/kernel/task.h"
 #include "firmware/ssd/nvme/command.h"
 #include "firmware/ssd/nvme/controller.h"
+#include "firmware/ssd/nvme/pages.h"
 
 static void dispatch(uint64_t event) {
     const uint8_t kind = event >> SSD_EVENT_KIND_SHIFT, detail = event >> SSD_EVENT_DETAIL_SHIFT;
@@ -51,6 +52,7 @@ static void start_firmware(void) {
     print_line("boot: %u blocks of %u pages, %u buffer slots", config.planes * config.blocks_per_plane,
                config.pages_per_block, config.buffer_slots);
     commands_start();
+    pages_start();
     task_spawn(NULL, controller_task, NULL, 0);
 }
 

@@ -16,13 +16,13 @@ local function admin_scenario(name, run)
 end
 
 admin_scenario("a feature keeps the bits that may be set, until a reset", function()
-  local ARBITRATION, COALESCING, ATOMICITY, EVENTS = 0x01, 0x08, 0x0a, 0x0b
+  local ARBITRATION, QUEUES, COALESCING, ATOMICITY, EVENTS = 0x01, 0x07, 0x08, 0x0a, 0x0b
   local function get(id) return send { opcode = "get_features", nsid = 0, cdw10 = id }.result end
   for id, kept in pairs { [ARBITRATION] = 0xffffff07, [COALESCING] = 0xffff, [ATOMICITY] = 1, [EVENTS] = 0xff } do
     send { opcode = "set_features", nsid = 0, cdw10 = id, cdw11 = 0xffffffff }
     expect.equal(get(id), kept)
   end
-  expect.equal(status_of { opcode = "set_features", nsid = 0, cdw10 = 1 << 31 | ARBITRATION }, NOT_SAVEABLE)
+  expect.equal(status_of { opcode = "set_features", nsid = 0, cdw10 = 1 << 31 | QUEUES }, NOT_SAVEABLE)
   expect.equal(status_of { opcode = "get_features", nsid = 0, cdw10 = 0x7f }, INVALID_FIELD)
   host.reset()
   expect.equal(get(ARBITRATION), 0)

@@ -4,6 +4,8 @@
 
 #include "firmware/ssd/nvme/command.h"
 
+void pages_start(void);
+
 /* The first failure is the command's status. */
 static inline void command_note(struct command* command, enum nvme_status status) {
     if (command->stop == NVME_SUCCESS)

@@ -1,6 +1,6 @@
 #include "firmware/ssd/nvme/telemetry.h"
 
-#include "firmware/ssd/buffer/activity.h"
+#include "firmware/ssd/kernel/activity.h"
 #include "firmware/ssd/nvme/damage.h"
 #include "firmware/ssd/nvme/timestamp.h"
 
