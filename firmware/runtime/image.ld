@@ -6,7 +6,8 @@ SECTIONS
     . = image_base;
     .start : { *(.text.start) }
     /* An image may ask for room for stacks below its code, so that one which overflows runs out of RAM and no more. */
-    stack_area_start = ALIGN(16);
+    . = ALIGN(16);
+    stack_area_start = .;
     . += DEFINED(stack_area_size) ? stack_area_size : 0;
     stack_area_end = .;
     .text : { *(.text .text.*) }

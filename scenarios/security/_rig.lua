@@ -1,21 +1,27 @@
 -- What the scenarios here share: their drive, and the commands that erase and update it.
 
 local _, own = ...
-local rig = { thief = dofile(own:match("^(.-)[^/]*$") .. "../fessd/_thief.lua") }
+local folder = own:match("^(.-)[^/]*$")
+local rig, tlc = { thief = dofile(folder .. "../fessd/_thief.lua") }, dofile(folder .. "../tlc/_drives.lua")
 
 local TINY_DRIVE = {
   ["ssd.capacity"] = "1MiB", ["ssd.ftl.spare"] = 0.5, ["ssd.buffer.size"] = "32KiB",
   ["ssd.nand.channels"] = 2, ["ssd.nand.planes"] = 2, ["ssd.nand.pages_per_block"] = 4,
 }
 
--- Declares a scenario on a tiny drive that the host sees directly, with any further `needs` and settings.
+-- Declares a scenario on tiny drives that the host sees directly, with any further `needs` and settings.
 function rig.scenario(fields)
-  local settings = {}
-  for _, each in ipairs { TINY_DRIVE, fields.set or {} } do
-    for name, value in pairs(each) do settings[name] = value end
+  local function declare(name, drive, platforms)
+    local all = { set = {} }
+    for key, value in pairs(fields) do all[key] = all[key] or value end
+    for _, each in ipairs { drive, fields.set or {} } do
+      for key, value in pairs(each) do all.set[key] = value end
+    end
+    all.name, all.platforms, all.needs = name, platforms, { "drive", "not block-encryption", fields.needs }
+    scenario(all)
   end
-  fields.set, fields.needs = settings, { "drive", "not block-encryption", fields.needs }
-  scenario(fields)
+  declare(fields.name, TINY_DRIVE)
+  declare(fields.name .. ", on TLC", tlc.settings(tlc.TINY, { own_key = false }), tlc.FAMILY)
 end
 
 function rig.encrypting_scenario(name, run, set)

@@ -10,6 +10,6 @@ platform {
     ["ssd.nand.channels"] = 8, ["ssd.nand.dies"] = 2, ["ssd.nand.planes"] = 1, ["ssd.nand.rate"] = "800MHz",
     ["ssd.nand.lsb.read_time"] = "30us", ["ssd.nand.msb.read_time"] = "42us",
     ["ssd.nand.lsb.program_time"] = "185us", ["ssd.nand.msb.program_time"] = "185us",
-    ["ssd.cores"] = 5, ["ssd.clock"] = "1GHz",
+    ["ssd.cores"] = 5, ["ssd.clock"] = "500MHz",
   },
 }

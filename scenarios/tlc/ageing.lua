@@ -70,7 +70,9 @@ scenario {
   run = function()
     host.precondition "steady"
     for _ = 1, 2 do
-      drives.fio { rw = "randwrite", bs = "4k", iodepth = 32, size = "16M", io_size = "96M", norandommap = true }
+      drives.fio {
+        rw = "randwrite", bs = "4k", iodepth = 32, io_size = "192M", random_distribution = "zoned:90/10:10/90",
+      }
     end
   end,
   compare = function(runs)

@@ -37,16 +37,16 @@ local CACHED, DIRECT = math.min(LINK, flash_allows(200)), flash_allows((450 + 60
 scenario {
   name = "writes go as fast as the link until the SLC cache is full, and then as fast as the flash",
   platforms = { "tlc-plain" },
-  set = { ["ssd.capacity"] = drives.IS_FULL_SIZE and "2TiB" or "256GiB" },
+  set = drives.IS_FULL_SIZE and {} or { ["ssd.capacity"] = "256GiB", ["ssd.nand.pages_per_block"] = 192 }, -- An eighth
   run = function()
-    local step, written = drives.IS_FULL_SIZE and 1024 or 512, 0
+    local step, written = drives.IS_FULL_SIZE and 1024 or 128, 0
     local function write_on()
       local _, megabytes = drives.fio(job("write", step .. "M", { offset = written .. "M" }))
       written = written + step
       sim.metric(("MB/s up to %5d MiB"):format(written), megabytes)
       return megabytes
     end
-    local cache = drives.IS_FULL_SIZE and 7 << 10 or 1 << 10
+    local cache = 7 * step
     while written + step < cache do assert(write_on() > 0.8 * CACHED, "slow in the cache") end
     write_on()
     write_on()
@@ -97,7 +97,7 @@ scenario {
     local mean = {}
     for _, run in ipairs(runs) do
       local first, suspends = run.parameters["ssd.ftl.reads_first"] == "true", run.metrics.suspended > 0
-      mean[suspends and "suspending" or first and "first" or "in order"] = run.metrics["io.read.mean_ns"]
+      mean[suspends and "suspending" or first and "first" or "in order"] = run.metrics["io.read_mean_ns"]
     end
     assert(mean.suspending < mean.first / 2 and mean.first < mean["in order"] / 2, "reads wait too long")
   end,

@@ -1,4 +1,5 @@
 #include "firmware/abi/security.h"
+#include "firmware/abi/ssd.h"
 #include "models/kit/error.hpp"
 #include "platform/bench/scoreboards/io_monitor.hpp"
 #include "tests/platform/bench/model_drive.hpp"
