@@ -14,7 +14,8 @@
 ---@alias coffer.Opcode integer
 ---| "read" | "write" | "flush" | "write_zeroes" | "dataset_management" | "identify" | "get_log_page" | "get_features"
 ---| "set_features" | "abort" | "async_event" | "format" | "security_send" | "security_receive" | "create_sq"
----| "create_cq" | "delete_sq" | "delete_cq"
+---| "create_cq" | "delete_sq" | "delete_cq" | "write_uncorrectable" | "compare" | "verify" | "copy"
+---| "firmware_commit" | "firmware_download" | "self_test" | "sanitize"
 
 -- Scenarios
 
@@ -152,7 +153,7 @@ function report.claim(fields) end
 
 -- host
 
----The host's NVMe driver and its programs. Blocks are 512 bytes.
+---The host's NVMe driver and its programs. Blocks are 512 bytes by default.
 host = {}
 
 ---@class coffer.BlockOptions
@@ -184,6 +185,15 @@ function host.flush(options) end
 ---The size of a namespace.
 ---@return integer
 function host.blocks() end
+
+---The size of a namespace's blocks, in bytes.
+---@param options? coffer.BlockOptions
+---@return integer
+function host.block_size(options) end
+
+---Leaves the drives full and aged, unmeasured.
+---@param state "steady"|"written"|"none"
+function host.precondition(state) end
 
 ---@class coffer.Command
 ---@field opcode coffer.Opcode
@@ -703,6 +713,11 @@ function fault.completion(fields) end
 ---@param options? coffer.DriveOptions
 function fault.fatal(options) end
 
+---The flash's cells leak as they would in that time.
+---@param days number
+---@param options? coffer.DriveOptions
+function fault.bake(days, options) end
+
 ---@class coffer.Shortfall: coffer.DriveOptions
 ---@field share? number That is saved, from 0 to 1. For "dshield" it is the only field.
 ---@field tags? boolean With false in place of a share, a buffer saves not even its tags
@@ -847,6 +862,12 @@ function owner.change_code(code) end
 
 ---Discards all data, and returns the drive to the factory's state.
 function owner.revert() end
+
+---The bytes to download to a drive.
+---@param firmware string
+---@param options? { signing_key: string }
+---@return string
+function owner.firmware_update(firmware, options) end
 
 ---Seals FsEncr's chip secret, for another machine.
 ---@param code? string

@@ -46,7 +46,7 @@ scenario {
     expect.equal(debian.run("nvme read " .. rig.DRIVE .. " -s 0 -c 15 -z 8192"), ("\0"):rep(8192), "what was zeroed")
     local health = debian.run("smartctl -a /dev/nvme0")
     rig.expect_text(health, "self-assessment test result: PASSED")
-    -- Linux asks for pages of Identify that came after NVMe 1.4, and the drive logs its refusals.
+    -- Linux may ask for something that the drive lacks, and the drive logs its refusal.
     for queue, message in health:gmatch("\n +%d+ +%d+ +(%d+) +0x%x+ +0x%x+[^\n]-(%a[%a ]+)") do
       expect.equal({ queue, message }, { "0", "Invalid Field in Command" }, "a logged error")
     end

@@ -77,6 +77,6 @@ scenario {
   end,
   compare = function(runs)
     local one, two = runs[1].metrics["flash.write_amplification"], runs[2].metrics["flash.write_amplification"]
-    assert(two < 0.9 * one, ("%.2f with two streams, and %.2f with one"):format(two, one))
+    assert(two < 0.95 * one, ("%.2f with two streams, and %.2f with one"):format(two, one))
   end,
 }

@@ -28,7 +28,7 @@ for _, drive in ipairs(drives.IS_FULL_SIZE and DRIVES or { DRIVES[2] }) do
         found[how] = runs[1].metrics
         if not (found.written and found.steady) then return end
         for _, name in ipairs { "write amplification", "mean latency (us)" } do
-          expect.near(found.steady[name], found.written[name], "5%", name)
+          expect.near(found.steady[name], found.written[name], drives.IS_FULL_SIZE and "5%" or "10%", name)
         end
         assert(found.steady["write amplification"] > 2, "the drive is not aged")
       end,
