@@ -2,10 +2,10 @@
 
 requests=262144
 
-# replay_fio PLATFORM TIMING PATTERN FOOTPRINT REQUESTS: 4 KiB at depth 32.
+# replay_fio PLATFORM TIMING PATTERN FOOTPRINT REQUESTS [OPTION...]: 4 KiB at depth 32.
 replay_fio() {
     printf '%s\n' '[job]' "rw=$3" bs=4k iodepth=32 "size=$4" "io_size=$(($5 * 4096))" norandommap >job.fio
-    simulate replay job.fio -p "$1" --timing "$2"
+    simulate replay job.fio -p "$1" --timing "$2" "${@:6}"
 }
 
 # run_traffic PLATFORM ORDER SPAN COUNT WRITES
@@ -158,6 +158,20 @@ speed_of_drives() {
     done
 }
 
+# speed_of_tlc PATTERN
+speed_of_tlc() {
+    local job="4 KiB $1, depth 32, tlc-plain, lt" ours
+    replay_fio tlc-plain lt "$1" 64m "$requests" --set ssd.capacity=512GiB
+    ours="$requests / 1000 / $seconds"
+    if [[ -v peers[simplessd] ]]; then
+        simplessd_serves_tlc "$1" "$requests"
+        rate="$requests / 1000 / $seconds"
+        row "$job" %.2fx "$ours / ($rate)" '>=' 1 "$(show %.0fk/s "$ours"); SimpleSSD: $(show %.0fk/s "$rate")"
+    else
+        lacking "$job" --simplessd "$(show %.0fk/s "$ours")"
+    fi
+}
+
 # sequential_writes TIMING
 sequential_writes() {
     printf '%s\n' '[job]' rw=write bs=128k iodepth=32 size=1g >job.fio
@@ -170,6 +184,8 @@ part_requests() {
     heading "Requests: rate over SimpleSSD's"
     speed_of_drives randread
     speed_of_drives randwrite
+    speed_of_tlc randread
+    speed_of_tlc randwrite
     echo
     heading "Sequential writes: rate over the released build's"
     for timing in lt at; do

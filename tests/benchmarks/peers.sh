@@ -117,17 +117,29 @@ amend() {
 }
 
 simplessd_serves() {
+    simplessd_runs "$1" "$2" 0.02 0.15 1048576 Channel=4 Package=1 Block=$(($3 * 256)) Page=64 PageSize=4096 \
+        NANDType=0 LSBRead=25000000 LSBWrite=200000000 Erase=1500000000 DMASpeed=333
+}
+
+# simplessd_serves_tlc PATTERN REQUESTS: on the flash of tlc-plain, cut to 512 GiB.
+simplessd_serves_tlc() {
+    simplessd_runs "$1" "$2" 0.0002 0.07 16777216 Channel=8 Package=4 Block=171 Page=1536 PageSize=16384 NANDType=2 \
+        LSBRead=45000000 CSBRead=60000000 MSBRead=45000000 LSBWrite=450000000 CSBWrite=600000000 \
+        MSBWrite=750000000 Erase=5000000000 DMASpeed=1600
+}
+
+# simplessd_runs PATTERN REQUESTS FILL SPARE CACHE FLASH_SETTING...
+simplessd_runs() {
     local job drive
     job=$(shipped_with simplessd config/sample.cfg) drive=$(shipped_with simplessd simplessd/config/sample.cfg)
     cat "$job" >job.cfg
     cat "$drive" >drive.cfg
     amend job.cfg global Interface=1 LogPeriod=0 LogFile= DebugLogFile=
     amend job.cfg generator readwrite="$1" io_size=$(($2 * 4))K size=64M blocksize=4K iomode=async iodepth=32
-    amend drive.cfg pal Channel=4 Package=1 Die=1 Plane=4 Block=$(($3 * 256)) Page=64 PageSize=4096 NANDType=0 \
-        LSBRead=25000000 LSBWrite=200000000 Erase=1500000000 DMASpeed=333
-    amend drive.cfg ftl OverProvisioningRatio=0.15
-    amend drive.cfg icl CacheSize=1048576
-    [[ $1 != randread ]] || amend drive.cfg ftl FillRatio=0.02 # Or the reads would not reach the flash.
+    amend drive.cfg pal Die=1 Plane=4 "${@:6}"
+    amend drive.cfg ftl OverProvisioningRatio="$4"
+    amend drive.cfg icl CacheSize="$5"
+    [[ $1 != randread ]] || amend drive.cfg ftl FillRatio="$3" # Or the reads would not reach the flash.
     measure "${peers[simplessd]}" job.cfg drive.cfg .
     require_output "I/O \(counts\): $2 "
 }
