@@ -210,14 +210,14 @@ kit::Task Flash::change_cells(unsigned die, const Batch& batch, Time duration, k
         change.reset();
     };
     const auto tear = [&] { tear_change(batch); };
-    while (change) {
+    for (Time from = began; change; from = kit::now()) {
         const Time end = change->ends + (change->suspended_at ? kit::now() - *change->suspended_at : Time{});
+        for (const Operation* each : batch)
+            show_on_die(*each, operation_names[operation], from, end - from);
         kit::Change stretch{operation == SSD_FLASH_PROGRAM ? "flash program" : "flash erase", at.now(), end,
                             std::cref(complete), std::cref(tear)};
         co_await power().apply(std::move(stretch));
     }
-    for (const Operation* each : batch)
-        show_on_die(*each, operation_names[operation], began, kit::now() - began);
 }
 
 kit::Task Flash::suspend(unsigned die) {

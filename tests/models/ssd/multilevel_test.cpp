@@ -77,16 +77,23 @@ TEST_CASE_METHOD(TlcRig, "one sensing gives each page of a NAND page once") {
     });
 }
 
-TEST_CASE("planes read different NAND pages side by side only if they are independent") {
-    const bool independent = GENERATE(false, true);
+void read_two_planes(bool independent, Time sensing) {
     TlcRig rig(kit::Settings{{"flash.independent_reads", independent ? "true" : "false"}});
     rig.run([&] {
         const Time began = now();
         rig.start(SSD_FLASH_READ, TlcRig::first);
         const Time taken =
             rig.outcome_of(rig.start(SSD_FLASH_READ, TlcRig::first + TlcRig::word_line + 2)).ended - began;
-        CHECK(taken == (independent ? 45us : 90us) + 2 * TlcRig::transfer);
+        CHECK(taken == sensing + 2 * TlcRig::transfer);
     });
+}
+
+TEST_CASE("planes take turns to read different NAND pages") {
+    read_two_planes(false, 90us);
+}
+
+TEST_CASE("independent planes read different NAND pages side by side") {
+    read_two_planes(true, 45us);
 }
 
 TEST_CASE_METHOD(TlcRig, "a cut in a later program of a word line damages a page that was programmed whole") {

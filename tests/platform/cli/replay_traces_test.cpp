@@ -121,10 +121,10 @@ TEST_CASE_METHOD(Program, "a trace that only --fit is too small for is advised a
 
 TEST_CASE_METHOD(Program, "a trace that no drive holds is advised to wrap round") {
     std::string trace = "fio version 2 iolog\n";
-    for (int file = 0; file < 1600; ++file)
+    for (int file = 0; file < 3200; ++file)
         trace += std::to_string(file) + " trim 0 6000000000\n";
     const Words command{"replay", scratch.write("t.log", trace), "-p", "ssd-plain", "--list"};
-    require_refusal(coffer(command), {"at most 8TiB", "--placement mqsim"});
+    require_refusal(coffer(command), {"at most 16000GiB", "--placement mqsim"});
     require_status(coffer({"replay", scratch / "t.log", "-p", "ssd-plain", "--list", "--placement", "mqsim"}), 0);
 }
 

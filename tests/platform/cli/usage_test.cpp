@@ -51,7 +51,7 @@ TEST_CASE_METHOD(Program, "a bad setting is refused by name") {
         {"ssd.capacity=lots", "ssd.capacity: 'lots' is not a size"},
         {"ssd.capacity=1MiB", "raise it to 12MiB"},
         {"ssd.ftl.spare=0.04", "ssd.ftl.keep_free"},
-        {"ssd.capacity=9TiB", "out of range"},
+        {"ssd.capacity=17TiB", "out of range"},
         {"ssd.buffer.size=5000", "4 KiB slots"},
         {"ssd.buffer.kind=flash", "nonvolatile, acm, volatile, capacitor"},
         {"ssd.nand.read_time=25", "with its unit"},

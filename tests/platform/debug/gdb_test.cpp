@@ -169,8 +169,8 @@ TEST_CASE_METHOD(Debugged, "GDB stays with the SSD's core across cuts, not in th
     command.insert(command.end(), {"--json", scratch / "debugged.json"});
     start(command);
     require_in_order(gdb("ssd", {"break *buffer_read", "break hardware_start", "continue", "continue", "continue",
-                                 "continue", "print access->page", "backtrace", "next", "next", "watch current",
-                                 "continue", "monitor status", "delete", "continue"}),
+                                 "continue", "print access->page", "backtrace", "next", "next",
+                                 "watch cores[0].core.current", "continue", "monitor status", "delete", "continue"}),
                      {"Breakpoint 2, hardware_start", "Breakpoint 1, buffer_read", "Breakpoint 2, hardware_start",
                       "Breakpoint 1, buffer_read", "$1 = 9", "io_execute", "New value", "host.hart_0 ",
                       "exited normally"});
