@@ -5,11 +5,11 @@
 
 #include <string.h>
 
-static struct nvme_command entries[SSD_COMMAND_SLOTS];
-static struct command commands[SSD_COMMAND_SLOTS];
+static struct nvme_command entries[SSD_MAX_COMMAND_SLOTS];
+static struct command commands[SSD_MAX_COMMAND_SLOTS];
 
 void commands_start(void) {
-    for (uint32_t slot = 0; slot < SSD_COMMAND_SLOTS; ++slot)
+    for (uint32_t slot = 0; slot < config.command_slots; ++slot)
         commands[slot] = (struct command){.entry = &entries[slot], .slot = slot};
     write64(SSD_FRONT_END + SSD_FRONT_SLOTS, (uintptr_t)entries);
 }
@@ -17,9 +17,11 @@ void commands_start(void) {
 STAGE static void command_task(void* argument) {
     struct command* command = *(struct command**)argument;
     task_set_owner(command->slot + 1);
-    enum nvme_status status = NVME_INVALID_FIELD; /* There are no fused operations and no SGLs. */
-    if (command->entry->flags == 0)
-        status = command->queue == 0 ? admin_execute(command) : io_execute(command);
+    enum nvme_status status = NVME_INVALID_FIELD; /* There are no fused operations, and only I/O may have an SGL. */
+    if (command->queue != 0 && (command->entry->flags & ~NVME_FLAG_SGL) == 0)
+        status = io_execute(command);
+    else if (command->entry->flags == 0)
+        status = admin_execute(command);
     if (status != COMMAND_KEPT)
         command_complete(command, status);
 }
@@ -52,7 +54,7 @@ void command_complete(struct command* command, enum nvme_status status) {
 }
 
 struct command* command_find(uint16_t queue, uint16_t id) {
-    for (struct command* command = commands; command < commands + SSD_COMMAND_SLOTS; ++command)
+    for (struct command* command = commands; command < commands + config.command_slots; ++command)
         if (command->active && command->queue == queue && command->entry->id == id)
             return command;
     return NULL;
@@ -60,7 +62,7 @@ struct command* command_find(uint16_t queue, uint16_t id) {
 
 void commands_stop(uint16_t queue, enum nvme_status status) {
     while (read64(SSD_FRONT_END + SSD_FRONT_BUSY + queue * sizeof(uint64_t)) > 0) {
-        for (struct command* command = commands; command < commands + SSD_COMMAND_SLOTS; ++command) {
+        for (struct command* command = commands; command < commands + config.command_slots; ++command) {
             if (command->active && command->queue == queue) {
                 command->stop = status;
                 events_withdraw(command);

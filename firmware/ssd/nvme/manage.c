@@ -1,6 +1,7 @@
 #include "firmware/ssd/nvme/manage.h"
 
 #include "firmware/abi/nvme_data.h"
+#include "firmware/ssd/buffer/policy.h"
 #include "firmware/ssd/ftl/collect.h"
 #include "firmware/ssd/nvme/damage.h"
 #include "firmware/ssd/nvme/features.h"
@@ -8,12 +9,15 @@
 #include "firmware/ssd/nvme/io.h"
 #include "firmware/ssd/nvme/namespaces.h"
 #include "firmware/ssd/nvme/prp.h"
-#include "firmware/ssd/nvme/security.h"
+#include "firmware/ssd/nvme/self_test.h"
+#include "firmware/ssd/security/security.h"
+
+enum { ERASE_SETTINGS = 7 << 9 };
 
 static enum nvme_status run_alone(enum nvme_status (*action)(struct command*), struct command* command) {
     io_pause();
     const bool may_wipe = command->entry->opcode == NVME_FORMAT && !security_is_locked();
-    const enum nvme_status status = security_refusal() && !may_wipe ? security_refusal() : action(command);
+    const enum nvme_status status = security_refusal(true) && !may_wipe ? security_refusal(true) : action(command);
     io_resume();
     return status;
 }
@@ -43,29 +47,26 @@ static enum nvme_status attach_or_detach(struct command* command) {
 }
 
 enum nvme_status manage_attachment(struct command* command) {
-    if (!namespaces_are_managed())
-        return NVME_INVALID_OPCODE;
     if (selection_of(command) > NVME_NAMESPACE_DETACH)
         return NVME_INVALID_FIELD;
     return run_alone(attach_or_detach, command);
 }
 
 static enum nvme_status create(struct command* command) {
-    enum { FORMAT_INDEX = 0xf, PROTECTION_TYPE = 7, SHARED = 1 };
+    enum { PROTECTION_TYPE = 7, SHARED = 1 };
     struct nvme_namespace_data* wanted = task_page();
     enum nvme_status status = receive_into(command, wanted, sizeof *wanted);
     if (status != NVME_SUCCESS)
         return status;
-    if ((wanted->flbas & FORMAT_INDEX) || (wanted->dps & PROTECTION_TYPE))
+    const uint32_t lba_format = wanted->flbas & NVME_FORMAT_INDEX_MASK;
+    if (lba_format >= NVME_LBA_FORMATS || (wanted->dps & PROTECTION_TYPE))
         return NVME_INVALID_FORMAT;
     if (wanted->nsze == 0 || wanted->ncap > wanted->nsze || (wanted->nmic & SHARED))
         return NVME_INVALID_FIELD;
     if (wanted->ncap < wanted->nsze)
         return NVME_NO_THIN_PROVISIONING;
-    status = namespace_create(wanted->nsze, &command->result);
-    if (status == NVME_SUCCESS)
-        features_reset_namespace(command->result);
-    return status;
+    features_forget_deleted();
+    return namespace_create(wanted->nsze, lba_format, &command->result);
 }
 
 static enum nvme_status delete_namespaces(struct command* command) {
@@ -74,8 +75,6 @@ static enum nvme_status delete_namespaces(struct command* command) {
 }
 
 enum nvme_status manage_namespace(struct command* command) {
-    if (!namespaces_are_managed())
-        return NVME_INVALID_OPCODE;
     if (selection_of(command) > NVME_NAMESPACE_DELETE)
         return NVME_INVALID_FIELD;
     return run_alone(selection_of(command) == NVME_NAMESPACE_CREATE ? create : delete_namespaces, command);
@@ -90,26 +89,39 @@ static enum nvme_status empty(uint32_t nsid, bool secure) {
     return nsid == NVME_ALL_NAMESPACES || namespaces_allocated() == 1 ? security_wipe(secure) : NVME_INVALID_FORMAT;
 }
 
+/* All namespaces share the keys, so a cryptographic erase takes them all. */
 static enum nvme_status format(struct command* command) {
-    const bool secure = command->entry->cdw10 & NVME_FORMAT_ERASE;
-    enum nvme_status status = check_one_or_all(command->entry->nsid, NAMESPACE_ATTACHED);
+    const uint32_t nsid = command->entry->nsid, erase = command->entry->cdw10 & ERASE_SETTINGS;
+    const uint32_t lba_format = command->entry->cdw10 & NVME_FORMAT_INDEX_MASK;
+    enum nvme_status status = check_one_or_all(nsid, NAMESPACE_ATTACHED);
+    if (status != NVME_SUCCESS)
+        return status;
+    if (!namespace_fits_format(nsid, lba_format))
+        return NVME_INVALID_FORMAT;
+    self_test_abort(SELF_TEST_ABORTED_BY_FORMAT);
+    if (erase == NVME_FORMAT_CRYPTO_ERASE && !damage_status())
+        status = buffer_discard(0, ftl_host_pages());
     if (status == NVME_SUCCESS)
-        status = empty(command->entry->nsid, secure);
-    if (status != NVME_SUCCESS || !secure)
+        status = empty(nsid, erase != 0);
+    if (status == NVME_SUCCESS)
+        status = namespace_set_format(nsid, lba_format);
+    if (status != NVME_SUCCESS || erase == 0)
         return status;
     buffer_scrub_all();
+    if (erase == NVME_FORMAT_CRYPTO_ERASE)
+        return security_erase_keys();
     return ftl_purge() ? NVME_SUCCESS : NVME_WRITE_FAULT;
 }
 
 enum nvme_status manage_format(struct command* command) {
-    enum { LAYOUT = 0xef, ERASE_SETTINGS = 7 << 9 }; /* The layout is the LBA format and protection information. */
+    enum { PROTECTION_INFORMATION = 7 << 5 };
     const struct nvme_command* entry = command->entry;
     if (!nsid_is_valid(entry->nsid) && entry->nsid != NVME_ALL_NAMESPACES)
         return NVME_INVALID_NAMESPACE;
-    if (entry->cdw10 & LAYOUT)
+    if ((entry->cdw10 & NVME_FORMAT_INDEX_MASK) >= NVME_LBA_FORMATS || (entry->cdw10 & PROTECTION_INFORMATION))
         return NVME_INVALID_FORMAT;
-    /* The keys are the host's, so the drive has none to destroy. */
-    if ((entry->cdw10 & ERASE_SETTINGS) > NVME_FORMAT_ERASE)
+    const bool has_keys = buffer_policy_encryption() != SSD_ENCRYPT_NEVER;
+    if ((entry->cdw10 & ERASE_SETTINGS) > (has_keys ? NVME_FORMAT_CRYPTO_ERASE : NVME_FORMAT_ERASE))
         return NVME_INVALID_FIELD;
     return run_alone(format, command);
 }

@@ -16,7 +16,7 @@ TEST("the capabilities and version are read-only, and read alike whole or in hal
     put(NVME_VS, 0);
     CHECK_EQUAL((uint64_t)get(NVME_CAP + 4) << 32 | get(NVME_CAP), capabilities);
     CHECK(capabilities >> NVME_CAP_NVM_SET_SHIFT & 1);
-    CHECK_EQUAL(get(NVME_VS), NVME_VERSION_1_4);
+    CHECK_EQUAL(get(NVME_VS), NVME_VERSION);
 }
 
 TEST("enabling with a command set, page size or arbitration that is not offered is fatal until a reset") {
@@ -102,4 +102,19 @@ TEST("a controller that is not enabled can be shut down") {
     disable();
     put(NVME_CC, NVME_CC_SHUTDOWN_NORMAL);
     EVENTUALLY(get(NVME_CSTS) == NVME_CSTS_SHUT_DOWN);
+}
+
+TEST("only the right word resets the subsystem, which is reported until the host clears that") {
+    CHECK(read64(drive.registers + NVME_CAP) >> NVME_CAP_SUBSYSTEM_RESET_SHIFT & 1);
+    write_blocks(1, 0, 8, 3);
+    set_feature(NVME_FEATURE_COALESCING, 7);
+    put(NVME_NSSR, 1);
+    CHECK_RUNS(IO, FLUSH);
+    put(NVME_NSSR, NVME_NSSR_RESET);
+    CHECK(pci_claim(PCI_CLASS_NVME, 0, &drive));
+    EVENTUALLY(get(NVME_CSTS) == NVME_CSTS_SUBSYSTEM_RESET);
+    CHECK_EQUAL(get(NVME_CC), 0);
+    put(NVME_CSTS, NVME_CSTS_SUBSYSTEM_RESET);
+    enable();
+    CHECK(get_feature(NVME_FEATURE_COALESCING, 0) == 0 && reads_as(1, 0, 8, 3));
 }
