@@ -140,7 +140,6 @@ struct saved_features {
 struct sanitize_record {
     uint32_t state; /* enum nvme_sanitize_state */
     uint32_t command;
-    uint64_t writes; /* the health log's count of them, when it ended */
 };
 
 struct record {
@@ -173,6 +172,7 @@ struct retained {
     uint64_t busy;
     struct health_counts counts;
     bool wiping; /* a damaged drive is being erased, and what is left on it must not be believed */
+    bool is_blank; /* no write has begun since a sanitize ended */
 
     uint64_t next_sequence;
     struct page_name programs[RECENT_PROGRAMS]; /* the last that were begun, by their sequences */

@@ -62,33 +62,39 @@ BootFlash::Revision BootFlash::revision_of(const cpu::ElfImage& image) {
     return revision;
 }
 
-const cpu::ElfImage* BootFlash::judge(ByteView update, ssd_job_status& status) {
+std::optional<cpu::ElfImage> BootFlash::judge(ByteView update, ssd_job_status& status) const {
     constexpr std::size_t size = SSD_BOOT_SIGNATURE_SIZE;
     if (public_key_ &&
         (update.size() < size || !crypto::is_signed(update.first(update.size() - size),
                                                     part_of<crypto::Signature>(update.last(size)), *public_key_))) {
         status = SSD_JOB_NO_KEY;
-        return nullptr;
+        return std::nullopt;
     }
     try {
-        const cpu::ElfImage& image =
-            images_.try_emplace({update.begin(), update.end()}, qualified("update"), update).first->second;
-        cpu::require_within(image, {memory_});
-        return &image;
+        std::optional<cpu::ElfImage> image(std::in_place, qualified("update"), update);
+        cpu::require_within(*image, {memory_});
+        return image;
     } catch (const kit::InputError&) {
         status = SSD_JOB_BAD_DATA;
-        return nullptr;
+        return std::nullopt;
     }
+}
+
+const cpu::ElfImage* BootFlash::load(const Selector& chosen) {
+    const std::vector<std::uint8_t> bytes = contents(chosen.bank, chosen.length);
+    if (kit::checksum(bytes) != chosen.checksum)
+        return nullptr;
+    if (const auto known = loaded_.find(bytes); known != loaded_.end())
+        return &known->second;
+    ssd_job_status status = SSD_JOB_OK;
+    std::optional<cpu::ElfImage> image = judge(bytes, status);
+    return image ? &loaded_.emplace(bytes, std::move(*image)).first->second : nullptr;
 }
 
 const cpu::ElfImage& BootFlash::choose(const cpu::ElfImage& factory) {
     factory_revision_ = revision_of(factory);
-    const cpu::ElfImage* update = nullptr;
-    if (const Selector chosen = selector(); chosen.loads_update) {
-        const std::vector<std::uint8_t> bytes = contents(chosen.bank, chosen.length);
-        ssd_job_status status = SSD_JOB_OK;
-        update = kit::checksum(bytes) == chosen.checksum ? judge(bytes, status) : nullptr;
-    }
+    const Selector chosen = selector();
+    const cpu::ElfImage* update = chosen.loads_update ? load(chosen) : nullptr;
     running_ = update != nullptr ? SSD_UPDATE_SLOT : SSD_FACTORY_SLOT;
     return update != nullptr ? *update : factory;
 }
@@ -125,7 +131,7 @@ kit::Task BootFlash::carry_out(Work& work) {
     } else if (job.operation == SSD_BOOT_REPLACE) {
         next.bank ^= 1;
         const std::vector<std::uint8_t> bytes = contents(next.bank, job.length);
-        if (const cpu::ElfImage* image = judge(bytes, work.status))
+        if (const std::optional<cpu::ElfImage> image = judge(bytes, work.status))
             next = {job.length, kit::checksum(bytes), next.bank, next.loads_update, revision_of(*image)};
     } else if (job.next == SSD_UPDATE_SLOT && next.length == 0) {
         work.status = SSD_JOB_BLANK;

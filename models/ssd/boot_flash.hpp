@@ -38,8 +38,10 @@ private:
     kit::Task download(Work& work);
     Selector selector() const;
     std::vector<std::uint8_t> contents(unsigned bank, std::uint32_t length) const;
-    /// Null if it is refused, and then `status` says why.
-    const cpu::ElfImage* judge(ByteView update, ssd_job_status& status);
+    /// Empty if it is refused, and then `status` says why.
+    std::optional<cpu::ElfImage> judge(ByteView update, ssd_job_status& status) const;
+    /// Null if the update is damaged or refused.
+    const cpu::ElfImage* load(const Selector& chosen);
     static Revision revision_of(const cpu::ElfImage& image);
 
     const cpu::MemoryRange memory_;
@@ -47,7 +49,7 @@ private:
     kit::Medium banks_{
         *this, "banks", {2 * SSD_BOOT_BANK_SIZE / SSD_PAGE_SIZE, SSD_PAGE_SIZE, 0xff}, kit::Trust::drive};
     kit::Medium selector_{*this, "selector", {1, sizeof(Selector)}, kit::Trust::drive};
-    std::map<std::vector<std::uint8_t>, cpu::ElfImage> images_; ///< Debuggers and profiles go on pointing at them
+    std::map<std::vector<std::uint8_t>, cpu::ElfImage> loaded_; ///< Debuggers and profiles go on pointing at them
     std::uint32_t running_ = SSD_FACTORY_SLOT;
     Revision factory_revision_{};
 };

@@ -239,7 +239,9 @@ void Flash::go_on_suspended(unsigned die) {
 }
 
 kit::Task Flash::mark_bad(const Batch& batch, kit::Cursor& at) {
-    const Time duration = *times.first().program;
+    Time duration{};
+    for (const Operation* operation : batch)
+        duration = std::max(duration, array_.programs_to_mark(operation->place.block) * *times.first().program);
     for (const Operation* operation : batch)
         show_on_die(*operation, "mark bad", at.now(), duration);
     return power().apply({"bad-block mark", at.now(), at.now() + duration, [this, &batch] {

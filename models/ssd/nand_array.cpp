@@ -56,10 +56,21 @@ bool NandArray::may_program(std::uint32_t page) const {
 
 void NandArray::mark_bad(std::uint32_t block) {
     const std::uint32_t first = block * pages_per_block_;
-    for (std::uint32_t page = first; page < first + pages_per_block_; ++page)
+    for (std::uint32_t page = first; page < first + pages_per_block_; ++page) {
+        if (cells_.has(page))
+            std::ranges::fill(cells_.touch(page).first(SSD_PAGE_SIZE), 0);
         if (page < first + 2 || cells_.has(page))
             std::ranges::fill(cells_.touch(page).subspan(offsetof(NandPage, mark), sizeof(NandPage::mark)),
                               NandPage::bad_block);
+    }
+}
+
+std::uint32_t NandArray::programs_to_mark(std::uint32_t block) const {
+    std::uint32_t count = 1;
+    const std::uint32_t first = block * pages_per_block_, step = geometry_.pages_per_program();
+    for (std::uint32_t page = first + step; page < first + pages_per_block_; page += step)
+        count += cells_.has(page);
+    return count;
 }
 
 void NandArray::spoil_program(std::uint32_t page, const NandPage& content) {

@@ -21,7 +21,9 @@ public:
     /// Whether a program may begin at this page. It may leave out the rest of the word line before.
     bool may_program(std::uint32_t page) const;
 
+    /// It also programs every cell of data that is left in the block, which no erase will reach again.
     void mark_bad(std::uint32_t block);
+    std::uint32_t programs_to_mark(std::uint32_t block) const;
 
     /// What an operation leaves if it fails or loses power: each cell has, or has not, got there.
     void spoil_program(std::uint32_t page, const NandPage& content);

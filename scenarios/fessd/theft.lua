@@ -181,3 +181,24 @@ scenario {
     expect.near(sim.stat("ssd.nand.programs"), 4.5, 0.5, "drains of a page that never rests")
   end,
 }
+
+scenario {
+  name = "Compare, Verify and Copy leave plaintext in the DRAM only of a drive that does not encrypt",
+  platforms = { "ssd-plain", "ssd-encrypted", "fessd" },
+  set = thief.drive,
+  run = function()
+    attacker.reflash("rogue-ssd")
+    power.cycle()
+    for _, opcode in ipairs { "compare", "verify", "copy" } do
+      local data = sim.random(4096)
+      host.write(0, data)
+      host.wait(host.submit(({
+        compare = { opcode = opcode, lba = 0, data = data },
+        verify = { opcode = opcode, lba = 0, blocks = 8 },
+        copy = { opcode = opcode, lba = 8, data = string.pack("c32", string.pack("<I8I8I2", 0, 0, 7)) },
+      })[opcode]))
+      local dram = thief.peek(thief.DRAM, 5 << 20)
+      expect.equal(thief.holds(dram, data:sub(-32)), not sim.has "drive-encryption", opcode)
+    end
+  end,
+}

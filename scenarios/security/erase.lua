@@ -80,6 +80,7 @@ rig.scenario {
     local last = first
     for status in rig.sanitize_status do
       if status.state ~= "running" then break end
+      assert(status.progress >= last.progress, "the progress went back")
       last = status
       sim.wait("100us")
     end
@@ -89,6 +90,37 @@ rig.scenario {
     host.write(0, sim.random(512))
     power.cycle()
     expect.equal(rig.sanitize_status().is_erased, false)
+  end,
+}
+
+rig.scenario {
+  name = "the data count as erased only until a write begins",
+  run = function()
+    rig.sanitize(rig.BLOCK_ERASE)
+    local data = sim.random(64 * 1024)
+    local _, outcomes = power.explore {
+      one_in = 3,
+      work = function() host.write(0, data) end,
+      check = function()
+        local is_written = host.read(0, 128):find("[^\0]") ~= nil
+        assert(not (is_written and rig.sanitize_status().is_erased))
+        return is_written and "written" or "blank"
+      end,
+    }
+    assert(outcomes.written > 1, "no cut fell within the write")
+  end,
+}
+
+rig.scenario {
+  name = "the end of each sanitize is an asynchronous event",
+  run = function()
+    for _ = 1, 2 do
+      rig.store()
+      local request = host.submit { opcode = 0x0c, admin = true }
+      rig.start_sanitize(rig.BLOCK_ERASE)
+      expect.equal(host.wait(request).result, 0x81 << 16 | 1 << 8 | 6)
+      expect.equal(rig.sanitize_status().state, "done")
+    end
   end,
 }
 
@@ -135,6 +167,18 @@ rig.scenario {
     rig.start_sanitize(rig.EXIT_FAILURE)
     rig.expect_usable()
     expect.equal(rig.sanitize_status().state, "failed")
+  end,
+}
+
+rig.scenario {
+  name = "a sanitize that succeeds leaves nothing in the blocks that would not erase before it",
+  run = function()
+    local _, samples = store_and_sample()
+    fault.nand("erase", { count = 3 })
+    rig.start_sanitize(rig.BLOCK_ERASE)
+    expect.equal(rig.await_sanitize(), "failed")
+    rig.sanitize(rig.BLOCK_ERASE)
+    expect.equal(count_on_media(samples), 0)
   end,
 }
 

@@ -230,3 +230,35 @@ opal_scenario("after any cut in a revert, the drive is its owner's with all its 
   }
   assert(outcomes.owned and outcomes.new)
 end)
+
+rig.encrypting_scenario("a cryptographic Format that waits behind Activate is refused, and erases nothing", function()
+  local data = rig.store()
+  opal.take_ownership()
+  local session = opal.session(opal.ADMIN_SP, opal.SID, opal.PASSWORD)
+  local packet = opal.packet(session, opal.call_tokens(opal.LOCKING_SP, opal.ACTIVATE))
+  local activate = host.submit { opcode = "security_send", cdw10 = 0x011000 << 8, cdw11 = #packet, data = packet }
+  expect.fails(rig.format_cryptographically, "Access Denied")
+  host.wait(activate)
+  expect.equal(rig.read(), data)
+end)
+
+scenario {
+  name = "Opal and firmware updates work beneath encryption on the host",
+  needs = { "drive", "block-encryption" },
+  set = { ["ssd.capacity"] = "256MiB", ["ssd.encryption"] = "before-buffer" },
+  run = function()
+    opal.set_up()
+    local data = rig.store()
+    opal.lock()
+    power.cycle()
+    expect.fails(rig.read)
+    opal.unlock()
+    expect.equal(rig.read(), data)
+    opal.revert(opal.SID, opal.PASSWORD)
+    rig.run { opcode = "format", nsid = 1 }
+    rig.expect_usable()
+    rig.update(owner.firmware_update("ssd-update"))
+    power.cycle()
+    expect.equal(rig.revision(), "1.1")
+  end,
+}

@@ -67,6 +67,21 @@ rig.scenario {
 }
 
 rig.scenario {
+  name = "a reset discards a download, and an update that waits for a power cycle keeps a sanitize out",
+  run = function()
+    local data, image = rig.store(), owner.firmware_update("ssd-update")
+    rig.download(image)
+    host.reset()
+    expect.fails(function() rig.commit(2, rig.REPLACE_AND_ACTIVATE) end, "Invalid Firmware Image")
+    rig.update(image)
+    expect.fails(function() rig.start_sanitize(rig.BLOCK_ERASE) end, "Requires Conventional Reset")
+    expect.equal(rig.read(), data)
+    power.cycle()
+    rig.sanitize(rig.BLOCK_ERASE)
+  end,
+}
+
+rig.scenario {
   name = "a drive with a public key takes only what that key signed, to the bit",
   set = rig.SIGNED_ONLY,
   run = function()

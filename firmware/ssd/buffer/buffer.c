@@ -113,6 +113,11 @@ STAGE enum nvme_status buffer_read(struct page_access* access) {
     return status;
 }
 
+void buffer_forget_copy(void* page) {
+    if (buffer_policy_encryption() != SSD_ENCRYPT_NEVER)
+        dma_wipe((uintptr_t)page);
+}
+
 struct discard {
     uint32_t first, end;
     bool is_trimmed;

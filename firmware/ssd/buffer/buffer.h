@@ -41,6 +41,8 @@ uint32_t buffer_visit(uint32_t page);
 /* After an Unrecovered Read Error, `access->first` is the first sector that could not be read. */
 enum nvme_status buffer_read(struct page_access* access);
 enum nvme_status buffer_write(const struct page_access* access);
+/* For a page of DRAM that has been a local span. A drive that encrypts must leave no plaintext there. */
+void buffer_forget_copy(void* page);
 /* Whole pages, which then read as zeros. */
 enum nvme_status buffer_discard(uint32_t first, uint32_t end);
 

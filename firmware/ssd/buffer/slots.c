@@ -153,8 +153,7 @@ void slot_scrub_one(void) {
     struct slot* slot = (struct slot*)slots->stale.last;
     list_remove(&slots->stale, slot);
     --slots->free;
-    dma_run(&(struct ssd_dma_job){
-        .source = (uintptr_t)zero_page, .destination = slot_address(slot), .length = SSD_PAGE_SIZE});
+    dma_wipe(slot_address(slot));
     slot->stale = false;
     write_tag(slot, 0);
     slot_abandon(slot);

@@ -122,12 +122,14 @@ void block_make_urgent(struct block* block) {
     block->state = BLOCK_URGENT;
 }
 
-void blocks_make_all_garbage_urgent(void) {
-    while (blocks_are_cached())
+uint32_t blocks_make_all_garbage_urgent(void) {
+    uint32_t count = 0;
+    for (; blocks_are_cached(); ++count)
         block_make_urgent(list_first(&cached));
     for (uint32_t valid = 0; valid < config.pages_per_block; ++valid)
-        while (!list_is_empty(&by_valid[valid]))
+        for (; !list_is_empty(&by_valid[valid]); ++count)
             block_make_urgent(list_first(&by_valid[valid]));
+    return count;
 }
 
 struct block* block_closed_with(uint32_t valid) {

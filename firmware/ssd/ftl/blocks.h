@@ -83,8 +83,8 @@ static inline bool block_is_closed(const struct block* block) {
 }
 /* It must be closed. */
 void block_make_urgent(struct block* block);
-/* And all of the cache. */
-void blocks_make_all_garbage_urgent(void);
+/* And all of the cache. Returns how many blocks that was. */
+uint32_t blocks_make_all_garbage_urgent(void);
 /* Of the closed blocks with so many valid pages, the one that has had that number longest. NULL if there is none. */
 struct block* block_closed_with(uint32_t valid);
 /* How many blocks have been closed since this one was, or since the power came on. */

@@ -7,7 +7,7 @@
 
 static struct group folders;
 static uint32_t folding; /* as `folders.running`, less one that is choosing its successors */
-static uint32_t finishing;
+static uint32_t pauses;
 static struct waiters for_blocks;
 
 struct fold {
@@ -16,7 +16,7 @@ struct fold {
 };
 
 static bool has_leisure(void) {
-    return !finishing && activity_is_idle();
+    return !pauses && activity_is_idle();
 }
 
 static void start_folders(bool at_leisure);
@@ -64,9 +64,15 @@ void fold_review(void) {
         wake_all(&for_blocks);
 }
 
+void fold_pause(void) {
+    ++pauses;
+}
+
+void fold_resume(void) {
+    --pauses;
+}
+
 void fold_finish(void) {
-    ++finishing;
     start_folders(false);
     group_wait(&folders, 0);
-    --finishing;
 }

@@ -5,5 +5,8 @@
 void fold_task(void* argument);
 /* Starts on the cache's blocks that have become urgent, and lets the task know of those that have been closed. */
 void fold_review(void);
-/* Returns when no block is being folded, and none is urgent. */
+/* Between these two, only urgent blocks are folded. */
+void fold_pause(void);
+void fold_resume(void);
+/* During a pause: returns when no block is being folded, and none is urgent. */
 void fold_finish(void);

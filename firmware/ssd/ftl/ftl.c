@@ -59,16 +59,32 @@ bool ftl_write(uint32_t logical, const void* data, struct page_state state) {
     return written;
 }
 
+static struct {
+    uint32_t blocks, erases_before;
+} purge;
+
 RARE bool ftl_purge(void) {
-    const uint32_t failed_before = move_failed_erases();
+    const uint32_t failed_before = move_erases.failed;
+    fold_pause();
     fold_finish();
     collect_finish();
     lanes_close_all();
     log_settle();
-    blocks_make_all_garbage_urgent();
+    purge.blocks = blocks_make_all_garbage_urgent();
+    purge.erases_before = move_erases.tried;
     fold_finish();
     collect_finish();
-    return move_failed_erases() == failed_before && !collect_worn_out();
+    fold_resume();
+    return move_erases.failed == failed_before && !collect_worn_out();
+}
+
+uint32_t ftl_purge_progress(uint32_t whole) {
+    const uint64_t done = least(move_erases.tried - purge.erases_before, purge.blocks);
+    return done == 0 ? 0 : done * whole / purge.blocks;
+}
+
+void ftl_forget_purge(void) {
+    purge.blocks = 0;
 }
 
 struct ftl_health ftl_health(void) {

@@ -47,6 +47,9 @@ void ftl_checkpoint(void);
 
 /* Erases every block that holds an old version of a page. The host must be kept waiting. False if one could not be. */
 bool ftl_purge(void);
+/* How much of `whole` the last purge has done, by its blocks. It is nothing once that has been forgotten. */
+uint32_t ftl_purge_progress(uint32_t whole);
+void ftl_forget_purge(void);
 
 /* Forgets every page, the record's too, and erases every block in use. False if one could not be. */
 bool ftl_wipe(void);

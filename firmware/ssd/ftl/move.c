@@ -7,7 +7,7 @@
 
 void (*ftl_health_changed)(void);
 
-static uint32_t failed_erases;
+struct erase_counts move_erases;
 
 static uint32_t next_valid(uint32_t physical, uint32_t end) {
     while (physical < end && !page_is_valid(physical))
@@ -70,10 +70,11 @@ void move_finish(struct block* block) {
         block_close(block);
         return;
     }
-    /* A block that is to be retired is erased too, so that no old data stays in it. */
+    /* A block that is to be retired is erased too, which is quicker than to have its mark overwrite each page. */
     const bool erased =
         flash_run(&(struct ssd_flash_job){.page = first_page_of(block), .operation = SSD_FLASH_ERASE}) == SSD_JOB_OK;
-    failed_erases += !erased;
+    ++move_erases.tried;
+    move_erases.failed += !erased;
     block->is_decaying = false;
     if (erased && !block->failed) {
         block_add_free(block);
@@ -81,8 +82,4 @@ void move_finish(struct block* block) {
     } else {
         retire(block);
     }
-}
-
-uint32_t move_failed_erases(void) {
-    return failed_erases;
 }

@@ -11,4 +11,7 @@ bool move_pages(struct batch* batch, uint32_t* next, uint32_t end, enum stream s
  * again. */
 void move_finish(struct block* block);
 
-uint32_t move_failed_erases(void);
+/* Since power-on. */
+extern struct erase_counts {
+    uint32_t tried, failed;
+} move_erases;

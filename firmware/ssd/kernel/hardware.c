@@ -53,6 +53,10 @@ enum ssd_job_status dma_run(const struct ssd_dma_job* job) {
     return run(SSD_DMA, &pending.head);
 }
 
+void dma_wipe(uintptr_t page) {
+    dma_run(&(struct ssd_dma_job){.source = (uintptr_t)zero_page, .destination = page, .length = SSD_PAGE_SIZE});
+}
+
 enum ssd_job_status flash_run(struct ssd_flash_job* job) {
     struct pending pending;
     pending.job.flash = *job;

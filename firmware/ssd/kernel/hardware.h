@@ -33,8 +33,8 @@ enum ssd_job_status dma_run(const struct ssd_dma_job* job);
 /* Updates the job as the controller does. */
 enum ssd_job_status flash_run(struct ssd_flash_job* job);
 enum ssd_job_status boot_run(const struct ssd_boot_job* job);
-
-enum ssd_job_status boot_run(const struct ssd_boot_job* job);
+/* Overwrites a page of DRAM or of the buffer with zeros. */
+void dma_wipe(uintptr_t page);
 
 /* What lies just before a job that is under way. */
 struct job_head {

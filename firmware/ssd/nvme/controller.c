@@ -13,6 +13,7 @@
 #include "firmware/ssd/nvme/self_test.h"
 #include "firmware/ssd/nvme/vendor.h"
 #include "firmware/ssd/security/security.h"
+#include "firmware/ssd/security/update.h"
 
 static uint32_t notices;
 static struct waiters noticed;
@@ -79,6 +80,7 @@ static void reset(void) {
     events_reset();
     logs_reset();
     self_test_reset();
+    update_reset();
     print_line("controller reset");
     set_status(0);
 }

@@ -8,6 +8,13 @@ static struct {
     uint8_t information;
 } kinds[EVENT_KINDS];
 
+enum { TYPE_ERROR = 0, TYPE_HEALTH = 1, TYPE_OF_COMMAND_SET = 6 };
+static const struct {
+    uint8_t type, log;
+} reports[EVENT_KINDS] = {[EVENT_ERROR] = {TYPE_ERROR, NVME_LOG_ERRORS},
+                          [EVENT_HEALTH] = {TYPE_HEALTH, NVME_LOG_HEALTH},
+                          [EVENT_SANITIZE] = {TYPE_OF_COMMAND_SET, NVME_LOG_SANITIZE}};
+
 static struct command** find(const struct command* command) {
     for (uint32_t index = 0; index < EVENT_REQUEST_LIMIT; ++index)
         if (requests[index] == command)
@@ -16,12 +23,11 @@ static struct command** find(const struct command* command) {
 }
 
 static void deliver(void) {
-    static const uint8_t log_of[] = {[EVENT_ERROR] = NVME_LOG_ERRORS, [EVENT_HEALTH] = NVME_LOG_HEALTH};
     for (uint32_t kind = 0; kind < EVENT_KINDS; ++kind) {
         for (uint32_t index = 0; index < EVENT_REQUEST_LIMIT && kinds[kind].pending; ++index) {
             if (!requests[index])
                 continue;
-            requests[index]->result = kind | kinds[kind].information << 8 | log_of[kind] << 16;
+            requests[index]->result = reports[kind].type | kinds[kind].information << 8 | reports[kind].log << 16;
             command_complete(requests[index], NVME_SUCCESS);
             requests[index] = NULL;
             kinds[kind].pending = false;
@@ -55,8 +61,10 @@ void events_raise(enum event_kind kind, uint8_t information) {
     deliver();
 }
 
-void events_unmask(enum event_kind kind) {
-    kinds[kind].masked = kinds[kind].pending = false;
+void events_note_log_read(uint8_t log) {
+    for (uint32_t kind = 0; kind < EVENT_KINDS; ++kind)
+        if (reports[kind].log == log)
+            kinds[kind].masked = kinds[kind].pending = false;
 }
 
 void events_reset(void) {

@@ -58,6 +58,8 @@ static enum nvme_status transfer(struct command* command) {
     if (!check_range(command, lba, nvme_block_count(entry)))
         return command->stop;
 
+    if (entry->opcode == NVME_WRITE)
+        retained->is_blank = false;
     const uint64_t sector = sector_at(command, lba);
     if (sector % SSD_SECTORS_PER_PAGE + sectors <= SSD_SECTORS_PER_PAGE && entry->flags == 0 &&
         entry->opcode != NVME_COMPARE)
@@ -105,8 +107,10 @@ RARE static enum nvme_status copy(struct command* command) {
             lba <= range->lba + range->blocks)
             command_note(command, (enum nvme_status)OVERLAPPING_IO_RANGE);
 
-    if (command->stop == NVME_SUCCESS)
+    if (command->stop == NVME_SUCCESS) {
+        retained->is_blank = false;
         copy_pages(command, ranges, count);
+    }
     tally(command, &retained->counts.read, 1, 0);
     return tally(command, &retained->counts.written, 1, blocks << command->shift);
 }

@@ -189,8 +189,7 @@ enum nvme_status logs_get(struct command* command) {
         return NVME_INVALID_FIELD;
 
     const enum nvme_status status = send_page(command, page, size, offset, length);
-    const bool has_events = id == NVME_LOG_ERRORS || id == NVME_LOG_HEALTH;
-    if (status == NVME_SUCCESS && has_events && !(entry->cdw10 & NVME_LOG_RETAIN_EVENT))
-        events_unmask(id == NVME_LOG_ERRORS ? EVENT_ERROR : EVENT_HEALTH);
+    if (status == NVME_SUCCESS && !(entry->cdw10 & NVME_LOG_RETAIN_EVENT))
+        events_note_log_read(id);
     return status;
 }

@@ -17,7 +17,9 @@ enum { ERASE_SETTINGS = 7 << 9 };
 static enum nvme_status run_alone(enum nvme_status (*action)(struct command*), struct command* command) {
     io_pause();
     const bool may_wipe = command->entry->opcode == NVME_FORMAT && !security_is_locked();
-    const enum nvme_status status = security_refusal(true) && !may_wipe ? security_refusal(true) : action(command);
+    enum nvme_status status = security_admin_refusal(command->entry); /* The answer may have changed meanwhile. */
+    if (status == NVME_SUCCESS)
+        status = security_refusal(true) && !may_wipe ? security_refusal(true) : action(command);
     io_resume();
     return status;
 }

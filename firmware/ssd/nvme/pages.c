@@ -147,7 +147,9 @@ __attribute__((noinline)) static void access_staged(const struct page_job* job) 
     } else if (done && opcode == NVME_COMPARE) {
         const enum nvme_status status = fetch_data(job, task_page());
         note_access(command, status == NVME_SUCCESS ? compare(&access, staging, task_page()) : status, &access);
+        buffer_forget_copy(task_page());
     }
+    buffer_forget_copy(staging);
 }
 
 STAGE static void page_task(void* argument) {

@@ -73,6 +73,7 @@ static void check_page(void* argument) {
     access.count = SSD_SECTORS_PER_PAGE - access.first;
     if (security_refusal(false) != NVME_SUCCESS || buffer_read(&access) != NVME_SUCCESS)
         *check->first_bad = least(*check->first_bad, (uint64_t)check->page * SSD_SECTORS_PER_PAGE + access.first);
+    buffer_forget_copy(task_spare_page());
 }
 
 struct test {

@@ -2,11 +2,13 @@
 
 #include "firmware/ssd/kernel/print.h"
 #include "firmware/ssd/nvme/damage.h"
+#include "firmware/ssd/nvme/events.h"
 #include "firmware/ssd/nvme/io.h"
 #include "firmware/ssd/nvme/record.h"
 #include "firmware/ssd/security/erase.h"
 #include "firmware/ssd/security/media.h"
 #include "firmware/ssd/security/security.h"
+#include "firmware/ssd/security/update.h"
 
 /* In cdw10. */
 enum { UNRESTRICTED_EXIT = 1 << 3, NO_DEALLOCATE = 1 << 9 };
@@ -14,9 +16,7 @@ enum { UNRESTRICTED_EXIT = 1 << 3, NO_DEALLOCATE = 1 << 9 };
 /* A further state of the record: the last one failed, and the host has since left the failure mode. */
 enum { FAILURE_ACKNOWLEDGED = NVME_SANITIZE_HAS_FAILED + 1 };
 
-/* In 65,536ths. It counts steps, since the translation layer does not tell how far one has come. */
-enum { PROGRESS_AFTER_TRIM = 0x8000, PROGRESS_WHEN_IDLE = 0xffff };
-static uint16_t progress;
+enum { PROGRESS_WHEN_IDLE = 0xffff };
 
 /* Until its end has been stored, whatever the record in DRAM says. */
 static bool is_running;
@@ -42,7 +42,6 @@ static bool erase_media(void) {
         erase_replace_share();
     if (damage_status() || !ftl_trim(0, ftl_host_pages()))
         return false;
-    progress = PROGRESS_AFTER_TRIM;
     return by_key ? erase_finish() : ftl_purge();
 }
 
@@ -52,19 +51,21 @@ static void sanitize_task(void* argument) {
     const bool erased = erase_media();
     io_pause();
     record.sanitize.state = erased ? NVME_SANITIZED : NVME_SANITIZE_HAS_FAILED;
-    record.sanitize.writes = retained->counts.written.commands;
+    retained->is_blank = erased;
     if (!damage_status() && !record_save())
         record.sanitize.state = NVME_SANITIZE_HAS_FAILED;
     is_running = false;
     print_line(sanitize_refusal() ? "sanitize failed" : "sanitized");
     security_review();
     io_resume();
+    events_raise(EVENT_SANITIZE, EVENT_SANITIZE_ENDED);
 }
 
 bool sanitize_resume(void) {
     if (record.sanitize.state != NVME_SANITIZING)
         return false;
     print_line("sanitizing");
+    ftl_forget_purge();
     is_running = true;
     task_spawn(NULL, sanitize_task, NULL, 0);
     return true;
@@ -83,13 +84,14 @@ static enum nvme_status store(struct sanitize_record next) {
 static enum nvme_status begin(uint32_t cdw10) {
     if (!media_are_open() || security_state.opal.is_active)
         return NVME_ACCESS_DENIED;
+    if (update_is_pending()) /* Or other firmware could be left to finish it. */
+        return NVME_NEEDS_CONVENTIONAL_RESET;
     enum nvme_status status = damage_status() ? security_wipe(true) : NVME_SUCCESS;
     if (status == NVME_SUCCESS && !buffer_empty())
         status = NVME_WRITE_FAULT;
     if (status != NVME_SUCCESS)
         return status;
     buffer_scrub_all();
-    progress = 0;
     status = store((struct sanitize_record){.state = NVME_SANITIZING, .command = cdw10});
     if (status == NVME_SUCCESS)
         sanitize_resume();
@@ -130,9 +132,9 @@ static uint32_t size_of_log(void) {
 static enum nvme_status fill_log(const struct command* command, uint32_t offset, void* part) {
     (void)command, (void)offset;
     struct nvme_sanitize_log* log = part;
-    log->sprog = state() == NVME_SANITIZING ? progress : PROGRESS_WHEN_IDLE;
+    log->sprog = state() == NVME_SANITIZING ? ftl_purge_progress(PROGRESS_WHEN_IDLE - 1) : PROGRESS_WHEN_IDLE;
     log->sstat = state() == FAILURE_ACKNOWLEDGED ? NVME_SANITIZE_HAS_FAILED : state();
-    if (state() == NVME_SANITIZED && record.sanitize.writes == retained->counts.written.commands)
+    if (state() == NVME_SANITIZED && retained->is_blank)
         log->sstat |= NVME_SANITIZE_GLOBAL_DATA_ERASED;
     log->scdw10 = record.sanitize.command;
     memset(log->estimates, 0xff, sizeof log->estimates);

@@ -167,8 +167,6 @@ void security_describe(struct nvme_controller_data* data) {
 }
 
 enum nvme_status security_erase_keys(void) {
-    if (security_state.opal.is_active) /* It was activated while the Format waited. */
-        return NVME_ACCESS_DENIED;
     erase_replace_share();
     return erase_finish() ? NVME_SUCCESS : NVME_WRITE_FAULT;
 }

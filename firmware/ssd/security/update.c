@@ -77,6 +77,22 @@ enum nvme_status update_commit(struct command* command) {
     return run_alone(commit, command);
 }
 
+void update_reset(void) {
+    downloaded = 0;
+}
+
+static bool will_change(void) {
+    const uint32_t next = read32(SSD_BOOT + SSD_BOOT_NEXT);
+    return next != read32(SSD_BOOT + SSD_BOOT_RUNNING) || (was_replaced && next == SSD_UPDATE_SLOT);
+}
+
+bool update_is_pending(void) {
+    mutex_lock(&updating);
+    const bool is_pending = will_change();
+    mutex_unlock(&updating);
+    return is_pending;
+}
+
 static uint32_t size_of_firmware(void) {
     return sizeof(struct nvme_firmware_log);
 }
@@ -86,8 +102,7 @@ static enum nvme_status fill_firmware(const struct command* command, uint32_t of
     (void)command, (void)offset;
     struct nvme_firmware_log* log = part;
     const uint32_t running = read32(SSD_BOOT + SSD_BOOT_RUNNING), next = read32(SSD_BOOT + SSD_BOOT_NEXT);
-    const bool will_change = next != running || (was_replaced && next == SSD_UPDATE_SLOT);
-    log->afi = running | (will_change ? next << NEXT_SLOT_SHIFT : 0);
+    log->afi = running | (will_change() ? next << NEXT_SLOT_SHIFT : 0);
     for (uint32_t index = 0; index < SSD_UPDATE_SLOT; ++index) {
         const uint64_t revision = read64(SSD_BOOT + SSD_BOOT_REVISIONS + index * sizeof revision);
         memcpy(log->revision[index], &revision, sizeof revision);
