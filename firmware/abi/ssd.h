@@ -31,7 +31,7 @@ enum {
     SSD_TAG_SIZE = 8, /* one for each slot, in an array with its own port; a tag's write is atomic */
     SSD_TIMEBASE_HZ = 10000000,
     SSD_MAX_NAMESPACES = 32, /* half of them spare */
-    SSD_MAX_LANES = 64,
+    SSD_MAX_LANES = 128,
     SSD_MAX_CORES = 8,
     SSD_MAX_WORD_LINE = 256, /* pages */
 };

@@ -171,7 +171,7 @@ struct retained {
      * began. So one store opens or closes a period. */
     uint64_t busy;
     struct health_counts counts;
-    bool wiping; /* a damaged drive is being erased, and what is left on it must not be believed */
+    bool wiping;   /* a damaged drive is being erased, and what is left on it must not be believed */
     bool is_blank; /* no write has begun since a sanitize ended */
 
     uint64_t next_sequence;

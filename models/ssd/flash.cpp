@@ -195,8 +195,7 @@ void Flash::end_program(Operation& operation, unsigned plane, bool whole) {
     const std::span<const Part> parts = operation.parts.subspan(plane * count, count);
     programs += count;
     cache_programs += geometry_.is_cache(operation.place.block) ? count : 0;
-    if (operation.place.nand_page == 0)
-        ageing.note_program(operation.place.block);
+    ageing.note_program(parts.front().job.page);
     for (const Part& part : parts) {
         if (whole && programmed)
             programmed(part.job.page, part.page);
@@ -213,6 +212,7 @@ void Flash::end_program(Operation& operation, unsigned plane, bool whole) {
 
 void Flash::end_erase(Operation& operation, bool whole) {
     ++erases;
+    cache_erases += geometry_.is_cache(operation.place.block);
     if (const bool survives = ageing.note_erase(operation.place.block); whole && survives)
         return cells.erase(operation.place.block);
     array_.spoil_erase(operation.place.block);

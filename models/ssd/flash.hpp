@@ -43,6 +43,7 @@ public:
         *this, "programs", "pages",
         "Pages of 4 KiB programmed: the host's data, garbage collection, the address map and padding"};
     kit::Counter cache_programs{*this, "slc_programs", "pages", "Pages of 4 KiB programmed in the SLC cache"};
+    kit::Counter cache_erases{*this, "slc_erases", "blocks", "Blocks of the SLC cache that were erased"};
     kit::Counter erases{*this, "erases", "blocks", "Flash blocks erased"};
     kit::Counter suspended{*this, "suspended", "count", "Times that a flash program or erase gave way to reads"};
     kit::Counter failures{*this, "failures", "count", "Flash programs and erases that failed"};

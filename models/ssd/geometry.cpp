@@ -91,11 +91,12 @@ Geometry::Place Geometry::place_of(std::uint32_t page) const {
 
 /// Beside its tables, the firmware stages a word line for each drain, collector and checkpoint that is under way.
 Bytes Geometry::dram_size() const {
-    constexpr std::uint64_t per_page = 9, per_block = 48, per_list = 16, word_lines_per_lane = 12, for_tasks = 32 << 20;
+    constexpr std::uint64_t per_page = 9, per_block = 48, per_list = 16, word_lines_per_lane = 12;
+    constexpr std::uint64_t for_tasks = 32 << 20, for_largest_buffer = SSD_MAX_CORES * 6 << 20;
     const std::uint64_t tables = per_page * pages() + per_block * blocks() + per_list * pages_per_block();
     const std::uint64_t staging =
         word_lines_per_lane * (lanes() + SSD_MAX_CORES) * pages_per_word_line() * SSD_PAGE_SIZE;
-    return {(((tables + staging + for_tasks) >> 20) + 1) << 20};
+    return {(((tables + staging + for_tasks + for_largest_buffer) >> 20) + 1) << 20};
 }
 
 } // namespace coffer::ssd

@@ -22,7 +22,11 @@ NandAgeing::NandAgeing(const kit::Device& flash, const Geometry& geometry)
                             "Raw bit error rate that a million reads of a NAND block add to its pages"),
       geometry_(geometry),
       wear_(flash, "wear", {geometry.blocks() / per_chunk + 1, per_chunk * sizeof(std::uint32_t)}, kit::Trust::drive),
-      history_(flash, "history", {geometry.blocks() / per_chunk + 1, per_chunk * sizeof(History)}, kit::Trust::drive) {}
+      history_(flash, "history", {geometry.blocks() / per_chunk + 1, per_chunk * sizeof(History)}, kit::Trust::drive),
+      late_programs_(
+          flash, "late_programs",
+          {geometry.pages() / geometry.pages_per_program() / per_chunk + 1, per_chunk * sizeof(std::uint64_t)},
+          kit::Trust::drive) {}
 
 ByteView NandAgeing::entry(const kit::SparseStore& table, std::uint32_t index, std::size_t size) {
     static constexpr std::array<std::uint8_t, sizeof(History)> zeros{};
@@ -44,9 +48,16 @@ void NandAgeing::set_history(std::uint32_t block, History history) {
     history_.write(std::uint64_t{block} * sizeof history, bytes_of(history));
 }
 
-void NandAgeing::note_program(std::uint32_t block) {
-    if (*ecc_bits > 0)
-        set_history(block, {seconds_lived(), 0});
+void NandAgeing::note_program(std::uint32_t page) {
+    constexpr std::uint64_t hour = 3600;
+    if (*ecc_bits == 0)
+        return;
+    const std::uint32_t block = page / geometry_.pages_per_block();
+    const std::uint64_t now = seconds_lived();
+    if (page % geometry_.pages_per_block() < geometry_.pages_per_program())
+        set_history(block, {now, 0});
+    else if (now >= history_of(block).programmed_at + hour)
+        late_programs_.write(page / geometry_.pages_per_program() * sizeof now, bytes_of(now));
 }
 
 void NandAgeing::note_sensing(std::uint32_t block) {
@@ -64,7 +75,10 @@ std::uint32_t NandAgeing::errors_in(std::uint32_t page) const {
         return 0;
     const std::uint32_t block = page / geometry_.pages_per_block(), erases = wear_of(block);
     const bool is_cache = geometry_.is_cache(block);
-    const auto [programmed_at, sensings] = history_of(block);
+    const auto [opened_at, sensings] = history_of(block);
+    const std::uint64_t programmed_at =
+        std::max(opened_at,
+                 part_of<std::uint64_t>(entry(late_programs_, page / geometry_.pages_per_program(), sizeof opened_at)));
     const double wear = erases / static_cast<double>(*(is_cache ? cache_endurance : endurance));
     const double years = static_cast<double>(seconds_lived() - std::min(programmed_at, seconds_lived())) / year;
     const double millions = static_cast<double>(sensings) / 1e6 / geometry_.planes_per_block();

@@ -19,8 +19,7 @@ public:
     std::uint64_t next_worn(std::uint32_t block) const;
     /// False if the block does not survive it.
     bool note_erase(std::uint32_t block);
-    /// For a block's first page. The data of the whole block are taken to be as old as that.
-    void note_program(std::uint32_t block);
+    void note_program(std::uint32_t page);
     /// Counts a sensing, which disturbs the rest of its block.
     void note_sensing(std::uint32_t block);
     /// How many bits of a page are now sensed wrongly. A page that is weak stays so until its block is erased.
@@ -31,7 +30,7 @@ public:
 
 private:
     struct History {
-        std::uint64_t programmed_at; ///< In seconds of the drive's life
+        std::uint64_t programmed_at; ///< Of its first page, in seconds of the drive's life
         std::uint64_t sensings;
     };
     static constexpr std::uint32_t per_chunk = 1024;
@@ -48,6 +47,8 @@ private:
 
     const Geometry& geometry_;
     kit::Medium wear_, history_;
+    /// When each program was made that came long after its block's first. An entry that is older than that is stale.
+    kit::Medium late_programs_;
     std::optional<Time> on_since_;
 };
 

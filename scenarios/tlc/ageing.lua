@@ -80,3 +80,43 @@ scenario {
     assert(two < 0.95 * one, ("%.2f with two streams, and %.2f with one"):format(two, one))
   end,
 }
+
+scenario {
+  name = "data are as old as their own program, in a block that was opened long before",
+  platforms = { "tlc-plain" },
+  set = drives.settings(drives.TINY, {
+    ["ftl.slc_cache"] = 0, ["nand.rber.retention"] = 0.07, ["nand.pages_per_block"] = 96, capacity = "48MiB",
+  }),
+  run = function()
+    host.write(0, sim.random(4096))
+    sim.wait "200ms"
+    fault.bake(2 * 365)
+    local data = sim.random(65536)
+    host.write(800, data)
+    sim.wait "200ms"
+    expect.equal(host.read(800, 128), data)
+    expect.fails(function() host.read(0, 8) end, "Unrecovered Read Error")
+  end,
+}
+
+scenario {
+  name = "a block is refreshed even while its collector rests",
+  platforms = { "tlc-plain" },
+  set = drives.settings(drives.TINY, {
+    ["ftl.slc_cache"] = 0, ["nand.rber.disturb"] = 30, ["nand.pages_per_block"] = 36, capacity = "24MiB",
+    ["ftl.spare"] = 0.35,
+  }),
+  run = function()
+    fill()
+    local function any_page() return 8 * math.random(0, host.blocks() // 8 - 1) end
+    for _ = 1, 150 do
+      for _ = 1, 30 do host.write(any_page(), sim.random(4096)) end
+      local lba = any_page()
+      for _ = 1, 20 do
+        sim.wait "50ms"
+        for _ = 1, 40 do host.read(lba, 8) end
+      end
+    end
+    drives.verify_all()
+  end,
+}

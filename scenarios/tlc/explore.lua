@@ -18,12 +18,12 @@ local function explore(steps, one_in)
     one_in = drives.IS_FULL_SIZE and 1 or one_in,
     work = function()
       for _ = 1, steps do step() end
-      local before = sim.stat "ssd.nand.programs" - sim.stat "ssd.nand.slc_programs"
       for _ = 1, 8 do host.write(8 * math.random(0, 100), sim.random(8192), { fua = true }) sim.wait "3ms" end
       sim.wait "50ms"
       host.shut_down()
-      assert(sim.stat "ssd.nand.erases" >= 3, "the work did not include collection")
-      assert(sim.stat "ssd.nand.programs" - sim.stat "ssd.nand.slc_programs" > before, "nor folding")
+      local folded = sim.stat "ssd.nand.slc_erases"
+      assert(folded > 0, "the work did not include folding")
+      assert(sim.stat "ssd.nand.erases" > folded, "nor collection")
     end,
     check = function()
       drives.verify_all()

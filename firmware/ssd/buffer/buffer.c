@@ -118,6 +118,19 @@ void buffer_forget_copy(void* page) {
         dma_wipe((uintptr_t)page);
 }
 
+struct page_range {
+    uint32_t first, end;
+};
+
+static enum nvme_status drain_in_shard(const void* argument) {
+    const struct page_range* range = argument;
+    return drain_pages(range->first, range->end);
+}
+
+enum nvme_status buffer_drain(uint32_t first, uint32_t end) {
+    return shards_do(drain_in_shard, &(struct page_range){first, end});
+}
+
 struct discard {
     uint32_t first, end;
     bool is_trimmed;

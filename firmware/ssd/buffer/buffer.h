@@ -46,6 +46,8 @@ void buffer_forget_copy(void* page);
 /* Whole pages, which then read as zeros. */
 enum nvme_status buffer_discard(uint32_t first, uint32_t end);
 
+/* Returns when what the buffer now holds of these pages is on flash. */
+enum nvme_status buffer_drain(uint32_t first, uint32_t end);
 /* Moves all that the buffer holds to flash. Writes wait meanwhile. */
 enum nvme_status buffer_drain_all(void);
 /* Does that if it can, and overwrites any plaintext that should not stay. True if no data is left. */

@@ -171,16 +171,35 @@ void drain_unclaim(uint32_t count) {
     own_drains()->claimed -= count;
 }
 
-STAGE enum nvme_status drain_page(uint32_t page) {
-    struct drains* drains = own_drains();
-    struct buffered_page* entry;
-    while ((entry = page_find(page)) && drains->error == NVME_SUCCESS && (entry->draining || is_fenced(drains, page)))
+/* Waits until a drain of the page may begin. NULL if none is needed or possible any more. */
+static struct buffered_page* await_turn(struct drains* drains, uint32_t page) {
+    for (struct buffered_page* entry; (entry = page_find(page)) && drains->error == NVME_SUCCESS;) {
+        if (!entry->draining && !is_fenced(drains, page) && drains->running < drains->most)
+            return entry;
         wait_on(&drains->changed);
+    }
+    return NULL;
+}
+
+STAGE enum nvme_status drain_page(uint32_t page) {
+    struct buffered_page* entry = await_turn(own_drains(), page);
     struct group drainer = {0};
-    if (entry && drains->error == NVME_SUCCESS)
+    if (entry)
         begin(this_shard(), &drainer, entry);
     group_wait(&drainer, 0);
-    return drains->error;
+    return own_drains()->error;
+}
+
+/* They are all begun before any is awaited, so that they fill batches and go to several lanes. */
+enum nvme_status drain_pages(uint32_t first, uint32_t end) {
+    for (uint32_t page = first; page < end; ++page) {
+        struct buffered_page* entry = page_find(page);
+        if (entry && !entry->draining && (entry = await_turn(own_drains(), page)))
+            begin(this_shard(), NULL, entry);
+    }
+    for (uint32_t page = first; page < end; ++page)
+        drain_page(page);
+    return own_drains()->error;
 }
 
 void drain_fence(uint32_t first, uint32_t end) {

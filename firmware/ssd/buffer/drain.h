@@ -14,6 +14,7 @@ void drain_review(void);
 
 /* Returns when what the buffer now holds of a page is on flash. */
 enum nvme_status drain_page(uint32_t page);
+enum nvme_status drain_pages(uint32_t first, uint32_t end);
 
 /* Keeps a range of pages from draining, and waits for those that are. An empty range lifts the fence. */
 void drain_fence(uint32_t first, uint32_t end);

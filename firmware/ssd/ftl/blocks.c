@@ -1,6 +1,7 @@
 #include "firmware/ssd/ftl/blocks.h"
 
 #include "firmware/ssd/ftl/ftl.h"
+#include "firmware/ssd/ftl/map.h"
 #include "firmware/ssd/ftl/victim.h"
 
 struct plane {
@@ -51,6 +52,28 @@ bool page_is_valid(uint32_t physical) {
 void page_validate(uint32_t physical) {
     valid_bits[physical / 64] |= 1UL << physical % 64;
     ++block_of(physical)->valid;
+}
+
+/* A full drive has billions of entries, so all that the loop needs is kept in registers. */
+STAGE bool pages_adopt(const uint32_t* entries, uint32_t count) {
+    const uint64_t pages = (uint64_t)block_count() * config.pages_per_block, reciprocal = block_reciprocal;
+    struct block* const table = blocks;
+    uint64_t* const bits = valid_bits;
+    for (const uint32_t* entry = entries; entry < entries + count; ++entry) {
+        const uint64_t physical = *entry - 1UL;
+        if (physical >= pages) {
+            if (is_on_flash(physical))
+                return false;
+            continue;
+        }
+        struct block* block = &table[(uint64_t)((unsigned __int128)physical * reciprocal >> 64)];
+        const uint64_t word = bits[physical / 64], bit = 1UL << physical % 64;
+        if ((word & bit) || block->state == BLOCK_FREE || block->state == BLOCK_BAD)
+            return false;
+        bits[physical / 64] = word | bit;
+        ++block->valid;
+    }
+    return true;
 }
 
 void page_invalidate(uint32_t physical) {

@@ -67,6 +67,9 @@ void blocks_start(void);
 bool page_is_valid(uint32_t physical);
 void page_validate(uint32_t physical);
 void page_invalidate(uint32_t physical);
+/* For recovery: validates the pages that these entries of the map name. False if one of them is in no
+ * block that is in use, or is valid already. */
+bool pages_adopt(const uint32_t* entries, uint32_t count);
 
 /* Free blocks. Those from `first` to the end of a plane are added without being touched. */
 void block_add_free(struct block* block);

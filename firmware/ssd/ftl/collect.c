@@ -44,7 +44,7 @@ static void collector(void* argument) {
     const uint32_t first = first_page_of(victim->block), end = first + config.pages_per_block;
     uint32_t next = first;
     for (bool can_move = true; can_move && next < end;) {
-        while (!victim->is_urgent && !finishing && !has_work())
+        while (!victim->is_urgent && !victim->block->is_decaying && !finishing && !has_work())
             wait_on(&resting);
         const uint32_t before = next;
         can_move = move_pages(batch, &next, end, config.streams > 1 ? STREAM_COLLECTED : STREAM_HOST);
@@ -62,8 +62,7 @@ static void collector(void* argument) {
 
 STAGE void collect_review(void) {
     const bool for_space = is_short_of_space();
-    if (has_work())
-        wake_all(&resting);
+    wake_all(&resting);
     while (collecting < config.lanes && !collect_worn_out() &&
            (collecting == 0 || room() >= (collecting + 1) * config.pages_per_block)) {
         const bool is_urgent = blocks_are_urgent(POOL_MAIN);
@@ -94,7 +93,6 @@ bool collect_make_room(void) {
 
 void collect_finish(void) {
     ++finishing;
-    wake_all(&resting);
     collect_review();
     group_wait(&collectors, 0);
     --finishing;

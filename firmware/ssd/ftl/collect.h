@@ -7,7 +7,7 @@
 
 /* Waits until a word line can be spared from those that collection needs. False if the flash is worn out. */
 bool collect_make_room(void);
-/* Starts on the blocks that have become urgent. */
+/* Starts on the blocks that have become urgent, and hastens any that decays while it is collected. */
 void collect_review(void);
 /* Returns when no block is being collected, and none is urgent. */
 void collect_finish(void);

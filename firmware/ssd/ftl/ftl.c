@@ -59,9 +59,7 @@ bool ftl_write(uint32_t logical, const void* data, struct page_state state) {
     return written;
 }
 
-static struct {
-    uint32_t blocks, erases_before;
-} purge;
+static struct { uint32_t blocks, erases_before; } purge;
 
 RARE bool ftl_purge(void) {
     const uint32_t failed_before = move_erases.failed;

@@ -8,8 +8,16 @@ struct lane {
 };
 
 /* A bit for each lane of a stream. */
-typedef uint64_t lane_set;
-static_assert(SSD_MAX_LANES <= 64, "a set of lanes");
+typedef unsigned __int128 lane_set;
+static_assert(SSD_MAX_LANES <= 128, "a set of lanes");
+
+static lane_set only(uint32_t lane) {
+    return (lane_set)1 << lane;
+}
+
+static uint32_t first_of(lane_set set) {
+    return (uint64_t)set ? __builtin_ctzl(set) : 64 + __builtin_ctzl(set >> 64);
+}
 
 /* A lane's load is the number of programs under way in its block. Loads beyond this one count as equal. */
 enum { HEAVIEST_LOAD = 15 };
@@ -29,7 +37,7 @@ void lanes_start(void) {
     for (enum stream stream = 0; stream < STREAMS; ++stream) {
         const bool exists = stream == STREAM_CACHE ? config.cache_blocks > 0 : stream < config.streams;
         streams[stream].in_plane = dram_reserve(config.planes);
-        streams[stream].vacant = exists ? UINT64_MAX >> (64 - config.lanes) : 0;
+        streams[stream].vacant = exists ? ~(lane_set)0 >> (128 - config.lanes) : 0;
         streams[stream].pool = stream == STREAM_CACHE ? POOL_CACHE : POOL_MAIN;
     }
 }
@@ -44,7 +52,7 @@ static struct lane* lane_of(const struct block* block) {
 
 /* Enters a block's lane in the set for its load, or takes it out. */
 static void toggle_load(struct lanes* lanes, const struct block* block) {
-    lanes->with_load[least(block->programming, HEAVIEST_LOAD)] ^= 1UL << block->lane;
+    lanes->with_load[least(block->programming, HEAVIEST_LOAD)] ^= only(block->lane);
 }
 
 static void change_load(struct lanes* lanes, struct block* block, int32_t change) {
@@ -57,7 +65,7 @@ static void attach(struct lanes* lanes, uint32_t index, struct block* block, uin
     lanes->each[index] = (struct lane){block, first_page_of(block) + skipped, first_page_of(block) + pages_in(block)};
     block->stream = lanes - streams;
     block->lane = index;
-    lanes->vacant &= ~(1UL << index);
+    lanes->vacant &= ~only(index);
     toggle_load(lanes, block);
     ++lanes->open;
     lanes->open_pages += pages_in(block) - skipped;
@@ -68,7 +76,7 @@ RARE static void detach(struct lane* lane) {
     struct block* block = lane->block;
     struct lanes* lanes = lanes_of(block);
     lane->block = NULL;
-    lanes->vacant |= 1UL << block->lane;
+    lanes->vacant |= only(block->lane);
     toggle_load(lanes, block);
     --lanes->open;
     lanes->open_pages -= lane->end_page - lane->next_page;
@@ -85,7 +93,7 @@ bool lanes_resume(struct block* block, uint32_t next_page) {
             (!best || lanes->in_plane[plane_of(block)] < best->in_plane[plane_of(block)]))
             best = lanes;
     if (best)
-        attach(best, __builtin_ctzl(best->vacant), block, next_page);
+        attach(best, first_of(best->vacant), block, next_page);
     return best != NULL;
 }
 
@@ -132,8 +140,8 @@ uint32_t lanes_take(enum stream stream) {
         candidates = least_busy(lanes = &streams[stream == STREAM_HOST ? STREAM_COLLECTED : STREAM_HOST]);
     if (!candidates)
         return NO_PAGE;
-    const lane_set later = candidates & ~1UL << lanes->turn; /* They take turns. */
-    lanes->turn = __builtin_ctzl(later ? later : candidates);
+    const lane_set later = candidates & ~(lane_set)1 << lanes->turn; /* They take turns. */
+    lanes->turn = first_of(later ? later : candidates);
     struct lane* lane = &lanes->each[lanes->turn];
     if (!lane->block)
         open_block(lanes, lanes->turn);

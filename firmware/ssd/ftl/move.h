@@ -12,6 +12,4 @@ bool move_pages(struct batch* batch, uint32_t* next, uint32_t end, enum stream s
 void move_finish(struct block* block);
 
 /* Since power-on. */
-extern struct erase_counts {
-    uint32_t tried, failed;
-} move_erases;
+extern struct erase_counts { uint32_t tried, failed; } move_erases;

@@ -209,12 +209,9 @@ static void search_flash(uint32_t first, uint32_t end) {
     mutex_unlock(&search.lock);
 }
 
-static inline void adopt(uint32_t physical) {
-    if (physical >= block_count() * config.pages_per_block || block_of(physical)->state == BLOCK_FREE ||
-        block_of(physical)->state == BLOCK_BAD || page_is_valid(physical))
-        consistent &= physical == LOST_PAGE;
-    else
-        page_validate(physical);
+static void adopt(uint32_t first, uint32_t end) {
+    if (consistent && first < end && !pages_adopt(&map.entries[first], end - first))
+        consistent = false;
 }
 
 /* Into the task's page. So much depends on a segment that a misread is tried again, beyond the controller's retries. */
@@ -234,12 +231,10 @@ static void salvage_segment(uint32_t segment) {
     const uint32_t end =
         least(first + SEGMENT_ENTRIES, segment < map.leaf_segments ? ftl_record_page(RECORD_COPIES) : logical_pages());
     search_flash(most(first, ftl_host_pages()), end);
-    for (uint32_t logical = first; consistent && logical < end; ++logical) {
-        if (logical < ftl_host_pages() && logged_age[logical] <= logged_age[home_of(segment)])
+    for (uint32_t logical = first; consistent && logical < least(end, ftl_host_pages()); ++logical)
+        if (logged_age[logical] <= logged_age[home_of(segment)])
             map.entries[logical] = LOST_PAGE + 1;
-        else if (map_lookup(logical) != NO_PAGE)
-            adopt(map_lookup(logical));
-    }
+    adopt(first, end);
     map_set_dirty(segment, true);
 }
 
@@ -257,12 +252,15 @@ static void load_segment(void* argument) {
     const uint64_t stamp_age = most(stamp_of(&spare), scan_start) - scan_start;
     const uint32_t first = segment * SEGMENT_ENTRIES;
     const bool is_logged = bitmap_has(&map.dirty, segment);
-    for (uint32_t logical = first; consistent && logical < first + SEGMENT_ENTRIES; ++logical) {
-        if (!is_logged || logged_age[logical] <= stamp_age)
-            map.entries[logical] = stored[logical - first];
-        if (map_lookup(logical) != NO_PAGE)
-            adopt(map_lookup(logical));
+    if (is_logged) {
+        for (uint32_t logical = first; logical < first + SEGMENT_ENTRIES; ++logical)
+            if (logged_age[logical] <= stamp_age)
+                map.entries[logical] = stored[logical - first];
+    } else {
+        dma_run(&(struct ssd_dma_job){
+            .source = (uintptr_t)stored, .destination = (uintptr_t)&map.entries[first], .length = SSD_PAGE_SIZE});
     }
+    adopt(first, first + SEGMENT_ENTRIES);
 }
 
 static void load_map(void) {
@@ -276,9 +274,7 @@ static void load_map(void) {
         group_wait(&readers, segment >= map.leaf_segments ? 0 : config.lanes);
     }
     group_wait(&readers, 0);
-    for (uint32_t logical = map.segments * SEGMENT_ENTRIES; consistent && logical < logical_pages(); ++logical)
-        if (map_lookup(logical) != NO_PAGE)
-            adopt(map_lookup(logical));
+    adopt(map.segments * SEGMENT_ENTRIES, logical_pages());
 }
 
 bool ftl_mount(void) {

@@ -10,11 +10,11 @@ static bool has_begun;
 
 RARE void refresh_block(struct block* block) {
     const uint32_t home = task_move(MAIN_CORE);
-    if (has_begun && (block->state == BLOCK_OPEN || block_is_closed(block))) {
+    if (has_begun && block->state != BLOCK_FREE && block->state != BLOCK_BAD) {
         block->is_decaying = true;
         if (block->state == BLOCK_OPEN)
             lanes_close(block);
-        else
+        else if (block_is_closed(block))
             block_make_urgent(block);
         collect_review();
         fold_review();

@@ -68,10 +68,20 @@ static struct page_access sectors_at(const struct command* command, uint64_t sec
     };
 }
 
+static bool is_durable(const struct command* command, bool reads) {
+    return (command->entry->cdw12 & NVME_IO_FUA) || (!reads && !features_write_cache_enabled());
+}
+
 static struct page_access access_at(const struct command* command, uint64_t sector, uint64_t end, bool reads) {
     struct page_access access = sectors_at(command, sector, end);
-    access.durable = (command->entry->cdw12 & NVME_IO_FUA) || (!reads && !features_write_cache_enabled());
+    access.durable = is_durable(command, reads);
     return access;
+}
+
+/* A write of several pages is drained once they are all in the buffer, or else each would pad a word line. */
+static void finish_write(struct command* command, uint64_t first, uint64_t end) {
+    if (has_volatile_buffer() && is_durable(command, false) && !command->stop)
+        command_note(command, buffer_drain(first / SSD_SECTORS_PER_PAGE, (end - 1) / SSD_SECTORS_PER_PAGE + 1));
 }
 
 static struct host_span local_span(const void* memory) {
@@ -176,17 +186,17 @@ void access_single_page(struct command* command, uint64_t sector, uint64_t end) 
     access_page(command, &access, command->entry->opcode == NVME_READ);
 }
 
-STAGE void access_pages(struct command* command, uint64_t sector, uint64_t end) {
+STAGE void access_pages(struct command* command, uint64_t first, uint64_t end) {
     const uint8_t opcode = command->entry->opcode;
-    const uint32_t home = buffer_visit(sector / SSD_SECTORS_PER_PAGE);
+    const uint32_t home = buffer_visit(first / SSD_SECTORS_PER_PAGE);
     const bool has_data = opcode_has_data(opcode), reads = only_reads(command);
     struct prp_walk walk;
     walk.at = (struct prp_position){0};
     struct group helpers = {0};
     if (has_data)
-        command_note(command, prp_begin(&walk, command, (end - sector) * SSD_SECTOR_SIZE));
-    while (sector < end && !command->stop) {
-        struct page_access access = access_at(command, sector, end, reads);
+        command_note(command, prp_begin(&walk, command, (end - first) * SSD_SECTOR_SIZE));
+    for (uint64_t sector = first; sector < end && !command->stop;) {
+        struct page_access access = reads ? access_at(command, sector, end, true) : sectors_at(command, sector, end);
         const struct prp_position position = walk.at;
         sector += access.count;
         if (has_data) {
@@ -202,16 +212,19 @@ STAGE void access_pages(struct command* command, uint64_t sector, uint64_t end) 
     }
     group_wait(&helpers, 0);
     task_move(home);
+    if (!reads)
+        finish_write(command, first, end);
 }
 
 void copy_pages(struct command* command, const struct nvme_copy_range* ranges, uint32_t count) {
     struct group helpers = {0};
-    uint64_t sector = sector_at(command, nvme_first_block(command->entry));
+    const uint64_t first = sector_at(command, nvme_first_block(command->entry));
+    uint64_t sector = first;
     command->result = count;
     for (uint32_t index = 0; index < count; ++index) {
         const uint64_t end = sector + ((ranges[index].blocks + 1UL) << command->shift);
         for (uint64_t from = sector_at(command, ranges[index].lba); sector < end && !command->stop;) {
-            struct page_access access = access_at(command, sector, end, false);
+            struct page_access access = sectors_at(command, sector, end);
             access.host.is_local = true;
             start_helper(&helpers, command, access)->source = (struct copy_source){from, index};
             sector += access.count;
@@ -223,6 +236,7 @@ void copy_pages(struct command* command, const struct nvme_copy_range* ranges, u
     group_wait(&helpers, 0);
     if (command->stop == NVME_SUCCESS)
         command->result = 0;
+    finish_write(command, first, sector);
 }
 
 /* Whole pages are unmapped. The parts of pages at either end go through the buffer. */

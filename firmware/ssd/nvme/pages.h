@@ -20,7 +20,7 @@ static inline uint64_t sector_at(const struct command* command, uint64_t lba) {
 }
 
 /* For Read, Write, Compare, Verify and Write Uncorrectable. Each page has a task of its own. */
-void access_pages(struct command* command, uint64_t sector, uint64_t end);
+void access_pages(struct command* command, uint64_t first, uint64_t end);
 /* For a Read or a Write by PRPs that lies within one page, and needs neither a walk nor another task. */
 void access_single_page(struct command* command, uint64_t sector, uint64_t end);
 /* For Copy, whose ranges have been checked. After a failure the result is the first range that is not wholly copied. */

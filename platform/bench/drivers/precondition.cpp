@@ -38,7 +38,7 @@ bool lay_steady_state(Bench& bench, const std::vector<std::shared_ptr<crypto::Xt
         const std::uint64_t next_sequence = SteadyState::lay(drive.geometry, contents, drive.flash.cells);
         for (std::uint32_t block = 0; block < drive.geometry.blocks(); ++block)
             if (contents.erases[block])
-                drive.flash.ageing.note_program(block);
+                drive.flash.ageing.note_program(block * drive.geometry.pages_per_block());
 
         retained memory{};
         drive.retained.cells.read(0, bytes_of(memory));
