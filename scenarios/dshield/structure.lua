@@ -194,8 +194,9 @@ scenario {
   platforms = { "dshield" },
   run = function()
     local function hashes_to_read(lba)
-      local fewest = math.huge -- Some reads also bring a new line of the driver's queues into the caches.
-      for _ = 1, 4 do
+      -- The first read finds the caches cold, and three in four also bring in a line of the driver's queues.
+      local fewest = math.huge
+      for _ = 1, 8 do
         sim.measure()
         host.read(lba, 1)
         fewest = math.min(fewest, sim.stat("host.memory.hash.operations"))
