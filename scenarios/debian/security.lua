@@ -3,8 +3,20 @@
 local rig = require "_rig"
 
 local DRIVE, CONTROLLER = rig.DRIVE, "/dev/nvme0"
-local SMALL_DRIVE = { ["ssd.capacity"] = "64MiB", ["sim.watchdog"] = "60s" }
 local SECRET = "Pay Eve 000 gold"
+
+-- Declares a scenario on small drives of the paper's kind, and again on the same protection with today's flash.
+local function on_small_drives(fields)
+  local tlc = {}
+  for index, name in ipairs(fields.platforms) do tlc[index] = "tlc-" .. name:gsub("^ssd%-", "") end
+  local small = { ["ssd.capacity"] = "64MiB", ["sim.watchdog"] = "60s" }
+  local small_tlc = {
+    ["ssd.capacity"] = "256MiB", ["sim.watchdog"] = "60s", ["ssd.ftl.spare"] = 0.3, ["ssd.buffer.idle_after"] = "2ms",
+    ["ssd.nand.channels"] = 2, ["ssd.nand.dies"] = 2, ["ssd.nand.planes"] = 2, ["ssd.nand.pages_per_block"] = 48,
+  }
+  scenario { name = fields.name, platforms = fields.platforms, set = small, run = fields.run }
+  scenario { name = fields.name .. ", on TLC", platforms = tlc, set = small_tlc, run = fields.run }
+end
 
 local function write_secret()
   debian.run(("yes '%s' | dd of=%s bs=64k count=4 iflag=fullblock oflag=direct"):format(SECRET, DRIVE))
@@ -25,10 +37,9 @@ local function sanitize(action)
   expect_zeros()
 end
 
-scenario {
+on_small_drives {
   name = "nvme-cli formats, sanitizes and updates the drive, and smartctl reads it",
   platforms = { "ssd-plain", "fessd" },
-  set = SMALL_DRIVE,
   run = function()
     local share <close> = rig.temporary_folder()
     local image = assert(io.open(share.path .. "/update.elf", "wb"))
@@ -70,10 +81,9 @@ local function sedutil(arguments, status)
   return debian.run(("sedutil-cli %s %s 2>&1"):format(arguments, CONTROLLER), { status = status })
 end
 
-scenario {
+on_small_drives {
   name = "sedutil-cli takes ownership, locks, unlocks after a power cycle, and reverts",
   platforms = { "fessd" },
-  set = SMALL_DRIVE,
   run = function()
     local function expect_locked()
       rig.expect_text(sedutil("--query"), "Locked = Y")
@@ -104,10 +114,9 @@ scenario {
   end,
 }
 
-scenario {
+on_small_drives {
   name = "nvme-cli self-tests the drive, and formats it with blocks of 4 KiB for a file system",
   platforms = { "fessd" },
-  set = SMALL_DRIVE,
   run = function()
     rig.boot()
     write_secret()
