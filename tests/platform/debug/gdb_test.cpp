@@ -178,6 +178,16 @@ TEST_CASE_METHOD(Debugged, "GDB stays with the SSD's core across cuts, not in th
     CHECK(serialize(boost::json::parse(scratch.read("debugged.json")).at("runs")) == serialize(alone));
 }
 
+TEST_CASE_METHOD(Debugged, "each of a drive's cores is a thread in GDB") {
+    Words command = scenario("host.write(0, string.rep('a', 512))");
+    command.insert(command.end(), {"--set", "ssd.cores=2"});
+    start(command);
+    require_in_order(gdb("ssd", {"break io_execute", "break slot_commit", "continue", "continue", "info threads",
+                                 "backtrace", "detach"}),
+                     {"Thread 1 hit Breakpoint 1", "Thread 2 hit Breakpoint 2", "ssd.core1", "io_execute"});
+    require_status(finish(), 0);
+}
+
 TEST_CASE_METHOD(Debugged, "two GDBs have an address space each, and the machine stands while either has it stopped") {
     start(scenario("host.read(0, 1)"));
     const std::string inner =

@@ -55,5 +55,11 @@ TEST_CASE_METHOD(Debuggee, "a profile and coverage change no result, and the pro
     require_in_order(scratch.read("profile"), expected);
 }
 
+TEST_CASE_METHOD(Debuggee, "each of a drive's cores has a profile of its own") {
+    const auto file = scratch.write("test.lua", "scenario { run = function() host.write(0, sim.random(65536)) end }");
+    require_status(coffer({"run", file, "-p", "fessd", "--set", "ssd.cores=2", "--profile", scratch / "profile"}), 0);
+    require_in_order(scratch.read("profile"), {"ssd.core: ", "io_execute", "ssd.core1: ", "buffer_write"});
+}
+
 } // namespace
 } // namespace coffer::test
