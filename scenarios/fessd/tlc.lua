@@ -44,7 +44,7 @@ for _, trace in ipairs(TRACES) do
       platforms = PLATFORMS,
       set = set,
       run = function()
-        if not TRACES.FOLDER then sim.skip "it needs the public traces, in the folder that COFFER_BLOCK_TRACES names" end
+        if not TRACES.FOLDER then sim.skip "it needs the public traces, whose folder COFFER_BLOCK_TRACES names" end
         if variant.is_aged then host.precondition "steady" end
         host.replay(TRACES.FOLDER .. "/" .. trace.file, { format = trace.format, unit = trace.unit })
       end,

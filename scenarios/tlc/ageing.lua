@@ -49,7 +49,9 @@ end
 scenario {
   name = "erase counts outlast a restart, though every block was erased",
   platforms = { "ssd-plain", "tlc-plain" },
-  set = drives.settings(drives.TINY, { ["nand.cell"] = "tlc", ["nand.plane_rule"] = "same-page", ["nand.endurance"] = 100 }),
+  set = drives.settings(drives.TINY, {
+    ["nand.cell"] = "tlc", ["nand.plane_rule"] = "same-page", ["nand.endurance"] = 100,
+  }),
   run = function()
     for _ = 1, 12 do
       fill()

@@ -64,8 +64,8 @@ scenario {
   platforms = { "tlc-plain" },
   set = { ["ssd.ftl.slc_cache"] = 0 }, -- So that every read is of TLC
   run = function()
-    local size = drives.IS_FULL_SIZE and "8G" or "512M"
-    local requests = drives.fio(job("randread", size, { iodepth = 256, io_size = drives.IS_FULL_SIZE and "4G" or size }))
+    local size, total = drives.IS_FULL_SIZE and "8G" or "512M", drives.IS_FULL_SIZE and "4G" or "512M"
+    local requests = drives.fio(job("randread", size, { iodepth = 256, io_size = total }))
     sim.metric("IOPS", requests)
     assert(requests > 1e6, "too few")
     assert(sim.stat "ssd.nand.sensings" > 0.95 * sim.stat "io.reads", "they did not reach the cells")
