@@ -1,5 +1,5 @@
 -- Greedy collection of 64-page blocks, with 15% spare of which 5% is kept free. For the paper's drive, which takes
--- minutes and 9 GiB of memory, add --set ssd.capacity=8GiB.
+-- minutes, add --set ssd.capacity=8GiB.
 
 tags { "nightly" }
 

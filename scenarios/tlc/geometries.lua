@@ -83,3 +83,17 @@ scenario {
     for index = 1, #secrets, 5 do expect.equal(attacker.find("flash", secrets[index]:sub(1, 64)), nil) end
   end,
 }
+
+scenario {
+  name = "the largest drive keeps its last block",
+  platforms = { "tlc-fessd" },
+  set = { ["ssd.capacity"] = "16000GiB" },
+  run = function()
+    local data, last = sim.random(4096), host.blocks() - 8
+    host.write(last, data)
+    host.shut_down()
+    power.cycle()
+    expect.equal(host.read(last, 8), data)
+    expect.equal(host.read(last % (1 << 32), 8), string.rep("\0", 4096))
+  end,
+}
