@@ -12,7 +12,8 @@ namespace {
 
 bool calls_revert(ByteView opal_packet) {
     return std::ranges::any_of(std::array{OPAL_METHOD_REVERT, OPAL_METHOD_REVERT_SP}, [&](std::uint64_t method) {
-        return !std::ranges::search(opal_packet, bytes_of(__builtin_bswap64(method))).empty();
+        const std::uint64_t big_endian = __builtin_bswap64(method);
+        return memmem(opal_packet.data(), opal_packet.size(), &big_endian, sizeof big_endian) != nullptr;
     });
 }
 
