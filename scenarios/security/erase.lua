@@ -317,3 +317,21 @@ rig.scenario {
     assert(outcomes.old and outcomes.new > 1)
   end,
 }
+
+scenario {
+  name = "encryption on the host hides Sanitize if it keeps metadata on the drive",
+  needs = { "drive", "block-encryption" },
+  set = { ["ssd.capacity"] = "64MiB" },
+  run = function()
+    local data = rig.store()
+    if sim.has "block-integrity" then
+      expect.equal(rig.sanitize_capabilities(), 0)
+      expect.fails(function() rig.start_sanitize(rig.BLOCK_ERASE) end, "Invalid")
+      expect.equal(rig.read(), data)
+    else
+      rig.sanitize(rig.BLOCK_ERASE)
+      assert(rig.read() ~= data)
+    end
+    rig.expect_usable()
+  end,
+}
