@@ -37,9 +37,9 @@ local function conclude()
     reads_saved[index] = ("%s %.1f%% and %.1f%%"):format(workload.name, study.more_reads(points[least], workload),
       study.more_reads(points[most], workload))
   end
-  local counts = ("Which lines share a bank moves a single workload by a few points. FsEncr reads so many more "
-    .. "blocks than its baseline, with the smallest cache and the largest: %s."):format(
-    table.concat(reads_saved, ", "))
+  local counts = ("A single workload's time scatters by more than the cache saves it, so the verdict is weak, and the "
+    .. "counts are the better guide. FsEncr reads so many more blocks than its baseline, with the smallest cache and "
+    .. "the largest: %s."):format(table.concat(reads_saved, ", "))
   study.trend {
     claim = "Points of slowdown that a cache 16 times as large saves",
     published = "Many for real workloads, few for DAX-2", cause = counts, note = counts,
