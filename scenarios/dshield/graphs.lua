@@ -16,7 +16,14 @@ local function run(name, options)
   end
 end
 
-local main, nudged
+-- Secure memory then costs next to nothing, so the baseline no longer pays for protecting what it pages in.
+local FREE_PROTECTION = {
+  ["host.memory.counter_cache.size"] = "16MiB", ["host.memory.mac_cache.size"] = "16MiB",
+  ["host.memory.tree.cache_size"] = "16MiB",
+}
+for name, value in pairs(study.QUICK_CIPHER) do FREE_PROTECTION[name] = value end
+
+local main, nudged, free
 for _, name in ipairs(kernels.NAMES) do
   main = campaign:declare {
     name = "the graph kernel " .. name, systems = study.ALL, sound = study.HARDWARE, run = run(name), into = main,
@@ -25,9 +32,13 @@ for _, name in ipairs(kernels.NAMES) do
     name = name .. " with a clock that is 0.1% faster", systems = { "nvme-plain" }, set = study.NUDGED,
     run = run(name), into = nudged,
   }
+  free = campaign:declare {
+    name = name .. " with memory whose protection is free", systems = { "nvme-plain", "dshield-hyb", "dshield-pro" },
+    set = FREE_PROTECTION, run = run(name), into = free,
+  }
 end
 
--- The experiments take PageRank, whose every iteration reads the graph once.
+-- The other experiments take PageRank, whose every iteration reads the graph once.
 local PAGERANK, ITERATIONS = { "pagerank" }, 8
 local function experiment(what, systems, options, set)
   return campaign:declare {
@@ -77,8 +88,11 @@ local function note(system, experiments)
   end
   local waiting = experiments.waiting[system]
     and (", and %.1f%% if reads wait for their metadata"):format(overhead(experiments.waiting))
+  local if_free = free.published[system]
+    and (" With that, and 16 MiB for each cache of memory's metadata, the five kernels cost %.1f%%."):format(
+      study.overhead(free.published, system, kernels.NAMES))
   return ("PageRank costs %.1f%%%s. With a cipher of 1 ns, which spares the baseline the encrypting of what it reads, "
-    .. "it costs %.1f%%."):format(overhead(runs), waiting or "", overhead(experiments.quick_cipher))
+    .. "it costs %.1f%%.%s"):format(overhead(runs), waiting or "", overhead(experiments.quick_cipher), if_free or "")
 end
 
 campaign:conclude(function()
