@@ -1,6 +1,6 @@
 -- Debian's nvme-cli, smartctl and sedutil-cli on the drive's commands for erasing, updating and locking.
 
-local rig = require "_rig"
+local drives, rig = require "_tlc", require "_rig"
 
 local DRIVE, CONTROLLER = rig.DRIVE, "/dev/nvme0"
 local SECRET = "Pay Eve 000 gold"
@@ -10,10 +10,10 @@ local function on_small_drives(fields)
   local tlc = {}
   for index, name in ipairs(fields.platforms) do tlc[index] = "tlc-" .. name:gsub("^ssd%-", "") end
   local small = { ["ssd.capacity"] = "64MiB", ["sim.watchdog"] = "60s" }
-  local small_tlc = {
-    ["ssd.capacity"] = "256MiB", ["sim.watchdog"] = "60s", ["ssd.ftl.spare"] = 0.3, ["ssd.buffer.idle_after"] = "2ms",
-    ["ssd.nand.channels"] = 2, ["ssd.nand.dies"] = 2, ["ssd.nand.planes"] = 2, ["ssd.nand.pages_per_block"] = 48,
-  }
+  local small_tlc = drives.settings(drives.SMALL, {
+    capacity = "256MiB", ["ftl.spare"] = 0.3, ["buffer.size"] = "16MiB",
+  })
+  small_tlc["sim.watchdog"] = small["sim.watchdog"]
   scenario { name = fields.name, platforms = fields.platforms, set = small, run = fields.run }
   scenario { name = fields.name .. ", on TLC", platforms = tlc, set = small_tlc, run = fields.run }
 end

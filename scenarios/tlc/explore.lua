@@ -23,7 +23,7 @@ local function explore(steps, one_in)
       host.shut_down()
       local folded = sim.stat "ssd.nand.slc_erases"
       assert(folded > 0, "the work did not include folding")
-      assert(sim.stat "ssd.nand.erases" > folded, "nor collection")
+      assert(sim.stat "ssd.nand.erases" > folded and sim.stat "ssd.nand.erases" >= 3, "nor collection")
     end,
     check = function()
       drives.verify_all()
